@@ -1,0 +1,47 @@
+"""Every error that bywhom raises. A message is one line: the cause, then the way out."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class BywhomError(Exception):
+    """The base of all the others."""
+
+
+class InvalidInput(BywhomError, ValueError):
+    """An argument, a file or a setting cannot be used as given."""
+
+
+class NotFound(BywhomError):
+    """There is no such store, path or record. A record hidden from the reader looks the same."""
+
+
+class StoreError(BywhomError):
+    """The store could not be read or written."""
+
+
+class StoreTooNew(StoreError):
+    """The store was written in a later format than this version reads."""
+
+
+class ModelUnavailable(BywhomError):
+    """A model could not be downloaded, converted or loaded."""
+
+
+def explain(error: OSError) -> str:
+    """The cause of a failed file operation, with its remedy where there is an obvious one."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return "the disk is full; free some space and run the command again"
+    if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        return "it is read-only for this user; change its permissions or use another place"
+    return (error.strerror or str(error)).lower()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"cannot write to {path}: {explain(error)}") from error

@@ -1,0 +1,64 @@
+"""The four jobs, the default model of each, and where converted models are kept."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from bywhom.settings import DEFAULTS
+
+JOBS = ("embed", "rerank", "entail", "read")
+
+# Raised when a converted folder's layout or arithmetic changes, so that old ones are not loaded.
+CONVERSION = 1
+
+# The thresholds in checking/ and recall/ were set on these revisions. Sizes are of the download, in MB.
+_PINNED = {
+    DEFAULTS["models.embed"]: ("1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 92),
+    DEFAULTS["models.rerank"]: ("233902d25c440f23af6f7d6e94d2946bac0bee0a", 92),
+    DEFAULTS["models.entail"]: ("6f5cf0a2b59cabb106aca4c287eed12e357e90eb", 378),
+    DEFAULTS["models.read"]: ("adc3b06f79f797d1c575d5479d6f5efe54a9e3b4", 498),
+}
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("BYWHOM_MODEL_DIR") or platformdirs.user_cache_path("bywhom") / "models")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A model chosen for a job: a Hugging Face repository's name, or a local folder."""
+
+    job: str
+    name: str
+
+    @property
+    def is_local(self) -> bool:
+        return self.name.startswith((".", "~")) or Path(self.name).is_absolute()
+
+    @property
+    def revision(self) -> str | None:
+        return _PINNED[self.name][0] if self.name in _PINNED else None
+
+    @property
+    def download_mb(self) -> int | None:
+        return _PINNED[self.name][1] if self.name in _PINNED else None
+
+    @property
+    def key(self) -> str:
+        """Names this model's arithmetic: when it changes, so do the converted folder and the cached vectors."""
+        stamp = [self.name, self.revision, CONVERSION, self._files() if self.is_local else None]
+        label = re.sub(r"[^a-z0-9]+", "-", Path(self.name).name.lower())[:40]
+        return f"{self.job}-{label}-{hashlib.sha256(repr(stamp).encode()).hexdigest()[:8]}"
+
+    @property
+    def folder(self) -> Path:
+        return cache_folder() / self.key
+
+    def _files(self) -> list[tuple[str, int, int]]:
+        root = Path(self.name).expanduser()
+        weights = sorted([*root.glob("*.safetensors"), *root.glob("*.onnx"), *root.glob("onnx/*.onnx")])
+        return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in weights]

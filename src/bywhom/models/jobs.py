@@ -1,0 +1,114 @@
+"""The four jobs, each a thin reading of an encoder's output."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bywhom.models.encoder import Array, Encoder, Tokens
+
+_LONGEST_QUESTION = 96
+_LONGEST_ANSWER = 40
+_WINDOW_OVERLAP = 64
+
+
+class Embedder:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+
+    def embed(self, texts: Sequence[str], role: str = "document") -> Array:
+        """Unit vectors, a row for each text. Some models want a query marked apart from a document."""
+        encoder = self._encoder
+        prompt = encoder.card["prompts"].get(role, "")
+        states = encoder.run([encoder.single(ids) for ids in encoder.tokenize([prompt + text for text in texts])])
+        vectors = np.stack([state[0] if encoder.card["pool_first"] else state.mean(0) for state in states])
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
+
+
+class Reranker:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        """How well each text answers the query, as a logit."""
+        asked, *passages = self._encoder.tokenize([query, *texts])
+        batch = [self._encoder.pair(asked[:_LONGEST_QUESTION], ids) for ids in passages]
+        return [float(logits[0, -1]) for logits in self._encoder.run(batch)]
+
+
+@dataclass(frozen=True)
+class Entailment:
+    entailed: float
+    contradicted: float
+
+
+class Entailer:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
+        """For each (evidence, statement), the probabilities that the first entails and contradicts the second."""
+        encoder, labels = self._encoder, self._encoder.card["labels"]
+        results = []
+        for logits in encoder.run([encoder.pair(*encoder.tokenize(pair)) for pair in pairs]):
+            odds = np.exp(logits[0] - logits[0].max())
+            shares = dict(enumerate((odds / odds.sum()).tolist()))
+            results.append(Entailment(shares[labels["entailment"]], shares.get(labels.get("contradiction"), 0.0)))
+        return results
+
+    def fits(self, statement: str) -> bool:
+        """Whether the model would read all of a statement, and still have half its room for evidence."""
+        return len(self._encoder.tokenize([statement])[0]) <= self._encoder.room(0) // 2
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    margin: float
+    """The logit by which this span beats "the passage holds no answer"."""
+
+
+class Reader:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+
+    def read(self, question: str, passages: Sequence[str]) -> list[Span]:
+        """The likeliest answer in each passage, in characters."""
+        encoder = self._encoder
+        asked = encoder.tokenize([question])[0][:_LONGEST_QUESTION]
+        windows = [(n, *window) for n, text in enumerate(passages) for window in self._windows(asked, text)]
+        best = [Span(0, 0, -np.inf)] * len(passages)
+        for (n, tokens, places), logits in zip(windows, encoder.run([w[1] for w in windows]), strict=True):
+            first, last, margin = _best_span(logits, tokens.second, len(places))
+            if margin > best[n].margin:
+                ids = tokens.ids[tokens.second + first : tokens.second + last + 1]
+                best[n] = Span(*self._narrow(passages[n], places[first][0], places[last][1], ids), margin)
+        return best
+
+    def _windows(self, asked: list[int], text: str) -> Iterator[tuple[Tokens, list[tuple[int, int]]]]:
+        """The tokenizer gives no offsets, so the text is tokenized word by word, and a token has its word's place."""
+        words = list(re.finditer(r"\S+", text))
+        pieces = self._encoder.tokenize([(" " if n else "") + word[0] for n, word in enumerate(words)])
+        ids = [token for piece in pieces for token in piece]
+        places = [word.span() for word, piece in zip(words, pieces, strict=True) for _ in piece]
+        room = self._encoder.room(len(asked))
+        for start in range(0, len(ids), room - _WINDOW_OVERLAP):
+            yield self._encoder.pair(asked, ids[start : start + room]), places[start : start + room]
+            if start + room >= len(ids):
+                break
+
+    def _narrow(self, text: str, start: int, end: int, ids: list[int]) -> tuple[int, int]:
+        """Drops the punctuation around whole words, where the chosen tokens leave it out."""
+        letters = "".join(self._encoder.decode(ids).split())
+        found = re.compile(r"\s*".join(map(re.escape, letters)), re.IGNORECASE).search(text, start, end)
+        return found.span() if found and letters else (start, end)
+
+
+def _best_span(logits: Array, offset: int, count: int) -> tuple[int, int, float]:
+    starts, ends = logits[offset : offset + count].T
+    length = np.arange(count)[None, :] - np.arange(count)[:, None]
+    scores = np.where((length >= 0) & (length < _LONGEST_ANSWER), starts[:, None] + ends[None, :], -np.inf)
+    first, last = divmod(int(scores.argmax()), count)
+    return first, last, float(scores[first, last] - logits[0].sum())

@@ -1,0 +1,161 @@
+"""The models that one memory uses: fetched when first needed, and loaded at most once a process."""
+
+from __future__ import annotations
+
+import logging
+import shutil
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bywhom.errors import InvalidInput, ModelUnavailable, explain
+from bywhom.models.catalog import JOBS, Choice
+from bywhom.records import ModelInfo
+from bywhom.settings import Settings
+
+if TYPE_CHECKING:
+    from bywhom.models.encoder import Encoder
+    from bywhom.models.jobs import Embedder, Entailer, Reader, Reranker
+
+log = logging.getLogger("bywhom")
+
+_WITHOUT = {
+    "embed": "search is on full text only",
+    "rerank": "results are not reranked",
+    "entail": "no statement can be confirmed",
+    "read": "questions cannot be answered",
+}
+
+_loaded: dict[Path, Encoder] = {}
+_failed: set[Path] = set()
+_locks: dict[Path, threading.Lock] = {}
+
+
+class Models:
+    """Each accessor gives None when models are off or this one cannot be had, and warns once of the latter."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.enabled = settings["models"] == "on"
+        self.choices = {job: Choice(job, settings[f"models.{job}"]) for job in JOBS}
+
+    def embedder(self) -> Embedder | None:
+        if encoder := self._encoder("embed"):
+            from bywhom.models.jobs import Embedder
+
+            return Embedder(encoder)
+        return None
+
+    def reranker(self) -> Reranker | None:
+        if encoder := self._encoder("rerank"):
+            from bywhom.models.jobs import Reranker
+
+            return Reranker(encoder)
+        return None
+
+    def entailer(self) -> Entailer | None:
+        if encoder := self._encoder("entail"):
+            from bywhom.models.jobs import Entailer
+
+            return Entailer(encoder)
+        return None
+
+    def reader(self) -> Reader | None:
+        if encoder := self._encoder("read"):
+            from bywhom.models.jobs import Reader
+
+            return Reader(encoder)
+        return None
+
+    def describe(self) -> list[ModelInfo]:
+        return [_describe(choice) for choice in self.choices.values()]
+
+    def download(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
+        """Makes these jobs' models ready (by default, all four), or raises the reason why not."""
+        for choice in self._chosen(jobs):
+            _load(choice)
+            _failed.discard(choice.folder)
+        return self.describe()
+
+    def remove(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
+        """Deletes all that was downloaded or converted for these jobs, earlier choices included."""
+        for choice in self._chosen(jobs):
+            _loaded.pop(choice.folder, None)
+            for path in choice.folder.parent.glob(f"{choice.job}-*-{'[0-9a-f]' * 8}*"):
+                if path.is_dir():
+                    shutil.rmtree(path)
+        return self.describe()
+
+    def _chosen(self, jobs: tuple[str, ...]) -> list[Choice]:
+        if unknown := set(jobs) - set(JOBS):
+            raise InvalidInput(f"there is no job named {min(unknown)!r}; the jobs are {', '.join(JOBS)}")
+        return [self.choices[job] for job in jobs or JOBS]
+
+    def _encoder(self, job: str) -> Encoder | None:
+        choice = self.choices[job]
+        if not self.enabled or choice.folder in _failed:
+            return None
+        try:
+            return _load(choice)
+        except ModelUnavailable as error:
+            _failed.add(choice.folder)
+            log.warning("%s. Until then, %s.", error, _WITHOUT[job])
+            return None
+
+
+def _describe(choice: Choice) -> ModelInfo:
+    ready = choice.folder.is_dir()
+    size = sum(path.stat().st_size for path in choice.folder.iterdir()) if ready else 0
+    return ModelInfo(choice.job, choice.name, ready, round(size / 1e6), choice.download_mb, str(choice.folder))
+
+
+def _load(choice: Choice) -> Encoder:
+    folder = choice.folder
+    with _locks.setdefault(folder, threading.Lock()):
+        if folder not in _loaded:
+            if not folder.is_dir():
+                _prepare(choice)
+            _loaded[folder] = _open(choice)
+        return _loaded[folder]
+
+
+def _open(choice: Choice) -> Encoder:
+    from bywhom.models.encoder import Encoder
+
+    try:
+        return Encoder(choice.folder)
+    except Exception as error:
+        # onnxruntime's errors share no base class but this one.
+        way_out = f"run `bywhom models remove {choice.job}`, and it will be fetched again"
+        raise ModelUnavailable(f"the {choice.job} model in {choice.folder} does not load; {way_out}") from error
+
+
+def _prepare(choice: Choice) -> None:
+    from filelock import FileLock
+
+    try:
+        choice.folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(choice.folder.with_suffix(".lock")):
+            if not choice.folder.is_dir():
+                _fetch_and_convert(choice)
+    except Exception as error:
+        # Someone else's files go through three libraries here, each with errors of its own.
+        cause = explain(error) if isinstance(error, OSError) else str(error).partition("\n")[0]
+        way_out = f"try `bywhom models download {choice.job}`, or set models.{choice.job} to another"
+        raise ModelUnavailable(f"the {choice.job} model, {choice.name}, is not available: {cause}; {way_out}") from error
+
+
+def _fetch_and_convert(choice: Choice) -> None:
+    """The folder appears only when whole. Files that had arrived are kept if a download is interrupted."""
+    from bywhom.models.download import download
+
+    fetched, building = choice.folder.with_suffix(".download"), choice.folder.with_suffix(".building")
+    source = Path(choice.name).expanduser() if choice.is_local else fetched
+    if not choice.is_local:
+        download(choice, fetched)
+    from bywhom.models.convert import convert
+
+    shutil.rmtree(building, ignore_errors=True)
+    building.mkdir()
+    convert(source, building, choice.job)
+    building.rename(choice.folder)
+    shutil.rmtree(fetched, ignore_errors=True)

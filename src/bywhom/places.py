@@ -1,0 +1,42 @@
+"""Where things are: the user's folder, the enclosing repository, and the store."""
+
+import os
+from pathlib import Path
+
+STORE_NAME = ".bywhom"
+
+
+def home() -> Path:
+    if chosen := os.environ.get("BYWHOM_HOME"):
+        return Path(chosen).expanduser()
+    import platformdirs
+
+    return platformdirs.user_data_path("bywhom")
+
+
+def work_tree(folder: Path) -> Path | None:
+    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+
+
+def main_tree(tree: Path) -> Path:
+    """The repository's first work tree, which its linked work trees share a store with."""
+    try:
+        linked = tree / (tree / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+        common = (linked / (linked / "commondir").read_text(encoding="utf-8").strip()).resolve()
+    except (OSError, ValueError):
+        return tree
+    return common.parent if common.name == ".git" else common
+
+
+def find_store(given: str | os.PathLike[str] | None = None) -> Path:
+    """The store that a command means. It need not exist: then this is where the first write creates it."""
+    if chosen := given or os.environ.get("BYWHOM_STORE"):
+        return Path(chosen).expanduser().absolute()
+    here = Path.cwd()
+    tree = work_tree(here)
+    for folder in (here, *here.parents):
+        if (folder / STORE_NAME).is_dir():
+            return folder / STORE_NAME
+        if folder == tree and (main_tree(folder) / STORE_NAME).is_dir():
+            return main_tree(folder) / STORE_NAME
+    return (main_tree(tree) if tree else here) / STORE_NAME

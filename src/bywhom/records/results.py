@@ -1,0 +1,134 @@
+"""What the library returns. With `--json`, a command prints one of these with the same field names."""
+
+from dataclasses import dataclass, field
+
+from bywhom.records.sources import Message, Source
+
+
+@dataclass(frozen=True)
+class Hit:
+    kind: str
+    text: str
+    score: float
+    """Orders the hits of one search. It cannot be compared between searches."""
+    source: Source
+    locator: str
+    speaker: str | None
+    date: str | None
+
+
+@dataclass(frozen=True)
+class Citation:
+    source: Source
+    locator: str
+    quote: str
+    start: int
+    """The quote's span, in code points of the document's text or of the message."""
+    end: int
+    speaker: str | None
+    date: str | None
+    warning: str | None = None
+    """Why the quote may not hold today, such as that its document is superseded."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    answered: bool
+    text: str
+    citations: list[Citation] = field(default_factory=list)
+    reason: str | None = None
+    nearest: list[Hit] = field(default_factory=list)
+    """With no answer, the passages that came closest."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    label: str
+    """`supported`, `unconfirmed` or `contradicted`."""
+    score: float
+    """The estimated support, from 0 to 1."""
+    reasons: list[str]
+    quotes: list[str]
+    """The sentences of the evidence that were judged."""
+    checker: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class AddReport:
+    added: list[Source] = field(default_factory=list)
+    updated: list[Source] = field(default_factory=list)
+    unchanged: int = 0
+    skipped: list[Problem] = field(default_factory=list)
+    """Files in a folder that hold nothing to read, such as images."""
+    failed: list[Problem] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Content:
+    """A source with all that it says."""
+
+    source: Source
+    text: str
+    messages: list[Message]
+    versions: list[Source]
+
+
+@dataclass(frozen=True)
+class Status:
+    store: str
+    format: int
+    sources: int
+    claims: int
+    passages: int
+    operations: int
+    audiences: list[str]
+    digest: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: str
+    """`error` where something is damaged or missing, `note` otherwise."""
+    where: str
+    problem: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    healthy: bool
+    operations: int
+    blobs: int
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
+class Export:
+    path: str
+    sources: int
+    operations: int
+    audiences: list[str]
+
+
+@dataclass(frozen=True)
+class Setting:
+    key: str
+    value: str
+    origin: str
+    """`default`, `user`, `store`, or an environment variable's name."""
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    job: str
+    name: str
+    ready: bool
+    disk_mb: int
+    download_mb: int | None
+    folder: str
