@@ -14,6 +14,10 @@ class InvalidInput(BywhomError, ValueError):
     """An argument, a file or a setting cannot be used as given."""
 
 
+class EmptyInput(InvalidInput):
+    """A file or a text has nothing in it."""
+
+
 class NotFound(BywhomError):
     """There is no such store, path or record. A record hidden from the reader looks the same."""
 

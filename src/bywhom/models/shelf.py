@@ -66,15 +66,15 @@ class Models:
             return Reader(encoder)
         return None
 
-    def describe(self) -> list[ModelInfo]:
-        return [_describe(choice) for choice in self.choices.values()]
+    def describe(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
+        return [_describe(choice) for choice in self._chosen(jobs)]
 
     def download(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
         """Makes these jobs' models ready (by default, all four), or raises the reason why not."""
         for choice in self._chosen(jobs):
             _load(choice)
             _failed.discard(choice.folder)
-        return self.describe()
+        return self.describe(jobs)
 
     def remove(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
         """Deletes all that was downloaded or converted for these jobs, earlier choices included."""
@@ -83,7 +83,7 @@ class Models:
             for path in choice.folder.parent.glob(f"{choice.job}-*-{'[0-9a-f]' * 8}*"):
                 if path.is_dir():
                     shutil.rmtree(path)
-        return self.describe()
+        return self.describe(jobs)
 
     def _chosen(self, jobs: tuple[str, ...]) -> list[Choice]:
         if unknown := set(jobs) - set(JOBS):

@@ -17,12 +17,14 @@ from bywhom.records.results import (
     Status,
     Verdict,
 )
-from bywhom.records.sources import TEAM, Actor, Document, Filter, Message, Passage, Section, Source
+from bywhom.records.sources import PASSAGE_SIZE, PRIVATE, TEAM, Actor, Document, Filter, Message, Passage, Section, Source
 
 Progress = Callable[[str, int, int], None]
 """Told of long work: the step's name, how much is done, and the total."""
 
 __all__ = [
+    "PASSAGE_SIZE",
+    "PRIVATE",
     "TEAM",
     "Actor",
     "AddReport",

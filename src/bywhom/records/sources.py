@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 
 TEAM = "team"
+PRIVATE = "private"
+
+# In characters. With its heading, such a passage is about as much as the embedding model reads.
+PASSAGE_SIZE = 1000
 
 
 @dataclass(frozen=True)
@@ -88,5 +92,5 @@ class Filter:
     since: str | None = None
     until: str | None = None
     origin: str | None = None
-    speaker: str | None = None
+    speakers: tuple[str, ...] | None = None
     kind: str | None = None

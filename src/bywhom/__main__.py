@@ -1,0 +1,3 @@
+from bywhom.cli import main
+
+main()

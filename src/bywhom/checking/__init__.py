@@ -1,0 +1,6 @@
+"""The check: whether evidence supports a statement. docs/check.md describes its four layers."""
+
+from bywhom.checking.quotes import find_quote
+from bywhom.checking.verdict import judge
+
+__all__ = ["find_quote", "judge"]

@@ -1,0 +1,51 @@
+"""Splits a compound statement, so that a supported half cannot carry an unsupported one."""
+
+import re
+
+from bywhom.language.sentences import pieces, plain
+from bywhom.language.stems import is_past, stems
+
+_AUXILIARIES = frozenset("is are was were has have had will can must should may does do did".split())
+_SUBJECTS = frozenset("he she it they we i you there".split())
+_JOINT = re.compile(
+    r";\s+|,?\s+(?P<word>and|but|because|while|whereas|although|so that)\s+|,\s+(?P<comma>so|which|where|who)\s+"
+)
+
+
+def sentences(statement: str) -> list[str]:
+    return [plain(statement[piece.start : piece.end]) for piece in pieces(statement) if piece.kind != "rule"]
+
+
+def parts(sentence: str) -> list[tuple[str, str]]:
+    """Simpler statements that the sentence implies, each with the words that it alone adds."""
+    sentence = sentence.rstrip(" .")
+    if re.search(r"\b(?:if|unless|not|never|no|neither|between|both|either|only)\b|n't", sentence, re.IGNORECASE):
+        # Under a negation or a condition, a part need not follow from the whole.
+        return []
+    found = []
+    joints = list(_JOINT.finditer(sentence))
+    for joint, following in zip(joints, [*joints[1:], None], strict=False):
+        before, added = sentence[: joint.start()], sentence[joint.end() : following.start() if following else None]
+        if stems(before) and stems(added):
+            found += _sides(before, added, sentence[joint.end() :], joint["word"] or joint["comma"] or ";")
+    return [(f"{part[0].upper()}{part[1:]}.", own) for part, own in dict.fromkeys(found)]
+
+
+def _sides(before: str, added: str, after: str, joint: str) -> list[tuple[str, str]]:
+    words, verb, next_verb = before.split(), _verb_at(before.split()), _verb_at(after.split(), first=0)
+    if verb is None:
+        if joint != "and" or not next_verb:
+            return []
+        # Two subjects share one predicate.
+        others = after.split()
+        return [(" ".join(words + others[next_verb:]), before), (after, " ".join(others[:next_verb]))]
+    first = (before, " ".join(words[verb:]))
+    if next_verb == 0 and joint in ("and", "but", "while"):
+        shared = verb + (words[verb] in _AUXILIARIES and after.split()[0] not in _AUXILIARIES and words[verb + 1 :] != [] and is_past(words[verb + 1]))
+        return [first, (" ".join([*words[:shared], added]), added)]
+    is_clause = added.split()[0].lower() in _SUBJECTS or bool(_verb_at(added.split()))
+    return [first, (added, added)] if is_clause and joint not in ("which", "who") else [first]
+
+
+def _verb_at(words: list[str], first: int = 1) -> int | None:
+    return next((n for n, word in enumerate(words) if n >= first and (word in _AUXILIARIES or is_past(word))), None)

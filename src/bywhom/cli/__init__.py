@@ -1,0 +1,65 @@
+"""The `bywhom` command. Each subcommand parses, calls the library and prints."""
+
+import io
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from bywhom.cli import recall, take_in, upkeep
+from bywhom.cli.terminal import clean, show_notices
+from bywhom.errors import BywhomError, explain
+
+_GROUPS = {"Take in": take_in.COMMANDS, "Recall": recall.COMMANDS, "Upkeep": upkeep.COMMANDS}
+
+
+class _Grouped(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:8}", c.get_short_help_str(formatter.width - 14)) for c in commands])
+
+
+@click.group(cls=_Grouped, commands=[command for commands in _GROUPS.values() for command in commands])
+@click.option("--store", metavar="DIR", help="The store. By default BYWHOM_STORE, or the nearest .bywhom folder.")
+@click.version_option(package_name="bywhom", message="bywhom %(version)s")
+def cli(store: str | None) -> None:
+    """One memory for a team and its coding agents. It answers with checked quotes, or says that it can't.
+
+    \b
+      bywhom add docs/
+      bywhom ask "Why did we leave Redis?"
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    show_notices()
+    sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        return cli.main(prog_name="bywhom", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        return 0
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "bywhom"
+        return _fail(f"{error.format_message()} See `{command} --help`.", 2)
+    except click.Abort:
+        return _fail("interrupted; what was done is kept, and the same command goes on from there", 130)
+    except BywhomError as error:
+        return _fail(str(error), 1)
+    except OSError as error:
+        # If it is the output that failed, Python would fail again in flushing it at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _fail(f"{error.filename or 'output'}: {explain(error)}", 1)
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(f"{click.style('error:', fg='red', bold=True)} {' '.join(clean(message).splitlines())}", err=True)
+    return status

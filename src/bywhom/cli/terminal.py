@@ -1,0 +1,94 @@
+"""Printing for people: wrapped and coloured text, notices, and progress bars. Stored text is never obeyed."""
+
+import logging
+import re
+import shutil
+import sys
+import textwrap
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+# Escape sequences, and the marks that reorder text, would let a document redraw the terminal.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_WIDEST = 110
+# Work that is over this soon shows no bar.
+_QUIET_SECONDS = 0.3
+
+
+def clean(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def bold(text: str) -> str:
+    return click.style(clean(text), bold=True)
+
+
+def dim(text: str) -> str:
+    return click.style(clean(text), dim=True)
+
+
+def coloured(text: str, colour: str) -> str:
+    return click.style(clean(text), fg=colour)
+
+
+def wrapped(text: str, margin: str = "") -> str:
+    width = max(20, min(shutil.get_terminal_size().columns, _WIDEST) - len(click.unstyle(margin)))
+    lines = (
+        part
+        for line in clean(text).split("\n")
+        for part in textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False) or [""]
+    )
+    return "\n".join(margin + line for line in lines)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        label = click.style("warning: ", fg="yellow") if record.levelno >= logging.WARNING else ""
+        click.echo(label + clean(record.getMessage()), file=sys.stderr)
+
+
+def show_notices() -> None:
+    logger = logging.getLogger("bywhom")
+    logger.handlers, logger.propagate = [_Notices()], False
+    logger.setLevel(logging.INFO)
+
+
+class Bars:
+    """A progress callback that draws on standard error, if that is a terminal."""
+
+    def __init__(self) -> None:
+        self._began: dict[str, float] = {}
+        self._shown: tuple[str, Progress, TaskID] | None = None
+
+    def __call__(self, step: str, done: int, total: int) -> None:
+        began = self._began.setdefault(step, time.monotonic())
+        if self._shown and (self._shown[0] != step or done >= total):
+            self.close()
+        if not self._shown and done < total and time.monotonic() - began > _QUIET_SECONDS and sys.stderr.isatty():
+            self._show(step, done, total)
+        if self._shown:
+            self._shown[1].update(self._shown[2], completed=done)
+
+    def close(self) -> None:
+        if self._shown:
+            self._shown[1].stop()
+            self._shown = None
+
+    def _show(self, step: str, done: int, total: int) -> None:
+        from rich import console, progress
+
+        columns = ("{task.description}", progress.BarColumn(), progress.MofNCompleteColumn())
+        bar = progress.Progress(
+            *columns, progress.TimeRemainingColumn(), console=console.Console(stderr=True), transient=True
+        )
+        self._shown = (step, bar, bar.add_task(step, total=total, completed=done))
+        bar.start()

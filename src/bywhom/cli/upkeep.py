@@ -1,0 +1,97 @@
+"""Commands that look after the store, its settings and its models."""
+
+import click
+
+from bywhom.cli import reports
+from bywhom.cli.common import command, emit, memory, named_store, progress
+
+
+@command()
+def status() -> int:
+    """Show what the store holds."""
+    return emit(memory().status(), reports.status)
+
+
+@command()
+def doctor() -> int:
+    """Verify every chain and hash, and say how to mend any damage.
+
+    The exit status is 1 if something is damaged.
+    """
+    diagnosis = memory().doctor()
+    return emit(diagnosis, reports.diagnosis, failed=not diagnosis.healthy)
+
+
+@command()
+def rebuild() -> int:
+    """Make the index again from the ledger, and any missing vectors."""
+    return emit(memory().rebuild(), reports.status)
+
+
+@command()
+@click.argument("folder")
+@click.option("--audience", multiple=True, metavar="NAME", help="Only this one; repeatable. Default: all but private.")
+def export(folder: str, audience: tuple[str, ...]) -> int:
+    """Write the sources and the ledger to a new folder."""
+    return emit(memory().export(folder, audiences=audience), reports.export)
+
+
+@command()
+@click.argument("key", required=False)
+@click.argument("value", required=False)
+@click.option("--unset", is_flag=True, help="Remove the value.")
+@click.option("--user", is_flag=True, help="Change it for all your stores, and not this one alone.")
+def config(key: str | None, value: str | None, unset: bool, user: bool) -> int:
+    """Show the settings and where each comes from, or change one."""
+    if unset and (key is None or value is not None):
+        raise click.UsageError("--unset takes a KEY and no VALUE.")
+    if key is None:
+        return emit(memory().settings.all(), reports.settings)
+    changing = unset or value is not None
+    setting = memory().configure(key, value, user=user) if changing else memory().settings.get(key)
+    return emit(setting, lambda one: reports.settings([one]))
+
+
+@command()
+@click.argument("action", type=click.Choice(["list", "download", "remove"]), default="list")
+@click.argument("jobs", nargs=-1, metavar="[JOB]...")
+def models(action: str, jobs: tuple[str, ...]) -> int:
+    """List, download or remove the local models.
+
+    The jobs are embed, rerank, entail and read. With none named, it acts on all four.
+    """
+    shelf = memory().models
+    return emit({"list": shelf.describe, "download": shelf.download, "remove": shelf.remove}[action](jobs), reports.models)
+
+
+@command("eval")
+@click.argument("cases")
+@click.option("--min-score", type=click.FloatRange(0, 1), default=1.0, show_default=True, help="The share that must pass.")
+@click.option("--save", metavar="FILE", help="Save this run, to compare later ones with.")
+@click.option("--baseline", metavar="FILE", help="Compare with a saved run, and fail if a case has got worse.")
+def evaluate(cases: str, min_score: float, save: str | None, baseline: str | None) -> int:
+    """Ask your own questions, and score the answers.
+
+    \b
+    CASES is a JSON Lines file, with a case on each line:
+      {"question": "How long is a trial?", "expect": ["14 days"], "forbid": ["30 days"]}
+      {"question": "What is the CEO's salary?", "refuse": true}
+    """
+    from bywhom import evaluation
+
+    run = evaluation.evaluate(memory(), cases, min_score=min_score, save=save, baseline=baseline, progress=progress())
+    return emit(run, reports.evaluation, failed=not run.passed)
+
+
+@command()
+def demo() -> int:
+    """See an answer, a refusal and a false claim caught, on a sample team.
+
+    It uses a temporary store. With --store DIR, the sample is kept there to explore.
+    """
+    from bywhom.demo import run_demo
+
+    return emit(run_demo(named_store(), progress()), reports.demo)
+
+
+COMMANDS = [status, doctor, rebuild, export, config, models, evaluate, demo]

@@ -1,0 +1,104 @@
+"""How sources, hits, answers and verdicts look in a terminal."""
+
+import re
+
+from bywhom.cli.terminal import bold, clean, coloured, counted, dim, wrapped
+from bywhom.language.sentences import pieces, plain, unwrapped
+from bywhom.language.stems import stems
+from bywhom.records import AddReport, Answer, Citation, Content, Hit, Source, Verdict
+
+_SHORT_ID = 8
+_EXCERPT = 300
+_MOST_NAMED = 5
+_COLOURS = {"supported": "green", "unconfirmed": "yellow", "contradicted": "red"}
+
+
+def added(report: AddReport) -> str:
+    counts = {
+        "added": len(report.added),
+        "updated": len(report.updated),
+        "unchanged": report.unchanged,
+        "skipped": len(report.skipped),
+        "failed": len(report.failed),
+    }
+    changed = [*report.added, *report.updated]
+    lines = [_row(source) for source in changed] if len(changed) <= _MOST_NAMED else []
+    lines += [dim(f"skipped {problem.path}: {problem.reason}") for problem in report.skipped[:_MOST_NAMED]]
+    if len(report.skipped) > _MOST_NAMED:
+        lines.append(dim(f"and {len(report.skipped) - _MOST_NAMED:,} more, which --json lists"))
+    summary = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return "\n".join([*lines, f"{summary}." if summary else "There is nothing in it to add."])
+
+
+def answer(given: Answer) -> str:
+    if given.answered:
+        lead = "\n".join(map(bold, wrapped(given.text).split("\n")))
+        return "\n\n".join([lead, *(_citation(n, cited) for n, cited in enumerate(given.citations, start=1))])
+    parts = [f"{coloured('No answer.', 'yellow')}\n{wrapped(given.reason or '')}"]
+    if given.nearest:
+        parts += [dim("Nearest passages:"), hits(given.nearest, "")]
+    return "\n\n".join(parts)
+
+
+def hits(found: list[Hit], query: str) -> str:
+    entries = (
+        f"{dim(f'{n:>2}.')} {_byline(hit)}\n{wrapped(_excerpt(hit.text, query), '    ')}"
+        for n, hit in enumerate(found, start=1)
+    )
+    return "\n\n".join(entries) or "Nothing found."
+
+
+def verdict(given: Verdict) -> str:
+    lines = [f"{coloured(given.label.capitalize(), _COLOURS[given.label])}: {clean('; '.join(given.reasons))}."]
+    return "\n".join([*lines, *(wrapped(unwrapped(quote), dim("  │ ")) for quote in given.quotes)])
+
+
+def content(shown: Content) -> str:
+    source = shown.source
+    others = [version for version in shown.versions if version.id != source.id]
+    fields = {
+        "id": source.id + ("" if source.current else " (an earlier version)"),
+        "origin": source.origin,
+        "date": source.date,
+        "author": source.author,
+        "status": source.status,
+        "audience": source.audience,
+        "added": source.added[:10] + (f" by {source.added_by}" if source.added_by else ""),
+        "versions": ", ".join(f"{version.id[:_SHORT_ID]} ({version.added[:10]})" for version in others),
+    }
+    described = [f"{dim(f'{name:9}')}{_line(value)}" for name, value in fields.items() if value]
+    return "\n".join([bold(_line(source.title)), *described, "", clean(shown.text).rstrip()])
+
+
+def sources(listed: list[Source]) -> str:
+    return "\n".join([*map(_row, listed), dim(counted(len(listed), "source"))])
+
+
+def _row(source: Source) -> str:
+    audience = "" if source.audience == "team" else coloured(f" [{source.audience}]", "yellow")
+    name = "" if re.match("(text|conversation):", source.origin) else dim("  " + re.split("[/:]", _line(source.origin))[-1])
+    return f"{dim(source.id[:_SHORT_ID])}  {_line((source.date or '')[:10]):10}  {_line(source.title)}{audience}{name}"
+
+
+def _citation(number: int, cited: Citation) -> str:
+    lines = [f"{dim(f'[{number}]')} {_byline(cited)}", wrapped(unwrapped(cited.quote), dim("    │ "))]
+    return "\n".join([*lines, coloured(f"    ! {_line(cited.warning)}", "yellow")] if cited.warning else lines)
+
+
+def _byline(found: Hit | Citation) -> str:
+    details = (found.speaker, (found.date or "")[:10], found.locator, found.source.id[:_SHORT_ID])
+    return coloured(_line(found.source.title), "cyan") + dim("".join(f" · {_line(part)}" for part in details if part))
+
+
+def _excerpt(text: str, query: str) -> str:
+    """A long passage is shown from the sentence that has most of the query's words."""
+    wanted, said = set(stems(query)), [plain(text[p.start : p.end]) for p in pieces(text) if p.kind != "rule"]
+    if len(" ".join(said)) <= _EXCERPT:
+        return " ".join(said)
+    first = max(range(len(said)), key=lambda n: len(wanted & set(stems(said[n]))))
+    rest = " ".join(said[first:])
+    return "… " * bool(first) + (rest if len(rest) <= _EXCERPT else rest[:_EXCERPT].rsplit(" ", 1)[0] + " …")
+
+
+def _line(text: str) -> str:
+    return " ".join(clean(text).split())

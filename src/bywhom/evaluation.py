@@ -1,0 +1,141 @@
+"""Scores the answers to users' own questions, so that a change of model or setting can be gated."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from bywhom.errors import InvalidInput, writing
+from bywhom.language.terms import fold
+from bywhom.memory import Memory
+from bywhom.readers import decode
+from bywhom.records import Answer, Progress
+
+Location = str | os.PathLike[str]
+
+
+class _Case(msgspec.Struct):
+    question: str
+    expect: str | list[str] | None = None
+    forbid: str | list[str] = []
+    refuse: bool = False
+
+    @property
+    def must_refuse(self) -> bool:
+        return self.refuse or self.expect == []
+
+
+@dataclass(frozen=True)
+class Outcome:
+    question: str
+    passed: bool
+    reason: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    passed: bool
+    score: float
+    min_score: float
+    cases: list[Outcome]
+    baseline_score: float | None
+    regressed: list[str]
+    """Questions that were right in the baseline, and no longer are."""
+    improved: list[str]
+
+
+def evaluate(
+    memory: Memory,
+    cases: Location,
+    *,
+    min_score: float = 1.0,
+    baseline: Location | None = None,
+    save: Location | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Asks each question in a file of cases. It passes at `min_score`, if no case is worse than in `baseline`."""
+    wanted, earlier = _cases(Path(cases)), _saved(Path(baseline)) if baseline else None
+    outcomes = []
+    for case in wanted:
+        answer = memory.ask(case.question)
+        fault = _fault(case, answer)
+        outcomes.append(Outcome(case.question, not fault, fault, answer.text))
+        if progress:
+            progress("Asking", len(outcomes), len(wanted))
+    before = {outcome.question: outcome.passed for outcome in earlier.cases} if earlier else {}
+    regressed = [o.question for o in outcomes if before.get(o.question) is True and not o.passed]
+    improved = [o.question for o in outcomes if before.get(o.question) is False and o.passed]
+    score = sum(outcome.passed for outcome in outcomes) / len(outcomes)
+    passed = score >= min_score and not regressed
+    run = Evaluation(passed, score, min_score, outcomes, earlier.score if earlier else None, regressed, improved)
+    if save:
+        with writing(Path(save)):
+            Path(save).parent.mkdir(parents=True, exist_ok=True)
+            Path(save).write_bytes(msgspec.json.format(msgspec.json.encode(run)) + b"\n")
+    return run
+
+
+def _fault(case: _Case, answer: Answer) -> str:
+    """A forbidden phrase counts in the short answer alone, since a quote may rightly show what was replaced."""
+    if case.must_refuse or not answer.answered:
+        return "" if case.must_refuse != answer.answered else "it should refuse" if answer.answered else "it refused"
+    if said := next((phrase for phrase in _phrases(case.forbid) if fold(phrase) in fold(answer.text)), None):
+        return f"it says {said!r}"
+    shown = fold(" ".join([answer.text, *(citation.quote for citation in answer.citations)]))
+    if case.expect and not any(fold(phrase) in shown for phrase in _phrases(case.expect)):
+        return f"it lacks {' or '.join(map(repr, _phrases(case.expect)))}"
+    return ""
+
+
+def _phrases(given: str | list[str]) -> list[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def _cases(path: Path) -> list[_Case]:
+    cases = []
+    for where, item in _items(path):
+        try:
+            case = msgspec.convert(item, _Case)
+        except msgspec.ValidationError as error:
+            raise InvalidInput(f"{path}, {where}: {error}") from error
+        if bool(case.expect or (case.forbid and not case.must_refuse)) == case.must_refuse:
+            raise InvalidInput(f'{path}, {where}: give either "expect" or "forbid" phrases, or "refuse": true')
+        if not all(map(str.strip, [case.question, *_phrases(case.expect or []), *_phrases(case.forbid)])):
+            raise InvalidInput(f"{path}, {where}: a question or a phrase is empty")
+        cases.append(case)
+    if not cases:
+        raise InvalidInput(f"{path} holds no cases")
+    return cases
+
+
+def _items(path: Path) -> list[tuple[str, Any]]:
+    """JSON Lines, one JSON list, or objects set out over several lines."""
+    text, items, position = _text(path), [], 0
+    while (position := len(text) - len(text[position:].lstrip())) < len(text):
+        line = text.count("\n", 0, position) + 1
+        try:
+            value, position = json.JSONDecoder().raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise InvalidInput(f"{path}, line {error.lineno}: it is not JSON ({error.msg})") from error
+        listed = isinstance(value, list)
+        items += [(f"case {n}", item) for n, item in enumerate(value, start=1)] if listed else [(f"line {line}", value)]
+    return items
+
+
+def _saved(path: Path) -> Evaluation:
+    try:
+        return msgspec.json.decode(_text(path), type=Evaluation)
+    except msgspec.DecodeError as error:
+        raise InvalidInput(f"{path} is not a run saved by `bywhom eval --save`: {error}") from error
+
+
+def _text(path: Path) -> str:
+    try:
+        return decode(path.read_bytes())
+    except (OSError, InvalidInput) as error:
+        cause = str(error.strerror).lower() if isinstance(error, OSError) else error
+        raise InvalidInput(f"{path}: {cause}") from error

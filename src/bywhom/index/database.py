@@ -1,0 +1,152 @@
+"""A SQLite file that is only a cache: one that is damaged or out of date is started again, never repaired."""
+
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+_PATIENCE_SECONDS = 600
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
+_UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
+
+
+class Damaged(sqlite3.DatabaseError):
+    """The file is sound to SQLite, but what it holds cannot be right."""
+
+
+def is_damage(error: BaseException) -> bool:
+    worded = ("no such table", "vtable constructor failed", "invalid fts5", "Could not decode", "malformed")
+    return isinstance(error, Damaged) or _named(error, _DAMAGE) or any(words in str(error) for words in worded)
+
+
+def is_unwritable(error: BaseException) -> bool:
+    return isinstance(error, OSError) or (_named(error, _UNWRITABLE) and not is_damage(error))
+
+
+class Database:
+    def __init__(self, path: Path, schema: Sequence[str]) -> None:
+        self._path, self._schema = path, schema
+        self._version = zlib.crc32("".join(schema).encode()) >> 1
+        self._connection: sqlite3.Connection | None = None
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        return self._connected().execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
+        return self._connected().execute(sql, parameters)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        connection = self._connected()
+        connection.execute("BEGIN IMMEDIATE")
+        with connection:
+            yield
+
+    def clear(self) -> None:
+        """Empties it, within the caller's transaction, so that other processes never see it half made."""
+        _create(self._connected(), self._schema, self._version)
+
+    def sound(self) -> bool:
+        try:
+            return bool(self.value("PRAGMA quick_check") == "ok")
+        except sqlite3.Error as error:
+            if not is_damage(error):
+                raise
+            return False
+
+    def discard(self) -> None:
+        self.close()
+        with suppress(OSError):
+            for suffix in ("-wal", "-shm", ""):
+                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        if self._path.exists():
+            self._connection = self._prepared(_connect(":memory:"))
+
+    def move_to_memory(self) -> None:
+        """A read-only store or a full disk can still be read: the cache is copied, and caught up in memory."""
+        self.close()
+        copy = _connect(":memory:")
+        with suppress(sqlite3.Error), closing(_connect(f"{self._path.as_uri()}?immutable=1")) as original:
+            original.backup(copy)
+        self._connection = self._prepared(copy)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _connected(self) -> sqlite3.Connection:
+        if self._connection is None:
+            try:
+                self._connection = self._opened()
+            except (OSError, sqlite3.Error) as error:
+                if not is_unwritable(error):
+                    raise
+                self.move_to_memory()
+        assert self._connection is not None
+        return self._connection
+
+    def _opened(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(exist_ok=True)
+        if not os.access(self._path.parent, os.W_OK):
+            raise PermissionError(self._path)
+        connection = _connect(self._path.as_uri())
+        try:
+            _use_write_ahead_log(connection)
+            connection.execute("PRAGMA synchronous = NORMAL")
+            return self._prepared(connection)
+        except BaseException:
+            connection.close()
+            raise
+
+    def _prepared(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+        if _version(connection) != self._version:
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                if _version(connection) != self._version:
+                    _create(connection, self._schema, self._version)
+        return connection
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    # `Memory` lets one thread in at a time.
+    return sqlite3.connect(uri, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait its turn for this statement, so processes that open a new file together must."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if not _named(error, ("SQLITE_BUSY",)) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _create(connection: sqlite3.Connection, schema: Sequence[str], version: int) -> None:
+    # Virtual tables go first, and take their own tables with them.
+    tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rootpage"
+    for (name,) in connection.execute(tables).fetchall():
+        connection.execute(f'DROP TABLE IF EXISTS "{name}"')
+    for statement in schema:
+        connection.execute(statement)
+    connection.execute(f"PRAGMA user_version = {version}")
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _named(error: BaseException, names: tuple[str, ...]) -> bool:
+    return (getattr(error, "sqlite_errorname", None) or "").startswith(names)

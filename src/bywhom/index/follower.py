@@ -1,0 +1,70 @@
+"""Keeps the index level with the logs, by recording how far it has read each segment."""
+
+import zlib
+from contextlib import suppress
+
+from bywhom.index.database import Database
+from bywhom.index.projection import Projection
+from bywhom.ledger import Blobs, DamagedLine, Log, Segment
+from bywhom.records import Progress
+
+
+class _Rewritten(Exception):
+    """Lines that the index has read are no longer in the log as they were."""
+
+
+class Follower:
+    def __init__(self, database: Database, log: Log, blobs: Blobs) -> None:
+        self._db, self._log, self._blobs = database, log, blobs
+
+    def catch_up(self, progress: Progress | None = None) -> None:
+        """Takes no lock unless there is something new. A segment is one transaction, so it can be interrupted."""
+        try:
+            self._read_news(progress)
+        except _Rewritten:
+            self.start_again(progress)
+        projection = Projection(self._db, self._blobs)
+        if projection.arrived():
+            with self._db.transaction():
+                projection.index_arrivals()
+
+    def start_again(self, progress: Progress | None = None) -> None:
+        with self._db.transaction():
+            self._db.clear()
+        self.catch_up(progress)
+
+    def _read_news(self, progress: Progress | None) -> None:
+        # In this order, a segment that another process adds meanwhile cannot look like one that has gone.
+        known = dict(self._db.rows("SELECT name, stamp FROM segments"))
+        segments = self._log.segments()
+        if known.keys() - {segment.name for segment in segments}:
+            raise _Rewritten
+        changed = [segment for segment in segments if known.get(segment.name) != segment.stamp]
+        for done, segment in enumerate(changed, start=1):
+            with self._db.transaction():
+                self._read(segment)
+            if progress and len(changed) > 2:
+                progress("Indexing", done, len(changed))
+
+    def _read(self, segment: Segment) -> None:
+        state = self._db.rows("SELECT consumed, checksum, damaged FROM segments WHERE name = ?", (segment.name,))
+        consumed, checksum, damaged = state[0] if state else (0, 0, 0)
+        content = self._log.read(segment)
+        if len(content) < consumed or zlib.crc32(memoryview(content)[:consumed]) != checksum:
+            raise _Rewritten
+        *whole, rest = content[consumed:].split(b"\n")
+        projection = Projection(self._db, self._blobs)
+        for line in filter(bytes.strip, whole):
+            try:
+                projection.apply(segment.operation(line))
+            except DamagedLine:
+                damaged += 1
+        if rest:
+            # An operation that lacks only its line end counts. Anything less is still being written, or is torn.
+            with suppress(DamagedLine):
+                projection.apply(segment.operation(rest))
+                rest = b""
+        projection.settle()
+        end = len(content) - len(rest)
+        checksum = zlib.crc32(memoryview(content)[consumed:end], checksum)
+        self._db.run("INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?)", (*segment, end, checksum, damaged))

@@ -1,0 +1,170 @@
+"""What each operation does to the tables. The result must not depend on the order in which operations arrive."""
+
+import hashlib
+import json
+from typing import Any
+
+from bywhom.index.database import Database
+from bywhom.language.captions import captioned
+from bywhom.language.sentences import chunks
+from bywhom.language.terms import terms
+from bywhom.ledger import Blobs, Event, Operation
+from bywhom.ledger.bodies import MessageBody, SourceBody, body_of
+from bywhom.records import PASSAGE_SIZE
+
+
+class Projection:
+    """Applies a run of operations within one transaction. `settle` finishes it."""
+
+    def __init__(self, database: Database, blobs: Blobs) -> None:
+        self._db, self._blobs = database, blobs
+        self._touched: set[tuple[str, str]] = set()
+
+    def apply(self, operation: Operation) -> None:
+        """Applying an operation twice changes nothing, unless the second copy has blanks: blank wins."""
+        audience = operation.audience
+        self._db.run("INSERT OR IGNORE INTO operations VALUES (?, ?, ?)", (operation.hash, audience, operation.clock))
+        for event in operation.events:
+            new = "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?)"
+            if self._db.run(new, (audience, event.id, event.kind, event.body is None)).rowcount:
+                self._add(operation, event)
+            elif event.body is None:
+                self._erase(audience, event.id)
+            elif operation.actor is None:
+                self._db.run("UPDATE sources SET added_by = NULL WHERE id = ? AND audience = ?", (event.id, audience))
+
+    def settle(self) -> None:
+        """At each origin that changed, marks the current versions: those not replaced, and one of any equal ones."""
+        for origin, audience in self._touched:
+            heads = self._db.rows(
+                """SELECT number, digest FROM sources s WHERE origin = ? AND audience = ?
+                AND NOT EXISTS (SELECT 1 FROM replaced r WHERE r.audience = s.audience AND r.id = s.id)
+                ORDER BY clock DESC, id DESC""",
+                (origin, audience),
+            )
+            current = json.dumps(list({digest: number for number, digest in heads}.values()))
+            self._db.run(
+                """UPDATE sources SET current = number IN (SELECT value FROM json_each(?))
+                WHERE origin = ? AND audience = ?""",
+                (current, origin, audience),
+            )
+        self._touched.clear()
+
+    def arrived(self) -> list[tuple[int, bytes]]:
+        """The waiting sources whose text is now there."""
+        waiting = self._db.rows("SELECT number, audience, text FROM waiting CROSS JOIN sources ON number = source")
+        texts = ((number, self._blobs.get("texts", audience, name)) for number, audience, name in waiting)
+        return [(number, text) for number, text in texts if text is not None]
+
+    def index_arrivals(self) -> None:
+        for number, text in self.arrived():
+            sections = json.loads(self._db.value("SELECT sections FROM waiting WHERE source = ?", (number,)))
+            self._db.run("DELETE FROM waiting WHERE source = ?", (number,))
+            self._index_document(self._source("number = ?", number), text, sections)
+
+    def _add(self, operation: Operation, event: Event) -> None:
+        if event.kind == "source":
+            # References are in the envelope, so erasing a version does not bring back the one before it.
+            for old in event.refs.get("replaces", ()):
+                self._db.run("INSERT OR IGNORE INTO replaced VALUES (?, ?)", (operation.audience, old))
+                self._touch(self._source("id = ? AND audience = ?", old, operation.audience))
+        body = body_of(event)
+        if isinstance(body, SourceBody):
+            self._add_source(operation, event.id, body)
+        elif isinstance(body, MessageBody) and event.refs.get("source"):
+            self._add_message(operation.audience, event.id, event.refs["source"][0], body)
+
+    def _add_source(self, operation: Operation, id: str, body: SourceBody) -> None:
+        audience, person = operation.audience, (operation.actor or {}).get("person")
+        described = (id, body.title, body.origin, body.date, body.kind, body.author, body.status, audience)
+        recorded = (operation.time, person and str(person), operation.clock, body.text, body.original, body.text or "0")
+        insert = "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?)"
+        source = self._source("number = ?", self._db.run(insert, described + recorded).lastrowid)
+        self._touch(source)
+        if body.text is None:
+            early = "SELECT id, position, locator, text, speaker, date FROM messages WHERE source = ? AND audience = ?"
+            for message, *fields in self._db.rows(early, (id, audience)):
+                self._index_message(source, message, MessageBody(*fields))
+        elif (text := self._blobs.get("texts", audience, body.text)) is not None:
+            self._index_document(source, text, body.sections)
+        else:
+            self._db.run("INSERT INTO waiting VALUES (?, ?)", (source["number"], json.dumps(body.sections)))
+
+    def _add_message(self, audience: str, id: str, conversation: str, body: MessageBody) -> None:
+        row = (id, audience, conversation, body.position, body.locator, body.speaker, body.date, body.text)
+        self._db.run("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        if source := self._source("id = ? AND audience = ? AND text IS NULL", conversation, audience):
+            self._index_message(source, id, body)
+
+    def _index_document(self, source: dict[str, Any], content: bytes, sections: list[Any]) -> None:
+        text = content.decode(errors="replace")
+        for position, (start, end, locator, heading) in enumerate(sections):
+            self._insert(source, source["id"], position, start, text[start:end], locator, heading, None, source["date"])
+
+    def _index_message(self, source: dict[str, Any], id: str, body: MessageBody) -> None:
+        date = body.date or source["date"]
+        for start, end in chunks(body.text, PASSAGE_SIZE):
+            self._insert(source, id, body.position, start, body.text[start:end], body.locator, "", body.speaker, date)
+        if body.speaker:
+            self._db.run("INSERT OR IGNORE INTO speakers VALUES (?, ?)", (source["audience"], body.speaker))
+        self._toggle_in_digest(source, body.locator, body.speaker, body.text)
+
+    def _insert(
+        self,
+        source: dict[str, Any],
+        event: str,
+        position: int,
+        start: int,
+        text: str,
+        locator: str,
+        heading: str,
+        speaker: str | None,
+        date: str | None,
+    ) -> None:
+        embedded = captioned(text, source["kind"], source["title"], heading, speaker)
+        key = int.from_bytes(hashlib.blake2b(embedded.encode(), digest_size=8).digest(), signed=True)
+        row = (source["number"], position, key, speaker, date, len(text), "?" in text, event, start, locator, heading)
+        number = self._db.run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, text))
+        words = _words(text, source["title"], heading, speaker)
+        self._db.run("INSERT INTO words (rowid, body, heading) VALUES (?, ?, ?)", (number.lastrowid, *words))
+
+    def _erase(self, audience: str, id: str) -> None:
+        self._db.run("UPDATE events SET erased = 1 WHERE audience = ? AND id = ?", (audience, id))
+        if source := self._source("id = ? AND audience = ?", id, audience):
+            self._remove_passages(source, None)
+            self._db.run("DELETE FROM sources WHERE number = ?", (source["number"],))
+            self._db.run("DELETE FROM waiting WHERE source = ?", (source["number"],))
+            self._touch(source)
+        said = "SELECT source, locator, speaker, text FROM messages WHERE id = ? AND audience = ?"
+        for conversation, *fields in self._db.rows(said, (id, audience)):
+            self._db.run("DELETE FROM messages WHERE id = ? AND audience = ?", (id, audience))
+            if source := self._source("id = ? AND audience = ? AND text IS NULL", conversation, audience):
+                self._remove_passages(source, id)
+                self._toggle_in_digest(source, *fields)
+
+    def _remove_passages(self, source: dict[str, Any], event: str | None) -> None:
+        held = "SELECT number, text, heading, speaker FROM passages WHERE source = ? AND event = coalesce(?, event)"
+        for number, text, heading, speaker in self._db.rows(held, (source["number"], event)):
+            forget = "INSERT INTO words (words, rowid, body, heading) VALUES ('delete', ?, ?, ?)"
+            self._db.run(forget, (number, *_words(text, source["title"], heading, speaker)))
+            self._db.run("DELETE FROM passages WHERE number = ?", (number,))
+
+    def _toggle_in_digest(self, source: dict[str, Any], *message: str | None) -> None:
+        """A conversation's digest is the XOR of its messages' hashes, which is the same in any order."""
+        share = int.from_bytes(hashlib.blake2b(json.dumps(message).encode(), digest_size=16).digest())
+        source["digest"] = f"{int(source['digest'], 16) ^ share:x}"
+        self._db.run("UPDATE sources SET digest = ? WHERE number = ?", (source["digest"], source["number"]))
+        self._touch(source)
+
+    def _source(self, condition: str, *values: Any) -> dict[str, Any]:
+        columns = ("number", "id", "audience", "origin", "kind", "title", "date", "digest")
+        rows = self._db.rows(f"SELECT {', '.join(columns)} FROM sources WHERE {condition}", values)
+        return dict(zip(columns, rows[0], strict=True)) if rows else {}
+
+    def _touch(self, source: dict[str, Any]) -> None:
+        if source:
+            self._touched.add((source["origin"], source["audience"]))
+
+
+def _words(text: str, title: str, heading: str, speaker: str | None) -> tuple[str, str]:
+    return " ".join(terms(text)), " ".join(terms(f"{title} {heading} {speaker or ''}"))

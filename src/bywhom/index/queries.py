@@ -1,0 +1,245 @@
+"""Every question put to the index. Each takes the reader's audiences, so that hidden and missing look the same."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bywhom.index.database import Database, is_unwritable
+from bywhom.index.follower import Follower
+from bywhom.index.schema import SCHEMA
+from bywhom.ledger import Blobs, Log
+from bywhom.records import TEAM, Filter, Message, Passage, Progress, Source
+
+Audiences = tuple[str, ...] | None
+
+_SOURCE = "s.id, s.title, s.origin, s.date, s.kind, s.author, s.status, s.audience, s.added, s.added_by, s.current"
+_PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks"
+_PASSAGES = "passages p CROSS JOIN sources s ON s.number = p.source"
+_LISTED = "(SELECT value FROM json_each(?))"
+
+# Most matches pass most filters, so this many times the wanted number are ranked before any is joined.
+_SURPLUS = 4
+
+
+class Place(NamedTuple):
+    """What ranking needs to know of a passage, without its text."""
+
+    number: int
+    source: int
+    position: int
+    key: int
+    speaker: str | None
+    date: str | None
+    size: int
+    asks: bool
+
+
+class Index:
+    def __init__(self, root: Path, log: Log, blobs: Blobs) -> None:
+        self.database = self._db = Database(root / "cache" / "index.sqlite", SCHEMA)
+        self._follower = Follower(self._db, log, blobs)
+
+    def catch_up(self, progress: Progress | None = None) -> None:
+        try:
+            self._follower.catch_up(progress)
+        except sqlite3.Error as error:
+            if not is_unwritable(error):
+                raise
+            self._db.move_to_memory()
+            self._follower.catch_up(progress)
+
+    def rebuild(self, progress: Progress | None = None) -> None:
+        self._follower.start_again(progress)
+
+    # Sources
+
+    def sources(self, seen: Filter, limit: int | None = None, offset: int = 0) -> list[Source]:
+        """Current sources, the latest added first."""
+        where, values = _conditions(seen, "s")
+        order = "ORDER BY s.added DESC, s.clock DESC, s.origin, s.id LIMIT ? OFFSET ?"
+        return self._sources(f"{where} {order}", [*values, -1 if limit is None else limit, offset])
+
+    def with_id(self, prefix: str, audiences: Audiences) -> list[Source]:
+        where, values = _visible(audiences)
+        return self._sources(f"s.id >= ? AND s.id < ? AND {where} ORDER BY s.id", [prefix, prefix + "~", *values])
+
+    def versions(self, origin: str, audiences: Audiences) -> list[Source]:
+        """Every version at an origin, the oldest first."""
+        where, values = _visible(audiences)
+        return self._sources(f"s.origin = ? AND {where} ORDER BY s.clock, s.id", [origin, *values])
+
+    def unreplaced(self, origin: str, audience: str) -> list[str]:
+        """The ids that a new version at this origin replaces: the current ones, and their equals."""
+        held = "SELECT id FROM sources s WHERE origin = ?1 AND audience = ?2"
+        gone = "SELECT 1 FROM replaced r WHERE r.audience = ?2 AND r.id = s.id"
+        return [id for (id,) in self._db.rows(f"{held} AND NOT EXISTS ({gone}) ORDER BY id", (origin, audience))]
+
+    def every_version(self, audiences: Audiences) -> list[Source]:
+        where, values = _visible(audiences)
+        return self._sources(f"{where} ORDER BY s.audience, s.origin, s.clock, s.id", values)
+
+    def blobs_of(self, source: Source) -> tuple[str | None, str | None]:
+        """The names of its text and of its original."""
+        held = "SELECT text, original FROM sources WHERE id = ? AND audience = ?"
+        text, original = self._db.rows(held, (source.id, source.audience))[0]
+        return text, original
+
+    def messages(self, source: Source) -> list[Message]:
+        said = "SELECT locator, speaker, text, date FROM messages WHERE source = ? AND audience = ?"
+        return [Message(*row) for row in self._db.rows(f"{said} ORDER BY position, id", (source.id, source.audience))]
+
+    def next_position(self, source: Source) -> int:
+        last = "SELECT coalesce(max(position) + 1, 0) FROM messages WHERE source = ? AND audience = ?"
+        return int(self._db.value(last, (source.id, source.audience)))
+
+    def speakers(self, audiences: Audiences) -> list[str]:
+        where, values = _visible(audiences)
+        return [name for (name,) in self._db.rows(f"SELECT DISTINCT name FROM speakers s WHERE {where}", values)]
+
+    # Passages
+
+    def matching(self, terms: Sequence[str], seen: Filter, limit: int) -> list[tuple[Place, float]]:
+        """The best passages that hold any of the terms, with their BM25 scores."""
+        if not terms:
+            return []
+        query = " OR ".join(f'"{term}"' for term in terms)
+        ranked = "SELECT rowid AS hit, -bm25(words) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
+        top = dict(self._db.rows(ranked, (query, limit * _SURPLUS)))
+        found = [(place, top[place.number]) for place in self._places(f"p.number IN {_LISTED}", [_json(top)], seen)]
+        if len(found) < limit and len(top) == limit * _SURPLUS:
+            where, values = _conditions(seen, "p")
+            joined = f"SELECT {_PLACE}, score FROM ({ranked}) CROSS JOIN {_PASSAGES} WHERE p.number = hit AND {where}"
+            rows = self._db.rows(f"{joined} ORDER BY score DESC LIMIT ?", [query, -1, *values, limit])
+            found = [(Place(*row[:-1]), row[-1]) for row in rows]
+        return sorted(found, key=lambda pair: (-pair[1], pair[0].key))[:limit]
+
+    def with_keys(self, keys: Iterable[int], seen: Filter) -> list[Place]:
+        return self._places(f"p.key IN {_LISTED}", [_json(keys)], seen)
+
+    def keys(self, seen: Filter) -> list[int]:
+        where, values = _conditions(seen, "p")
+        return [key for (key,) in self._db.rows(f"SELECT p.key FROM {_PASSAGES} WHERE {where}", values)]
+
+    def around(self, places: Collection[Place], reach: int) -> list[Place]:
+        """These passages and their neighbours, which whoever sees the passages may see too."""
+        spots = {(place.source, place.position + step) for place in places for step in range(-reach, reach + 1)}
+        joined = "passages p ON source = json_extract(value, '$[0]') AND position = json_extract(value, '$[1]')"
+        return [Place(*row) for row in self._db.rows(f"SELECT {_PLACE} FROM json_each(?) CROSS JOIN {joined}", [_json(spots)])]
+
+    def passages(self, numbers: Sequence[int], seen: Filter) -> list[Passage]:
+        """Those of these passages that pass the filter, in the order given."""
+        where, values = _conditions(seen, "p")
+        found = {p.number: p for p in self._passages(f"p.number IN {_LISTED} AND {where}", [_json(numbers), *values])}
+        return [found[number] for number in numbers if number in found]
+
+    def passages_of(self, source: Source, first: int, last: int) -> list[Passage]:
+        where = "p.source = (SELECT number FROM sources WHERE id = ? AND audience = ?) AND p.position BETWEEN ? AND ?"
+        return self._passages(f"{where} ORDER BY p.position, p.start", [source.id, source.audience, first, last])
+
+    def frequency(self, term: str, seen: Filter, ceiling: int) -> int:
+        """In how many passages a term occurs, counted no further than the ceiling."""
+        where, values = _conditions(seen, "p")
+        found = f"SELECT 1 FROM words CROSS JOIN {_PASSAGES} WHERE words MATCH ? AND p.number = words.rowid AND {where}"
+        return int(self._db.value(f"SELECT count(*) FROM ({found} LIMIT ?)", [f'"{term}"', *values, ceiling]))
+
+    def keys_after(self, number: int) -> list[tuple[int, int]]:
+        """For embedding, which serves every reader: the number and key of each later passage."""
+        return self._db.rows("SELECT number, key FROM passages WHERE number > ? ORDER BY number", (number,))
+
+    def unfiltered(self, numbers: Sequence[int]) -> list[Passage]:
+        return self._passages(f"p.number IN {_LISTED} ORDER BY p.number", [_json(numbers)])
+
+    # Totals
+
+    def count_sources(self, seen: Filter) -> int:
+        where, values = _conditions(seen, "s")
+        return int(self._db.value(f"SELECT count(*) FROM sources s WHERE {where}", values))
+
+    def count_passages(self, seen: Filter) -> int:
+        where, values = _conditions(seen, "p")
+        return int(self._db.value(f"SELECT count(*) FROM {_PASSAGES} WHERE {where}", values))
+
+    def count_events(self, kind: str, audiences: Audiences) -> int:
+        where, values = _visible(audiences)
+        kept = f"SELECT count(*) FROM events s WHERE kind = ? AND NOT erased AND {where}"
+        return int(self._db.value(kept, [kind, *values]))
+
+    def count_operations(self, audiences: Audiences) -> dict[str, int]:
+        where, values = _visible(audiences)
+        return dict(self._db.rows(f"SELECT audience, count(*) FROM operations s WHERE {where} GROUP BY 1", values))
+
+    def count_damage(self) -> int:
+        """Lines that could not be read, and texts that are missing."""
+        return int(self._db.value("SELECT total(damaged) + (SELECT count(*) FROM waiting) FROM segments"))
+
+    def clock(self, audience: str) -> int:
+        """The latest that a writer to this audience has seen. Narrower audiences must not show in it."""
+        latest = "SELECT coalesce(max(clock), 0) FROM operations WHERE audience = ?"
+        return max(self._db.value(latest, (name,)) for name in {audience, TEAM})
+
+    def digest(self, audiences: Audiences) -> str:
+        where, values = _visible(audiences)
+        digest = hashlib.sha256()
+        held = f"SELECT hash FROM operations s WHERE +audience = ? AND {where} ORDER BY hash"
+        for (operation,) in self._db.run(held, [TEAM, *values]):
+            digest.update(operation.encode())
+        return digest.hexdigest()
+
+    def identity(self) -> str:
+        """Changes at every rebuild, since passages may then be numbered differently."""
+        return str(self._db.value("SELECT value FROM notes WHERE name = 'identity'"))
+
+    def _sources(self, where: str, values: list[Any]) -> list[Source]:
+        return [_source(row) for row in self._db.rows(f"SELECT {_SOURCE} FROM sources s WHERE {where}", values)]
+
+    def _places(self, condition: str, values: list[Any], seen: Filter) -> list[Place]:
+        where, more = _conditions(seen, "p")
+        rows = self._db.rows(f"SELECT {_PLACE} FROM {_PASSAGES} WHERE {condition} AND {where}", values + more)
+        return [Place(*row) for row in rows]
+
+    def _passages(self, where: str, values: list[Any]) -> list[Passage]:
+        columns = f"p.number, p.position, p.text, p.start, p.locator, p.heading, p.speaker, p.date, {_SOURCE}"
+        rows = self._db.rows(f"SELECT {columns} FROM {_PASSAGES} WHERE {where}", values)
+        return [Passage(row[0], _source(row[8:]), *row[1:8]) for row in rows]
+
+
+def _source(row: Any) -> Source:
+    *fields, current = row
+    return Source(*fields, current=bool(current))  # type: ignore[misc]
+
+
+def _json(values: Iterable[Any]) -> str:
+    return json.dumps(list(values))
+
+
+def _visible(audiences: Audiences) -> tuple[str, list[Any]]:
+    return ("TRUE", []) if audiences is None else (f"+s.audience IN {_LISTED}", [_json(audiences)])
+
+
+def _conditions(seen: Filter, dated: str) -> tuple[str, list[Any]]:
+    """SQL for a filter, on the dates of passages (`p`) or of sources (`s`).
+
+    A date is a prefix of all the moments within it, and "~" sorts after any of them: 2026-03 is since 2026-03-15
+    and until 2026-03-15 alike, because it may be either.
+    """
+    visible, values = _visible(seen.audiences)
+    parts = ["s.current", visible]
+    if seen.since:
+        parts.append(f"{dated}.date >= ? AND {dated}.date || '~' >= ?")
+        values += [seen.since[:4], seen.since]
+    if seen.until:
+        parts.append(f"{dated}.date <= ?")
+        values.append(seen.until + "~")
+    if seen.origin:
+        parts.append("(instr(s.origin, ?) OR s.origin GLOB ?)")
+        values += [seen.origin, f"*{seen.origin}"]
+    if seen.speakers is not None:
+        parts.append(f"p.speaker IN {_LISTED}")
+        values.append(_json(seen.speakers))
+    if seen.kind:
+        parts.append("s.kind = ?")
+        values.append(seen.kind)
+    return " AND ".join(parts), values

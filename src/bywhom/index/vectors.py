@@ -1,0 +1,103 @@
+"""Vectors, cached by model and text in a file of their own, so that they outlive a rebuild of the index."""
+
+from __future__ import annotations
+
+import sqlite3
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bywhom.index.database import Damaged, Database, is_unwritable
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Array = NDArray[Any]
+
+# Vectors are stored many to a row, since a process reads them all before its first search.
+_BLOCK = 256
+_SCHEMA = (
+    """CREATE TABLE blocks (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, keys BLOB NOT NULL, checksum INTEGER NOT NULL, cells BLOB NOT NULL)""",
+    "CREATE TABLE reached (identity TEXT NOT NULL, passage INTEGER NOT NULL)",
+)
+
+
+class Vectors:
+    """Unit vectors as int8, each scaled to its own largest cell: a quarter of the size, for the same ranking."""
+
+    def __init__(self, root: Path, model: str) -> None:
+        self._db = Database(root / "cache" / f"{model}.sqlite", _SCHEMA)
+        self._blocks: dict[int, tuple[Array, Array]] = {}
+
+    def reached(self, identity: str) -> int:
+        """The passage of this index up to which all have vectors."""
+        return int(self._db.value("SELECT passage FROM reached WHERE identity = ?", (identity,)) or 0)
+
+    def lacking(self, keys: Sequence[int]) -> list[bool]:
+        import numpy as np
+
+        held = np.frombuffer(b"".join(row[0] for row in self._db.rows("SELECT keys FROM blocks")), "<i8")
+        return list(np.isin(np.array(keys, np.int64), held, invert=True))
+
+    def add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None:
+        try:
+            self._add(keys, vectors, identity, reached)
+        except sqlite3.Error as error:
+            if not is_unwritable(error):
+                raise
+            self._db.move_to_memory()
+            self._add(keys, vectors, identity, reached)
+
+    def similarities(self, query: Array) -> tuple[Array, Array]:
+        """Every key, and the cosine of its vector to the query. The search is exact."""
+        import numpy as np
+
+        numbers = [number for (number,) in self._db.rows("SELECT number FROM blocks")]
+        blocks = ((number, self._blocks.get(number) or self._block(number)) for number in numbers)
+        self._blocks = {number: block for number, block in blocks if block}
+        held = [(np.empty(0, np.int64), np.empty((0, len(query)), np.float32)), *self._blocks.values()]
+        # einsum stays on this thread, where BLAS would leave others spinning against the reranker.
+        cosines = [np.einsum("ij,j->i", cells, query) for _, cells in held]
+        return np.concatenate([keys for keys, _ in held]), np.concatenate(cosines)
+
+    def sound(self) -> bool:
+        blocks = "SELECT checksum, cells FROM blocks"
+        return self._db.sound() and all(zlib.crc32(cells) == checksum for checksum, cells in self._db.run(blocks))
+
+    def discard(self) -> None:
+        self._blocks = {}
+        self._db.discard()
+
+    def close(self) -> None:
+        self._blocks = {}
+        self._db.close()
+
+    def _add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None:
+        import numpy as np
+
+        with self._db.transaction():
+            if vectors is not None:
+                names = np.array(keys, "<i8").tobytes()
+                cells = np.rint(vectors * (127 / np.abs(vectors).max(1, keepdims=True))).astype(np.int8).tobytes()
+                checksum = zlib.crc32(cells)
+                for last in self._db.rows("SELECT * FROM blocks ORDER BY number DESC LIMIT 1"):
+                    if len(last[1] + names) <= 8 * _BLOCK:
+                        # The fuller block takes a new number, so that other processes read it again.
+                        self._db.run("DELETE FROM blocks WHERE number = ?", last[:1])
+                        names, checksum, cells = last[1] + names, zlib.crc32(cells, last[2]), last[3] + cells
+                self._db.run("INSERT INTO blocks VALUES (NULL, ?, ?, ?)", (names, checksum, cells))
+            self._db.run("DELETE FROM reached")
+            self._db.run("INSERT INTO reached VALUES (?, ?)", (identity, reached))
+
+    def _block(self, number: int) -> tuple[Array, Array] | None:
+        import numpy as np
+
+        for keys, checksum, cells in self._db.rows("SELECT keys, checksum, cells FROM blocks WHERE number = ?", [number]):
+            if zlib.crc32(cells) != checksum:
+                raise Damaged("a block of vectors does not match its checksum")
+            matrix = np.frombuffer(cells, np.int8).reshape(len(keys) // 8, -1).astype(np.float32)
+            matrix /= np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
+            return np.frombuffer(keys, "<i8"), matrix
+        return None

@@ -1,0 +1,48 @@
+"""A caller's messages, checked and put in one shape."""
+
+import datetime
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from bywhom.errors import InvalidInput
+from bywhom.language.dates import parse_date
+from bywhom.records import Message
+
+
+def checked_messages(given: Iterable[Mapping[str, Any] | Message]) -> list[Message]:
+    """A message with no id takes its number. One with no words is left out."""
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        raise InvalidInput('a conversation is a list of messages, like [{"speaker": "Ana", "text": "Hello"}]')
+    messages: dict[str, Message] = {}
+    for number, item in enumerate(given, start=1):
+        try:
+            message = _message(vars(item) if isinstance(item, Message) else item, number)
+        except InvalidInput as error:
+            raise InvalidInput(f"message {number}: {error}") from error
+        if messages.setdefault(message.id, message) != message:
+            raise InvalidInput(f"message {number}: an earlier message has the id {message.id!r} too")
+    spoken = [message for message in messages.values() if message.text.strip()]
+    if not spoken:
+        raise InvalidInput("the conversation has no message with any text")
+    return spoken
+
+
+def words(value: object, name: str) -> str:
+    """A caller's string, as valid Unicode."""
+    if not isinstance(value, str):
+        raise InvalidInput(f"{name} must be a string, not {type(value).__name__}")
+    return value.encode(errors="replace").decode().replace("\x00", "\ufffd")
+
+
+def _message(item: object, number: int) -> Message:
+    if not isinstance(item, Mapping) or "text" not in item:
+        raise InvalidInput('it needs a "text", and may have an "id", a "speaker" and a "date"')
+    id, speaker, date = (item.get(name) for name in ("id", "speaker", "date"))
+    if not isinstance(date, str | datetime.date | None):
+        raise InvalidInput(f"{date!r} is not a date; write it like 2026-03-02")
+    return Message(
+        words(str(number if id is None else id), "id"),
+        words(speaker, "speaker") if speaker else None,
+        words(item["text"], "text"),
+        parse_date(date) if date else None,
+    )

@@ -1,0 +1,1 @@
+"""Pure functions on text: terms, sentences, dates and figures."""

@@ -1,0 +1,16 @@
+"""A passage as the models read it: with what a person would know from the page around it."""
+
+import re
+
+from bywhom.language.sentences import plain
+
+
+def captioned(text: str, kind: str, title: str, heading: str, speaker: str | None) -> str:
+    """A message goes with its speaker. A document's passage goes with its title and heading."""
+    if kind == "conversation":
+        return f"{speaker}: {plain(text)}" if speaker else plain(text)
+    return "".join(f"{part}. " for part in (unnumbered(title), heading) if part) + plain(text)
+
+
+def unnumbered(title: str) -> str:
+    return re.sub(r"^(?:ADR[- ]?)?\d+[.:)]\s+", "", title)

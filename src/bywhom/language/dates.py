@@ -1,0 +1,98 @@
+"""Dates as people write them. Stored dates are ISO 8601, cut to the precision that is known."""
+
+import calendar
+import datetime
+import re
+from dataclasses import dataclass
+
+from bywhom.errors import InvalidInput
+
+MONTHS = "january february march april may june july august september october november december".split()
+
+_MONTH = r"(?P<name>" + "|".join(f"{name}|{name[:3]}" for name in MONTHS) + r"|sept)\b"
+_DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>[12]\d{3})\b"
+_FORMS = [
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        r"(?<![\w./-])(?P<year>[12]\d{3})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d|\.\d)",
+        r"(?P<year>[12]\d{3})年(?P<month>\d\d?)月(?:(?P<day>\d\d?)日)?",
+        rf"(?<![\w./-])(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}",
+        rf"(?<![\w.,:]){_DAY}(?: of |[ -]|\. ){_MONTH}(?:\.?\s*[,-]?\s*{_YEAR})?",
+        rf"\b{_MONTH}\.? (?:the )?{_DAY}(?![.,:]\d{{1,3}}\b|%)(?:\s*,?\s*{_YEAR})?",
+        rf"\b{_MONTH}\.?(?: of|\s?,)? ?{_YEAR}",
+        # Alone, a month counts only with its capital, and after a word that rules out a verb or a first name.
+        r"\b(?:in|of|by|since|until|till|from|during|before|after|last|next|this|early|late|mid|every)[ -]"
+        rf"(?=(?-i:[A-Z]))(?P<name>{'|'.join(MONTHS)})\b",
+    )
+]
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    end: int
+    year: int | None
+    month: int
+    day: int | None
+    ambiguous: bool = False
+    """Written like 01/02/2024, where day and month may be the other way round."""
+
+    def iso(self) -> str:
+        return f"{self.year:04}-{self.month:02}" + (f"-{self.day:02}" if self.day else "")
+
+    def days(self, year: int) -> tuple[datetime.date, datetime.date]:
+        """The first and last day that it covers, in the given year if it names none."""
+        year = self.year or year
+        last = calendar.monthrange(year, self.month)[1]
+        first, last = (min(self.day, last),) * 2 if self.day else (1, last)
+        return datetime.date(year, self.month, first), datetime.date(year, self.month, last)
+
+
+def find_dates(text: str) -> list[Mention]:
+    found: list[Mention] = []
+    for form in _FORMS:
+        for match in form.finditer(text):
+            mention = _mention(match)
+            if mention and not any(mention.start < other.end and other.start < mention.end for other in found):
+                found.append(mention)
+    return sorted(found, key=lambda mention: mention.start)
+
+
+def parse_date(value: str | datetime.date) -> str:
+    """A whole value that is a date, in ISO form."""
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    text = str(value).strip()
+    if re.fullmatch(r"[12]\d{3}(-(0[1-9]|1[0-2]))?", text):
+        return text
+    if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:", text):
+        try:
+            return datetime.datetime.fromisoformat(text).isoformat()
+        except ValueError:
+            pass
+    mention = next(iter(find_dates(text[:200])), None)
+    if mention is None or mention.year is None:
+        raise InvalidInput(f"{text!r} is not a date; write it like 2026-03-02")
+    if mention.ambiguous:
+        raise InvalidInput(f"{text!r} could be day first or month first; write it like 2026-03-02")
+    return mention.iso()
+
+
+def _mention(match: re.Match[str]) -> Mention | None:
+    parts = match.groupdict()
+    year, month, day = (int(parts[part]) if parts.get(part) else None for part in ("year", "month", "day"))
+    ambiguous = False
+    if name := parts.get("name"):
+        if name == "may" and not year:
+            return None
+        month = [known[:3] for known in MONTHS].index(name[:3].casefold()) + 1
+    elif parts.get("first"):
+        first, second = int(parts["first"]), int(parts["second"])
+        day, month = (second, first) if second > 12 else (first, second)
+        ambiguous = first != second and max(first, second) <= 12 and parts["mark"] != "."
+    try:
+        datetime.date(year or 2000, month or 0, 1 if day is None else day)
+    except ValueError:
+        return None
+    return Mention(*match.span(), year, month or 0, day, ambiguous)

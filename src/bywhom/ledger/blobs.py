@@ -1,0 +1,42 @@
+"""Source texts and original bytes, named by their hash and kept apart for each audience."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Literal
+
+from bywhom.errors import writing
+from bywhom.ledger.disk import write_whole
+
+Shelf = Literal["texts", "originals"]
+
+_NAME = re.compile(r"[0-9a-f]{64}")
+
+
+class Blobs:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    @staticmethod
+    def name(content: bytes) -> str:
+        return hashlib.sha256(content).hexdigest()
+
+    def put(self, shelf: Shelf, audience: str, content: bytes) -> str:
+        """Stores the content, flushed, and gives its name. A damaged copy is replaced."""
+        name = self.name(content)
+        if self.get(shelf, audience, name) is None:
+            with writing(self._root):
+                write_whole(self._root / self.place(shelf, audience, name), content)
+        return name
+
+    def get(self, shelf: Shelf, audience: str, name: str) -> bytes | None:
+        """The content, or None if it is missing or is not what its name says."""
+        try:
+            content = (self._root / self.place(shelf, audience, name)).read_bytes() if _NAME.fullmatch(name) else None
+        except OSError:
+            return None
+        return content if content is not None and self.name(content) == name else None
+
+    @staticmethod
+    def place(shelf: Shelf, audience: str, name: str) -> str:
+        return f"{shelf}/{audience}/{name[:2]}/{name}"

@@ -1,0 +1,362 @@
+"""The library's front door."""
+
+import datetime
+import functools
+import logging
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO, Concatenate, ParamSpec, Self, TypeVar
+
+from bywhom import upkeep
+from bywhom.errors import InvalidInput, NotFound, StoreError
+from bywhom.index import Index, is_damage
+from bywhom.knowledge import Intake, add_paths, current_actor
+from bywhom.knowledge.messages import checked_messages, words
+from bywhom.knowledge.texts import described_text, evidence_text
+from bywhom.language.dates import parse_date
+from bywhom.ledger import FORMAT, Blobs, Log, check_audience, create_store, require_store
+from bywhom.models import Models
+from bywhom.places import find_store
+from bywhom.recall.browse import content_of, filter_of, source_named
+from bywhom.recall.meaning import Meaning
+from bywhom.recall.search import Searcher
+from bywhom.records import (
+    PRIVATE,
+    TEAM,
+    Actor,
+    AddReport,
+    Answer,
+    Content,
+    Diagnosis,
+    Document,
+    Export,
+    Filter,
+    Finding,
+    Hit,
+    Message,
+    Progress,
+    Setting,
+    Source,
+    Status,
+    Verdict,
+)
+from bywhom.settings import Settings
+
+log = logging.getLogger("bywhom")
+
+Date = str | datetime.date
+Location = str | os.PathLike[str]
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+
+def _entrance(method: Callable[Concatenate["Memory", _P], _R]) -> Callable[Concatenate["Memory", _P], _R]:
+    """Lets one thread in at a time. If a cache turns out to be damaged, it is rebuilt and the call made again,
+    which is safe because adding something twice changes nothing."""
+
+    @functools.wraps(method)
+    def entered(memory: "Memory", /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        with memory._lock:
+            try:
+                try:
+                    return method(memory, *args, **kwargs)
+                except sqlite3.Error as error:
+                    if not is_damage(error):
+                        raise
+                    log.warning("The cache was damaged, so it is being rebuilt from the ledger.")
+                    memory._discard_damaged()
+                    return method(memory, *args, **kwargs)
+            except sqlite3.Error as error:
+                raise StoreError(f"cannot use {memory.path / 'cache'}: {error}; it is safe to delete") from error
+
+    return entered
+
+
+class Memory:
+    """One store, as one reader sees it. Get one from `bywhom.open`."""
+
+    def __init__(self, path: Path, audiences: Sequence[str] | None, progress: Progress | None, door: str) -> None:
+        self.path = path
+        self._audiences = None if audiences is None else tuple(map(check_audience, _several(audiences)))
+        self._progress: Progress = progress or (lambda step, done, total: None)
+        self._door, self._lock, self._warned = door, threading.RLock(), False
+        self.settings = Settings(path)
+        self.models = Models(self.settings)
+        self._log, self._blobs = Log(path), Blobs(path)
+        self._index = Index(path, self._log, self._blobs)
+        self._meaning = Meaning(path, self._index, self.models)
+        self._searcher = Searcher(self._index, self._meaning, self.models, self._progress)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._index.database.close()
+            self._meaning.vectors.close()
+
+    @_entrance
+    def add(self, path: Location, *more: Location, audience: str = TEAM) -> AddReport:
+        """Takes in files, and the Markdown and text files under folders. What is unchanged is left as it is."""
+        if not all(map(os.fspath, (path, *more))):
+            raise InvalidInput("a path is empty; give . for the current folder")
+        paths, intake = [Path(one).expanduser() for one in (path, *more)], functools.partial(self._intake, audience)
+        report = add_paths(paths, intake, self.path, self._limit_mb, self._progress)
+        if report.added or report.updated or report.unchanged:
+            self._meaning.embed_new(self._progress)
+        return report
+
+    def add_text(
+        self,
+        text: str,
+        *,
+        title: str | None = None,
+        origin: str | None = None,
+        date: Date | None = None,
+        author: str | None = None,
+        audience: str = TEAM,
+    ) -> Source:
+        """Takes in a text. Another text at the same origin becomes its new version."""
+        return self._add_document(*described_text(text, title, origin, date, author, self._limit_mb), audience)[0]
+
+    def add_stream(
+        self,
+        stream: BinaryIO,
+        *,
+        title: str | None = None,
+        origin: str | None = None,
+        date: Date | None = None,
+        audience: str = TEAM,
+    ) -> AddReport:
+        """Takes in the text in an open binary file, such as standard input."""
+        content = stream.read(self._limit_mb * 1_000_000 + 1)
+        source, outcome = self._add_document(*described_text(content, title, origin, date, None, self._limit_mb), audience)
+        return AddReport([source] * (outcome == "added"), [source] * (outcome == "updated"), int(outcome == "unchanged"))
+
+    def add_conversation(
+        self,
+        messages: Iterable[Mapping[str, Any] | Message],
+        *,
+        title: str | None = None,
+        origin: str | None = None,
+        date: Date | None = None,
+        audience: str = TEAM,
+    ) -> Source:
+        """Takes in messages, each with a `text` and optionally an `id`, a `speaker` and a `date`.
+
+        Given again with more messages, the conversation gains only the new ones.
+        """
+        checked = checked_messages(messages)
+        title, origin = words(title or "Conversation", "title"), words(origin, "origin") if origin else None
+        return self._add_conversation(checked, title, origin, parse_date(date) if date else checked[0].date, audience)
+
+    @_entrance
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        since: Date | None = None,
+        until: Date | None = None,
+        origin: str | None = None,
+        speaker: str | None = None,
+        kind: str | None = None,
+    ) -> list[Hit]:
+        """The passages that best match any string, the best first."""
+        seen = filter_of(self._current(), self._audiences, since, until, origin, speaker, kind)
+        return [found.hit() for found in self._searcher.search(words(query, "query"), seen, _count(limit, "limit"))]
+
+    @_entrance
+    def ask(
+        self,
+        question: str,
+        *,
+        since: Date | None = None,
+        until: Date | None = None,
+        origin: str | None = None,
+        speaker: str | None = None,
+        kind: str | None = None,
+    ) -> Answer:
+        """A short answer with up to three quotes, or the reason why there is none."""
+        from bywhom.recall.ask import Asker
+
+        seen = filter_of(self._current(), self._audiences, since, until, origin, speaker, kind)
+        return Asker(self._index, self._searcher, self.models).ask(words(question, "question"), seen)
+
+    def check(self, statement: str, evidence: str | bytes | os.PathLike[str], *, quote: str | None = None) -> Verdict:
+        """As `bywhom.check`, with the models that this store's settings name."""
+        return _check(statement, evidence_text(evidence, self._limit_mb), quote, self.models)
+
+    @_entrance
+    def show(self, id: str) -> Content:
+        """A source and its text, by its id or a unique prefix of that."""
+        source = source_named(self._current(), words(id, "id"), self._audiences)
+        return content_of(source, self._index, self._blobs)
+
+    @_entrance
+    def status(self) -> Status:
+        index, seen = self._current(), Filter(self._audiences)
+        operations = index.count_operations(self._audiences)
+        return Status(
+            store=str(self.path),
+            format=FORMAT,
+            sources=index.count_sources(seen),
+            claims=index.count_events("claim", self._audiences),
+            passages=index.count_passages(seen),
+            operations=sum(operations.values()),
+            audiences=sorted(operations),
+            digest=index.digest(self._audiences),
+        )
+
+    @_entrance
+    def doctor(self) -> Diagnosis:
+        """Verifies every chain and hash in the store, and rebuilds the cache if that is damaged."""
+        self._require_owner("verify")
+        require_store(self.path)
+        diagnosis = upkeep.examine(self._log, self._blobs, self._progress)
+        if self._discard_unsound():
+            diagnosis.findings.append(Finding("note", "cache", "it was damaged", "nothing to do; it has been rebuilt"))
+        self._index.catch_up(self._progress)
+        return diagnosis
+
+    @_entrance
+    def rebuild(self) -> Status:
+        """Makes the index again from the ledger. Vectors are kept, and any that are missing are made."""
+        require_store(self.path)
+        self._index.rebuild(self._progress)
+        self._meaning.embed_new(self._progress)
+        return self.status()
+
+    @_entrance
+    def export(self, folder: Location, *, audiences: Sequence[str] | None = None) -> Export:
+        """Writes every version of every source to a new folder. `private` is left out unless it is named."""
+        held = self._current().count_operations(self._audiences)
+        wanted = _several(audiences) if audiences else [name for name in held if name != PRIVATE]
+        if unknown := set(wanted) - set(held):
+            raise NotFound(f"there is no audience named {min(unknown)!r}; `bywhom status` lists them")
+        target = Path(folder).expanduser().absolute()
+        return upkeep.export(target, tuple(sorted(set(wanted))), self._log, self._blobs, self._index)
+
+    def configure(self, key: str, value: str | None, *, user: bool = False) -> Setting:
+        """Changes a setting of this store, or of all the user's. None removes it. Models change at the next open."""
+        if not user and not (self.path / "ledger").is_dir():
+            raise NotFound(f"there is no store at {self.path} to keep this setting; add --user to set it for all stores")
+        return self.settings.set(key, value, "user" if user else "store")
+
+    @_entrance
+    def _add_document(self, document: Document, origin: str, audience: str) -> tuple[Source, str]:
+        result = self._intake(audience).document(document, origin)
+        self._meaning.embed_new(self._progress)
+        return result
+
+    @_entrance
+    def _add_conversation(
+        self, messages: list[Message], title: str, origin: str | None, date: str | None, audience: str
+    ) -> Source:
+        source = self._intake(audience).conversation(messages, title, origin, date)
+        self._meaning.embed_new(self._progress)
+        return source
+
+    def _intake(self, audience: str) -> Intake:
+        if check_audience(audience) not in (self._audiences or (audience,)) or self._audiences == ():
+            raise InvalidInput(f"this memory was not opened for the audience {audience!r}")
+        actor = self._actor
+        if create_store(self.path):
+            log.info("Created a store at %s", self.path)
+        require_store(self.path)
+        return Intake(self._log, self._blobs, self._index, actor, audience)
+
+    def _current(self) -> Index:
+        require_store(self.path)
+        self._index.catch_up(self._progress)
+        if not self._warned and self._index.count_damage():
+            self._warned = True
+            log.warning("Part of the store is damaged or missing, and is left out; `bywhom doctor` says which.")
+        return self._index
+
+    def _discard_unsound(self) -> bool:
+        caches = [self._index.database, self._meaning.vectors] if self.models.enabled else [self._index.database]
+        unsound = [cache for cache in caches if not cache.sound()]
+        for cache in unsound:
+            cache.discard()
+        return bool(unsound)
+
+    def _discard_damaged(self) -> None:
+        """Vectors take long to make again, so they are kept if they are sound."""
+        self._index.database.discard()
+        self._discard_unsound()
+
+    def _require_owner(self, action: str) -> None:
+        if self._audiences is not None:
+            raise InvalidInput(f"to {action} a store, open it without naming audiences")
+
+    @functools.cached_property
+    def _actor(self) -> Actor:
+        return current_actor(self.settings["actor"], self._door)
+
+    @property
+    def _limit_mb(self) -> int:
+        return int(self.settings["limits.file_mb"])
+
+    # Last, because from here on its name hides the built-in type.
+    @_entrance
+    def list(
+        self,
+        *,
+        since: Date | None = None,
+        until: Date | None = None,
+        origin: str | None = None,
+        kind: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Source]:
+        """The current version of every source, the latest added first."""
+        seen = filter_of(self._current(), self._audiences, since, until, origin, None, kind)
+        return self._index.sources(seen, None if limit is None else _count(limit, "limit"), _count(offset, "offset", 0))
+
+
+def open(
+    path: Location | None = None,
+    *,
+    create: bool = False,
+    audiences: Sequence[str] | None = None,
+    progress: Progress | None = None,
+) -> Memory:
+    """Opens the store at `path`, else at BYWHOM_STORE, else the nearest `.bywhom` folder.
+
+    With `audiences`, only those are read or written. `progress` is called with a step's name, done and total.
+    """
+    root = find_store(path)
+    if create:
+        create_store(root)
+    require_store(root)
+    return Memory(root, audiences, progress, "library")
+
+
+def check(statement: str, evidence: str | bytes | os.PathLike[str], *, quote: str | None = None) -> Verdict:
+    """Whether the evidence supports the statement. With a quote, whether that part of it does, read in context."""
+    settings = Settings()
+    return _check(statement, evidence_text(evidence, int(settings["limits.file_mb"])), quote, Models(settings))
+
+
+def _check(statement: str, evidence: str, quote: str | None, models: Models) -> Verdict:
+    from bywhom.checking import judge
+
+    quote = None if quote is None else words(quote, "quote")
+    return judge(words(statement, "statement"), evidence, models, quote)
+
+
+def _several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _count(value: int, name: str, least: int = 1) -> int:
+    if not isinstance(value, int) or value < least:
+        raise InvalidInput(f"{name} must be a whole number, at least {least}")
+    return min(value, 2**31)

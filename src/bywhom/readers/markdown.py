@@ -1,0 +1,100 @@
+"""Markdown and plain text: passages that follow the headings."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from bywhom.language.sentences import chunks, plain
+from bywhom.readers import metadata
+from bywhom.records import PASSAGE_SIZE, Document, Section
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+# A Date or Status line describes the document only near its top. Further down it belongs to something within it.
+_HEAD = 1500
+_LONGEST_HEADING = 200
+
+
+class _Part(NamedTuple):
+    """A heading, and what follows it up to the next. Level 0 is the text before any."""
+
+    level: int
+    heading: str
+    top: int
+    start: int
+    end: int
+
+
+def read_markdown(text: str) -> Document:
+    declared, body = metadata.front_matter(text)
+    lines = [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
+    parts = _parts(text, body, lines)
+    titled = _title_part(parts)
+    head = [part for part in parts[:2] if part.level == 0 or part is titled]
+    found = metadata.fields("\n".join(text[part.start : part.end][:_HEAD] for part in head))
+    for part in parts[:4]:
+        found = metadata.section_field(part.heading, text[part.start : part.end]) | found
+    title = declared.get("title") or (titled.heading if titled else found.get("title"))
+    found |= declared
+    sections = tuple(
+        Section(start, end, _locator(heading, lines, start, end), heading)
+        for heading, first, last in _bodies(text, parts, title, body)
+        for start, end in chunks(text, PASSAGE_SIZE, first, last)
+    )
+    return Document(
+        text, sections, title, metadata.date_of(found, title), found.get("author"), metadata.status_of(found)
+    )
+
+
+def _parts(text: str, body: int, lines: list[int]) -> list[_Part]:
+    parts = [_Part(0, "", body, body, len(text))]
+    if not re.search(r"^ {0,3}(?:#|=|-+ *$)", text[body:], re.MULTILINE):
+        return parts
+    skipped = text.count("\n", 0, body)
+    tokens = _parser().parse(text[body:])
+    for n, token in enumerate(tokens):
+        if token.type == "heading_open" and token.level == 0 and token.map:
+            heading = tokens[n + 1].content
+            # A paragraph with a rule straight under it is a heading to Markdown, but not to its writer.
+            if len(heading) <= _LONGEST_HEADING and "\n" not in heading:
+                top, start = (lines[skipped + line] for line in token.map)
+                parts[-1] = parts[-1]._replace(end=top)
+                parts.append(_Part(int(token.tag[1]), plain(f"# {heading}"), top, start, len(text)))
+    return parts
+
+
+def _title_part(parts: list[_Part]) -> _Part | None:
+    """The first heading, if it is of the first level or stands above all the others."""
+    if len(parts) > 1 and (parts[1].level == 1 or all(part.level > parts[1].level for part in parts[2:])):
+        return parts[1] if parts[1].level == 1 or parts[0].end - parts[0].start < 3 else None
+    return None
+
+
+def _bodies(text: str, parts: list[_Part], title: str | None, body: int) -> Iterator[tuple[str, int, int]]:
+    """The text under each path of headings. Front matter counts too: it may hold a summary or tags."""
+    yield "Front matter", 0, body
+    path: list[_Part] = []
+    for part, following in zip(parts, [*parts[1:], None], strict=True):
+        path = [*(above for above in path if above.level < part.level), part]
+        heading = " > ".join(above.heading for above in path if above.heading not in ("", title))
+        if text[part.start : part.end].strip():
+            yield heading, part.start, part.end
+        elif following is None or following.level <= part.level:
+            # No passage stands under this heading, so it would not be found at all.
+            yield heading, part.top, part.end
+
+
+def _locator(heading: str, lines: list[int], start: int, end: int) -> str:
+    first, last = bisect_right(lines, start), bisect_right(lines, end - 1)
+    place = f"line {first}" if first == last else f"lines {first}-{last}"
+    return f"{heading}, {place}" if heading else place
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": True}).enable("table").disable(["inline", "text_join"])

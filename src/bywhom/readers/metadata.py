@@ -1,0 +1,71 @@
+"""What a document says of itself: its title, date, author and status."""
+
+import logging
+import re
+
+from bywhom.errors import InvalidInput
+from bywhom.language.dates import parse_date
+from bywhom.language.sentences import plain
+
+log = logging.getLogger("bywhom")
+
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:.*\n){0,200}?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
+_NAMES = {
+    "title": "title",
+    "status": "status",
+    "state": "status",
+    **dict.fromkeys(("superseded by", "superseded-by", "superseded_by"), "successor"),
+    **dict.fromkeys(("date", "decided", "decision date", "published", "created"), "date"),
+    **dict.fromkeys(("updated", "last updated", "last_updated", "lastmod"), "updated"),
+    **dict.fromkeys(("author", "authors", "deciders", "decision-makers"), "author"),
+}
+# "Date: x", "* **Status:** x", "| Status | x |", or TOML's `date = x`.
+_FIELD = re.compile(
+    rf"^(?:[-*+>|] *)?[*_:]{{0,2}}({'|'.join(_NAMES)})[*_]{{0,2}}[ \t\xa0]*[:=|][*_]{{0,2}}[ \t\xa0]*(.*(?:\n +- .*)*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LONGEST_VALUE = 300
+
+
+def front_matter(text: str) -> tuple[dict[str, str], int]:
+    """Its fields, and where the body starts. It is read line by line, as what people write is often not valid YAML."""
+    match = _FRONT_MATTER.match(text)
+    if not match or not re.match(r"(?:\s*#.*\n)*\s*(?:[\w -]+[:=]|\Z)", match[2]):
+        return {}, 0
+    return fields(match[2]), match.end()
+
+
+def fields(text: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for name, written in _FIELD.findall(text):
+        value = ", ".join(filter(None, (_unquoted(part.strip(" \t|")) for part in re.split(r"\n +- ", written))))
+        if value and value not in (">", ">-", "null", "~"):
+            found.setdefault(_NAMES[name.lower()], value)
+    return found
+
+
+def section_field(heading: str, body: str) -> dict[str, str]:
+    """A section such as "## Status" is a field too."""
+    name = _NAMES.get(heading.lower().rstrip(": "))
+    lines = (plain(paragraph).rstrip(".") for paragraph in re.split(r"\n\s*\n", body.strip()))
+    return {name: "; ".join(lines)[:_LONGEST_VALUE]} if name in ("status", "date") and body.strip() else {}
+
+
+def date_of(found: dict[str, str], title: str | None) -> str | None:
+    written = found.get("date") or found.get("updated")
+    try:
+        return parse_date(written) if written else None
+    except InvalidInput as error:
+        log.warning("%s is taken in with no date: %s.", f"{title!r}" if title else "A document", error)
+        return None
+
+
+def status_of(found: dict[str, str]) -> str | None:
+    successor = f"Superseded by {found['successor']}" if "successor" in found else None
+    return "; ".join(filter(None, (found.get("status"), successor))) or None
+
+
+def _unquoted(value: str) -> str:
+    if len(value) > 1 and value[0] + value[-1] in ('""', "''", "[]"):
+        value = value[1:-1].replace('\\"', '"')
+    return plain(value[: 4 * _LONGEST_VALUE])[:_LONGEST_VALUE]

@@ -1,0 +1,1 @@
+"""Getting things back: search, and answers with quotes."""

@@ -1,0 +1,104 @@
+"""Search by meaning: gives passages their vectors, and finds those nearest to a query."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bywhom.index import Index, Place, Vectors
+from bywhom.language.captions import captioned
+from bywhom.models import Models
+from bywhom.records import Filter, Passage, Progress
+
+if TYPE_CHECKING:
+    from bywhom.models.encoder import Array
+
+log = logging.getLogger("bywhom")
+
+# Each batch is saved when done, so this is the most that an interruption wastes.
+_BATCH = 256
+# A search embeds what has arrived without vectors, but must not turn into a long wait.
+_MOST_BEFORE_A_SEARCH = 1024
+_SURPLUS = 4
+
+
+def caption(passage: Passage) -> str:
+    return captioned(passage.text, passage.source.kind, passage.source.title, passage.heading, passage.speaker)
+
+
+class Meaning:
+    def __init__(self, root: Path, index: Index, models: Models) -> None:
+        self._index, self._models = index, models
+        self.vectors = Vectors(root, models.choices["embed"].key)
+
+    def embed_new(self, progress: Progress, most: int | None = None) -> None:
+        """Embeds the passages that have no vector yet. Without the model, they wait."""
+        if not self._models.enabled:
+            return
+        identity = self._index.identity()
+        later = self._index.keys_after(self.vectors.reached(identity))
+        if not later or not (embedder := self._models.embedder()):
+            return
+        first_with: dict[int, int] = {}
+        for (number, key), lacking in zip(later, self.vectors.lacking([key for _, key in later]), strict=True):
+            if lacking:
+                first_with.setdefault(key, number)
+        wanted = [(number, key) for key, number in first_with.items()]
+        total = min(len(wanted), most or len(wanted))
+        for start in range(0, total, _BATCH):
+            progress("Embedding", start, total)
+            batch = dict(wanted[start : start + _BATCH])
+            passages = self._index.unfiltered(list(batch))
+            if not passages or self._index.identity() != identity:
+                return
+            vectors = embedder.embed([caption(passage) for passage in passages])
+            reached = max(batch) if start + _BATCH < len(wanted) else later[-1][0]
+            self.vectors.add([batch[passage.number] for passage in passages], vectors, identity, reached)
+        if not wanted:
+            self.vectors.add([], None, identity, later[-1][0])
+        elif total < len(wanted):
+            waiting = len(wanted) - total
+            log.warning("%d passages are searched by full text only, until `bywhom rebuild` embeds them.", waiting)
+        if wanted:
+            progress("Embedding", total, total)
+
+    def compare(self, text: str, progress: Progress) -> Similarity | None:
+        if not (embedder := self._models.embedder()):
+            return None
+        self.embed_new(progress, _MOST_BEFORE_A_SEARCH)
+        keys, cosines = self.vectors.similarities(embedder.embed([text], "query")[0])
+        return Similarity(self._index, keys, cosines) if len(keys) else None
+
+
+class Similarity:
+    """One query's cosine to every vector."""
+
+    def __init__(self, index: Index, keys: Array, cosines: Array) -> None:
+        self._index, self._keys, self._cosines = index, keys, cosines
+        # In a small store the mean is mostly of relevant passages, so it is drawn toward that of unrelated text, zero.
+        self.usual = float(cosines.sum()) / (len(cosines) + 20)
+
+    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[Place]:
+        """`narrow` says that few passages pass the filter, so that it is quicker to start from those."""
+        import numpy as np
+
+        if not narrow:
+            found = self._places(self._keys, self._cosines, seen, limit * _SURPLUS)
+            if len(found) >= limit or len(self._keys) <= limit * _SURPLUS:
+                return found[:limit]
+        allowed = np.isin(self._keys, np.array(self._index.keys(seen), np.int64))
+        return self._places(self._keys[allowed], self._cosines[allowed], seen, limit)[:limit]
+
+    def of(self, places: Iterable[Place]) -> dict[int, float]:
+        """The cosine for each key that has a vector."""
+        import numpy as np
+
+        wanted = np.isin(self._keys, np.array([place.key for place in places], np.int64))
+        return dict(zip(self._keys[wanted].tolist(), self._cosines[wanted].tolist(), strict=True))
+
+    def _places(self, keys: Array, cosines: Array, seen: Filter, count: int) -> list[Place]:
+        best = (-cosines).argpartition(count)[:count] if len(keys) > count else slice(None)
+        cosine = dict(zip(keys[best].tolist(), cosines[best].tolist(), strict=True))
+        return sorted(self._index.with_keys(cosine, seen), key=lambda place: -cosine[place.key])

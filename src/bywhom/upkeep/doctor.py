@@ -1,0 +1,92 @@
+"""Verifies every line, chain and blob, from the files alone. It changes nothing."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from bywhom.ledger import Blobs, DamagedLine, Log, Operation, Segment
+from bywhom.ledger.blobs import Shelf
+from bywhom.ledger.bodies import SourceBody, body_of
+from bywhom.records import Diagnosis, Finding, Progress
+
+_RESTORE = "copy this file from a backup or a teammate's store"
+
+
+@dataclass
+class _Survey:
+    findings: list[Finding] = field(default_factory=list)
+    links: dict[str, tuple[str, int, str | None, str]] = field(default_factory=dict)
+    """For each operation's hash: its log, its sequence number, the hash before it, and where it stands."""
+    blobs: dict[tuple[str, str], list[tuple[Shelf, str, str]]] = field(default_factory=dict)
+    """For each audience and source: the shelf, name and origin of its blobs."""
+    erased: set[tuple[str, str]] = field(default_factory=set)
+    unknown: Counter[str] = field(default_factory=Counter)
+
+
+def examine(log: Log, blobs: Blobs, progress: Progress) -> Diagnosis:
+    survey, segments = _Survey(), log.segments()
+    for done, segment in enumerate(segments, start=1):
+        _read(survey, segment, log.read(segment))
+        progress("Verifying", done, len(segments))
+    wanted = {
+        (shelf, source[0], name): origin
+        for source, held in survey.blobs.items()
+        if source not in survey.erased
+        for shelf, name, origin in held
+    }
+    findings = [*survey.findings, *_broken_chains(survey)]
+    for (shelf, audience, name), origin in wanted.items():
+        if blobs.get(shelf, audience, name) is None:
+            problem = f"the {'text' if shelf == 'texts' else 'original'} of {origin} is missing or altered"
+            findings.append(Finding("error", blobs.place(shelf, audience, name), problem, f"add it again, or {_RESTORE}"))
+    for kind, count in survey.unknown.items():
+        problem = f"{count} {kind!r} events are not understood by this version, and are kept as they are"
+        findings.append(Finding("note", "ledger", problem, "upgrade bywhom to use them"))
+    for path in log.set_aside():
+        problem = "part of a write that was never acknowledged was set aside here"
+        findings.append(Finding("note", f"local/torn/{path.name}", problem, "nothing was lost; the file can be deleted"))
+    healthy = not any(finding.severity == "error" for finding in findings)
+    return Diagnosis(healthy, len(survey.links), len(wanted), findings)
+
+
+def _read(survey: _Survey, segment: Segment, content: bytes) -> None:
+    lines = content.split(b"\n")
+    for number, line in enumerate(lines, start=1):
+        where = f"ledger/{segment.name}:{number}"
+        try:
+            if line.strip():
+                _note(survey, segment.operation(line), where)
+        except DamagedLine as damage:
+            if number == len(lines):
+                remedy = "nothing acknowledged was lost; its writer sets it aside at the next write"
+                survey.findings.append(Finding("note", where, "the last line is unfinished", remedy))
+            else:
+                remedy = f"{_RESTORE}; until then this line is left out, and all others are used"
+                survey.findings.append(Finding("error", where, f"the line is damaged: {damage}", remedy))
+
+
+def _note(survey: _Survey, operation: Operation, where: str) -> None:
+    log = f"{operation.audience}/{operation.writer}"
+    survey.links[operation.hash] = (log, operation.sequence, operation.previous, where)
+    for event in operation.events:
+        body, key = body_of(event), (operation.audience, event.id)
+        if event.body is None:
+            survey.erased.add(key)
+        elif isinstance(body, SourceBody):
+            named: dict[Shelf, str | None] = {"texts": body.text, "originals": body.original}
+            survey.blobs[key] = [(shelf, name, body.origin) for shelf, name in named.items() if name]
+        elif body is None:
+            survey.unknown[event.kind] += 1
+
+
+def _broken_chains(survey: _Survey) -> Iterator[Finding]:
+    """A chain may fork, as after a restored backup. It may not have a gap."""
+    places = Counter((log, sequence) for log, sequence, _, _ in survey.links.values())
+    for log, sequence, previous, where in survey.links.values():
+        before = survey.links.get(previous or "")
+        if (sequence, previous) != (1, None) and (before is None or before[:2] != (log, sequence - 1)):
+            problem = f"operation {sequence - 1} of this log, which this one follows, is missing or damaged"
+            yield Finding("error", where, problem, f"copy ledger/{log} from a backup or a teammate's store")
+    for log in sorted({log for (log, _), count in places.items() if count > 1}):
+        problem = "this log has forked, as when a backup is restored and written to"
+        yield Finding("note", f"ledger/{log}", problem, "nothing to do; both sides are kept")

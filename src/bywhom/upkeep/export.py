@@ -1,0 +1,43 @@
+"""Writes a store out as a folder: readable without bywhom, and with a copy of the ledger that bywhom can open."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from bywhom.errors import InvalidInput, writing
+from bywhom.index import Index
+from bywhom.ledger import Blobs, Log, create_store
+from bywhom.ledger.blobs import Shelf
+from bywhom.ledger.disk import write_whole
+from bywhom.recall.browse import content_of
+from bywhom.records import Export
+
+
+def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, index: Index) -> Export:
+    with writing(target):
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise InvalidInput(f"{target} already holds something; give a new or empty folder")
+        store = target / "store"
+        create_store(store)
+        for segment in log.segments():
+            if segment.name.partition("/")[0] in audiences:
+                write_whole(store / "ledger" / segment.name, log.read(segment))
+        # The logs come first: a source added meanwhile then has its blobs copied needlessly, never left out.
+        index.catch_up()
+        sources, copies = index.every_version(audiences), Blobs(store)
+        (target / "sources").mkdir()
+        with (target / "sources.jsonl").open("wb") as listing:
+            for source in sources:
+                shelves: tuple[Shelf, Shelf] = ("texts", "originals")
+                for shelf, name in zip(shelves, index.blobs_of(source), strict=True):
+                    if name and (blob := blobs.get(shelf, source.audience, name)):
+                        copies.put(shelf, source.audience, blob)
+                content, file = content_of(source, index, blobs), f"sources/{_slug(source.title)}-{source.id}.md"
+                (target / file).write_bytes(content.text.encode())
+                listing.write(msgspec.json.encode({**vars(source), "file": file, "messages": content.messages}) + b"\n")
+    return Export(str(target), len(sources), sum(index.count_operations(audiences).values()), list(audiences))
+
+
+def _slug(title: str) -> str:
+    return re.sub(r"[\W_]+", "-", title.lower()).strip("-")[:40] or "source"
