@@ -187,7 +187,7 @@ class Memory:
         from bywhom.recall.ask import Asker
 
         seen = filter_of(self._current(), self._audiences, since, until, origin, speaker, kind)
-        return Asker(self._index, self._searcher, self.models).ask(words(question, "question"), seen)
+        return Asker(self._index, self._blobs, self._searcher, self.models).ask(words(question, "question"), seen)
 
     def check(self, statement: str, evidence: str | bytes | os.PathLike[str], *, quote: str | None = None) -> Verdict:
         """As `bywhom.check`, with the models that this store's settings name."""

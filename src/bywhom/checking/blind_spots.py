@@ -126,6 +126,10 @@ def doubt_about(support: Support) -> Doubt | None:
     return next(filter(None, (rule(support) for rule in _RULES)), None)
 
 
+def turns_down(reply: str) -> bool:
+    return bool(_REFUSAL.match(reply))
+
+
 def _turned_down(support: Support) -> Doubt | None:
     unit, statement = support.unit, support.statement
     asks = unit.words.endswith("?")
@@ -134,7 +138,7 @@ def _turned_down(support: Support) -> Doubt | None:
     replies = [other for other in support.after if other.speaker != unit.speaker or not unit.speaker]
     if not replies:
         return Doubt("the evidence only asks this") if asks else None
-    if _REFUSAL.match(replies[0].words) and not NEGATION.search(statement) and not NEGATION.search(support.clause):
+    if turns_down(replies[0].words) and not NEGATION.search(statement) and not NEGATION.search(support.clause):
         countered = {word for reply in replies if reply.block == replies[0].block for word in reply.stems}
         if set(stems(statement)) & (countered - unit.stems):
             # The statement is about the reply, not about what it refused.

@@ -87,9 +87,12 @@ class Index:
         text, original = self._db.rows(held, (source.id, source.audience))[0]
         return text, original
 
-    def messages(self, source: Source) -> list[Message]:
-        said = "SELECT locator, speaker, text, date FROM messages WHERE source = ? AND audience = ?"
-        return [Message(*row) for row in self._db.rows(f"{said} ORDER BY position, id", (source.id, source.audience))]
+    def messages(self, source: Source, position: int | None = None) -> list[Message]:
+        """All of a conversation's messages, or those at one position."""
+        said = """SELECT locator, speaker, text, date FROM messages
+            WHERE source = ? AND +audience = ? AND position BETWEEN ? AND ? ORDER BY position, id"""
+        span = (0, 2**62) if position is None else (position, position)
+        return [Message(*row) for row in self._db.rows(said, (source.id, source.audience, *span))]
 
     def next_position(self, source: Source) -> int:
         last = "SELECT coalesce(max(position) + 1, 0) FROM messages WHERE source = ? AND audience = ?"
@@ -139,11 +142,10 @@ class Index:
         where = "p.source = (SELECT number FROM sources WHERE id = ? AND audience = ?) AND p.position BETWEEN ? AND ?"
         return self._passages(f"{where} ORDER BY p.position, p.start", [source.id, source.audience, first, last])
 
-    def frequency(self, term: str, seen: Filter, ceiling: int) -> int:
-        """In how many passages a term occurs, counted no further than the ceiling."""
+    def has_term(self, term: str, seen: Filter) -> bool:
         where, values = _conditions(seen, "p")
         found = f"SELECT 1 FROM words CROSS JOIN {_PASSAGES} WHERE words MATCH ? AND p.number = words.rowid AND {where}"
-        return int(self._db.value(f"SELECT count(*) FROM ({found} LIMIT ?)", [f'"{term}"', *values, ceiling]))
+        return bool(self._db.value(f"{found} LIMIT 1", [f'"{term}"', *values]))
 
     def keys_after(self, number: int) -> list[tuple[int, int]]:
         """For embedding, which serves every reader: the number and key of each later passage."""

@@ -39,7 +39,6 @@ _RERANKED_CHARACTERS = 14_000
 class Ranked:
     passage: Passage
     score: float
-    cosine: float = 0.0
     logit: float | None = None
     """The reranker's, if it read this passage."""
 
@@ -81,7 +80,7 @@ class Searcher:
             place = best[passage.number]
             # Replicas that each took in part of one conversation hold some of its messages twice.
             same = (passage.source.origin, passage.locator, passage.text)
-            ranked.setdefault(same, Ranked(passage, scores[place], cosines.get(place.key, 0.0)))
+            ranked.setdefault(same, Ranked(passage, scores[place]))
         return list(ranked.values())[:limit]
 
     def rerank(self, query: Query, candidates: list[Ranked]) -> list[Ranked]:

@@ -1,0 +1,42 @@
+# Each target does its own set-up. It needs only Python 3.11 or later, git and make.
+PYTHON ?= python3
+BIN := .venv/bin
+export ORT_DISABLE_TELEMETRY := 1
+export HF_HUB_DISABLE_TELEMETRY := 1
+
+.PHONY: demo test lint wheel-check bench
+
+demo: .venv/.installed
+	$(BIN)/bywhom demo
+
+test: .venv/.dev
+	$(BIN)/bywhom models download
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+wheel-check: .venv/.dev
+	bash .ci/wheel-check $(PYTHON)
+
+bench: .venv/.installed bench/.peers/.installed
+	$(BIN)/python bench/peers.py $(DATA)
+	$(BIN)/python bench/scale.py $(DATA)
+
+.venv/.installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/.dev: .venv/.installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+bench/.peers/.installed: bench/requirements.txt
+	$(PYTHON) -m venv bench/.peers
+	bench/.peers/bin/pip install --quiet --requirement bench/requirements.txt
+	touch $@

@@ -1,0 +1,101 @@
+"""Turns a unit into a quote: whole sentences, with what they lean on and any condition on them."""
+
+import re
+from dataclasses import dataclass
+
+from bywhom.checking.blind_spots import turns_down
+from bywhom.language.units import units
+from bywhom.recall.reading import Reading
+from bywhom.recall.succession import warning
+from bywhom.records import Citation, Message
+
+_LEANS_BACK = re.compile(r"(?:This|These|That|Those|It|They|He|She|His|Her|Their|However|But|So|In light of this)\b")
+_LONGEST_LIST = 900
+_LONGEST_TURN = 300
+
+
+@dataclass(frozen=True)
+class Quote:
+    reading: Reading
+    first: int
+    last: int
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.reading.units[self.first].start, self.reading.units[self.last].end
+
+    @property
+    def size(self) -> int:
+        return self.span[1] - self.span[0]
+
+    @property
+    def text(self) -> str:
+        return self.reading.whole[slice(*self.span)]
+
+    def overlaps(self, other: "Quote") -> bool:
+        same = self.reading.whole is other.reading.whole or self.reading is other.reading
+        return same and self.span[0] < other.span[1] and other.span[0] < self.span[1]
+
+    def citations(self) -> list[Citation]:
+        """In a conversation, also the question that it replies to, or the turn that refuses or limits it."""
+        reading, passage = self.reading, self.reading.passage
+        start, end = self.span
+        locator = passage.locator
+        if passage.source.kind == "document" and re.search(r"lines? [\d-]+$", locator):
+            first, last = (reading.whole.count("\n", 0, offset) + 1 for offset in (start, end))
+            locator = re.sub(r"lines? [\d-]+$", f"line {first}" if first == last else f"lines {first}-{last}", locator)
+        own = Citation(passage.source, locator, self.text, start, end, passage.speaker, passage.date, warning(passage.source))
+        following = units(reading.after.text[: 4 * _LONGEST_TURN])[:1] if reading.after else []
+        qualified = any(unit.limits_previous or turns_down(unit.words) for unit in following)
+        before = [self._turn(reading.prompt, last=True)] if reading.prompt else []
+        return [*before, own, *([self._turn(reading.after, last=False)] if reading.after and qualified else [])]
+
+    def _turn(self, message: Message, last: bool) -> Citation:
+        said = units(message.text)
+        if len(message.text) > _LONGEST_TURN and said:
+            asking = [unit for unit in said if "?" in unit.words] or said
+            said = asking[-1:] if last else said[: 1 + (len(said) > 1 and said[1].limits_previous)]
+        start, end = (said[0].start, said[-1].end) if said else (0, len(message.text))
+        source = self.reading.passage.source
+        return Citation(source, message.id, message.text[start:end], start, end, message.speaker, message.date or source.date)
+
+
+def quote_around(reading: Reading, n: int, size: int, taken: list[Quote]) -> Quote:
+    """The unit and what it cannot do without, whatever their size. Then its neighbours, as far as `size` allows."""
+    all_units, quote = reading.units, _closed(Quote(reading, n, n))
+    lead = all_units[n].lead
+    opener = n if all_units[n].words.endswith(":") else lead
+    if opener is not None:
+        members = [m for m, unit in enumerate(all_units) if unit.lead == opener]
+        introduced = all_units[opener].lead if all_units[opener].kind == "row" else None
+        for first, last in ((introduced, max([n, *members])), (opener, max([n, *members])), (opener, n)):
+            wider = _closed(Quote(reading, opener if first is None else first, last))
+            if wider.size <= max(size, _LONGEST_LIST if size else 0) and not any(map(wider.overlaps, taken)):
+                quote = wider
+                break
+    while wider := next((q for q in _widenings(quote) if q.size <= size and not any(map(q.overlaps, taken))), None):
+        quote = wider
+    return quote
+
+
+def _closed(quote: Quote) -> Quote:
+    """With every condition that follows it, and with the statement that it is itself a condition on."""
+    all_units, first, last = quote.reading.units, quote.first, quote.last
+    while first and all_units[first].limits_previous and all_units[first - 1].kind != "heading":
+        first -= 1
+    while last + 1 < len(all_units) and all_units[last + 1].limits_previous:
+        last += 1
+    return Quote(quote.reading, first, last)
+
+
+def _widenings(quote: Quote) -> list[Quote]:
+    """One unit more, within the passage: back if it opens with "this" or the like, and otherwise its own block first."""
+    reading, all_units = quote.reading, quote.reading.units
+    back = [Quote(reading, quote.first - 1, quote.last)] if quote.first - 1 in reading.own else []
+    on = [Quote(reading, quote.first, quote.last + 1)] if quote.last + 1 in reading.own else []
+    # A quote does not end on the opening of a list that it leaves out.
+    on = [wider for wider in on if not all_units[wider.last].words.endswith(":")]
+    leans = _LEANS_BACK.match(all_units[quote.first].words)
+    block_ends = on and all_units[quote.last + 1].block != all_units[quote.last].block
+    same_block = back and all_units[quote.first - 1].block == all_units[quote.first].block
+    return [_closed(wider) for wider in (back + on if leans or (block_ends and same_block) else on + back)]

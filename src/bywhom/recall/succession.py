@@ -1,0 +1,57 @@
+"""What a document's own status means for an answer, and which document took its place."""
+
+import re
+from urllib.parse import unquote
+
+from bywhom.index import Index
+from bywhom.language.captions import unnumbered
+from bywhom.language.terms import fold
+from bywhom.records import Filter, Source
+
+_RETIRED = re.compile(r"(?<!not )\b(?:super[sc]eded|replaced|deprecated|obsolete|outdated|retired|withdrawn)\b", re.I)
+_UNSETTLED = re.compile(r"\W*(?:proposed|draft|rejected|declined|abandoned)\b", re.IGNORECASE)
+_PARTLY = re.compile(r"\bpart(?:ly|ially)\b|\bin part\b", re.IGNORECASE)
+_POINTER = re.compile(r"\b(?:super[sc]eded|replaced)[ _-]by\b(.{0,200})", re.IGNORECASE)
+
+
+def is_retired(source: Source) -> bool:
+    return bool(_RETIRED.search(source.status or ""))
+
+
+def is_partly_retired(source: Source) -> bool:
+    return is_retired(source) and bool(_PARTLY.search(source.status or ""))
+
+
+def is_unsettled(source: Source) -> bool:
+    return bool(_UNSETTLED.match(source.status or ""))
+
+
+def warning(source: Source) -> str | None:
+    return f"This document's status is: {source.status}" if is_retired(source) or is_unsettled(source) else None
+
+
+def successor(source: Source, text: str, index: Index, seen: Filter) -> Source | None:
+    """The document that a "superseded by" names, by a link, a record's number or a title."""
+    others = [other for other in index.sources(seen) if other.origin != source.origin and other.kind == "document"]
+    folder = source.origin.rpartition("/")[0]
+    others.sort(key=lambda other: other.origin.rpartition("/")[0] != folder)
+    for pointer in _POINTER.findall(f"{text}\n{source.status}"):
+        files = [unquote(name).casefold() for name in re.findall(r"[^\s/()\[\]\"']+\.(?:md|markdown|txt|rst)\b", pointer)]
+        number = re.match(r"\W*(?:(?:ADR|RFC|record|decision)\W*)?0*(\d{1,5})\b(?!-\d\d)", pointer, re.IGNORECASE)
+        tests = (
+            [other for other in others if _file_name(other) in files],
+            [other for other in others if number and _number(other) == number[1]],
+            [other for other in others if len(other.title) > 5 and fold(unnumbered(other.title)) in fold(pointer)],
+        )
+        if named := next(filter(None, tests), None):
+            return named[0]
+    return None
+
+
+def _file_name(source: Source) -> str:
+    return re.split("[/:]", source.origin)[-1].casefold()
+
+
+def _number(source: Source) -> str | None:
+    numbered = (re.match(r"(?:adr|rfc)?\W*0*(\d{1,5})\b", name) for name in (_file_name(source), source.title.lower()))
+    return next((match[1] for match in numbered if match), None)

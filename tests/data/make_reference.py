@@ -1,0 +1,51 @@
+"""Writes reference.json: the default models' outputs in `transformers`, in float32. Run it with bench/.peers."""
+
+import json
+import os
+from pathlib import Path
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+import torch
+import transformers as hf
+
+LONG = " ".join(f"In week {n} the ferry carried {n * 37} cars across the sound." for n in range(1, 29))
+PAIRS = [
+    ("Who owns billing?", "Search is owned by Bob, and billing by Álice Wong."),
+    ("When does the shop close?", "The shop opens at nine. On weekdays it closes at 5:30 pm, and at noon on Saturday."),
+    ("What is the capital of Peru?", "The cache is flushed every night by `cron`, see src/jobs/flush.py."),
+    ("How many cars crossed in week 2?", LONG),
+]
+CLAIMS = [
+    ("Aurora remains a draft.", "Aurora is signed."),
+    ("We moved the queue to Postgres last spring.", "The queue is in Postgres."),
+    ("The shop opens at nine.", "The shop sells bread."),
+    (LONG, "In week 1 the ferry carried 37 cars."),
+]
+
+
+def run(name, kind, inputs):
+    tokenizer, model = hf.AutoTokenizer.from_pretrained(name), kind.from_pretrained(name, dtype=torch.float32)
+    for texts in inputs:
+        tokens = tokenizer(*texts, return_tensors="pt")
+        with torch.no_grad():
+            yield {"texts": texts, "ids": tokens.input_ids[0].tolist()}, model(**tokens), tokenizer
+
+
+def rounded(tensor):
+    return [round(value, 4) for value in tensor.tolist()]
+
+
+reference = {"transformers": hf.__version__, "embed": [], "rerank": [], "entail": [], "read": []}
+for case, out, _ in run("sentence-transformers/all-MiniLM-L6-v2", hf.AutoModel, [pair[1:] for pair in PAIRS[:3]]):
+    vector = out.last_hidden_state[0].mean(0)
+    reference["embed"].append(case | {"vector": rounded(vector / vector.norm())})
+for case, out, _ in run("cross-encoder/ms-marco-MiniLM-L6-v2", hf.AutoModelForSequenceClassification, PAIRS):
+    reference["rerank"].append(case | {"logits": rounded(out.logits[0])})
+for case, out, _ in run("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", hf.AutoModelForSequenceClassification, CLAIMS):
+    reference["entail"].append(case | {"probabilities": rounded(out.logits[0].softmax(0))})
+for case, out, tokenizer in run("deepset/roberta-base-squad2", hf.AutoModelForQuestionAnswering, PAIRS):
+    starts, ends = out.start_logits[0], out.end_logits[0]
+    answer = tokenizer.decode(case["ids"][starts.argmax() : ends.argmax() + 1], skip_special_tokens=True).strip()
+    reference["read"].append(case | {"answer": answer, "starts": rounded(starts), "ends": rounded(ends)})
+Path(__file__).with_name("reference.json").write_text(json.dumps(reference, ensure_ascii=False) + "\n", encoding="utf-8")
