@@ -61,7 +61,12 @@ def test_an_interrupted_add_resumes(tmp_path):
 
 
 def test_a_bad_file_in_a_folder_is_reported_and_the_rest_land(memory):
-    for name, content in {"good.md": "Fine.", "bad.md": bytes(range(256)), "empty.md": "", "logo.png": b"\x89PNG"}.items():
+    for name, content in {
+        "good.md": "Fine.",
+        "bad.md": bytes(range(256)),
+        "empty.md": "",
+        "logo.png": b"\x89PNG",
+    }.items():
         write(f"docs/{name}", content)
     write("docs/.git/HEAD.md", "Hidden.")
     write("docs/node_modules/x/README.md", "Not ours.")
@@ -92,7 +97,12 @@ def test_a_name_that_is_not_unicode_is_kept_legibly(memory):
 
 
 @pytest.mark.parametrize(
-    "remote", ["git@example.com:acme/shop.git", "https://ana:token@example.com/acme/shop", "ssh://git@example.com:22/acme/shop.git"]
+    "remote",
+    [
+        "git@example.com:acme/shop.git",
+        "https://ana:token@example.com/acme/shop",
+        "ssh://git@example.com:22/acme/shop.git",
+    ],
 )
 def test_origins_in_a_repository_are_the_same_in_every_clone(memory, remote):
     write("clone/docs/a.md", "Alpha.")

@@ -10,7 +10,9 @@ from bywhom.checking.parts import parts
 
 # Written and labelled by a model, for this project.
 CASES = [json.loads(line) for line in (DATA / "statements.jsonl").read_text(encoding="utf-8").splitlines()]
-FILLER = "\n\n".join(f"Item {n} on the agenda was the state of room {n}, which was found to be tidy." for n in range(300))
+FILLER = "\n\n".join(
+    f"Item {n} on the agenda was the state of room {n}, which was found to be tidy." for n in range(300)
+)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +64,10 @@ def test_figures_must_occur_in_the_evidence(statement, evidence, missing):
 
 
 def test_a_compound_statement_is_split():
-    assert [part for part, _ in parts("Ana and the auditors signed it.")] == ["Ana signed it.", "The auditors signed it."]
+    assert [part for part, _ in parts("Ana and the auditors signed it.")] == [
+        "Ana signed it.",
+        "The auditors signed it.",
+    ]
     assert [part for part, _ in parts("Logs are rotated and shipped.")] == ["Logs are rotated.", "Logs are shipped."]
     assert parts("It is not fast and cheap.") == []
 
@@ -72,7 +77,9 @@ def test_with_no_model_nothing_is_supported_but_exact_faults_are_named():
     assert bywhom.check("We run 7 sites.", "We run 3 sites.").reasons[0] == "7 is not in the evidence, which has 3"
 
 
-@pytest.mark.parametrize(("statement", "cause"), [(" ", "empty"), ("---", "empty"), ("x " * 3000, "over"), (3, "string")])
+@pytest.mark.parametrize(
+    ("statement", "cause"), [(" ", "empty"), ("---", "empty"), ("x " * 3000, "over"), (3, "string")]
+)
 def test_an_unusable_statement_is_refused(statement, cause):
     with pytest.raises(bywhom.InvalidInput, match=cause):
         bywhom.check(statement, "Evidence.")
@@ -120,7 +127,8 @@ class TestWithTheModel:
     )
     def test_a_long_document(self, statement, supported):
         middle = "The boiler was replaced in May.\n\nKofi attended the annual meeting.\n\n"
-        end = "Noor signed the long lease for the new community garden by the river.\n\nThe hall is free to hire. Only for members."
+        end = "Noor signed the long lease for the new community garden by the river."
+        end += "\n\nThe hall is free to hire. Only for members."
         verdict = bywhom.check(statement, write("minutes.md", f"# Minutes\n\n{FILLER}\n\n{middle}{FILLER}\n\n{end}"))
         assert (verdict.label == "supported") == supported, verdict
         assert len("".join(verdict.quotes)) < 300
@@ -130,4 +138,6 @@ class TestWithTheModel:
         assert bywhom.check("The boiler is new.", text, quote="boiler is new").label == "supported"
         assert bywhom.check("The boiler is new.", text, quote="free to hire").label != "supported"
         assert "Only for members." in bywhom.check("The hall is free to hire.", text, quote="free to hire").quotes
-        assert bywhom.check("The boiler is new.", text, quote="a new boiler").reasons == ["the quote is not in the evidence"]
+        assert bywhom.check("The boiler is new.", text, quote="a new boiler").reasons == [
+            "the quote is not in the evidence"
+        ]

@@ -62,7 +62,9 @@ def test_versions_written_apart_both_stay_until_one_replaces_them(tmp_path):
         assert texts(a.search("port")) == ["The port is 82."]
 
 
-STEPS = st.lists(st.tuples(st.integers(0, 2), st.sampled_from("dcm"), st.integers(0, 2), st.integers(1, 3)), max_size=12)
+STEPS = st.lists(
+    st.tuples(st.integers(0, 2), st.sampled_from("dcm"), st.integers(0, 2), st.integers(1, 3)), max_size=12
+)
 
 
 @settings(max_examples=20)

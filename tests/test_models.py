@@ -28,7 +28,10 @@ def offline(tmp_path):
     """An empty model folder, and a hub address on this machine at which nothing listens."""
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        yield {"BYWHOM_MODEL_DIR": str(tmp_path / "models"), "HF_ENDPOINT": f"http://127.0.0.1:{unused.getsockname()[1]}"}
+        yield {
+            "BYWHOM_MODEL_DIR": str(tmp_path / "models"),
+            "HF_ENDPOINT": f"http://127.0.0.1:{unused.getsockname()[1]}",
+        }
 
 
 @pytest.mark.parametrize("job", JOBS)
@@ -60,7 +63,9 @@ def test_reading_matches_the_reference(models):
     for case in REFERENCE["read"]:
         question, passage = case["texts"]
         span = models.reader().read(question, [passage])[0]
-        assert (passage[span.start : span.end] if span.margin > 0 else "") == case["answer"]
+        assert span.margin == pytest.approx(case["margin"], abs=1.0)
+        # Where there is plainly no answer, which span is least bad is down to noise.
+        assert passage[span.start : span.end] == case["answer"] or case["margin"] < -5
         logits = encoder.run([encoder.pair(*encoder.tokenize(case["texts"]))])[0]
         assert np.abs(logits.T - [case["starts"], case["ends"]]).mean() < 0.3
 
@@ -72,7 +77,10 @@ def test_the_reader_reaches_past_its_window(models):
 
 
 def test_a_result_does_not_depend_on_its_batch(models):
-    alone, together = models.embedder().embed(["a short text"]), models.embedder().embed(["word " * 900, "a short text"])
+    alone, together = (
+        models.embedder().embed(["a short text"]),
+        models.embedder().embed(["word " * 900, "a short text"]),
+    )
     assert np.array_equal(alone[0], together[1])
 
 

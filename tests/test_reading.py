@@ -28,7 +28,8 @@ def test_other_code_pages_are_recognised(encoding, text):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "empty"), (b" \r\n", "empty"), (bytes(range(256)) * 4, "binary"), (b"%PDF-1.7 x", "PDF")]
+    ("content", "cause"),
+    [(b"", "empty"), (b" \r\n", "empty"), (bytes(range(256)) * 4, "binary"), (b"%PDF-1.7 x", "PDF")],
 )
 def test_what_is_not_text_is_refused(content, cause):
     with pytest.raises(InvalidInput, match=cause):
@@ -70,7 +71,9 @@ def test_passages_follow_headings_and_not_comments_in_code():
 
 
 def test_sentences_survive_abbreviations_versions_and_wrapping():
-    text = "Ask Dr. Lee, e.g. about v3.12.1 or\nthe U.S. office. It is fine!\n\n- One item\n  goes on.\n1. Two.\n好。是。"
+    text = (
+        "Ask Dr. Lee, e.g. about v3.12.1 or\nthe U.S. office. It is fine!\n\n- One item\n  goes on.\n1. Two.\n好。是。"
+    )
     assert [text[p.start : p.end] for p in pieces(text)] == [
         "Ask Dr. Lee, e.g. about v3.12.1 or\nthe U.S. office.",
         "It is fine!",
@@ -81,7 +84,9 @@ def test_sentences_survive_abbreviations_versions_and_wrapping():
     ]
 
 
-PROSE = st.lists(st.sampled_from(["Word", "a", " ", "\n", "\n\n", ". ", "- ", "|", "```", "# ", ":", "x" * 90, "。"])).map("".join)
+PROSE = st.lists(
+    st.sampled_from(["Word", "a", " ", "\n", "\n\n", ". ", "- ", "|", "```", "# ", ":", "x" * 90, "。"])
+).map("".join)
 
 
 @given(PROSE, st.integers(20, 200))

@@ -18,7 +18,12 @@ NOTES = {
     "The solver is in C++.": ["C++"],
     "The client is in C#.": ["c#"],
     "Meet in Đà Nẵng, at the café.": ["Đà Nẵng", "da nang", "cafe", "CAFÉ", "cafe\u0301"],
-    "Call parseHTTPResponse with max_retry_count set.": ["parseHTTPResponse", "http response", "max_retry_count", "retry"],
+    "Call parseHTTPResponse with max_retry_count set.": [
+        "parseHTTPResponse",
+        "http response",
+        "max_retry_count",
+        "retry",
+    ],
     "Version 3.1.12 is in C, and 12 is 1 more.": ["3.1.12"],
     "Die Straße ist gesperrt 🚧": ["strasse", "🚧"],
     "캐시를 옮겼다": ["캐시"],
@@ -35,7 +40,10 @@ def test_awkward_terms_find_their_note_first(memory, models):
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.text() | st.lists(st.sampled_from(['"', "'", "*", "NEAR(", "OR", "NOT", "-", "^", ":", "\0", "\ud800", " "])).map("".join))
+@given(
+    st.text()
+    | st.lists(st.sampled_from(['"', "'", "*", "NEAR(", "OR", "NOT", "-", "^", ":", "\0", "\ud800", " "])).map("".join)
+)
 def test_any_string_is_a_valid_query(memory, query):
     memory.add_text("The kiwi is ripe.")
     assert texts(memory.search(f"{query} kiwi")) == ["The kiwi is ripe."] or len(query.split()) > 60
@@ -66,7 +74,9 @@ def test_filters(memory, models, only, expected):
 
 
 def test_a_filter_reaches_past_many_better_matches(memory):
-    memory.add_conversation(talk(*(f"Ana: budget budget {n}" for n in range(700)), "Bo: one word on the budget " + "la " * 50))
+    memory.add_conversation(
+        talk(*(f"Ana: budget budget {n}" for n in range(700)), "Bo: one word on the budget " + "la " * 50)
+    )
     assert [hit.speaker for hit in memory.search("budget", speaker="Bo")] == ["Bo"]
     assert len(memory.search("budget", limit=400)) == 400
 
@@ -114,7 +124,9 @@ def test_text_is_searchable_before_it_is_embedded_and_vectors_outlive_a_rebuild(
             memory.add_text("Customers get their money back within a month.")
             assert (len(memory.search("money")), memory.search("refund")) == (1, [])
     embedded, real = [], Embedder.embed
-    monkeypatch.setattr(Embedder, "embed", lambda self, given, *role: embedded.append(given) or real(self, given, *role))
+    monkeypatch.setattr(
+        Embedder, "embed", lambda self, given, *role: embedded.append(given) or real(self, given, *role)
+    )
     with bywhom.open(tmp_path / "s") as memory:
         assert len(memory.search("refund")) == 1
         embedded.clear()

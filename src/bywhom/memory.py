@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, Concatenate, ParamSpec, Self, TypeVar
 
 from bywhom import upkeep
 from bywhom.errors import InvalidInput, NotFound, StoreError
-from bywhom.index import Index, is_damage
+from bywhom.index import Database, Index, Vectors, is_damage
 from bywhom.knowledge import Intake, add_paths, current_actor
 from bywhom.knowledge.messages import checked_messages, words
 from bywhom.knowledge.texts import described_text, evidence_text
@@ -136,8 +136,12 @@ class Memory:
     ) -> AddReport:
         """Takes in the text in an open binary file, such as standard input."""
         content = stream.read(self._limit_mb * 1_000_000 + 1)
-        source, outcome = self._add_document(*described_text(content, title, origin, date, None, self._limit_mb), audience)
-        return AddReport([source] * (outcome == "added"), [source] * (outcome == "updated"), int(outcome == "unchanged"))
+        source, outcome = self._add_document(
+            *described_text(content, title, origin, date, None, self._limit_mb), audience
+        )
+        return AddReport(
+            [source] * (outcome == "added"), [source] * (outcome == "updated"), int(outcome == "unchanged")
+        )
 
     def add_conversation(
         self,
@@ -246,7 +250,9 @@ class Memory:
     def configure(self, key: str, value: str | None, *, user: bool = False) -> Setting:
         """Changes a setting of this store, or of all the user's. None removes it. Models change at the next open."""
         if not user and not (self.path / "ledger").is_dir():
-            raise NotFound(f"there is no store at {self.path} to keep this setting; add --user to set it for all stores")
+            raise NotFound(
+                f"there is no store at {self.path} to keep this setting; add --user to set it for all stores"
+            )
         return self.settings.set(key, value, "user" if user else "store")
 
     @_entrance
@@ -281,8 +287,8 @@ class Memory:
         return self._index
 
     def _discard_unsound(self) -> bool:
-        caches = [self._index.database, self._meaning.vectors] if self.models.enabled else [self._index.database]
-        unsound = [cache for cache in caches if not cache.sound()]
+        caches: tuple[Database | Vectors, ...] = (self._index.database, self._meaning.vectors)
+        unsound = [cache for cache in caches[: 1 + self.models.enabled] if not cache.sound()]
         for cache in unsound:
             cache.discard()
         return bool(unsound)

@@ -46,6 +46,11 @@ for case, out, _ in run("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", hf.AutoM
     reference["entail"].append(case | {"probabilities": rounded(out.logits[0].softmax(0))})
 for case, out, tokenizer in run("deepset/roberta-base-squad2", hf.AutoModelForQuestionAnswering, PAIRS):
     starts, ends = out.start_logits[0], out.end_logits[0]
-    answer = tokenizer.decode(case["ids"][starts.argmax() : ends.argmax() + 1], skip_special_tokens=True).strip()
+    inside = range(case["ids"].index(tokenizer.sep_token_id) + 2, len(case["ids"]) - 1)
+    score, first, last = max((starts[a] + ends[b], a, b) for a in inside for b in inside if a <= b < a + 40)
+    answer = tokenizer.decode(case["ids"][first : last + 1]).strip()
+    case["margin"] = round(float(score - starts[0] - ends[0]), 4)
     reference["read"].append(case | {"answer": answer, "starts": rounded(starts), "ends": rounded(ends)})
-Path(__file__).with_name("reference.json").write_text(json.dumps(reference, ensure_ascii=False) + "\n", encoding="utf-8")
+Path(__file__).with_name("reference.json").write_text(
+    json.dumps(reference, ensure_ascii=False) + "\n", encoding="utf-8"
+)

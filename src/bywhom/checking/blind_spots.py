@@ -21,8 +21,10 @@ NEGATION = _words(
     r"|disabled?|against|reject\w*|declin\w+|refus\w+|turned down|ruled out"
 )
 _CONDITION = _words(
-    r"only (?:if|when|for|in|on|with|after|during|while|once|to)|(?<!even )(?<!as )if|unless|provided(?: that| the| you| we| it)"
-    r"|as long as|so long as|subject to|on condition|assuming|except|pending|contingent on|conditional on|^once|once(?= \w+ \w+s\b| the| we| it)"
+    r"only (?:if|when|for|in|on|with|after|during|while|once|to)|(?<!even )(?<!as )if|unless|provided(?: that| the"
+    r"| you| we| it)"
+    r"|as long as|so long as|subject to|on condition|assuming|except|pending|contingent on|conditional on|^once"
+    r"|once(?= \w+ \w+s\b| the| we| it)"
 )
 _ONLY_THERE = re.compile(r"\b(?:for|in|on|during|to) ((?:[\w-]+ ){1,3})only\b", re.IGNORECASE)
 _CONDITIONAL = _words(r"if|unless|except|provided|depend\w*|subject to|conditional\w*|some(?:times)?|certain")
@@ -36,13 +38,18 @@ _HEDGED = _words(
     r"|believ\w+|guess\w*|assum\w+|hop\w+|unconfirmed|potential\w*|hypothes\w+|unsure|expect\w*"
 )
 _HEARSAY = _words(
-    r"rumou?r\w*|(?:I|we|he|she|they)(?:['’](?:ve|d)| have| had| just)? (?:heard|hear)|^heard|heard (?:that|from)|I (?:read|saw) (?:on|that|somewhere)|told (?:me|us)|tells (?:me|us)|(?:I|we)(?: was| were|['’]m|['’]re) told|word is|word on"
-    r"|claim(?:s|ed) (?:that|to|the|we|it|they|he|she|their|our)|alleg(?:e[sd]?|edly|ing|ations?)|(?:pinch|grain) of salt|supposedly|apparently|reportedly|grapevine"
-    r"|speculat\w+|gossip|people (?:say|are saying)|(?:someone|somebody) (?:said|says|mentioned)|thinks|believes|insists"
+    r"rumou?r\w*|(?:I|we|he|she|they)(?:['’](?:ve|d)| have| had| just)? (?:heard|hear)|^heard|heard (?:that|from)"
+    r"|I (?:read|saw) (?:on|that|somewhere)|told (?:me|us)|tells (?:me|us)|(?:I|we)(?: was| were|['’]m|['’]re) told"
+    r"|word is|word on"
+    r"|claim(?:s|ed) (?:that|to|the|we|it|they|he|she|their|our)|alleg(?:e[sd]?|edly|ing|ations?)|(?:pinch"
+    r"|grain) of salt|supposedly|apparently|reportedly|grapevine"
+    r"|speculat\w+|gossip|people (?:say|are saying)|(?:someone|somebody) (?:said|says|mentioned)|thinks|believes"
+    r"|insists"
 )
 _REPORT = _words(r"according to|says|said|reports|reported|mentioned|claims|claimed")
 _UNVERIFIED = _words(
-    r"(?:not|n['’]t|yet to|no one has|nobody has)(?: \w+){0,2} (?:verif|confirm|check|test|retest|reproduc|sure|seen)\w*"
+    r"(?:not|n['’]t|yet to|no one has|nobody has)(?: \w+){0,2} (?:verif|confirm|check|test|retest|reproduc|sure"
+    r"|seen)\w*"
     r"|\w+n['’]t(?: \w+){0,2} (?:verif|confirm|check|test|retest|reproduc|sure|seen)\w*"
     r"|unverified|unconfirmed|no idea|still (?:check|investigat|look)\w+|I doubt|no evidence"
 )
@@ -53,12 +60,14 @@ _ATTRIBUTED = _words(
 _PLAN = _words(
     r"will|\w+['’]ll|going to|gonna|about to|plan(?:s|ned|ning)? (?:to|on|for)|intend\w* to|aim(?:s|ing)? to|hop\w+ to"
     r"|wants? to|needs? to|should|ought to|let['’]s|scheduled (?:for|to)|due (?:to be|on|by|next)|yet to|meant to"
-    r"|supposed to|to-?do|action item|next steps?|to follow|propos(?:e|es|al|ing)|drafted|draft|awaiting|waiting (?:for|on)"
+    r"|supposed to|to-?do|action item|next steps?|to follow|propos(?:e|es|al|ing)|drafted|draft|awaiting"
+    r"|waiting (?:for|on)"
     r"|in review|under review|wip|next (?:week|month|sprint|quarter|year)|tomorrow"
 )
 _PENDING = _words(r"to-?do|action items?|next steps|to follow|awaiting|still waiting|for (?:comments?|signature)")
 _PLANNED = _words(
-    r"will|would|going to|plan\w*|inten\w+|aim\w*|hop\w+|want\w*|need\w*|should|must|schedul\w+|due|yet|propos\w+|draft\w*"
+    r"will|would|going to|plan\w*|inten\w+|aim\w*|hop\w+|want\w*|need\w*|should|must|schedul\w+|due|yet|propos\w+"
+    r"|draft\w*"
     r"|await\w+|waiting|review\w*|decid\w+|agree\w*|cho(?:se|sen)|settled|picked|ask\w+|expect\w+|suggest\w+|offer\w+"
     r"|promis\w+|announc\w+|assign\w+|to be|set to|next|tomorrow"
 )
@@ -69,18 +78,27 @@ _UNSETTLED = re.compile(
 )
 _REFUSAL = re.compile(
     r"\W*(?:(?:hm+|um+|uh+|oh|well|sorry|actually|honestly|please)\W+)*"
-    r"(?:no(?!\w| (?:objection|problem|worr|issue|concern|complaint|doubt|blocker))|nope|nah|never|not\b(?! a problem| bad)"
-    r"|(?:absolutely|definitely|certainly|let['’]s|I['’]d rather|rather|better|afraid|I['’]m afraid) not|do(?:n['’]t| not)\b"
+    r"(?:no(?!\w| (?:objection|problem|worr|issue|concern|complaint|doubt|blocker))|nope|nah|never|not\b(?! a problem"
+    r"| bad)"
+    r"|(?:absolutely|definitely|certainly|let['’]s|I['’]d rather|rather|better|afraid|I['’]m afraid) not|do(?:n['’]t"
+    r"| not)\b"
     r"|(?:I|we) (?:do(?:n['’]t| not)|can['’]?t|cannot|won['’]t|should(?:n['’]t| not)|disagree|object)\b|bad idea|veto"
     r"|(?<=-)1\b|hard (?:no|pass)|overkill|too (?:risky|expensive|slow|late|early|much)|rejected|denied|negative"
-    r"|(?:[^.?!]{0,60}\W)?(?:keep|leave) (?:it|that|them|things)\b|(?:[^.?!]{0,60}\W)?(?:stick|stay)(?:ing)? (?:with|on))",
+    r"|(?:[^.?!]{0,60}\W)?(?:keep|leave) (?:it|that|them|things)\b|(?:[^.?!]{0,60}\W)?(?:stick|stay)(?:ing)? (?:with"
+    r"|on))",
     re.IGNORECASE,
 )
-_PROPOSAL = _words(r"let['’]s|shall|should|could|can|how about|what about|why not|propos\w+|suggest\w*|like to|want to|['’]ll")
+_PROPOSAL = _words(
+    r"let['’]s|shall|should|could|can|how about|what about|why not|propos\w+|suggest\w*|like to|want to|['’]ll"
+)
 _PROPOSED = _words(r"propos\w+|suggest\w+|ask\w+|offer\w+|wonder\w+|question\w*|wanted")
-_PARTLY = _words(r"most(?:ly)?|some(?:times)?|many|several|a few|usually|often|typically|generally|(?:almost|nearly) \w+")
+_PARTLY = _words(
+    r"most(?:ly)?|some(?:times)?|many|several|a few|usually|often|typically|generally|(?:almost|nearly) \w+"
+)
 _WHOLLY = _words(r"(?<!almost )(?<!nearly )(?:all|every\w*|always|each|entire\w*)")
-_CLAUSE = re.compile(r";|\s[-–—]\s|,\s+(?=(?:but|and|so|while|whereas|which|though|although)\b)|\s(?=(?:but|because)\b)")
+_CLAUSE = re.compile(
+    r";|\s[-–—]\s|,\s+(?=(?:but|and|so|while|whereas|which|though|although)\b)|\s(?=(?:but|because)\b)"
+)
 # How many words on a marker is taken to govern; half as many back.
 _REACH = 16
 
@@ -189,7 +207,10 @@ def _only_planned(support: Support) -> Doubt | None:
     told = (w for unit in (support.unit, *support.after) for w in re.findall(r"(?<!be )(?<!get )\b\w+", unit.words))
     if happened & set(stems(" ".join(word for word in told if is_past(word.lower())))):
         return None
-    if any(_DONE.search(unit.words) and not NEGATION.search(unit.words) and not _PLAN.search(unit.words) for unit in support.after):
+    if any(
+        _DONE.search(unit.words) and not NEGATION.search(unit.words) and not _PLAN.search(unit.words)
+        for unit in support.after
+    ):
         return None
     return Doubt(f'the evidence tells of a plan, not of something done ("{match[0]}")')
 
@@ -213,8 +234,12 @@ def _says_it_happened(statement: str) -> bool:
     if re.search(rf"\b(?:was|were|(?:has|have|had) been|already|(?:is|are) (?:now )?{_STATES})\b", statement):
         return True
     words = re.findall(r"\w+", statement)
-    return any(is_past(word) and not {"is", "are", "be", "get", "gets", "the", "a"} & set(words[max(0, n - 2) : n][-1:])
-               and not {"is", "are"} & set(words[:n]) for n, word in enumerate(words))
+    return any(
+        is_past(word)
+        and not {"is", "are", "be", "get", "gets", "the", "a"} & set(words[max(0, n - 2) : n][-1:])
+        and not {"is", "are"} & set(words[:n])
+        for n, word in enumerate(words)
+    )
 
 
 _RULES: tuple[Callable[[Support], Doubt | None], ...] = (

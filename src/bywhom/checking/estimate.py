@@ -44,7 +44,9 @@ def estimate(statement: str, chosen: list[int], evidence: Evidence, entailer: En
     doubtful = [part for part, own in parts(statement) if not known.issuperset(stems(own))]
     premises = [evidence.premise(evidence.select(part)) for part in doubtful]
     results = entailer.judge([(text, in_words_of(part, text)) for text, part in zip(premises, doubtful, strict=True)])
-    scored = [(_score(result, _ENOUGH_FOR_A_PART, credit), part) for result, part in zip(results, doubtful, strict=True)]
+    scored = [
+        (_score(result, _ENOUGH_FOR_A_PART, credit), part) for result, part in zip(results, doubtful, strict=True)
+    ]
     lowest, part = min(scored, default=(1.0, ""))
     return Estimate(min(score, lowest), whole.contradicted, part if lowest < 0.5 else None)
 

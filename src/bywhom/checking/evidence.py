@@ -67,7 +67,9 @@ class Evidence:
         rows = [n for n, unit in enumerate(self.units) if unit.kind == "row" and not is_header(self.units, n)]
         wanted = set(stems(statement)) - {word for word, count in self._frequency.items() if count > len(rows)}
         others = {n for n in rows if not wanted & self.units[n].stems}
-        if len(others) == len(rows) or re.search(r"\b(?:all|every|each|only|no|none|any|most|\w+est)\b", statement, re.I):
+        if len(others) == len(rows) or re.search(
+            r"\b(?:all|every|each|only|no|none|any|most|\w+est)\b", statement, re.I
+        ):
             others = set()
         return [n for n in range(len(self.units)) if n not in others]
 
@@ -90,7 +92,9 @@ class Evidence:
         lacking = set(figures)
         while relevance and len(anchors) < _MOST_ANCHORS:
             gains = {
-                n: sum(map(self.weight, wanted & self.units[n].stems)) / total + 0.3 * len(lacking & holds[n]) + logit / 25
+                n: sum(map(self.weight, wanted & self.units[n].stems)) / total
+                + 0.3 * len(lacking & holds[n])
+                + logit / 25
                 for n, logit in relevance.items()
             }
             best = max(gains, key=gains.__getitem__)
@@ -105,7 +109,9 @@ class Evidence:
         chosen = set(anchors)
         for n in anchors:
             chosen.update(needed_by(self.units, n))
-        nearby = [n for anchor in (anchors[0], anchors[-1] if self._within else anchors[0]) for n in (anchor - 1, anchor + 1)]
+        nearby = [
+            n for anchor in (anchors[0], anchors[-1] if self._within else anchors[0]) for n in (anchor - 1, anchor + 1)
+        ]
         headings = [n for n in range(anchors[0], -1, -1) if self.units[n].kind == "heading"]
         for n in (*headings[:1], *headings[-1:], *nearby):
             if 0 <= n < len(self.units) and len(self.premise(sorted({*chosen, n}))) <= _PREMISE + 200:

@@ -55,7 +55,9 @@ def agrees(stated: Figure, known: Figure) -> bool:
         plainly = ":" in known.written and not re.search("[ap]", known.written, re.IGNORECASE)
         return stated.kind == known.kind and stated.value in (known.value, plainly and _number(known) + 720)
     if isinstance(known.value, Mention):
-        return not stated.measure and any(_fits(stated, stated.value, n) for n in [known.value.year] if n and _is_year(stated))
+        return not stated.measure and any(
+            _fits(stated, stated.value, n) for n in [known.value.year] if n and _is_year(stated)
+        )
     if stated.per and known.per and stated.per != known.per:
         return False
     if stated.measure and known.measure:
@@ -102,7 +104,12 @@ def in_words_of(statement: str, evidence: str) -> str:
 
 def _known(name: str, has: Callable[[str], bool]) -> bool:
     """ "Libyan" is known from "Libya"."""
-    return any(has(form) for word in stems(name) for form in (word, word[:-1], word[:-3], word + "n") if len(form) > 3 or form == word)
+    return any(
+        has(form)
+        for word in stems(name)
+        for form in (word, word[:-1], word[:-3], word + "n")
+        if len(form) > 3 or form == word
+    )
 
 
 def _fits(stated: Figure, value: float, known: float) -> bool:

@@ -41,7 +41,12 @@ def _sides(before: str, added: str, after: str, joint: str) -> list[tuple[str, s
         return [(" ".join(words + others[next_verb:]), before), (after, " ".join(others[:next_verb]))]
     first = (before, " ".join(words[verb:]))
     if next_verb == 0 and joint in ("and", "but", "while"):
-        shared = verb + (words[verb] in _AUXILIARIES and after.split()[0] not in _AUXILIARIES and words[verb + 1 :] != [] and is_past(words[verb + 1]))
+        shared = verb + (
+            words[verb] in _AUXILIARIES
+            and after.split()[0] not in _AUXILIARIES
+            and words[verb + 1 :] != []
+            and is_past(words[verb + 1])
+        )
         return [first, (" ".join([*words[:shared], added]), added)]
     is_clause = added.split()[0].lower() in _SUBJECTS or bool(_verb_at(added.split()))
     return [first, (added, added)] if is_clause and joint not in ("which", "who") else [first]

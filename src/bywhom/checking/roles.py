@@ -40,7 +40,9 @@ _SEGMENT = re.compile(r";|,\s|\s(?:and|but|while|whereas|versus|vs\.?)\s")
 def misplaced_figure(statement: str, chosen: list[Unit]) -> Doubt | None:
     """A figure that the evidence has, but for something else, while it gives the statement's subject another."""
     wanted = set(stems(statement)) - set(stems(" ".join(f.written for f in find_figures(statement))))
-    segments = [part for unit in chosen for part in ([unit.words] if unit.kind == "row" else _SEGMENT.split(unit.words))]
+    segments = [
+        part for unit in chosen for part in ([unit.words] if unit.kind == "row" else _SEGMENT.split(unit.words))
+    ]
     held = [(find_figures(segment), set(stems(segment))) for segment in segments]
     for figure in stated_figures(statement):
         having = [words for known, words in held if any(agrees(figure, other) for other in known)]
@@ -52,7 +54,9 @@ def misplaced_figure(statement: str, chosen: list[Unit]) -> Doubt | None:
             subject = set(stems(statement[: figure.start])[:2]) & wanted
             named_there = all(subject & (words - own) and not (wanted & own) - words for own in having)
             if named_there and all(any(w.isalpha() and len(w) > 2 for w in own - words - wanted) for own in having):
-                return Doubt(f"the evidence gives {others[0].written} for this, and {figure.written} for something else")
+                return Doubt(
+                    f"the evidence gives {others[0].written} for this, and {figure.written} for something else"
+                )
     return None
 
 
@@ -70,10 +74,12 @@ def swapped_roles(support: Support) -> Doubt | None:
     for a, b in combinations(range(min(len(shared), 12)), 2):
         exchanged = [*shared[:a], shared[b], *shared[a + 1 : b], shared[a], *shared[b + 1 :]]
         between = set(said[said.index(shared[a]) + 1 : said.index(shared[b])])
-        names = all(re.search(rf"\b{re.escape(word[:3].title())}", support.statement) for word in (shared[a], shared[b]))
-        if exchanged == order and b - a > 1 and names and len(between) <= 3 and not between & _MUTUAL:
-            if not re.search(rf"{re.escape(shared[a][:3])}\w*,? (?:and|or|with|is|was)\b", support.statement, re.I):
-                return Doubt(f'the evidence has it the other way round: "{support.clause.strip()}"', refutes=True)
+        names = all(
+            re.search(rf"\b{re.escape(word[:3].title())}", support.statement) for word in (shared[a], shared[b])
+        )
+        joined = re.search(rf"{re.escape(shared[a][:3])}\w*,? (?:and|or|with|is|was)\b", support.statement, re.I)
+        if exchanged == order and b - a > 1 and names and len(between) <= 3 and not between & _MUTUAL and not joined:
+            return Doubt(f'the evidence has it the other way round: "{support.clause.strip()}"', refutes=True)
     return None
 
 

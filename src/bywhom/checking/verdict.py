@@ -70,7 +70,9 @@ def _judge_sentence(statement: str, evidence: Evidence, models: Models) -> Verdi
     if found.score >= 0.5 and not doubts:
         return Verdict("supported", round(found.score, 3), ["the evidence says so"], quotes, "")
     sure = found.contradicted >= _SURE_CONTRADICTION
-    refuted = (sure or any(doubt.refutes for doubt in doubts)) and _same_matter(statement, supports[0], evidence, chosen)
+    refuted = (sure or any(doubt.refutes for doubt in doubts)) and _same_matter(
+        statement, supports[0], evidence, chosen
+    )
     if found.weak_part:
         reasons.append(f'the evidence does not show this part: "{found.weak_part}"')
     elif not reasons:
@@ -119,7 +121,11 @@ def _same_matter(statement: str, support: Support, evidence: Evidence, chosen: l
     known = set(stems(f"{spoken(support.unit)} {support.unit.heading} {lead}"))
     # What follows a last "is" is the attribute's value, which is bound to differ.
     state = re.search(r"\b(?:is|are|was|were|been|remains?) (?:not |an? |still )*([\w-]+)\W*$", statement)
-    value = set(stems(state[1])) if state and re.search(r"\b(?:is|are|was|were|remains?|stays?)\b", support.clause) else set()
+    value = (
+        set(stems(state[1]))
+        if state and re.search(r"\b(?:is|are|was|were|remains?|stays?)\b", support.clause)
+        else set()
+    )
     return bool(wanted & known) and len(wanted - known - value) <= len(wanted) // 5
 
 

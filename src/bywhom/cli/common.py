@@ -14,11 +14,10 @@ if TYPE_CHECKING:
 _F = TypeVar("_F", bound=Callable[..., Any])
 _T = TypeVar("_T")
 
-ANY_WORDS = {"ignore_unknown_options": True}
 
-
-def command(name: str | None = None, **settings: Any) -> Callable[[Callable[..., Any]], click.Command]:
-    """A subcommand, with --json and --store."""
+def command(name: str | None = None, any_words: bool = False) -> Callable[[Callable[..., Any]], click.Command]:
+    """A subcommand, with --json and --store. With `any_words`, an argument may start with a dash."""
+    settings = {"ignore_unknown_options": any_words}
     return lambda function: with_common_options(click.command(name, context_settings=settings)(function))
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from bywhom.cli import views
-from bywhom.cli.common import ANY_WORDS, command, emit, filters, memory, phrase, speaker_filter
+from bywhom.cli.common import command, emit, filters, memory, phrase, speaker_filter
 
 
-@command(**ANY_WORDS)
+@command(any_words=True)
 @click.argument("words", nargs=-1, required=True, metavar="QUESTION")
 @filters
 @speaker_filter
@@ -18,7 +18,7 @@ def ask(words: tuple[str, ...], **only: str | None) -> int:
     return emit(memory().ask(phrase(words), **only), views.answer)
 
 
-@command(**ANY_WORDS)
+@command(any_words=True)
 @click.argument("words", nargs=-1, required=True, metavar="QUERY")
 @click.option("--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="How many at most.")
 @filters

@@ -27,7 +27,9 @@ def add(paths: tuple[str, ...], audience: str, title: str | None, origin: str | 
     else:
         report = memory().add(*paths, audience=audience)
     for problem in report.failed:
-        click.echo(f"{click.style('error:', fg='red', bold=True)} {clean(f'{problem.path}: {problem.reason}')}", err=True)
+        click.echo(
+            f"{click.style('error:', fg='red', bold=True)} {clean(f'{problem.path}: {problem.reason}')}", err=True
+        )
     return emit(report, views.added, failed=bool(report.failed))
 
 

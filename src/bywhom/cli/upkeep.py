@@ -61,12 +61,16 @@ def models(action: str, jobs: tuple[str, ...]) -> int:
     The jobs are embed, rerank, entail and read. With none named, it acts on all four.
     """
     shelf = memory().models
-    return emit({"list": shelf.describe, "download": shelf.download, "remove": shelf.remove}[action](jobs), reports.models)
+    return emit(
+        {"list": shelf.describe, "download": shelf.download, "remove": shelf.remove}[action](jobs), reports.models
+    )
 
 
 @command("eval")
 @click.argument("cases")
-@click.option("--min-score", type=click.FloatRange(0, 1), default=1.0, show_default=True, help="The share that must pass.")
+@click.option(
+    "--min-score", type=click.FloatRange(0, 1), default=1.0, show_default=True, help="The share that must pass."
+)
 @click.option("--save", metavar="FILE", help="Save this run, to compare later ones with.")
 @click.option("--baseline", metavar="FILE", help="Compare with a saved run, and fail if a case has got worse.")
 def evaluate(cases: str, min_score: float, save: str | None, baseline: str | None) -> int:

@@ -76,7 +76,11 @@ def sources(listed: list[Source]) -> str:
 
 def _row(source: Source) -> str:
     audience = "" if source.audience == "team" else coloured(f" [{source.audience}]", "yellow")
-    name = "" if re.match("(text|conversation):", source.origin) else dim("  " + re.split("[/:]", _line(source.origin))[-1])
+    name = (
+        ""
+        if re.match("(text|conversation):", source.origin)
+        else dim("  " + re.split("[/:]", _line(source.origin))[-1])
+    )
     return f"{dim(source.id[:_SHORT_ID])}  {_line((source.date or '')[:10]):10}  {_line(source.title)}{audience}{name}"
 
 

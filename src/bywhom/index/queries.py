@@ -130,7 +130,10 @@ class Index:
         """These passages and their neighbours, which whoever sees the passages may see too."""
         spots = {(place.source, place.position + step) for place in places for step in range(-reach, reach + 1)}
         joined = "passages p ON source = json_extract(value, '$[0]') AND position = json_extract(value, '$[1]')"
-        return [Place(*row) for row in self._db.rows(f"SELECT {_PLACE} FROM json_each(?) CROSS JOIN {joined}", [_json(spots)])]
+        return [
+            Place(*row)
+            for row in self._db.rows(f"SELECT {_PLACE} FROM json_each(?) CROSS JOIN {joined}", [_json(spots)])
+        ]
 
     def passages(self, numbers: Sequence[int], seen: Filter) -> list[Passage]:
         """Those of these passages that pass the filter, in the order given."""
@@ -180,7 +183,7 @@ class Index:
     def clock(self, audience: str) -> int:
         """The latest that a writer to this audience has seen. Narrower audiences must not show in it."""
         latest = "SELECT coalesce(max(clock), 0) FROM operations WHERE audience = ?"
-        return max(self._db.value(latest, (name,)) for name in {audience, TEAM})
+        return max(int(self._db.value(latest, (name,))) for name in {audience, TEAM})
 
     def digest(self, audiences: Audiences) -> str:
         where, values = _visible(audiences)

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 _BLOCK = 256
 _SCHEMA = (
     """CREATE TABLE blocks (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, keys BLOB NOT NULL, checksum INTEGER NOT NULL, cells BLOB NOT NULL)""",
+        number INTEGER PRIMARY KEY AUTOINCREMENT, keys BLOB NOT NULL, checksum INTEGER NOT NULL,
+        cells BLOB NOT NULL)""",
     "CREATE TABLE reached (identity TEXT NOT NULL, passage INTEGER NOT NULL)",
 )
 
@@ -94,7 +95,9 @@ class Vectors:
     def _block(self, number: int) -> tuple[Array, Array] | None:
         import numpy as np
 
-        for keys, checksum, cells in self._db.rows("SELECT keys, checksum, cells FROM blocks WHERE number = ?", [number]):
+        for keys, checksum, cells in self._db.rows(
+            "SELECT keys, checksum, cells FROM blocks WHERE number = ?", [number]
+        ):
             if zlib.crc32(cells) != checksum:
                 raise Damaged("a block of vectors does not match its checksum")
             matrix = np.frombuffer(cells, np.int8).reshape(len(keys) // 8, -1).astype(np.float32)

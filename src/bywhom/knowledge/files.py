@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def add_paths(
     `intake` is called only once there is something to record, so that a mistake creates no store.
     """
     origins, report, unchanged, named = Origins(), AddReport(), 0, set(paths)
-    files = [file for path in paths for file in (_walk(path, store.resolve(), report) if os.path.isdir(path) else [path])]
+    files = [file for path in paths for file in (_walk(path, store.resolve(), report) if _is_folder(path) else [path])]
     for done, file in enumerate(files, start=1):
         try:
             document, content = read_file(file, limit_mb)
@@ -63,6 +64,13 @@ def read_file(path: Path, limit_mb: int) -> tuple[Document, bytes]:
 def require_size(size: int, limit_mb: int) -> None:
     if size > limit_mb * 1_000_000:
         raise InvalidInput(f"it is over the limit of {limit_mb} MB; `bywhom config limits.file_mb N` raises that")
+
+
+def _is_folder(path: Path) -> bool:
+    """A path that cannot even be looked at is reported when it is read as a file."""
+    with suppress(OSError):
+        return path.is_dir()
+    return False
 
 
 def _walk(folder: Path, store: Path, report: AddReport) -> Iterator[Path]:

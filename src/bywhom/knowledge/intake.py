@@ -50,7 +50,9 @@ class Intake:
             for head in self._heads(origin):
                 held = {message.id: message for message in self._index.messages(head)}
                 if head.kind == "conversation" and all(held.get(m.id, m) == m for m in messages):
-                    self._extend([], head.id, [m for m in messages if m.id not in held], self._index.next_position(head))
+                    self._extend(
+                        [], head.id, [m for m in messages if m.id not in held], self._index.next_position(head)
+                    )
                     return head
             event = event_of(SourceBody("conversation", origin, title, date), replaces=self._replaced(origin))
             self._extend([event], event.id, messages, 0)

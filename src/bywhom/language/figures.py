@@ -16,33 +16,34 @@ _CURRENCIES = {"$": "usd", "us$": "usd", "€": "eur", "£": "gbp", "¥": "jpy",
 _CURRENCIES |= {code: code for code in "usd eur gbp jpy chf cad aud inr cny".split()}
 
 # What each unit measures, and its size in that measure's base. Months and years are apart, as they vary in days.
-_UNITS: dict[str, tuple[str, float]] = {
+_MEASURES: dict[str, dict[str, float]] = {
+    "time": {
+        "ns nanosecond": 1e-9,
+        "µs microsecond": 1e-6,
+        "ms millisecond": 1e-3,
+        "s sec second": 1,
+        "min minute": 60,
+        "h hr hour": 3600,
+        "d day": 86400,
+        "wk week": 604800,
+    },
+    "months": {"mo month": 1, "yr year": 12, "decade": 120},
+    "data": {"byte": 1, "kb kilobyte": 1e3, "mb megabyte": 1e6, "gb gigabyte": 1e9, "tb terabyte": 1e12}
+    | {"pb": 1e15, "kib": 2**10, "mib": 2**20, "gib": 2**30, "tib": 2**40},
+    "rate": {"kbps": 1e3, "mbps": 1e6, "gbps": 1e9},
+    "mass": {"mg": 1e-3, "g gram": 1, "kg kilo kilogram": 1e3, "tonne ton": 1e6, "lb": 453.6, "oz ounce": 28.35},
+    "length": {"mm": 1e-3, "cm": 0.01, "m metre meter": 1, "km kilometre kilometer": 1e3, "mi mile": 1609.3}
+    | {"ft foot feet": 0.3048, "inch inches": 0.0254},
+    "percent": {"% percent pct": 1},
+    "celsius": {"°c": 1},
+    "fahrenheit": {"°f": 1},
+    "usd": {"usd dollar": 1},
+    "eur": {"eur euro €": 1},
+    "gbp": {"gbp": 1},
+}
+_UNITS = {
     name: (measure, size)
-    for measure, sizes in {
-        "time": {
-            "ns nanosecond": 1e-9,
-            "µs microsecond": 1e-6,
-            "ms millisecond": 1e-3,
-            "s sec second": 1,
-            "min minute": 60,
-            "h hr hour": 3600,
-            "d day": 86400,
-            "wk week": 604800,
-        },
-        "months": {"mo month": 1, "yr year": 12, "decade": 120},
-        "data": {"byte": 1, "kb kilobyte": 1e3, "mb megabyte": 1e6, "gb gigabyte": 1e9, "tb terabyte": 1e12}
-        | {"pb": 1e15, "kib": 2**10, "mib": 2**20, "gib": 2**30, "tib": 2**40},
-        "rate": {"kbps": 1e3, "mbps": 1e6, "gbps": 1e9},
-        "mass": {"mg": 1e-3, "g gram": 1, "kg kilo kilogram": 1e3, "tonne ton": 1e6, "lb": 453.6, "oz ounce": 28.35},
-        "length": {"mm": 1e-3, "cm": 0.01, "m metre meter": 1, "km kilometre kilometer": 1e3, "mi mile": 1609.3}
-        | {"ft foot feet": 0.3048, "inch inches": 0.0254},
-        "percent": {"% percent pct": 1},
-        "celsius": {"°c": 1},
-        "fahrenheit": {"°f": 1},
-        "usd": {"usd dollar": 1},
-        "eur": {"eur euro €": 1},
-        "gbp": {"gbp": 1},
-    }.items()
+    for measure, sizes in _MEASURES.items()
     for names, size in sizes.items()
     for name in names.split()
 }
@@ -69,7 +70,9 @@ _BOUNDS = {
     "below": "less than|fewer than|under|below|before|prior to|younger than|shorter than|top",
     "near": "about|around|roughly|approximately|nearly|almost|some|close to|circa|~",
 }
-_BOUND = re.compile("|".join(rf"(?P<{name}>(?:(?<!\w)(?:{words})) ?(?:the )?$)" for name, words in _BOUNDS.items()), re.I)
+_BOUND = re.compile(
+    "|".join(rf"(?P<{name}>(?:(?<!\w)(?:{words})) ?(?:the )?$)" for name, words in _BOUNDS.items()), re.I
+)
 _CLOCK = re.compile(
     r"(?<![\w:.])(?:(\d\d?)(?:[:.]([0-5]\d))? ?([ap])\.?m\b\.?|([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?(?!\d))"
     r"|\b(noon|midday|midnight)\b",
@@ -80,7 +83,8 @@ _WEEKDAY = re.compile(rf"\b(?:(?i:({'|'.join(WEEKDAYS)})s?)|(Mon|Tues?|Wed|Thu|T
 _TOKEN = re.compile(r"(?<![\w-])(?:--|[/~.]{1,2}(?=\w))?\w(?:[\w./@-]*\w)?")
 _IDENTIFIER = re.compile(
     r"--[a-z].*|.*[A-Za-z]_\w.*|.*\w@\w.*|[/~.]+[A-Za-z].*|.*[A-Za-z].*/.*[/.].*|v?\d+(?:\.\d+){2,}.*"
-    r"|[\w-]{2,}(?:\.[a-z][\w-]+)+|[A-Z]{2,}-\d+|[a-z]+(?:-[a-z]+)+-\d+[a-z]?|[A-Za-z]+\d[\w.-]*|[a-z]{2,}[A-Z][a-z]+\w*"
+    r"|[\w-]{2,}(?:\.[a-z][\w-]+)+|[A-Z]{2,}-\d+|[a-z]+(?:-[a-z]+)+-\d+[a-z]?|[A-Za-z]+\d[\w.-]*"
+    r"|[a-z]{2,}[A-Z][a-z]+\w*"
     r"|(?=.*[a-f].*\d)[0-9a-f]{7,}"
 )
 

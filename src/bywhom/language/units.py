@@ -15,7 +15,8 @@ _LABELS = frozenset(
 _ALTERNATIVES = re.compile(r"(\w[\w-]*) (?:and|or|vs\.?|versus|with|against) (\w[\w-]*)[^,.]{0,40}\.$")
 _LIMIT = re.compile(
     r"\W*(?:but |and |though |however,? |(?:this|that|it)(?: is|'s| applies| holds)? )?"
-    r"(?:only|unless|except|provided|providing|as long as|so long as|subject to|assuming|until|not (?:for|in|on|if|when)"
+    r"(?:only|unless|except|provided|providing|as long as|so long as|subject to|assuming|until|not (?:for|in|on|if"
+    r"|when)"
     r"|just (?:for|in|on)|(?:does not|doesn't) apply|for [^.,]{1,40} only|on condition|if and only)\b",
     re.IGNORECASE,
 )

@@ -66,11 +66,16 @@ class _Envelope(msgspec.Struct):
     events: list[_Stub]
 
 
-class _Line(msgspec.Struct):
+class _AnyLine(msgspec.Struct):
+    """All that a line of any format is known to have."""
+
     v: int
-    hash: str = ""
-    envelope: msgspec.Raw = msgspec.Raw(_BLANK)
-    bodies: list[msgspec.Raw] = []
+
+
+class _Line(_AnyLine):
+    hash: str
+    envelope: msgspec.Raw
+    bodies: list[msgspec.Raw]
 
 
 def new_id() -> str:
@@ -93,9 +98,9 @@ def encode(
 def decode(raw: bytes) -> Operation:
     """The operation in a line, once every hash in it has been verified."""
     try:
+        if (version := msgspec.json.decode(raw, type=_AnyLine).v) > FORMAT:
+            raise too_new(version)
         line = msgspec.json.decode(raw, type=_Line)
-        if line.v > FORMAT:
-            raise too_new(line.v)
         if line.v != FORMAT or _hash(line.envelope) != line.hash:
             raise DamagedLine("its envelope does not match its hash")
         head = msgspec.json.decode(line.envelope, type=_Envelope)

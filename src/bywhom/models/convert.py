@@ -43,7 +43,8 @@ def convert(source: Path, target: Path, job: str) -> None:
     if not config:
         raise ModelUnavailable("it has no config.json")
     own = next((name for name in ONNX_FILES if (source / name).is_file()), None)
-    card = _card(source, config, job) | _write_tokenizer(source, target) | {"graph": "model.onnx", "tables": []}
+    card = _card(source, config, job) | _write_tokenizer(source, target)
+    card |= {"graph": "model.onnx", "tables": []}
     if own:
         for path in (source / own).parent.glob("model.onnx*"):
             shutil.copyfile(path, target / path.name)
@@ -119,7 +120,13 @@ def _older_tokenizer(source: Path) -> dict[str, Any]:
         pieces = {"unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100}
         parts = {
             "model": {"type": "WordPiece", "vocab": vocabulary, **pieces},
-            "normalizer": {"type": "BertNormalizer", "clean_text": True, "handle_chinese_chars": True, "lowercase": lower},
+            "normalizer": {
+                "type": "BertNormalizer",
+                "clean_text": True,
+                "handle_chinese_chars": True,
+                "strip_accents": None,
+                "lowercase": lower,
+            },
             "pre_tokenizer": {"type": "BertPreTokenizer"},
             "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
         }

@@ -89,7 +89,9 @@ class Graph:
         scores = self._op("FusedMatMul", q, k, transB=1)
         if self._relative:
             scores = self._op("Add", scores, self._by_distance(q, key, "behind"))
-            scores = self._op("Add", scores, self._op("Transpose", self._by_distance(k, query, "ahead"), perm=[0, 2, 1]))
+            scores = self._op(
+                "Add", scores, self._op("Transpose", self._by_distance(k, query, "ahead"), perm=[0, 2, 1])
+            )
         mixed = self._op("MatMul", self._op("Softmax", scores, axis=-1), v)
         return self._op("Reshape", self._op("Transpose", mixed, perm=[1, 0, 2]), _ints(-1, self._width))
 

@@ -141,7 +141,9 @@ def _prepare(choice: Choice) -> None:
         # Someone else's files go through three libraries here, each with errors of its own.
         cause = explain(error) if isinstance(error, OSError) else str(error).partition("\n")[0]
         way_out = f"try `bywhom models download {choice.job}`, or set models.{choice.job} to another"
-        raise ModelUnavailable(f"the {choice.job} model, {choice.name}, is not available: {cause}; {way_out}") from error
+        raise ModelUnavailable(
+            f"the {choice.job} model, {choice.name}, is not available: {cause}; {way_out}"
+        ) from error
 
 
 def _fetch_and_convert(choice: Choice) -> None:

@@ -15,7 +15,8 @@ REASON = re.compile(
     r"\b(?:because|due to|so that|so (?:we|it|they|the|this|there|I)|in order to|reasons?|since|as (?:we|it|they|the)"
     r"|owing to|caused?|causes|thanks to|that's why|which (?:will|would|means|allows?|lets)|this (?:is a problem|gives"
     r"|means|allows|lets|will|should|would|ensures)|advantages?|benefits?|cheaper|faster|safer|simpler|easier"
-    r"|to (?:not|avoid|reduce|remove|save|keep|make|ensure|allow|prevent|simplify|improve|maintain|protect|cut|stop))\b",
+    r"|to (?:not|avoid|reduce|remove|save|keep|make|ensure|allow|prevent|simplify|improve|maintain|protect|cut"
+    r"|stop))\b",
     re.IGNORECASE,
 )
 EXPLAINING = re.compile(r"\b(?:context|why|rationale|reasons?|motivation|drivers|consequences|cause|problem)\b", re.I)

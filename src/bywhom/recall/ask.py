@@ -71,8 +71,12 @@ class Asker:
     def _refusal(self, question: Question, seen: Filter, found: list[Ranked], unread: bool = False) -> Answer:
         count = self._index.count_sources(replace(seen, speakers=None))
         filtered = " that pass the filters" if seen != Filter(seen.audiences) else ""
-        words = [word for word in dict.fromkeys(re.findall(r"\w[\w'’.-]*\w", question.text)) if _is_keyword(word, question)]
-        reason = f"Searched {count:,} source{'' if count == 1 else 's'}{filtered} for: {', '.join(words) or question.text}."
+        words = [
+            word for word in dict.fromkeys(re.findall(r"\w[\w'’.-]*\w", question.text)) if _is_keyword(word, question)
+        ]
+        reason = (
+            f"Searched {count:,} source{'' if count == 1 else 's'}{filtered} for: {', '.join(words) or question.text}."
+        )
         if unread:
             reason += " Answering needs the rerank and read models, which are off or not available."
         elif absent := [word for word in words if not all(self._index.has_term(term, seen) for term in terms(word))]:
@@ -107,10 +111,19 @@ def _short_answer(question: Question, best: Candidate, span: str) -> str:
     listing = question.form in ("list", "how") or unit.words.endswith(":")
     quote = quote_around(reading, best.unit, int(listing), [])
     said = [reading.units[n] for n in range(quote.first, quote.last + 1)]
-    conditional = len(said) > 1 or re.search(r"\b(?:only|unless|if|except|provided|not|never)\b|n['’]t", unit.words, re.I)
-    if span and not conditional and question.form not in ("yes-no", "why") and not re.match(r"(?:yes|no)\b", span, re.I):
+    conditional = len(said) > 1 or re.search(
+        r"\b(?:only|unless|if|except|provided|not|never)\b|n['’]t", unit.words, re.I
+    )
+    if (
+        span
+        and not conditional
+        and question.form not in ("yes-no", "why")
+        and not re.match(r"(?:yes|no)\b", span, re.I)
+    ):
         return span
-    text = " ".join(f"{spoken(u)};" if u.kind == "item" and u.words[-1:].isalnum() else spoken(u) for u in said).rstrip(";")
+    text = " ".join(f"{spoken(u)};" if u.kind == "item" and u.words[-1:].isalnum() else spoken(u) for u in said).rstrip(
+        ";"
+    )
     turns = quote.citations()
     if reading.passage.speaker:
         return " ".join(f"{turn.speaker or 'Someone'}: “{' '.join(turn.quote.split())}”" for turn in turns)

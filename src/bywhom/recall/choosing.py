@@ -38,7 +38,9 @@ class Candidate:
     value: float
 
 
-def candidates(question: Question, readings: list[Reading], findings: list[Finding], reranker: Reranker) -> list[Candidate]:
+def candidates(
+    question: Question, readings: list[Reading], findings: list[Finding], reranker: Reranker
+) -> list[Candidate]:
     """The passages' units, the best first."""
     spans = {(f.reading, f.unit): min(_MOST_FOR_THE_SPAN, max(0.0, (f.margin + 8) / 2)) for f in findings}
     places = [(reading, n) for reading in readings for n in reading.own]
@@ -50,7 +52,9 @@ def candidates(question: Question, readings: list[Reading], findings: list[Findi
     for (reading, n), logit in zip(places, reranker.score(question.text, texts), strict=True):
         passage = _PASSAGE_SHARE * (UNREAD if reading.ranked.logit is None else reading.ranked.logit)
         best = _BEST_SOURCE * (reading.passage.source == readings[0].passage.source)
-        found.append(Candidate(reading, n, logit + passage + best + spans.get((reading, n), 0.0) + _fit(question, reading, n)))
+        found.append(
+            Candidate(reading, n, logit + passage + best + spans.get((reading, n), 0.0) + _fit(question, reading, n))
+        )
     return sorted(found, key=lambda candidate: -candidate.value)
 
 
@@ -75,7 +79,9 @@ def _fit(question: Question, reading: Reading, n: int) -> float:
     words, heading, source = reading.units[n].words, reading.passage.heading, reading.passage.source
     value = _ONLY_ASKS * words.endswith("?") + _OUTDATED * (is_retired(source) or is_unsettled(source))
     if question.form == "why":
-        explains = max(_GIVES_A_REASON * bool(REASON.search(words)), _GIVES_A_REASON / 3 * bool(EXPLAINING.search(heading)))
+        explains = max(
+            _GIVES_A_REASON * bool(REASON.search(words)), _GIVES_A_REASON / 3 * bool(EXPLAINING.search(heading))
+        )
         return value + explains + _DECIDED * bool(_DECISION.search(heading))
     if _BYGONE.search(question.text):
         return value

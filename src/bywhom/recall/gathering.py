@@ -20,7 +20,9 @@ _LONGEST_SUCCESSION = 5
 _SAME_GROUND, _SAME_GROUND_IF_PARTLY = 9.0, 2.5
 
 _FIELDS = re.compile(r"(?:\W*(?:date|status|deciders?|authors?|title)\b.{0,120}\n*|[-+|: ]+\n*)+$", re.IGNORECASE)
-_ASKS_FOR_FIELDS = re.compile(r"\b(?:status|accepted|approved|pending|superseded|author|wrote)\b|\bwhen\b.*\bdeci", re.I)
+_ASKS_FOR_FIELDS = re.compile(
+    r"\b(?:status|accepted|approved|pending|superseded|author|wrote)\b|\bwhen\b.*\bdeci", re.I
+)
 
 
 class Gatherer:
@@ -33,7 +35,9 @@ class Gatherer:
         """The best first."""
         found = [ranked for ranked in found if self._may_answer(ranked.passage)]
         readings = [self._desk.open(ranked) for ranked in found[:_PASSAGES]]
-        readings = [one for reading in readings for one in (*self._lead_for(reading, found), reading, *self._reply_to(reading))]
+        readings = [
+            one for reading in readings for one in (*self._lead_for(reading, found), reading, *self._reply_to(reading))
+        ]
         if readings and self._question.form == "why":
             readings += self._rest_of_record(readings[0].passage)
         distinct: dict[int, Reading] = {}
@@ -60,7 +64,9 @@ class Gatherer:
             options = [ranked for ranked in found if ranked.passage.source == latest and ranked.logit is not None]
             options = options or self._scored(self._index.passages_of(latest, 0, _MOST_OF_A_SUCCESSOR))
         else:
-            options = [r for r in found if (r.passage.date or "") > (source.date or "") and not is_retired(r.passage.source)]
+            options = [
+                r for r in found if (r.passage.date or "") > (source.date or "") and not is_retired(r.passage.source)
+            ]
         reach = _SAME_GROUND if latest != source and not is_partly_retired(source) else _SAME_GROUND_IF_PARTLY
         options = [ranked for ranked in options if ranked.logit is not None and ranked.logit >= logit - reach]
         if not options:

@@ -12,14 +12,20 @@ from bywhom.recall.succession import warning
 _SURE = 0.95
 _LEAST_COVERAGE = 0.6
 # Such sections tell how things stood, or might have gone, before the decision.
-BACKGROUND = re.compile(r"\b(?:context|background|problem|history|alternatives?|options|rejected)\b[^>]*$", re.IGNORECASE)
+BACKGROUND = re.compile(
+    r"\b(?:context|background|problem|history|alternatives?|options|rejected)\b[^>]*$", re.IGNORECASE
+)
 
 
 def polarity(question: Question, quotes: list[Quote], models: Models) -> tuple[str, Quote] | None:
     """The word, and the quote that bears it out."""
     if not (statements := as_statements(question)):
         return None
-    votes = [(_vote(question, statements, quote, models), quote) for quote in quotes if not warning(quote.reading.passage.source)]
+    votes = [
+        (_vote(question, statements, quote, models), quote)
+        for quote in quotes
+        if not warning(quote.reading.passage.source)
+    ]
     firm = [(word, quote) for word, quote in votes if word and not BACKGROUND.search(quote.reading.passage.heading)]
     return firm[0] if len({word for word, _ in firm}) == 1 else None
 

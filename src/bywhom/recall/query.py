@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from bywhom.language.dates import Mention, find_dates
-from bywhom.language.terms import STOP_WORDS, query_terms, terms
+from bywhom.language.terms import STOP_WORDS, fold, query_terms, terms
 
 # Every term costs a pass over its matches, and a pasted page says no more than its first lines.
 _MOST_TERMS = 64
@@ -25,6 +25,13 @@ class Query:
     """The text without speakers' names, which would make everything said by or to them look similar."""
     speakers: frozenset[str]
     dates: list[Mention]
+
+    def literalness(self, text: str) -> float:
+        """The share of its words that are no ordinary words, such as 3.12.1 or C++, and stand in the text as typed."""
+        words = [word.strip("\"'()[],.:;?!") for word in fold(self.text).split() if word not in STOP_WORDS]
+        odd = [word for word in words if word and not re.fullmatch(r"[a-z]+(?:'[a-z]+)?", word)]
+        folded = fold(text) if odd else ""
+        return sum(word in folded for word in odd) / max(1, len(words))
 
     def timeliness(self, date: str | None) -> float:
         """From 0 to 1: how well a passage's date fits one that the query names."""

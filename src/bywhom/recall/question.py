@@ -11,8 +11,10 @@ Form = Literal["yes-no", "why", "how", "list", "amount", "when", "who", "what"]
 
 _AUXILIARY = r"is|are|was|were|am|do|does|did|can|could|should|shall|will|would|may|must|has|have|had"
 _FORMS: dict[Form, str] = {
-    "why": r"^(?:\w+ )?why\b|, why\b|\bhow come\b|^what\b.{0,25}\b(?:reasons?|rationale|motivation) (?:for|behind|we)\b",
-    "yes-no": rf"^(?:{_AUXILIARY}|won)(?:n?['’]t|not)? (?!.*\b(?:what|who|whom|how many)\b)(?!you (?:tell|list|explain|show))",
+    "why": r"^(?:\w+ )?why\b|, why\b|\bhow come\b|^what\b.{0,25}\b(?:reasons?|rationale|motivation) (?:for|behind"
+    r"|we)\b",
+    "yes-no": rf"^(?:{_AUXILIARY}|won)(?:n?['’]t|not)? (?!.*\b(?:what|who|whom|how many)\b)(?!you (?:tell|list"
+    rf"|explain|show))",
     "amount": r"\bhow (?:many|much|long|often|big|large|old|fast|far|soon|frequently)\b"
     r"|\b(?:what|which)(?:['’]s| is| was| are)?(?: [\w.'’-]+){0,3}? (?:version|port|percentage|timeout|price|size)\b",
     "when": r"^(?:by |since |until )?when\b|\b(?:what|which) (?:year|date|day|month|time)\b",
@@ -32,7 +34,8 @@ _FRAME = frozenset(
 )
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Oo]urs?|us|[Mm]y|me)\b")
 _FOCUS = re.compile(
-    rf"^(?:\w+ )?(?:(?:what|which)(?: (?:kind|sort|type) of)?|how (?:many|much)) (?!(?:{_AUXILIARY})\b)(.+?) (?:{_AUXILIARY})\b"
+    rf"^(?:\w+ )?(?:(?:what|which)(?: (?:kind|sort|type) of)?|how (?:many"
+    rf"|much)) (?!(?:{_AUXILIARY})\b)(.+?) (?:{_AUXILIARY})\b"
     r"|^what(?:['’]s| is| are| was) (?:the|our|my) (.+?)(?: (?:of|for|on|in|to|at|with|we)\b|\?)",
     re.IGNORECASE,
 )
@@ -78,7 +81,8 @@ def _shortens(word: str, other: str) -> bool:
 def parse(asked: str) -> Question:
     text = " ".join(asked.split()).rstrip(" .?!？")
     text = f"{text[:1].upper()}{text[1:]}?"
-    form = next((form for form, pattern in _FORMS.items() if re.search(pattern, text, re.IGNORECASE)), "what")
+    forms = [form for form, pattern in _FORMS.items() if re.search(pattern, text, re.IGNORECASE)]
+    form: Form = forms[0] if forms else "what"
     keywords = frozenset(stems(text)) - _FRAME or frozenset(stems(text))
     focus = _FOCUS.search(text)
     wanted = stems(" ".join((focus[1] or focus[2]).split()[:4])) if focus else []
@@ -117,11 +121,17 @@ def _subject_length(auxiliary: str, words: list[str]) -> int | None:
     first = 1 + (words[0].lower() in _DETERMINERS)
     being = auxiliary in ("is", "are", "was", "were", "has", "have", "had")
     for n in range(first, len(words)):
-        if being and (words[n] in _AFTER_SUBJECT or is_past(words[n]) or (words[n].endswith("ing") and words[n].islower())):
+        if being and (
+            words[n] in _AFTER_SUBJECT or is_past(words[n]) or (words[n].endswith("ing") and words[n].islower())
+        ):
             return n
         if not being and words[n] in _AFTER_SUBJECT:
             # Before an article or a preposition stands the verb.
-            return n - 1 if words[n] in (*_DETERMINERS, "on", "in", "at", "for", "to", "from", "with", "up") and n > first else n
+            return (
+                n - 1
+                if words[n] in (*_DETERMINERS, "on", "in", "at", "for", "to", "from", "with", "up") and n > first
+                else n
+            )
     if being:
         return len(words) - 1
     return next((n for n in range(first, len(words)) if words[n].islower()), None)

@@ -44,7 +44,9 @@ class Quote:
         if passage.source.kind == "document" and re.search(r"lines? [\d-]+$", locator):
             first, last = (reading.whole.count("\n", 0, offset) + 1 for offset in (start, end))
             locator = re.sub(r"lines? [\d-]+$", f"line {first}" if first == last else f"lines {first}-{last}", locator)
-        own = Citation(passage.source, locator, self.text, start, end, passage.speaker, passage.date, warning(passage.source))
+        own = Citation(
+            passage.source, locator, self.text, start, end, passage.speaker, passage.date, warning(passage.source)
+        )
         following = units(reading.after.text[: 4 * _LONGEST_TURN])[:1] if reading.after else []
         qualified = any(unit.limits_previous or turns_down(unit.words) for unit in following)
         before = [self._turn(reading.prompt, last=True)] if reading.prompt else []
@@ -57,7 +59,9 @@ class Quote:
             said = asking[-1:] if last else said[: 1 + (len(said) > 1 and said[1].limits_previous)]
         start, end = (said[0].start, said[-1].end) if said else (0, len(message.text))
         source = self.reading.passage.source
-        return Citation(source, message.id, message.text[start:end], start, end, message.speaker, message.date or source.date)
+        return Citation(
+            source, message.id, message.text[start:end], start, end, message.speaker, message.date or source.date
+        )
 
 
 def quote_around(reading: Reading, n: int, size: int, taken: list[Quote]) -> Quote:
@@ -73,8 +77,8 @@ def quote_around(reading: Reading, n: int, size: int, taken: list[Quote]) -> Quo
             if wider.size <= max(size, _LONGEST_LIST if size else 0) and not any(map(wider.overlaps, taken)):
                 quote = wider
                 break
-    while wider := next((q for q in _widenings(quote) if q.size <= size and not any(map(q.overlaps, taken))), None):
-        quote = wider
+    while grown := next((q for q in _widenings(quote) if q.size <= size and not any(map(q.overlaps, taken))), None):
+        quote = grown
     return quote
 
 
@@ -89,7 +93,7 @@ def _closed(quote: Quote) -> Quote:
 
 
 def _widenings(quote: Quote) -> list[Quote]:
-    """One unit more, within the passage: back if it opens with "this" or the like, and otherwise its own block first."""
+    """One unit more, within the passage: back if it opens with "this" or the like, else its own block first."""
     reading, all_units = quote.reading, quote.reading.units
     back = [Quote(reading, quote.first - 1, quote.last)] if quote.first - 1 in reading.own else []
     on = [Quote(reading, quote.first, quote.last + 1)] if quote.last + 1 in reading.own else []

@@ -41,14 +41,18 @@ class Reading:
     @property
     def prompt(self) -> Message | None:
         """The question that this message replies to."""
-        asked = self.before and "?" in self.before.text[-_LONGEST_PROMPT:] and self.before.speaker != self.passage.speaker
+        asked = (
+            self.before and "?" in self.before.text[-_LONGEST_PROMPT:] and self.before.speaker != self.passage.speaker
+        )
         return self.before if asked else None
 
     def caption(self, words: str) -> str:
         passage = self.passage
         said = captioned(words, passage.source.kind, passage.source.title, passage.heading, passage.speaker)
         if self.prompt:
-            return f"{captioned(self.prompt.text[-_LONGEST_PROMPT:], 'conversation', '', '', self.prompt.speaker)} {said}"
+            return (
+                f"{captioned(self.prompt.text[-_LONGEST_PROMPT:], 'conversation', '', '', self.prompt.speaker)} {said}"
+            )
         return said
 
     @cached_property
@@ -65,7 +69,9 @@ class Reading:
         passage = self.passage
         if passage.source.kind != "document" or passage.source.status or len(passage.text) < _SHORTEST_ARTICLE:
             return False
-        return all(self.units[n].kind == "sentence" for n in self.own) and not _PERSON.search(_QUOTED.sub("", passage.text))
+        return all(self.units[n].kind == "sentence" for n in self.own) and not _PERSON.search(
+            _QUOTED.sub("", passage.text)
+        )
 
     def unit_at(self, offset: int) -> int | None:
         """The unit at an offset of `text`, or None within the caption."""
@@ -97,7 +103,9 @@ class Desk:
         if passage.source.kind != "conversation":
             return Reading(ranked, self.text(passage.source), self._section_start(passage), None, None)
         before, own, after = (self._index.messages(passage.source, passage.position + step) for step in (-1, 0, 1))
-        whole = next((m.text for m in own if m.id == passage.locator and m.text.startswith(passage.text, passage.start)), "")
+        whole = next(
+            (m.text for m in own if m.id == passage.locator and m.text.startswith(passage.text, passage.start)), ""
+        )
         return Reading(ranked, whole, passage.start, next(iter(before), None), next(iter(after), None))
 
     def _section_start(self, passage: Passage) -> int:

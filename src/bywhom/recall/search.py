@@ -19,6 +19,8 @@ _AFTER_A_QUESTION = 0.25
 _BEST_IN_SOURCE = 0.3
 _NAMED_SPEAKER = 0.4
 _NAMED_DATE = 0.7
+# To the models, 3.12.1 is much like 3.1.12, and all rare symbols are one.
+_AS_TYPED = 1.0
 # For each doubling of its length up to 300 characters: "Thanks!" can be similar to much, and answers nothing.
 _SUBSTANCE = 0.055
 # For each logit. The reranker was trained on prose, and knows less of a message, which leans on those around it.
@@ -80,8 +82,8 @@ class Searcher:
             place = best[passage.number]
             # Replicas that each took in part of one conversation hold some of its messages twice.
             same = (passage.source.origin, passage.locator, passage.text)
-            ranked.setdefault(same, Ranked(passage, scores[place]))
-        return list(ranked.values())[:limit]
+            ranked.setdefault(same, Ranked(passage, scores[place] + _AS_TYPED * query.literalness(passage.text)))
+        return sorted(ranked.values(), key=lambda candidate: -candidate.score)[:limit]
 
     def rerank(self, query: Query, candidates: list[Ranked]) -> list[Ranked]:
         if not candidates or not (reranker := self._models.reranker()):
@@ -91,7 +93,10 @@ class Searcher:
             if sum(map(len, texts)) < _RERANKED_CHARACTERS:
                 texts.append(caption(candidate.passage))
         logits = reranker.score(query.text, texts)
-        read = [replace(c, score=c.score + _gain(c, logit), logit=logit) for c, logit in zip(candidates, logits, strict=False)]
+        read = [
+            replace(c, score=c.score + _gain(c, logit), logit=logit)
+            for c, logit in zip(candidates, logits, strict=False)
+        ]
         read.sort(key=lambda candidate: -candidate.score)
         rest = candidates[len(read) :]
         drop = max(0.0, rest[0].score - read[-1].score) if rest else 0.0

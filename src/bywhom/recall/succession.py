@@ -36,7 +36,9 @@ def successor(source: Source, text: str, index: Index, seen: Filter) -> Source |
     folder = source.origin.rpartition("/")[0]
     others.sort(key=lambda other: other.origin.rpartition("/")[0] != folder)
     for pointer in _POINTER.findall(f"{text}\n{source.status}"):
-        files = [unquote(name).casefold() for name in re.findall(r"[^\s/()\[\]\"']+\.(?:md|markdown|txt|rst)\b", pointer)]
+        files = [
+            unquote(name).casefold() for name in re.findall(r"[^\s/()\[\]\"']+\.(?:md|markdown|txt|rst)\b", pointer)
+        ]
         number = re.match(r"\W*(?:(?:ADR|RFC|record|decision)\W*)?0*(\d{1,5})\b(?!-\d\d)", pointer, re.IGNORECASE)
         tests = (
             [other for other in others if _file_name(other) in files],

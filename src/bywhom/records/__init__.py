@@ -17,7 +17,18 @@ from bywhom.records.results import (
     Status,
     Verdict,
 )
-from bywhom.records.sources import PASSAGE_SIZE, PRIVATE, TEAM, Actor, Document, Filter, Message, Passage, Section, Source
+from bywhom.records.sources import (
+    PASSAGE_SIZE,
+    PRIVATE,
+    TEAM,
+    Actor,
+    Document,
+    Filter,
+    Message,
+    Passage,
+    Section,
+    Source,
+)
 
 Progress = Callable[[str, int, int], None]
 """Told of long work: the step's name, how much is done, and the total."""

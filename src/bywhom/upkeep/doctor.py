@@ -38,13 +38,17 @@ def examine(log: Log, blobs: Blobs, progress: Progress) -> Diagnosis:
     for (shelf, audience, name), origin in wanted.items():
         if blobs.get(shelf, audience, name) is None:
             problem = f"the {'text' if shelf == 'texts' else 'original'} of {origin} is missing or altered"
-            findings.append(Finding("error", blobs.place(shelf, audience, name), problem, f"add it again, or {_RESTORE}"))
+            findings.append(
+                Finding("error", blobs.place(shelf, audience, name), problem, f"add it again, or {_RESTORE}")
+            )
     for kind, count in survey.unknown.items():
         problem = f"{count} {kind!r} events are not understood by this version, and are kept as they are"
         findings.append(Finding("note", "ledger", problem, "upgrade bywhom to use them"))
     for path in log.set_aside():
         problem = "part of a write that was never acknowledged was set aside here"
-        findings.append(Finding("note", f"local/torn/{path.name}", problem, "nothing was lost; the file can be deleted"))
+        findings.append(
+            Finding("note", f"local/torn/{path.name}", problem, "nothing was lost; the file can be deleted")
+        )
     healthy = not any(finding.severity == "error" for finding in findings)
     return Diagnosis(healthy, len(survey.links), len(wanted), findings)
 
