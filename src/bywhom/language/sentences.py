@@ -59,7 +59,8 @@ def plain(text: str) -> str:
     if bullet := BULLET.match(text):
         text = text[bullet.end() :]
     text = re.sub(r"!?\[([^\[\]\n]{0,300})\]\([^()\s]*(?: \"[^\"]*\")?\)", r"\1", text)
-    return " ".join(re.sub(r"\*\*|`|^#{1,6} |^> ", "", text, flags=re.MULTILINE).split())
+    text = re.sub(r"(?<![\w*])\*(\w[^*\n]{0,80})\*(?![\w*])", r"\1", text)
+    return " ".join(re.sub(r"\\(?=[_*#|\[\]])|\*\*|`|^#{1,6} |^> ", "", text, flags=re.MULTILINE).split())
 
 
 def unwrapped(text: str) -> str:

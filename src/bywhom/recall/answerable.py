@@ -7,19 +7,22 @@ It declines most questions about a team's own writing, even as it points at the 
 import re
 from dataclasses import dataclass
 
-from bywhom.models.jobs import Reader
+from bywhom.language.units import Unit
+from bywhom.models.jobs import Embedder, Reader
 from bywhom.recall.question import Question
 from bywhom.recall.reading import Reading
+from bywhom.recall.sections import explains
 
 REASON = re.compile(
     r"\b(?:because|due to|so that|so (?:we|it|they|the|this|there|I)|in order to|reasons?|since|as (?:we|it|they|the)"
     r"|owing to|caused?|causes|thanks to|that's why|which (?:will|would|means|allows?|lets)|this (?:is a problem|gives"
-    r"|means|allows|lets|will|should|would|ensures)|advantages?|benefits?|cheaper|faster|safer|simpler|easier"
-    r"|to (?:not|avoid|reduce|remove|save|keep|make|ensure|allow|prevent|simplify|improve|maintain|protect|cut"
+    r"|means|allows|lets|will|should|would|ensures)|advantages?|will (?:simplify|save|reduce|cut)|benefits?|cheaper"
+    r"|faster|safer|simpler|easier"
+    r"|to (?:not|concentrate|focus|avoid|reduce|remove|save|keep|make|ensure|allow|prevent|simplify|improve|maintain"
+    r"|protect|cut"
     r"|stop))\b",
     re.IGNORECASE,
 )
-EXPLAINING = re.compile(r"\b(?:context|why|rationale|reasons?|motivation|drivers|consequences|cause|problem)\b", re.I)
 
 UNREAD = -12.0
 """The reranker's logit for a passage that it did not read: about the lowest that it gives."""
@@ -30,14 +33,17 @@ _MISFIT = 6.0
 _STRICT_BAR = 1.2
 _LEAST_RELEVANCE = -5.5
 # The lenient test is a logistic regression on model-labelled questions about decision records, rounded.
-_RELEVANCE, _MARGIN, _COVERAGE = 0.19, 0.3, 2.2
-_BY_FORM = {"why": 3.0, "how": 0.3, "amount": -1.5, "when": -1.5, "who": -1.5}
-_UNKNOWN_NAME, _UNKNOWN_FOCUS = -3.0, -0.4
-_LENIENT_BAR = 0.1
+_RELEVANCE, _MARGIN, _COVERAGE, _LIKENESS = 0.15, 0.2, 2.7, 5.0
+# The reader is as dismissive of a passage with several answers as of one with none, so its say is bounded.
+_MARGINS = (-8.0, 4.0)
+_BY_FORM = {"why": 3.0, "list": 1.5, "amount": -1.7, "when": -1.7, "who": -1.7}
+_UNKNOWN_NAME, _SCATTERED_FOCUS = -4.0, -2.0
+_LENIENT_BAR = 4.0
+_MOST_COMPARED = 16
 
 
 @dataclass(frozen=True)
-class Finding:
+class Sighting:
     """The reader's best span in one passage."""
 
     reading: Reading
@@ -51,43 +57,65 @@ class Finding:
         return UNREAD if logit is None else logit
 
 
-def read(question: Question, readings: list[Reading], reader: Reader) -> list[Finding]:
-    findings = []
+def read(question: Question, readings: list[Reading], reader: Reader) -> list[Sighting]:
+    sightings = []
     for reading, span in zip(readings, reader.read(question.text, [r.text for r in readings]), strict=True):
-        words, unit = reading.text[span.start : span.end], reading.unit_at(span.start)
+        words, unit = _whole_words(reading.text, span.start, span.end), reading.unit_at(span.start)
         if unit is None:
             unit = reading.unit_at(span.end - 1)
             words = "" if unit is not None else words
         misfit = _MISFIT * (not reading.is_article) * ((unit is None) + (not question.could_be_answered_by(words)))
-        findings.append(Finding(reading, words, unit, span.margin - misfit))
-    return findings
+        sightings.append(Sighting(reading, words, unit, span.margin - misfit))
+    return sightings
 
 
 def is_strict(question: Question, readings: list[Reading]) -> bool:
     return readings[0].is_article and not question.personal and question.form != "yes-no"
 
 
-def certainty(finding: Finding, findings: list[Finding]) -> float:
+def certainty(sighting: Sighting, sightings: list[Sighting]) -> float:
     """Above zero, the span passes the strict test."""
-    if finding.relevance < _LEAST_RELEVANCE:
+    if sighting.relevance < _LEAST_RELEVANCE:
         return UNREAD
-    gap = finding.relevance - max(other.relevance for other in findings)
-    return finding.margin + 0.5 * gap + 0.6 * min(finding.relevance, 4.0) - _STRICT_BAR
+    gap = sighting.relevance - max(other.relevance for other in sightings)
+    return sighting.margin + 0.5 * gap + 0.6 * min(sighting.relevance, 4.0) - _STRICT_BAR
 
 
-def plausibility(question: Question, findings: list[Finding]) -> float:
+def plausibility(question: Question, sightings: list[Sighting], embedder: Embedder | None) -> float:
     """Above zero, the passages pass the lenient test."""
-    readings, margin = [finding.reading for finding in findings], max(finding.margin for finding in findings)
-    known = frozenset().union(*(reading.stems for reading in readings))
-    explained = any(REASON.search(r.text) or EXPLAINING.search(r.passage.heading) for r in readings)
-    if question.form == "why" and not explained and margin < 0:
+    readings, margin = [sighting.reading for sighting in sightings], max(sighting.margin for sighting in sightings)
+    if (
+        question.form == "why"
+        and margin < 0
+        and not any(REASON.search(r.text) or explains(r.passage) for r in readings)
+    ):
         return UNREAD
+    known = frozenset().union(*(reading.stems for reading in readings))
+    units = [reading.units[n] for reading in readings for n in reading.own]
+    together = len(question.focus) < 2 or any(question.coverage(unit.stems, question.focus) == 1 for unit in units)
     return (
-        _RELEVANCE * max(finding.relevance for finding in findings)
-        + _MARGIN * margin
+        _RELEVANCE * max(sighting.relevance for sighting in sightings)
+        + _MARGIN * min(max(margin, _MARGINS[0]), _MARGINS[1])
         + _COVERAGE * max(question.coverage(reading.stems) for reading in readings)
+        + _LIKENESS * _likeness(question, units, embedder)
         + _BY_FORM.get(question.form, 0.0)
         + _UNKNOWN_NAME * (question.coverage(known, question.names) < 1)
-        + _UNKNOWN_FOCUS * (question.coverage(known, question.focus) < 1)
+        + _SCATTERED_FOCUS * (not together)
         - _LENIENT_BAR
     )
+
+
+def _likeness(question: Question, units: list[Unit], embedder: Embedder | None) -> float:
+    """The highest cosine between the question and one statement. With no embedder, a middling one."""
+    if not embedder:
+        return 0.5
+    likeliest = sorted(units, key=lambda unit: -question.coverage(unit.stems))[:_MOST_COMPARED]
+    vectors = embedder.embed([question.text, *(unit.words for unit in likeliest)])
+    return float((vectors[1:] @ vectors[0]).max())
+
+
+def _whole_words(text: str, start: int, end: int) -> str:
+    """Half a host name or a path would mislead, so a span grows to the whole of one."""
+    before = re.search(r"\w[^\s(\[\"“'‘–—]*$", text[max(0, start - 200) : start])
+    after = re.match(r"[^\s)\]\"”'’–—]*[\w>}]", text[end:])
+    return text[start - len(before[0] if before else "") : end + len(after[0] if after else "")].rstrip(".,;:")

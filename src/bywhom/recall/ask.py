@@ -7,18 +7,19 @@ from bywhom.errors import InvalidInput
 from bywhom.index import Index
 from bywhom.language.stems import stem
 from bywhom.language.terms import terms
-from bywhom.language.units import spoken
 from bywhom.ledger import Blobs
 from bywhom.models import Models
-from bywhom.recall.answerable import Finding, certainty, is_strict, plausibility, read
+from bywhom.recall.answerable import certainty, is_strict, plausibility, read
 from bywhom.recall.choosing import Candidate, candidates, quotes_from
 from bywhom.recall.gathering import Gatherer
+from bywhom.recall.leading import led_by, outcome_of, reason_for, replacement
 from bywhom.recall.polarity import polarity
 from bywhom.recall.question import Question, parse
-from bywhom.recall.quoting import Quote, quote_around
+from bywhom.recall.quoting import Quote
 from bywhom.recall.reading import Desk
 from bywhom.recall.search import Ranked, Searcher
-from bywhom.records import Answer, Filter, Source
+from bywhom.recall.short_answer import short_answer
+from bywhom.records import Answer, Filter
 
 _LONGEST_QUESTION = 1000
 _SEARCHED = 12
@@ -47,25 +48,28 @@ class Asker:
         if not (readings := gatherer.gather(found)):
             return self._refusal(question, seen, found)
         strict = is_strict(question, readings)
-        findings = read(question, readings[: _READ_STRICTLY if strict else _READ_LENIENTLY], reader)
-        surest = max(findings, key=lambda finding: certainty(finding, findings))
-        if (certainty(surest, findings) if strict else plausibility(question, findings)) <= 0:
+        sightings = read(question, readings[: _READ_STRICTLY if strict else _READ_LENIENTLY], reader)
+        surest = max(sightings, key=lambda sighting: certainty(sighting, sightings))
+        if (
+            certainty(surest, sightings) if strict else plausibility(question, sightings, self._models.embedder())
+        ) <= 0:
             return self._refusal(question, seen, found)
-        ranked = candidates(question, readings[: len(findings)] if strict else readings, findings, reranker)
+        ranked = candidates(question, readings[: len(sightings)] if strict else readings, sightings, reranker)
+        spans = [sighting for sighting in sightings if strict or sighting.margin >= _SURE_SPAN]
         if strict:
-            ranked = _led_by(ranked, next((c for c in ranked if _holds(c, surest)), None))
-        ranked = _led_by(ranked, _replacement(ranked, gatherer.successors))
+            ranked = led_by(ranked, next((c for c in ranked if c.holds(surest)), None))
+        elif question.form == "yes-no" or not any(map(ranked[0].holds, spans)):
+            ranked = led_by(ranked, outcome_of(question, ranked))
+        ranked = led_by(ranked, replacement(ranked, gatherer.successors))
         quotes = quotes_from(ranked, *(_STRICT_SIZES if strict else _LENIENT_SIZES))
-        span = next((f.words for f in findings if _holds(ranked[0], f) and (strict or f.margin >= _SURE_SPAN)), "")
-        return self._answer(question, ranked, quotes, span)
+        return self._answer(question, ranked, quotes, next((f.words for f in spans if ranked[0].holds(f)), ""))
 
     def _answer(self, question: Question, ranked: list[Candidate], quotes: list[Quote], span: str) -> Answer:
-        text = _short_answer(question, ranked[0], span)
-        if question.form == "yes-no" and (checked := polarity(question, quotes, self._models)):
-            word, lead = checked
-            quotes = [lead, *(quote for quote in quotes if quote is not lead)]
-            best = next(c for c in ranked if lead.overlaps(Quote(c.reading, c.unit, c.unit)))
-            text = f"{word}. {_short_answer(question, best, '')}"
+        quoted = [candidate for candidate in ranked if any(map(candidate.is_in, quotes))]
+        text = short_answer(question, reason_for(question, quoted) if question.form == "why" else ranked[0], span)
+        if question.form == "yes-no" and (vote := polarity(question, quotes, self._models)):
+            quotes = [vote.quote, *(quote for quote in quotes if quote is not vote.quote)]
+            text = f"{vote.word}. {short_answer(question, next(c for c in quoted if c.is_in(vote.quote)))}"
         return Answer(True, text, list(dict.fromkeys(citation for quote in quotes for citation in quote.citations())))
 
     def _refusal(self, question: Question, seen: Filter, found: list[Ranked], unread: bool = False) -> Answer:
@@ -88,44 +92,3 @@ class Asker:
 
 def _is_keyword(word: str, question: Question) -> bool:
     return any(stem(term) in question.keywords for term in terms(word))
-
-
-def _holds(candidate: Candidate, finding: Finding) -> bool:
-    return candidate.reading is finding.reading and finding.unit in (candidate.unit, None)
-
-
-def _led_by(ranked: list[Candidate], lead: Candidate | None) -> list[Candidate]:
-    if lead is None:
-        return ranked
-    return [replace(lead, value=ranked[0].value), *(other for other in ranked if other is not lead)]
-
-
-def _replacement(ranked: list[Candidate], successors: dict[Source, Source]) -> Candidate | None:
-    later = successors.get(ranked[0].reading.passage.source)
-    return next((candidate for candidate in ranked if candidate.reading.passage.source == later), None)
-
-
-def _short_answer(question: Question, best: Candidate, span: str) -> str:
-    """The reader's words if they stand alone. Otherwise the sentence, with any condition on it."""
-    reading, unit = best.reading, best.reading.units[best.unit]
-    listing = question.form in ("list", "how") or unit.words.endswith(":")
-    quote = quote_around(reading, best.unit, int(listing), [])
-    said = [reading.units[n] for n in range(quote.first, quote.last + 1)]
-    conditional = len(said) > 1 or re.search(
-        r"\b(?:only|unless|if|except|provided|not|never)\b|n['’]t", unit.words, re.I
-    )
-    if (
-        span
-        and not conditional
-        and question.form not in ("yes-no", "why")
-        and not re.match(r"(?:yes|no)\b", span, re.I)
-    ):
-        return span
-    text = " ".join(f"{spoken(u)};" if u.kind == "item" and u.words[-1:].isalnum() else spoken(u) for u in said).rstrip(
-        ";"
-    )
-    turns = quote.citations()
-    if reading.passage.speaker:
-        return " ".join(f"{turn.speaker or 'Someone'}: “{' '.join(turn.quote.split())}”" for turn in turns)
-    # An answer opens with Yes or No only if the check has said so.
-    return f"“{text}”" if re.match(r"\W*(?:yes|no)\b", text, re.IGNORECASE) else text

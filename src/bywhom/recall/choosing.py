@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 from bywhom.models.jobs import Reranker
-from bywhom.recall.answerable import EXPLAINING, REASON, UNREAD, Finding
-from bywhom.recall.polarity import BACKGROUND
+from bywhom.recall.answerable import REASON, UNREAD, Sighting
 from bywhom.recall.question import Question
-from bywhom.recall.quoting import Quote, quote_around
+from bywhom.recall.quoting import Quote, leans_back, quote_around
 from bywhom.recall.reading import Reading
-from bywhom.recall.succession import is_retired, is_unsettled
+from bywhom.recall.sections import decides, explains, is_background
+from bywhom.recall.succession import is_partly_retired, is_retired, is_unsettled
+from bywhom.records import Source
 
 MOST_QUOTES = 3
 
@@ -20,6 +21,7 @@ _PASSAGE_SHARE = 0.4
 _MOST_FOR_THE_SPAN = 6.0
 _DECIDED = 2.5
 _GIVES_A_REASON = 3.0
+_OPENS_A_LIST = 4.0
 _BEST_SOURCE = 1.5
 _OUTDATED = -2.0
 _ONLY_ASKS = -6.0
@@ -27,25 +29,40 @@ _SAME_PASSAGE = -1.5
 # A further quote may be this far behind the first.
 _WORTH_ADDING = 9.0
 
-_DECISION = re.compile(r"\b(?:decisions?|outcome|resolution|conclusion)\b[^>]*$", re.IGNORECASE)
-_BYGONE = re.compile(r"\b(?:traditionally|historically|previously|formerly|originally|used to|use to)\b", re.IGNORECASE)
+BYGONE = re.compile(r"\b(?:traditionally|historically|previously|formerly|originally|used to|use to)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Candidate:
     reading: Reading
     unit: int
+    logit: float
+    """The reranker's, for this unit alone."""
     value: float
+
+    @property
+    def source(self) -> Source:
+        return self.reading.passage.source
+
+    @property
+    def words(self) -> str:
+        return self.reading.units[self.unit].words
+
+    def holds(self, sighting: Sighting) -> bool:
+        return self.reading is sighting.reading and sighting.unit in (self.unit, None)
+
+    def is_in(self, quote: Quote) -> bool:
+        return quote.overlaps(Quote(self.reading, self.unit, self.unit))
 
 
 def candidates(
-    question: Question, readings: list[Reading], findings: list[Finding], reranker: Reranker
+    question: Question, readings: list[Reading], sightings: list[Sighting], reranker: Reranker
 ) -> list[Candidate]:
     """The passages' units, the best first."""
-    spans = {(f.reading, f.unit): min(_MOST_FOR_THE_SPAN, max(0.0, (f.margin + 8) / 2)) for f in findings}
+    spans = {(f.reading, f.unit): min(_MOST_FOR_THE_SPAN, max(0.0, (f.margin + 8) / 2)) for f in sightings}
     places = [(reading, n) for reading in readings for n in reading.own]
     if len(places) > _MOST_UNITS:
-        places.sort(key=lambda place: (place not in spans, -len(question.keywords & place[0].units[place[1]].stems)))
+        places.sort(key=lambda place: (place not in spans, -question.coverage(place[0].units[place[1]].stems)))
         places = places[:_MOST_UNITS]
     texts = [reading.caption(reading.units[n].words[:_LONGEST_UNIT]) for reading, n in places]
     found = []
@@ -53,7 +70,9 @@ def candidates(
         passage = _PASSAGE_SHARE * (UNREAD if reading.ranked.logit is None else reading.ranked.logit)
         best = _BEST_SOURCE * (reading.passage.source == readings[0].passage.source)
         found.append(
-            Candidate(reading, n, logit + passage + best + spans.get((reading, n), 0.0) + _fit(question, reading, n))
+            Candidate(
+                reading, n, logit, logit + passage + best + spans.get((reading, n), 0.0) + _fit(question, reading, n)
+            )
         )
     return sorted(found, key=lambda candidate: -candidate.value)
 
@@ -75,15 +94,27 @@ def quotes_from(ranked: list[Candidate], size: int, budget: int) -> list[Quote]:
     return quotes
 
 
+def gives_reason(question: Question, reading: Reading, n: int) -> bool:
+    """Whether the unit gives a reason, and it or the sentences that it leans on are about what was asked."""
+    first = n
+    while first > reading.own[0] and leans_back(reading.units[first]):
+        first -= 1
+    about = frozenset().union(*(unit.stems for unit in reading.units[first : n + 1]))
+    on_topic = question.coverage(about) > 0 or leans_back(reading.units[first])
+    return on_topic and bool(REASON.search(reading.units[n].words))
+
+
 def _fit(question: Question, reading: Reading, n: int) -> float:
-    words, heading, source = reading.units[n].words, reading.passage.heading, reading.passage.source
-    value = _ONLY_ASKS * words.endswith("?") + _OUTDATED * (is_retired(source) or is_unsettled(source))
+    unit, passage = reading.units[n], reading.passage
+    outdated = is_unsettled(passage.source) or (is_retired(passage.source) and not is_partly_retired(passage.source))
+    value = _ONLY_ASKS * unit.words.endswith("?") + _OUTDATED * outdated
     if question.form == "why":
-        explains = max(
-            _GIVES_A_REASON * bool(REASON.search(words)), _GIVES_A_REASON / 3 * bool(EXPLAINING.search(heading))
-        )
-        return value + explains + _DECIDED * bool(_DECISION.search(heading))
-    if _BYGONE.search(question.text):
+        if gives_reason(question, reading, n):
+            return value + _GIVES_A_REASON + 2 * _DECIDED * decides(passage)
+        return value + _GIVES_A_REASON / 3 * explains(passage) + _DECIDED * decides(passage)
+    if question.form == "list":
+        value += _OPENS_A_LIST * any(other.lead == n for other in reading.units[n + 1 : n + 2])
+    if question.past:
         return value
-    bygone = bool(_BYGONE.search(words)) + 0.5 * bool(BACKGROUND.search(heading))
-    return value + _DECIDED * bool(_DECISION.search(heading)) + _OUTDATED * bygone
+    bygone = bool(BYGONE.search(unit.words)) + 0.5 * is_background(passage)
+    return value + _DECIDED * decides(passage) + _OUTDATED * bygone

@@ -9,6 +9,7 @@ from bywhom.recall.meaning import caption
 from bywhom.recall.question import Question
 from bywhom.recall.reading import Desk, Reading
 from bywhom.recall.search import Ranked
+from bywhom.recall.sections import decides
 from bywhom.recall.succession import is_partly_retired, is_retired, successor
 from bywhom.records import Filter, Passage, Source
 
@@ -38,7 +39,7 @@ class Gatherer:
         readings = [
             one for reading in readings for one in (*self._lead_for(reading, found), reading, *self._reply_to(reading))
         ]
-        if readings and self._question.form == "why":
+        if readings:
             readings += self._rest_of_record(readings[0].passage)
         distinct: dict[int, Reading] = {}
         for reading in readings:
@@ -85,11 +86,12 @@ class Gatherer:
         return [self._desk.open(replace(reading.ranked, passage=reply)) for reply in replies]
 
     def _rest_of_record(self, passage: Passage) -> list[Reading]:
-        """A short record's reasons may stand in any of its sections, with none of the question's words."""
+        """A short record's decision, and its reasons in any section, may have none of the question's words."""
         if not passage.source.status:
             return []
         sections = self._index.passages_of(passage.source, 0, _LONGEST_RECORD)
-        return [] if len(sections) > _LONGEST_RECORD else [self._desk.open(ranked) for ranked in self._scored(sections)]
+        wanted = [section for section in sections if self._question.form == "why" or decides(section)]
+        return [] if len(sections) > _LONGEST_RECORD else [self._desk.open(ranked) for ranked in self._scored(wanted)]
 
     def _scored(self, passages: list[Passage]) -> list[Ranked]:
         passages = list(filter(self._may_answer, passages))

@@ -16,7 +16,8 @@ _FORMS: dict[Form, str] = {
     "yes-no": rf"^(?:{_AUXILIARY}|won)(?:n?['’]t|not)? (?!.*\b(?:what|who|whom|how many)\b)(?!you (?:tell|list"
     rf"|explain|show))",
     "amount": r"\bhow (?:many|much|long|often|big|large|old|fast|far|soon|frequently)\b"
-    r"|\b(?:what|which)(?:['’]s| is| was| are)?(?: [\w.'’-]+){0,3}? (?:version|port|percentage|timeout|price|size)\b",
+    r"|\b(?:what|which)(?:['’]s| is| was| are)?(?: [\w.'’-]+){0,3}? "
+    r"(?:version|port|percentage|timeout|price|size|interval|ttl|sla|threshold|budget|quota|retention period)\b",
     "when": r"^(?:by |since |until )?when\b|\b(?:what|which) (?:year|date|day|month|time)\b",
     "who": r"^(?:\w+ )?whom?\b",
     "list": r"^(?:list|name)\b|\bsteps\b|^(?:what|which)(?: [\w-]+){0,2}? (?!(?:is|was|does|has|goes)\b)[\w-]+[^s\W]s "
@@ -32,6 +33,7 @@ _FRAME = frozenset(
         please know mean come look let anyone someone like stop start now today live"""
     )
 )
+_PAST = re.compile(r"\b(?:originally|previously|formerly|traditionally|used? to|before|was|were|had)\b", re.IGNORECASE)
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Oo]urs?|us|[Mm]y|me)\b")
 _FOCUS = re.compile(
     rf"^(?:\w+ )?(?:(?:what|which)(?: (?:kind|sort|type) of)?|how (?:many"
@@ -39,6 +41,8 @@ _FOCUS = re.compile(
     r"|^what(?:['’]s| is| are| was) (?:the|our|my) (.+?)(?: (?:of|for|on|in|to|at|with|we)\b|\?)",
     re.IGNORECASE,
 )
+# A number that names something, or stands in an address, measures nothing.
+_REFERENCE = re.compile(r"\b(?:ADR|RFC|rule|option|step|section|issue|ticket)\W{1,2}\d+|\w+://\S+", re.IGNORECASE)
 _TIME_WORDS = re.compile(
     r"\b(?:every|each|daily|weekly|monthly|nightly|hourly|annually|yearly|quarterly|once|never|always|overnight|few"
     r"|several|today|tomorrow|yesterday|tonight|ago|last|next|after|before|until|during|when|spring|summer|autumn"
@@ -55,9 +59,14 @@ class Question:
     """Asked in the first person, as people ask about their own work."""
     keywords: frozenset[str]
     focus: frozenset[str]
-    """The stems of what it asks for: "eviction policy" in "Which eviction policy do we use?"."""
+    """The stems of the common nouns that it asks for: "eviction policy" in "Which Redis eviction policy is set?"."""
     names: frozenset[str]
     """The stems of the proper names in it."""
+
+    @property
+    def past(self) -> bool:
+        """It asks how things used to be."""
+        return bool(_PAST.search(self.text))
 
     def coverage(self, known: frozenset[str], wanted: frozenset[str] | None = None) -> float:
         """The share of its keywords, or of some of them, among the stems. "Cert" is found in "certificate"."""
@@ -68,14 +77,17 @@ class Question:
     def could_be_answered_by(self, words: str) -> bool:
         """Whether the words hold the sort of thing that is asked for."""
         if self.form in ("amount", "when"):
-            figures = [figure for figure in find_figures(words) if figure.written.lower() not in self.text.lower()]
+            figures = find_figures(_REFERENCE.sub("", words))
+            figures = [figure for figure in figures if figure.written.lower() not in self.text.lower()]
             counted = any(f.kind != "identifier" or re.fullmatch(r"v?[\d.]+\w?", f.written) for f in figures)
             return counted or bool(_TIME_WORDS.search(words))
         return True
 
 
 def _shortens(word: str, other: str) -> bool:
-    return (len(word) > 3 and other.startswith(word)) or (len(other) > 4 and word.startswith(other))
+    return (len(word) > 3 and other.startswith(word)) or (
+        len(other) > max(4, len(word) * 0.6) and word.startswith(other)
+    )
 
 
 def parse(asked: str) -> Question:
@@ -85,8 +97,8 @@ def parse(asked: str) -> Question:
     form: Form = forms[0] if forms else "what"
     keywords = frozenset(stems(text)) - _FRAME or frozenset(stems(text))
     focus = _FOCUS.search(text)
-    wanted = stems(" ".join((focus[1] or focus[2]).split()[:4])) if focus else []
-    names = stems(" ".join(re.findall(r"(?<=\s)[A-Z][a-z]+\b", text))) if text != text.title() else []
+    wanted = stems(" ".join(filter(str.islower, (focus[1] or focus[2]).split()[:4]))) if focus else []
+    names = stems(" ".join(re.findall(r"(?<=\s)[A-Z][a-z]\w*", text))) if text != text.title() else []
     return Question(text, form, bool(_PERSONAL.search(text)), keywords, keywords & set(wanted), keywords & set(names))
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from bywhom.checking.blind_spots import turns_down
-from bywhom.language.units import units
+from bywhom.language.units import Unit, units
 from bywhom.recall.reading import Reading
 from bywhom.recall.succession import warning
 from bywhom.records import Citation, Message
@@ -82,6 +82,10 @@ def quote_around(reading: Reading, n: int, size: int, taken: list[Quote]) -> Quo
     return quote
 
 
+def leans_back(unit: Unit) -> bool:
+    return bool(_LEANS_BACK.match(unit.words))
+
+
 def _closed(quote: Quote) -> Quote:
     """With every condition that follows it, and with the statement that it is itself a condition on."""
     all_units, first, last = quote.reading.units, quote.first, quote.last
@@ -99,7 +103,7 @@ def _widenings(quote: Quote) -> list[Quote]:
     on = [Quote(reading, quote.first, quote.last + 1)] if quote.last + 1 in reading.own else []
     # A quote does not end on the opening of a list that it leaves out.
     on = [wider for wider in on if not all_units[wider.last].words.endswith(":")]
-    leans = _LEANS_BACK.match(all_units[quote.first].words)
+    leans = leans_back(all_units[quote.first])
     block_ends = on and all_units[quote.last + 1].block != all_units[quote.last].block
     same_block = back and all_units[quote.first - 1].block == all_units[quote.first].block
     return [_closed(wider) for wider in (back + on if leans or (block_ends and same_block) else on + back)]

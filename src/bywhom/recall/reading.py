@@ -21,6 +21,7 @@ _FOLLOWING = 600
 _LONGEST_PROMPT = 300
 _SHORTEST_ARTICLE = 300
 _PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Yy]our?|[Pp]lease)\b")
+_LONG_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+){2,4}\b")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 
 
@@ -61,7 +62,9 @@ class Reading:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset(stems(self.text))
+        """With the initials of long names, since people ask about "AWS" where a text spells it out."""
+        initials = ("".join(word[0] for word in name.split()) for name in _LONG_NAME.findall(self.text))
+        return frozenset(stems(" ".join([self.text, *initials])))
 
     @property
     def is_article(self) -> bool:

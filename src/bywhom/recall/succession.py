@@ -8,10 +8,12 @@ from bywhom.language.captions import unnumbered
 from bywhom.language.terms import fold
 from bywhom.records import Filter, Source
 
-_RETIRED = re.compile(r"(?<!not )\b(?:super[sc]eded|replaced|deprecated|obsolete|outdated|retired|withdrawn)\b", re.I)
+_RETIRED = re.compile(
+    r"(?<!not )\b(?:super[sc]eded|replaced|deprecated|obsolete|outdated|retired|withdrawn|amended by)\b", re.I
+)
 _UNSETTLED = re.compile(r"\W*(?:proposed|draft|rejected|declined|abandoned)\b", re.IGNORECASE)
-_PARTLY = re.compile(r"\bpart(?:ly|ially)\b|\bin part\b", re.IGNORECASE)
-_POINTER = re.compile(r"\b(?:super[sc]eded|replaced)[ _-]by\b(.{0,200})", re.IGNORECASE)
+_PARTLY = re.compile(r"\bpart(?:ly|ially)\b|\bin part\b|\bamended\b", re.IGNORECASE)
+_POINTER = re.compile(r"\b(?:super[sc]eded|replaced|amended)[ _-]by\b(.{0,200})", re.IGNORECASE)
 
 
 def is_retired(source: Source) -> bool:

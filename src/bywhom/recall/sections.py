@@ -1,0 +1,22 @@
+"""What part a section plays in a decision record, going by its heading."""
+
+import re
+
+from bywhom.records import Passage
+
+_DECISION = re.compile(r"\b(?:decisions?|outcome|resolution|conclusion)\b(?! drivers)[^>]*$", re.IGNORECASE)
+_BACKGROUND = re.compile(r"\b(?:context|background|problem|history|alternatives?|options|rejected)\b[^>]*$", re.I)
+_EXPLAINING = re.compile(r"\b(?:context|why|rationale|reasons?|motivation|drivers|consequences|cause|problem)\b", re.I)
+
+
+def decides(passage: Passage) -> bool:
+    return bool(_DECISION.search(passage.heading))
+
+
+def is_background(passage: Passage) -> bool:
+    """It tells how things stood, or might have gone, before the decision."""
+    return bool(_BACKGROUND.search(passage.heading))
+
+
+def explains(passage: Passage) -> bool:
+    return bool(_EXPLAINING.search(passage.heading))
