@@ -13,13 +13,16 @@ from bywhom.models.jobs import Entailer, Entailment
 # errors balance at about this probability, and not at a half. It must also outweigh that of a contradiction.
 _ENOUGH = 0.06
 _OVER_CONTRADICTION = 2.0
+# It also gives a fair share to whatever is merely likely: "The website is accessible", of any website. In a statement
+# of this few content words, one that the evidence lacks is most of what it claims, so more is asked.
+_FEW_WORDS, _ENOUGH_FOR_A_NEW_WORD = 3, 0.3
 # Parts are cut by rule and can read badly, so one fails only if the model all but rules it out.
 _ENOUGH_FOR_A_PART = 0.02
 # Where a long statement is pieced together from all over a document, the model's figure says less, and the share of
 # the statement's words that the document has says more. That share moves the logit by this much, from this midpoint.
 _COVERAGE_WEIGHT = 14.0
-_USUAL_COVERAGE = 0.73
-_MOST_CREDIT = 2.5
+_USUAL_COVERAGE = 0.64
+_MOST_CREDIT, _MOST_EXCUSED = 2.5, 3.0
 # In content words. Up to the first, words in common prove nothing; from the second, they count in full.
 _SHORT_STATEMENT, _LONG_STATEMENT = 4, 9
 
@@ -36,11 +39,12 @@ def estimate(statement: str, chosen: list[int], evidence: Evidence, entailer: En
     premise = evidence.premise(chosen)
     whole = entailer.judge([(premise, in_words_of(statement, premise))])[0]
     credit = _credit(statement, chosen, evidence)
-    score = _score(whole, _ENOUGH, credit)
+    wanted, known = set(stems(statement)), set(stems(premise))
+    bare = len(wanted) <= _FEW_WORDS and not wanted <= known
+    score = _score(whole, _ENOUGH_FOR_A_NEW_WORD if bare else _ENOUGH, credit)
     if score < 0.5:
         return Estimate(score, whole.contradicted, None)
     # A part whose own words are all in the evidence was weighed well enough with the whole.
-    known = set(stems(premise))
     doubtful = [part for part, own in parts(statement) if not known.issuperset(stems(own))]
     premises = [evidence.premise(evidence.select(part)) for part in doubtful]
     results = entailer.judge([(text, in_words_of(part, text)) for text, part in zip(premises, doubtful, strict=True)])
@@ -54,7 +58,8 @@ def estimate(statement: str, chosen: list[int], evidence: Evidence, entailer: En
 def _score(result: Entailment, enough: float, credit: float) -> float:
     lead = _logit(result.entailed) - _logit(enough) + credit
     over = math.log((result.entailed + 1e-9) / (_OVER_CONTRADICTION * result.contradicted + 1e-9))
-    return 1 / (1 + math.exp(-min(lead, over)))
+    # Sentences from different places often look like a contradiction to the model, so credit counts there too.
+    return 1 / (1 + math.exp(-min(lead, over + min(max(0.0, 2 * credit), _MOST_EXCUSED))))
 
 
 def _credit(statement: str, chosen: list[int], evidence: Evidence) -> float:

@@ -48,7 +48,10 @@ def _sides(before: str, added: str, after: str, joint: str) -> list[tuple[str, s
             and is_past(words[verb + 1])
         )
         return [first, (" ".join([*words[:shared], added]), added)]
-    is_clause = added.split()[0].lower() in _SUBJECTS or bool(_verb_at(added.split()))
+    opening = added.split()[0].lower()
+    is_clause = opening in _SUBJECTS or (
+        bool(_verb_at(added.split())) and not (joint == "while" and opening.endswith("ing"))
+    )
     return [first, (added, added)] if is_clause and joint not in ("which", "who") else [first]
 
 
