@@ -265,7 +265,9 @@ class Memory:
     def _add_conversation(
         self, messages: list[Message], title: str, origin: str | None, date: str | None, audience: str
     ) -> Source:
-        source = self._intake(audience).conversation(messages, title, origin, date)
+        intake = self._intake(audience)
+        with self._meaning.alongside(messages):
+            source = intake.conversation(messages, title, origin, date)
         self._meaning.embed_new(self._progress)
         return source
 

@@ -212,7 +212,7 @@ def _only_planned(support: Support) -> Doubt | None:
         for unit in support.after
     ):
         return None
-    return Doubt(f'the evidence tells of a plan, not of something done ("{match[0]}")')
+    return Doubt(f'it tells of a plan, not of something done ("{match[0]}")')
 
 
 def _not_accepted(support: Support) -> Doubt | None:

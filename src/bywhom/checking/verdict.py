@@ -12,6 +12,7 @@ from bywhom.checking.roles import misplaced_figure, opposite, swapped_roles
 from bywhom.errors import InvalidInput
 from bywhom.language.figures import find_figures
 from bywhom.language.stems import stems
+from bywhom.language.terms import terms
 from bywhom.language.units import is_header, spoken
 from bywhom.models import Models
 from bywhom.records import Verdict
@@ -73,10 +74,11 @@ def _judge_sentence(statement: str, evidence: Evidence, models: Models) -> Verdi
     refuted = (sure or any(doubt.refutes for doubt in doubts)) and _same_matter(
         statement, supports[0], evidence, chosen
     )
+    if refuted and not any(doubt.refutes for doubt in doubts):
+        reasons.insert(0, "the evidence says otherwise")
     if found.weak_part:
         reasons.append(f'the evidence does not show this part: "{found.weak_part}"')
-    elif not reasons:
-        reasons.append("the evidence says otherwise" if refuted else "the evidence does not show this")
+    reasons = reasons or ["the evidence does not show this"]
     score = 0.0 if doubts else round(found.score, 3)
     return Verdict("contradicted" if refuted else "unconfirmed", score, reasons, quotes, "")
 
@@ -87,7 +89,8 @@ def _supports(statement: str, evidence: Evidence, chosen: list[int]) -> list[Sup
     cited = evidence.cited(chosen)
     cited = [n for n in cited if units[n].kind != "heading" and not is_header(units, n)] or cited
     shared = {n: sum(map(evidence.weight, wanted & units[n].stems)) for n in cited}
-    best = sorted((n for n in cited if shared[n] >= _AS_GOOD * max(shared.values())), key=lambda n: -shared[n])
+    best = [n for n in cited if shared[n] >= _AS_GOOD * max(shared.values())]
+    best.sort(key=lambda n: (-shared[n], -len({*terms(statement)} & {*terms(units[n].words)})))
     return [Support(statement, units[n], evidence.before(n), units[n + 1 : n + 5]) for n in best]
 
 

@@ -33,9 +33,8 @@ def export(given: Export) -> str:
 
 
 def settings(listed: list[Setting]) -> str:
-    return "\n".join(
-        f"{one.key:16}{clean(one.value) or dim('(not set)')}  {dim(f'from {one.origin}')}" for one in listed
-    )
+    width = max(len(one.value or "(not set)") for one in listed)
+    return "\n".join(f"{one.key:16}{clean(one.value) or '(not set)':{width}}  {dim(one.origin)}" for one in listed)
 
 
 def models(listed: list[ModelInfo]) -> str:

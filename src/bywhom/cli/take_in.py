@@ -16,9 +16,9 @@ from bywhom.cli.terminal import clean
 @click.option("--origin", metavar="TEXT", help="For standard input: where it is from. A later text there replaces it.")
 @click.option("--date", metavar="DATE", help="For standard input: its date.")
 def add(paths: tuple[str, ...], audience: str, title: str | None, origin: str | None, date: str | None) -> int:
-    """Take in Markdown and text: files, folders, or - for standard input.
+    """Take in Markdown and text files, or folders of them.
 
-    Adding something again changes nothing, unless it has changed: then it becomes a new version.
+    Give - to read standard input. Adding something again changes nothing, unless it has changed: then it becomes a new version.
     """
     if paths == ("-",):
         report = memory().add_stream(sys.stdin.buffer, title=title, origin=origin, date=date, audience=audience)

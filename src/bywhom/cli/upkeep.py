@@ -89,9 +89,9 @@ def evaluate(cases: str, min_score: float, save: str | None, baseline: str | Non
 
 @command()
 def demo() -> int:
-    """See an answer, a refusal and a false claim caught, on a sample team.
+    """See an answer, a refusal and a false claim being caught.
 
-    It uses a temporary store. With --store DIR, the sample is kept there to explore.
+    It loads a sample team into a temporary store. With --store DIR, the sample is kept there to explore.
     """
     from bywhom.demo import run_demo
 

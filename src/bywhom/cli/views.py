@@ -76,11 +76,7 @@ def sources(listed: list[Source]) -> str:
 
 def _row(source: Source) -> str:
     audience = "" if source.audience == "team" else coloured(f" [{source.audience}]", "yellow")
-    name = (
-        ""
-        if re.match("(text|conversation):", source.origin)
-        else dim("  " + re.split("[/:]", _line(source.origin))[-1])
-    )
+    name = dim(f"  {_file(source)}") if _file(source) else ""
     return f"{dim(source.id[:_SHORT_ID])}  {_line((source.date or '')[:10]):10}  {_line(source.title)}{audience}{name}"
 
 
@@ -90,13 +86,25 @@ def _citation(number: int, cited: Citation) -> str:
 
 
 def _byline(found: Hit | Citation) -> str:
-    details = (found.speaker, (found.date or "")[:10], found.locator, found.source.id[:_SHORT_ID])
-    return coloured(_line(found.source.title), "cyan") + dim("".join(f" · {_line(part)}" for part in details if part))
+    said = dim("".join(f" · {_line(part)}" for part in (found.speaker, (found.date or "")[:10]) if part))
+    place = " · ".join(
+        _line(part) for part in (_file(found.source), found.locator, found.source.id[:_SHORT_ID]) if part
+    )
+    return f"{coloured(_line(found.source.title), 'cyan')}{said}\n    {dim(place)}"
+
+
+def _file(source: Source) -> str:
+    """The last part of an origin, unless that was made up from the content."""
+    return "" if re.match("(text|conversation):", source.origin) else re.split("[/:]", _line(source.origin))[-1]
 
 
 def _excerpt(text: str, query: str) -> str:
     """A long passage is shown from the sentence that has most of the query's words."""
-    wanted, said = set(stems(query)), [plain(text[p.start : p.end]) for p in pieces(text) if p.kind != "rule"]
+    wanted, said = set(stems(query)), []
+    for piece in pieces(text):
+        if piece.kind != "rule":
+            words = plain(text[piece.start : piece.end])
+            said.append(f"{words};" if piece.kind == "item" and words[-1:].isalnum() else words)
     if len(" ".join(said)) <= _EXCERPT:
         return " ".join(said)
     first = max(range(len(said)), key=lambda n: len(wanted & set(stems(said[n]))))

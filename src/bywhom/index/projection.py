@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from bywhom.index.database import Database
-from bywhom.language.captions import captioned
+from bywhom.language.captions import captioned, key_of
 from bywhom.language.sentences import chunks
 from bywhom.language.terms import terms
 from bywhom.ledger import Blobs, Event, Operation
@@ -121,8 +121,7 @@ class Projection:
         speaker: str | None,
         date: str | None,
     ) -> None:
-        embedded = captioned(text, source["kind"], source["title"], heading, speaker)
-        key = int.from_bytes(hashlib.blake2b(embedded.encode(), digest_size=8).digest(), signed=True)
+        key = key_of(captioned(text, source["kind"], source["title"], heading, speaker))
         row = (source["number"], position, key, speaker, date, len(text), "?" in text, event, start, locator, heading)
         number = self._db.run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, text))
         words = _words(text, source["title"], heading, speaker)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+import struct
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -31,16 +32,19 @@ class Vectors:
     def __init__(self, root: Path, model: str) -> None:
         self._db = Database(root / "cache" / f"{model}.sqlite", _SCHEMA)
         self._blocks: dict[int, tuple[Array, Array]] = {}
+        self._keys: set[int] = set()
+        self._keys_read = 0
 
     def reached(self, identity: str) -> int:
         """The passage of this index up to which all have vectors."""
         return int(self._db.value("SELECT passage FROM reached WHERE identity = ?", (identity,)) or 0)
 
     def lacking(self, keys: Sequence[int]) -> list[bool]:
-        import numpy as np
-
-        held = np.frombuffer(b"".join(row[0] for row in self._db.rows("SELECT keys FROM blocks")), "<i8")
-        return list(np.isin(np.array(keys, np.int64), held, invert=True))
+        """Blocks are only ever added or refilled under a later number, so each is read once."""
+        for number, names in self._db.rows("SELECT number, keys FROM blocks WHERE number > ?", (self._keys_read,)):
+            self._keys.update(struct.unpack(f"<{len(names) // 8}q", names))
+            self._keys_read = number
+        return [key not in self._keys for key in keys]
 
     def add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None:
         try:
@@ -68,11 +72,11 @@ class Vectors:
         return self._db.sound() and all(zlib.crc32(cells) == checksum for checksum, cells in self._db.run(blocks))
 
     def discard(self) -> None:
-        self._blocks = {}
+        self.close()
         self._db.discard()
 
     def close(self) -> None:
-        self._blocks = {}
+        self._blocks, self._keys, self._keys_read = {}, set(), 0
         self._db.close()
 
     def _add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None:

@@ -1,5 +1,6 @@
 """A passage as the models read it: with what a person would know from the page around it."""
 
+import hashlib
 import re
 
 from bywhom.language.sentences import plain
@@ -10,6 +11,11 @@ def captioned(text: str, kind: str, title: str, heading: str, speaker: str | Non
     if kind == "conversation":
         return f"{speaker}: {plain(text)}" if speaker else plain(text)
     return "".join(f"{part}. " for part in (unnumbered(title), heading) if part) + plain(text)
+
+
+def key_of(caption: str) -> int:
+    """What a vector is cached by."""
+    return int.from_bytes(hashlib.blake2b(caption.encode(), digest_size=8).digest(), signed=True)
 
 
 def unnumbered(title: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import shutil
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,6 +67,12 @@ class Models:
             return Reader(encoder)
         return None
 
+    def warm(self, *jobs: str) -> None:
+        """Starts loading those that are on the disk. Loading takes one core, so it can go on beside other work."""
+        for choice in self._chosen(jobs) if self.enabled else ():
+            if choice.folder not in _loaded and choice.folder.is_dir():
+                threading.Thread(target=_load_quietly, args=(choice,), name="bywhom-load").start()
+
     def describe(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
         return [_describe(choice) for choice in self._chosen(jobs)]
 
@@ -116,6 +123,12 @@ def _load(choice: Choice) -> Encoder:
                 _prepare(choice)
             _loaded[folder] = _open(choice)
         return _loaded[folder]
+
+
+def _load_quietly(choice: Choice) -> None:
+    """A failure is reported when the model is asked for."""
+    with suppress(ModelUnavailable):
+        _load(choice)
 
 
 def _open(choice: Choice) -> Encoder:

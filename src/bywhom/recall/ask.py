@@ -18,6 +18,7 @@ from bywhom.recall.question import Question, parse
 from bywhom.recall.quoting import Quote
 from bywhom.recall.reading import Desk
 from bywhom.recall.search import Ranked, Searcher
+from bywhom.recall.sections import is_fields
 from bywhom.recall.short_answer import short_answer
 from bywhom.records import Answer, Filter
 
@@ -40,6 +41,7 @@ class Asker:
         if not asked.strip() or len(asked) > _LONGEST_QUESTION:
             raise InvalidInput(f"a question must have from 1 to {_LONGEST_QUESTION:,} characters")
         question = parse(asked)
+        self._models.warm("read", *(["entail"] if question.form == "yes-no" else []))
         found = self._searcher.search(question.text, seen, _SEARCHED)
         reranker, reader = (self._models.reranker(), self._models.reader()) if found else (None, None)
         if not reranker or not reader:
@@ -87,7 +89,7 @@ class Asker:
             reason += f" Nothing mentions {' or '.join(absent)}."
         else:
             reason += " No passage answers the question."
-        return Answer(False, "", [], reason, [ranked.hit() for ranked in found[:_NEAREST]])
+        return Answer(False, "", [], reason, [one.hit() for one in found if not is_fields(one.passage)][:_NEAREST])
 
 
 def _is_keyword(word: str, question: Question) -> bool:

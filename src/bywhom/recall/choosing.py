@@ -27,7 +27,7 @@ _OUTDATED = -2.0
 _ONLY_ASKS = -6.0
 _SAME_PASSAGE = -1.5
 # A further quote may be this far behind the first.
-_WORTH_ADDING = 9.0
+_WORTH_ADDING, _WORTH_ANOTHER_SOURCE = 10.0, 6.0
 
 BYGONE = re.compile(r"\b(?:traditionally|historically|previously|formerly|originally|used to|use to)\b", re.IGNORECASE)
 
@@ -81,6 +81,7 @@ def quotes_from(ranked: list[Candidate], size: int, budget: int) -> list[Quote]:
     """The first candidate's quote, then others that add to it, each of about `size` and within the budget in all."""
     quotes = [quote_around(ranked[0].reading, ranked[0].unit, size, [])]
     rest = [candidate for candidate in ranked[1:] if candidate.value >= ranked[0].value - _WORTH_ADDING]
+    rest = [c for c in rest if c.source == ranked[0].source or c.value >= ranked[0].value - _WORTH_ANOTHER_SOURCE]
     while rest and len(quotes) < MOST_QUOTES:
         best = max(rest, key=lambda c: c.value + _SAME_PASSAGE * any(c.reading is quote.reading for quote in quotes))
         rest.remove(best)

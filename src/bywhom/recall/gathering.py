@@ -9,7 +9,7 @@ from bywhom.recall.meaning import caption
 from bywhom.recall.question import Question
 from bywhom.recall.reading import Desk, Reading
 from bywhom.recall.search import Ranked
-from bywhom.recall.sections import decides
+from bywhom.recall.sections import decides, is_fields
 from bywhom.recall.succession import is_partly_retired, is_retired, successor
 from bywhom.records import Filter, Passage, Source
 
@@ -20,7 +20,6 @@ _LONGEST_SUCCESSION = 5
 # In logits: how far behind a retired passage its successor's best may be, and still be taken to cover the same ground.
 _SAME_GROUND, _SAME_GROUND_IF_PARTLY = 9.0, 2.5
 
-_FIELDS = re.compile(r"(?:\W*(?:date|status|deciders?|authors?|title)\b.{0,120}\n*|[-+|: ]+\n*)+$", re.IGNORECASE)
 _ASKS_FOR_FIELDS = re.compile(
     r"\b(?:status|accepted|approved|pending|superseded|author|wrote)\b|\bwhen\b.*\bdeci", re.I
 )
@@ -49,8 +48,7 @@ class Gatherer:
 
     def _may_answer(self, passage: Passage) -> bool:
         """A record's Date and Status lines match by its title, and answer only questions about themselves."""
-        is_fields = passage.heading in ("Status", "Date", "Front matter") or _FIELDS.match(passage.text[:400])
-        return passage.source.kind != "document" or not is_fields or bool(_ASKS_FOR_FIELDS.search(self._question.text))
+        return not is_fields(passage) or bool(_ASKS_FOR_FIELDS.search(self._question.text))
 
     def _lead_for(self, reading: Reading, found: list[Ranked]) -> list[Reading]:
         """The passage that replaces a retired one: from the document that it names, or else from a later one."""

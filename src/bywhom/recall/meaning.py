@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bywhom.index import Index, Place, Vectors
-from bywhom.language.captions import captioned
+from bywhom.language.captions import captioned, key_of
 from bywhom.models import Models
-from bywhom.records import Filter, Passage, Progress
+from bywhom.records import PASSAGE_SIZE, Filter, Message, Passage, Progress
 
 if TYPE_CHECKING:
     from bywhom.models.encoder import Array
@@ -32,6 +35,22 @@ class Meaning:
     def __init__(self, root: Path, index: Index, models: Models) -> None:
         self._index, self._models = index, models
         self.vectors = Vectors(root, models.choices["embed"].key)
+
+    @contextmanager
+    def alongside(self, messages: Sequence[Message]) -> Iterator[None]:
+        """Embeds the first of these while the caller records them, which would leave all cores but one idle."""
+        embedder = self._models.embedder() if len(messages) > 1 else None
+        short = (message for message in messages[:_BATCH] if embedder and len(message.text) <= PASSAGE_SIZE)
+        texts = {key_of(text): text for text in (captioned(m.text, "conversation", "", "", m.speaker) for m in short)}
+        keys = list(compress(texts, self.vectors.lacking(list(texts)))) if texts else []
+        if not embedder or not keys:
+            yield
+            return
+        with ThreadPoolExecutor(1) as aside:
+            vectors = aside.submit(embedder.embed, [texts[key] for key in keys])
+            yield
+        identity = self._index.identity()
+        self.vectors.add(keys, vectors.result(), identity, self.vectors.reached(identity))
 
     def embed_new(self, progress: Progress, most: int | None = None) -> None:
         """Embeds the passages that have no vector yet. Without the model, they wait."""
@@ -82,21 +101,24 @@ class Similarity:
 
     def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[Place]:
         """`narrow` says that few passages pass the filter, so that it is quicker to start from those."""
-        import numpy as np
-
         if not narrow:
             found = self._places(self._keys, self._cosines, seen, limit * _SURPLUS)
             if len(found) >= limit or len(self._keys) <= limit * _SURPLUS:
                 return found[:limit]
-        allowed = np.isin(self._keys, np.array(self._index.keys(seen), np.int64))
+        allowed = self._among(self._index.keys(seen))
         return self._places(self._keys[allowed], self._cosines[allowed], seen, limit)[:limit]
 
     def of(self, places: Iterable[Place]) -> dict[int, float]:
         """The cosine for each key that has a vector."""
+        wanted = self._among([place.key for place in places])
+        return dict(zip(self._keys[wanted].tolist(), self._cosines[wanted].tolist(), strict=True))
+
+    def _among(self, keys: list[int]) -> Array:
+        """Which vectors have these keys. numpy's `isin` would sort all the vectors' keys, each time."""
         import numpy as np
 
-        wanted = np.isin(self._keys, np.array([place.key for place in places], np.int64))
-        return dict(zip(self._keys[wanted].tolist(), self._cosines[wanted].tolist(), strict=True))
+        wanted = np.sort(np.array([*keys, np.iinfo(np.int64).max], np.int64))
+        return np.asarray(wanted[wanted.searchsorted(self._keys)] == self._keys)
 
     def _places(self, keys: Array, cosines: Array, seen: Filter, count: int) -> list[Place]:
         best = (-cosines).argpartition(count)[:count] if len(keys) > count else slice(None)

@@ -4,9 +4,18 @@ import re
 
 from bywhom.records import Passage
 
+_FIELD = re.compile(r"\W*(?:(?:date|status|deciders?|authors?|title)[*_ ]*[:|=].{0,120})?", re.IGNORECASE)
 _DECISION = re.compile(r"\b(?:decisions?|outcome|resolution|conclusion)\b(?! drivers)[^>]*$", re.IGNORECASE)
 _BACKGROUND = re.compile(r"\b(?:context|background|problem|history|alternatives?|options|rejected)\b[^>]*$", re.I)
 _EXPLAINING = re.compile(r"\b(?:context|why|rationale|reasons?|motivation|drivers|consequences|cause|problem)\b", re.I)
+
+
+def is_fields(passage: Passage) -> bool:
+    """It holds only what a document says of itself, such as its date and status."""
+    named = passage.heading in ("Status", "Date", "Front matter") or all(
+        map(_FIELD.fullmatch, passage.text.split("\n"))
+    )
+    return passage.source.kind == "document" and bool(named)
 
 
 def decides(passage: Passage) -> bool:

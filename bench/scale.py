@@ -1,0 +1,81 @@
+"""How adding and searching grow from 10,000 to 100,000 passages: `scale.py DATA [SMALL]`."""
+
+import os
+import random
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import workload
+
+import bywhom
+from bywhom.recall.query import understand
+from bywhom.records import Filter
+
+MESSAGES_IN_A_CONVERSATION, SECTIONS_IN_A_FILE, QUERIES = 100, 20, 40
+
+
+def sayings(data):
+    """Endless different messages, each the first half of one real message and the second half of another."""
+    said = [message for talk in workload.all_conversations(data) for message in talk["messages"]]
+    dice, seen = random.Random(0), set()
+    while True:
+        one, other = dice.sample(said, 2)
+        first, second = one["text"].split(), other["text"].split()
+        if (text := " ".join(first[: len(first) // 2] + second[len(second) // 2 :])) not in seen:
+            seen.add(text)
+            yield {"speaker": one["speaker"], "text": text}
+
+
+def add_conversations(memory, supply, count, folder):
+    talks = [
+        [next(supply) for _ in range(MESSAGES_IN_A_CONVERSATION)] for _ in range(count // MESSAGES_IN_A_CONVERSATION)
+    ]
+    return workload.seconds(lambda: [memory.add_conversation(talk) for talk in talks])
+
+
+def add_files(memory, supply, count, folder):
+    folder.mkdir()
+    for n in range(count // SECTIONS_IN_A_FILE):
+        sections = (f"## Part {part}\n\n{next(supply)['text']}\n\n" for part in range(SECTIONS_IN_A_FILE))
+        (folder / f"{n}.md").write_text("".join(sections), encoding="utf-8")
+    return workload.seconds(lambda: memory.add(folder))
+
+
+def search_times(memory, questions):
+    """The median milliseconds of a search's two stages, which only the searcher itself can tell apart."""
+    searcher, times = memory._searcher, []
+    memory.search(questions[0])
+    for question in questions:
+        query, found = understand(question, memory._index.speakers(None)), []
+        finding = workload.seconds(lambda q=query, f=found: f.extend(searcher.candidates(q, Filter(), 30)))
+        times.append((finding, workload.seconds(lambda q=query, f=found: searcher.rerank(q, f))))
+    return [1000 * statistics.median(stage) for stage in zip(*times, strict=True)]
+
+
+def grow(name, add, models, data, small):
+    """The large store is the small one, added to, and its time is that of all the adding."""
+    os.environ["BYWHOM_MODELS"] = models
+    with tempfile.TemporaryDirectory() as scratch, bywhom.open(f"{scratch}/store", create=True) as memory:
+        memory.models.embedder()
+        supply, totals = sayings(data), [0.0]
+        for count in (small, 9 * small):
+            totals.append(totals[-1] + add(memory, supply, count, Path(scratch, str(count))))
+            line = f"{name}: {memory.status().passages:,} passages added in {totals[-1]:.1f} s"
+            if models == "on":
+                line += "; candidates {:.0f} ms, reranking {:.0f} ms".format(
+                    *search_times(memory, workload.questions(data)[:QUERIES])
+                )
+            print(line, flush=True)
+    print(f"{name}: ten times the passages cost {totals[2] / totals[1]:.1f} times as much", flush=True)
+
+
+def main(data, small="10000"):
+    # Embedding costs the same for every passage, and would hide any part that does not. So it is also left out.
+    grow("Files, no models", add_files, "off", data, int(small))
+    grow("Conversations, no models", add_conversations, "off", data, int(small))
+    grow("Conversations, embedded", add_conversations, "on", data, int(small))
+
+
+main(*sys.argv[1:])
