@@ -54,21 +54,23 @@ def search_times(memory, questions):
     return [1000 * statistics.median(stage) for stage in zip(*times, strict=True)]
 
 
-def grow(name, add, models, data, small):
-    """The large store is the small one, added to, and its time is that of all the adding."""
-    os.environ["BYWHOM_MODELS"] = models
+def fill(name, add, data, count):
     with tempfile.TemporaryDirectory() as scratch, bywhom.open(f"{scratch}/store", create=True) as memory:
-        memory.models.embedder()
-        supply, totals = sayings(data), [0.0]
-        for count in (small, 9 * small):
-            totals.append(totals[-1] + add(memory, supply, count, Path(scratch, str(count))))
-            line = f"{name}: {memory.status().passages:,} passages added in {totals[-1]:.1f} s"
-            if models == "on":
-                line += "; candidates {:.0f} ms, reranking {:.0f} ms".format(
-                    *search_times(memory, workload.questions(data)[:QUERIES])
-                )
-            print(line, flush=True)
-    print(f"{name}: ten times the passages cost {totals[2] / totals[1]:.1f} times as much", flush=True)
+        embedded = memory.models.embedder()
+        took = add(memory, sayings(data), count, Path(scratch, "files"))
+        line = f"{name}: {memory.status().passages:,} passages added in {took:.1f} s"
+        if embedded:
+            finding, reranking = search_times(memory, workload.questions(data)[:QUERIES])
+            line += f"; candidates {finding:.0f} ms, reranking {reranking:.0f} ms"
+        print(line, flush=True)
+    return took
+
+
+def grow(name, add, models, data, small):
+    """A small store is made before and after the large one, so that a change in the machine's load evens out."""
+    os.environ["BYWHOM_MODELS"] = models
+    before, large, after = (fill(name, add, data, count) for count in (small, 10 * small, small))
+    print(f"{name}: ten times the passages cost {2 * large / (before + after):.1f} times as much", flush=True)
 
 
 def main(data, small="10000"):

@@ -18,7 +18,7 @@ from bywhom.cli.terminal import clean
 def add(paths: tuple[str, ...], audience: str, title: str | None, origin: str | None, date: str | None) -> int:
     """Take in Markdown and text files, or folders of them.
 
-    Give - to read standard input. Adding something again changes nothing, unless it has changed: then it becomes a new version.
+    Give - to read standard input. Adding a file again changes nothing, or makes a new version if it has changed.
     """
     if paths == ("-",):
         report = memory().add_stream(sys.stdin.buffer, title=title, origin=origin, date=date, audience=audience)

@@ -102,6 +102,9 @@ class Database:
         try:
             _use_write_ahead_log(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
+            # Ids are random, so each write touches pages all over the indexes. Keep more, and copy them back seldom.
+            connection.execute("PRAGMA cache_size = -65536")
+            connection.execute("PRAGMA wal_autocheckpoint = 8000")
             return self._prepared(connection)
         except BaseException:
             connection.close()

@@ -60,10 +60,10 @@ class Asker:
         spans = [sighting for sighting in sightings if strict or sighting.margin >= _SURE_SPAN]
         if strict:
             ranked = led_by(ranked, next((c for c in ranked if c.holds(surest)), None))
-        elif question.form == "yes-no" or not any(map(ranked[0].holds, spans)):
+        elif question.form in ("yes-no", "why") or not any(map(ranked[0].holds, spans)):
             ranked = led_by(ranked, outcome_of(question, ranked))
         ranked = led_by(ranked, replacement(ranked, gatherer.successors))
-        quotes = quotes_from(ranked, *(_STRICT_SIZES if strict else _LENIENT_SIZES))
+        quotes = quotes_from(question, ranked, *(_STRICT_SIZES if strict else _LENIENT_SIZES))
         return self._answer(question, ranked, quotes, next((f.words for f in spans if ranked[0].holds(f)), ""))
 
     def _answer(self, question: Question, ranked: list[Candidate], quotes: list[Quote], span: str) -> Answer:

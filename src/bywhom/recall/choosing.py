@@ -1,7 +1,7 @@
 """Chooses the units that answer a question, and makes up to three quotes of them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bywhom.models.jobs import Reranker
 from bywhom.recall.answerable import REASON, UNREAD, Sighting
@@ -27,7 +27,9 @@ _OUTDATED = -2.0
 _ONLY_ASKS = -6.0
 _SAME_PASSAGE = -1.5
 # A further quote may be this far behind the first.
-_WORTH_ADDING, _WORTH_ANOTHER_SOURCE = 10.0, 6.0
+_WORTH_ADDING = 7.0
+# The leading source has a head start for further quotes. More so for "why": other records have other reasons.
+_SAME_SOURCE, _SAME_STORY = 4.0, 8.0
 
 BYGONE = re.compile(r"\b(?:traditionally|historically|previously|formerly|originally|used to|use to)\b", re.IGNORECASE)
 
@@ -77,11 +79,12 @@ def candidates(
     return sorted(found, key=lambda candidate: -candidate.value)
 
 
-def quotes_from(ranked: list[Candidate], size: int, budget: int) -> list[Quote]:
+def quotes_from(question: Question, ranked: list[Candidate], size: int, budget: int) -> list[Quote]:
     """The first candidate's quote, then others that add to it, each of about `size` and within the budget in all."""
     quotes = [quote_around(ranked[0].reading, ranked[0].unit, size, [])]
-    rest = [candidate for candidate in ranked[1:] if candidate.value >= ranked[0].value - _WORTH_ADDING]
-    rest = [c for c in rest if c.source == ranked[0].source or c.value >= ranked[0].value - _WORTH_ANOTHER_SOURCE]
+    start = _SAME_STORY if question.form == "why" else _SAME_SOURCE
+    rest = [replace(c, value=c.value + start * (c.source == ranked[0].source)) for c in ranked[1:]]
+    rest = [candidate for candidate in rest if candidate.value >= ranked[0].value - _WORTH_ADDING]
     while rest and len(quotes) < MOST_QUOTES:
         best = max(rest, key=lambda c: c.value + _SAME_PASSAGE * any(c.reading is quote.reading for quote in quotes))
         rest.remove(best)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from bywhom.checking.blind_spots import NEGATION
 from bywhom.recall.choosing import BYGONE, Candidate, gives_reason
 from bywhom.recall.question import Question
 from bywhom.recall.sections import decides, is_background
@@ -34,9 +35,11 @@ def outcome_of(question: Question, ranked: list[Candidate]) -> Candidate | None:
     first, passage = ranked[0], ranked[0].reading.passage
     so_far = " ".join(first.reading.units[n].words for n in first.reading.own if n <= first.unit)
     dated = is_background(passage) and (BYGONE.search(so_far) or _AT_THE_TIME.search(so_far))
-    if not dated or question.form in ("why", "list") or question.past:
-        return None
-    return next((c for c in ranked if c.source == first.source and decides(c.reading.passage)), None)
+    decided = (c for c in ranked if c.source == first.source and decides(c.reading.passage))
+    if question.form == "why" and is_background(passage) and NEGATION.search(question.text):
+        # "Why not X?" matches the background's case for X best.
+        return next((c for c in decided if gives_reason(question, c.reading, c.unit)), None)
+    return next(decided, None) if dated and question.form not in ("why", "list") and not question.past else None
 
 
 def reason_for(question: Question, quoted: list[Candidate]) -> Candidate:
