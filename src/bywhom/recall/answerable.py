@@ -30,8 +30,8 @@ UNREAD = -12.0
 # In the reader's logits: the cost of a span that is no figure though one is asked for, or that is in the caption.
 _MISFIT = 6.0
 # The strict test: the reader's margin, with a share of the reranker's logit and of its gap to the best passage's.
-_STRICT_BAR = 1.2
-_LEAST_RELEVANCE = -5.5
+_STRICT_RELEVANCE, _GAP, _STRICT_BAR = 1.2, 0.5, 3.7
+_LEAST_RELEVANCE, _AMPLE_RELEVANCE = -4.0, 4.0
 # The lenient test is a logistic regression on model-labelled questions about decision records, rounded.
 _RELEVANCE, _MARGIN, _COVERAGE, _LIKENESS = 0.15, 0.2, 2.7, 5.0
 # The reader is as dismissive of a passage with several answers as of one with none, so its say is bounded.
@@ -78,7 +78,7 @@ def certainty(sighting: Sighting, sightings: list[Sighting]) -> float:
     if sighting.relevance < _LEAST_RELEVANCE:
         return UNREAD
     gap = sighting.relevance - max(other.relevance for other in sightings)
-    return sighting.margin + 0.5 * gap + 0.6 * min(sighting.relevance, 4.0) - _STRICT_BAR
+    return sighting.margin + _GAP * gap + _STRICT_RELEVANCE * min(sighting.relevance, _AMPLE_RELEVANCE) - _STRICT_BAR
 
 
 def plausibility(question: Question, sightings: list[Sighting], embedder: Embedder | None) -> float:
@@ -89,6 +89,8 @@ def plausibility(question: Question, sightings: list[Sighting], embedder: Embedd
         and margin < 0
         and not any(REASON.search(r.text) or explains(r.passage) for r in readings)
     ):
+        return UNREAD
+    if readings[0].is_article and max(sighting.relevance for sighting in sightings) < _LEAST_RELEVANCE:
         return UNREAD
     known = frozenset().union(*(reading.stems for reading in readings))
     units = [reading.units[n] for reading in readings for n in reading.own]

@@ -34,7 +34,7 @@ _FRAME = frozenset(
     )
 )
 _PAST = re.compile(r"\b(?:originally|previously|formerly|traditionally|used? to|before|was|were|had)\b", re.IGNORECASE)
-_PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Oo]urs?|us|[Mm]y|me)\b")
+_PERSONAL = re.compile(r"\b(?:[Ww]e|[Oo]urs?|us|[Mm]y|me)\b|(?:^\w+|\b[a-z]+,?) I\b|^I\b")
 _FOCUS = re.compile(
     rf"^(?:\w+ )?(?:(?:what|which)(?: (?:kind|sort|type) of)?|how (?:many"
     rf"|much)) (?!(?:{_AUXILIARY})\b)(.+?) (?:{_AUXILIARY})\b"

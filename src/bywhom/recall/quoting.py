@@ -99,7 +99,13 @@ def _closed(quote: Quote) -> Quote:
 def _widenings(quote: Quote) -> list[Quote]:
     """One unit more, within the passage: back if it opens with "this" or the like, else its own block first."""
     reading, all_units = quote.reading, quote.reading.units
-    back = [Quote(reading, quote.first - 1, quote.last)] if quote.first - 1 in reading.own else []
+    # A list is taken from its opening, or not at all.
+    lead = all_units[quote.first - 1].lead
+    back = (
+        [Quote(reading, quote.first - 1 if lead is None else lead, quote.last)]
+        if quote.first - 1 in reading.own
+        else []
+    )
     on = [Quote(reading, quote.first, quote.last + 1)] if quote.last + 1 in reading.own else []
     # A quote does not end on the opening of a list that it leaves out.
     on = [wider for wider in on if not all_units[wider.last].words.endswith(":")]
