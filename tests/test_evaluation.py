@@ -59,6 +59,7 @@ def test_cases_are_read_however_they_were_saved(memory, content):
         ('{"question": "Why?", "expect": [""]}', "empty"),
         ('{"question": "Why?", "expect": "x", "refuse": true}', "either"),
         ('{"expect": "x"}', "question"),
+        ('{"question": "Why?", "expect": "x", "forbidden": "y"}', 'write "forbid"'),
     ],
 )
 def test_a_case_that_could_not_fail_or_be_read_is_refused(memory, content, cause):

@@ -1,4 +1,5 @@
 import pytest
+from helpers import write
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -94,3 +95,8 @@ def test_chunks_lose_nothing_and_stay_bounded(text, size):
     parts = [text[start:end] for start, end in chunks(text, size)]
     assert "".join("".join(parts).split()) == "".join(text.split())
     assert all(len(part.strip()) <= 3 * size + text.count(" ") + text.count("\n") for part in parts)
+
+
+@pytest.mark.parametrize("first_line", ["#\xa0Refunds", "\x1b[32m# Refunds\x1b[0m", "# Refunds\n\x00"])
+def test_stray_marks_from_keyboards_and_terminals_do_no_harm(memory, first_line):
+    assert memory.add(write("a.md", f"{first_line}\n\nThey close after 30 days.")).added[0].title == "Refunds"

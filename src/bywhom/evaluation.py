@@ -1,5 +1,6 @@
 """Scores the answers to users' own questions, so that a change of model or setting can be gated."""
 
+import difflib
 import json
 import os
 from dataclasses import dataclass
@@ -102,6 +103,10 @@ def _cases(path: Path) -> list[_Case]:
             case = msgspec.convert(item, _Case)
         except msgspec.ValidationError as error:
             raise InvalidInput(f"{path}, {where}: {error}") from error
+        for key in item.keys() - set(_Case.__struct_fields__):
+            # Other fields are the user's own notes, but a misspelt one would quietly weaken the case.
+            for meant in difflib.get_close_matches(key.lower(), _Case.__struct_fields__, 1, 0.75):
+                raise InvalidInput(f'{path}, {where}: there is no field "{key}"; write "{meant}"')
         if bool(case.expect or (case.forbid and not case.must_refuse)) == case.must_refuse:
             raise InvalidInput(f'{path}, {where}: give either "expect" or "forbid" phrases, or "refuse": true')
         if not all(map(str.strip, [case.question, *_phrases(case.expect or []), *_phrases(case.forbid)])):

@@ -11,7 +11,7 @@ BULLET = re.compile(r"[ \t]*(?:[-*+•][ \t]+(?:\[[ xX]\] )?|(?:\d{1,3}|[a-z])[.
 
 _LINE = re.compile(r"[^\n]*\n?")
 _FENCE = re.compile(r"[ \t]*(```|~~~)")
-_HEADING = re.compile(r" {0,3}#{1,6}[ \t]")
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t\xa0]")
 _RULE = re.compile(r"[\s|:+]*[-=*_]{2}[-=*_\s|:+]*$")
 _END = re.compile(r"[.!?]{1,9}[\"'”’)\]*_`]{0,4}(?:\[\w{1,3}\])*(?=\s+\S)|[。！？]+[”」』]?")
 _ABBREVIATIONS = frozenset(
@@ -60,7 +60,7 @@ def plain(text: str) -> str:
         text = text[bullet.end() :]
     text = re.sub(r"!?\[([^\[\]\n]{0,300})\]\([^()\s]*(?: \"[^\"]*\")?\)", r"\1", text)
     text = re.sub(r"(?<![\w*])\*(\w[^*\n]{0,80})\*(?![\w*])", r"\1", text)
-    return " ".join(re.sub(r"\\(?=[_*#|\[\]])|\*\*|`|^#{1,6} |^> ", "", text, flags=re.MULTILINE).split())
+    return " ".join(re.sub(r"\\(?=[_*#|\[\]])|\*\*|`|^#{1,6}\s|^> ", "", text, flags=re.MULTILINE).split())
 
 
 def unwrapped(text: str) -> str:

@@ -23,15 +23,16 @@ def decode(content: bytes) -> str:
         if content.startswith(signature):
             raise InvalidInput(f"it is {name}; save it as Markdown or plain text")
     text = _decoded(content).rstrip("\x00\x1a")
-    if len(_CONTROL.findall(text[:_SAMPLE])) > len(text[:_SAMPLE]) / 100:
+    if len(_CONTROL.findall(text[:_SAMPLE])) > max(1, len(text[:_SAMPLE]) / 100):
         raise InvalidInput("it is binary; only Markdown and plain text can be read")
     return tidy(text)
 
 
 def tidy(text: str) -> str:
-    """Text as it is stored: valid Unicode with \\n line ends."""
+    """Text as it is stored: valid Unicode with \\n line ends, and without a terminal's colour codes."""
     text = text.encode(errors="replace").decode().removeprefix("\ufeff")
     text = re.sub("\r+\n|\r", "\n", text).replace("\x00", "\ufffd")
+    text = re.sub("\x1b\\[[0-9;]*m", "", text)
     if not text.strip():
         raise EmptyInput("it is empty")
     return text

@@ -54,7 +54,8 @@ def _parts(text: str, body: int, lines: list[int]) -> list[_Part]:
     if not re.search(r"^ {0,3}(?:#|=|-+ *$)", text[body:], re.MULTILINE):
         return parts
     skipped = text.count("\n", 0, body)
-    tokens = _parser().parse(text[body:])
+    # On a Mac, the key that types # on many layouts also makes the next space a no-break one.
+    tokens = _parser().parse(text[body:].replace("#\xa0", "# "))
     for n, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
             heading = tokens[n + 1].content
