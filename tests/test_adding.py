@@ -164,3 +164,13 @@ def test_a_coding_agent_is_recorded_beside_the_person(run, monkeypatch):
     monkeypatch.delenv("CLAUDECODE", raising=False)
     run("add", "-", stdin="A note.", env={"GEMINI_CLI": "1"})
     assert '"person":"ana","agent":"gemini-cli","door":"cli"' in next(Path(".bywhom").rglob("*.jsonl")).read_text()
+
+
+def test_a_store_or_an_export_is_never_taken_in(memory, tmp_path):
+    memory.add_text("Bo's salary is 91,000.", audience="private")
+    memory.add(write("docs/a.md", "The port is 1111."))
+    memory.export("docs/out")
+    assert memory.add("docs").added == []
+    for path in (memory.path, memory.path / "texts", next((memory.path / "texts").glob("private/*/*")), "docs/out"):
+        with pytest.raises(bywhom.InvalidInput, match="store or an export"):
+            memory.add(path)

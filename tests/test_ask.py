@@ -43,6 +43,14 @@ DOCUMENTS = {
     "## Travel\n\nYou may book a taxi to the airport. Only for flights before 7 am.\n\n"
     "## Laptops\n\nLaptops are encrypted. Contractors do not get a laptop.\n\n"
     "## Plans\n\n| Plan | Seats |\n| --- | --- |\n| Starter | 5 |\n| Growth | 40 |\n",
+    "faq.md": "# Questions\n\n**Can I pay by cheque?**\n\nNot any more.\n\n**Do you ship abroad?**\n\nTo Ireland.\n",
+    "notes.md": "# Notes\n\n- Gift cards\n  - postponed until March\n- Wish lists\n  - shipped\n\n"
+    "## Snapshots\n\nThe live cluster is snapshotted every hour. The sandbox is not snapshotted.\n",
+    "outage.md": "# The search outage\n\n## Summary\n\nSearch was down for an hour.\n\n"
+    "## Root cause\n\nA disk had filled up with core dumps.\n",
+    "0006-quota.md": record(
+        "6. Upload quota", "2025-08-01", "Rejected", "Some upload a lot.", "The upload quota is 3 GB."
+    ),
     "lighthouse.md": "# Skerry Light\n\nSkerry Light is a lighthouse on the west coast. It was designed by Morag "
     "Tennant and first lit in 1871, after three ships were wrecked on the reef in a single winter. The tower is built "
     "of granite that was shipped from the mainland. Its last keeper left in 1994, when the lamp was automated and "
@@ -53,6 +61,9 @@ CHAT = talk(
     "Bo: Ruben is, since Monday.",
     "Ana: Let's move the standup to eight.",
     "Bo: No, half of the team is on the school run then.",
+    "Ana: The summer party is on 3 July.",
+    "Bo: The hall is taken.",
+    "Ana: Right, moved it to 10 July.",
 )
 
 
@@ -84,6 +95,12 @@ class TestWithTheModels:
             ("Can I take a taxi to the airport?", "Only for flights before 7 am."),
             ("Do we run our own mail server?", "Postmark"),
             ("How many hosts does each service run on?", "two"),
+            ("Can I pay by cheque?", "Not any more."),
+            ("What happened with gift cards?", "postponed until March"),
+            ("How often is the sandbox snapshotted?", "not snapshotted"),
+            ("Why did search go down?", "core dumps"),
+            ("When is the summer party?", "10 July"),
+            ("What is the upload quota?", "Rejected"),
         ],
     )
     def test_the_short_answer_has_the_point_and_quotes_are_the_sources_words(self, team, question, words):
@@ -116,7 +133,13 @@ class TestWithTheModels:
         assert team.ask(question).text.startswith(opening)
 
     @pytest.mark.parametrize(
-        "question", ["Are laptops insured?", "Can I book a taxi to the airport?", "Is the standup at eight?"]
+        "question",
+        [
+            "Are laptops insured?",
+            "Can I book a taxi to the airport?",
+            "Is the standup at eight?",
+            "Is the summer party on 3 July?",
+        ],
     )
     def test_no_yes_for_what_is_unsaid_conditional_or_turned_down(self, team, question):
         assert not team.ask(question).text.startswith("Yes")
@@ -136,7 +159,7 @@ class TestWithTheModels:
     def test_no_answer_says_what_was_searched_and_what_came_nearest(self, team, question):
         answer = team.ask(question)
         assert (answer.answered, answer.text, answer.citations) == (False, "", [])
-        assert "Searched 8 sources" in answer.reason
+        assert "Searched 12 sources" in answer.reason
         assert answer.nearest
 
     @pytest.mark.parametrize("question", ["?", '"', "🦊", "why", "Is it?", "Do we", "缓存在哪里？", "a " * 400])

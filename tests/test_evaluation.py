@@ -65,3 +65,10 @@ def test_cases_are_read_however_they_were_saved(memory, content):
 def test_a_case_that_could_not_fail_or_be_read_is_refused(memory, content, cause):
     with pytest.raises(bywhom.InvalidInput, match=cause):
         bywhom.evaluate(memory, write("cases.jsonl", content))
+
+
+@pytest.mark.models
+def test_a_phrase_is_not_found_within_a_word(memory):
+    memory.add_text("The free trial lasts 130 days.")
+    wanted = [TRIAL | {"expect": "130 days"}, {"question": TRIAL["question"], "expect": "30 days"}]
+    assert [case.passed for case in bywhom.evaluate(memory, cases(*wanted)).cases] == [True, False]

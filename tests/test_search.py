@@ -133,3 +133,8 @@ def test_text_is_searchable_before_it_is_embedded_and_vectors_outlive_a_rebuild(
         memory.rebuild()
         assert len(memory.search("refund")) == 1
     assert embedded == [["refund"]]
+
+
+def test_a_speaker_is_matched_without_accents(memory):
+    memory.add_conversation(talk("Inês Prado: The van is late.", "Inessa: The van is here."))
+    assert texts(memory.search("van", speaker="ines")) == ["The van is late."]

@@ -3,6 +3,7 @@
 import difflib
 import json
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -84,12 +85,19 @@ def _fault(case: _Case, answer: Answer) -> str:
     """A forbidden phrase counts in the short answer alone, since a quote may rightly show what was replaced."""
     if case.must_refuse or not answer.answered:
         return "" if case.must_refuse != answer.answered else "it should refuse" if answer.answered else "it refused"
-    if said := next((phrase for phrase in _phrases(case.forbid) if fold(phrase) in fold(answer.text)), None):
+    if said := next((phrase for phrase in _phrases(case.forbid) if _says(answer.text, phrase)), None):
         return f"it says {said!r}"
-    shown = fold(" ".join([answer.text, *(citation.quote for citation in answer.citations)]))
-    if case.expect and not any(fold(phrase) in shown for phrase in _phrases(case.expect)):
+    shown = " ".join([answer.text, *(citation.quote for citation in answer.citations)])
+    if case.expect and not any(_says(shown, phrase) for phrase in _phrases(case.expect)):
         return f"it lacks {' or '.join(map(repr, _phrases(case.expect)))}"
     return ""
+
+
+def _says(text: str, phrase: str) -> bool:
+    """ "30 days" is not in "130 days", nor "yes" in "Reyes"."""
+    edge, wanted = "[a-z0-9]", fold(phrase)
+    before, after = (f"(?<!{edge})" * bool(re.match(edge, wanted)), f"(?!{edge})" * bool(re.match(edge, wanted[-1:])))
+    return bool(re.search(before + re.escape(wanted) + after, fold(text)))
 
 
 def _phrases(given: str | list[str]) -> list[str]:

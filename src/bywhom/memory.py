@@ -104,10 +104,12 @@ class Memory:
     @_entrance
     def add(self, path: Location, *more: Location, audience: str = TEAM) -> AddReport:
         """Takes in files, and the Markdown and text files under folders. What is unchanged is left as it is."""
+        if not all(isinstance(one, str | os.PathLike) for one in (path, *more)):
+            raise InvalidInput("each path must be a string or a Path; give several as add(a, b)")
         if not all(map(os.fspath, (path, *more))):
             raise InvalidInput("a path is empty; give . for the current folder")
         paths, intake = [Path(one).expanduser() for one in (path, *more)], functools.partial(self._intake, audience)
-        report = add_paths(paths, intake, self.path, self._limit_mb, self._progress)
+        report = add_paths(paths, intake, self._limit_mb, self._progress)
         if report.added or report.updated or report.unchanged:
             self._meaning.embed_new(self._progress)
         return report
@@ -244,7 +246,7 @@ class Memory:
         wanted = _several(audiences) if audiences else [name for name in held if name != PRIVATE]
         if unknown := set(wanted) - set(held):
             raise NotFound(f"there is no audience named {min(unknown)!r}; `bywhom status` lists them")
-        target = Path(folder).expanduser().absolute()
+        target = Path(folder).expanduser().resolve()
         return upkeep.export(target, tuple(sorted(set(wanted))), self._log, self._blobs, self._index)
 
     def configure(self, key: str, value: str | None, *, user: bool = False) -> Setting:

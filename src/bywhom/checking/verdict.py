@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from bywhom.checking.blind_spots import NEGATION, Doubt, Support, doubt_about
+from bywhom.checking.blind_spots import Doubt, Support, doubt_about
+from bywhom.checking.cues import NEGATION
 from bywhom.checking.evidence import Evidence
 from bywhom.checking.exact import missing_figures, missing_names, mistaken_names, rivals
 from bywhom.checking.parts import sentences
@@ -32,6 +33,8 @@ def judge(statement: str, text: str, models: Models, quote: str | None = None) -
     """A statement of several sentences is as good as its worst."""
     _require_usable(statement, text)
     checker = f"rules {RULES}"
+    if re.match(r"\s*(?:is|are|was|were|do|does|did|can|has|have|wh\w+|how) .*\?\s*$", statement, re.IGNORECASE):
+        return Verdict("unconfirmed", 0.0, ["it is a question; write it as a statement, or use `ask`"], [], checker)
     span = None if quote is None else find_quote(text, quote)
     if quote is not None and span is None:
         return Verdict("unconfirmed", 0.0, ["the quote is not in the evidence"], [], checker)

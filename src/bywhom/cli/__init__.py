@@ -24,7 +24,8 @@ class _Grouped(click.Group):
 @click.group(cls=_Grouped, commands=[command for commands in _GROUPS.values() for command in commands])
 @click.option("--store", metavar="DIR", help="The store. By default BYWHOM_STORE, or the nearest .bywhom folder.")
 @click.version_option(package_name="bywhom", message="bywhom %(version)s")
-def cli(store: str | None) -> None:
+@click.option("--json", is_flag=True, hidden=True)
+def cli(store: str | None, json: bool) -> None:
     """One memory for a team and its coding agents. It answers with checked quotes, or says that it can't.
 
     \b
@@ -51,7 +52,7 @@ def _run() -> int:
         command = error.ctx.command_path if error.ctx else "bywhom"
         return _fail(f"{error.format_message()} See `{command} --help`.", 2)
     except click.Abort:
-        return _fail("interrupted; what was done is kept, and the same command goes on from there", 130)
+        return _fail("interrupted; nothing is lost, and the command can be run again", 130)
     except BywhomError as error:
         return _fail(str(error), 1)
     except OSError as error:

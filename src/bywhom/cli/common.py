@@ -77,7 +77,8 @@ def memory() -> "Memory":
 
 def emit(result: _T, render: Callable[[_T], str], failed: bool = False) -> int:
     """Prints a result as JSON or for a person, and gives the exit status."""
-    if click.get_current_context().meta.get("bywhom.json"):
+    context = click.get_current_context()
+    if context.meta.get("bywhom.json") or context.find_root().params.get("json"):
         import msgspec
 
         click.echo(msgspec.json.format(msgspec.json.encode(result), indent=2))

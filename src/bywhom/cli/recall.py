@@ -31,12 +31,16 @@ def search(words: tuple[str, ...], limit: int, **only: str | None) -> int:
 
 @command()
 @click.argument("statement")
-@click.option("--against", required=True, metavar="FILE", help="The evidence: a file, or - for standard input.")
+@click.option(
+    "--against", required=True, multiple=True, metavar="FILE", help="The evidence: a file, or - for standard input."
+)
 @click.option("--quote", metavar="TEXT", help="Judge by these words of the file, read in their context.")
 @click.option("--strict", is_flag=True, help="Exit with status 1 unless the statement is supported.")
-def check(statement: str, against: str, quote: str | None, strict: bool) -> int:
+def check(statement: str, against: tuple[str, ...], quote: str | None, strict: bool) -> int:
     """Say whether a file supports a statement."""
-    verdict = memory().check(statement, sys.stdin.buffer.read() if against == "-" else Path(against), quote=quote)
+    if len(against) > 1:
+        raise click.UsageError("Give --against once; to use several files, pipe them to --against -.")
+    verdict = memory().check(statement, sys.stdin.buffer.read() if against[0] == "-" else Path(against[0]), quote=quote)
     return emit(verdict, views.verdict, failed=strict and verdict.label != "supported")
 
 

@@ -1,10 +1,12 @@
 """How sources, hits, answers and verdicts look in a terminal."""
 
 import re
+from pathlib import Path
 
 from bywhom.cli.terminal import bold, clean, coloured, counted, dim, wrapped
-from bywhom.language.sentences import pieces, plain, unwrapped
+from bywhom.language.sentences import unwrapped
 from bywhom.language.stems import stems
+from bywhom.language.units import is_header, spoken, units
 from bywhom.records import AddReport, Answer, Citation, Content, Hit, Source, Verdict
 
 _SHORT_ID = 8
@@ -94,17 +96,24 @@ def _byline(found: Hit | Citation) -> str:
 
 
 def _file(source: Source) -> str:
-    """The last part of an origin, unless that was made up from the content."""
-    return "" if re.match("(text|conversation):", source.origin) else re.split("[/:]", _line(source.origin))[-1]
+    """An origin as short as a person would know it by. Nothing, if it was made up from the content."""
+    origin = _line(source.origin)
+    if Path(origin).is_absolute():
+        return (
+            origin.removeprefix(f"{Path.cwd().as_posix()}/")
+            if Path(origin).is_relative_to(Path.cwd())
+            else Path(origin).name
+        )
+    in_repository = re.fullmatch(r"[^:]+:(?!//)(.+\.\w+)", origin)
+    return "" if re.match("(text|conversation):", origin) else in_repository[1] if in_repository else origin
 
 
 def _excerpt(text: str, query: str) -> str:
     """A long passage is shown from the sentence that has most of the query's words."""
+    found = units(text)
     wanted, said = set(stems(query)), []
-    for piece in pieces(text):
-        if piece.kind != "rule":
-            words = plain(text[piece.start : piece.end])
-            said.append(f"{words};" if piece.kind == "item" and words[-1:].isalnum() else words)
+    for unit in (unit for n, unit in enumerate(found) if not is_header(found, n)):
+        said.append(spoken(unit) + ";" * (unit.kind == "item" and unit.words[-1:].isalnum()))
     if len(" ".join(said)) <= _EXCERPT:
         return " ".join(said)
     first = max(range(len(said)), key=lambda n: len(wanted & set(stems(said[n]))))

@@ -11,21 +11,26 @@ from bywhom.errors import EmptyInput, InvalidInput, NotFound
 from bywhom.knowledge.intake import Intake
 from bywhom.knowledge.origins import Origins, printable
 from bywhom.language.dates import find_dates
+from bywhom.ledger import is_store
 from bywhom.readers import is_document, read_bytes
 from bywhom.records import AddReport, Document, Problem, Progress
 
 _NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages"}
 
 
-def add_paths(
-    paths: Sequence[Path], intake: Callable[[], Intake], store: Path, limit_mb: int, progress: Progress
-) -> AddReport:
+def add_paths(paths: Sequence[Path], intake: Callable[[], Intake], limit_mb: int, progress: Progress) -> AddReport:
     """A single file that cannot be read is an error. Among others it is reported, and the rest land.
 
     `intake` is called only once there is something to record, so that a mistake creates no store.
     """
+    for path in paths:
+        place = Path(os.path.realpath(path))
+        if _is_ours(place) or any(map(is_store, place.parents)):
+            raise InvalidInput(
+                f"{printable(str(path))} is part of a store or an export; open that with --store instead"
+            )
     origins, report, unchanged, named = Origins(), AddReport(), 0, set(paths)
-    files = [file for path in paths for file in (_walk(path, store.resolve(), report) if _is_folder(path) else [path])]
+    files = [file for path in paths for file in (_walk(path, report) if _is_folder(path) else [path])]
     for done, file in enumerate(files, start=1):
         try:
             document, content = read_file(file, limit_mb)
@@ -47,6 +52,8 @@ def add_paths(
 
 def read_file(path: Path, limit_mb: int) -> tuple[Document, bytes]:
     try:
+        if path.is_dir():
+            raise InvalidInput("it is a folder; name one file in it")
         if path.exists() and not path.is_file():
             raise InvalidInput("it is not an ordinary file; to read from a pipe, give - as the path")
         require_size(path.stat().st_size, limit_mb)
@@ -73,13 +80,20 @@ def _is_folder(path: Path) -> bool:
     return False
 
 
-def _walk(folder: Path, store: Path, report: AddReport) -> Iterator[Path]:
+def _is_ours(folder: Path) -> bool:
+    """A store or an export holds old versions and narrower audiences, which must not come back as new team sources."""
+    with suppress(OSError):
+        return is_store(folder) or ((folder / "sources.jsonl").exists() and is_store(folder / "store"))
+    return False
+
+
+def _walk(folder: Path, report: AddReport) -> Iterator[Path]:
     def unreadable(error: OSError) -> None:
         report.failed.append(Problem(printable(error.filename), f"it cannot be read: {str(error.strerror).lower()}"))
 
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         wanted = (name for name in folders if not name.startswith(".") and name not in _NOT_THE_TEAMS)
-        folders[:] = sorted(name for name in wanted if Path(parent, name).resolve() != store)
+        folders[:] = sorted(name for name in wanted if not _is_ours(Path(parent, name)))
         for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
             if not is_document(file):
                 report.skipped.append(Problem(printable(str(file)), "it is not Markdown or plain text"))

@@ -155,7 +155,7 @@ def _packed(text: str, blocks: list[list[tuple[int, int]]], size: int) -> list[t
         length = block[-1][1] - block[0][0]
         # A long paragraph is cut into even parts, so that none is a stray last sentence.
         parts = [(block[0][0], block[-1][1])] if length <= size else _even(block, length / -(-length // size))
-        introduced = spans and text[spans[-1][1] - 1] == ":"
+        introduced = spans and text[max(0, spans[-1][1] - 4) : spans[-1][1]].rstrip("*_").endswith((":", "?"))
         if spans and parts[0][1] - spans[-1][0] <= (size * 1.5 if introduced else size):
             parts[0] = (spans.pop()[0], parts[0][1])
         spans += parts

@@ -33,7 +33,7 @@ def terms(text: str) -> list[str]:
     """`src/db.py` gives its parts and the whole, `parseURL` likewise, and `缓存` its characters and their pair."""
     plain = text.isascii()
     found: list[str] = []
-    for match in _ASCII_TOKEN.finditer(text) if plain else _TOKEN.finditer(_unaccented(text)):
+    for match in _ASCII_TOKEN.finditer(text) if plain else _TOKEN.finditer(unaccented(text)):
         word = match["word"]
         if word is None:
             found += _characters_and_pairs(match[0])
@@ -55,7 +55,7 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_TYPOGRAPHIC).split())
 
 
-def _unaccented(text: str) -> str:
+def unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).translate(_STROKED)
 
 

@@ -9,9 +9,15 @@ from bywhom.language.stems import stems
 
 # Words that label a line, where a name would say who spoke it.
 _LABELS = frozenset(
-    "action answer author cause context date decision example fix from issue note notes owner problem question re "
-    "reason result status subject summary title to todo update warning".split()
+    "action answer author cause context date decided decision example fix from issue note notes owner problem "
+    "question re reason result status subject summary title to todo update warning".split()
 )
+NOT_SO = re.compile(
+    r"to do|removed|unreleased|deprecated|dropped|rejected|out of scope|non-?goals|won['’]t (?:do|fix)|not supported",
+    re.IGNORECASE,
+)
+"""Labels under which a list names what is not, or not yet, the case."""
+_LONGEST_LABEL = 5
 _ALTERNATIVES = re.compile(r"(\w[\w-]*) (?:and|or|vs\.?|versus|with|against) (\w[\w-]*)[^,.]{0,40}\.$")
 _LIMIT = re.compile(
     r"\W*(?:but |and |though |however,? |(?:this|that|it)(?: is|'s| applies| holds)? )?"
@@ -33,7 +39,7 @@ class Unit:
     heading: str
     speaker: str | None
     lead: int | None
-    """The unit that this one cannot be read without: a table's header, or the sentence that opens a list."""
+    """The unit that this one cannot be read without: a table's header, a list's opening, a FAQ's question."""
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -48,8 +54,7 @@ class Unit:
 def units(text: str, heading: str = "") -> list[Unit]:
     found: list[Unit] = []
     header: list[str] = []
-    lead: int | None = None
-    speaker, block = None, -1
+    leads, speaker, block = _Leads(found), None, -1
     for piece in pieces(text):
         raw = text[piece.start : piece.end]
         if piece.kind == "rule":
@@ -58,10 +63,9 @@ def units(text: str, heading: str = "") -> list[Unit]:
         if piece.block != block:
             block, speaker = piece.block, _speaker(words)
             words = SPEAKER.sub("", words, count=1) if speaker else words
-            if found and found[-1].words.endswith(":") and (lead is None or found[-1].kind == "sentence"):
-                lead = len(found) - 1
-            elif piece.kind in ("sentence", "heading"):
-                lead = None
+            leads.enter(piece.kind, piece.start - text.rfind("\n", max(0, piece.start - 40), piece.start))
+            if piece.kind == "item":
+                words = _labelled(words, raw, heading, leads.parent)
         if piece.kind == "heading":
             heading = words
         if piece.kind != "row":
@@ -70,13 +74,62 @@ def units(text: str, heading: str = "") -> list[Unit]:
             words = _row(header, cells(raw))
         else:
             header = cells(raw)
-            found.append(Unit(*piece, ", ".join(header), heading, None, lead))
-            lead = len(found) - 1
+            found.append(Unit(*piece, ", ".join(header), heading, None, leads.current))
+            leads.opener = len(found) - 1
             continue
         if found and (named := _ALTERNATIVES.search(found[-1].words)):
             words = re.sub(r"\b[Tt]he latter\b", named[2], re.sub(r"\bthe former(?=[.,;])", named[1], words))
-        found.append(Unit(*piece, words, heading, speaker, lead))
+        found.append(Unit(*piece, words, heading, speaker, leads.current))
     return found
+
+
+class _Leads:
+    """Follows which earlier unit each new block hangs from."""
+
+    def __init__(self, found: list[Unit]) -> None:
+        self._found = found
+        self._items: list[tuple[int, int]] = []
+        """The indent and the first unit of the latest item, after those of the items that it is within."""
+        self.opener: int | None = None
+
+    @property
+    def parent(self) -> Unit | None:
+        return self._found[self._items[-2][1]] if len(self._items) > 1 else None
+
+    @property
+    def current(self) -> int | None:
+        return self._items[-2][1] if len(self._items) > 1 else self.opener
+
+    def enter(self, kind: Kind, indent: int) -> None:
+        last = self._found[-1] if self._found else None
+        # A space more or less is careless typing, not a deeper level.
+        outer = [item for item in self._items if item[0] + 1 < indent]
+        self._items = [*outer, (indent, len(self._found))] if kind == "item" else []
+        if last and kind != "heading" and (last.words.endswith(":") or self._asks(last, kind)):
+            if self.opener is None or last.kind == "sentence":
+                self.opener = len(self._found) - 1
+        elif kind in ("sentence", "heading"):
+            self.opener = None
+
+    def _asks(self, last: Unit, kind: Kind) -> bool:
+        """A question on a line of its own, as in a FAQ."""
+        alone = len(self._found) < 2 or self._found[-2].block != last.block
+        return alone and last.kind == "sentence" and last.words.endswith("?") and last.speaker in (None, "Q")
+
+
+def _labelled(words: str, raw: str, heading: str, parent: Unit | None) -> str:
+    """An item with what its box, its heading or the item above it says of it."""
+    if box := re.match(r"[-*+] +\[([ xX])\]", raw):
+        return f"{'To do' if box[1] == ' ' else 'Done'}: {words}"
+    if parent and len(parent.words.split()) <= _LONGEST_LABEL and parent.words[-1:].isalnum():
+        return f"{parent.words}: {words}"
+    label = heading.rpartition(" > ")[2].strip("[]: ")
+    return f"{label}: {words}" if NOT_SO.fullmatch(label) or label.lower() in ("added", "fixed") else words
+
+
+def opens(all_units: list[Unit], n: int) -> bool:
+    """Whether a list, a table or an answer hangs from this unit."""
+    return any(unit.lead == n for unit in all_units[n + 1 : n + 4])
 
 
 def is_header(all_units: list[Unit], n: int) -> bool:
@@ -89,7 +142,7 @@ def needed_by(all_units: list[Unit], n: int) -> list[int]:
     if unit.lead is not None:
         needed.append(unit.lead)
     following = all_units[n + 1 : n + 5]
-    if following and following[0].limits_previous:
+    if following and (following[0].limits_previous or (unit.words.endswith("?") and following[0].lead == n)):
         needed.append(n + 1)
     if unit.speaker:
         needed += [n + step for step, other in enumerate(following, 1) if other.speaker not in (None, unit.speaker)][:1]

@@ -1,7 +1,7 @@
 """The append-only record: logs of operations, and the blobs that they name. docs/format.md describes the files."""
 
 from bywhom.ledger.blobs import Blobs
-from bywhom.ledger.layout import check_audience, create_store, require_store
+from bywhom.ledger.layout import check_audience, create_store, is_store, require_store
 from bywhom.ledger.lines import FORMAT, DamagedLine, Event, Operation, new_id
 from bywhom.ledger.log import Log, Segment
 
@@ -15,6 +15,7 @@ __all__ = [
     "Segment",
     "check_audience",
     "create_store",
+    "is_store",
     "new_id",
     "require_store",
 ]

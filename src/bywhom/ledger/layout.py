@@ -1,6 +1,7 @@
 """What makes a folder a store."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from bywhom.errors import InvalidInput, NotFound, StoreError, explain, writing
@@ -17,6 +18,12 @@ def check_audience(name: str) -> str:
     if not AUDIENCE.fullmatch(name):
         raise InvalidInput(f"{name!r} cannot name an audience; use lower-case letters, digits, - and _")
     return name
+
+
+def is_store(folder: Path) -> bool:
+    with suppress(OSError):
+        return (folder / "ledger").is_dir() and (folder / "format").is_file()
+    return False
 
 
 def create_store(root: Path) -> bool:

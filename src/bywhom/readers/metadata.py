@@ -12,19 +12,20 @@ log = logging.getLogger("bywhom")
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:.*\n){0,200}?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 _NAMES = {
     "title": "title",
+    "subject": "title",
     "status": "status",
     "state": "status",
     **dict.fromkeys(("superseded by", "superseded-by", "superseded_by"), "successor"),
     **dict.fromkeys(("date", "decided", "decision date", "published", "created"), "date"),
     **dict.fromkeys(("updated", "last updated", "last_updated", "lastmod"), "updated"),
-    **dict.fromkeys(("author", "authors", "deciders", "decision-makers"), "author"),
+    **dict.fromkeys(("author", "authors", "from", "deciders", "decision-makers"), "author"),
 }
 # "Date: x", "* **Status:** x", "| Status | x |", or TOML's `date = x`.
 _FIELD = re.compile(
     rf"^(?:[-*+>|] *)?[*_:]{{0,2}}({'|'.join(_NAMES)})[*_]{{0,2}}[ \t\xa0]*[:=|][*_]{{0,2}}[ \t\xa0]*(.*(?:\n +- .*)*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_LONGEST_VALUE = 300
+_LONGEST_VALUE, _LONGEST_DATE = 300, 60
 
 
 def front_matter(text: str) -> tuple[dict[str, str], int]:
@@ -54,7 +55,7 @@ def section_field(heading: str, body: str) -> dict[str, str]:
 def date_of(found: dict[str, str], title: str | None) -> str | None:
     written = found.get("date") or found.get("updated")
     try:
-        return parse_date(written) if written else None
+        return parse_date(written[:_LONGEST_DATE]) if written else None
     except InvalidInput as error:
         log.warning("%s is taken in with no date: %s.", f"{title!r}" if title else "A document", error)
         return None

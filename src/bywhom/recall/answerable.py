@@ -36,9 +36,10 @@ _LEAST_RELEVANCE, _AMPLE_RELEVANCE = -4.0, 4.0
 _RELEVANCE, _MARGIN, _COVERAGE, _LIKENESS = 0.15, 0.2, 2.7, 5.0
 # The reader is as dismissive of a passage with several answers as of one with none, so its say is bounded.
 _MARGINS = (-8.0, 4.0)
+# A figure or a name is what the reader finds best, so a question for one is held to more, unless it is sure.
 _BY_FORM = {"why": 3.0, "list": 1.5, "amount": -1.7, "when": -1.7, "who": -1.7}
 _UNKNOWN_NAME, _SCATTERED_FOCUS = -4.0, -2.0
-_LENIENT_BAR = 4.0
+_LENIENT_BAR = 3.75
 _MOST_COMPARED = 16
 
 
@@ -64,7 +65,11 @@ def read(question: Question, readings: list[Reading], reader: Reader) -> list[Si
         if unit is None:
             unit = reading.unit_at(span.end - 1)
             words = "" if unit is not None else words
-        misfit = _MISFIT * (not reading.is_article) * ((unit is None) + (not question.could_be_answered_by(words)))
+        if reading.in_prompt(span.start) or (unit is not None and reading.units[unit].words.endswith("?")):
+            words = ""
+        # A heading may well hold the version or the date that is asked for.
+        stray = unit is None and question.form not in ("amount", "when")
+        misfit = _MISFIT * (not reading.is_article) * (stray + (not question.could_be_answered_by(words)))
         sightings.append(Sighting(reading, words, unit, span.margin - misfit))
     return sightings
 
@@ -95,12 +100,13 @@ def plausibility(question: Question, sightings: list[Sighting], embedder: Embedd
     known = frozenset().union(*(reading.stems for reading in readings))
     units = [reading.units[n] for reading in readings for n in reading.own]
     together = len(question.focus) < 2 or any(question.coverage(unit.stems, question.focus) == 1 for unit in units)
+    by_form = _BY_FORM.get(question.form, 0.0)
     return (
         _RELEVANCE * max(sighting.relevance for sighting in sightings)
         + _MARGIN * min(max(margin, _MARGINS[0]), _MARGINS[1])
         + _COVERAGE * max(question.coverage(reading.stems) for reading in readings)
         + _LIKENESS * _likeness(question, units, embedder)
-        + _BY_FORM.get(question.form, 0.0)
+        + (max(by_form, 0.0) if margin >= _MARGINS[1] else by_form)
         + _UNKNOWN_NAME * (question.coverage(known, question.names) < 1)
         + _SCATTERED_FOCUS * (not together)
         - _LENIENT_BAR

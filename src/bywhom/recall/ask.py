@@ -12,7 +12,7 @@ from bywhom.models import Models
 from bywhom.recall.answerable import certainty, is_strict, plausibility, read
 from bywhom.recall.choosing import Candidate, candidates, quotes_from
 from bywhom.recall.gathering import Gatherer
-from bywhom.recall.leading import led_by, outcome_of, reason_for, replacement
+from bywhom.recall.leading import denial_of, led_by, outcome_of, reason_for, replacement
 from bywhom.recall.polarity import polarity
 from bywhom.recall.question import Question, parse
 from bywhom.recall.quoting import Quote
@@ -62,7 +62,9 @@ class Asker:
             ranked = led_by(ranked, next((c for c in ranked if c.holds(surest)), None))
         elif question.form in ("yes-no", "why") or not any(map(ranked[0].holds, spans)):
             ranked = led_by(ranked, outcome_of(question, ranked))
-        ranked = led_by(ranked, replacement(ranked, gatherer.successors))
+        if not strict:
+            ranked = led_by(ranked, denial_of(question, ranked))
+        ranked = led_by(ranked, replacement(question, ranked, gatherer.successors))
         quotes = quotes_from(question, ranked, *(_STRICT_SIZES if strict else _LENIENT_SIZES))
         return self._answer(question, ranked, quotes, next((f.words for f in spans if ranked[0].holds(f)), ""))
 
@@ -85,7 +87,9 @@ class Asker:
         )
         if unread:
             reason += " Answering needs the rerank and read models, which are off or not available."
-        elif absent := [word for word in words if not all(self._index.has_term(term, seen) for term in terms(word))]:
+        elif count and (
+            absent := [word for word in words if not all(self._index.has_term(term, seen) for term in terms(word))]
+        ):
             reason += f" Nothing mentions {' or '.join(absent)}."
         else:
             reason += " No passage answers the question."

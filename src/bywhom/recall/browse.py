@@ -5,7 +5,7 @@ import datetime
 from bywhom.errors import InvalidInput, NotFound, StoreError
 from bywhom.index import Index
 from bywhom.language.dates import parse_date
-from bywhom.language.terms import fold
+from bywhom.language.terms import fold, unaccented
 from bywhom.ledger import Blobs
 from bywhom.records import Content, Filter, Source
 
@@ -21,13 +21,16 @@ def filter_of(
     speaker: str | None,
     kind: str | None,
 ) -> Filter:
-    """A speaker is matched by whole or first name, in any letter case."""
+    """A speaker is matched by whole or first name, in any letter case and with or without accents."""
     if kind not in (None, "passage", *KINDS):
         raise InvalidInput(f"there is no kind named {kind!r}; the kinds are {', '.join(KINDS)}")
     names = None
     if speaker:
-        names = tuple(name for name in index.speakers(audiences) if f"{fold(name)} ".startswith(f"{fold(speaker)} "))
+        wanted = fold(unaccented(speaker)).split()
+        names = tuple(n for n in index.speakers(audiences) if fold(unaccented(n)).split()[: len(wanted)] == wanted)
     since, until = (parse_date(date) if date else None for date in (since, until))
+    if since and until and since > until + "~":
+        raise InvalidInput(f"since ({since}) is later than until ({until}); swap them")
     origin = origin.encode(errors="replace").decode() if origin else None
     return Filter(audiences, since, until, origin, names, kind if kind in KINDS else None)
 

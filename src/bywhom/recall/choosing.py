@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 
+from bywhom.language.units import opens
 from bywhom.models.jobs import Reranker
 from bywhom.recall.answerable import REASON, UNREAD, Sighting
 from bywhom.recall.question import Question
 from bywhom.recall.quoting import Quote, leans_back, quote_around
 from bywhom.recall.reading import Reading
-from bywhom.recall.sections import decides, explains, is_background
+from bywhom.recall.sections import decides, explains, is_background, names_a_cause
 from bywhom.recall.succession import is_partly_retired, is_retired, is_unsettled
 from bywhom.records import Source
 
@@ -62,11 +63,13 @@ def candidates(
 ) -> list[Candidate]:
     """The passages' units, the best first."""
     spans = {(f.reading, f.unit): min(_MOST_FOR_THE_SPAN, max(0.0, (f.margin + 8) / 2)) for f in sightings}
-    places = [(reading, n) for reading in readings for n in reading.own]
+    places = [(reading, n) for reading in readings for n in reading.own if not _is_answered(reading, n)]
     if len(places) > _MOST_UNITS:
         places.sort(key=lambda place: (place not in spans, -question.coverage(place[0].units[place[1]].stems)))
         places = places[:_MOST_UNITS]
-    texts = [reading.caption(reading.units[n].words[:_LONGEST_UNIT]) for reading, n in places]
+    texts = [
+        reading.caption(f"{reading.asked_by(n)} {reading.units[n].words}"[:_LONGEST_UNIT]) for reading, n in places
+    ]
     found = []
     for (reading, n), logit in zip(places, reranker.score(question.text, texts), strict=True):
         passage = _PASSAGE_SHARE * (UNREAD if reading.ranked.logit is None else reading.ranked.logit)
@@ -100,6 +103,8 @@ def quotes_from(question: Question, ranked: list[Candidate], size: int, budget: 
 
 def gives_reason(question: Question, reading: Reading, n: int) -> bool:
     """Whether the unit gives a reason, and it or the sentences that it leans on are about what was asked."""
+    if names_a_cause(reading.passage) and n == reading.own[0]:
+        return True
     first = n
     while first > reading.own[0] and leans_back(reading.units[first]):
         first -= 1
@@ -108,16 +113,20 @@ def gives_reason(question: Question, reading: Reading, n: int) -> bool:
     return on_topic and bool(REASON.search(reading.units[n].words))
 
 
+def _is_answered(reading: Reading, n: int) -> bool:
+    return n + 1 in reading.own and bool(reading.asked_by(n + 1)) and reading.units[n + 1].lead == n
+
+
 def _fit(question: Question, reading: Reading, n: int) -> float:
     unit, passage = reading.units[n], reading.passage
     outdated = is_unsettled(passage.source) or (is_retired(passage.source) and not is_partly_retired(passage.source))
     value = _ONLY_ASKS * unit.words.endswith("?") + _OUTDATED * outdated
     if question.form == "why":
         if gives_reason(question, reading, n):
-            return value + _GIVES_A_REASON + 2 * _DECIDED * decides(passage)
+            return value + _GIVES_A_REASON + 2 * _DECIDED * (decides(passage) or names_a_cause(passage))
         return value + _GIVES_A_REASON / 3 * explains(passage) + _DECIDED * decides(passage)
     if question.form == "list":
-        value += _OPENS_A_LIST * any(other.lead == n for other in reading.units[n + 1 : n + 2])
+        value += _OPENS_A_LIST * opens(reading.units, n)
     if question.past:
         return value
     bygone = bool(BYGONE.search(unit.words)) + 0.5 * is_background(passage)

@@ -9,7 +9,7 @@ from bywhom.recall.meaning import caption
 from bywhom.recall.question import Question
 from bywhom.recall.reading import Desk, Reading
 from bywhom.recall.search import Ranked
-from bywhom.recall.sections import decides, is_fields
+from bywhom.recall.sections import decides, is_fields, names_a_cause
 from bywhom.recall.succession import is_partly_retired, is_retired, successor
 from bywhom.records import Filter, Passage, Source
 
@@ -85,10 +85,11 @@ class Gatherer:
 
     def _rest_of_record(self, passage: Passage) -> list[Reading]:
         """A short record's decision, and its reasons in any section, may have none of the question's words."""
-        if not passage.source.status:
+        if passage.source.kind != "document":
             return []
         sections = self._index.passages_of(passage.source, 0, _LONGEST_RECORD)
-        wanted = [section for section in sections if self._question.form == "why" or decides(section)]
+        why = self._question.form == "why"
+        wanted = [one for one in sections if decides(one) or (why and (passage.source.status or names_a_cause(one)))]
         return [] if len(sections) > _LONGEST_RECORD else [self._desk.open(ranked) for ranked in self._scored(wanted)]
 
     def _scored(self, passages: list[Passage]) -> list[Ranked]:

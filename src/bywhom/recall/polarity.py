@@ -26,6 +26,7 @@ def polarity(question: Question, quotes: list[Quote], models: Models) -> Vote | 
     if not (statements := as_statements(question)):
         return None
     firm = [q for q in quotes if not warning(q.reading.passage.source) and not is_background(q.reading.passage)]
+    firm = [quote for quote in firm if not quote.revision]
     votes = [vote for quote in firm if (vote := _vote(question, statements, quote, models))]
     if len({vote.word for vote in votes}) != 1:
         return None

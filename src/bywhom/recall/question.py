@@ -98,7 +98,7 @@ def parse(asked: str) -> Question:
     keywords = frozenset(stems(text)) - _FRAME or frozenset(stems(text))
     focus = _FOCUS.search(text)
     wanted = stems(" ".join(filter(str.islower, (focus[1] or focus[2]).split()[:4]))) if focus else []
-    names = stems(" ".join(re.findall(r"(?<=\s)[A-Z][a-z]\w*", text))) if text != text.title() else []
+    names = stems(" ".join(re.findall(r"(?<=\s)(?:[A-Z][a-z]|[a-z][A-Z])\w*", text))) if text != text.title() else []
     return Question(text, form, bool(_PERSONAL.search(text)), keywords, keywords & set(wanted), keywords & set(names))
 
 

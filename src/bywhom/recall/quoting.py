@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from bywhom.checking.blind_spots import turns_down
-from bywhom.language.units import Unit, units
+from bywhom.checking.blind_spots import revises, turns_down
+from bywhom.checking.cues import NEGATION
+from bywhom.language.units import Unit, opens, units
 from bywhom.recall.reading import Reading
 from bywhom.recall.succession import warning
 from bywhom.records import Citation, Message
@@ -50,7 +51,14 @@ class Quote:
         following = units(reading.after.text[: 4 * _LONGEST_TURN])[:1] if reading.after else []
         qualified = any(unit.limits_previous or turns_down(unit.words) for unit in following)
         before = [self._turn(reading.prompt, last=True)] if reading.prompt else []
-        return [*before, own, *([self._turn(reading.after, last=False)] if reading.after and qualified else [])]
+        later = self.revision or (reading.after if qualified else None)
+        return [*before, own, *([self._turn(later, last=False)] if later else [])]
+
+    @property
+    def revision(self) -> Message | None:
+        """A later message that changes what this one said."""
+        later = (message for message in self.reading.later if len(message.text) <= _LONGEST_TURN)
+        return next((message for message in later if revises(message.text, self.text)), None)
 
     def _turn(self, message: Message, last: bool) -> Citation:
         said = units(message.text)
@@ -68,7 +76,7 @@ def quote_around(reading: Reading, n: int, size: int, taken: list[Quote]) -> Quo
     """The unit and what it cannot do without, whatever their size. Then its neighbours, as far as `size` allows."""
     all_units, quote = reading.units, _closed(Quote(reading, n, n))
     lead = all_units[n].lead
-    opener = n if all_units[n].words.endswith(":") else lead
+    opener = n if all_units[n].words.endswith(":") or opens(all_units, n) else lead
     if opener is not None:
         members = [m for m, unit in enumerate(all_units) if unit.lead == opener]
         introduced = all_units[opener].lead if all_units[opener].kind == "row" else None
@@ -91,9 +99,18 @@ def _closed(quote: Quote) -> Quote:
     all_units, first, last = quote.reading.units, quote.first, quote.last
     while first and all_units[first].limits_previous and all_units[first - 1].kind != "heading":
         first -= 1
-    while last + 1 < len(all_units) and all_units[last + 1].limits_previous:
+    while last + 1 < len(all_units) and (
+        all_units[last + 1].limits_previous or _is_upshot(*all_units[last : last + 2])
+    ):
         last += 1
     return Quote(quote.reading, first, last)
+
+
+def _is_upshot(unit: Unit, following: Unit) -> bool:
+    """Such as "No effect." after what was tried."""
+    return (
+        following.block == unit.block and len(following.words.split()) <= 3 and bool(NEGATION.search(following.words))
+    )
 
 
 def _widenings(quote: Quote) -> list[Quote]:
@@ -107,8 +124,9 @@ def _widenings(quote: Quote) -> list[Quote]:
         else []
     )
     on = [Quote(reading, quote.first, quote.last + 1)] if quote.last + 1 in reading.own else []
-    # A quote does not end on the opening of a list that it leaves out.
-    on = [wider for wider in on if not all_units[wider.last].words.endswith(":")]
+    # A quote does not end on the opening of a list that it leaves out, nor run into a FAQ's other questions.
+    on = [wider for wider in on if not all_units[wider.last].words.endswith(":") and not opens(all_units, wider.last)]
+    back = [] if reading.asked_by(quote.first - 1) else back
     leans = leans_back(all_units[quote.first])
     block_ends = on and all_units[quote.last + 1].block != all_units[quote.last].block
     same_block = back and all_units[quote.first - 1].block == all_units[quote.first].block

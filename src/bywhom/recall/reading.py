@@ -19,6 +19,8 @@ _SECTION_REACH = 60
 # In characters: enough of what follows a passage to hold a condition on its last sentence.
 _FOLLOWING = 600
 _LONGEST_PROMPT = 300
+# How many messages on a correction is looked for.
+_LATER_TURNS = 6
 _SHORTEST_ARTICLE = 300
 _PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Yy]our?|[Pp]lease)\b")
 _LONG_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+){2,4}\b")
@@ -28,10 +30,11 @@ _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 class Reading:
     """`units` have offsets into `whole`: the document's text, or the message's. `own` are those in the passage."""
 
-    def __init__(self, ranked: Ranked, whole: str, start: int, before: Message | None, after: Message | None) -> None:
-        self.ranked, self.passage, self.whole, self.before, self.after = ranked, ranked.passage, whole, before, after
+    def __init__(self, ranked: Ranked, whole: str, start: int, before: Message | None, later: list[Message]) -> None:
+        self.ranked, self.passage, self.whole, self.before, self.later = ranked, ranked.passage, whole, before, later
+        self.after = next(iter(later), None)
         first, last = self.passage.start, self.passage.start + len(self.passage.text)
-        found = units(whole[start : last + _FOLLOWING])
+        found = units(whole[start : last + _FOLLOWING], self.passage.heading)
         self.units: list[Unit] = [replace(u, start=u.start + start, end=u.end + start) for u in found]
         if last + _FOLLOWING < len(whole) and self.units and self.units[-1].start >= last:
             # It may have been cut in the middle.
@@ -76,6 +79,15 @@ class Reading:
             _QUOTED.sub("", passage.text)
         )
 
+    def asked_by(self, n: int) -> str:
+        """In a FAQ, the question that a unit answers."""
+        lead = self.units[n].lead
+        return self.units[lead].words if lead is not None and self.units[lead].words.endswith("?") else ""
+
+    def in_prompt(self, offset: int) -> bool:
+        """Whether an offset of `text` is in the question that this message replies to."""
+        return bool(self.prompt) and offset < len(self.caption("")) - len(f"{self.passage.speaker}: ")
+
     def unit_at(self, offset: int) -> int | None:
         """The unit at an offset of `text`, or None within the caption."""
         n = bisect_right(list(accumulate(map(len, self._parts))), offset) - 1
@@ -104,12 +116,15 @@ class Desk:
     def open(self, ranked: Ranked) -> Reading:
         passage = ranked.passage
         if passage.source.kind != "conversation":
-            return Reading(ranked, self.text(passage.source), self._section_start(passage), None, None)
-        before, own, after = (self._index.messages(passage.source, passage.position + step) for step in (-1, 0, 1))
+            return Reading(ranked, self.text(passage.source), self._section_start(passage), None, [])
+        before, own = (self._index.messages(passage.source, passage.position + step) for step in (-1, 0))
+        later = [
+            m for step in range(_LATER_TURNS) for m in self._index.messages(passage.source, passage.position + 1 + step)
+        ]
         whole = next(
             (m.text for m in own if m.id == passage.locator and m.text.startswith(passage.text, passage.start)), ""
         )
-        return Reading(ranked, whole, passage.start, next(iter(before), None), next(iter(after), None))
+        return Reading(ranked, whole, passage.start, next(iter(before), None), later)
 
     def _section_start(self, passage: Passage) -> int:
         if not re.match(r"\s*(?:\||[-*+•] |\d+[.)] )", passage.text):

@@ -7,6 +7,7 @@ from bywhom.records import Passage
 _FIELD = re.compile(r"\W*(?:(?:date|status|deciders?|authors?|title)[*_ ]*[:|=].{0,120})?", re.IGNORECASE)
 _DECISION = re.compile(r"\b(?:decisions?|outcome|resolution|conclusion)\b(?! drivers)[^>]*$", re.IGNORECASE)
 _BACKGROUND = re.compile(r"\b(?:context|background|problem|history|alternatives?|options|rejected)\b[^>]*$", re.I)
+_CAUSE = re.compile(r"(?:^|> )(?:(?:root )?causes?|why|rationale|reasons?|motivation|what went wrong)\W*$", re.I)
 _EXPLAINING = re.compile(r"\b(?:context|why|rationale|reasons?|motivation|drivers|consequences|cause|problem)\b", re.I)
 
 
@@ -25,6 +26,11 @@ def decides(passage: Passage) -> bool:
 def is_background(passage: Passage) -> bool:
     """It tells how things stood, or might have gone, before the decision."""
     return bool(_BACKGROUND.search(passage.heading))
+
+
+def names_a_cause(passage: Passage) -> bool:
+    """All that stands under it is a reason, whatever its wording."""
+    return bool(_CAUSE.search(passage.heading))
 
 
 def explains(passage: Passage) -> bool:
