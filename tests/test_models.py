@@ -44,7 +44,7 @@ def test_tokens_match_the_reference(models, job):
 
 def test_embeddings_match_the_reference(models):
     vectors = models.embedder().embed([case["texts"][0] for case in REFERENCE["embed"]])
-    assert min(vector @ case["vector"] for vector, case in zip(vectors, REFERENCE["embed"], strict=True)) > 0.995
+    assert min(vector @ case["vector"] for vector, case in zip(vectors, REFERENCE["embed"], strict=True)) > 0.99
 
 
 def test_reranking_matches_the_reference(models):

@@ -119,6 +119,9 @@ class Graph:
         if self._samples is None:
             return self._exact(x, weight, bias)
         seen = self._samples[name]
+        if after_gelu and self._job == "embed":
+            # A vector is a mean over tokens, which averages the noise out, and this is the widest input to even out.
+            return self._quantised(x, weight, bias)
         if after_gelu:
             reach = np.abs(seen / np.abs(seen).max(1, keepdims=True)).max(0)
             reach = np.maximum(reach, np.median(reach))
@@ -127,13 +130,16 @@ class Graph:
             x, bias, reach = self._op("Sub", x, centre), bias + centre @ weight, np.abs(seen - centre).max(0)
         share = np.sqrt(np.maximum(reach, 1e-3) / np.maximum(np.abs(weight).max(1), 1e-3))
         x, weight = self._op("Mul", x, 1 / share), weight * share[:, None]
+        if not after_gelu:
+            return self._quantised(x, weight, bias)
+        peak = self._op("Add", self._op("ReduceMax", x, axes=[1]), np.array([_GELU_FLOOR], np.float32))
+        product = self._quantised(self._op("Mul", x, self._op("Reciprocal", peak)), weight)
+        return self._op("Add", self._op("Mul", product, peak), bias)
+
+    def _quantised(self, x: str, weight: Array, bias: Array | None = None) -> str:
         step = np.abs(weight).max(0) / _WEIGHT_RANGE + np.float32(1e-12)
         rounded = np.rint(weight / step).astype(np.int8)
-        if not after_gelu:
-            return self._op("DynamicQuantizeMatMul", x, rounded, step, "", bias)
-        peak = self._op("Add", self._op("ReduceMax", x, axes=[1]), np.array([_GELU_FLOOR], np.float32))
-        product = self._op("DynamicQuantizeMatMul", self._op("Mul", x, self._op("Reciprocal", peak)), rounded, step)
-        return self._op("Add", self._op("Mul", product, peak), bias)
+        return self._op("DynamicQuantizeMatMul", x, rounded, step, *(() if bias is None else ("", bias)))
 
     def _exact(self, x: str, weight: Array, bias: Array) -> str:
         return self._op("Gemm", x, weight, bias)
