@@ -25,6 +25,7 @@ wheel-check: .venv/.dev
 bench: .venv/.installed bench/.peers/.installed
 	$(BIN)/python bench/peers.py $(DATA)
 	$(BIN)/python bench/scale.py $(DATA)
+	$(BIN)/python bench/intake.py
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
@@ -33,7 +34,7 @@ bench: .venv/.installed bench/.peers/.installed
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,ocr]'
 	touch $@
 
 bench/.peers/.installed: bench/requirements.txt

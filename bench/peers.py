@@ -5,36 +5,20 @@ The two sides take turns, so that a busy spell slows both. Each figure is the me
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 
 import workload
+from processes import BYWHOM, run
 
 HERE = Path(__file__).parent
 OURS = [sys.executable, HERE / "side_bywhom.py"]
 THEIRS = [os.environ.get("PEER_PYTHON") or HERE / ".peers/bin/python", HERE / "side_peers.py"]
-BYWHOM = Path(sys.executable).with_name("bywhom")
 QUIET = {"MEM0_TELEMETRY": "False", "HF_HUB_DISABLE_TELEMETRY": "1", "ORT_DISABLE_TELEMETRY": "1"}
 # A why-question loads three models. A yes-or-no question loads all four, and is the slowest kind.
 QUESTIONS = {"ask": "Why did we move to RDS?", "ask, yes or no": "Can I write security group rules inline?"}
-
-
-def run(*command):
-    """What a new process printed, how long it took from start to exit, and its peak memory in MB."""
-    with tempfile.TemporaryFile("w+") as errors:
-        began = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        took = time.perf_counter() - began
-        if status:
-            errors.seek(0)
-            sys.exit(f"{command} failed:\n{errors.read()}")
-    return printed, took, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def one_round(data, folder, figures):

@@ -74,8 +74,8 @@ def test_a_bad_file_in_a_folder_is_reported_and_the_rest_land(memory):
     Path("docs/outside.md").symlink_to(write("secret.md", "Secret.").resolve())
     report = memory.add("docs")
     assert [source.title for source in report.added] == ["good"]
-    assert sorted(Path(p.path).name for p in report.failed) == ["bad.md", "pipe.md"]
-    assert sorted(Path(p.path).name for p in report.skipped) == ["empty.md", "logo.png", "outside.md"]
+    assert sorted(Path(p.path).name for p in report.failed) == ["bad.md"]
+    assert sorted(Path(p.path).name for p in report.skipped) == ["empty.md", "logo.png", "outside.md", "pipe.md"]
 
 
 def test_a_store_within_the_folder_is_not_taken_in():

@@ -25,7 +25,7 @@ def test_every_command_and_option_is_documented(name):
 
 
 def test_every_public_name_and_setting_is_documented():
-    text = (DOCS / "library.md").read_text(encoding="utf-8") + (DOCS / "commands.md").read_text(encoding="utf-8")
+    text = "".join((DOCS / f"{page}.md").read_text(encoding="utf-8") for page in ("library", "commands", "adding"))
     names = [*bywhom.__all__, *DEFAULTS, *(name for name in vars(bywhom.Memory) if not name.startswith("_"))]
     assert [name for name in names if not re.search(rf"[`.]{re.escape(name)}\b", text)] == []
 
@@ -51,7 +51,6 @@ def test_every_command_prints_one_json_value(run):
         (["add", "empty.md"], 1, "empty"),
         (["add", "image.md"], 1, "binary"),
         (["add", "-"], 1, "empty"),
-        (["add", "https://example.com/a"], 1, "URLs"),
         (["search", "x"], 1, "no store"),
         (["status"], 1, "no store"),
         (["check", "It is.", "--against", "gone.md"], 1, "gone.md"),

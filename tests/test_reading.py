@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from bywhom import InvalidInput
 from bywhom.language.sentences import chunks, pieces
-from bywhom.readers import decode, read_bytes, read_text
+from bywhom.readers import decode, read_text
 
 NOTE = "# Café rules\n\nDate: 2026-03-02\n\n## Opening\n\nThe café opens at 8 – “sharp”. Crème brûlée costs €4.\n"
 
@@ -13,7 +13,7 @@ NOTE = "# Café rules\n\nDate: 2026-03-02\n\n## Opening\n\nThe café opens at 8 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_read_the_same(encoding, line_end):
-    assert read_bytes(NOTE.replace("\n", line_end).encode(encoding)) == read_text(NOTE)
+    assert read_text(decode(NOTE.replace("\n", line_end).encode(encoding))) == read_text(NOTE)
 
 
 @pytest.mark.parametrize(
@@ -30,11 +30,11 @@ def test_other_code_pages_are_recognised(encoding, text):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "empty"), (b" \r\n", "empty"), (bytes(range(256)) * 4, "binary"), (b"%PDF-1.7 x", "PDF")],
+    [(b"", "empty"), (b" \r\n", "empty"), (bytes(range(256)) * 4, "binary")],
 )
 def test_what_is_not_text_is_refused(content, cause):
     with pytest.raises(InvalidInput, match=cause):
-        read_bytes(content)
+        decode(content)
 
 
 @pytest.mark.parametrize(

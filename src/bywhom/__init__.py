@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from bywhom.records import (
         AddReport,
         Answer,
+        Backfill,
         Citation,
         Content,
         Diagnosis,
@@ -21,12 +22,14 @@ if TYPE_CHECKING:
         Problem,
         Source,
         Status,
+        Transcript,
         Verdict,
     )
 
 __all__ = [
     "AddReport",
     "Answer",
+    "Backfill",
     "BywhomError",
     "Citation",
     "Content",
@@ -45,6 +48,7 @@ __all__ = [
     "Status",
     "StoreError",
     "StoreTooNew",
+    "Transcript",
     "Verdict",
     "check",
     "evaluate",

@@ -4,10 +4,16 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 
 class BywhomError(Exception):
     """The base of all the others."""
+
+    def about(self, subject: str) -> Self:
+        """The same error, with what it concerns in front."""
+        self.args = (f"{subject}: {self}",)
+        return self
 
 
 class InvalidInput(BywhomError, ValueError):
@@ -16,6 +22,25 @@ class InvalidInput(BywhomError, ValueError):
 
 class EmptyInput(InvalidInput):
     """A file or a text has nothing in it."""
+
+
+class UnknownFormat(InvalidInput):
+    """A file is of a kind that no reader knows."""
+
+
+class MissingExtra(InvalidInput):
+    """A file needs an optional part of bywhom. The message says how to install it."""
+
+
+class OverLimit(InvalidInput):
+    """Something is past a limit, which the setting `limits.<setting>` raises."""
+
+    def __init__(self, cause: str, setting: str) -> None:
+        super().__init__(f"{cause}; `bywhom config limits.{setting} N` raises the limit")
+        self.cause, self.setting = cause, setting
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
+        return type(self), (self.cause, self.setting)
 
 
 class NotFound(BywhomError):

@@ -6,17 +6,17 @@ import logging
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, Concatenate, ParamSpec, Self, TypeVar
 
 from bywhom import upkeep
 from bywhom.errors import InvalidInput, NotFound, StoreError
 from bywhom.index import Database, Index, Vectors, is_damage
-from bywhom.knowledge import Intake, add_paths, current_actor
-from bywhom.knowledge.messages import checked_messages, words
-from bywhom.knowledge.texts import described_text, evidence_text
-from bywhom.language.dates import parse_date
+from bywhom.knowledge import Adding, Intake, current_actor
+from bywhom.knowledge.messages import checked_fields, checked_messages, words
+from bywhom.knowledge.texts import Description, evidence_text
+from bywhom.knowledge.watching import watching
 from bywhom.ledger import FORMAT, Blobs, Log, check_audience, create_store, require_store
 from bywhom.models import Models
 from bywhom.places import find_store
@@ -25,13 +25,13 @@ from bywhom.recall.meaning import Meaning
 from bywhom.recall.search import Searcher
 from bywhom.records import (
     PRIVATE,
-    TEAM,
     Actor,
     AddReport,
     Answer,
+    Backfill,
     Content,
+    Conversation,
     Diagnosis,
-    Document,
     Export,
     Filter,
     Finding,
@@ -49,6 +49,7 @@ log = logging.getLogger("bywhom")
 
 Date = str | datetime.date
 Location = str | os.PathLike[str]
+Fields = Mapping[str, str] | None
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
@@ -102,18 +103,30 @@ class Memory:
             self._meaning.vectors.close()
 
     @_entrance
-    def add(self, path: Location, *more: Location, audience: str = TEAM) -> AddReport:
-        """Takes in files, and the Markdown and text files under folders. What is unchanged is left as it is."""
-        if not all(isinstance(one, str | os.PathLike) for one in (path, *more)):
-            raise InvalidInput("each path must be a string or a Path; give several as add(a, b)")
-        if not all(map(os.fspath, (path, *more))):
-            raise InvalidInput("a path is empty; give . for the current folder")
-        paths, intake = [Path(one).expanduser() for one in (path, *more)], functools.partial(self._intake, audience)
-        report = add_paths(paths, intake, self._limit_mb, self._progress)
-        if report.added or report.updated or report.unchanged:
-            self._meaning.embed_new(self._progress)
-        return report
+    def add(
+        self,
+        path: Location,
+        *more: Location,
+        audience: str | None = None,
+        fields: Fields = None,
+        public_only: bool = False,
+    ) -> AddReport:
+        """Takes in files, folders and URLs, and notes what has changed, moved or gone in the folders.
 
+        With no audience, transcripts and private chats go to `private`, and the rest to `team`. A server that adds
+        for someone else passes `public_only`, which allows only URLs, and only at public addresses.
+        """
+        return self._adding(audience, fields).places((path, *more), public_only)
+
+    def watch(
+        self, path: Location, *more: Location, audience: str | None = None, fields: Fields = None, interval: float = 1.0
+    ) -> Iterator[AddReport]:
+        """Adds these again and again, for ever. It gives the first report, and then each that has news."""
+        return watching(
+            functools.partial(self._add_again, (path, *more), audience, fields, {}), (path, *more), interval
+        )
+
+    @_entrance
     def add_text(
         self,
         text: str,
@@ -122,10 +135,13 @@ class Memory:
         origin: str | None = None,
         date: Date | None = None,
         author: str | None = None,
-        audience: str = TEAM,
+        audience: str | None = None,
+        fields: Fields = None,
     ) -> Source:
         """Takes in a text. Another text at the same origin becomes its new version."""
-        return self._add_document(*described_text(text, title, origin, date, author, self._limit_mb), audience)[0]
+        return self._adding(audience, fields).text(
+            words(text, "the text"), Description.given(title, origin, date, author)
+        )
 
     def add_stream(
         self,
@@ -134,16 +150,12 @@ class Memory:
         title: str | None = None,
         origin: str | None = None,
         date: Date | None = None,
-        audience: str = TEAM,
+        audience: str | None = None,
+        fields: Fields = None,
     ) -> AddReport:
-        """Takes in the text in an open binary file, such as standard input."""
-        content = stream.read(self._limit_mb * 1_000_000 + 1)
-        source, outcome = self._add_document(
-            *described_text(content, title, origin, date, None, self._limit_mb), audience
-        )
-        return AddReport(
-            [source] * (outcome == "added"), [source] * (outcome == "updated"), int(outcome == "unchanged")
-        )
+        """Takes in an open binary file, such as standard input, of any kind that can be told by its content."""
+        content = stream.read(self.settings.limits().file_mb * 1_000_000 + 1)
+        return self._add_content(content, Description.given(title, origin, date), audience, fields)
 
     def add_conversation(
         self,
@@ -152,15 +164,26 @@ class Memory:
         title: str | None = None,
         origin: str | None = None,
         date: Date | None = None,
-        audience: str = TEAM,
+        audience: str | None = None,
+        fields: Fields = None,
     ) -> Source:
         """Takes in messages, each with a `text` and optionally an `id`, a `speaker` and a `date`.
 
         Given again with more messages, the conversation gains only the new ones.
         """
-        checked = checked_messages(messages)
-        title, origin = words(title or "Conversation", "title"), words(origin, "origin") if origin else None
-        return self._add_conversation(checked, title, origin, parse_date(date) if date else checked[0].date, audience)
+        checked, given = checked_messages(messages), Description.given(title, origin, date)
+        talk = Conversation(checked, given.title, given.origin, given.date or checked[0].date)
+        return self._add_conversation(talk, audience, fields)
+
+    @_entrance
+    def add_commits(self, folder: Location = ".", *, audience: str | None = None, fields: Fields = None) -> AddReport:
+        """Takes in the messages of the commits that lead to a repository's HEAD, if they are new."""
+        return self._adding(audience, fields).commits(folder)
+
+    @_entrance
+    def backfill(self, project: Location = ".", *, all: bool = False, dry_run: bool = False) -> Backfill:
+        """Takes in, as `private`, the transcripts that coding agents have left of a project, or of all projects."""
+        return self._adding(None, None).backfill(None if all else project, dry_run)
 
     @_entrance
     def search(
@@ -173,9 +196,13 @@ class Memory:
         origin: str | None = None,
         speaker: str | None = None,
         kind: str | None = None,
+        where: Fields = None,
+        as_of: Date | None = None,
     ) -> list[Hit]:
         """The passages that best match any string, the best first."""
-        seen = filter_of(self._current(), self._audiences, since, until, origin, speaker, kind)
+        seen = filter_of(
+            self._current(), self._audiences, since, until, origin, speaker, kind, checked_fields(where, "where"), as_of
+        )
         return [found.hit() for found in self._searcher.search(words(query, "query"), seen, _count(limit, "limit"))]
 
     @_entrance
@@ -188,16 +215,20 @@ class Memory:
         origin: str | None = None,
         speaker: str | None = None,
         kind: str | None = None,
+        where: Fields = None,
+        as_of: Date | None = None,
     ) -> Answer:
         """A short answer with up to three quotes, or the reason why there is none."""
         from bywhom.recall.ask import Asker
 
-        seen = filter_of(self._current(), self._audiences, since, until, origin, speaker, kind)
+        seen = filter_of(
+            self._current(), self._audiences, since, until, origin, speaker, kind, checked_fields(where, "where"), as_of
+        )
         return Asker(self._index, self._blobs, self._searcher, self.models).ask(words(question, "question"), seen)
 
     def check(self, statement: str, evidence: str | bytes | os.PathLike[str], *, quote: str | None = None) -> Verdict:
         """As `bywhom.check`, with the models that this store's settings name."""
-        return _check(statement, evidence_text(evidence, self._limit_mb), quote, self.models)
+        return _check(statement, evidence_text(evidence, self.settings.limits()), quote, self.models)
 
     @_entrance
     def show(self, id: str) -> Content:
@@ -258,20 +289,30 @@ class Memory:
         return self.settings.set(key, value, "user" if user else "store")
 
     @_entrance
-    def _add_document(self, document: Document, origin: str, audience: str) -> tuple[Source, str]:
-        result = self._intake(audience).document(document, origin)
-        self._meaning.embed_new(self._progress)
-        return result
+    def _add_again(
+        self, paths: Sequence[Location], audience: str | None, fields: Fields, refused: dict[str, str]
+    ) -> AddReport:
+        return self._adding(audience, fields).places(paths, refused=refused)
 
     @_entrance
-    def _add_conversation(
-        self, messages: list[Message], title: str, origin: str | None, date: str | None, audience: str
-    ) -> Source:
-        intake = self._intake(audience)
-        with self._meaning.alongside(messages):
-            source = intake.conversation(messages, title, origin, date)
-        self._meaning.embed_new(self._progress)
-        return source
+    def _add_content(self, content: bytes, described: Description, audience: str | None, fields: Fields) -> AddReport:
+        return self._adding(audience, fields).content(content, described)
+
+    @_entrance
+    def _add_conversation(self, talk: Conversation, audience: str | None, fields: Fields) -> Source:
+        return self._adding(audience, fields).conversation(talk)
+
+    def _adding(self, audience: str | None, fields: Fields) -> Adding:
+        return Adding(
+            intake=self._intake,
+            index=lambda: self._current() if (self.path / "ledger").is_dir() else None,
+            person=lambda: self._actor.person,
+            embed=lambda: self._meaning.embed_new(self._progress),
+            limits=self.settings.limits(),
+            progress=self._progress,
+            audience=audience,
+            fields=fields,
+        )
 
     def _intake(self, audience: str) -> Intake:
         if check_audience(audience) not in (self._audiences or (audience,)) or self._audiences == ():
@@ -280,7 +321,7 @@ class Memory:
         if create_store(self.path):
             log.info("Created a store at %s", self.path)
         require_store(self.path)
-        return Intake(self._log, self._blobs, self._index, actor, audience)
+        return Intake(self._log, self._blobs, self._index, actor, audience, self._meaning.alongside)
 
     def _current(self) -> Index:
         require_store(self.path)
@@ -310,10 +351,6 @@ class Memory:
     def _actor(self) -> Actor:
         return current_actor(self.settings["actor"], self._door)
 
-    @property
-    def _limit_mb(self) -> int:
-        return int(self.settings["limits.file_mb"])
-
     # Last, because from here on its name hides the built-in type.
     @_entrance
     def list(
@@ -323,11 +360,15 @@ class Memory:
         until: Date | None = None,
         origin: str | None = None,
         kind: str | None = None,
+        where: Fields = None,
+        as_of: Date | None = None,
         limit: int | None = None,
         offset: int = 0,
     ) -> list[Source]:
         """The current version of every source, the latest added first."""
-        seen = filter_of(self._current(), self._audiences, since, until, origin, None, kind)
+        seen = filter_of(
+            self._current(), self._audiences, since, until, origin, None, kind, checked_fields(where, "where"), as_of
+        )
         return self._index.sources(seen, None if limit is None else _count(limit, "limit"), _count(offset, "offset", 0))
 
 
@@ -352,7 +393,7 @@ def open(
 def check(statement: str, evidence: str | bytes | os.PathLike[str], *, quote: str | None = None) -> Verdict:
     """Whether the evidence supports the statement. With a quote, whether that part of it does, read in context."""
     settings = Settings()
-    return _check(statement, evidence_text(evidence, int(settings["limits.file_mb"])), quote, Models(settings))
+    return _check(statement, evidence_text(evidence, settings.limits()), quote, Models(settings))
 
 
 def _check(statement: str, evidence: str, quote: str | None, models: Models) -> Verdict:

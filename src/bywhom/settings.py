@@ -7,11 +7,11 @@ from typing import Any
 
 from bywhom.errors import InvalidInput, writing
 from bywhom.places import home
-from bywhom.records import Setting
+from bywhom.records import Limits, Setting
 
 DEFAULTS = {
     "actor": "",
-    "limits.file_mb": "100",
+    **{f"limits.{name}": str(value) for name, value in vars(Limits()).items()},
     "models": "on",
     "models.embed": "sentence-transformers/all-MiniLM-L6-v2",
     "models.rerank": "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -28,6 +28,9 @@ class Settings:
     def __getitem__(self, key: str) -> str:
         setting = self.get(key)
         return _valid(key, setting.value, f" (from {setting.origin})")
+
+    def limits(self) -> Limits:
+        return Limits(**{name: int(self[f"limits.{name}"]) for name in vars(Limits())})
 
     def all(self) -> list[Setting]:
         return [self.get(key) for key in DEFAULTS]

@@ -33,12 +33,23 @@ def with_common_options(made: click.Command) -> click.Command:
     return made
 
 
+def pairs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    found = {key: value for key, _, value in (pair.partition("=") for pair in given)}
+    if len(found) < len(given) or any("=" not in pair for pair in given):
+        raise click.BadParameter("write each as KEY=VALUE, and give a key once.")
+    return found
+
+
 def filters(function: _F) -> _F:
     options = (
         click.option("--since", metavar="DATE", help="Only from this date on: 2026, 2026-03 or 2026-03-02."),
         click.option("--until", metavar="DATE", help="Only up to and including this date."),
         click.option("--origin", metavar="TEXT", help="Only where the origin holds this text or matches this glob."),
-        click.option("--kind", type=click.Choice(["document", "conversation"]), help="Only this kind of source."),
+        click.option(
+            "--kind", type=click.Choice(["document", "conversation", "commit"]), help="Only this kind of source."
+        ),
+        click.option("--where", multiple=True, callback=pairs, metavar="KEY=VALUE", help="Only with this field."),
+        click.option("--as-of", metavar="DATE", help="The versions that held on this date, not the current ones."),
     )
     for option in reversed(options):
         function = option(function)

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,7 +14,7 @@ from bywhom.cli.common import command, emit, filters, memory, phrase, speaker_fi
 @click.argument("words", nargs=-1, required=True, metavar="QUESTION")
 @filters
 @speaker_filter
-def ask(words: tuple[str, ...], **only: str | None) -> int:
+def ask(words: tuple[str, ...], **only: Any) -> int:
     """Answer a question with quotes, or say that there is no answer."""
     return emit(memory().ask(phrase(words), **only), views.answer)
 
@@ -23,7 +24,7 @@ def ask(words: tuple[str, ...], **only: str | None) -> int:
 @click.option("--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="How many at most.")
 @filters
 @speaker_filter
-def search(words: tuple[str, ...], limit: int, **only: str | None) -> int:
+def search(words: tuple[str, ...], limit: int, **only: Any) -> int:
     """Find the passages that best match any words."""
     query = phrase(words)
     return emit(memory().search(query, limit, **only), lambda hits: views.hits(hits, query))
@@ -55,7 +56,7 @@ def show(id: str) -> int:
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="How many at most. By default, all.")
 @click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="How many to pass over first.")
 @filters
-def list_sources(limit: int | None, offset: int, **only: str | None) -> int:
+def list_sources(limit: int | None, offset: int, **only: Any) -> int:
     """List the sources, the latest added first."""
     return emit(memory().list(limit=limit, offset=offset, **only), views.sources)
 

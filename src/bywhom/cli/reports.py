@@ -34,7 +34,7 @@ def export(given: Export) -> str:
 
 def settings(listed: list[Setting]) -> str:
     width = max(len(one.value or "(not set)") for one in listed)
-    return "\n".join(f"{one.key:16}{clean(one.value) or '(not set)':{width}}  {dim(one.origin)}" for one in listed)
+    return "\n".join(f"{one.key:24}{clean(one.value) or '(not set)':{width}}  {dim(one.origin)}" for one in listed)
 
 
 def models(listed: list[ModelInfo]) -> str:

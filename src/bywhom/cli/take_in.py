@@ -5,32 +5,67 @@ import sys
 import click
 
 from bywhom.cli import views
-from bywhom.cli.common import command, emit, memory
+from bywhom.cli.common import command, emit, memory, pairs
 from bywhom.cli.terminal import clean
+from bywhom.records import AddReport
 
 
 @command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option("--audience", default="team", show_default=True, metavar="NAME", help="Who may read it.")
+@click.argument("paths", nargs=-1, metavar="PATH|URL...")
+@click.option("--git", is_flag=True, help="Take in the commit messages of the repository at PATH, or of this one.")
+@click.option("--watch", is_flag=True, help="Keep up with the folders until interrupted.")
+@click.option("--audience", metavar="NAME", help="Who may read it. By default team, and private for transcripts.")
+@click.option(
+    "--field", "fields", multiple=True, callback=pairs, metavar="KEY=VALUE", help="A tag for --where; repeatable."
+)
 @click.option("--title", metavar="TEXT", help="For standard input: its title.")
 @click.option("--origin", metavar="TEXT", help="For standard input: where it is from. A later text there replaces it.")
 @click.option("--date", metavar="DATE", help="For standard input: its date.")
-def add(paths: tuple[str, ...], audience: str, title: str | None, origin: str | None, date: str | None) -> int:
-    """Take in Markdown and text files, or folders of them.
+def add(
+    paths: tuple[str, ...], git: bool, watch: bool, audience: str | None, fields: dict[str, str], **about: str | None
+) -> int:
+    """Take in files, folders, web pages or commit messages.
 
-    Give - to read standard input. Adding a file again changes nothing, or makes a new version if it has changed.
+    Give - to read standard input. Adding a folder again notes what has changed, moved or gone.
     """
-    if paths == ("-",):
-        report = memory().add_stream(sys.stdin.buffer, title=title, origin=origin, date=date, audience=audience)
-    elif "-" in paths or title or origin or date:
+    if paths == ("-",) and not git and not watch:
+        return _told(memory().add_stream(sys.stdin.buffer, audience=audience, fields=fields, **about))
+    if "-" in paths or any(about.values()):
         raise click.UsageError("Give - alone to read standard input; --title, --origin and --date are only for that.")
-    else:
-        report = memory().add(*paths, audience=audience)
+    if git:
+        if watch or len(paths) > 1:
+            raise click.UsageError("--git takes one repository, and no --watch.")
+        return _told(memory().add_commits(*paths, audience=audience, fields=fields))
+    if not paths:
+        raise click.UsageError("Name a file, a folder or a URL.")
+    if not watch:
+        return _told(memory().add(*paths, audience=audience, fields=fields))
+    for number, report in enumerate(memory().watch(*paths, audience=audience, fields=fields)):
+        _told(report)
+        if not number:
+            click.echo("Watching. Press Ctrl-C to stop.", err=True)
+    return 0
+
+
+@command()
+@click.option("--all", "everywhere", is_flag=True, help="Those of every project, and not this one alone.")
+@click.option("--dry-run", is_flag=True, help="List them, and add nothing.")
+def backfill(everywhere: bool, dry_run: bool) -> int:
+    """Take in your coding agents' past transcripts, as private."""
+    result = memory().backfill(all=everywhere, dry_run=dry_run)
+    return emit(result, views.backfill, failed=_name_failures(result.report))
+
+
+def _told(report: AddReport) -> int:
+    return emit(report, views.added, failed=_name_failures(report))
+
+
+def _name_failures(report: AddReport) -> bool:
     for problem in report.failed:
         click.echo(
             f"{click.style('error:', fg='red', bold=True)} {clean(f'{problem.path}: {problem.reason}')}", err=True
         )
-    return emit(report, views.added, failed=bool(report.failed))
+    return bool(report.failed)
 
 
-COMMANDS = [add]
+COMMANDS = [add, backfill]

@@ -1,13 +1,14 @@
 """How sources, hits, answers and verdicts look in a terminal."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from bywhom.cli.terminal import bold, clean, coloured, counted, dim, wrapped
 from bywhom.language.sentences import unwrapped
 from bywhom.language.stems import stems
 from bywhom.language.units import is_header, spoken, units
-from bywhom.records import AddReport, Answer, Citation, Content, Hit, Source, Verdict
+from bywhom.records import PRIVATE, AddReport, Answer, Backfill, Citation, Content, Hit, Source, Verdict
 
 _SHORT_ID = 8
 _EXCERPT = 300
@@ -19,17 +20,34 @@ def added(report: AddReport) -> str:
     counts = {
         "added": len(report.added),
         "updated": len(report.updated),
+        "moved": len(report.moved),
+        "removed": len(report.removed),
         "unchanged": report.unchanged,
         "skipped": len(report.skipped),
         "failed": len(report.failed),
     }
-    changed = [*report.added, *report.updated]
-    lines = [_row(source) for source in changed] if len(changed) <= _MOST_NAMED else []
+    changed = report.changed if len(report.changed) <= _MOST_NAMED else []
+    lines = [_row(source) + coloured("  removed", "yellow") * (source in report.removed) for source in changed]
     lines += [dim(f"skipped {problem.path}: {problem.reason}") for problem in report.skipped[:_MOST_NAMED]]
     if len(report.skipped) > _MOST_NAMED:
         lines.append(dim(f"and {len(report.skipped) - _MOST_NAMED:,} more, which --json lists"))
     summary = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    return "\n".join([*lines, f"{summary}." if summary else "There is nothing in it to add."])
+    private = sum(source.audience == PRIVATE for source in report.changed)
+    notes = [f"{private:,} private."] * (private > 0 and not changed) + [
+        f"Masked {counted(report.masked, 'secret')}."
+    ] * (report.masked > 0)
+    return "\n".join([*lines, " ".join([f"{summary}." if summary else "There is nothing in it to add.", *notes])])
+
+
+def backfill(result: Backfill) -> str:
+    if not result.found:
+        return "No transcripts were found. They are looked for in this project, or with --all in every one."
+    hosts = Counter(one.host for one in result.found)
+    found = (
+        f"Found {counted(len(result.found), 'transcript')}: {', '.join(f'{n} {host}' for host, n in hosts.items())}."
+    )
+    rows = (f"{one.host:12}{(one.date or '')[:10]:12}{_line(one.title or one.path)}" for one in result.found)
+    return "\n".join([*rows, f"{found} Nothing was added."] if result.dry_run else [found, added(result.report)])
 
 
 def answer(given: Answer) -> str:
@@ -59,12 +77,13 @@ def content(shown: Content) -> str:
     source = shown.source
     others = [version for version in shown.versions if version.id != source.id]
     fields = {
-        "id": source.id + ("" if source.current else " (an earlier version)"),
+        "id": source.id + ("" if source.current else " (no longer current)"),
         "origin": source.origin,
         "date": source.date,
         "author": source.author,
         "status": source.status,
         "audience": source.audience,
+        "fields": ", ".join(f"{key}={value}" for key, value in source.fields.items()),
         "added": source.added[:10] + (f" by {source.added_by}" if source.added_by else ""),
         "versions": ", ".join(f"{version.id[:_SHORT_ID]} ({version.added[:10]})" for version in others),
     }

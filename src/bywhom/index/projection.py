@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import astuple
 from typing import Any
 
 from bywhom.index.database import Database
@@ -25,8 +26,9 @@ class Projection:
         audience = operation.audience
         self._db.run("INSERT OR IGNORE INTO operations VALUES (?, ?, ?)", (operation.hash, audience, operation.clock))
         for event in operation.events:
-            new = "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?)"
-            if self._db.run(new, (audience, event.id, event.kind, event.body is None)).rowcount:
+            new = "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)"
+            parent = next(iter(event.refs.get("source", ())), None)
+            if self._db.run(new, (audience, event.id, event.kind, event.body is None, parent)).rowcount:
                 self._add(operation, event)
             elif event.body is None:
                 self._erase(audience, event.id)
@@ -63,12 +65,16 @@ class Projection:
             self._index_document(self._source("number = ?", number), text, sections)
 
     def _add(self, operation: Operation, event: Event) -> None:
-        if event.kind == "source":
+        body = body_of(event)
+        if event.kind in ("source", "removal"):
+            since = (body.since if isinstance(body, SourceBody) else None) or operation.time
             # References are in the envelope, so erasing a version does not bring back the one before it.
             for old in event.refs.get("replaces", ()):
-                self._db.run("INSERT OR IGNORE INTO replaced VALUES (?, ?)", (operation.audience, old))
+                self._db.run(
+                    "INSERT OR IGNORE INTO replaced VALUES (?, ?, ?, ?, ?)",
+                    (operation.audience, old, event.id, since, operation.time),
+                )
                 self._touch(self._source("id = ? AND audience = ?", old, operation.audience))
-        body = body_of(event)
         if isinstance(body, SourceBody):
             self._add_source(operation, event.id, body)
         elif isinstance(body, MessageBody) and event.refs.get("source"):
@@ -78,8 +84,10 @@ class Projection:
         audience, person = operation.audience, (operation.actor or {}).get("person")
         described = (id, body.title, body.origin, body.date, body.kind, body.author, body.status, audience)
         recorded = (operation.time, person and str(person), operation.clock, body.text, body.original, body.text or "0")
-        insert = "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?)"
-        source = self._source("number = ?", self._db.run(insert, described + recorded).lastrowid)
+        insert = "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?)"
+        columns = json.dumps([astuple(column) for column in body.columns]) if body.columns else None
+        filed = (body.since or body.date or operation.time, json.dumps(body.fields), columns)
+        source = self._source("number = ?", self._db.run(insert, described + recorded + filed).lastrowid)
         self._touch(source)
         if body.text is None:
             early = "SELECT id, position, locator, text, speaker, date FROM messages WHERE source = ? AND audience = ?"
@@ -129,14 +137,17 @@ class Projection:
 
     def _erase(self, audience: str, id: str) -> None:
         self._db.run("UPDATE events SET erased = 1 WHERE audience = ? AND id = ?", (audience, id))
+        self._db.run("UPDATE replaced SET since = recorded WHERE audience = ? AND successor = ?", (audience, id))
         if source := self._source("id = ? AND audience = ?", id, audience):
             self._remove_passages(source, None)
             self._db.run("DELETE FROM sources WHERE number = ?", (source["number"],))
             self._db.run("DELETE FROM waiting WHERE source = ?", (source["number"],))
             self._touch(source)
-        said = "SELECT source, locator, speaker, text FROM messages WHERE id = ? AND audience = ?"
+        # Found through its conversation, since an index on random ids would slow every write.
+        its = "source = (SELECT parent FROM events WHERE id = ?1 AND audience = ?2) AND id = ?1 AND audience = ?2"
+        said = f"SELECT source, locator, speaker, text FROM messages WHERE {its}"
         for conversation, *fields in self._db.rows(said, (id, audience)):
-            self._db.run("DELETE FROM messages WHERE id = ? AND audience = ?", (id, audience))
+            self._db.run(f"DELETE FROM messages WHERE {its}", (id, audience))
             if source := self._source("id = ? AND audience = ? AND text IS NULL", conversation, audience):
                 self._remove_passages(source, id)
                 self._toggle_in_digest(source, *fields)

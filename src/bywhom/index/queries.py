@@ -3,7 +3,9 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,13 +13,16 @@ from bywhom.index.database import Database, is_unwritable
 from bywhom.index.follower import Follower
 from bywhom.index.schema import SCHEMA
 from bywhom.ledger import Blobs, Log
-from bywhom.records import TEAM, Filter, Message, Passage, Progress, Source
+from bywhom.records import TEAM, Column, Filter, Message, Passage, Progress, Source
 
 Audiences = tuple[str, ...] | None
 
 _SOURCE = "s.id, s.title, s.origin, s.date, s.kind, s.author, s.status, s.audience, s.added, s.added_by, s.current"
+_SOURCE += ", s.fields"
 _PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks"
 _PASSAGES = "passages p CROSS JOIN sources s ON s.number = p.source"
+_HELD_THEN = """s.since <= ? AND NOT EXISTS (
+    SELECT 1 FROM replaced r WHERE r.audience = s.audience AND r.id = s.id AND r.since <= ?)"""
 _LISTED = "(SELECT value FROM json_each(?))"
 
 # Most matches pass most filters, so this many times the wanted number are ranked before any is joined.
@@ -77,6 +82,29 @@ class Index:
         gone = "SELECT 1 FROM replaced r WHERE r.audience = ?2 AND r.id = s.id"
         return [id for (id,) in self._db.rows(f"{held} AND NOT EXISTS ({gone}) ORDER BY id", (origin, audience))]
 
+    def with_text(self, name: str, audience: str) -> list[Source]:
+        return self._sources("s.text = ? AND +s.audience = ? AND s.current ORDER BY s.origin", [name, audience])
+
+    def origins_under(self, prefix: str, audience: str) -> list[tuple[str, str | None]]:
+        """The current origins that start so, each with who added it."""
+        held = "SELECT origin, added_by FROM sources WHERE origin >= ? AND origin < ? AND audience = ? AND current"
+        return self._db.rows(held, (prefix, prefix + "\U0010ffff", audience))
+
+    def columns(self, seen: Filter) -> list[tuple[Source, Column]]:
+        where, values = _conditions(replace(seen, speakers=None), "s")
+        rows = self._db.rows(
+            f"SELECT s.columns, {_SOURCE} FROM sources s WHERE s.columns IS NOT NULL AND {where}", values
+        )
+        return [(source, Column(*one)) for row in rows for source in [_source(row[1:])] for one in json.loads(row[0])]
+
+    def stamps(self, audience: str) -> dict[str, str]:
+        return dict(self._db.rows("SELECT origin, stamp FROM stamps WHERE audience = ?", (audience,)))
+
+    def keep_stamps(self, audience: str, stamps: dict[str, str]) -> None:
+        kept = "INSERT OR REPLACE INTO stamps SELECT ?, key, value FROM json_each(?)"
+        with suppress(sqlite3.OperationalError):
+            self._db.run(kept, (audience, json.dumps(stamps)))
+
     def every_version(self, audiences: Audiences) -> list[Source]:
         where, values = _visible(audiences)
         return self._sources(f"{where} ORDER BY s.audience, s.origin, s.clock, s.id", values)
@@ -94,9 +122,11 @@ class Index:
         span = (0, 2**62) if position is None else (position, position)
         return [Message(*row) for row in self._db.rows(said, (source.id, source.audience, *span))]
 
-    def next_position(self, source: Source) -> int:
-        last = "SELECT coalesce(max(position) + 1, 0) FROM messages WHERE source = ? AND audience = ?"
-        return int(self._db.value(last, (source.id, source.audience)))
+    def messages_from(self, id: str, audience: str, position: int) -> Iterator[tuple[int, Message]]:
+        """A conversation's messages from a position on, each with its own, one at a time."""
+        said = """SELECT position, locator, speaker, text, date FROM messages
+            WHERE source = ? AND +audience = ? AND position >= ? ORDER BY position"""
+        return ((row[0], Message(*row[1:])) for row in self._db.run(said, (id, audience, position)))
 
     def speakers(self, audiences: Audiences) -> list[str]:
         where, values = _visible(audiences)
@@ -212,8 +242,8 @@ class Index:
 
 
 def _source(row: Any) -> Source:
-    *fields, current = row
-    return Source(*fields, current=bool(current))  # type: ignore[misc]
+    *described, current, fields = row
+    return Source(*described, current=bool(current), fields=json.loads(fields))  # type: ignore[misc]
 
 
 def _json(values: Iterable[Any]) -> str:
@@ -231,7 +261,15 @@ def _conditions(seen: Filter, dated: str) -> tuple[str, list[Any]]:
     and until 2026-03-15 alike, because it may be either.
     """
     visible, values = _visible(seen.audiences)
-    parts = ["s.current", visible]
+    parts = [visible, _HELD_THEN if seen.as_of else "s.current"]
+    values += [seen.as_of + "~"] * 2 if seen.as_of else []
+    if seen.as_of and dated == "p":
+        # A conversation had not yet gained its later messages.
+        parts.append("(coalesce(p.date, '') <= ? OR s.kind != 'conversation')")
+        values.append(seen.as_of + "~")
+    for pair in seen.fields:
+        parts.append("EXISTS (SELECT 1 FROM json_each(s.fields) f WHERE f.key = ? AND f.value = ?)")
+        values += pair
     if seen.since:
         parts.append(f"{dated}.date >= ? AND {dated}.date || '~' >= ?")
         values += [seen.since[:4], seen.since]

@@ -25,10 +25,12 @@ def current_actor(chosen: str, door: str) -> Actor:
     return Actor(person.encode(errors="replace").decode(), agent, door)
 
 
-def git(folder: Path | None, *arguments: str) -> str:
+def git(folder: Path | None, *arguments: str, patient: bool = False) -> str:
     """What git prints, or nothing if it fails or is not installed."""
     with suppress(OSError, subprocess.SubprocessError):
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, timeout=10, check=True)
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, capture_output=True, timeout=None if patient else 10, check=True
+        )
         return done.stdout.decode(errors="replace").strip()
     return ""
 

@@ -1,103 +1,152 @@
-"""Takes in a file, or the documents in a folder."""
+"""Takes in files and folders, and keeps up with them as they change."""
 
+import datetime
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from bywhom.errors import EmptyInput, InvalidInput, NotFound
-from bywhom.knowledge.intake import Intake
+from bywhom.index import Index
+from bywhom.knowledge.batch import Batch
+from bywhom.knowledge.intake import Arrival
 from bywhom.knowledge.origins import Origins, printable
+from bywhom.knowledge.walk import Listing, is_ours, walk
 from bywhom.language.dates import find_dates
 from bywhom.ledger import is_store
-from bywhom.readers import is_document, read_bytes
-from bywhom.records import AddReport, Document, Problem, Progress
+from bywhom.readers import Readers, is_wanted
+from bywhom.readers.ocr import is_installed
+from bywhom.records import Progress
 
-_NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages"}
+# A file changed twice within one tick of its file system's clock would look unchanged, so a stamp this new is not kept.
+_TICK_NS = 2 * 10**9
 
 
-def add_paths(paths: Sequence[Path], intake: Callable[[], Intake], limit_mb: int, progress: Progress) -> AddReport:
-    """A single file that cannot be read is an error. Among others it is reported, and the rest land.
+@dataclass(frozen=True)
+class _Pending:
+    path: Path
+    origin: str
+    stamp: str | None = None
+    """None for a file that was named outright, which is always read."""
 
-    `intake` is called only once there is something to record, so that a mistake creates no store.
-    """
-    for path in paths:
-        place = Path(os.path.realpath(path))
-        if _is_ours(place) or any(map(is_store, place.parents)):
-            raise InvalidInput(
-                f"{printable(str(path))} is part of a store or an export; open that with --store instead"
-            )
-    origins, report, unchanged, named = Origins(), AddReport(), 0, set(paths)
-    files = [file for path in paths for file in (_walk(path, report) if _is_folder(path) else [path])]
-    for done, file in enumerate(files, start=1):
+
+class Files:
+    """`index` is None until there is a store. `refused` holds the stamps of files that need not be tried again."""
+
+    def __init__(
+        self,
+        batch: Batch,
+        readers: Readers,
+        index: Callable[[], Index | None],
+        person: Callable[[], str],
+        refused: dict[str, str],
+    ) -> None:
+        self._batch, self._readers, self._index, self._person, self._refused = batch, readers, index, person, refused
+        self._origins = Origins()
+        self._present: set[str] = set()
+        self._stamps: dict[str, str] = {}
+        self._context = zlib.crc32(repr((batch.key, is_installed())).encode())
+
+    def add(self, paths: Sequence[Path], alone: bool, progress: Progress) -> None:
+        """A file that is `alone` and cannot be read is an error. Among others it is reported, and the rest land."""
+        for path in paths:
+            place = Path(os.path.realpath(path))
+            if is_ours(place) or any(map(is_store, place.parents)):
+                raise InvalidInput(
+                    f"{printable(str(path))} is part of a store or an export; open that with --store instead"
+                )
+        folders = [path.resolve() for path in paths if os.path.isdir(path)]  # noqa: PTH112
+        named = [path for path in paths if not os.path.isdir(path)]  # noqa: PTH112
+        if folders and (index := self._index()):
+            self._stamps = index.stamps(self._batch.audience)
+        pending = [_Pending(path, self._origins.of(Path(os.path.realpath(path.parent)) / path.name)) for path in named]
+        pending += [one for folder in folders for listing in walk(folder) for one in self._changed(listing, folder)]
+        read = {}
         try:
-            document, content = read_file(file, limit_mb)
-        except (InvalidInput, NotFound) as error:
-            if [file] == list(paths):
-                raise type(error)(f"{printable(str(file))}: {error}") from error
-            # A folder may well hold placeholders and programs. Nothing was lost by passing over those.
-            harmless = file not in named and (not file.suffix or isinstance(error, EmptyInput))
-            (report.skipped if harmless else report.failed).append(Problem(printable(str(file)), str(error)))
-        else:
-            source, outcome = intake().document(document, origins.of(file.parent.resolve() / file.name), content)
-            if outcome == "unchanged":
+            for done, one in enumerate(pending, start=1):
+                if self._read(one, alone and not folders) and one.stamp:
+                    read[one.origin] = one.stamp
+                progress("Reading", done, len(pending))
+        finally:
+            if read and (index := self._index()):
+                index.keep_stamps(self._batch.audience, read)
+        for folder in folders:
+            self._remove_gone(folder)
+
+    def _changed(self, listing: Listing, top: Path) -> list[_Pending]:
+        if listing.error:
+            self._batch.fail(_shown(listing.folder), f"it cannot be read: {str(listing.error.strerror).lower()}")
+        prefix, context = self._origins.of(listing.folder / "_")[:-1], self._context ^ listing.rules.digest
+        changed, unchanged, settled = [], 0, time.time_ns() - _TICK_NS
+        for entry in listing.files:
+            origin = prefix + (entry.name if entry.name.isascii() else printable(entry.name))
+            self._present.add(origin)
+            try:
+                status = entry.stat()
+            except OSError:
+                status = None
+            stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{context}" if status else "?"
+            if self._stamps.get(origin) == stamp:
                 unchanged += 1
+            elif listing.rules.ignore(entry.path) or self._refused.get(origin) == stamp:
+                continue
+            elif reason := _why_not(entry, top, status):
+                self._batch.skip(_shown(Path(entry.path)), reason)
             else:
-                (report.added if outcome == "added" else report.updated).append(source)
-        progress("Reading", done, len(files))
-    return replace(report, unchanged=unchanged)
+                changed.append(
+                    _Pending(Path(entry.path), origin, stamp if status and status.st_ctime_ns < settled else "")
+                )
+        self._batch.pass_over(unchanged)
+        return changed
+
+    def _read(self, one: _Pending, alone: bool) -> bool:
+        name, walked = _shown(one.path), one.stamp is not None
+        try:
+            items, content = self._readers.path(one.path)
+            modified = datetime.datetime.fromtimestamp(int(one.path.stat().st_mtime), datetime.UTC).isoformat()
+            may_replace = not walked or self._origins.on_default_branch(one.path)
+            arrival = Arrival(one.origin, {}, modified, content, may_replace=may_replace, is_gone=self._origins.is_gone)
+            date = next((m.iso() for m in find_dates(one.path.stem[:10]) if m.year and m.day and not m.ambiguous), None)
+            if self._batch.take(items, name, arrival, printable(one.path.stem), date):
+                return True
+        except (InvalidInput, NotFound, FileNotFoundError) as error:
+            if alone and not isinstance(error, FileNotFoundError):
+                raise error.about(name) from None
+            if walked and isinstance(error, EmptyInput):
+                self._present.discard(one.origin)
+            # A folder may well hold placeholders, programs and logos. Nothing was lost by passing over those.
+            picture = one.path.suffix.lower() in (".png", ".jpg", ".jpeg")
+            harmless = walked and (picture or not one.path.suffix or isinstance(error, EmptyInput))
+            (self._batch.skip if harmless else self._batch.fail)(name, str(error))
+        if one.stamp:
+            self._refused[one.origin] = one.stamp
+        return False
+
+    def _remove_gone(self, folder: Path) -> None:
+        """Only what this copy has seen or this person added: a teammate's new file may just not be here yet."""
+        if not (index := self._index()):
+            return
+        prefix, gone = self._origins.of(folder / "_")[:-1], []
+        for origin, person in index.origins_under(prefix, self._batch.audience):
+            if origin not in self._present:
+                files = [origin, *(origin[: mark.start()] for mark in re.finditer("#", origin))]
+                known = person == self._person() or any(file in self._stamps for file in files)
+                if known and not self._present.intersection(files) and all(map(self._origins.is_gone, files)):
+                    gone.append(origin)
+        if gone and self._origins.on_default_branch(folder / "_"):
+            self._batch.report.removed.extend(self._batch.intake().remove(gone))
 
 
-def read_file(path: Path, limit_mb: int) -> tuple[Document, bytes]:
-    try:
-        if path.is_dir():
-            raise InvalidInput("it is a folder; name one file in it")
-        if path.exists() and not path.is_file():
-            raise InvalidInput("it is not an ordinary file; to read from a pipe, give - as the path")
-        require_size(path.stat().st_size, limit_mb)
-        content = path.read_bytes()
-    except FileNotFoundError as error:
-        remote = re.match(r"https?:[/\\]", str(path))
-        raise NotFound("URLs cannot be read; save the page as text" if remote else "no such file or folder") from error
-    except OSError as error:
-        raise InvalidInput(f"it cannot be read: {(error.strerror or 'unknown error').lower()}") from error
-    document = read_bytes(content)
-    named = next((m.iso() for m in find_dates(path.stem[:10]) if m.year and m.day and not m.ambiguous), None)
-    return replace(document, title=document.title or printable(path.stem), date=document.date or named), content
+def _why_not(entry: os.DirEntry[str], top: Path, status: os.stat_result | None) -> str | None:
+    if entry.is_symlink() and (not status or not Path(os.path.realpath(entry.path)).is_relative_to(top)):
+        return "it is a link that leads nowhere, or outside the folder"
+    if not entry.is_file():
+        return "it is not an ordinary file"
+    return None if is_wanted(entry.name) else "it is not a kind of file that is read"
 
 
-def require_size(size: int, limit_mb: int) -> None:
-    if size > limit_mb * 1_000_000:
-        raise InvalidInput(f"it is over the limit of {limit_mb} MB; `bywhom config limits.file_mb N` raises that")
-
-
-def _is_folder(path: Path) -> bool:
-    """A path that cannot even be looked at is reported when it is read as a file."""
-    with suppress(OSError):
-        return path.is_dir()
-    return False
-
-
-def _is_ours(folder: Path) -> bool:
-    """A store or an export holds old versions and narrower audiences, which must not come back as new team sources."""
-    with suppress(OSError):
-        return is_store(folder) or ((folder / "sources.jsonl").exists() and is_store(folder / "store"))
-    return False
-
-
-def _walk(folder: Path, report: AddReport) -> Iterator[Path]:
-    def unreadable(error: OSError) -> None:
-        report.failed.append(Problem(printable(error.filename), f"it cannot be read: {str(error.strerror).lower()}"))
-
-    for parent, folders, names in os.walk(folder, onerror=unreadable):
-        wanted = (name for name in folders if not name.startswith(".") and name not in _NOT_THE_TEAMS)
-        folders[:] = sorted(name for name in wanted if not _is_ours(Path(parent, name)))
-        for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if not is_document(file):
-                report.skipped.append(Problem(printable(str(file)), "it is not Markdown or plain text"))
-            elif file.is_symlink() and not file.resolve().is_relative_to(folder.resolve()):
-                report.skipped.append(Problem(printable(str(file)), "it is a link to a file outside the folder"))
-            else:
-                yield file
+def _shown(path: Path) -> str:
+    return printable(str(path).removeprefix(f"{Path.cwd()}{os.sep}"))

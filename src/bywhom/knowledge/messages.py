@@ -1,11 +1,13 @@
 """A caller's messages, checked and put in one shape."""
 
 import datetime
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bywhom.errors import InvalidInput
 from bywhom.language.dates import parse_date
+from bywhom.language.secrets import find_secrets, mask
 from bywhom.records import Message
 
 
@@ -32,6 +34,15 @@ def words(value: object, name: str) -> str:
     if not isinstance(value, str):
         raise InvalidInput(f"{name} must be a string, not {type(value).__name__}")
     return value.encode(errors="replace").decode().replace("\x00", "\ufffd")
+
+
+def checked_fields(given: object, name: str) -> dict[str, str]:
+    if not isinstance(given, Mapping | None):
+        raise InvalidInput(f'{name} must be a mapping, like {{"project": "atlas"}}')
+    fields = {words(key, "a field's name"): words(value, f"the field {key!r}") for key, value in (given or {}).items()}
+    if odd := [key for key in fields if not re.fullmatch(r"[\w.-]{1,64}", key) or find_secrets(key)]:
+        raise InvalidInput(f"{mask(odd[0])!r} cannot name a field; use up to 64 letters, digits, ., - and _")
+    return fields
 
 
 def _message(item: object, number: int) -> Message:

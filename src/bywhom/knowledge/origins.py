@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from bywhom.knowledge.actors import git
+from bywhom.language.secrets import MASK
 from bywhom.places import main_tree, work_tree
 
 
@@ -16,16 +17,48 @@ class Origins:
     def __init__(self) -> None:
         self._trees: dict[Path, Path | None] = {}
         self._names: dict[Path, str] = {}
+        self._on_default: dict[Path, bool] = {}
 
     def of(self, path: Path) -> str:
         """`github.com/acme/shop:docs/a.md` within a repository; outside any, the absolute path."""
+        if (tree := self._tree(path)) is None:
+            return printable(path.as_posix())
+        return f"{self.repository(tree)}:{printable(path.relative_to(tree).as_posix())}"
+
+    def repository(self, tree: Path) -> str:
+        if tree not in self._names:
+            self._names[tree] = printable(_repository(git(tree, "config", "remote.origin.url")) or main_tree(tree).name)
+        return self._names[tree]
+
+    def is_gone(self, origin: str) -> bool:
+        """Whether it names a file of this machine, or of a repository met so far, that is now missing or empty."""
+        inside = (tree / origin[len(name) + 1 :] for tree, name in self._names.items() if origin.startswith(f"{name}:"))
+        path = next(inside, Path(origin))
+        try:
+            # A name that is not Unicode, or that held a secret, cannot be told from its origin.
+            return path.is_absolute() and "\\x" not in origin and MASK not in origin and not path.stat().st_size
+        except OSError as error:
+            return isinstance(error, FileNotFoundError | NotADirectoryError)
+
+    def on_default_branch(self, path: Path) -> bool:
+        """Outside a repository, or in one with no plain default branch, any state counts as that."""
+        if (tree := self._tree(path)) is not None and tree not in self._on_default:
+            remote = git(tree, "symbolic-ref", "--short", "refs/remotes/origin/HEAD").partition("/")[2]
+            local = git(tree, "for-each-ref", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master")
+            defaults, branch = (remote or local).split(), git(tree, "branch", "--show-current")
+            # A build often checks out the default branch's commit without its name.
+            tips = (
+                [] if branch else git(tree, "branch", "--all", "--points-at=HEAD", "--format=%(refname:short)").split()
+            )
+            self._on_default[tree] = not defaults or any(
+                one.removeprefix("origin/") in defaults for one in (branch, *tips)
+            )
+        return tree is None or self._on_default[tree]
+
+    def _tree(self, path: Path) -> Path | None:
         if path.parent not in self._trees:
             self._trees[path.parent] = work_tree(path.parent)
-        if (tree := self._trees[path.parent]) is None:
-            return printable(path.as_posix())
-        if tree not in self._names:
-            self._names[tree] = _repository(git(tree, "config", "remote.origin.url")) or main_tree(tree).name
-        return printable(f"{self._names[tree]}:{path.relative_to(tree).as_posix()}")
+        return self._trees[path.parent]
 
 
 def from_content(scheme: str, *content: object) -> str:

@@ -1,59 +1,63 @@
-"""A text given directly, with what its caller says of it."""
+"""Texts that come from a caller rather than from a file."""
 
 import datetime
 import os
-import textwrap
-from dataclasses import replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from bywhom.errors import InvalidInput, NotFound
-from bywhom.knowledge.files import read_file, require_size
+from bywhom.knowledge.masking import masked, masked_message
 from bywhom.knowledge.messages import words
 from bywhom.knowledge.origins import from_content
+from bywhom.language.captions import opening
 from bywhom.language.dates import parse_date
-from bywhom.language.sentences import plain
-from bywhom.readers import decode, read_bytes, read_text
-from bywhom.records import Document
-
-_LONGEST_TITLE = 60
+from bywhom.readers import Notice, Readers
+from bywhom.records import Conversation, Document, Limits
 
 
-def described_text(
-    text: str | bytes,
-    title: str | None,
-    origin: str | None,
-    date: str | datetime.date | None,
-    author: str | None,
-    limit_mb: int,
-) -> tuple[Document, str]:
-    """The document and its origin. The caller's title, date and author win over the text's own."""
-    try:
-        require_size(len(text if isinstance(text, bytes) else words(text, "it").encode()), limit_mb)
-        read = read_bytes(text) if isinstance(text, bytes) else read_text(text)
-    except InvalidInput as error:
-        raise InvalidInput(f"the text cannot be added: {error}") from error
-    document = replace(
-        read,
-        title=words(title, "title") if title else read.title or _opening(read.text),
-        date=parse_date(date) if date else read.date,
-        author=words(author, "author") if author else read.author,
-    )
-    if origin:
-        return document, words(origin, "origin")
-    return document, from_content("text", document.title, document.date, document.author, document.text)
+@dataclass(frozen=True)
+class Description:
+    """What the caller says of a text, which wins over what it says of itself."""
+
+    title: str | None
+    origin: str | None
+    date: str | None
+    author: str | None
+
+    @classmethod
+    def given(cls, title: object, origin: object, date: str | datetime.date | None, author: object = None) -> Self:
+        named = {"title": title, "origin": origin, "author": author}
+        checked = {name: words(value, name) if value else None for name, value in named.items()}
+        return cls(date=parse_date(date) if date else None, **checked)
+
+    def of(self, read: Document) -> tuple[Document, str]:
+        """With its origin. One made from the content is made after masking, so that it says nothing of secrets."""
+        title, date = self.title or read.title or opening(read.text), self.date or read.date
+        document = replace(read, title=title, date=date, author=self.author or read.author)
+        return document, self.origin or from_content("text", *map(masked, (title, date, document.author, read.text)))
+
+    def of_conversation(self, read: Conversation) -> tuple[Conversation, str]:
+        talk = replace(read, title=self.title or read.title, date=self.date or read.date)
+        said = [] if self.origin or read.origin else [astuple(masked_message(one)[0]) for one in read.messages]
+        return talk, self.origin or from_content("conversation", masked(talk.title), said)
 
 
-def evidence_text(evidence: str | bytes | os.PathLike[str], limit_mb: int) -> str:
+def evidence_text(evidence: str | bytes | os.PathLike[str], limits: Limits) -> str:
     """A string is the evidence itself. Bytes and files are read as they would be if added."""
+    if not isinstance(evidence, bytes | os.PathLike):
+        return words(evidence, "the evidence")
     try:
-        if isinstance(evidence, os.PathLike):
-            return read_file(Path(evidence).expanduser(), limit_mb)[0].text
-        return decode(evidence) if isinstance(evidence, bytes) else words(evidence, "it")
+        with Readers(limits) as readers:
+            items = (
+                readers.content(evidence, "")
+                if isinstance(evidence, bytes)
+                else readers.path(Path(evidence).expanduser())[0]
+            )
+            return "\n\n".join(_text(item) for item in items if not isinstance(item, Notice))
     except (InvalidInput, NotFound) as error:
-        raise type(error)(f"{evidence if isinstance(evidence, os.PathLike) else 'the evidence'}: {error}") from error
+        raise error.about("the evidence" if isinstance(evidence, bytes) else str(evidence)) from None
 
 
-def _opening(text: str) -> str:
-    line = plain(text.strip().partition("\n")[0][: 4 * _LONGEST_TITLE])
-    shortened = textwrap.shorten(line, _LONGEST_TITLE, placeholder="…")
-    return shortened if len(shortened) > 1 else line[:_LONGEST_TITLE] or "Text"
+def _text(item: Document | Conversation) -> str:
+    return item.text if isinstance(item, Document) else "\n\n".join(message.spoken for message in item.messages)

@@ -2,8 +2,12 @@
 
 import hashlib
 import re
+import textwrap
 
+from bywhom.language.secrets import mask
 from bywhom.language.sentences import plain
+
+_LONGEST_TITLE = 60
 
 
 def captioned(text: str, kind: str, title: str, heading: str, speaker: str | None) -> str:
@@ -20,3 +24,10 @@ def key_of(caption: str) -> int:
 
 def unnumbered(title: str) -> str:
     return re.sub(r"^(?:ADR[- ]?)?\d+[.:)]\s+", "", title)
+
+
+def opening(text: str) -> str:
+    """A title for what has none. It is masked first, since half a key would not be known for one."""
+    line = plain(mask(text.strip()[:30_000]).partition("\n")[0][: 4 * _LONGEST_TITLE])
+    shortened = textwrap.shorten(line, _LONGEST_TITLE, placeholder="…")
+    return shortened if len(shortened) > 1 else line[:_LONGEST_TITLE] or "Text"

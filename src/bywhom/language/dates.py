@@ -3,6 +3,7 @@
 import calendar
 import datetime
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bywhom.errors import InvalidInput
@@ -96,3 +97,22 @@ def _mention(match: re.Match[str]) -> Mention | None:
     except ValueError:
         return None
     return Mention(*match.span(), year, month or 0, day, ambiguous)
+
+
+def date_or_none(value: str | None) -> str | None:
+    """For dates that programs write in a file's properties, where a bad one is no reason to stop."""
+    with suppress(InvalidInput):
+        return parse_date(value) if value else None
+    return None
+
+
+def moment(value: object) -> str | None:
+    """A record's time: a date in words, or seconds or milliseconds since 1970."""
+    if isinstance(value, str) and not re.fullmatch(r"\d{9,13}(?:\.\d+)?", value):
+        return date_or_none(value)
+    with suppress(OverflowError, OSError, ValueError):
+        if isinstance(value, str | int | float) and (seconds := float(value)) > 10**8:
+            return datetime.datetime.fromtimestamp(
+                int(seconds / 1000 if seconds > 10**11 else seconds), datetime.UTC
+            ).isoformat()
+    return None

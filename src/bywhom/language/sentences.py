@@ -58,6 +58,7 @@ def plain(text: str) -> str:
     """A piece as a model should read it: on one line, without bullets, emphasis and link targets."""
     if bullet := BULLET.match(text):
         text = text[bullet.end() :]
+    text = re.sub(r"!?\[\[(?:[^\[\]|\n]{0,300}\|)?([^\[\]\n]{1,300})\]\]", r"\1", text)
     text = re.sub(r"!?\[([^\[\]\n]{0,300})\]\([^()\s]*(?: \"[^\"]*\")?\)", r"\1", text)
     text = re.sub(r"(?<![\w*])\*(\w[^*\n]{0,80})\*(?![\w*])", r"\1", text)
     return " ".join(re.sub(r"\\(?=[_*#|\[\]])|\*\*|`|^#{1,6}\s|^> ", "", text, flags=re.MULTILINE).split())

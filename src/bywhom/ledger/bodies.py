@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from bywhom.ledger.lines import Event, new_id
+from bywhom.records import Column
 
 
 class SourceBody(msgspec.Struct, omit_defaults=True):
@@ -19,6 +20,13 @@ class SourceBody(msgspec.Struct, omit_defaults=True):
     text: str | None = None
     original: str | None = None
     sections: list[tuple[int, int, str, str]] = []
+    since: str | None = None
+    fields: dict[str, str] = {}
+    columns: list[Column] = []
+
+
+class RemovalBody(msgspec.Struct):
+    """Refs: `replaces`, the versions of a file that has gone."""
 
 
 class MessageBody(msgspec.Struct, omit_defaults=True):
@@ -31,16 +39,18 @@ class MessageBody(msgspec.Struct, omit_defaults=True):
     date: str | None = None
 
 
-_KINDS: dict[str, type[SourceBody | MessageBody]] = {"source": SourceBody, "message": MessageBody}
+Body = SourceBody | MessageBody | RemovalBody
+
+_KINDS: dict[str, type[Body]] = {"source": SourceBody, "message": MessageBody, "removal": RemovalBody}
 
 
-def event_of(body: SourceBody | MessageBody, **refs: list[str]) -> Event:
+def event_of(body: Body, **refs: list[str]) -> Event:
     kind = next(kind for kind, shape in _KINDS.items() if isinstance(body, shape))
     fields: dict[str, Any] = msgspec.to_builtins(body)
     return Event(kind, new_id(), fields, {role: ids for role, ids in refs.items() if ids})
 
 
-def body_of(event: Event) -> SourceBody | MessageBody | None:
+def body_of(event: Event) -> Body | None:
     """None if the event is erased, or of a kind or shape that this version does not know."""
     if event.body is None or event.kind not in _KINDS:
         return None

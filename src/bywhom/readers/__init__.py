@@ -1,25 +1,15 @@
-"""Bytes to text and passages, one module a format."""
-
-from pathlib import PurePath
+"""Bytes to documents and conversations, one module a format."""
 
 from bywhom.readers.decoding import decode, tidy
+from bywhom.readers.file import Item, Notice
+from bywhom.readers.formats import is_wanted
 from bywhom.readers.markdown import read_markdown
+from bywhom.readers.reading import Readers
 from bywhom.records import Document
 
-__all__ = ["decode", "is_document", "read_bytes", "read_text"]
-
-_SUFFIXES = {"", ".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".txt", ".text", ".rst", ".adoc"}
-
-
-def is_document(path: PurePath) -> bool:
-    """Whether a file met in a folder is taken in. One that is named outright is read whatever its name."""
-    return path.suffix.lower() in _SUFFIXES
+__all__ = ["Item", "Notice", "Readers", "decode", "is_wanted", "read_text"]
 
 
 def read_text(text: str) -> Document:
     """Plain text is read as Markdown, whose headings, lists and tables are how people lay out plain text anyway."""
     return read_markdown(tidy(text))
-
-
-def read_bytes(content: bytes) -> Document:
-    return read_markdown(decode(content))

@@ -4,7 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 
-from bywhom.errors import EmptyInput, InvalidInput
+from bywhom.errors import EmptyInput, UnknownFormat
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -13,40 +13,52 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
-_SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a ZIP or office file", b"{\\rtf": "an RTF file"}
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+# Programs that name these write the larger Windows page.
+_AS_USED = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
 _SAMPLE = 1 << 16
 
 
-def decode(content: bytes) -> str:
-    for signature, name in _SIGNATURES.items():
-        if content.startswith(signature):
-            raise InvalidInput(f"it is {name}; save it as Markdown or plain text")
-    text = _decoded(content).rstrip("\x00\x1a")
+def decode(content: bytes, declared: str | None = None) -> str:
+    """A whole file's text, as it is stored."""
+    text = as_text(content, declared).rstrip("\x00\x1a")
     if len(_CONTROL.findall(text[:_SAMPLE])) > max(1, len(text[:_SAMPLE]) / 100):
-        raise InvalidInput("it is binary; only Markdown and plain text can be read")
+        raise UnknownFormat("it is binary, and not of a kind that is read")
     return tidy(text)
 
 
 def tidy(text: str) -> str:
-    """Text as it is stored: valid Unicode with \\n line ends, and without a terminal's colour codes."""
-    text = text.encode(errors="replace").decode().removeprefix("\ufeff")
-    text = re.sub("\r+\n|\r", "\n", text).replace("\x00", "\ufffd")
-    text = re.sub("\x1b\\[[0-9;]*m", "", text)
-    if not text.strip():
+    if not (text := cleaned(text)).strip():
         raise EmptyInput("it is empty")
     return text
 
 
-def _decoded(content: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return content.decode(encoding, errors="replace")
+def cleaned(text: str) -> str:
+    """Valid Unicode with \\n line ends, and without a terminal's colour codes."""
+    text = text.encode(errors="replace").decode().removeprefix("\ufeff")
+    return re.sub("\x1b\\[[0-9;]*m", "", re.sub("\r+\n|\r", "\n", text).replace("\x00", "\ufffd"))
+
+
+def marked_encoding(content: bytes) -> str | None:
+    """The encoding that a byte order mark shows, or the zero bytes of UTF-16."""
+    if marked := next((encoding for mark, encoding in _MARKS if content.startswith(mark)), None):
+        return marked
     even, odd = (content[n:_SAMPLE:2].count(0) for n in (0, 1))
-    if max(even, odd) > len(content[:_SAMPLE]) / 8 and min(even, odd) < max(even, odd) / 10:
-        return content.decode("utf-16-be" if even > odd else "utf-16-le", errors="replace")
-    with suppress(UnicodeDecodeError):
-        return content.decode()
+    wide = max(even, odd) > len(content[:_SAMPLE]) / 8 and min(even, odd) < max(even, odd) / 10
+    return ("utf-16-be" if even > odd else "utf-16-le") if wide else None
+
+
+def as_text(content: bytes, declared: str | None = None) -> str:
+    """What a file declares is often wrong, so valid UTF-8 wins over it. Only 7-bit codes could pass for that."""
+    if marked := marked_encoding(content):
+        return content.decode(marked, errors="replace")
+    declared = re.sub(r"-[ie]$", "", (declared or "").lower())
+    if "2022" not in declared and declared != "utf-7":
+        with suppress(UnicodeDecodeError):
+            return content.decode()
+    if not declared.startswith(("utf-16", "utf-32")) or b"\x00" in content:
+        with suppress(LookupError, ValueError):
+            return content.decode(_AS_USED.get(declared, declared))
     nearly = content.decode(errors="replace")
     if len(re.findall("[^\x00-\x7f\ufffd]", nearly)) > 2 * nearly.count("\ufffd"):
         return nearly

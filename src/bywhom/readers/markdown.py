@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bywhom.language.sentences import chunks, plain
 from bywhom.readers import metadata
+from bywhom.readers.decoding import decode
+from bywhom.readers.file import File, Item
 from bywhom.records import PASSAGE_SIZE, Document, Section
 
 if TYPE_CHECKING:
@@ -28,10 +30,26 @@ class _Part(NamedTuple):
     end: int
 
 
+class Heading(NamedTuple):
+    level: int
+    words: str
+    start: int
+    end: int
+
+
+def read(file: File) -> Iterator[Item]:
+    yield read_markdown(decode(file.content))
+
+
 def read_markdown(text: str) -> Document:
     declared, body = metadata.front_matter(text)
-    lines = [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
-    parts = _parts(text, body, lines)
+    return outlined(text, list(_headings(text, body)), declared, body)
+
+
+def outlined(text: str, headings: list[Heading], declared: dict[str, str], body: int) -> Document:
+    """The document that a text makes, given its headings, and the fields and end of its front matter."""
+    lines, ends = line_starts(text), [*(heading.start for heading in headings), len(text)]
+    parts = [_Part(*heading, end) for heading, end in zip([Heading(0, "", body, body), *headings], ends, strict=True)]
     titled = _title_part(parts)
     head = [part for part in parts[:2] if part.level == 0 or part is titled]
     found = metadata.fields("\n".join(text[part.start : part.end][:_HEAD] for part in head))
@@ -40,7 +58,7 @@ def read_markdown(text: str) -> Document:
     title = declared.get("title") or (titled.heading if titled else found.get("title"))
     found |= declared
     sections = tuple(
-        Section(start, end, _locator(heading, lines, start, end), heading)
+        Section(start, end, locator(heading, lines, start, end), heading)
         for heading, first, last in _bodies(text, parts, title, body)
         for start, end in chunks(text, PASSAGE_SIZE, first, last)
     )
@@ -49,22 +67,22 @@ def read_markdown(text: str) -> Document:
     )
 
 
-def _parts(text: str, body: int, lines: list[int]) -> list[_Part]:
-    parts = [_Part(0, "", body, body, len(text))]
+def line_starts(text: str) -> list[int]:
+    return [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
+
+
+def _headings(text: str, body: int) -> Iterator[Heading]:
     if not re.search(r"^ {0,3}(?:#|=|-+ *$)", text[body:], re.MULTILINE):
-        return parts
-    skipped = text.count("\n", 0, body)
+        return
+    lines = line_starts(text[body:])
     # On a Mac, the key that types # on many layouts also makes the next space a no-break one.
     tokens = _parser().parse(text[body:].replace("#\xa0", "# "))
     for n, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
-            heading = tokens[n + 1].content
+            words = tokens[n + 1].content
             # A paragraph with a rule straight under it is a heading to Markdown, but not to its writer.
-            if len(heading) <= _LONGEST_HEADING and "\n" not in heading:
-                top, start = (lines[skipped + line] for line in token.map)
-                parts[-1] = parts[-1]._replace(end=top)
-                parts.append(_Part(int(token.tag[1]), plain(f"# {heading}"), top, start, len(text)))
-    return parts
+            if len(words) <= _LONGEST_HEADING and "\n" not in words:
+                yield Heading(int(token.tag[1]), plain(f"# {words}"), *(body + lines[line] for line in token.map))
 
 
 def _title_part(parts: list[_Part]) -> _Part | None:
@@ -88,7 +106,7 @@ def _bodies(text: str, parts: list[_Part], title: str | None, body: int) -> Iter
             yield heading, part.top, part.end
 
 
-def _locator(heading: str, lines: list[int], start: int, end: int) -> str:
+def locator(heading: str, lines: list[int], start: int, end: int) -> str:
     first, last = bisect_right(lines, start), bisect_right(lines, end - 1)
     place = f"line {first}" if first == last else f"lines {first}-{last}"
     return f"{heading}, {place}" if heading else place

@@ -5,6 +5,7 @@ import re
 
 from bywhom.errors import InvalidInput
 from bywhom.language.dates import parse_date
+from bywhom.language.secrets import mask
 from bywhom.language.sentences import plain
 
 log = logging.getLogger("bywhom")
@@ -54,10 +55,11 @@ def section_field(heading: str, body: str) -> dict[str, str]:
 
 def date_of(found: dict[str, str], title: str | None) -> str | None:
     written = found.get("date") or found.get("updated")
+    written = written and mask(written)
     try:
         return parse_date(written[:_LONGEST_DATE]) if written else None
     except InvalidInput as error:
-        log.warning("%s is taken in with no date: %s.", f"{title!r}" if title else "A document", error)
+        log.warning("%s is taken in with no date: %s.", repr(mask(title)) if title else "A document", error)
         return None
 
 

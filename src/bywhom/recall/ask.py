@@ -11,6 +11,7 @@ from bywhom.ledger import Blobs
 from bywhom.models import Models
 from bywhom.recall.answerable import certainty, is_strict, plausibility, read
 from bywhom.recall.choosing import Candidate, candidates, quotes_from
+from bywhom.recall.computing import computed
 from bywhom.recall.gathering import Gatherer
 from bywhom.recall.leading import denial_of, led_by, outcome_of, reason_for, replacement
 from bywhom.recall.polarity import polarity
@@ -41,12 +42,15 @@ class Asker:
         if not asked.strip() or len(asked) > _LONGEST_QUESTION:
             raise InvalidInput(f"a question must have from 1 to {_LONGEST_QUESTION:,} characters")
         question = parse(asked)
+        desk = Desk(self._index, self._blobs)
+        if figure := computed(question, seen, self._index, desk):
+            return figure
         self._models.warm("read", *(["entail"] if question.form == "yes-no" else []))
         found = self._searcher.search(question.text, seen, _SEARCHED)
         reranker, reader = (self._models.reranker(), self._models.reader()) if found else (None, None)
         if not reranker or not reader:
             return self._refusal(question, seen, found, unread=bool(found) or not self._models.enabled)
-        gatherer = Gatherer(question, seen, self._index, Desk(self._index, self._blobs), reranker)
+        gatherer = Gatherer(question, seen, self._index, desk, reranker)
         if not (readings := gatherer.gather(found)):
             return self._refusal(question, seen, found)
         strict = is_strict(question, readings)

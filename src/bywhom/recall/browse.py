@@ -1,6 +1,7 @@
 """Finding sources by id or by filter, rather than by what they say."""
 
 import datetime
+from collections.abc import Mapping
 
 from bywhom.errors import InvalidInput, NotFound, StoreError
 from bywhom.index import Index
@@ -9,7 +10,7 @@ from bywhom.language.terms import fold, unaccented
 from bywhom.ledger import Blobs
 from bywhom.records import Content, Filter, Source
 
-KINDS = ("document", "conversation")
+KINDS = ("document", "conversation", "commit")
 
 
 def filter_of(
@@ -20,6 +21,8 @@ def filter_of(
     origin: str | None,
     speaker: str | None,
     kind: str | None,
+    fields: Mapping[str, str],
+    as_of: str | datetime.date | None,
 ) -> Filter:
     """A speaker is matched by whole or first name, in any letter case and with or without accents."""
     if kind not in (None, "passage", *KINDS):
@@ -28,11 +31,11 @@ def filter_of(
     if speaker:
         wanted = fold(unaccented(speaker)).split()
         names = tuple(n for n in index.speakers(audiences) if fold(unaccented(n)).split()[: len(wanted)] == wanted)
-    since, until = (parse_date(date) if date else None for date in (since, until))
+    since, until, as_of = (parse_date(date) if date else None for date in (since, until, as_of))
     if since and until and since > until + "~":
         raise InvalidInput(f"since ({since}) is later than until ({until}); swap them")
     origin = origin.encode(errors="replace").decode() if origin else None
-    return Filter(audiences, since, until, origin, names, kind if kind in KINDS else None)
+    return Filter(audiences, since, until, origin, names, kind if kind in KINDS else None, tuple(fields.items()), as_of)
 
 
 def source_named(index: Index, id: str, audiences: tuple[str, ...] | None) -> Source:
@@ -48,7 +51,7 @@ def source_named(index: Index, id: str, audiences: tuple[str, ...] | None) -> So
 def content_of(source: Source, index: Index, blobs: Blobs) -> Content:
     name, messages = index.blobs_of(source)[0], index.messages(source)
     if name is None:
-        text = "\n".join(f"{m.speaker}: {m.text}" if m.speaker else m.text for m in messages)
+        text = "\n".join(message.spoken for message in messages)
     elif (stored := blobs.get("texts", source.audience, name)) is not None:
         text = stored.decode(errors="replace")
     else:

@@ -8,9 +8,10 @@ from bywhom.checking.cues import NEGATION
 from bywhom.language.units import Unit, opens, units
 from bywhom.recall.reading import Reading
 from bywhom.recall.succession import warning
-from bywhom.records import Citation, Message
+from bywhom.records import MACHINE_READ, Citation, Message
 
 _LEANS_BACK = re.compile(r"(?:This|These|That|Those|It|They|He|She|His|Her|Their|However|But|So|In light of this)\b")
+_MISREAD = "This was read from a picture by a machine, which can mistake letters and digits."
 _LONGEST_LIST = 900
 _LONGEST_TURN = 300
 
@@ -46,7 +47,14 @@ class Quote:
             first, last = (reading.whole.count("\n", 0, offset) + 1 for offset in (start, end))
             locator = re.sub(r"lines? [\d-]+$", f"line {first}" if first == last else f"lines {first}-{last}", locator)
         own = Citation(
-            passage.source, locator, self.text, start, end, passage.speaker, passage.date, warning(passage.source)
+            passage.source,
+            locator,
+            self.text,
+            start,
+            end,
+            passage.speaker,
+            passage.date,
+            warning(passage.source) or (_MISREAD if locator.endswith(MACHINE_READ) else None),
         )
         following = units(reading.after.text[: 4 * _LONGEST_TURN])[:1] if reading.after else []
         qualified = any(unit.limits_previous or turns_down(unit.words) for unit in following)

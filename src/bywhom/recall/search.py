@@ -7,7 +7,7 @@ from bywhom.index import Index, Place
 from bywhom.models import Models
 from bywhom.recall.meaning import Meaning, caption
 from bywhom.recall.query import AFTERMATH, Query, understand
-from bywhom.records import Filter, Hit, Passage, Progress
+from bywhom.records import TOOL, Filter, Hit, Passage, Progress
 
 # A passage's own score runs from 0 to 1: this share from full text, the rest from vectors. All else is on that scale.
 _TEXT_SHARE = 0.45
@@ -19,6 +19,8 @@ _AFTER_A_QUESTION = 0.25
 _BEST_IN_SOURCE = 0.3
 _NAMED_SPEAKER = 0.4
 _NAMED_DATE = 0.7
+# A transcript has far more of it than of talk, and it repeats the words of the task.
+_TOOL_OUTPUT = -0.4
 # To the models, 3.12.1 is much like 3.1.12, and all rare symbols are one.
 _AS_TYPED = 1.0
 # For each doubling of its length up to 300 characters: "Thanks!" can be similar to much, and answers nothing.
@@ -142,5 +144,5 @@ def _in_context(own: dict[Place, float], query: Query) -> dict[Place, float]:
                 score += (share + _AFTER_A_QUESTION * replying) * own[neighbour]
         score += _BEST_IN_SOURCE * best[place.source] + _SUBSTANCE * math.log2(min(max(place.size, 1), 300) / 300)
         score += _NAMED_SPEAKER * (place.speaker in query.speakers) + _NAMED_DATE * query.timeliness(place.date)
-        scores[place] = score
+        scores[place] = score + _TOOL_OUTPUT * (place.speaker == TOOL)
     return scores

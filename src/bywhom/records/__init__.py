@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+from bywhom.records.limits import Limits
 from bywhom.records.results import (
     AddReport,
     Answer,
+    Backfill,
     Citation,
     Content,
     Diagnosis,
@@ -15,13 +17,20 @@ from bywhom.records.results import (
     Problem,
     Setting,
     Status,
+    Transcript,
     Verdict,
 )
 from bywhom.records.sources import (
+    ASSISTANT,
+    MACHINE_READ,
     PASSAGE_SIZE,
     PRIVATE,
     TEAM,
+    TOOL,
+    USER,
     Actor,
+    Column,
+    Conversation,
     Document,
     Filter,
     Message,
@@ -34,20 +43,28 @@ Progress = Callable[[str, int, int], None]
 """Told of long work: the step's name, how much is done, and the total."""
 
 __all__ = [
+    "ASSISTANT",
+    "MACHINE_READ",
     "PASSAGE_SIZE",
     "PRIVATE",
     "TEAM",
+    "TOOL",
+    "USER",
     "Actor",
     "AddReport",
     "Answer",
+    "Backfill",
     "Citation",
+    "Column",
     "Content",
+    "Conversation",
     "Diagnosis",
     "Document",
     "Export",
     "Filter",
     "Finding",
     "Hit",
+    "Limits",
     "Message",
     "ModelInfo",
     "Passage",
@@ -57,5 +74,6 @@ __all__ = [
     "Setting",
     "Source",
     "Status",
+    "Transcript",
     "Verdict",
 ]

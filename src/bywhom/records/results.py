@@ -39,6 +39,8 @@ class Answer:
     reason: str | None = None
     nearest: list[Hit] = field(default_factory=list)
     """With no answer, the passages that came closest."""
+    computed: bool = False
+    """The text is a figure worked out from a sheet's rows, and not the source's own words."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,30 @@ class AddReport:
     skipped: list[Problem] = field(default_factory=list)
     """Files in a folder that hold nothing to read, such as images."""
     failed: list[Problem] = field(default_factory=list)
+    moved: list[Source] = field(default_factory=list)
+    removed: list[Source] = field(default_factory=list)
+    masked: int = 0
+    """How many secrets were masked."""
+    warnings: list[Problem] = field(default_factory=list)
+
+    @property
+    def changed(self) -> list[Source]:
+        return [*self.added, *self.updated, *self.moved, *self.removed]
+
+
+@dataclass(frozen=True)
+class Transcript:
+    host: str
+    path: str
+    title: str | None
+    date: str | None
+
+
+@dataclass(frozen=True)
+class Backfill:
+    found: list[Transcript]
+    dry_run: bool
+    report: AddReport
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,15 @@
 """Evidence: sources, their passages, and what a reader makes of a file."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 TEAM = "team"
 PRIVATE = "private"
+
+# The speakers in an agent's transcript. USER has only what a person typed.
+USER, ASSISTANT, TOOL = "user", "assistant", "tool"
+# Ends the locator of a passage that OCR read.
+MACHINE_READ = "machine-read"
 
 # In characters. With its heading, such a passage is about as much as the embedding model reads.
 PASSAGE_SIZE = 1000
@@ -26,7 +32,7 @@ class Source:
     date: str | None
     """The source's own date, as precise as it is known: 2026, 2026-03, 2026-03-02, or with a time."""
     kind: str
-    """`document` or `conversation`."""
+    """`document`, `conversation` or `commit`."""
     author: str | None
     status: str | None
     """What a document says of itself, such as "Accepted" or "Superseded by ADR 15"."""
@@ -34,7 +40,8 @@ class Source:
     added: str
     added_by: str | None
     current: bool
-    """False once the same origin has a later version."""
+    """False once it has a later version, or its file has been moved or removed."""
+    fields: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,24 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Column:
+    """What a sheet's column adds up to. Figures are exact decimals, and None unless all its values are numbers."""
+
+    sheet: str
+    name: str
+    rows: int
+    count: int
+    locator: str
+    """This, `start` and `end` are of the sheet's header."""
+    start: int
+    end: int
+    sum: str | None = None
+    minimum: str | None = None
+    maximum: str | None = None
+    unit: str | None = None
+
+
+@dataclass(frozen=True)
 class Document:
     """A file or a text as a reader understood it."""
 
@@ -57,6 +82,9 @@ class Document:
     date: str | None = None
     author: str | None = None
     status: str | None = None
+    columns: tuple[Column, ...] = ()
+    part: str = ""
+    """Which of a file's several documents it is, such as a mailbox's message or an archive's member."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +93,27 @@ class Message:
     speaker: str | None
     text: str
     date: str | None = None
+
+    @property
+    def spoken(self) -> str:
+        return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """A chat or a transcript as a reader understood it."""
+
+    messages: Iterable[Message]
+    """They can be gone through more than once."""
+    title: str | None = None
+    origin: str | None = None
+    """Its host and id, if it has an identity apart from its file."""
+    date: str | None = None
+    private: bool = False
+    with_agent: bool = False
+    folder: str | None = None
+    """Where the agent was working."""
+    part: str = ""
 
 
 @dataclass(frozen=True)
@@ -94,3 +143,6 @@ class Filter:
     origin: str | None = None
     speakers: tuple[str, ...] | None = None
     kind: str | None = None
+    fields: tuple[tuple[str, str], ...] = ()
+    as_of: str | None = None
+    """The versions that held at the end of this date, in place of the current ones."""

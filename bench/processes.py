@@ -1,0 +1,24 @@
+"""Runs a command as a user would, in a process of its own."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+BYWHOM = Path(sys.executable).with_name("bywhom")
+
+
+def run(*command):
+    """What a new process printed, how long it took from start to exit, and its peak memory in MB."""
+    with tempfile.TemporaryFile("w+") as errors:
+        began = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
+        printed = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        took = time.perf_counter() - began
+        if status:
+            errors.seek(0)
+            sys.exit(f"{command} failed:\n{errors.read()}")
+    return printed, took, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)

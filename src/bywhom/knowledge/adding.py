@@ -1,0 +1,139 @@
+"""Every way in. Each call is one batch, read within the limits and then embedded."""
+
+import logging
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from bywhom.errors import InvalidInput
+from bywhom.index import Index
+from bywhom.knowledge.batch import Batch
+from bywhom.knowledge.files import Files
+from bywhom.knowledge.intake import Arrival, Intake, Receipt
+from bywhom.knowledge.masking import masked
+from bywhom.knowledge.messages import checked_fields
+from bywhom.knowledge.texts import Description
+from bywhom.ledger import check_audience
+from bywhom.readers import Readers, read_text
+from bywhom.records import AddReport, Backfill, Conversation, Document, Limits, Progress, Source
+
+log = logging.getLogger("bywhom")
+
+_URL = re.compile(r"https?://", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Adding:
+    intake: Callable[[str], Intake]
+    index: Callable[[], Index | None]
+    """Caught up; None while there is no store."""
+    person: Callable[[], str]
+    embed: Callable[[], None]
+    limits: Limits
+    progress: Progress
+    audience: str | None
+    fields: Mapping[str, str] | None
+
+    def places(
+        self, places: Sequence[object], public_only: bool = False, refused: dict[str, str] | None = None
+    ) -> AddReport:
+        named = [_place(place) for place in places]
+        with self._batch() as batch, Readers(self.limits) as readers:
+            paths = [Path(name).expanduser() for name in named if not _URL.match(name)]
+            if public_only and paths:
+                raise InvalidInput("only http and https URLs can be added on a server's behalf")
+            files = Files(batch, readers, self.index, self.person, {} if refused is None else refused)
+            files.add(paths, len(named) == 1, self.progress)
+            for url in filter(_URL.match, named):
+                self._download(url, batch, readers, public_only, len(named) == 1)
+        return batch.report
+
+    def text(self, text: str, described: Description) -> Source:
+        with self._batch() as batch:
+            try:
+                self.limits.require_size(len(text.encode()))
+                document, origin = described.of(read_text(text))
+            except InvalidInput as error:
+                raise error.about("the text cannot be added") from None
+            return _told(batch.count, batch.intake().document(document, Arrival(origin, batch.fields)))
+
+    def content(self, content: bytes, described: Description) -> AddReport:
+        with self._batch() as batch, Readers(self.limits) as readers:
+            try:
+                items = readers.content(content, "")
+            except InvalidInput as error:
+                raise error.about("the input cannot be added") from None
+            for item in items:
+                if isinstance(item, Document):
+                    document, origin = described.of(item)
+                    batch.take([document], "the input", Arrival(origin, original=content if len(items) == 1 else None))
+                elif isinstance(item, Conversation):
+                    talk, origin = described.of_conversation(item)
+                    batch.take([talk], "the input", Arrival(origin))
+                else:
+                    batch.take([item], "the input", Arrival(""))
+        return batch.report
+
+    def conversation(self, talk: Conversation) -> Source:
+        with self._batch() as batch:
+            intake, placed = batch.intake(), Arrival(talk.origin or "", batch.fields)
+            receipt = (
+                intake.conversation(talk, placed) if talk.origin else intake.unplaced_conversation(talk, batch.fields)
+            )
+            assert receipt, "the caller has refused a conversation with no messages"
+            return _told(batch.count, receipt)
+
+    def commits(self, folder: object) -> AddReport:
+        from bywhom.knowledge.commits import add_commits
+
+        with self._batch() as batch:
+            add_commits(Path(_place(folder)).expanduser(), batch, self.index(), self.progress)
+        return batch.report
+
+    def backfill(self, project: object | None, dry_run: bool) -> Backfill:
+        from bywhom.knowledge.hosts import backfill
+
+        folder = None if project is None else Path(_place(project)).expanduser().resolve()
+        with self._batch() as batch, Readers(self.limits) as readers:
+            found = backfill(folder, batch, readers, dry_run, self.progress)
+        return Backfill(found, dry_run, batch.report)
+
+    @contextmanager
+    def _batch(self) -> Iterator[Batch]:
+        audience = None if self.audience is None else check_audience(self.audience)
+        yield (batch := Batch(self.intake, audience, checked_fields(self.fields, "fields")))
+        # An unchanged file may be one whose embedding was interrupted.
+        if batch.report.changed or batch.report.unchanged:
+            self.embed()
+
+    def _download(self, url: str, batch: Batch, readers: Readers, public_only: bool, alone: bool) -> None:
+        from bywhom.knowledge import urls
+
+        origin = masked(urls.origin_of(url))
+        try:
+            got = urls.fetch(url, self.limits, urls.is_public if public_only else None)
+            items = readers.content(got.content, got.name)
+        except InvalidInput as error:
+            if alone:
+                raise error.about(origin) from None
+            batch.fail(origin, str(error))
+        else:
+            batch.take(items, origin, Arrival(origin, original=got.content), PurePath(got.name).stem)
+
+
+def _place(given: object) -> str:
+    if not isinstance(given, str | os.PathLike):
+        raise InvalidInput("each path must be a string or a Path; give several as add(a, b)")
+    if not (name := os.fsdecode(given)) or "\x00" in name:
+        raise InvalidInput("a path is empty or holds a NUL; give . for the current folder")
+    return name
+
+
+def _told(count: Callable[[Receipt], Source], receipt: Receipt) -> Source:
+    """A caller who gets a source, and no report, hears of secrets by the log."""
+    if receipt.masked:
+        log.warning("Masked %d secret%s in %r.", receipt.masked, "s" * (receipt.masked > 1), receipt.source.title)
+    return count(receipt)

@@ -1,0 +1,99 @@
+"""Finds the files in a folder, as git would see them, at the cost of little more than a stat each."""
+
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from bywhom.ledger import is_store
+from bywhom.places import main_tree, work_tree
+
+_NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages"}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """One ignore file, on top of those above it."""
+
+    folder: str
+    text: bytes
+    above: "Rules | None"
+
+    @cached_property
+    def digest(self) -> int:
+        return zlib.crc32(self.text, self.above.digest if self.above else 0)
+
+    @cached_property
+    def _spec(self) -> Any:
+        from pathspec import GitIgnoreSpec
+
+        lines = []
+        for line in self.text.decode("utf-8-sig", errors="replace").splitlines():
+            # git passes over a pattern that it cannot read.
+            with suppress(ValueError):
+                GitIgnoreSpec.from_lines([line])
+                lines.append(line)
+        return GitIgnoreSpec.from_lines(lines)
+
+    def ignore(self, path: str) -> bool:
+        """A folder's path ends in a separator. The nearest file that speaks of a path decides."""
+        said = self._spec.check_file(path[len(self.folder) :].lstrip(os.sep)).include if self.text else None
+        return bool(self.above and self.above.ignore(path)) if said is None else bool(said)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One folder's files. Their ignore rules are left to the caller, who need not ask again of an unchanged one."""
+
+    folder: Path
+    files: list[os.DirEntry[str]]
+    rules: Rules
+    error: OSError | None = None
+
+
+def walk(top: Path) -> Iterator[Listing]:
+    pending = [(str(top), _inherited(top))]
+    while pending:
+        folder, rules = pending.pop()
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            yield Listing(Path(folder), [], rules, error)
+            continue
+        if any(entry.name == ".gitignore" for entry in entries):
+            rules = _with_file(Path(folder), Path(folder, ".gitignore"), rules)
+        shown = [entry for entry in entries if entry.name[0] != "."]
+        inner = [entry for entry in shown if entry.is_dir(follow_symlinks=False)]
+        yield Listing(Path(folder), [entry for entry in shown if not entry.is_dir(follow_symlinks=False)], rules)
+        for entry in reversed(inner):
+            if (
+                entry.name not in _NOT_THE_TEAMS
+                and not rules.ignore(entry.path + os.sep)
+                and not is_ours(Path(entry.path))
+            ):
+                pending.append((entry.path, rules))
+
+
+def is_ours(folder: Path) -> bool:
+    """A store or an export holds old versions and narrower audiences, which must not come back as new team sources."""
+    return is_store(folder) or (is_store(folder / "store") and os.path.exists(folder / "sources.jsonl"))  # noqa: PTH110
+
+
+def _inherited(top: Path) -> Rules:
+    """The rules from the repository's root down. A folder that is named outright is read even if they ignore it."""
+    none = rules = Rules(str(top), b"", None)
+    if tree := work_tree(top):
+        rules = _with_file(tree, main_tree(tree) / ".git/info/exclude", none)
+        for folder in reversed(top.parents[: len(top.relative_to(tree).parts)]):
+            rules = _with_file(folder, folder / ".gitignore", rules)
+    return none if tree and tree != top and rules.ignore(f"{top}{os.sep}") else rules
+
+
+def _with_file(folder: Path, file: Path, above: Rules) -> Rules:
+    with suppress(OSError):
+        return Rules(str(folder), file.read_bytes(), above)
+    return above

@@ -1,0 +1,27 @@
+"""Keeps up with folders by looking again. An unchanged file costs a stat, and this works on any file system."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+from bywhom.errors import InvalidInput
+from bywhom.records import AddReport
+
+# However large the folders, looking takes at most one part in this many of the time.
+_REST = 10
+
+
+def watching(
+    add: Callable[[], AddReport], folders: Sequence[str | os.PathLike[str]], interval: float
+) -> Iterator[AddReport]:
+    if odd := [folder for folder in folders if not os.path.isdir(os.path.expanduser(folder))]:  # noqa: PTH111, PTH112
+        raise InvalidInput(f"{odd[0]} is not a folder; only folders can be watched")
+    report = add()
+    yield report
+    while True:
+        time.sleep(interval)
+        began, earlier, report = time.monotonic(), report, add()
+        if report.changed or set(report.failed) - set(earlier.failed):
+            yield report
+        else:
+            time.sleep(max(0.0, _REST * (time.monotonic() - began) - interval))

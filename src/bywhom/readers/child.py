@@ -1,0 +1,114 @@
+"""Runs parsers in a child process, so that one that hangs, swells or crashes costs only its own file.
+
+It bounds time and memory. It is no security boundary: the child has the user's rights.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import IO, Any
+
+from bywhom.errors import InvalidInput, OverLimit
+from bywhom.readers import formats
+from bywhom.readers.file import Allowance, File, Item
+from bywhom.records import Limits
+
+_PULSE, _GONE = "pulse", "gone"
+
+
+class Child:
+    """One process serves a whole batch, and is replaced if it has to be ended."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._process: subprocess.Popen[bytes] | None = None
+        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def read(self, content: bytes, name: str) -> list[Item]:
+        try:
+            reply = self._exchange(content, name)
+        except queue.Empty:
+            self.close()
+            raise OverLimit(f"reading it took over {self._limits.parse_seconds} s", "parse_seconds") from None
+        if isinstance(reply, InvalidInput):
+            raise reply
+        if not isinstance(reply, list):
+            self.close()
+            what = "crashed its parser, or needs" if reply == _GONE else "needs"
+            raise OverLimit(f"it {what} over {self._limits.parse_memory_mb} MB to read", "parse_memory_mb")
+        return reply
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            process.kill()
+            process.wait()
+            with suppress(OSError):
+                assert process.stdin
+                process.stdin.close()
+
+    def _exchange(self, content: bytes, name: str) -> Any:
+        if self._process is None:
+            # -P keeps the current folder, which may be anyone's, off the import path.
+            command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
+            environment = os.environ | {"ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1"}
+            self._process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment
+            )
+            self._replies = queue.SimpleQueue()
+            threading.Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
+        assert self._process.stdin
+        with suppress(OSError):
+            _send(self._process.stdin, (content, name, self._limits))
+        while (reply := self._replies.get(timeout=self._limits.parse_seconds)) == _PULSE:
+            pass
+        return reply
+
+
+def _relay(stream: IO[bytes], replies: "queue.SimpleQueue[Any]") -> None:
+    with stream, suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            replies.put(pickle.load(stream))
+    replies.put(_GONE)
+
+
+def _send(stream: IO[bytes], value: object) -> None:
+    stream.write(pickle.dumps(value))
+    stream.flush()
+
+
+def _cap_memory(megabytes: int) -> None:
+    """Linux enforces this. Windows has no such call, and macOS ignores it."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 1_000_000,) * 2)
+
+
+def _serve() -> None:
+    # What a parser prints must not get in among the replies.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        content, name, limits = pickle.load(sys.stdin.buffer)
+        _cap_memory(limits.parse_memory_mb)
+        file = File(content, name, limits, Allowance(limits.inflated_mb), pulse=lambda: _send(replies, _PULSE))
+        _send(replies, _outcome(file))
+
+
+def _outcome(file: File) -> list[Item] | InvalidInput | None:
+    try:
+        return list(formats.read(file))
+    except MemoryError:
+        return None
+    except Exception as error:
+        return error if isinstance(error, InvalidInput) else InvalidInput(formats.cause_of(error))
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,62 @@
+"""Microsoft's older container: an Outlook message, an Excel 97 workbook, or an office file under a password."""
+
+import datetime
+import io
+import struct
+from collections.abc import Iterator
+from typing import Any
+
+import olefile
+
+from bywhom.errors import InvalidInput, UnknownFormat
+from bywhom.readers import html, workbook
+from bywhom.readers.decoding import as_text
+from bywhom.readers.file import File, Item, Notice
+from bywhom.readers.formats import read_member
+from bywhom.readers.mail import letter
+
+# Property ids and types, from Microsoft's MS-OXPROPS.
+_HEADERS = {"To": "0E04", "Cc": "0E03", "Subject": "0037"}
+_SENDER, _SENDER_ADDRESS, _BODY, _HTML, _ATTACHED, _ATTACHED_NAME = "0C1A", "0C1F", "1000", "1013", "3701", "3707"
+_SENT, _DELIVERED, _CODE_PAGE = 0x00390040, 0x0E060040, 0x3FFD0003
+_PROPERTIES = "__properties_version1.0"
+
+
+def read(file: File) -> Iterator[Item]:
+    container = olefile.OleFileIO(io.BytesIO(file.content), raise_defects=olefile.DEFECT_FATAL)
+    if container.exists("EncryptedPackage"):
+        raise InvalidInput("it is encrypted; save a copy without a password")
+    if container.exists("Workbook") or container.exists("Book"):
+        yield from workbook.read(file)
+    elif container.exists(_PROPERTIES):
+        yield from _message(file, container)
+    else:
+        raise UnknownFormat("it is in an old Office format; save it as .docx or .pptx")
+
+
+def _message(file: File, container: Any) -> Iterator[Item]:
+    listed = container.openstream(_PROPERTIES).read()[32:]
+    fixed = {tag: value for tag, _, value in struct.iter_unpack("<IIQ", listed[: len(listed) // 16 * 16])}
+
+    def stream(id: str, kind: str, within: str = "") -> bytes:
+        name = f"{within}__substg1.0_{id}{kind}"
+        return bytes(container.openstream(name).read()) if container.exists(name) else b""
+
+    def text(id: str, within: str = "") -> str:
+        narrow = as_text(stream(id, "001E", within), f"cp{fixed.get(_CODE_PAGE, 0) & 0xFFFFFFFF}")
+        return (stream(id, "001F", within).decode("utf-16-le", errors="replace") or narrow).rstrip("\x00")
+
+    ticks = fixed.get(_SENT) or fixed.get(_DELIVERED)
+    sent = datetime.datetime(1601, 1, 1, tzinfo=datetime.UTC) + datetime.timedelta(seconds=(ticks or 0) // 10**7)
+    date, address = sent.isoformat() if ticks else None, text(_SENDER_ADDRESS)
+    headers = {name: text(id) for name, id in _HEADERS.items()} | {"Date": date or ""}
+    headers["From"] = " ".join(filter(None, (text(_SENDER), f"<{address}>" if "@" in address else "")))
+    body, page = text(_BODY), stream(_HTML, "0102")
+    if not body.strip() and page.strip():
+        body = html.markdown(html.parse(html.decode_markup(page)))
+    elif not body.strip() and stream("1009", "0102"):
+        yield Notice("its body is only in RTF, and was not read; save it as .eml")
+    yield letter(headers, body, date)
+    for folder in sorted({path[0] for path in container.listdir() if path[0].startswith("__attach")}):
+        if content := stream(_ATTACHED, "0102", f"{folder}/"):
+            yield from read_member(file, content, text(_ATTACHED_NAME, f"{folder}/"))

@@ -1,0 +1,109 @@
+"""Tells a file's format, by its content first and its name second, and gives it to that format's reader."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib import import_module
+from pathlib import PurePath
+
+from bywhom.errors import EmptyInput, InvalidInput, MissingExtra, OverLimit, UnknownFormat
+from bywhom.readers import plugins
+from bywhom.readers.decoding import as_text, marked_encoding
+from bywhom.readers.file import File, Item, Notice, Reader
+
+_SIGNATURES = {
+    b"%PDF-": "pdf",
+    b"PK\x03\x04": "archive",
+    b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": "compound",
+    b"\x89PNG\r\n": "ocr",
+    b"\xff\xd8\xff": "ocr",
+}
+_BINARY = ".pdf .docx .docm .pptx .xlsx .xlsm .xlsb .ods .odt .epub .zip .msg .png .jpg .jpeg".split()
+_TEXT = {
+    "markdown": ".md .markdown .mdown .mkd .mdx .qmd .adoc",
+    "rst": ".rst",
+    "html": ".html .htm .xhtml",
+    # Many programs export a table as text or HTML, and call it .xls.
+    "delimited": ".csv .tsv .tab .psv .xls",
+    "mail": ".eml .mbox",
+    "calendars": ".ics",
+    "subtitles": ".vtt .srt",
+    "structured": ".json .jsonl .ndjson .canvas",
+    "code": ".py .pyi .js .jsx .mjs .cjs .ts .tsx .go .rs .java .kt .scala .swift .c .h .cc .cpp .hpp .cs .rb .php .pl"
+    " .lua .r .jl .ex .exs .erl .hs .clj .dart .zig .sh .bash .zsh .ps1 .sql .tf .proto .graphql .vue .svelte .css"
+    " .scss .yaml .yml .toml .ini .cfg .conf .xml .gradle .cmake",
+}
+_BY_SUFFIX = {suffix: module for module, suffixes in _TEXT.items() for suffix in suffixes.split()}
+_WANTED = {"", ".txt", ".text", *_BINARY, *_BY_SUFFIX}
+_GENERATED = re.compile(r"(?:.*[.-]lock\.(?:json|yaml)|npm-shrinkwrap\.json|.*\.min\.(?:js|css)|~\$.*)$")
+_OPENINGS = {
+    "html": r"(?is)(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype html|html|head|body|table)\b",
+    "subtitles": r"WEBVTT|\d+\s*\n\d\d:\d\d:\d\d,\d+ -->",
+    "calendars": r"(?i)BEGIN:VCALENDAR",
+    "mail": r"(?i)From \S+ .*\d\d:\d\d.*\n[\w-]+:|(?=[\w-]+:)(?:.+\n)*?(?:MIME-Version|Message-ID|Received):",
+    "structured": r'\{\s*"|\[\s*\{\s*"',
+}
+# These run no parser but our own, in Python, so they need no process of their own.
+_PLAIN = {"markdown", "rst", "code", "delimited", "subtitles", "structured"}
+
+
+def is_wanted(name: str) -> bool:
+    """Whether a file met in a folder or an archive is opened. One that is named outright always is."""
+    stem, dot, suffix = name.lower().rpartition(".")
+    known = not dot or f".{suffix}" in _WANTED or f".{suffix}" in plugins.suffixes() or name.endswith(".jsonl.zst")
+    return known and not _GENERATED.match(stem + dot + suffix)
+
+
+def format_of(file: File) -> str:
+    """The name of its reader's module."""
+    if file.suffix in plugins.suffixes():
+        return "plugins"
+    if not file.content.strip():
+        raise EmptyInput("it is empty")
+    if found := next((module for start, module in _SIGNATURES.items() if file.content.startswith(start)), None):
+        return found
+    if file.suffix == ".pdf" and b"%PDF-" in file.content[:1024]:
+        return "pdf"
+    if file.content.startswith(b"{\\rtf"):
+        raise UnknownFormat("it is an RTF file; save it as .docx")
+    start = file.content[:8192]
+    opening = (as_text(start) if marked_encoding(start) else start.decode("latin-1")).replace("\r\n", "\n").lstrip()
+    seen = next((module for module, pattern in _OPENINGS.items() if re.match(pattern, opening)), None)
+    if file.suffix in _BINARY and not (file.suffix == ".msg" and seen == "mail"):
+        raise InvalidInput(f"it is named {file.suffix} but is not such a file; it may be damaged or misnamed")
+    named = _BY_SUFFIX.get(file.suffix)
+    # Code and Markdown may well open with HTML or JSON.
+    whole_page = seen == "html" and named == "markdown" and re.match(r"(?i)<!doctype|<html", opening)
+    return named if named in ("code", "markdown", "rst") and not whole_page and named else seen or named or "markdown"
+
+
+def is_plain(file: File) -> bool:
+    return format_of(file) in _PLAIN
+
+
+def read(file: File) -> Iterator[Item]:
+    reader: Reader = import_module(f"bywhom.readers.{format_of(file)}").read
+    return reader(file)
+
+
+def read_member(parent: File, content: bytes, name: str) -> Iterator[Item]:
+    """A file within another. If it cannot be read, the rest still are."""
+    try:
+        if not is_wanted(name.rpartition("/")[2]):
+            return
+        parent.limits.require_size(len(content))
+        items = list(read(parent.member(content, name)))
+    except (EmptyInput, UnknownFormat):
+        return
+    except Exception as error:
+        if isinstance(error, MemoryError) or (isinstance(error, OverLimit) and error.setting == "inflated_mb"):
+            raise
+        items = [Notice(cause_of(error), failed=not isinstance(error, MissingExtra))]
+    for item in items:
+        item = item if isinstance(item, Notice) else replace(item, title=item.title or PurePath(name).stem)
+        yield replace(item, part="/".join(filter(None, (name, item.part))))
+
+
+def cause_of(error: Exception) -> str:
+    """Parsers raise errors of every kind on a damaged file, and their messages may quote it."""
+    return str(error) if isinstance(error, InvalidInput) else f"it is cut short or damaged ({type(error).__name__})"

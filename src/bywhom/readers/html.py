@@ -1,0 +1,176 @@
+"""Web pages: the main content, as Markdown. Word files, books and mail come through here too."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree, html
+
+from bywhom.errors import EmptyInput, InvalidInput
+from bywhom.language.dates import date_or_none
+from bywhom.readers.decoding import decode
+from bywhom.readers.file import File, Item
+from bywhom.readers.layout import converted, table
+from bywhom.records import Document
+
+Element = html.HtmlElement
+
+_UNSEEN = "script style title template svg iframe object select button noscript ix:header".split()
+_AROUND = {"nav", "footer", "aside", "dialog", "navigation", "banner", "contentinfo", "complementary", "search"}
+_FURNITURE = re.compile(
+    r"(?:^|[\s_-])(?:nav|navbar|navbox|menu|sidebar|breadcrumbs?|cookies?|footer|toc|editsection|sr-only|noprint"
+    r"|headerlink|hash-link)(?:$|[\s_-])"
+)
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = {
+    *"address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form"
+    " header hr main nav ol p section summary table tbody td tfoot th thead tr ul".split(),
+    *_HEADINGS,
+    "li",
+    "pre",
+}
+# A part that holds less of the page's words than this is not its main content, and one that holds more is no menu.
+_SUBSTANTIAL = 0.4
+
+
+def read(file: File) -> Iterator[Item]:
+    yield page(file.content)
+
+
+def page(content: bytes, encoding: str | None = None) -> Document:
+    root = parse(decode_markup(content, encoding))
+    said = {(m.get("name") or m.get("property") or "").lower(): m.get("content") for m in root.iter("meta")}
+    title = " ".join((root.findtext(".//title") or "").split())
+    date = date_or_none(said.get("article:published_time") or said.get("date"))
+    return converted(markdown(_main_content(root)), title, date, said.get("author"))
+
+
+def decode_markup(content: bytes, encoding: str | None = None) -> str:
+    declared = re.search(rb"(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", content[:4096], re.IGNORECASE)
+    return decode(content, encoding or (declared[1].decode() if declared else None))
+
+
+def parse(text: str) -> Element:
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # XHTML may close an element as <title/>, which to an HTML parser swallows all that follows.
+    text = re.sub(r"<(title|script|style|textarea|iframe)\b[^<>]*/>", "", text)
+    try:
+        root: Element = html.document_fromstring(text.encode(), parser)
+    except etree.ParserError as error:
+        raise EmptyInput("it has no text") from error
+    if any("depth" in entry.message for entry in parser.error_log):
+        raise InvalidInput("its elements are nested too deeply to read")
+    return root
+
+
+def markdown(root: Element) -> str:
+    _drop_unseen(root)
+    writer = _Writer()
+    writer.walk(root)
+    return writer.text()
+
+
+def _drop_unseen(root: Element) -> None:
+    for element in list(root.iterdescendants()):
+        hidden = element.get("hidden") == "" or re.search(r"display:\s*none", element.get("style", ""))
+        if element.tag in _UNSEEN or hidden:
+            element.drop_tree()
+
+
+def _main_content(root: Element) -> Element:
+    _drop_unseen(root)
+    marked = (root.xpath(path) for path in ("//main | //*[@role='main']", "//article"))
+    main = next(
+        (found[0] for found in marked if len(found) == 1 and _size(found[0]) > _size(root) * _SUBSTANTIAL), root
+    )
+    most = _size(main) * _SUBSTANTIAL
+    for element in list(main.iterdescendants()):
+        named = _FURNITURE.search(f"{element.get('class', '')} {element.get('id', '')}".lower())
+        # A heading's id is made from its words, and a margin note within the main content is content.
+        furniture = (named and element.tag not in _HEADINGS and not _opens_with_heading(element)) or (
+            {element.tag, element.get("role")} & (_AROUND if main is root else {"nav", "navigation"})
+        )
+        if furniture and _size(element) < most:
+            element.drop_tree()
+    return main
+
+
+def _opens_with_heading(element: Element) -> bool:
+    return element.tag == "section" and any(child.tag in _HEADINGS for child in element[:2])
+
+
+def _size(element: Element) -> int:
+    return len("".join(element.text_content().split()))
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self._blocks: list[str] = []
+        self._words: list[str] = []
+        self._prefix, self._depth = "", 0
+
+    def text(self) -> str:
+        self._flush()
+        return re.sub(r"(?m)^( *(?:-|\d+\.) .*)\n\n(?= *(?:-|\d+\.) )", "\\1\n", "\n\n".join(self._blocks))
+
+    def walk(self, root: Element) -> None:
+        """Without recursion, since generated pages nest hundreds deep."""
+        walker, numbers = etree.iterwalk(root, events=("start", "end")), [0]
+        for event, element in walker:
+            if element.tag in _BLOCKS:
+                self._flush()
+            if element.tag in ("ol", "ul"):
+                numbers = [*numbers, int(element.tag == "ol")] if event == "start" else numbers[:-1]
+            if event == "end":
+                self._prefix = "" if element.tag == "li" or element.tag in _HEADINGS else self._prefix
+                self._add(element.tail if element is not root else "")
+            elif (whole := _whole(element)) is not None:
+                self._blocks += filter(None, [whole])
+                walker.skip_subtree()
+            else:
+                self._open(element, numbers)
+
+    def _open(self, element: Element, numbers: list[int]) -> None:
+        if element.tag in _HEADINGS:
+            self._prefix = "#" * _HEADINGS[element.tag] + " "
+        elif element.tag == "li":
+            self._prefix = "   " * max(0, len(numbers) - 2) + (f"{numbers[-1]}. " if numbers[-1] else "- ")
+            numbers[-1] += bool(numbers[-1])
+        elif element.tag == "br":
+            self._words.append(" " if self._prefix else "\n")
+        elif element.tag == "input" and element.get("type") == "checkbox":
+            self._words.append("[x] " if "checked" in element.attrib else "[ ] ")
+        elif element.tag in ("del", "s", "strike"):
+            self._words.append("(struck out:) ")
+        self._add(element.text)
+
+    def _add(self, text: str | None) -> None:
+        self._words.append(re.sub(r"\s+", " ", text or ""))
+
+    def _flush(self) -> None:
+        lines = (" ".join(line.replace("\u200b", "").split()) for line in "".join(self._words).split("\n"))
+        self._words = []
+        if text := re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip():
+            # The page's own words must not turn into a heading.
+            self._blocks.append(self._prefix + re.sub(r"(?m)^(?=#+ |[-=]+$|```)", "\\\\", text))
+            self._prefix = ""
+
+
+def _whole(element: Element) -> str | None:
+    """Code, and a table of data. A table that only lays out the page is read cell by cell, as paragraphs."""
+    if element.tag == "pre":
+        for line_end in element.iter("br"):
+            line_end.tail = f"\n{line_end.tail or ''}"
+        return f"```\n{code}\n```" if (code := element.text_content().strip("\n")) else ""
+    if element.tag != "table" or element.xpath(".//table | .//h1 | .//h2 | .//h3 | .//pre"):
+        return None
+    for part in element.iter("br", *_BLOCKS):
+        part.text, part.tail = f" {part.text or ''}", f" {part.tail or ''}"
+    rows = [[text for cell in row.iter("td", "th") for text in _spread(cell)] for row in element.iter("tr")]
+    if sum(sum(map(bool, row)) > 1 for row in rows) < 2 or any(len(cell) > 1500 for row in rows for cell in row):
+        return None
+    return "\n\n".join(filter(None, (*(c.text_content().strip() for c in element.iter("caption")), table(rows))))
+
+
+def _spread(cell: Element) -> list[str]:
+    span = cell.get("colspan", "1")
+    return [cell.text_content().strip(), *[""] * (min(int(span), 50) - 1 if span.isdecimal() else 0)]

@@ -1,0 +1,50 @@
+"""Builds a document's text from parts that each have a place of their own, such as pages or rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bywhom.errors import EmptyInput
+from bywhom.language.sentences import chunks
+from bywhom.readers.decoding import cleaned
+from bywhom.readers.markdown import read_markdown
+from bywhom.records import PASSAGE_SIZE, Document, Section
+
+
+class Layout:
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._sections: list[Section] = []
+        self.length = 0
+
+    def add(self, text: str, locator: str, heading: str = "") -> None:
+        if text := cleaned(text).strip():
+            spans = chunks(text, PASSAGE_SIZE)
+            self._sections += [Section(self.length + a, self.length + b, locator, heading) for a, b in spans]
+            self._parts.append(text)
+            self.length += len(text) + 2
+
+    def document(self, title: str | None = None, date: str | None = None, author: str | None = None) -> Document:
+        if not self._parts:
+            raise EmptyInput("it has no text")
+        return Document("\n\n".join(self._parts) + "\n", tuple(self._sections), title or None, date, author or None)
+
+
+def converted(markdown: str, title: str | None = None, date: str | None = None, author: str | None = None) -> Document:
+    """A document that was turned into Markdown. Its lines are not the original's, so places are by paragraph."""
+    if not markdown.strip():
+        raise EmptyInput("it has no text")
+    read = read_markdown(cleaned(markdown).strip() + "\n")
+    sections, number, counted = [], 1, 0
+    for section in read.sections:
+        number, counted = number + read.text.count("\n\n", counted, section.start), section.start
+        sections.append(replace(section, locator=", ".join(filter(None, (section.heading, f"paragraph {number}")))))
+    title, date, author = read.title or title, read.date or date, read.author or author
+    return replace(read, sections=tuple(sections), title=title or None, date=date, author=author or None)
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """In Markdown, with the first row as its header."""
+    lines = [[" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows if any(map(str.strip, row))]
+    if not lines:
+        return ""
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [lines[0], ["---"] * len(lines[0]), *lines[1:]])

@@ -1,0 +1,100 @@
+"""Mail: one message, or an mbox of many. Each message is a source, and so is each attachment that can be read."""
+
+import email
+import email.policy
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from email.header import decode_header
+from email.message import EmailMessage
+from email.utils import parsedate_to_datetime
+
+from bywhom.errors import EmptyInput
+from bywhom.readers import html
+from bywhom.readers.decoding import as_text, marked_encoding
+from bywhom.readers.file import File, Item
+from bywhom.readers.formats import read_member
+from bywhom.readers.layout import Layout
+from bywhom.records import Document
+
+_SHOWN = ("From", "To", "Cc", "Date", "Subject")
+_POSTMARK = re.compile(rb"(?m)^From \S+ .*\d\d:\d\d.*\n")
+
+
+def read(file: File) -> Iterator[Item]:
+    content = as_text(file.content).encode() if marked_encoding(file.content) else file.content
+    messages = [part for part in _POSTMARK.split(content) if part.strip()]
+    boxed = file.suffix == ".mbox" or (len(messages) > 1 and content.startswith(b"From "))
+    for raw in messages if boxed else [content.lstrip()]:
+        raw = re.sub(rb"(?m)^>(>*From )", rb"\1", raw) if boxed else raw
+        message = email.message_from_bytes(raw, policy=email.policy.default)
+        part = _header(message, "Message-ID").strip("<>") or hashlib.sha256(raw.strip()).hexdigest()[:16]
+        with suppress(*[EmptyInput] * boxed):
+            for item in _items(file, message):
+                yield replace(item, part="/".join(filter(None, (part, item.part)))) if boxed else item
+        file.pulse()
+
+
+def letter(headers: Mapping[str, str], body: str, date: str | None) -> Document:
+    layout = Layout()
+    layout.add("\n".join(f"{name}: {headers[name]}" for name in _SHOWN if headers.get(name)), "headers")
+    layout.add(body, "body")
+    return layout.document(headers.get("Subject"), date, headers.get("From"))
+
+
+def _items(file: File, message: EmailMessage) -> Iterator[Item]:
+    headers, date = {name: _header(message, name) for name in _SHOWN}, None
+    with suppress(ValueError, OverflowError):
+        date = parsedate_to_datetime(headers["Date"]).isoformat()
+    parts = list(_leaves(message))
+    shown = [
+        part for part in parts if part.get_content_type() in ("text/plain", "text/html") and not part.get_filename()
+    ]
+    yield letter(headers, "\n\n".join(map(_body, shown)), date)
+    for number, part in enumerate((part for part in parts if part not in shown), start=1):
+        if part.get_content_type() == "message/rfc822":
+            content, name = next(part.iter_parts()).as_bytes(), f"message-{number}.eml"
+        else:
+            content, name = _payload(part), part.get_filename() or ""
+        # A picture within the text is a logo or a signature.
+        if name and not (part.get_content_maintype() == "image" and not part.is_attachment()):
+            yield from read_member(file, content, name)
+
+
+def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:
+    """Of alternatives, the plain one, unless it is empty."""
+    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+        yield part
+        return
+    inner = [one for one in part.iter_parts() if isinstance(one, EmailMessage)]
+    if part.get_content_subtype() == "alternative":
+        plain = [one for one in inner if one.get_content_type() == "text/plain" and _payload(one).strip()]
+        inner = plain[:1] or inner[-1:]
+    for one in inner:
+        yield from _leaves(one)
+
+
+def _body(part: EmailMessage) -> str:
+    text = as_text(_payload(part), part.get_content_charset())
+    if part.get_content_subtype() == "html" and text.strip():
+        return html.markdown(html.parse(text))
+    return re.sub(r" \r?\n(?=\S)", " ", text) if part.get_param("format") == "flowed" else text
+
+
+def _payload(part: EmailMessage) -> bytes:
+    payload = part.get_payload(decode=True)
+    return payload if isinstance(payload, bytes) else b""
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    """From its raw form, since the standard parser raises on some real headers, and loses bytes that are not UTF-8."""
+    raw = next((str(value) for key, value in message.raw_items() if key.lower() == name.lower()), "")
+    text = " ".join(as_text(raw.encode(errors="surrogateescape"), message.get_content_charset()).split())
+    with suppress(email.errors.HeaderParseError):
+        words = decode_header(text)
+        return "".join(
+            w if isinstance(w, str) else as_text(w, c) if c else w.decode("raw-unicode-escape") for w, c in words
+        )
+    return text

@@ -1,0 +1,62 @@
+"""Text in pictures, with the `ocr` extra. Its models come in its wheel, so nothing is downloaded."""
+
+import io
+import os
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+from bywhom.errors import MissingExtra
+from bywhom.readers.file import File, Item
+from bywhom.readers.layout import Layout
+from bywhom.records import MACHINE_READ
+
+_LONGEST_SIDE = 4000
+
+
+def is_installed() -> bool:
+    return find_spec("rapidocr") is not None
+
+
+def missing(what: str) -> MissingExtra:
+    return MissingExtra(f'{what}; that needs OCR: pip install "bywhom[ocr]"')
+
+
+def read(file: File) -> Iterator[Item]:
+    if not is_installed():
+        raise missing("it is a picture")
+    from PIL import Image, ImageOps
+
+    picture = ImageOps.exif_transpose(Image.open(io.BytesIO(file.content))).convert("RGBA")
+    picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    layout = Layout()
+    layout.add("\n".join(lines(Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture))), MACHINE_READ)
+    yield layout.document()
+
+
+def lines(picture: Any) -> list[str]:
+    """From the top. Pieces that stand side by side, as in a table's row, make one line."""
+    found = _engine()(picture.convert("RGB"))
+    if not getattr(found, "txts", None):
+        return []
+    rows: list[tuple[float, list[tuple[float, str]]]] = []
+    for box, text in sorted(zip(found.boxes, found.txts, strict=True), key=lambda piece: piece[0][:, 1].mean()):
+        middle, height = box[:, 1].mean(), box[:, 1].max() - box[:, 1].min()
+        if not rows or middle - rows[-1][0] > height / 2:
+            rows.append((middle, []))
+        rows[-1][1].append((box[:, 0].min(), text))
+    return [" ".join(text for _, text in sorted(pieces)) for _, pieces in rows]
+
+
+@cache
+def _engine() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        from rapidocr import RapidOCR
+    except ImportError as error:
+        # OpenCV needs libGL, which servers often lack.
+        raise MissingExtra(
+            f"OCR does not load ({error}); on Debian or Ubuntu, install libgl1 and libglib2.0-0"
+        ) from error
+    return RapidOCR(params={"Global.log_level": "critical"})

@@ -1,0 +1,42 @@
+"""A ZIP file, opened within the limit on inflation. Office files and books are such packages."""
+
+import io
+import zipfile
+
+from lxml import etree
+
+from bywhom.errors import InvalidInput
+from bywhom.language.dates import date_or_none
+from bywhom.readers.file import File
+
+_DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
+
+
+def open_package(file: File) -> zipfile.ZipFile:
+    """zipfile never inflates a member past its stated size, so the stated sizes can be trusted as bounds."""
+    try:
+        package = zipfile.ZipFile(io.BytesIO(file.content))
+    except zipfile.BadZipFile as error:
+        raise InvalidInput("it is cut short or damaged; get a whole copy") from error
+    if any(member.flag_bits & 1 for member in package.infolist()):
+        raise InvalidInput("it is encrypted; save a copy without a password")
+    file.allowance.spend(sum(member.file_size for member in package.infolist()))
+    return package
+
+
+def xml(package: zipfile.ZipFile, name: str) -> etree._Element:
+    return etree.fromstring(package.read(name), etree.XMLParser(resolve_entities=False, remove_comments=True))
+
+
+def property_of(root: etree._Element, name: str) -> str | None:
+    return (root.findtext(f".//{_DUBLIN_CORE}{name}") or "").strip() or None
+
+
+def date_and_author(package: zipfile.ZipFile) -> tuple[str | None, str | None]:
+    """When it was last saved, and by whom it was made. Its stated title is left out: that is mostly its template's."""
+    name = next((name for name in ("docProps/core.xml", "meta.xml") if name in package.namelist()), None)
+    if name is None:
+        return None, None
+    root = xml(package, name)
+    date = date_or_none(root.findtext(".//{*}modified") or property_of(root, "date"))
+    return date and date[:10], property_of(root, "creator") or root.findtext(".//{*}initial-creator")

@@ -1,0 +1,83 @@
+"""PDF files, by page. A page that is mostly a picture is read by OCR."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pypdfium2
+from pypdfium2 import raw
+
+from bywhom.errors import InvalidInput
+from bywhom.language.dates import date_or_none
+from bywhom.readers import ocr
+from bywhom.readers.file import File, Item, Notice
+from bywhom.readers.layout import Layout
+from bywhom.records import MACHINE_READ
+
+# A scan may carry a stamped header or page number as text, but no more than this many letters.
+_FEW_LETTERS = 200
+_LEAST_PICTURE_SHARE = 0.1
+# In pixels, on the longer side: about 170 dots an inch on A4, and as much as the OCR models take.
+_RENDERED = 2000
+
+
+def read(file: File) -> Iterator[Item]:
+    pdf, layout, unread = _opened(file.content), Layout(), []
+    file.require_pages(len(pdf))
+    for number in range(1, len(pdf) + 1):
+        page = pdf[number - 1]
+        text, locator = _text(page), f"page {number}"
+        layout.add(text, locator)
+        if _is_scan(page, text):
+            if ocr.is_installed():
+                picture = page.render(scale=_RENDERED / max(page.get_size())).to_pil()
+                seen = (line for line in ocr.lines(picture) if "".join(line.split()) not in "".join(text.split()))
+                layout.add("\n".join(seen), f"{locator}, {MACHINE_READ}")
+            else:
+                unread.append(number)
+        page.close()
+        file.pulse()
+    if unread and not layout.length:
+        raise ocr.missing("it is a scan")
+    if unread:
+        pages = ", ".join(map(str, unread[:8])) + (f" and {len(unread) - 8} more" if unread[8:] else "")
+        yield Notice(str(ocr.missing(f"the picture on page {pages} was not read")))
+    said = pdf.get_metadata_dict()
+    stamp = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", said.get("ModDate") or said.get("CreationDate") or "")
+    yield layout.document(
+        _title(said.get("Title", "")), date_or_none("-".join(stamp.groups()) if stamp else None), said.get("Author")
+    )
+
+
+def _opened(content: bytes) -> Any:
+    try:
+        return pypdfium2.PdfDocument(content)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise InvalidInput("it is encrypted; save a copy without a password") from error
+        raise InvalidInput("it is cut short or damaged; get a whole copy") from error
+
+
+def _text(page: Any) -> str:
+    """PDFium marks a hyphen that only broke a line. A font with no Unicode table gives control characters."""
+    text = re.sub("[\x02\ufffe](?:\r\n)?", "", page.get_textpage().get_text_range())
+    noise = "[\x00-\x08\x0b\x0c\x0e-\x1f\ue000-\uf8ff\ufffd]"
+    return "" if len(re.findall(noise, text)) > len(text) / 4 else re.sub(noise, " ", text)
+
+
+def _is_scan(page: Any, text: str) -> bool:
+    letters = len("".join(text.split()))
+    if letters > _FEW_LETTERS:
+        return False
+    if not letters:
+        # Its words may also be drawn as outlines, or in a font that cannot be read back.
+        return next(page.get_objects(), None) is not None
+    boxes = [picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return bool(covered > _LEAST_PICTURE_SHARE * page.get_width() * page.get_height())
+
+
+def _title(stated: str) -> str | None:
+    """Programs fill this in with a file's name or their own."""
+    made_up = re.search(r"^(?:untitled|microsoft|powerpoint|slide \d|document\d*$)|\.\w{3,4}$", stated.strip(), re.I)
+    return None if made_up else stated.strip()

@@ -1,0 +1,54 @@
+"""Meeting transcripts in WebVTT and SRT, as conversations. A message's id is the time at which it starts."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bywhom.errors import EmptyInput
+from bywhom.readers.decoding import decode
+from bywhom.readers.file import File, Item
+from bywhom.records import Conversation, Message
+
+_CUE = re.compile(r"^[ \t]*(?:(\d+):)?(\d\d:\d\d)[.,]\d+\s+-->.*\n((?:.*\S.*\n?)*)", re.MULTILINE)
+_SPEAKER = re.compile(r"\s*<v(?:\.\S+)?\s([^>]+)>|(?:>> ?)?(?:\[([^\]\n]{1,40})\]|([^\W\d][^:\n.?!,]{0,39})): ")
+# In characters. Cues are cut to fit a screen, so one speaker's are joined until a sentence ends after this.
+_TURN = 400
+
+
+def read(file: File) -> Iterator[Item]:
+    turns: list[Message] = []
+    ids: set[str] = set()
+    shown: list[str] = []
+    for hours, time, cue in _CUE.findall(decode(file.content)):
+        speaker, lines = _spoken(cue)
+        # Rolling captions repeat the line before.
+        words, shown = " ".join(line for line in lines if line not in shown or speaker), lines
+        if words and turns and speaker in (None, turns[-1].speaker) and _goes_on(turns[-1].text):
+            turns[-1] = replace(turns[-1], text=f"{turns[-1].text} {words}")
+        elif words:
+            id = f"{int(hours or 0):02}:{time}"
+            id = f"{id} ({len(turns) + 1})" if id in ids else id
+            ids.add(id)
+            turns.append(Message(id, speaker or (turns[-1].speaker if turns else None), words))
+    if not turns:
+        raise EmptyInput("it has no captions")
+    yield Conversation(turns)
+
+
+def _spoken(cue: str) -> tuple[str | None, list[str]]:
+    match = _SPEAKER.match(cue)
+    # "So the plan is: ..." is no name.
+    if match and match[3] and any(word.islower() and len(word) > 3 for word in match[3].split()[1:]):
+        match = None
+    if match and match[3] and len(match[3].split()) > 1 and match[3].split()[-1].islower() and "(" not in match[3]:
+        match = None
+    lines = (
+        html.unescape(re.sub(r"<[^<>]*>|\{\\[^{}]*\}", "", line)).strip()
+        for line in cue[match.end() if match else 0 :].split("\n")
+    )
+    return (html.unescape(next(filter(None, match.groups()))).strip() if match else None), list(filter(None, lines))
+
+
+def _goes_on(text: str) -> bool:
+    return len(text) < (_TURN if text.endswith((".", "?", "!", "。")) else 2 * _TURN)

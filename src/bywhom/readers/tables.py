@@ -1,0 +1,115 @@
+"""Sheets of any format: each row set out with its column's names, and what each column adds up to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from unicodedata import normalize
+
+from bywhom.readers.layout import Layout
+from bywhom.records import Column, Document
+
+Row = tuple[int, list[str]]
+"""Its number in the sheet, and its cells."""
+
+_HEADER_WITHIN = 30
+_AMOUNT = re.compile(
+    r"(?P<open>\()?(?P<sign>[-+−]?)(?P<before>[$€£¥₹]"
+    r"|[A-Z]{3} )? ?(?P<inner>-?)(?P<digits>[.,]?\d[\d.,' ]*?)(?P<power>[eE][-+]?\d\d?)? ?(?P<after>[$€£¥₹%]"
+    r"| [A-Z]{3})?(?(open)\))"
+)
+_SHAPES = {
+    ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?"),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
+}
+_NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
+_TOTAL = re.compile(
+    r"(?:grand |sub-?)?totals?:?|(?:sum|summe|gesamt|totaal|合计|合計|итого|average|mean):?", re.IGNORECASE
+)
+
+
+def tabulate(sheets: Iterable[tuple[str, Iterable[Sequence[str]]]], usual_mark: str | None) -> Document:
+    """`usual_mark` is the decimal mark to take where no value settles it. With None, such a column is not summed."""
+    layout, columns = Layout(), []
+    for name, cells in sheets:
+        rows = [(n, [" ".join(cell.split()) for cell in row]) for n, row in enumerate(cells, start=1)]
+        if rows := [(n, row) for n, row in rows if any(row)]:
+            columns += _add_sheet(layout, name, rows, usual_mark)
+    return replace(layout.document(), columns=tuple(columns))
+
+
+def _add_sheet(layout: Layout, sheet: str, rows: list[Row], usual_mark: str | None) -> list[Column]:
+    def place(n: int) -> str:
+        return f"{sheet}, row {n}" if sheet else f"row {n}"
+
+    top, headed = _top(rows)
+    width = max(len(row) for _, row in rows)
+    stated = rows[top][1] if headed else []
+    names = [(stated[n] if n < len(stated) else "") or f"Column {n + 1}" for n in range(width)]
+    titles = [" ".join(filter(None, row)) for _, row in rows[:top]]
+    heading, span = " > ".join(filter(None, [sheet, *titles[:1]]))[:200], (0, 0)
+    for index, (n, row) in enumerate(rows):
+        if index < top + headed:
+            text = ", ".join(filter(None, row))
+        else:
+            text = "; ".join(f"{name}: {cell}" for name, cell in zip(names, row, strict=False) if cell)
+        span = (layout.length, layout.length + len(text)) if index == top else span
+        layout.add(text, place(n), heading)
+    body = [(n, row) for n, row in rows[top + headed :] if not _TOTAL.fullmatch(next(filter(None, row)))]
+    # "Total Q1" may be a sum of other rows, or a name. At the foot it is a sum, and elsewhere there is no telling.
+    doubtful = [n for n, row in body if re.match(r"(?:sub-?)?totals?\b", next(filter(None, row)), re.IGNORECASE)]
+    body = body[:-1] if doubtful == [rows[-1][0]] else [] if doubtful else body
+    cells = [
+        [(n, normalize("NFKC", row[c])) for n, row in body if c < len(row) and row[c].lower() not in _NOTHING]
+        for c in range(width)
+    ]
+    marks = [_marks([cell for _, cell in column]) for column in cells]
+    settled = {mark for possible in marks if len(possible) == 1 for mark in possible}
+    usual_mark = settled.pop() if len(settled) == 1 else usual_mark
+    return [
+        Column(sheet, name, len(body), len(column), place(rows[top][0]), *span, *_figures(column, possible, usual_mark))
+        for name, column, possible in zip(names, cells, marks, strict=True)
+        if column and headed
+    ]
+
+
+def _top(rows: list[Row]) -> tuple[int, bool]:
+    """Where the table starts, below any titles, and whether that row is a header."""
+    filled = [sum(map(bool, row)) for _, row in rows]
+    usual = max(Counter(filled[: 10 * _HEADER_WITHIN]).items(), key=lambda pair: (pair[0] * pair[1], pair[0]))[0]
+    least = min(usual, max(2, usual * 0.6))
+    top = next((n for n, count in enumerate(filled[:_HEADER_WITHIN]) if count >= least), 0)
+    figures = [cell for cell in rows[top][1] if _AMOUNT.fullmatch(cell) and not re.fullmatch(r"(?:19|20)\d\d", cell)]
+    return top, len(rows) > top + 1 and 3 * len(figures) < filled[top]
+
+
+def _marks(cells: list[str]) -> set[str]:
+    """The decimal marks with which all these are numbers, in one unit."""
+    found = [match for cell in cells if (match := _AMOUNT.fullmatch(cell))]
+    if len(found) < len(cells) or len({_unit(match) for match in found} - {""}) > 1:
+        return set()
+    return {mark for mark, shape in _SHAPES.items() if all(shape.fullmatch(match["digits"]) for match in found)}
+
+
+def _figures(column: list[tuple[int, str]], marks: set[str], usual_mark: str | None) -> tuple[str | None, ...]:
+    """Its sum, minimum, maximum and unit."""
+    if len(marks) > 1 and any(re.search("[.,]", cell) for _, cell in column):
+        marks = marks & {usual_mark}
+    if not marks:
+        return None, None, None, None
+    found = [match for _, cell in column if (match := _AMOUNT.fullmatch(cell))]
+    values = [_value(match, min(marks)) for match in found]
+    return *(f"{value:f}" for value in (sum(values, Decimal()), min(values), max(values))), max(
+        map(_unit, found)
+    ) or None
+
+
+def _value(match: re.Match[str], mark: str) -> Decimal:
+    digits = re.sub(rf"[^\d{mark}]", "", match["digits"]).replace(",", ".")
+    negative = match["open"] or match["inner"] or match["sign"] in ("-", "−")
+    return Decimal(f"{'-' if negative else ''}{digits}{match['power'] or ''}")
+
+
+def _unit(match: re.Match[str]) -> str:
+    return (match["before"] or match["after"] or "").strip()

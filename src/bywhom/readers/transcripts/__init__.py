@@ -1,0 +1,89 @@
+"""Agents' transcripts and chat exports, told apart by the shape of their first records."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path, PurePath
+from typing import IO
+
+import msgspec
+
+from bywhom.errors import InvalidInput
+from bywhom.readers.file import Item, Notice
+from bywhom.readers.transcripts import chat, chatgpt, claude, codex, cursor, gemini, opencode, pi
+from bywhom.readers.transcripts.common import Opener, loads, records
+from bywhom.records import Conversation
+
+_BY_LINE = (gemini.read, codex.read, pi.read, claude.read, cursor.read, chat.read)
+_WHOLE = (chatgpt.read_whole, gemini.read_whole, opencode.read_whole, chat.read_whole)
+_TELLING_KEYS = re.compile(rb'"(?:mapping|messages)"\s*:')
+# The lines that start within this many bytes are what a file is known by.
+_HEAD_BYTES = 1 << 18
+_ZSTANDARD, _SQLITE = b"\x28\xb5\x2f\xfd", b"SQLite format 3\x00"
+
+
+def in_file(path: Path) -> Iterable[Item] | None:
+    """None unless it is a transcript that can be streamed. One small enough to be read whole is also found later."""
+    with path.open("rb") as stream:
+        start = stream.read(1 << 16)
+    if start.startswith(_SQLITE):
+        return opencode.read_database(path) if opencode.is_database(path) else None
+    if start.startswith(_ZSTANDARD):
+        return _by_line(Opener(lambda: _inflating(path)), path.name)
+    if not re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"', start):
+        return None
+    found = _by_line(Opener(lambda: path.open("rb")), path.name) if re.match(rb"[^\[\n]{0,4}\{.", start) else None
+    return found or (_whole(path.read_bytes()) if _TELLING_KEYS.search(start) else None)
+
+
+def in_bytes(content: bytes, name: str) -> Iterable[Item] | None:
+    lined = re.match(rb"\s*\{.", content)
+    return (_by_line(Opener(lambda: io.BytesIO(content)), name) if lined else None) or _whole(content)
+
+
+def _by_line(opener: Opener, name: str) -> Iterator[Item] | None:
+    head = [record for _, record in records(opener, _HEAD_BYTES)]
+    stem = PurePath(name).name.partition(".")[0]
+    return next((_with_notice(found, opener) for read in _BY_LINE if (found := read(head, opener, stem))), None)
+
+
+def _with_notice(found: Conversation, opener: Opener) -> Iterator[Item]:
+    """Which lines are broken is known only once the caller has been through the messages."""
+    yield found
+    if opener.broken:
+        others = f" and {len(opener.broken) - 1:,} more" if len(opener.broken) > 1 else ""
+        yield Notice(f"line {min(opener.broken)}{others} could not be read as JSON, and is left out")
+
+
+def _whole(content: bytes) -> Iterator[Conversation] | None:
+    """A list of conversations is decoded one at a time."""
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    try:
+        listed = msgspec.json.decode(content, type=list[msgspec.Raw])
+    except (msgspec.DecodeError, RecursionError):
+        listed = []
+    found = (_one(loads(raw)) for raw in listed)
+    # Plain chats have no ids, so several in one file could not be told apart later. They are read as JSON.
+    if (first := next(found, None)) and first.origin:
+        return chain([first], filter(None, found))
+    single = _one(loads(content))
+    return iter([single]) if single else None
+
+
+def _one(value: object) -> Conversation | None:
+    if isinstance(value, dict):
+        return next(filter(None, (read(value) for read in _WHOLE)), None)
+    return chat.read_whole(value)
+
+
+@contextmanager
+def _inflating(path: Path) -> Iterator[IO[bytes]]:
+    import zstandard
+
+    try:
+        with io.BufferedReader(zstandard.open(path, "rb")) as stream:
+            yield stream
+    except zstandard.ZstdError as error:
+        raise InvalidInput("it is cut short or damaged; get a whole copy") from error

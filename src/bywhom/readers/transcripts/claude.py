@@ -1,0 +1,56 @@
+"""Claude Code."""
+
+from collections.abc import Iterator
+
+from bywhom.readers.transcripts.common import (
+    Opener,
+    Record,
+    at,
+    conversation,
+    objects,
+    records,
+    replied,
+    returned,
+    typed,
+)
+from bywhom.records import Conversation, Message
+
+_NOT_THE_PERSONS = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "toolUseResult")
+
+
+def read(head: list[Record], opener: Opener, name: str) -> Conversation | None:
+    own = [record for record in head if "sessionId" in record and "type" in record]
+    if not own:
+        return None
+    # A forked session starts with copies of another's records, so a file named for an id is trusted over them.
+    id = name if len(name) == 36 and name.count("-") == 4 else own[0]["sessionId"]
+    agent = f"/{own[0].get('agentId') or name}" if own[0].get("isSidechain") else ""
+    folder = next((record["cwd"] for record in own if "cwd" in record), None)
+    return conversation(f"claude-code:{id}{agent}", lambda: _messages(opener), folder=folder)
+
+
+def _messages(opener: Opener) -> Iterator[Message | None]:
+    for number, record in records(opener):
+        id, time, content = (
+            record.get("uuid") or f"line {number}",
+            record.get("timestamp"),
+            at(record, "message", "content"),
+        )
+        if record.get("type") == "assistant" and not record.get("isApiErrorMessage"):
+            yield replied(id, content, time)
+        elif record.get("type") == "user":
+            results = [block for block in objects(content) if block.get("type") == "tool_result"]
+            for n, result in enumerate(results):
+                yield returned(f"{id}/{n}" if n else id, result.get("content"), time)
+            if not results and _is_the_persons(record):
+                yield typed(id, content, time)
+        elif at(record, "attachment", "type") == "queued_command" and not record.get("isSidechain"):
+            queued = record["attachment"]
+            if (at(queued, "origin", "kind") or queued.get("commandMode")) in ("human", "prompt"):
+                yield typed(id, queued.get("prompt"), time)
+
+
+def _is_the_persons(record: Record) -> bool:
+    """Older files do not say where a turn came from."""
+    marked = any(record.get(flag) for flag in _NOT_THE_PERSONS) or record.get("promptSource") == "system"
+    return not marked and at(record, "origin", "kind") in (None, "human")

@@ -1,0 +1,90 @@
+"""Codex. A turn is recorded as an event, in one of two shapes, and again as the model saw it, among injected text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from bywhom.readers.transcripts.common import (
+    Opener,
+    Record,
+    at,
+    conversation,
+    loads,
+    records,
+    replied,
+    returned,
+    texts,
+    typed,
+)
+from bywhom.records import USER, Conversation, Message
+
+_TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
+_ASKED = "## My request for Codex:"
+
+
+def read(head: list[Record], opener: Opener, name: str) -> Conversation | None:
+    if not any(record.get("type") in _TYPES and "payload" in record for record in head):
+        return None
+    about = next((record.get("payload") for record in head if record.get("type") == "session_meta"), None)
+    # The turns of an agent that another agent started were written by that one.
+    briefed = bool(at(about, "source", "subagent"))
+    origin = f"codex:{at(about, 'id') or name}"
+    return conversation(origin, lambda: _numbered(_messages(opener), briefed), folder=at(about, "cwd"))
+
+
+def _numbered(messages: Iterator[Message | None], briefed: bool) -> Iterator[Message]:
+    """Records have no ids. Counting by speaker gives a turn the same one whichever record it was read from."""
+    counts: Counter[str | None] = Counter()
+    for message in filter(None, messages):
+        counts[message.speaker] += 1
+        if not (briefed and message.speaker == USER):
+            yield replace(message, id=f"{message.speaker}-{counts[message.speaker]}")
+
+
+def _messages(opener: Opener) -> Iterator[Message | None]:
+    """The model's copy of a prompt is used only if no event has given it by the time the agent acts."""
+    copies: list[Message | None] = []
+    heard, last_reply = False, None
+    for _, record in records(opener):
+        what, content = _meaning(record)
+        time = record.get("timestamp")
+        if what == "prompt":
+            copies, heard, last_reply = [], True, None
+            yield typed("", [text.rpartition(_ASKED)[2] for text in texts(content)], time)
+        elif what == "copy" and not heard:
+            kept = [
+                text.rpartition(_ASKED)[2]
+                for text in texts(content)
+                if not re.match(r"\s*<[\w -]+[ >]|Warning: ", text)
+            ]
+            copies.append(typed("", kept, time))
+        elif what in ("reply", "output"):
+            yield from copies
+            last_reply = None if any(copies) else last_reply
+            copies, heard = [], False
+            if what == "output":
+                yield returned("", content, time)
+            elif (reply := replied("", content, time)) and reply.text != last_reply:
+                last_reply = reply.text
+                yield reply
+    yield from copies
+
+
+def _meaning(record: Record) -> tuple[str | None, Any]:
+    payload = record.get("payload")
+    kind = at(payload, "item", "type") if at(payload, "type") == "item_completed" else at(payload, "type")
+    if record.get("type") == "event_msg":
+        content = at(payload, "message") or at(payload, "item", "content")
+        if kind in ("user_message", "UserMessage"):
+            return ("prompt" if at(payload, "kind") in (None, "plain") else None), content
+        return ("reply" if kind in ("agent_message", "AgentMessage") else None), content
+    if record.get("type") != "response_item":
+        return None, None
+    if kind in ("function_call_output", "custom_tool_call_output"):
+        output = at(payload, "output")
+        wrapped = at(loads(output), "output") if isinstance(output, str) and output.startswith('{"output"') else None
+        return "output", output if wrapped is None else wrapped
+    roles = {"user": "copy", "assistant": "reply"}
+    return roles.get(str(at(payload, "role"))) if kind == "message" else None, at(payload, "content")

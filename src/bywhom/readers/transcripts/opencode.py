@@ -1,0 +1,87 @@
+"""OpenCode: its database, in the tables of 1.x or 2.x, or what `opencode export` prints."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bywhom.errors import InvalidInput
+from bywhom.readers.transcripts.common import Record, at, conversation, loads, objects, replied, returned, typed
+from bywhom.records import Conversation, Message
+
+
+def read_whole(value: Record) -> Conversation | None:
+    turns = objects(value.get("messages"))
+    if not at(value, "info", "id") or not any("parts" in turn for turn in turns):
+        return None
+    about = value["info"]
+    kept = [
+        m
+        for turn in turns
+        for m in _turn(at(turn, "info", "id"), turn.get("info"), objects(turn.get("parts")), about.get("parentID"))
+    ]
+    return conversation(f"opencode:{about['id']}", lambda: iter(kept), about.get("title"), about.get("directory"))
+
+
+def is_database(path: Path) -> bool:
+    try:
+        tables = _tables(path)
+    except InvalidInput:
+        return False
+    return {"session", "message", "part"} <= tables or "session_message" in tables
+
+
+def read_database(path: Path) -> Iterator[Conversation]:
+    """Only the session tables are queried: credentials are kept in the same file. Subagents' sessions are left out."""
+    tables, done = _tables(path), set()
+    for table, turns in (("session_v2", _second), ("session", _first)):
+        for session in list(_rows(path, f"SELECT * FROM {table}")) if table in tables else ():
+            if not session.get("parent_id") and session["id"] not in done:
+                done.add(session["id"])
+                produce = partial(turns, path, session["id"])
+                yield conversation(f"opencode:{session['id']}", produce, session.get("title"), session.get("directory"))
+
+
+def _first(path: Path, session: str) -> Iterator[Message | None]:
+    for row in _rows(path, "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", session):
+        parts = [
+            loads(part["data"])
+            for part in _rows(path, "SELECT data FROM part WHERE message_id = ? ORDER BY id", row["id"])
+        ]
+        yield from _turn(row["id"], loads(row["data"]), objects(parts), None)
+
+
+def _second(path: Path, session: str) -> Iterator[Message | None]:
+    for row in _rows(path, "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq", session):
+        data = loads(row["data"])
+        if row["type"] == "user":
+            yield typed(row["id"], at(data, "text"), at(data, "time", "created"))
+        elif row["type"] == "assistant":
+            yield from _turn(
+                row["id"], {"role": "assistant", "time": at(data, "time")}, objects(at(data, "content")), None
+            )
+
+
+def _turn(id: object, about: Any, parts: list[Record], parent: object) -> Iterator[Message | None]:
+    time, shown = at(about, "time", "created"), [p for p in parts if not p.get("synthetic") and not p.get("ignored")]
+    if at(about, "role") == "user" and not parent:
+        yield typed(id, shown, time)
+    elif at(about, "role") == "assistant" and at(about, "summary") is not True:
+        yield replied(id, shown, time)
+        for n, part in enumerate((part for part in parts if part.get("type") == "tool"), start=1):
+            yield returned(f"{id}/{n}", at(part, "state", "output") or at(part, "state", "content"), time)
+
+
+def _tables(path: Path) -> set[str]:
+    return {row["name"] for row in _rows(path, "SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def _rows(path: Path, query: str, *values: str) -> Iterator[Record]:
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+            database.row_factory = sqlite3.Row
+            yield from map(dict, database.execute(query, values))
+    except sqlite3.Error as error:
+        raise InvalidInput(f"OpenCode's database cannot be read: {error}") from error
