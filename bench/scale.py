@@ -1,4 +1,4 @@
-"""How adding and searching grow from 10,000 to 100,000 passages: `scale.py DATA [SMALL]`."""
+"""How adding and searching grow from 10,000 to 100,000 passages: `scale.py DATA [PART...]`."""
 
 import os
 import random
@@ -73,11 +73,12 @@ def grow(name, add, models, data, small):
     print(f"{name}: ten times the passages cost {2 * large / (before + after):.1f} times as much", flush=True)
 
 
-def main(data, small="10000"):
-    # Embedding costs the same for every passage, and would hide any part that does not. So it is also left out.
-    grow("Files, no models", add_files, "off", data, int(small))
-    grow("Conversations, no models", add_conversations, "off", data, int(small))
-    grow("Conversations, embedded", add_conversations, "on", data, int(small))
+# Embedding costs the same for every passage, and would hide any part that does not. So it is also left out.
+PARTS = {
+    "files": (add_files, "off"),
+    "conversations": (add_conversations, "off"),
+    "embedded": (add_conversations, "on"),
+}
 
-
-main(*sys.argv[1:])
+for part in sys.argv[2:] or PARTS:
+    grow(part, *PARTS[part], sys.argv[1], 10_000)

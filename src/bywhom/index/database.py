@@ -100,11 +100,13 @@ class Database:
             raise PermissionError(self._path)
         connection = _connect(self._path.as_uri())
         try:
+            # Set before anything is written. A commit writes each page that it touched, so smaller ones cost less.
+            connection.execute("PRAGMA page_size = 2048")
             _use_write_ahead_log(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
             # Ids are random, so each write touches pages all over the indexes. Keep more, and copy them back seldom.
             connection.execute("PRAGMA cache_size = -65536")
-            connection.execute("PRAGMA wal_autocheckpoint = 8000")
+            connection.execute("PRAGMA wal_autocheckpoint = 16000")
             return self._prepared(connection)
         except BaseException:
             connection.close()

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import astuple, dataclass, field, replace
+from itertools import islice
 from typing import Literal, cast
 
 from bywhom.index import Index
@@ -114,11 +115,12 @@ class Intake:
 
     def unplaced_conversation(self, talk: Conversation, fields: Mapping[str, str]) -> Receipt | None:
         """With no origin, a conversation goes on from a stored one only if it begins with all of that one."""
-        messages = [masked_message(message)[0] for message in talk.messages]
-        opening = from_content("conversation", masked(talk.title), talk.date, [astuple(m) for m in messages[:1]])
+        first = [astuple(masked_message(message)[0]) for message in islice(talk.messages, 1)]
+        opening = from_content("conversation", masked(talk.title), talk.date, first)
         origin, taken = opening, 1
         with self._log.locked():
             while heads := self._heads(origin):
+                messages = (masked_message(message)[0] for message in talk.messages)
                 if all(old == new for old, new in zip(self._index.messages(heads[0]), messages, strict=False)):
                     break
                 taken += 1

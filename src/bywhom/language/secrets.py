@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 MASK = "[masked]"
 
+_TELLING = ("pass", "pwd", "secret", "token", "key", "://", "bearer", "authorization", "curl", "mysql")
+_SHORTEST_TOKEN = 15
 _TOKENS = re.compile(
     r"""(?<![A-Za-z0-9])(?:
     sk-(?=[\w-]{0,60}\d)(?:(?:ant|proj|or|svcacct|admin)-[\w-]{16,}|[\w-]{0,24}[A-Za-z0-9]{20}[\w-]*)
@@ -56,6 +58,10 @@ _CODE = re.compile(
 
 def find_secrets(text: str) -> list[tuple[int, int]]:
     """Their spans, in order and apart."""
+    # Most text has no long word, and none of the telling ones. Looking for those is many times quicker.
+    lowered = text.lower()
+    if not any(word in lowered for word in _TELLING) and max(map(len, text.split()), default=0) < _SHORTEST_TOKEN:
+        return []
     spans = [match.span() for pattern in (_TOKENS, _PRIVATE_KEY) for match in pattern.finditer(text)]
     spans += [m.span(1) for pattern in _IN_CONTEXT for m in pattern.finditer(text) if not _STAND_IN.match(m[1])]
     merged: list[tuple[int, int]] = []
