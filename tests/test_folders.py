@@ -32,10 +32,12 @@ def test_ignore_rules_are_followed_as_git_follows_them(memory):
 def test_an_unchanged_file_is_not_opened_and_a_changed_one_always_is(memory, monkeypatch):
     monkeypatch.setattr(files, "_TICK_NS", 0)
     dated("docs/a.md", "Port 1111.", 10**9)
-    memory.add("docs")
+    write("docs/program", bytes(range(256)))
+    first = memory.add("docs")
     with monkeypatch.context() as patch:
         patch.delattr(Readers, "path")
-        assert memory.add("docs").unchanged == 1
+        again = memory.add("docs")
+    assert (again.unchanged, again.skipped, len(first.skipped)) == (1, first.skipped, 1)
     dated("docs/a.md", "Port 2222.", 10**9)
     assert len(memory.add("docs").updated) == 1
 
@@ -127,3 +129,13 @@ def test_commit_messages_are_taken_in_once_each(run):
     assert "1 added, 1 unchanged" in run("add", "--git").out
     source = run("search", "failover", "--kind", "commit", "--json").json[0]["source"]
     assert (source["title"], source["author"], source["date"][:10]) == ("Drop Redis", "Ana", "2024-03-02")
+
+
+def test_a_folder_moved_away_and_back_is_found_again(memory, monkeypatch):
+    monkeypatch.setattr(files, "_TICK_NS", 0)
+    write("docs/sub/a.md", "The port is 1111.")
+    memory.add("docs")
+    Path("docs/sub").rename("away")
+    assert names(memory.add("docs").removed) == ["a.md"]
+    Path("away").rename("docs/sub")
+    assert names(memory.add("docs").added) == ["a.md"]

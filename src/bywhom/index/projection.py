@@ -44,6 +44,10 @@ class Projection:
                 ORDER BY clock DESC, id DESC""",
                 (origin, audience),
             )
+            if not heads:
+                # Its file may come back with the same stamp, as when a folder is renamed and renamed back.
+                unstamp = "DELETE FROM stamps WHERE audience = ? AND origin IN (?, ?)"
+                self._db.run(unstamp, (audience, origin, origin.partition("#")[0]))
             current = json.dumps(list({digest: number for number, digest in heads}.values()))
             self._db.run(
                 """UPDATE sources SET current = number IN (SELECT value FROM json_each(?))

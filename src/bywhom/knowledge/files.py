@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bywhom.errors import EmptyInput, InvalidInput, NotFound
+from bywhom.errors import EmptyInput, InvalidInput, MissingExtra, NotFound, UnknownFormat
 from bywhom.index import Index
 from bywhom.knowledge.batch import Batch
 from bywhom.knowledge.intake import Arrival
@@ -67,8 +67,8 @@ class Files:
         read = {}
         try:
             for done, one in enumerate(pending, start=1):
-                if self._read(one, alone and not folders) and one.stamp:
-                    read[one.origin] = one.stamp
+                if (result := self._read(one, alone and not folders)) is not None and one.stamp:
+                    read[one.origin] = f"{one.stamp} {result}".strip()
                 progress("Reading", done, len(pending))
         finally:
             if read and (index := self._index()):
@@ -89,11 +89,12 @@ class Files:
             except OSError:
                 status = None
             stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{context}" if status else "?"
-            if self._stamps.get(origin) == stamp:
+            kept, _, passed_over = self._stamps.get(origin, "").partition(" ")
+            if kept == stamp and not passed_over:
                 unchanged += 1
             elif listing.rules.ignore(entry.path) or self._refused.get(origin) == stamp:
                 continue
-            elif reason := _why_not(entry, top, status):
+            elif reason := passed_over if kept == stamp else _why_not(entry, top, status):
                 self._batch.skip(_shown(Path(entry.path)), reason)
             else:
                 changed.append(
@@ -102,7 +103,8 @@ class Files:
         self._batch.pass_over(unchanged)
         return changed
 
-    def _read(self, one: _Pending, alone: bool) -> bool:
+    def _read(self, one: _Pending, alone: bool) -> str | None:
+        """Gives what to keep beside its stamp: nothing if it landed, or why it was passed over. None, to try again."""
         name, walked = _shown(one.path), one.stamp is not None
         try:
             items, content = self._readers.path(one.path)
@@ -111,7 +113,7 @@ class Files:
             arrival = Arrival(one.origin, {}, modified, content, may_replace=may_replace, is_gone=self._origins.is_gone)
             date = next((m.iso() for m in find_dates(one.path.stem[:10]) if m.year and m.day and not m.ambiguous), None)
             if self._batch.take(items, name, arrival, printable(one.path.stem), date):
-                return True
+                return ""
         except (InvalidInput, NotFound, FileNotFoundError) as error:
             if alone and not isinstance(error, FileNotFoundError):
                 raise error.about(name) from None
@@ -121,9 +123,11 @@ class Files:
             picture = one.path.suffix.lower() in (".png", ".jpg", ".jpeg")
             harmless = walked and (picture or not one.path.suffix or isinstance(error, EmptyInput))
             (self._batch.skip if harmless else self._batch.fail)(name, str(error))
+            if harmless and isinstance(error, EmptyInput | UnknownFormat | MissingExtra):
+                return str(error)
         if one.stamp:
             self._refused[one.origin] = one.stamp
-        return False
+        return None
 
     def _remove_gone(self, folder: Path) -> None:
         """Only what this copy has seen or this person added: a teammate's new file may just not be here yet."""
