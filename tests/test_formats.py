@@ -194,3 +194,31 @@ def test_a_plugged_in_reader_is_used_and_held_to_the_caps(run):
     causes = ("crashed", "limits.parse_seconds", "ZeroDivisionError", "limits.parse_memory_mb")
     assert [cause in reason for cause, reason in zip(causes, failed, strict=True)] == [True] * 4
     assert len(run("search", "ferry", "--json").json) == 1
+
+
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("<p>Up to 10<sup>6</sup> rows", "10^6"),
+        ("<h3><button>Can I cancel?</button></h3><div hidden>Within a week.</div>", "cancel?\n\nWithin a week."),
+        ("<table><tr><th>Plan<th>SSO<tr><td rowspan=2>Pro<td>no<tr><td><img alt=yes></table>", "| Pro | yes |"),
+    ],
+)
+def test_a_page_keeps_its_meaning(memory, markup, words):
+    assert words in memory.show(memory.add(write("a.html", markup)).added[0].id).text
+
+
+def test_captions_keep_each_speaker_however_they_are_named(memory):
+    turns = ("Ana Ruiz: We ship.", "Lind, Bo: I object.", "jan de vries: Fine.")
+    cues = "".join(f"0:0:{n}.5 --> 0:0:9.0\n{turn}\n\n" for n, turn in enumerate(turns))
+    messages = memory.show(memory.add(write("a.vtt", f"WEBVTT\n\n{cues}")).added[0].id).messages
+    assert [message.speaker for message in messages] == ["Ana Ruiz", "Lind, Bo", "jan de vries"]
+
+
+def test_mail_is_read_past_a_stub_and_names_what_is_attached(memory):
+    message = EmailMessage()
+    message.set_content("View this in your browser.")
+    message.add_alternative(f"<p>{SENTENCE}.</p>", "html")
+    message.add_attachment(b"{\\rtf1}", "application", "rtf", filename="terms.rtf")
+    text = memory.show(memory.add(write("a.eml", message.as_bytes())).added[0].id).text
+    assert (SENTENCE in text, "Attachments: terms.rtf" in text) == (True, True)

@@ -40,6 +40,17 @@ KEY = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{RANDOM}\n{RANDOM}"
         ("login --password {} now", VALUE),
         ("<password>{}</password>", "hunter"),
         ("clientSecret: '{}'", RANDOM),
+        ("- name: DB_PASSWORD\n  value: {}", VALUE),
+        ("define('DB_PASSWORD', '{}');", VALUE),
+        ('<add key="ApiKey" value="{}"/>', VALUE),
+        ("ENV API_KEY {}", VALUE),
+        ("CREATE USER a WITH PASSWORD '{}';", "hunter"),
+        ("| password | {} |", VALUE),
+        ("docker login -u bo -p {}", VALUE),
+        ("sshpass -p {} ssh host", VALUE),
+        ("Cookie: session={}", RANDOM),
+        ("machine example.com login bo password {}", "hunter"),
+        ("requirepass {}", "hunter"),
     ],
 )
 def test_secrets_are_masked_and_their_surroundings_kept(form, secret):

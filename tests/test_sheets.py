@@ -84,3 +84,14 @@ def test_a_hidden_sheet_is_not_computed_from(memory):
 def test_a_row_that_may_be_a_subtotal_is_not_summed_over(memory):
     memory.add(write("a.csv", delimited([*ROWS[:3], ["Total so far", 42, 11.75], ROWS[3]])))
     assert not memory.ask("What is the total fare?").computed
+
+
+@pytest.mark.parametrize("label", ["Fleet Total", "All boats", ""])
+def test_a_sum_in_the_sheet_is_not_added_in(memory, label):
+    memory.add(write("a.csv", delimited([*ROWS, [label, 50, 23.75]])))
+    assert memory.ask("What is the total fare?").text.startswith("23.75 ")
+
+
+def test_amounts_in_several_currencies_are_not_added(memory):
+    memory.add(write("a.csv", "Road,Toll,Currency\nA,100,USD\nB,5000,JPY\n"))
+    assert not memory.ask("What is the total toll?").computed

@@ -258,3 +258,8 @@ def test_a_broken_line_is_named_and_the_rest_are_read(memory):
     report = memory.add(write("a.jsonl", lines(turn("1", "One")) + '{"type": "user",}\n' + lines(turn("2", "Two"))))
     assert said(memory, report.added[0], "user") == ["One", "Two"]
     assert [problem.reason[:6] for problem in report.warnings] == ["line 2"]
+
+
+def test_a_slash_commands_arguments_are_the_persons(memory):
+    command = f"<command-name>/plan</command-name>\n<command-args>{ASKED}</command-args>"
+    assert said(memory, memory.add(write("a.jsonl", lines(turn("1", command)))).added[0], "user") == [ASKED]

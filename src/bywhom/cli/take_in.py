@@ -1,6 +1,7 @@
 """Commands that add to the memory."""
 
 import sys
+from contextlib import suppress
 
 import click
 
@@ -40,10 +41,12 @@ def add(
         raise click.UsageError("Name a file, a folder or a URL.")
     if not watch:
         return _told(memory().add(*paths, audience=audience, fields=fields))
-    for number, report in enumerate(memory().watch(*paths, audience=audience, fields=fields)):
-        _told(report)
-        if not number:
-            click.echo("Watching. Press Ctrl-C to stop.", err=True)
+    reports = memory().watch(*paths, audience=audience, fields=fields)
+    _told(next(reports))
+    click.echo("Watching. Press Ctrl-C to stop.", err=True)
+    with suppress(KeyboardInterrupt):
+        for report in reports:
+            _told(report)
     return 0
 
 

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from bywhom.errors import InvalidInput
 from bywhom.records import AddReport
@@ -22,6 +23,6 @@ def watching(
         time.sleep(interval)
         began, earlier, report = time.monotonic(), report, add()
         if report.changed or set(report.failed) - set(earlier.failed):
-            yield report
+            yield replace(report, skipped=[one for one in report.skipped if one not in earlier.skipped])
         else:
             time.sleep(max(0.0, _REST * (time.monotonic() - began) - interval))

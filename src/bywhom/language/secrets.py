@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 MASK = "[masked]"
 
-_TELLING = ("pass", "pwd", "secret", "token", "key", "://", "bearer", "authorization", "curl", "mysql")
+_TELLING = "pass pwd secret token key :// bearer authorization curl mysql docker identified cookie".split()
 _SHORTEST_TOKEN = 15
 _TOKENS = re.compile(
     r"""(?<![A-Za-z0-9])(?:
@@ -33,6 +33,15 @@ _IN_CONTEXT = (
     re.compile(r"[?&](?:sig|[Ss]ignature|X-Amz-Signature|key)=([\w%+/=-]{16,})"),
     re.compile(
         r"(?:[Bb]earer|[Aa]uthorization[\"']?: ?[\"']?(?:Basic|[Tt]oken)) ((?=[^\s\d]{0,60}[\d=])[\w.~+/=-]{12,})"
+    ),
+    re.compile(r"(?:docker login|sshpass)(?: [^\n]{0,200}?)? -p ?[\"']?([^\s\"']+)"),
+    re.compile(r"(?:PASSWORD|IDENTIFIED BY|with password|identified by) '([^'\n]+)'"),
+    re.compile(r"(?:\blogin \S+\s+password|\brequirepass|\bENV \w{0,60}(?:PASSWORD|SECRET|TOKEN|_KEY)) +([^\s=]\S*)"),
+    re.compile(r"Cookie: [^\n=]{1,99}=([^\n\"']{16,})"),
+    # A name and its value as two items: in Kubernetes' YAML, in XML, in a call, or in a table's row.
+    re.compile(
+        r"(?i:password|secret|token|api_?key)(?:[\"']?\s+value(?:: |=)[\"']?|[\"'], ?[\"']| \| `?)"
+        r"((?=[^\s\"'`]{0,99}\d)(?=[^\s\"'`]{0,99}[A-Za-z])[^\s\"'`]{8,})"
     ),
     re.compile(r"curl [^\n]{0,200}?(?:-u|--user) [\"']?[^\s:]{1,99}:([^\s\"']+)"),
     re.compile(r"mysql(?:dump)? [^\n]{0,200}?(?<= )-p[\"']?([^\s\"']+)"),

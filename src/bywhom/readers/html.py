@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from lxml import etree, html
 
@@ -14,7 +15,7 @@ from bywhom.records import Document
 
 Element = html.HtmlElement
 
-_UNSEEN = "script style title template svg iframe object select button noscript ix:header".split()
+_UNSEEN = "script style title template img svg iframe object select noscript ix:header".split()
 _AROUND = {"nav", "footer", "aside", "dialog", "navigation", "banner", "contentinfo", "complementary", "search"}
 _FURNITURE = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navbox|menu|sidebar|breadcrumbs?|cookies?|footer|toc|editsection|sr-only|noprint"
@@ -72,7 +73,16 @@ def markdown(root: Element) -> str:
 def _drop_unseen(root: Element) -> None:
     for element in list(root.iterdescendants()):
         hidden = element.get("hidden") == "" or re.search(r"display:\s*none", element.get("style", ""))
-        if element.tag in _UNSEEN or hidden:
+        # A tab, or the answer under a question that opens it, is one click from being seen.
+        folded = hidden and element.xpath("@role='tabpanel' or @aria-labelledby or preceding-sibling::*[1]//button")
+        control = element.tag == "button" and not element.xpath(
+            "@aria-expanded or parent::*[self::h2 or self::h3 or self::h4]"
+        )
+        if element.tag in ("img", "svg") and element.xpath("ancestor::td"):
+            element.tail = f"{element.get('alt') or element.get('aria-label') or ''}{element.tail or ''}"
+        if element.tag == "sup" and re.fullmatch(r"[-−+]?\d+", element.text or ""):
+            element.text = f"^{element.text}"
+        if element.tag in _UNSEEN or control or (hidden and not folded):
             element.drop_tree()
 
 
@@ -165,12 +175,23 @@ def _whole(element: Element) -> str | None:
         return None
     for part in element.iter("br", *_BLOCKS):
         part.text, part.tail = f" {part.text or ''}", f" {part.tail or ''}"
-    rows = [[text for cell in row.iter("td", "th") for text in _spread(cell)] for row in element.iter("tr")]
+    rows = _grid(element)
     if sum(sum(map(bool, row)) > 1 for row in rows) < 2 or any(len(cell) > 1500 for row in rows for cell in row):
         return None
     return "\n\n".join(filter(None, (*(c.text_content().strip() for c in element.iter("caption")), table(rows))))
 
 
-def _spread(cell: Element) -> list[str]:
-    span = cell.get("colspan", "1")
-    return [cell.text_content().strip(), *[""] * (min(int(span), 50) - 1 if span.isdecimal() else 0)]
+def _grid(table: Element) -> list[list[str]]:
+    """A cell that spans rows is repeated in each, so that every value stays under its own header."""
+    rows, placed = list(table.iter("tr")), dict[int, dict[int, str]]()
+    for top, row in enumerate(rows):
+        left = 0
+        for cell in row.iter("td", "th"):
+            while left in placed.get(top, ()):
+                left += 1
+            down, across = (
+                min(int(n), 50) if (n := cell.get(span, "")).isdecimal() else 1 for span in ("rowspan", "colspan")
+            )
+            for y, x in product(range(down or 1), range(across or 1)):
+                placed.setdefault(top + y, {})[left + x] = "" if x else cell.text_content().strip()
+    return [[cells.get(x, "") for x in range(max(cells) + 1)] for y, cells in sorted(placed.items()) if y < len(rows)]

@@ -19,7 +19,8 @@ from bywhom.readers.formats import read_member
 from bywhom.readers.layout import Layout
 from bywhom.records import Document
 
-_SHOWN = ("From", "To", "Cc", "Date", "Subject")
+_SHOWN = ("From", "To", "Cc", "Date", "Subject", "Attachments")
+_STUB = re.compile(rb"(?is)|(?=.{1,400}\Z).*\b(?:browser|html|plain.text)\b.*")
 _POSTMARK = re.compile(rb"(?m)^From \S+ .*\d\d:\d\d.*\n")
 
 
@@ -52,6 +53,7 @@ def _items(file: File, message: EmailMessage) -> Iterator[Item]:
     shown = [
         part for part in parts if part.get_content_type() in ("text/plain", "text/html") and not part.get_filename()
     ]
+    headers["Attachments"] = ", ".join(filter(None, (part.get_filename() for part in parts if part.is_attachment())))
     yield letter(headers, "\n\n".join(map(_body, shown)), date)
     for number, part in enumerate((part for part in parts if part not in shown), start=1):
         if part.get_content_type() == "message/rfc822":
@@ -64,13 +66,17 @@ def _items(file: File, message: EmailMessage) -> Iterator[Item]:
 
 
 def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:
-    """Of alternatives, the plain one, unless it is empty."""
+    """Of alternatives, the plain one, unless it is empty or only points to the other."""
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         yield part
         return
     inner = [one for one in part.iter_parts() if isinstance(one, EmailMessage)]
     if part.get_content_subtype() == "alternative":
-        plain = [one for one in inner if one.get_content_type() == "text/plain" and _payload(one).strip()]
+        plain = [
+            one
+            for one in inner
+            if one.get_content_type() == "text/plain" and not _STUB.fullmatch(_payload(one).strip())
+        ]
         inner = plain[:1] or inner[-1:]
     for one in inner:
         yield from _leaves(one)

@@ -10,8 +10,8 @@ from bywhom.readers.decoding import decode
 from bywhom.readers.file import File, Item
 from bywhom.records import Conversation, Message
 
-_CUE = re.compile(r"^[ \t]*(?:(\d+):)?(\d\d:\d\d)[.,]\d+\s+-->.*\n((?:.*\S.*\n?)*)", re.MULTILINE)
-_SPEAKER = re.compile(r"\s*<v(?:\.\S+)?\s([^>]+)>|(?:>> ?)?(?:\[([^\]\n]{1,40})\]|([^\W\d][^:\n.?!,]{0,39})): ")
+_CUE = re.compile(r"^[ \t]*(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,]\d+)?\s+-->.*\n((?:[^\S\n]*+\S.*\n?)*)", re.MULTILINE)
+_SPEAKER = re.compile(r"\s*<v(?:\.\S+)?\s([^>]+)>|(?:>> ?)?(?:\[([^\]\n]{1,40})\]|([^\W\d][^:\n?!]{0,59})): ")
 # In characters. Cues are cut to fit a screen, so one speaker's are joined until a sentence ends after this.
 _TURN = 400
 
@@ -20,14 +20,16 @@ def read(file: File) -> Iterator[Item]:
     turns: list[Message] = []
     ids: set[str] = set()
     shown: list[str] = []
-    for hours, time, cue in _CUE.findall(decode(file.content)):
-        speaker, lines = _spoken(cue)
+    cues = _CUE.findall(decode(file.content))
+    labelled = 2 * sum(bool(_SPEAKER.match(cue)) for *_, cue in cues) > len(cues)
+    for hours, minutes, seconds, cue in cues:
+        speaker, lines = _spoken(cue, labelled)
         # Rolling captions repeat the line before.
         words, shown = " ".join(line for line in lines if line not in shown or speaker), lines
         if words and turns and speaker in (None, turns[-1].speaker) and _goes_on(turns[-1].text):
             turns[-1] = replace(turns[-1], text=f"{turns[-1].text} {words}")
         elif words:
-            id = f"{int(hours or 0):02}:{time}"
+            id = f"{int(hours or 0):02}:{int(minutes):02}:{int(seconds):02}"
             id = f"{id} ({len(turns) + 1})" if id in ids else id
             ids.add(id)
             turns.append(Message(id, speaker or (turns[-1].speaker if turns else None), words))
@@ -36,12 +38,10 @@ def read(file: File) -> Iterator[Item]:
     yield Conversation(turns)
 
 
-def _spoken(cue: str) -> tuple[str | None, list[str]]:
+def _spoken(cue: str, labelled: bool) -> tuple[str | None, list[str]]:
     match = _SPEAKER.match(cue)
-    # "So the plan is: ..." is no name.
-    if match and match[3] and any(word.islower() and len(word) > 3 for word in match[3].split()[1:]):
-        match = None
-    if match and match[3] and len(match[3].split()) > 1 and match[3].split()[-1].islower() and "(" not in match[3]:
+    # Unless most cues open with a name, "So the plan is: ..." must not be taken for one.
+    if match and match[3] and not labelled and not all(word[0].isupper() for word in match[3].split()):
         match = None
     lines = (
         html.unescape(re.sub(r"<[^<>]*>|\{\\[^{}]*\}", "", line)).strip()

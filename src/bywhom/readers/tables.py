@@ -23,9 +23,11 @@ _SHAPES = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
 }
+_UNITS = re.compile(r"currency|curr|ccy|units?|uom|währung|devise", re.IGNORECASE)
 _NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
 _TOTAL = re.compile(
-    r"(?:grand |sub-?)?totals?:?|(?:sum|summe|gesamt|totaal|合计|合計|итого|average|mean):?", re.IGNORECASE
+    r"(?:grand |sub-?)?totals?:?|.{1,60} (?:sub)?totals?:?|(?:sum|summe|gesamt|totaal|合计|合計|итого|average|mean):?",
+    re.IGNORECASE,
 )
 
 
@@ -56,15 +58,18 @@ def _add_sheet(layout: Layout, sheet: str, rows: list[Row], usual_mark: str | No
             text = "; ".join(f"{name}: {cell}" for name, cell in zip(names, row, strict=False) if cell)
         span = (layout.length, layout.length + len(text)) if index == top else span
         layout.add(text, place(n), heading)
-    body = [(n, row) for n, row in rows[top + headed :] if not _TOTAL.fullmatch(next(filter(None, row)))]
-    # "Total Q1" may be a sum of other rows, or a name. At the foot it is a sum, and elsewhere there is no telling.
-    doubtful = [n for n, row in body if re.match(r"(?:sub-?)?totals?\b", next(filter(None, row)), re.IGNORECASE)]
-    body = body[:-1] if doubtful == [rows[-1][0]] else [] if doubtful else body
+    body = _without_totals(rows[top + headed :])
     cells = [
         [(n, normalize("NFKC", row[c])) for n, row in body if c < len(row) and row[c].lower() not in _NOTHING]
         for c in range(width)
     ]
     marks = [_marks([cell for _, cell in column]) for column in cells]
+    # Amounts in several currencies or units do not add up.
+    if any(
+        _UNITS.fullmatch(name) and len({c for _, c in column if not _AMOUNT.fullmatch(c)}) > 1
+        for name, column in zip(names, cells, strict=True)
+    ):
+        marks = [set() for _ in marks]
     settled = {mark for possible in marks if len(possible) == 1 for mark in possible}
     usual_mark = settled.pop() if len(settled) == 1 else usual_mark
     return [
@@ -72,6 +77,19 @@ def _add_sheet(layout: Layout, sheet: str, rows: list[Row], usual_mark: str | No
         for name, column, possible in zip(names, cells, marks, strict=True)
         if column and headed
     ]
+
+
+def _without_totals(rows: list[Row]) -> list[Row]:
+    """None at all if a row may be either a sum or a name, as "Total Q1" may. At the foot, such a row is a sum."""
+    body = [(n, row) for n, row in rows if not _TOTAL.fullmatch(next(filter(None, row)))]
+    doubtful = [n for n, row in body if re.match(r"(?:sub-?)?totals?\b", next(filter(None, row)), re.IGNORECASE)]
+    if len(body) > 2 and body[-1] == rows[-1]:
+        label, *rest = body[-1][1]
+        unlabelled = (
+            not label and all(row[0] for _, row in body[:-1]) and all(map(_AMOUNT.fullmatch, filter(None, rest)))
+        )
+        doubtful += [body[-1][0]] if unlabelled or re.match(r"(?:all|overall|combined)\b", label, re.IGNORECASE) else []
+    return body[:-1] if doubtful and doubtful == [rows[-1][0]] else [] if doubtful else body
 
 
 def _top(rows: list[Row]) -> tuple[int, bool]:

@@ -120,8 +120,13 @@ def texts(content: Any) -> list[str]:
 
 def typed(id: object, content: Any, time: Any) -> Message | None:
     """What the person wrote in a turn of theirs, if anything."""
-    kept = (_INJECTED.sub("", text).strip() for text in texts(content))
+    kept = (_INJECTED.sub(_arguments, text).strip() for text in texts(content))
     return said(id, USER, [text for text in kept if not _NOT_TYPED.match(text)], time)
+
+
+def _arguments(injected: re.Match[str]) -> str:
+    """What follows a slash command is the one part of it that the person typed."""
+    return injected[0][len("<command-args>") :].removesuffix("</command-args>") if injected[1] == "command-args" else ""
 
 
 def replied(id: object, content: Any, time: Any) -> Message | None:
