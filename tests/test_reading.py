@@ -100,3 +100,10 @@ def test_chunks_lose_nothing_and_stay_bounded(text, size):
 @pytest.mark.parametrize("first_line", ["#\xa0Refunds", "\x1b[32m# Refunds\x1b[0m", "# Refunds\n\x00"])
 def test_stray_marks_from_keyboards_and_terminals_do_no_harm(memory, first_line):
     assert memory.add(write("a.md", f"{first_line}\n\nThey close after 30 days.")).added[0].title == "Refunds"
+
+
+def test_a_file_saved_on_windows_with_loose_front_matter_is_read_and_left_as_it_is(memory):
+    content = b"\xef\xbb\xbf---\r\ntitle: Fix: cache #2\r\n---\r\nIt is fixed.\r\n"
+    path = write("a.md", content)
+    assert memory.add(path).added[0].title == "Fix: cache #2"
+    assert path.read_bytes() == content
