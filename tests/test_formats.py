@@ -131,6 +131,7 @@ def test_bad_files_are_named_with_their_cause_and_the_rest_land(run):
     bad = {
         "locked.pdf": (samples.pdf("Hi.", password="x"), "encrypted"),
         "locked.docx": (samples.compound({"EncryptedPackage": b"x"}), "encrypted"),
+        "locked.odt": (zipped({"META-INF/manifest.xml": "<encryption-data/>", "mimetype": "text"}), "encrypted"),
         "cut.pdf": (samples.pdf("Hi.")[:300], "cut short"),
         "cut.xlsx": (samples.xlsx(samples.ROWS)[:900], "cut short"),
         "hollow.docx": (zipped({"[Content_Types].xml": "<a/>", "word/document.xml": "<a"}), "damaged"),

@@ -58,7 +58,7 @@ class Adding:
                 document, origin = described.of(read_text(text))
             except InvalidInput as error:
                 raise error.about("the text cannot be added") from None
-            return _told(batch.count, batch.intake().document(document, Arrival(origin, batch.fields)))
+            return _told(batch, batch.intake().document(document, Arrival(origin, batch.fields)))
 
     def content(self, content: bytes, described: Description) -> AddReport:
         with self._batch() as batch, Readers(self.limits) as readers:
@@ -84,7 +84,7 @@ class Adding:
                 intake.conversation(talk, placed) if talk.origin else intake.unplaced_conversation(talk, batch.fields)
             )
             assert receipt, "the caller has refused a conversation with no messages"
-            return _told(batch.count, receipt)
+            return _told(batch, receipt)
 
     def commits(self, folder: object) -> AddReport:
         from bywhom.knowledge.commits import add_commits
@@ -132,8 +132,8 @@ def _place(given: object) -> str:
     return name
 
 
-def _told(count: Callable[[Receipt], Source], receipt: Receipt) -> Source:
+def _told(batch: Batch, receipt: Receipt) -> Source:
     """A caller who gets a source, and no report, hears of secrets by the log."""
     if receipt.masked:
         log.warning("Masked %d secret%s in %r.", receipt.masked, "s" * (receipt.masked > 1), receipt.source.title)
-    return count(receipt)
+    return batch.count(receipt)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from zipfile import ZipFile
 
-from bywhom.errors import InvalidInput, UnknownFormat
+from bywhom.errors import UnknownFormat
 from bywhom.readers import slack, workbook
 from bywhom.readers.file import File, Item
 from bywhom.readers.formats import is_wanted, read_member
@@ -21,8 +21,6 @@ def read(file: File) -> Iterator[Item]:
     typed = "[Content_Types].xml" in names or "mimetype" in names
     module = next((module for start, module in _BY_MEMBER.items() if any(n.startswith(start) for n in names)), None)
     if kind.startswith(b"spreadsheet") or (typed and any(name.startswith("xl/") for name in names)):
-        if "META-INF/manifest.xml" in names and b"encryption-data" in package.read("META-INF/manifest.xml"):
-            raise InvalidInput("it is encrypted; save a copy without a password")
         yield from workbook.read(file)
     elif module == "epub" or (typed and module) or kind.startswith(b"text"):
         yield from import_module(f"bywhom.readers.{module or 'opendocument'}").read(file, package)

@@ -8,7 +8,7 @@ import icalendar
 
 from bywhom.errors import InvalidInput
 from bywhom.readers.decoding import decode
-from bywhom.readers.file import File, Item
+from bywhom.readers.file import DAMAGED, File, Item
 from bywhom.readers.layout import Layout
 
 _SHOWN = {
@@ -27,7 +27,7 @@ def read(file: File) -> Iterator[Item]:
     # Given a string of one line, the library would take it for a file's name.
     calendars = icalendar.Calendar.from_ical(decode(file.content).encode(), multiple=True)
     if not calendars:
-        raise InvalidInput("it is cut short or damaged; get a whole copy")
+        raise InvalidInput(DAMAGED)
     entries = [one for calendar in calendars for one in calendar.walk() if one.name in ("VEVENT", "VTODO", "VJOURNAL")]
     layout, days = Layout(), set()
     for entry in entries:

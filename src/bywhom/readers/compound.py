@@ -11,7 +11,7 @@ import olefile
 from bywhom.errors import InvalidInput, UnknownFormat
 from bywhom.readers import html, workbook
 from bywhom.readers.decoding import as_text
-from bywhom.readers.file import File, Item, Notice
+from bywhom.readers.file import ENCRYPTED, File, Item, Notice
 from bywhom.readers.formats import read_member
 from bywhom.readers.mail import letter
 
@@ -25,7 +25,7 @@ _PROPERTIES = "__properties_version1.0"
 def read(file: File) -> Iterator[Item]:
     container = olefile.OleFileIO(io.BytesIO(file.content), raise_defects=olefile.DEFECT_FATAL)
     if container.exists("EncryptedPackage"):
-        raise InvalidInput("it is encrypted; save a copy without a password")
+        raise InvalidInput(ENCRYPTED)
     if container.exists("Workbook") or container.exists("Book"):
         yield from workbook.read(file)
     elif container.exists(_PROPERTIES):

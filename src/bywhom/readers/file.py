@@ -7,6 +7,9 @@ from pathlib import PurePath
 from bywhom.errors import OverLimit
 from bywhom.records import Conversation, Document, Limits
 
+ENCRYPTED = "it is encrypted; save a copy without a password"
+DAMAGED = "it is cut short or damaged; get a whole copy"
+
 
 @dataclass(frozen=True)
 class Notice:

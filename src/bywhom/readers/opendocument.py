@@ -5,7 +5,6 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from bywhom.errors import InvalidInput
 from bywhom.readers import html
 from bywhom.readers.file import File, Item
 from bywhom.readers.layout import converted
@@ -29,8 +28,6 @@ _AS_HTML = {
 
 
 def read(file: File, package: ZipFile) -> Iterator[Item]:
-    if b"encryption-data" in package.read("META-INF/manifest.xml"):
-        raise InvalidInput("it is encrypted; save a copy without a password")
     body = next(xml(package, "content.xml").iter("{*}body"))
     for note in list(body.iter("{*}note-body", "{*}annotation")):
         # A note would cut in two the sentence that it stands in.

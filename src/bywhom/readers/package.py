@@ -7,8 +7,10 @@ from lxml import etree
 
 from bywhom.errors import InvalidInput
 from bywhom.language.dates import date_or_none
-from bywhom.readers.file import File
+from bywhom.readers.file import DAMAGED, ENCRYPTED, File
 
+# OpenDocument encrypts its members itself, and says so here.
+_MANIFEST = "META-INF/manifest.xml"
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
 
 
@@ -17,10 +19,12 @@ def open_package(file: File) -> zipfile.ZipFile:
     try:
         package = zipfile.ZipFile(io.BytesIO(file.content))
     except zipfile.BadZipFile as error:
-        raise InvalidInput("it is cut short or damaged; get a whole copy") from error
+        raise InvalidInput(DAMAGED) from error
     if any(member.flag_bits & 1 for member in package.infolist()):
-        raise InvalidInput("it is encrypted; save a copy without a password")
+        raise InvalidInput(ENCRYPTED)
     file.allowance.spend(sum(member.file_size for member in package.infolist()))
+    if _MANIFEST in package.namelist() and b"encryption-data" in package.read(_MANIFEST):
+        raise InvalidInput(ENCRYPTED)
     return package
 
 

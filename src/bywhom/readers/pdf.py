@@ -10,7 +10,7 @@ from pypdfium2 import raw
 from bywhom.errors import InvalidInput
 from bywhom.language.dates import date_or_none
 from bywhom.readers import ocr
-from bywhom.readers.file import File, Item, Notice
+from bywhom.readers.file import DAMAGED, ENCRYPTED, File, Item, Notice
 from bywhom.readers.layout import Layout
 from bywhom.records import MACHINE_READ
 
@@ -54,8 +54,8 @@ def _opened(content: bytes) -> Any:
         return pypdfium2.PdfDocument(content)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise InvalidInput("it is encrypted; save a copy without a password") from error
-        raise InvalidInput("it is cut short or damaged; get a whole copy") from error
+            raise InvalidInput(ENCRYPTED) from error
+        raise InvalidInput(DAMAGED) from error
 
 
 def _text(page: Any) -> str:

@@ -8,7 +8,7 @@ from decimal import Decimal
 import python_calamine
 
 from bywhom.errors import InvalidInput
-from bywhom.readers.file import File, Item
+from bywhom.readers.file import ENCRYPTED, File, Item
 from bywhom.readers.tables import tabulate
 
 
@@ -16,7 +16,7 @@ def read(file: File) -> Iterator[Item]:
     try:
         book = python_calamine.load_workbook(io.BytesIO(file.content))
     except python_calamine.PasswordError as error:
-        raise InvalidInput("it is encrypted; save a copy without a password") from error
+        raise InvalidInput(ENCRYPTED) from error
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == python_calamine.SheetTypeEnum.WorkSheet]
     sheets = ((name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names)
     yield tabulate(((name, ([_shown(cell) for cell in row] for row in rows)) for name, rows in sheets), ".")

@@ -11,7 +11,7 @@ from typing import IO
 import msgspec
 
 from bywhom.errors import InvalidInput
-from bywhom.readers.file import Item, Notice
+from bywhom.readers.file import DAMAGED, Item, Notice
 from bywhom.readers.transcripts import chat, chatgpt, claude, codex, cursor, gemini, opencode, pi
 from bywhom.readers.transcripts.common import Opener, loads, records
 from bywhom.records import Conversation
@@ -86,4 +86,4 @@ def _inflating(path: Path) -> Iterator[IO[bytes]]:
         with io.BufferedReader(zstandard.open(path, "rb")) as stream:
             yield stream
     except zstandard.ZstdError as error:
-        raise InvalidInput("it is cut short or damaged; get a whole copy") from error
+        raise InvalidInput(DAMAGED) from error
