@@ -11,6 +11,7 @@ import workload
 
 import bywhom
 from bywhom.recall.query import understand
+from bywhom.recall.search import Searcher
 from bywhom.records import Filter
 
 MESSAGES_IN_A_CONVERSATION, SECTIONS_IN_A_FILE, QUERIES = 100, 20, 40
@@ -45,10 +46,11 @@ def add_files(memory, supply, count, folder):
 
 def search_times(memory, questions):
     """The median milliseconds of a search's two stages, which only the searcher itself can tell apart."""
-    searcher, times = memory._searcher, []
+    store, times = memory._session.project, []
+    searcher = Searcher(store.index, store.meaning, store.models, store.progress)
     memory.search(questions[0])
     for question in questions:
-        query, found = understand(question, memory._index.speakers(None)), []
+        query, found = understand(question, store.index.speakers(None)), []
         finding = workload.seconds(lambda q=query, f=found: f.extend(searcher.candidates(q, Filter(), 30)))
         times.append((finding, workload.seconds(lambda q=query, f=found: searcher.rerank(q, f))))
     return [1000 * statistics.median(stage) for stage in zip(*times, strict=True)]

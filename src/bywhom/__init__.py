@@ -5,49 +5,86 @@ Names are imported when first used, so that `import bywhom` costs next to nothin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from bywhom.errors import BywhomError, InvalidInput, ModelUnavailable, NotFound, StoreError, StoreTooNew
+    from bywhom.errors import (
+        BywhomError,
+        ClaimRefused,
+        InvalidInput,
+        ModelUnavailable,
+        NotFound,
+        OutOfDate,
+        StoreError,
+        StoreTooNew,
+    )
     from bywhom.evaluation import Evaluation, evaluate
     from bywhom.memory import Memory, check, open
     from bywhom.records import (
         AddReport,
+        Alias,
         Answer,
         Backfill,
+        Change,
         Citation,
+        Claim,
+        Conflict,
         Content,
+        Context,
+        DeadEnd,
         Diagnosis,
+        Entity,
         Export,
         Finding,
+        History,
         Hit,
         Message,
         Problem,
         Source,
         Status,
+        Step,
+        Task,
         Transcript,
         Verdict,
     )
+    from bywhom.records.reports import Consolidation, Erasure, Import, Skip, Table
 
 __all__ = [
     "AddReport",
+    "Alias",
     "Answer",
     "Backfill",
     "BywhomError",
+    "Change",
     "Citation",
+    "Claim",
+    "ClaimRefused",
+    "Conflict",
+    "Consolidation",
     "Content",
+    "Context",
+    "DeadEnd",
     "Diagnosis",
+    "Entity",
+    "Erasure",
     "Evaluation",
     "Export",
     "Finding",
+    "History",
     "Hit",
+    "Import",
     "InvalidInput",
     "Memory",
     "Message",
     "ModelUnavailable",
     "NotFound",
+    "OutOfDate",
     "Problem",
+    "Skip",
     "Source",
     "Status",
+    "Step",
     "StoreError",
     "StoreTooNew",
+    "Table",
+    "Task",
     "Transcript",
     "Verdict",
     "check",
@@ -62,7 +99,7 @@ if not TYPE_CHECKING:
 
         if name == "__version__":
             return import_module("importlib.metadata").version("bywhom")
-        for home in ("errors", "records", "memory", "evaluation") if name in __all__ else ():
+        for home in ("errors", "records", "records.reports", "memory", "evaluation") if name in __all__ else ():
             if hasattr(module := import_module(f"bywhom.{home}"), name):
                 return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'bywhom' has no attribute {name!r}")

@@ -1,7 +1,7 @@
 """Every error that bywhom raises. A message is one line: the cause, then the way out."""
 
 import errno
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
@@ -41,6 +41,22 @@ class OverLimit(InvalidInput):
 
     def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
         return type(self), (self.cause, self.setting)
+
+
+class Erased(InvalidInput):
+    """Something that was erased has been offered again."""
+
+
+class ClaimRefused(BywhomError):
+    """A claim did not pass the check. `quotes` are the words of the evidence that tell against it, if any do."""
+
+    def __init__(self, message: str, quotes: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.quotes = list(quotes)
+
+
+class OutOfDate(BywhomError):
+    """A record has changed since the caller read it."""
 
 
 class NotFound(BywhomError):

@@ -15,7 +15,7 @@ def home() -> Path:
 
 
 def work_tree(folder: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+    return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)  # noqa: PTH110
 
 
 def main_tree(tree: Path) -> Path:
@@ -26,6 +26,19 @@ def main_tree(tree: Path) -> Path:
     except (OSError, ValueError):
         return tree
     return common.parent if common.name == ".git" else common
+
+
+def project_of(store: Path) -> Path | None:
+    """The folder that claims' paths start from: the store's own project, or the work tree of it that is in use."""
+    beside = store.parent if store.name == STORE_NAME else None
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:
+        return beside
+    tree = work_tree(here)
+    if beside and not (tree and main_tree(tree) == beside.resolve()):
+        return work_tree(beside) or beside
+    return tree or here
 
 
 def find_store(given: str | os.PathLike[str] | None = None) -> Path:

@@ -19,7 +19,7 @@ _MOST_ANCHORS = 5
 
 
 class Evidence:
-    def __init__(self, text: str, models: Models, within: tuple[int, int] | None = None) -> None:
+    def __init__(self, text: str, models: Models | None, within: tuple[int, int] | None = None) -> None:
         self.text, self._models, self._within = text, models, within
         self.units = units(text)
         self._frequency = Counter(word for unit in self.units for word in {*unit.stems, *stems(unit.speaker or "")})
@@ -79,7 +79,7 @@ class Evidence:
         overlap = [sum(map(self.weight, wanted & unit.stems)) / (1 + len(unit.stems) / 100) for unit in self.units]
         shortlist = sorted(range(len(self.units)), key=lambda n: -overlap[n])[:_SHORTLIST]
         relevance = dict.fromkeys(shortlist, 0.0)
-        if reranker := self._models.reranker():
+        if self._models and (reranker := self._models.reranker()):
             logits = reranker.score(statement, [self.units[n].words[:_LONGEST_UNIT] for n in shortlist])
             relevance = dict(zip(shortlist, logits, strict=True))
         figures = stated_figures(statement)

@@ -12,7 +12,7 @@ from bywhom.language.units import Unit
 
 _PAIRINGS = (("from", "to"), ("", "over"), ("", "instead of"), ("", "rather than"), ("", "before"), ("", "than"))
 _MUTUAL = frozenset(stems("and or with married met joined equals matches is are was were called named known"))
-_OPPOSITES = [
+OPPOSITES = [
     [{stem(word) for word in side.split()} for side in pair.split("/")]
     for pair in (
         "enable activate/disable deactivate",
@@ -104,7 +104,7 @@ def opposite(support: Support) -> Doubt | None:
     said, known = (
         {stem(word) for word in re.findall(r"\w+", text.lower())} for text in (support.statement, support.unit.words)
     )
-    for one, other in _OPPOSITES:
+    for one, other in OPPOSITES:
         for ours, theirs in ((one, other), (other, one)):
             if said & ours and known & theirs and not said & theirs and not known & ours:
                 word = next(w for w in re.findall(r"\w+", support.unit.words) if stem(w.lower()) in theirs)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from bywhom.checking.blind_spots import Doubt, Support, doubt_about
+from bywhom.checking.contradiction import contradiction
 from bywhom.checking.cues import NEGATION
 from bywhom.checking.evidence import Evidence
 from bywhom.checking.exact import missing_figures, missing_names, mistaken_names, rivals
@@ -20,6 +21,7 @@ from bywhom.records import Verdict
 
 # Raise this when a change to the rules or thresholds could change a verdict.
 RULES = 1
+_CHECKER = f"rules {RULES}"
 
 _LONGEST_STATEMENT = 4000
 _LONGEST_EVIDENCE = 5_000_000
@@ -30,22 +32,29 @@ _LABELS = ("contradicted", "unconfirmed", "supported")
 
 
 def judge(statement: str, text: str, models: Models, quote: str | None = None) -> Verdict:
-    """A statement of several sentences is as good as its worst."""
     _require_usable(statement, text)
-    checker = f"rules {RULES}"
-    if re.match(r"\s*(?:is|are|was|were|do|does|did|can|has|have|wh\w+|how) .*\?\s*$", statement, re.IGNORECASE):
-        return Verdict("unconfirmed", 0.0, ["it is a question; write it as a statement, or use `ask`"], [], checker)
     span = None if quote is None else find_quote(text, quote)
     if quote is not None and span is None:
-        return Verdict("unconfirmed", 0.0, ["the quote is not in the evidence"], [], checker)
+        return Verdict("unconfirmed", 0.0, ["the quote is not in the evidence"], [], _CHECKER)
+    return judge_span(statement, text, span, models)
+
+
+def judge_span(statement: str, text: str, span: tuple[int, int] | None, models: Models | None) -> Verdict:
+    """A statement of several sentences is as good as its worst.
+
+    `models` is None for a statement that is the span word for word. It entails itself, so only code has a say.
+    """
+    _require_usable(statement, text)
+    if re.match(r"\s*(?:is|are|was|were|do|does|did|can|has|have|wh\w+|how) .*\?\s*$", statement, re.IGNORECASE):
+        return Verdict("unconfirmed", 0.0, ["it is a question; write it as a statement, or use `ask`"], [], _CHECKER)
     evidence = Evidence(text, models, span)
-    if not evidence.units:
-        return Verdict("unconfirmed", 0.0, ["the evidence says nothing"], [], checker)
+    if not evidence.units or not evidence.cited(list(range(len(evidence.units)))):
+        return Verdict("unconfirmed", 0.0, ["the evidence says nothing"], [], _CHECKER)
     verdicts = [_judge_sentence(sentence, evidence, models) for sentence in sentences(statement)]
     worst = min(verdicts, key=lambda verdict: (_LABELS.index(verdict.label), verdict.score))
     reasons = [reason for verdict in verdicts if verdict.label == worst.label for reason in verdict.reasons]
     quotes = [quote for verdict in verdicts for quote in verdict.quotes]
-    checker += f", {models.choices['entail'].name}" if models.entailer() else ""
+    checker = _CHECKER + (f", {models.choices['entail'].name}" if models and models.entailer() else "")
     return replace(worst, reasons=list(dict.fromkeys(reasons)), quotes=list(dict.fromkeys(quotes)), checker=checker)
 
 
@@ -58,12 +67,15 @@ def _require_usable(statement: str, text: str) -> None:
         raise InvalidInput(f"the evidence is over {_LONGEST_EVIDENCE:,} characters; give the part that matters")
 
 
-def _judge_sentence(statement: str, evidence: Evidence, models: Models) -> Verdict:
+def _judge_sentence(statement: str, evidence: Evidence, models: Models | None) -> Verdict:
     chosen = evidence.select(statement)
     supports = _supports(statement, evidence, chosen)
     doubts = [*_inexact(statement, evidence, chosen, supports[0]), *_overlooked(supports, evidence, chosen)]
     quotes = _quotes(statement, evidence, chosen, supports[0])
     reasons = [doubt.reason for doubt in doubts]
+    if not models:
+        label, score = ("unconfirmed", 0.0) if doubts else ("supported", 1.0)
+        return Verdict(label, score, reasons or ["these are the evidence's own words"], quotes, "")
     if not (entailer := models.entailer()):
         return Verdict("unconfirmed", 0.0, [*reasons, "no entailment model is at hand"], quotes, "")
     if not entailer.fits(statement):
@@ -76,6 +88,10 @@ def _judge_sentence(statement: str, evidence: Evidence, models: Models) -> Verdi
     sure = found.contradicted >= _SURE_CONTRADICTION
     refuted = (sure or any(doubt.refutes for doubt in doubts)) and _same_matter(
         statement, supports[0], evidence, chosen
+    )
+    # Among other sentences the model can miss what it would see in the one that matters.
+    refuted = refuted or (
+        not doubt_about(supports[0]) and bool(contradiction(supports[0].unit.words, statement, models))
     )
     if refuted and not any(doubt.refutes for doubt in doubts):
         reasons.insert(0, "the evidence says otherwise")

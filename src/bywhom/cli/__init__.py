@@ -7,18 +7,23 @@ from typing import NoReturn
 
 import click
 
-from bywhom.cli import recall, take_in, upkeep
+from bywhom.cli import entities, recall, record, take_in, tasks, upkeep
 from bywhom.cli.terminal import clean, show_notices
 from bywhom.errors import BywhomError, explain
 
-_GROUPS = {"Take in": take_in.COMMANDS, "Recall": recall.COMMANDS, "Upkeep": upkeep.COMMANDS}
+_GROUPS = {
+    "Take in": take_in.COMMANDS,
+    "Recall": recall.COMMANDS,
+    "Record": [*record.COMMANDS, entities.entity, tasks.task],
+    "Upkeep": upkeep.COMMANDS,
+}
 
 
 class _Grouped(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _GROUPS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{c.name:8}", c.get_short_help_str(formatter.width - 14)) for c in commands])
+                formatter.write_dl([(f"{c.name:11}", c.get_short_help_str(formatter.width - 17)) for c in commands])
 
 
 @click.group(cls=_Grouped, commands=[command for commands in _GROUPS.values() for command in commands])
@@ -30,6 +35,7 @@ def cli(store: str | None, json: bool) -> None:
 
     \b
       bywhom add docs/
+      bywhom decide "Keep sessions in Postgres" --reason "One store less to run"
       bywhom ask "Why did we leave Redis?"
     """
 

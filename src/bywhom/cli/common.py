@@ -1,24 +1,38 @@
 """What the commands share: their common options, the store, and printing a result."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from bywhom.cli.terminal import Bars
+from bywhom.records import SOURCE_KINDS
+from bywhom.records.claims import CLAIM_KINDS
 
 if TYPE_CHECKING:
     from bywhom.memory import Memory
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _T = TypeVar("_T")
+_KINDS = (*SOURCE_KINDS, "passage", "claim", *CLAIM_KINDS)
 
 
 def command(name: str | None = None, any_words: bool = False) -> Callable[[Callable[..., Any]], click.Command]:
     """A subcommand, with --json and --store. With `any_words`, an argument may start with a dash."""
     settings = {"ignore_unknown_options": any_words}
     return lambda function: with_common_options(click.command(name, context_settings=settings)(function))
+
+
+def group(name: str, help: str, commands: Sequence[click.Command]) -> click.Command:
+    """Given no subcommand, it runs the first."""
+
+    def alone() -> Any:
+        context = click.get_current_context()
+        return None if context.invoked_subcommand else context.invoke(commands[0])
+
+    made = click.Group(name, commands, invoke_without_command=True, callback=alone, help=help)
+    return with_common_options(made)
 
 
 def with_common_options(made: click.Command) -> click.Command:
@@ -40,23 +54,36 @@ def pairs(context: click.Context, option: click.Parameter, given: tuple[str, ...
     return found
 
 
+as_of_option = click.option("--as-of", metavar="DATE", help="As things stood at the end of this date.")
+
+
 def filters(function: _F) -> _F:
     options = (
         click.option("--since", metavar="DATE", help="Only from this date on: 2026, 2026-03 or 2026-03-02."),
         click.option("--until", metavar="DATE", help="Only up to and including this date."),
         click.option("--origin", metavar="TEXT", help="Only where the origin holds this text or matches this glob."),
-        click.option(
-            "--kind", type=click.Choice(["document", "conversation", "commit"]), help="Only this kind of source."
-        ),
+        click.option("--kind", type=click.Choice(_KINDS), metavar="KIND", help=f"Only this kind: {', '.join(_KINDS)}."),
         click.option("--where", multiple=True, callback=pairs, metavar="KEY=VALUE", help="Only with this field."),
-        click.option("--as-of", metavar="DATE", help="The versions that held on this date, not the current ones."),
+        as_of_option,
     )
+    return with_options(function, options)
+
+
+def with_options(function: _F, options: Sequence[Callable[[_F], _F]]) -> _F:
     for option in reversed(options):
         function = option(function)
     return function
 
 
-speaker_filter = click.option("--speaker", metavar="NAME", help="Only what this person said.")
+def paging(function: _F) -> _F:
+    limit = click.option("--limit", type=click.IntRange(1), metavar="N", help="How many at most. By default, all.")
+    offset = click.option(
+        "--offset", type=click.IntRange(0), default=0, metavar="N", help="How many to pass over first."
+    )
+    return with_options(function, (limit, offset))
+
+
+speaker_filter = click.option("--speaker", metavar="NAME", help="Only what this person said or recorded.")
 
 
 def phrase(words: tuple[str, ...]) -> str:
@@ -80,10 +107,12 @@ def progress() -> Bars:
 
 def memory() -> "Memory":
     """The store that the command means. Reading fails if it is not there, and the first write creates it."""
+    from bywhom.knowledge.actors import running_agent
     from bywhom.memory import Memory
     from bywhom.places import find_store
 
-    return click.get_current_context().with_resource(Memory(find_store(named_store()), None, progress(), "cli"))
+    opened = Memory(find_store(named_store()), None, progress(), running_agent(), "cli")
+    return click.get_current_context().with_resource(opened)
 
 
 def emit(result: _T, render: Callable[[_T], str], failed: bool = False) -> int:

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from bywhom.cli import views
-from bywhom.cli.common import command, emit, filters, memory, phrase, speaker_filter
+from bywhom.cli import claim_views, views
+from bywhom.cli.common import as_of_option, command, emit, filters, memory, paging, phrase, speaker_filter
+from bywhom.records.claims import CLAIM_KINDS
 
 
 @command(any_words=True)
@@ -25,7 +26,7 @@ def ask(words: tuple[str, ...], **only: Any) -> int:
 @filters
 @speaker_filter
 def search(words: tuple[str, ...], limit: int, **only: Any) -> int:
-    """Find the passages that best match any words."""
+    """Find the passages and claims that best match any words."""
     query = phrase(words)
     return emit(memory().search(query, limit, **only), lambda hits: views.hits(hits, query))
 
@@ -45,20 +46,52 @@ def check(statement: str, against: tuple[str, ...], quote: str | None, strict: b
     return emit(verdict, views.verdict, failed=strict and verdict.label != "supported")
 
 
+@command(any_words=True)
+@click.argument("words", nargs=-1, metavar="[TASK]")
+@click.option("--path", "paths", multiple=True, metavar="PATH", help="A file or folder to be changed; repeatable.")
+@click.option("--about", multiple=True, metavar="ENTITY", help="An entity that the work concerns; repeatable.")
+@click.option("--budget", type=click.IntRange(1), default=6000, show_default=True, metavar="N", help="In characters.")
+@as_of_option
+def context(words: tuple[str, ...], paths: tuple[str, ...], budget: int, **only: Any) -> int:
+    """Give the decisions, dead ends and preferences that bear on a task.
+
+    With no task, path or entity, it gives the preferences, the open conflicts and the latest decisions.
+    """
+    return emit(memory().context(phrase(words), paths, budget, **only), claim_views.context)
+
+
+@command()
+@click.argument("words", nargs=-1, required=True, metavar="ENTITY")
+@as_of_option
+def history(words: tuple[str, ...], as_of: str | None) -> int:
+    """Tell an entity's whole story, with the reasons."""
+    return emit(memory().history(" ".join(words), as_of=as_of), claim_views.history)
+
+
 @command()
 @click.argument("id")
 def show(id: str) -> int:
-    """Print a source, by its id or the start of its id."""
-    return emit(memory().show(id), views.content)
+    """Print a source, claim, conflict, task or erasure, by its id or the start of its id."""
+    return emit(memory().show(id), views.record)
 
 
 @command("list")
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="How many at most. By default, all.")
-@click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="How many to pass over first.")
+@click.argument("what", type=click.Choice(["sources", "claims"]), required=False)
+@click.option("--status", metavar="STATUS", help="Claims with this status, or all. By default, those in force.")
+@click.option("--about", metavar="ENTITY", help="Claims about this entity.")
+@click.option("--path", metavar="PATH", help="Claims that govern this path.")
+@click.option("--author", metavar="NAME", help="Claims by this person.")
+@paging
 @filters
-def list_sources(limit: int | None, offset: int, **only: Any) -> int:
-    """List the sources, the latest added first."""
-    return emit(memory().list(limit=limit, offset=offset, **only), views.sources)
+def list_records(what: str | None, **only: Any) -> int:
+    """List the sources or the claims, the latest first."""
+    of_claims = {name: only.pop(name) for name in ("status", "about", "path", "author")}
+    implied = any(of_claims.values()) or only["kind"] in ("claim", *CLAIM_KINDS)
+    if what == "sources" and implied:
+        raise click.UsageError("--status, --about, --path, --author and the kinds of claim are for `list claims`.")
+    if what == "claims" or implied:
+        return emit(memory().claims(**of_claims, **only), claim_views.claims)
+    return emit(memory().list(**only), views.sources)
 
 
-COMMANDS = [ask, search, check, show, list_sources]
+COMMANDS = [ask, search, context, history, check, show, list_records]

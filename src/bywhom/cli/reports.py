@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bywhom.cli import views
-from bywhom.cli.terminal import bold, clean, coloured, counted, dim, wrapped
-from bywhom.records import Diagnosis, Export, ModelInfo, Setting, Status
+from bywhom.cli import claim_views, views
+from bywhom.cli.terminal import bold, clean, coloured, counted, dim, line, wrapped
+from bywhom.records import PRIVATE, Diagnosis, Export, ModelInfo, Setting, Status
 
 if TYPE_CHECKING:
     from bywhom.demo import Demo
     from bywhom.evaluation import Evaluation
+    from bywhom.records.reports import Consolidation, Import, Table
 
 
 def status(given: Status) -> str:
@@ -29,7 +30,48 @@ def diagnosis(given: Diagnosis) -> str:
 
 
 def export(given: Export) -> str:
-    return clean(f"Wrote {counted(given.sources, 'source')} ({', '.join(given.audiences) or 'none'}) to {given.path}")
+    held = f"{counted(given.sources, 'source')} and {counted(given.claims, 'claim')}"
+    return clean(f"Wrote {held} ({', '.join(given.audiences) or 'none'}) to {given.path}")
+
+
+def consolidation(given: Consolidation) -> str:
+    parts = [
+        "\n".join(
+            f"{dim(f'{one.source[:8]} {line(one.locator)[:12]}')}  {line(one.text)}\n    {dim(line(one.reason))}"
+            for one in given.skipped
+        ),
+        *map(claim_views.claim, given.claims),
+        *map(claim_views.claim, given.stale),
+        *map(claim_views.conflict, given.conflicts),
+    ]
+    counts = {"turned stale": len(given.stale), "new in conflict": len(given.conflicts)}
+    found = f"{counted(len(given.claims), 'claim')}, {given.passed_over:,} passed over"
+    summary = f"Read {counted(given.sources, 'source')}: {found}" if given.sources else "There is nothing new to read"
+    notes = [f"{summary}{''.join(f'; {n} {what}' for what, n in counts.items() if n)}."]
+    notes += ["Nothing was recorded."] * given.dry_run
+    notes += ["`--explain` says why."] * bool(given.passed_over and not given.skipped)
+    notes += ["`bywhom share ID` gives a private one to the team."] * any(c.audience == PRIVATE for c in given.claims)
+    return "\n\n".join([*filter(None, parts), " ".join(notes)])
+
+
+def imported(given: Import) -> str:
+    lines = [
+        dim(f"skipped {line(problem.path).rpartition('/')[2]}: {line(problem.reason)}") for problem in given.skipped
+    ]
+    unchanged = f"; {given.unchanged:,} unchanged" * bool(given.unchanged)
+    return "\n".join(
+        [*lines, f"Imported {counted(given.claims, 'claim')} and {counted(given.sources, 'source')}{unchanged}."]
+    )
+
+
+def table(given: Table) -> str:
+    rows = [given.columns, *([line("" if value is None else str(value)) for value in row] for row in given.rows)]
+    widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
+    head, *rest = (
+        "  ".join(f"{cell:{width}}" for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
+    )
+    more = "; there are more, which --limit gives" * given.truncated
+    return "\n".join([bold(head), *rest, dim(counted(len(rest), "row") + more)])
 
 
 def settings(listed: list[Setting]) -> str:

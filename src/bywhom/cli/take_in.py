@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import click
 
-from bywhom.cli import views
+from bywhom.cli import reports, views
 from bywhom.cli.common import command, emit, memory, pairs
 from bywhom.cli.terminal import clean
-from bywhom.records import AddReport
+from bywhom.records import AddReport, Problem
 
 
 @command()
@@ -56,19 +56,40 @@ def add(
 def backfill(everywhere: bool, dry_run: bool) -> int:
     """Take in your coding agents' past transcripts, as private."""
     result = memory().backfill(all=everywhere, dry_run=dry_run)
-    return emit(result, views.backfill, failed=_name_failures(result.report))
+    return emit(result, views.backfill, failed=_name_failures(result.report.failed))
+
+
+@command()
+@click.option("--explain", is_flag=True, help="Say why each other sentence was passed over.")
+@click.option("--all", "again", is_flag=True, help="Read every source, and not only what is new.")
+@click.option("--dry-run", is_flag=True, help="Show the claims, and record nothing.")
+def consolidate(explain: bool, again: bool, dry_run: bool) -> int:
+    """Make claims of people's lasting rules and decisions in what is new.
+
+    It also checks again the claims whose evidence has changed, and looks for conflicts that have not been looked for.
+    """
+    return emit(memory().consolidate(all=again, explain=explain, dry_run=dry_run), reports.consolidation)
+
+
+@command("import")
+@click.argument("folder")
+@click.option("--audience", metavar="NAME", help="Who may read the records. By default, team.")
+def import_folder(folder: str, audience: str | None) -> int:
+    """Take in a folder of decision records (Nygard or MADR), or an export."""
+    result = memory().import_folder(folder, audience=audience)
+    return emit(result, reports.imported, failed=_name_failures(result.failed))
 
 
 def _told(report: AddReport) -> int:
-    return emit(report, views.added, failed=_name_failures(report))
+    return emit(report, views.added, failed=_name_failures(report.failed))
 
 
-def _name_failures(report: AddReport) -> bool:
-    for problem in report.failed:
+def _name_failures(failed: list[Problem]) -> bool:
+    for problem in failed:
         click.echo(
             f"{click.style('error:', fg='red', bold=True)} {clean(f'{problem.path}: {problem.reason}')}", err=True
         )
-    return bool(report.failed)
+    return bool(failed)
 
 
-COMMANDS = [add, backfill]
+COMMANDS = [add, backfill, consolidate, import_folder]

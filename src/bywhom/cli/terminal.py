@@ -24,6 +24,10 @@ def clean(text: str) -> str:
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
 def bold(text: str) -> str:
     return click.style(clean(text), bold=True)
 
@@ -40,10 +44,16 @@ def wrapped(text: str, margin: str = "") -> str:
     width = max(20, min(shutil.get_terminal_size().columns, _WIDEST) - len(click.unstyle(margin)))
     lines = (
         part
-        for line in clean(text).split("\n")
-        for part in textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False) or [""]
+        for one in clean(text).split("\n")
+        for part in textwrap.wrap(one, width, break_long_words=False, break_on_hyphens=False) or [""]
     )
-    return "\n".join(margin + line for line in lines)
+    return "\n".join(margin + one for one in lines)
+
+
+def quoted(text: str, margin: str) -> str:
+    from bywhom.language.sentences import unwrapped
+
+    return wrapped(unwrapped(text), dim(f"{margin}│ "))
 
 
 def counted(number: int, noun: str) -> str:

@@ -32,8 +32,20 @@ def rebuild() -> int:
 @click.argument("folder")
 @click.option("--audience", multiple=True, metavar="NAME", help="Only this one; repeatable. Default: all but private.")
 def export(folder: str, audience: tuple[str, ...]) -> int:
-    """Write the sources and the ledger to a new folder."""
+    """Write the claims, the sources and the ledger to a new folder."""
     return emit(memory().export(folder, audiences=audience), reports.export)
+
+
+@command()
+@click.argument("sql", required=False)
+@click.option("--limit", type=click.IntRange(1), default=1000, show_default=True, metavar="N", help="The most rows.")
+def query(sql: str | None, limit: int) -> int:
+    """Run one read-only SELECT. With no SQL, list the views.
+
+    \b
+      bywhom query "SELECT author, count(*) FROM claims WHERE kind = 'decision' GROUP BY 1"
+    """
+    return emit(memory().query(sql, limit=limit), reports.table)
 
 
 @command()
@@ -98,4 +110,4 @@ def demo() -> int:
     return emit(run_demo(named_store(), progress()), reports.demo)
 
 
-COMMANDS = [status, doctor, rebuild, export, config, models, evaluate, demo]
+COMMANDS = [status, doctor, rebuild, export, query, config, models, evaluate, demo]

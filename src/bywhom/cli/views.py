@@ -3,12 +3,27 @@
 import re
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bywhom.cli.terminal import bold, clean, coloured, counted, dim, wrapped
-from bywhom.language.sentences import unwrapped
-from bywhom.language.stems import stems
-from bywhom.language.units import is_header, spoken, units
-from bywhom.records import PRIVATE, AddReport, Answer, Backfill, Citation, Content, Hit, Source, Verdict
+from bywhom.cli import claim_views
+from bywhom.cli.terminal import bold, clean, coloured, counted, dim, line, quoted, wrapped
+from bywhom.records import (
+    PRIVATE,
+    AddReport,
+    Answer,
+    Backfill,
+    Citation,
+    Claim,
+    Conflict,
+    Content,
+    Hit,
+    Source,
+    Task,
+    Verdict,
+)
+
+if TYPE_CHECKING:
+    from bywhom.records.reports import Erasure
 
 _SHORT_ID = 8
 _EXCERPT = 300
@@ -31,6 +46,7 @@ def added(report: AddReport) -> str:
     lines += [dim(f"skipped {problem.path}: {problem.reason}") for problem in report.skipped[:_MOST_NAMED]]
     if len(report.skipped) > _MOST_NAMED:
         lines.append(dim(f"and {len(report.skipped) - _MOST_NAMED:,} more, which --json lists"))
+    lines += map(claim_views.claim, report.stale)
     summary = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     private = sum(source.audience == PRIVATE for source in report.changed)
     notes = [f"{private:,} private."] * (private > 0 and not changed) + [
@@ -46,7 +62,7 @@ def backfill(result: Backfill) -> str:
     found = (
         f"Found {counted(len(result.found), 'transcript')}: {', '.join(f'{n} {host}' for host, n in hosts.items())}."
     )
-    rows = (f"{one.host:12}{(one.date or '')[:10]:12}{_line(one.title or one.path)}" for one in result.found)
+    rows = (f"{one.host:12}{(one.date or '')[:10]:12}{line(one.title or one.path)}" for one in result.found)
     return "\n".join([*rows, f"{found} Nothing was added."] if result.dry_run else [found, added(result.report)])
 
 
@@ -56,13 +72,14 @@ def answer(given: Answer) -> str:
         return "\n\n".join([lead, *(_citation(n, cited) for n, cited in enumerate(given.citations, start=1))])
     parts = [f"{coloured('No answer.', 'yellow')}\n{wrapped(given.reason or '')}"]
     if given.nearest:
-        parts += [dim("Nearest passages:"), hits(given.nearest, "")]
+        parts += [dim("Nearest:"), hits(given.nearest, "")]
     return "\n\n".join(parts)
 
 
 def hits(found: list[Hit], query: str) -> str:
     entries = (
-        f"{dim(f'{n:>2}.')} {_byline(hit)}\n{wrapped(_excerpt(hit.text, query), '    ')}"
+        f"{dim(f'{n:>2}.')} "
+        + (claim_views.hit(hit.claim) if hit.claim else f"{_byline(hit)}\n{wrapped(_excerpt(hit.text, query), '    ')}")
         for n, hit in enumerate(found, start=1)
     )
     return "\n\n".join(entries) or "Nothing found."
@@ -70,7 +87,32 @@ def hits(found: list[Hit], query: str) -> str:
 
 def verdict(given: Verdict) -> str:
     lines = [f"{coloured(given.label.capitalize(), _COLOURS[given.label])}: {clean('; '.join(given.reasons))}."]
-    return "\n".join([*lines, *(wrapped(unwrapped(quote), dim("  │ ")) for quote in given.quotes)])
+    return "\n".join([*lines, *(quoted(quote, "  ") for quote in given.quotes)])
+
+
+def record(shown: "Content | Claim | Conflict | Task | Erasure") -> str:
+    if isinstance(shown, Content):
+        return content(shown)
+    if isinstance(shown, Claim):
+        return claim_views.claim(shown)
+    if isinstance(shown, Conflict):
+        return claim_views.conflict(shown)
+    return claim_views.task(shown) if isinstance(shown, Task) else erasure(shown)
+
+
+def erasure(given: "Erasure") -> str:
+    remaining = [coloured(f"Not erased: {one}.", "yellow") for one in given.remaining]
+    if given.erased:
+        why = f": {line(given.reason)}" if given.reason else "."
+        events = counted(len(given.events), "event")
+        done = f"{line(given.author or 'Someone')} erased {events} on {(given.date or '')[:10]}{why}"
+        return "\n".join([f"{dim((given.id or '')[:_SHORT_ID])}  {done}", *remaining])
+    lines = [*map(_row, given.sources), *[counted(given.messages, "message")] * bool(given.messages)]
+    lines += map(claim_views.row, given.claims)
+    lines = lines or [counted(len(given.events), "event")]
+    return "\n".join(
+        [bold("This would erase, for good:"), *lines, *remaining, "Nothing is erased yet. Add --yes to erase."]
+    )
 
 
 def content(shown: Content) -> str:
@@ -87,36 +129,41 @@ def content(shown: Content) -> str:
         "added": source.added[:10] + (f" by {source.added_by}" if source.added_by else ""),
         "versions": ", ".join(f"{version.id[:_SHORT_ID]} ({version.added[:10]})" for version in others),
     }
-    described = [f"{dim(f'{name:9}')}{_line(value)}" for name, value in fields.items() if value]
-    return "\n".join([bold(_line(source.title)), *described, "", clean(shown.text).rstrip()])
+    described = [f"{dim(f'{name:9}')}{line(value)}" for name, value in fields.items() if value]
+    return "\n".join([bold(line(source.title)), *described, "", clean(shown.text).rstrip()])
 
 
 def sources(listed: list[Source]) -> str:
-    return "\n".join([*map(_row, listed), dim(counted(len(listed), "source"))])
+    return "\n".join(
+        [
+            *map(_row, listed),
+            dim(counted(len(listed), "source") + "; `bywhom list claims` lists the claims" * (not listed)),
+        ]
+    )
 
 
 def _row(source: Source) -> str:
     audience = "" if source.audience == "team" else coloured(f" [{source.audience}]", "yellow")
     name = dim(f"  {_file(source)}") if _file(source) else ""
-    return f"{dim(source.id[:_SHORT_ID])}  {_line((source.date or '')[:10]):10}  {_line(source.title)}{audience}{name}"
+    return f"{dim(source.id[:_SHORT_ID])}  {line((source.date or '')[:10]):10}  {line(source.title)}{audience}{name}"
 
 
 def _citation(number: int, cited: Citation) -> str:
-    lines = [f"{dim(f'[{number}]')} {_byline(cited)}", wrapped(unwrapped(cited.quote), dim("    │ "))]
-    return "\n".join([*lines, coloured(f"    ! {_line(cited.warning)}", "yellow")] if cited.warning else lines)
+    lines = [f"{dim(f'[{number}]')} {_byline(cited)}", quoted(cited.quote, "    ")]
+    return "\n".join([*lines, coloured(f"    ! {line(cited.warning)}", "yellow")] if cited.warning else lines)
 
 
 def _byline(found: Hit | Citation) -> str:
-    said = dim("".join(f" · {_line(part)}" for part in (found.speaker, (found.date or "")[:10]) if part))
-    place = " · ".join(
-        _line(part) for part in (_file(found.source), found.locator, found.source.id[:_SHORT_ID]) if part
-    )
-    return f"{coloured(_line(found.source.title), 'cyan')}{said}\n    {dim(place)}"
+    said = dim("".join(f" · {line(part)}" for part in (found.speaker, (found.date or "")[:10]) if part))
+    if not found.source:
+        return f"{coloured(line(found.locator), 'cyan')}{said}{dim(f' · {found.claim!s:.8}')}"
+    place = " · ".join(line(part) for part in (_file(found.source), found.locator, found.source.id[:_SHORT_ID]) if part)
+    return f"{coloured(line(found.source.title), 'cyan')}{said}\n    {dim(place)}"
 
 
 def _file(source: Source) -> str:
     """An origin as short as a person would know it by. Nothing, if it was made up from the content."""
-    origin = _line(source.origin)
+    origin = line(source.origin)
     if Path(origin).is_absolute():
         return (
             origin.removeprefix(f"{Path.cwd().as_posix()}/")
@@ -129,6 +176,9 @@ def _file(source: Source) -> str:
 
 def _excerpt(text: str, query: str) -> str:
     """A long passage is shown from the sentence that has most of the query's words."""
+    from bywhom.language.stems import stems
+    from bywhom.language.units import is_header, spoken, units
+
     found = units(text)
     wanted, said = set(stems(query)), []
     for unit in (unit for n, unit in enumerate(found) if not is_header(found, n)):
@@ -138,7 +188,3 @@ def _excerpt(text: str, query: str) -> str:
     first = max(range(len(said)), key=lambda n: len(wanted & set(stems(said[n]))))
     rest = " ".join(said[first:])
     return "… " * bool(first) + (rest if len(rest) <= _EXCERPT else rest[:_EXCERPT].rsplit(" ", 1)[0] + " …")
-
-
-def _line(text: str) -> str:
-    return " ".join(clean(text).split())

@@ -50,6 +50,21 @@ class Database:
         with connection:
             yield
 
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """What is written within is seen by this connection alone, and then undone."""
+        connection = self._connected()
+        connection.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+        finally:
+            connection.rollback()
+
+    def compact(self) -> None:
+        """Leaves no deleted page in the file or in its write-ahead log. It waits for other processes' reads."""
+        self.run("VACUUM")
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def clear(self) -> None:
         """Empties it, within the caller's transaction, so that other processes never see it half made."""
         _create(self._connected(), self._schema, self._version)

@@ -22,15 +22,23 @@ class Follower:
         try:
             self._read_news(progress)
         except _Rewritten:
-            self.start_again(progress)
+            return self.start_again(progress)
+        if self._db.value("SELECT 1 FROM notes WHERE name = 'tainted'"):
+            return self.start_again(progress, keep_blanks=True)
         projection = Projection(self._db, self._blobs)
         if projection.arrived():
             with self._db.transaction():
                 projection.index_arrivals()
+        return None
 
-    def start_again(self, progress: Progress | None = None) -> None:
+    def start_again(self, progress: Progress | None = None, keep_blanks: bool = False) -> None:
+        """Nothing of the old index stays in its files. Blanks known beforehand keep erased bodies from coming in."""
         with self._db.transaction():
+            blanks = self._db.rows("SELECT audience, id FROM blanks") if keep_blanks else []
             self._db.clear()
+            for blank in blanks:
+                self._db.run("INSERT INTO blanks VALUES (?, ?, 0)", blank)
+        self._db.compact()
         self.catch_up(progress)
 
     def _read_news(self, progress: Progress | None) -> None:

@@ -2,15 +2,16 @@
 
 import hashlib
 import json
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
 from bywhom.index.database import Database
+from bywhom.index.entries import add_entry
 from bywhom.language.captions import captioned, key_of
 from bywhom.language.sentences import chunks
 from bywhom.language.terms import terms
 from bywhom.ledger import Blobs, Event, Operation
-from bywhom.ledger.bodies import MessageBody, SourceBody, body_of
+from bywhom.ledger.bodies import SHAPES, MessageBody, SourceBody, body_of
 from bywhom.records import PASSAGE_SIZE
 
 
@@ -20,20 +21,28 @@ class Projection:
     def __init__(self, database: Database, blobs: Blobs) -> None:
         self._db, self._blobs = database, blobs
         self._touched: set[tuple[str, str]] = set()
+        self._any_blank: bool | None = None
 
     def apply(self, operation: Operation) -> None:
         """Applying an operation twice changes nothing, unless the second copy has blanks: blank wins."""
         audience = operation.audience
-        self._db.run("INSERT OR IGNORE INTO operations VALUES (?, ?, ?)", (operation.hash, audience, operation.clock))
-        for event in operation.events:
-            new = "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)"
-            parent = next(iter(event.refs.get("source", ())), None)
-            if self._db.run(new, (audience, event.id, event.kind, event.body is None, parent)).rowcount:
-                self._add(operation, event)
-            elif event.body is None:
-                self._erase(audience, event.id)
-            elif operation.actor is None:
-                self._db.run("UPDATE sources SET added_by = NULL WHERE id = ? AND audience = ?", (event.id, audience))
+        row = (operation.hash, audience, operation.clock)
+        known = not self._db.run("INSERT OR IGNORE INTO operations VALUES (?, ?, ?)", row).rowcount
+        if operation.actor is None:
+            self._blank(audience, operation.hash, indexed=known)
+        elif self._is_blank(audience, operation.hash):
+            operation = replace(operation, actor=None)
+        for place, event in enumerate(operation.events):
+            if event.body is None:
+                self._blank(audience, event.id)
+            elif self._is_blank(audience, event.id):
+                self._db.run("UPDATE blanks SET lingers = 1 WHERE audience = ? AND id = ?", (audience, event.id))
+                event = replace(event, body=None)
+            new = "INSERT OR IGNORE INTO events VALUES (?, ?, ?)"
+            if self._db.run(new, (audience, event.id, event.body is None)).rowcount:
+                self._add(operation, place, event)
+            for id in event.refs.get("erases", ()) if event.kind == "erasure" else ():
+                self._blank(audience, id)
 
     def settle(self) -> None:
         """At each origin that changed, marks the current versions: those not replaced, and one of any equal ones."""
@@ -68,7 +77,7 @@ class Projection:
             self._db.run("DELETE FROM waiting WHERE source = ?", (number,))
             self._index_document(self._source("number = ?", number), text, sections)
 
-    def _add(self, operation: Operation, event: Event) -> None:
+    def _add(self, operation: Operation, place: int, event: Event) -> None:
         body = body_of(event)
         if event.kind in ("source", "removal"):
             since = (body.since if isinstance(body, SourceBody) else None) or operation.time
@@ -83,6 +92,8 @@ class Projection:
             self._add_source(operation, event.id, body)
         elif isinstance(body, MessageBody) and event.refs.get("source"):
             self._add_message(operation.audience, event.id, event.refs["source"][0], body)
+        elif event.kind in SHAPES and event.kind not in ("source", "message", "removal"):
+            add_entry(self._db, operation, place, event, body)
 
     def _add_source(self, operation: Operation, id: str, body: SourceBody) -> None:
         audience, person = operation.audience, (operation.actor or {}).get("person")
@@ -119,7 +130,7 @@ class Projection:
             self._insert(source, id, body.position, start, body.text[start:end], body.locator, "", body.speaker, date)
         if body.speaker:
             self._db.run("INSERT OR IGNORE INTO speakers VALUES (?, ?)", (source["audience"], body.speaker))
-        self._toggle_in_digest(source, body.locator, body.speaker, body.text)
+        self._add_to_digest(source, body.locator, body.speaker, body.text)
 
     def _insert(
         self,
@@ -139,31 +150,21 @@ class Projection:
         words = _words(text, source["title"], heading, speaker)
         self._db.run("INSERT INTO words (rowid, body, heading) VALUES (?, ?, ?)", (number.lastrowid, *words))
 
-    def _erase(self, audience: str, id: str) -> None:
-        self._db.run("UPDATE events SET erased = 1 WHERE audience = ? AND id = ?", (audience, id))
-        self._db.run("UPDATE replaced SET since = recorded WHERE audience = ? AND successor = ?", (audience, id))
-        if source := self._source("id = ? AND audience = ?", id, audience):
-            self._remove_passages(source, None)
-            self._db.run("DELETE FROM sources WHERE number = ?", (source["number"],))
-            self._db.run("DELETE FROM waiting WHERE source = ?", (source["number"],))
-            self._touch(source)
-        # Found through its conversation, since an index on random ids would slow every write.
-        its = "source = (SELECT parent FROM events WHERE id = ?1 AND audience = ?2) AND id = ?1 AND audience = ?2"
-        said = f"SELECT source, locator, speaker, text FROM messages WHERE {its}"
-        for conversation, *fields in self._db.rows(said, (id, audience)):
-            self._db.run(f"DELETE FROM messages WHERE {its}", (id, audience))
-            if source := self._source("id = ? AND audience = ? AND text IS NULL", conversation, audience):
-                self._remove_passages(source, id)
-                self._toggle_in_digest(source, *fields)
+    def _blank(self, audience: str, id: str, indexed: bool = False) -> None:
+        """Deleted rows leave their words in the file, so an index that holds what is erased must start again."""
+        self._any_blank = True
+        if self._db.run("INSERT OR IGNORE INTO blanks VALUES (?, ?, 0)", (audience, id)).rowcount and (
+            indexed or self._db.value("SELECT NOT erased FROM events WHERE audience = ? AND id = ?", (audience, id))
+        ):
+            self._db.run("INSERT OR IGNORE INTO notes VALUES ('tainted', '')")
 
-    def _remove_passages(self, source: dict[str, Any], event: str | None) -> None:
-        held = "SELECT number, text, heading, speaker FROM passages WHERE source = ? AND event = coalesce(?, event)"
-        for number, text, heading, speaker in self._db.rows(held, (source["number"], event)):
-            forget = "INSERT INTO words (words, rowid, body, heading) VALUES ('delete', ?, ?, ?)"
-            self._db.run(forget, (number, *_words(text, source["title"], heading, speaker)))
-            self._db.run("DELETE FROM passages WHERE number = ?", (number,))
+    def _is_blank(self, audience: str, id: str) -> bool:
+        if self._any_blank is None:
+            self._any_blank = bool(self._db.value("SELECT 1 FROM blanks LIMIT 1"))
+        held = "SELECT 1 FROM blanks WHERE audience = ? AND id = ?"
+        return self._any_blank and bool(self._db.value(held, (audience, id)))
 
-    def _toggle_in_digest(self, source: dict[str, Any], *message: str | None) -> None:
+    def _add_to_digest(self, source: dict[str, Any], *message: str | None) -> None:
         """A conversation's digest is the XOR of its messages' hashes, which is the same in any order."""
         share = int.from_bytes(hashlib.blake2b(json.dumps(message).encode(), digest_size=16).digest())
         source["digest"] = f"{int(source['digest'], 16) ^ share:x}"

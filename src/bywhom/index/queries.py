@@ -9,10 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bywhom.index.claims import ClaimIndex
 from bywhom.index.database import Database, is_unwritable
 from bywhom.index.follower import Follower
+from bywhom.index.projection import Projection
 from bywhom.index.schema import SCHEMA
-from bywhom.ledger import Blobs, Log
+from bywhom.language.captions import caption
+from bywhom.ledger import Blobs, Log, Operation
 from bywhom.records import TEAM, Column, Filter, Message, Passage, Progress, Source
 
 Audiences = tuple[str, ...] | None
@@ -45,7 +48,7 @@ class Place(NamedTuple):
 class Index:
     def __init__(self, root: Path, log: Log, blobs: Blobs) -> None:
         self.database = self._db = Database(root / "cache" / "index.sqlite", SCHEMA)
-        self._follower = Follower(self._db, log, blobs)
+        self._follower, self._blobs = Follower(self._db, log, blobs), blobs
 
     def catch_up(self, progress: Progress | None = None) -> None:
         try:
@@ -58,6 +61,13 @@ class Index:
 
     def rebuild(self, progress: Progress | None = None) -> None:
         self._follower.start_again(progress)
+
+    def claims(self, audiences: Audiences) -> ClaimIndex:
+        return ClaimIndex(self._db, audiences)
+
+    def rehearse(self, operation: Operation) -> None:
+        """Within the database's `rehearsal`, applies an operation that is in no log."""
+        Projection(self._db, self._blobs).apply(operation)
 
     # Sources
 
@@ -81,6 +91,20 @@ class Index:
         held = "SELECT id FROM sources s WHERE origin = ?1 AND audience = ?2"
         gone = "SELECT 1 FROM replaced r WHERE r.audience = ?2 AND r.id = s.id"
         return [id for (id,) in self._db.rows(f"{held} AND NOT EXISTS ({gone}) ORDER BY id", (origin, audience))]
+
+    def successors(self, id: str, audience: str) -> list[str]:
+        """The versions and removals that replace a source."""
+        later = "SELECT successor FROM replaced WHERE audience = ? AND id = ? ORDER BY recorded, successor"
+        return [successor for (successor,) in self._db.rows(later, (audience, id))]
+
+    def lineage(self, source: Source) -> list[str]:
+        """The id of every version of a source, at its own origin and at any that it was moved from or to."""
+        joined = """WITH RECURSIVE line (id) AS (
+            SELECT id FROM sources WHERE origin = ?1 AND audience = ?2
+            UNION SELECT r.id FROM line JOIN replaced r ON r.successor = line.id AND r.audience = ?2
+            UNION SELECT r.successor FROM line JOIN replaced r ON r.id = line.id AND r.audience = ?2)
+            SELECT id FROM line"""
+        return [id for (id,) in self._db.rows(joined, (source.origin, source.audience))]
 
     def with_text(self, name: str, audience: str) -> list[Source]:
         return self._sources("s.text = ? AND +s.audience = ? AND s.current ORDER BY s.origin", [name, audience])
@@ -127,6 +151,18 @@ class Index:
         said = """SELECT position, locator, speaker, text, date FROM messages
             WHERE source = ? AND +audience = ? AND position >= ? ORDER BY position"""
         return ((row[0], Message(*row[1:])) for row in self._db.run(said, (id, audience, position)))
+
+    def message_ids(self, source: Source) -> dict[str, list[str]]:
+        """The events that hold each of a conversation's messages. Replicas may have recorded one twice."""
+        found: dict[str, list[str]] = {}
+        said = "SELECT locator, id FROM messages WHERE source = ? AND +audience = ? ORDER BY id"
+        for locator, id in self._db.rows(said, (source.id, source.audience)):
+            found.setdefault(locator, []).append(id)
+        return found
+
+    def last_position(self, source: Source) -> int:
+        last = "SELECT max(position) FROM messages WHERE source = ?"
+        return int(self._db.value(last, (source.id,)) or 0)
 
     def speakers(self, audiences: Audiences) -> list[str]:
         where, values = _visible(audiences)
@@ -184,8 +220,37 @@ class Index:
         """For embedding, which serves every reader: the number and key of each later passage."""
         return self._db.rows("SELECT number, key FROM passages WHERE number > ? ORDER BY number", (number,))
 
-    def unfiltered(self, numbers: Sequence[int]) -> list[Passage]:
-        return self._passages(f"p.number IN {_LISTED} ORDER BY p.number", [_json(numbers)])
+    def captions(self, numbers: Sequence[int]) -> dict[int, str]:
+        return {p.number: caption(p) for p in self._passages(f"p.number IN {_LISTED}", [_json(numbers)])}
+
+    # Progress
+
+    def checkpoints(self) -> dict[str, int]:
+        return dict(self._db.rows("SELECT source, position FROM checkpoints"))
+
+    def keep_checkpoint(self, source: Source, position: int) -> None:
+        self._db.run("INSERT OR REPLACE INTO checkpoints VALUES (?, ?)", (source.id, position))
+
+    # Erasing
+
+    def is_erased(self, id: str, audience: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM blanks WHERE audience = ? AND id = ?", (audience, id)))
+
+    def holders(self, blob: str, audience: str | None) -> list[str]:
+        """The sources, in one audience or in all, whose text or original this is."""
+        held = "SELECT id FROM sources WHERE ?1 IN (text, original) AND audience = coalesce(?2, audience)"
+        return [id for (id,) in self._db.rows(held, (blob, audience))]
+
+    def keys_but_for(self, ids: Iterable[str]) -> set[int]:
+        """The vectors that are still needed once these events have gone."""
+        gone = "(SELECT value FROM json_each(?1))"
+        kept = f"""SELECT key FROM passages WHERE event NOT IN {gone}
+            UNION SELECT key FROM claims CROSS JOIN entries USING (number) WHERE id NOT IN {gone}"""
+        return {key for (key,) in self._db.run(kept, [_json(ids)])}
+
+    def lingering(self) -> list[tuple[str, str]]:
+        """The audience and id of each erased event whose body is still in a log."""
+        return self._db.rows("SELECT audience, id FROM blanks WHERE lingers")
 
     # Totals
 
@@ -196,11 +261,6 @@ class Index:
     def count_passages(self, seen: Filter) -> int:
         where, values = _conditions(seen, "p")
         return int(self._db.value(f"SELECT count(*) FROM {_PASSAGES} WHERE {where}", values))
-
-    def count_events(self, kind: str, audiences: Audiences) -> int:
-        where, values = _visible(audiences)
-        kept = f"SELECT count(*) FROM events s WHERE kind = ? AND NOT erased AND {where}"
-        return int(self._db.value(kept, [kind, *values]))
 
     def count_operations(self, audiences: Audiences) -> dict[str, int]:
         where, values = _visible(audiences)
@@ -282,7 +342,7 @@ def _conditions(seen: Filter, dated: str) -> tuple[str, list[Any]]:
     if seen.speakers is not None:
         parts.append(f"p.speaker IN {_LISTED}")
         values.append(_json(seen.speakers))
-    if seen.kind:
+    if seen.kind not in (None, "passage"):
         parts.append("s.kind = ?")
         values.append(seen.kind)
     return " AND ".join(parts), values

@@ -11,13 +11,16 @@ SCHEMA = (
         damaged INTEGER NOT NULL)""",
     "CREATE TABLE operations (hash TEXT PRIMARY KEY, audience TEXT NOT NULL, clock INTEGER NOT NULL) WITHOUT ROWID",
     "CREATE INDEX operations_by_clock ON operations (audience, clock)",
-    """CREATE TABLE events (
-        audience TEXT, id TEXT, kind TEXT NOT NULL, erased INTEGER NOT NULL, parent TEXT, PRIMARY KEY (audience, id)
-    ) WITHOUT ROWID""",
+    "CREATE TABLE events (audience TEXT, id TEXT, erased INTEGER NOT NULL, PRIMARY KEY (audience, id)) WITHOUT ROWID",
+    # Erased events, by id, and operations with a blank actor, by hash. `lingers`: a log still holds the body.
+    """CREATE TABLE blanks (
+        audience TEXT, id TEXT, lingers INTEGER NOT NULL, PRIMARY KEY (audience, id)) WITHOUT ROWID""",
+    "CREATE INDEX lingering ON blanks (lingers) WHERE lingers",
     # `since` is when the event `successor` took effect. If its body is erased, only the time it was recorded is left.
     """CREATE TABLE replaced (
         audience TEXT, id TEXT, successor TEXT, since TEXT NOT NULL, recorded TEXT NOT NULL,
         PRIMARY KEY (audience, id, successor)) WITHOUT ROWID""",
+    "CREATE INDEX replaced_by_successor ON replaced (successor)",
     """CREATE TABLE sources (
         number INTEGER PRIMARY KEY, id TEXT NOT NULL, title TEXT NOT NULL, origin TEXT NOT NULL, date TEXT,
         kind TEXT NOT NULL, author TEXT, status TEXT, audience TEXT NOT NULL, added TEXT NOT NULL, added_by TEXT,
@@ -47,4 +50,25 @@ SCHEMA = (
     "CREATE INDEX passages_by_date ON passages (date)",
     """CREATE VIRTUAL TABLE words USING fts5 (
         body, heading, content = '', tokenize = "porter ascii tokenchars '_+#'")""",
+    # Every event but sources and messages, as it was written. What they add up to is worked out when they are read.
+    """CREATE TABLE entries (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL, audience TEXT NOT NULL, kind TEXT NOT NULL,
+        clock INTEGER NOT NULL, writer TEXT NOT NULL, place INTEGER NOT NULL, recorded TEXT NOT NULL, person TEXT,
+        agent TEXT, refs BLOB NOT NULL, body BLOB)""",
+    "CREATE INDEX entries_by_id ON entries (id)",
+    "CREATE INDEX entries_by_kind ON entries (kind) WHERE kind != 'claim'",
+    "CREATE TABLE refs (target TEXT, role TEXT, entry INTEGER, PRIMARY KEY (target, role, entry)) WITHOUT ROWID",
+    # `key` is a hash of the statement, which finds equal claims and their vector.
+    """CREATE TABLE claims (
+        number INTEGER PRIMARY KEY, audience TEXT NOT NULL, kind TEXT NOT NULL, key INTEGER NOT NULL, date TEXT,
+        clock INTEGER NOT NULL)""",
+    "CREATE INDEX claims_by_key ON claims (key)",
+    "CREATE INDEX claims_by_kind ON claims (kind, date, clock, key)",
+    "CREATE TABLE mentions (name TEXT, kind TEXT, claim INTEGER, PRIMARY KEY (name, kind, claim)) WITHOUT ROWID",
+    "CREATE TABLE slots (name TEXT, slot TEXT, claim INTEGER, PRIMARY KEY (name, slot, claim)) WITHOUT ROWID",
+    "CREATE TABLE paths (stem TEXT, claim INTEGER, PRIMARY KEY (stem, claim)) WITHOUT ROWID",
+    """CREATE VIRTUAL TABLE claim_words USING fts5 (
+        statement, rest, content = '', tokenize = "porter ascii tokenchars '_+#'")""",
+    # How far `consolidate` has read each source. Losing one costs only a second reading.
+    "CREATE TABLE checkpoints (source TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID",
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,6 +66,22 @@ class Vectors:
         # einsum stays on this thread, where BLAS would leave others spinning against the reranker.
         cosines = [np.einsum("ij,j->i", cells, query) for _, cells in held]
         return np.concatenate([keys for keys, _ in held]), np.concatenate(cosines)
+
+    def keep_only(self, wanted: Collection[int]) -> None:
+        """Drops every other vector, and leaves no trace of it in the file."""
+        with self._db.transaction():
+            for (number,) in self._db.rows("SELECT number FROM blocks"):
+                names, cells = self._db.rows("SELECT keys, cells FROM blocks WHERE number = ?", (number,))[0]
+                keys = struct.unpack(f"<{len(names) // 8}q", names)
+                kept, width = [n for n, key in enumerate(keys) if key in wanted], len(cells) // len(keys)
+                if len(kept) < len(keys):
+                    self._db.run("DELETE FROM blocks WHERE number = ?", (number,))
+                if 0 < len(kept) < len(keys):
+                    names = b"".join(names[8 * n : 8 * n + 8] for n in kept)
+                    cells = b"".join(cells[width * n : width * (n + 1)] for n in kept)
+                    self._db.run("INSERT INTO blocks VALUES (NULL, ?, ?, ?)", (names, zlib.crc32(cells), cells))
+        self._db.compact()
+        self.close()
 
     def sound(self) -> bool:
         blocks = "SELECT checksum, cells FROM blocks"

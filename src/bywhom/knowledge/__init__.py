@@ -1,7 +1,1 @@
-"""Taking in sources."""
-
-from bywhom.knowledge.actors import current_actor
-from bywhom.knowledge.adding import Adding
-from bywhom.knowledge.intake import Intake
-
-__all__ = ["Adding", "Intake", "current_actor"]
+"""Taking in sources, and the life cycle of claims. Each module is imported only by the calls that need it."""

@@ -2,11 +2,10 @@
 
 import getpass
 import os
-import subprocess
 from contextlib import suppress
-from pathlib import Path
 
 from bywhom.records import Actor
+from bywhom.repository import git
 
 # Variables that each host sets for the commands that it runs.
 _AGENTS = {
@@ -19,20 +18,13 @@ _AGENTS = {
 }
 
 
-def current_actor(chosen: str, door: str) -> Actor:
-    agent = next((name for variable, name in _AGENTS.items() if os.environ.get(variable)), None)
+def running_agent() -> str | None:
+    return next((name for variable, name in _AGENTS.items() if os.environ.get(variable)), None)
+
+
+def current_actor(chosen: str, agent: str | None, door: str) -> Actor:
     person = chosen or git(None, "config", "user.name") or _login()
     return Actor(person.encode(errors="replace").decode(), agent, door)
-
-
-def git(folder: Path | None, *arguments: str, patient: bool = False) -> str:
-    """What git prints, or nothing if it fails or is not installed."""
-    with suppress(OSError, subprocess.SubprocessError):
-        done = subprocess.run(
-            ["git", *arguments], cwd=folder, capture_output=True, timeout=None if patient else 10, check=True
-        )
-        return done.stdout.decode(errors="replace").strip()
-    return ""
 
 
 def _login() -> str:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from bywhom.errors import InvalidInput
+from bywhom.errors import Erased, InvalidInput
 from bywhom.index import Index
 from bywhom.knowledge.batch import Batch
 from bywhom.knowledge.files import Files
@@ -16,9 +16,10 @@ from bywhom.knowledge.intake import Arrival, Intake, Receipt
 from bywhom.knowledge.masking import masked
 from bywhom.knowledge.messages import checked_fields
 from bywhom.knowledge.texts import Description
-from bywhom.ledger import check_audience
+from bywhom.ledger import check_audience, require_store
 from bywhom.readers import Readers, read_text
-from bywhom.records import AddReport, Backfill, Conversation, Document, Limits, Progress, Source
+from bywhom.records import Actor, AddReport, Backfill, Conversation, Document, Limits, Source
+from bywhom.store import Store
 
 log = logging.getLogger("bywhom")
 
@@ -27,13 +28,11 @@ _URL = re.compile(r"https?://", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Adding:
-    intake: Callable[[str], Intake]
-    index: Callable[[], Index | None]
-    """Caught up; None while there is no store."""
-    person: Callable[[], str]
-    embed: Callable[[], None]
+    store: Store
+    prepare: Callable[[str], None]
+    """Makes the store if need be, and refuses an audience that it was not opened for."""
+    actor: Callable[[], Actor]
     limits: Limits
-    progress: Progress
     audience: str | None
     fields: Mapping[str, str] | None
 
@@ -45,8 +44,8 @@ class Adding:
             paths = [Path(name).expanduser() for name in named if not _URL.match(name)]
             if public_only and paths:
                 raise InvalidInput("only http and https URLs can be added on a server's behalf")
-            files = Files(batch, readers, self.index, self.person, {} if refused is None else refused)
-            files.add(paths, len(named) == 1, self.progress)
+            files = Files(batch, readers, self._index, lambda: self.actor().person, {} if refused is None else refused)
+            files.add(paths, len(named) == 1, self.store.progress)
             for url in filter(_URL.match, named):
                 self._download(url, batch, readers, public_only, len(named) == 1)
         return batch.report
@@ -83,14 +82,15 @@ class Adding:
             receipt = (
                 intake.conversation(talk, placed) if talk.origin else intake.unplaced_conversation(talk, batch.fields)
             )
-            assert receipt, "the caller has refused a conversation with no messages"
+            if not receipt:
+                raise Erased("all its messages were erased, and are not taken in again")
             return _told(batch, receipt)
 
     def commits(self, folder: object) -> AddReport:
         from bywhom.knowledge.commits import add_commits
 
         with self._batch() as batch:
-            add_commits(Path(_place(folder)).expanduser(), batch, self.index(), self.progress)
+            add_commits(Path(_place(folder)).expanduser(), batch, self._index(), self.store.progress)
         return batch.report
 
     def backfill(self, project: object | None, dry_run: bool) -> Backfill:
@@ -98,16 +98,31 @@ class Adding:
 
         folder = None if project is None else Path(_place(project)).expanduser().resolve()
         with self._batch() as batch, Readers(self.limits) as readers:
-            found = backfill(folder, batch, readers, dry_run, self.progress)
+            found = backfill(folder, batch, readers, dry_run, self.store.progress)
         return Backfill(found, dry_run, batch.report)
 
     @contextmanager
     def _batch(self) -> Iterator[Batch]:
         audience = None if self.audience is None else check_audience(self.audience)
-        yield (batch := Batch(self.intake, audience, checked_fields(self.fields, "fields")))
+        yield (batch := Batch(self._intake, audience, checked_fields(self.fields, "fields")))
         # An unchanged file may be one whose embedding was interrupted.
         if batch.report.changed or batch.report.unchanged:
-            self.embed()
+            self.store.meaning.embed_new(self.store.progress)
+        if batch.report.changed and self.store.book().index.citing_replaced():
+            from bywhom.knowledge.claims.rechecking import Rechecker
+
+            batch.report.stale.extend(Rechecker(self.store, self.actor()).run(code=False))
+
+    def _intake(self, audience: str) -> Intake:
+        self.prepare(audience)
+        return Intake(self.store, self.actor(), audience)
+
+    def _index(self) -> Index | None:
+        """Caught up; None while there is no store."""
+        if not self.store.exists:
+            return None
+        require_store(self.store.path)
+        return self.store.current()
 
     def _download(self, url: str, batch: Batch, readers: Readers, public_only: bool, alone: bool) -> None:
         from bywhom.knowledge import urls

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from bywhom.errors import Erased
 from bywhom.knowledge.intake import Arrival, Intake, Receipt
 from bywhom.knowledge.masking import masked
 from bywhom.readers import Item, Notice
@@ -50,9 +51,14 @@ class Batch:
                 landed = landed and not item.failed
                 continue
             item = replace(item, title=item.title or title, date=item.date or date)
-            receipt = (
-                self.intake().document(item, here) if isinstance(item, Document) else self._talk(item, where, here)
-            )
+            try:
+                receipt = (
+                    self.intake().document(item, here) if isinstance(item, Document) else self._talk(item, where, here)
+                )
+            except Erased as error:
+                self.skip(where, str(error))
+                landed = False
+                continue
             if receipt and receipt.outcome == "withheld":
                 self.skip(where, "it has changed, but only the default branch records changes; name the file to add it")
                 landed = False

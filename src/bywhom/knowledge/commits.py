@@ -4,13 +4,13 @@ from pathlib import Path
 
 from bywhom.errors import InvalidInput
 from bywhom.index import Index
-from bywhom.knowledge.actors import git
 from bywhom.knowledge.batch import Batch
 from bywhom.knowledge.intake import Arrival
 from bywhom.knowledge.origins import Origins
 from bywhom.places import work_tree
 from bywhom.readers.layout import Layout
 from bywhom.records import Progress
+from bywhom.repository import git
 
 _AT_A_TIME = 500
 

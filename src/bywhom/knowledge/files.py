@@ -13,13 +13,14 @@ from bywhom.errors import EmptyInput, InvalidInput, MissingExtra, NotFound, Unkn
 from bywhom.index import Index
 from bywhom.knowledge.batch import Batch
 from bywhom.knowledge.intake import Arrival
-from bywhom.knowledge.origins import Origins, printable
+from bywhom.knowledge.origins import Origins
 from bywhom.knowledge.walk import Listing, is_ours, walk
 from bywhom.language.dates import find_dates
 from bywhom.ledger import is_store
 from bywhom.readers import Readers, is_wanted
 from bywhom.readers.ocr import is_installed
 from bywhom.records import Progress
+from bywhom.repository import printable
 
 # A file changed twice within one tick of its file system's clock would look unchanged, so a stamp this new is not kept.
 _TICK_NS = 2 * 10**9

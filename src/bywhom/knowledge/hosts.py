@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bywhom.errors import InvalidInput, NotFound
-from bywhom.knowledge.actors import git
 from bywhom.knowledge.batch import Batch
 from bywhom.knowledge.intake import Arrival
-from bywhom.knowledge.origins import printable
 from bywhom.places import work_tree
 from bywhom.readers import Notice, Readers
 from bywhom.readers.transcripts.common import at, loads
 from bywhom.records import Conversation, Progress, Transcript
+from bywhom.repository import git, printable
 
 
 @dataclass(frozen=True)

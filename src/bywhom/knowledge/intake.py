@@ -1,21 +1,20 @@
 """Records documents and conversations, masked. What the store already holds is not recorded again."""
 
 import datetime
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass, field, replace
 from itertools import islice
 from typing import Literal, cast
 
-from bywhom.index import Index
+from bywhom.knowledge.erasures import Erasures
 from bywhom.knowledge.masking import holds_secret, masked, masked_document, masked_message
 from bywhom.knowledge.origins import from_content
-from bywhom.ledger import Blobs, Event, Log
+from bywhom.ledger import Event
 from bywhom.ledger.bodies import MessageBody, RemovalBody, SourceBody, event_of
 from bywhom.records import Actor, Conversation, Document, Message, Source
+from bywhom.store import Store
 
 Outcome = Literal["added", "updated", "moved", "unchanged", "withheld"]
-Alongside = Callable[[Sequence[Message]], AbstractContextManager[None]]
 
 # A long conversation is several operations of about this many characters, so that segments stay bounded.
 _OPERATION_SIZE = 400_000
@@ -51,9 +50,15 @@ class _Edited(Exception):
 class Intake:
     """Each call looks and writes under the store's lock, so that two processes adding one thing record it once."""
 
-    def __init__(self, log: Log, blobs: Blobs, index: Index, actor: Actor, audience: str, alongside: Alongside) -> None:
-        self._log, self._blobs, self._index, self._actor, self._audience = log, blobs, index, actor, audience
-        self._alongside = alongside
+    def __init__(self, store: Store, actor: Actor, audience: str) -> None:
+        self._log, self._blobs, self._index, self._actor, self._audience = (
+            store.log,
+            store.blobs,
+            store.index,
+            actor,
+            audience,
+        )
+        self._store, self._readable = store, store.audiences
 
     def document(self, document: Document, arrival: Arrival) -> Receipt:
         (document, secrets), origin = masked_document(document), masked(arrival.origin)
@@ -62,6 +67,7 @@ class Intake:
         original = None if original and holds_secret(original) else original
         with self._log.locked():
             heads, name = self._heads(origin), self._blobs.name(text)
+            self._erasures().require_absent(origin)
             moved = (
                 []
                 if heads
@@ -75,7 +81,7 @@ class Intake:
                     and (head.title, head.date, head.author, head.status, head.fields) == described
                 ):
                     # Storing again restores a blob that was damaged.
-                    self._store(
+                    self._keep(
                         text,
                         original if original and self._blobs.name(original) == self._index.blobs_of(head)[1] else None,
                     )
@@ -89,7 +95,7 @@ class Intake:
                 document.date,
                 document.author,
                 document.status,
-                *self._store(text, original),
+                *self._keep(text, original),
             )
             body.sections = [(s.start, s.end, s.locator, s.heading) for s in document.sections]
             body.fields, body.columns = fields, list(document.columns)
@@ -106,6 +112,10 @@ class Intake:
         So does a missing one, if these are the `whole` of it. With no messages at all, nothing is recorded.
         """
         arrival = replace(arrival, origin=masked(arrival.origin))
+        self._index.catch_up()
+        erasures = self._erasures()
+        erasures.require_absent(arrival.origin)
+        talk = replace(talk, messages=erasures.without_erased(arrival.origin, talk.messages))
         try:
             return self._extend(talk, arrival, whole, anew=False)
         except _Edited:
@@ -120,7 +130,8 @@ class Intake:
         origin, taken = opening, 1
         with self._log.locked():
             while heads := self._heads(origin):
-                messages = (masked_message(message)[0] for message in talk.messages)
+                kept = self._erasures().without_erased(origin, talk.messages)
+                messages = (masked_message(message)[0] for message in kept)
                 if all(old == new for old, new in zip(self._index.messages(heads[0]), messages, strict=False)):
                     break
                 taken += 1
@@ -142,7 +153,7 @@ class Intake:
         id, outcome, secrets = "", "unchanged", 0
         held, given, position = dict[str, int](), set[str](), 0
         for batch in _batches(talk.messages, given):
-            with self._alongside([m for m, _ in batch if m.id not in held]), self._log.locked():
+            with self._store.meaning.alongside([m for m, _ in batch if m.id not in held]), self._log.locked():
                 self._index.catch_up()
                 events: list[Event] = []
                 if not id:
@@ -174,9 +185,12 @@ class Intake:
         event = event_of(body, replaces=self._replaced(arrival.origin))
         return event.id, [event], "updated" if heads else "added"
 
-    def _store(self, text: bytes, original: bytes | None) -> tuple[str, str | None]:
+    def _keep(self, text: bytes, original: bytes | None) -> tuple[str, str | None]:
         name = self._blobs.put("texts", self._audience, text)
         return name, self._blobs.put("originals", self._audience, original) if original else None
+
+    def _erasures(self) -> Erasures:
+        return Erasures(self._index.claims(self._readable))
 
     def _heads(self, origin: str) -> list[Source]:
         self._index.catch_up()
@@ -186,8 +200,7 @@ class Intake:
         return self._index.unreplaced(origin, self._audience)
 
     def _append(self, events: list[Event]) -> None:
-        self._log.append(self._audience, self._actor, events, self._index.clock(self._audience))
-        self._index.catch_up()
+        self._store.append(self._audience, self._actor, events)
 
     def _source(self, id: str) -> Source:
         return self._index.with_id(id, (self._audience,))[0]

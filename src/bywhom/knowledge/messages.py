@@ -8,6 +8,7 @@ from typing import Any
 from bywhom.errors import InvalidInput
 from bywhom.language.dates import parse_date
 from bywhom.language.secrets import find_secrets, mask
+from bywhom.language.strings import words
 from bywhom.records import Message
 
 
@@ -27,13 +28,6 @@ def checked_messages(given: Iterable[Mapping[str, Any] | Message]) -> list[Messa
     if not spoken:
         raise InvalidInput("the conversation has no message with any text")
     return spoken
-
-
-def words(value: object, name: str) -> str:
-    """A caller's string, as valid Unicode."""
-    if not isinstance(value, str):
-        raise InvalidInput(f"{name} must be a string, not {type(value).__name__}")
-    return value.encode(errors="replace").decode().replace("\x00", "\ufffd")
 
 
 def checked_fields(given: object, name: str) -> dict[str, str]:

@@ -2,13 +2,11 @@
 
 import hashlib
 import json
-import os
-import re
 from pathlib import Path
 
-from bywhom.knowledge.actors import git
 from bywhom.language.secrets import MASK
-from bywhom.places import main_tree, work_tree
+from bywhom.places import work_tree
+from bywhom.repository import git, printable, repository_name
 
 
 class Origins:
@@ -27,7 +25,7 @@ class Origins:
 
     def repository(self, tree: Path) -> str:
         if tree not in self._names:
-            self._names[tree] = printable(_repository(git(tree, "config", "remote.origin.url")) or main_tree(tree).name)
+            self._names[tree] = repository_name(tree)
         return self._names[tree]
 
     def is_gone(self, origin: str) -> bool:
@@ -64,17 +62,3 @@ class Origins:
 def from_content(scheme: str, *content: object) -> str:
     """An origin for what has none, so that the same thing added again is known. It is erased with the source."""
     return f"{scheme}:{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]}"
-
-
-def printable(path: str) -> str:
-    """A file's name need not be valid Unicode."""
-    return os.fsencode(path).decode(errors="backslashreplace")
-
-
-def _repository(url: str) -> str:
-    """Host and path, the same over SSH and HTTPS, and without any credentials. Nothing for a remote on a disk."""
-    match = re.fullmatch(r"\w[\w+]*://(?:[^/]*@)?([^/:@]+)(?::\d+)?/(.+)|(?:[^/]*@)?([^/:@]{2,}):(?!//)/?(.+)", url)
-    if not match:
-        return ""
-    host, path = filter(None, match.groups())
-    return f"{host.lower()}/{path.partition('?')[0].rstrip('/').removesuffix('.git')}"

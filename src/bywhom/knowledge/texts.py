@@ -8,10 +8,10 @@ from typing import Self
 
 from bywhom.errors import InvalidInput, NotFound
 from bywhom.knowledge.masking import masked, masked_message
-from bywhom.knowledge.messages import words
 from bywhom.knowledge.origins import from_content
 from bywhom.language.captions import opening
 from bywhom.language.dates import parse_date
+from bywhom.language.strings import words
 from bywhom.readers import Notice, Readers
 from bywhom.records import Conversation, Document, Limits
 

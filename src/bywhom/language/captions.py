@@ -6,6 +6,7 @@ import textwrap
 
 from bywhom.language.secrets import mask
 from bywhom.language.sentences import plain
+from bywhom.records import Passage
 
 _LONGEST_TITLE = 60
 
@@ -15,6 +16,10 @@ def captioned(text: str, kind: str, title: str, heading: str, speaker: str | Non
     if kind == "conversation":
         return f"{speaker}: {plain(text)}" if speaker else plain(text)
     return "".join(f"{part}. " for part in (unnumbered(title), heading) if part) + plain(text)
+
+
+def caption(passage: Passage) -> str:
+    return captioned(passage.text, passage.source.kind, passage.source.title, passage.heading, passage.speaker)
 
 
 def key_of(caption: str) -> int:

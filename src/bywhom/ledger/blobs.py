@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from bywhom.errors import writing
-from bywhom.ledger.disk import write_whole
+from bywhom.ledger.disk import flush_folder, write_whole
 
 Shelf = Literal["texts", "originals"]
 
@@ -36,6 +36,13 @@ class Blobs:
         except OSError:
             return None
         return content if content is not None and self.name(content) == name else None
+
+    def remove(self, shelf: Shelf, audience: str, name: str) -> None:
+        path = self._root / self.place(shelf, audience, name)
+        if _NAME.fullmatch(name) and path.exists():
+            with writing(self._root):
+                path.unlink()
+                flush_folder(path.parent)
 
     @staticmethod
     def place(shelf: Shelf, audience: str, name: str) -> str:

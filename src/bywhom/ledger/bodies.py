@@ -1,11 +1,15 @@
 """The body of each kind of event. Fields that a later version adds are ignored here, and kept in the log."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
+from bywhom.ledger.blobs import Shelf
 from bywhom.ledger.lines import Event, new_id
 from bywhom.records import Column
+
+Name = tuple[str, str]
+"""An entity's kind, which may be empty, and its name."""
 
 
 class SourceBody(msgspec.Struct, omit_defaults=True):
@@ -24,6 +28,11 @@ class SourceBody(msgspec.Struct, omit_defaults=True):
     fields: dict[str, str] = {}
     columns: list[Column] = []
 
+    @property
+    def blobs(self) -> list[tuple[Shelf, str]]:
+        named: dict[Shelf, str | None] = {"texts": self.text, "originals": self.original}
+        return [(shelf, name) for shelf, name in named.items() if name]
+
 
 class RemovalBody(msgspec.Struct):
     """Refs: `replaces`, the versions of a file that has gone."""
@@ -39,22 +48,133 @@ class MessageBody(msgspec.Struct, omit_defaults=True):
     date: str | None = None
 
 
-Body = SourceBody | MessageBody | RemovalBody
+class ChangeBody(msgspec.Struct, omit_defaults=True, frozen=True):
+    action: Literal["set", "unset", "link", "unlink", "alias", "rename", "merge"]
+    entity: Name
+    name: str | None = None
+    value: str | None = None
+    target: Name | None = None
 
-_KINDS: dict[str, type[Body]] = {"source": SourceBody, "message": MessageBody, "removal": RemovalBody}
+    @property
+    def is_naming(self) -> bool:
+        return self.action in ("alias", "rename", "merge")
+
+
+class ClaimBody(msgspec.Struct, omit_defaults=True):
+    """Its refs are listed in docs/format.md. Entities are named here, so that they go when the claim is erased."""
+
+    kind: str
+    statement: str
+    reason: str | None = None
+    date: str | None = None
+    """With none, it took effect when it was recorded, unless it is `undated`."""
+    undated: bool = False
+    said_by: str | None = None
+    """Whose own words these are, if not the actor's."""
+    about: list[Name] = []
+    changes: list[ChangeBody] = []
+    paths: list[str] = []
+    repository: str | None = None
+    references: list[str] = []
+    expires: str | None = None
+    review: str | None = None
+    via: str | None = None
+    """`consolidate` or `import`, if it was drawn from a source by rule."""
+    asked: str | None = None
+    """With a request id, a hash of what was asked for."""
+
+    @property
+    def names(self) -> list[Name]:
+        ends = (end for change in self.changes for end in (change.entity, change.target) if end)
+        return list(dict.fromkeys([*self.about, *ends]))
+
+
+class CitationBody(msgspec.Struct, omit_defaults=True):
+    """A claim's evidence and the verdict on it. It is an event of its own, so that it is erased with either."""
+
+    label: str
+    """`supported`, `unconfirmed`, or `gone` where a later version no longer bears the claim out."""
+    quote: str
+    start: int
+    end: int
+    locator: str
+    checker: str
+    score: float = 0.0
+    reasons: list[str] = []
+    speaker: str | None = None
+    date: str | None = None
+    path: str | None = None
+    """For code: the file, within its repository."""
+    repository: str | None = None
+    since: str | None = None
+    """For a later verdict: the date of the version that it is on, if that has one of its own."""
+
+
+class NoteBody(msgspec.Struct, omit_defaults=True):
+    reason: str | None = None
+
+
+class RetractionBody(NoteBody):
+    """Refs: `retracts`, claims, or an erasure whose source may be taken in again."""
+
+
+class DetachmentBody(NoteBody):
+    """Refs: `detaches`, the claims that were about a deleted entity."""
+
+    names: list[Name] = []
+
+
+class ErasureBody(NoteBody):
+    """Refs: `erases`. The fingerprints are of origins, hashed with the key."""
+
+    key: str = ""
+    fingerprints: list[str] = []
+
+
+class ConflictBody(msgspec.Struct, omit_defaults=True):
+    """Refs: `disputes`, two claims. The reason holds none of their words."""
+
+    reason: str
+    checker: str
+
+
+class TaskBody(msgspec.Struct, omit_defaults=True):
+    """Refs: `task`, unless this is its first event. It holds what changed; an empty string clears a field."""
+
+    title: str | None = None
+    state: str | None = None
+    assignee: str | None = None
+    due: str | None = None
+    notes: str | None = None
+
+
+Body = SourceBody | MessageBody | RemovalBody | ClaimBody | CitationBody | NoteBody | ConflictBody | TaskBody
+
+SHAPES: dict[str, type[Body]] = {
+    "source": SourceBody,
+    "message": MessageBody,
+    "removal": RemovalBody,
+    "claim": ClaimBody,
+    "citation": CitationBody,
+    "retraction": RetractionBody,
+    "detachment": DetachmentBody,
+    "erasure": ErasureBody,
+    "conflict": ConflictBody,
+    "task": TaskBody,
+}
+_KINDS = {shape: kind for kind, shape in SHAPES.items()}
 
 
 def event_of(body: Body, **refs: list[str]) -> Event:
-    kind = next(kind for kind, shape in _KINDS.items() if isinstance(body, shape))
     fields: dict[str, Any] = msgspec.to_builtins(body)
-    return Event(kind, new_id(), fields, {role: ids for role, ids in refs.items() if ids})
+    return Event(_KINDS[type(body)], new_id(), fields, {role: ids for role, ids in refs.items() if ids})
 
 
 def body_of(event: Event) -> Body | None:
     """None if the event is erased, or of a kind or shape that this version does not know."""
-    if event.body is None or event.kind not in _KINDS:
+    if event.body is None or event.kind not in SHAPES:
         return None
     try:
-        return msgspec.convert(event.body, _KINDS[event.kind])
+        return msgspec.convert(event.body, SHAPES[event.kind])
     except msgspec.ValidationError:
         return None

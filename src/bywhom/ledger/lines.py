@@ -5,6 +5,7 @@ that this version does not know are covered and kept.
 """
 
 import hashlib
+import re
 import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field
@@ -83,14 +84,17 @@ def new_id() -> str:
     return secrets.token_hex(12)
 
 
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 def encode(
     audience: str, writer: str, previous: Operation | None, clock: int, actor: Actor, events: Sequence[Event]
 ) -> bytes:
     bodies = [_salted(body) for body in (asdict(actor), *(event.body for event in events))]
     stubs = [_Stub(e.kind, e.id, e.refs, _hash(body)) for e, body in zip(events, bodies[1:], strict=True)]
     sequence, link = (previous.sequence + 1, previous.hash) if previous else (1, None)
-    time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    envelope = msgspec.json.encode(_Envelope(audience, writer, sequence, link, clock, time, _hash(bodies[0]), stubs))
+    envelope = msgspec.json.encode(_Envelope(audience, writer, sequence, link, clock, now(), _hash(bodies[0]), stubs))
     line = _Line(FORMAT, _hash(envelope), msgspec.Raw(envelope), [msgspec.Raw(body) for body in bodies])
     return msgspec.json.encode(line) + b"\n"
 
@@ -121,6 +125,16 @@ def blank(raw: bytes, ids: Collection[str]) -> bytes:
         if event.id in ids:
             line.bodies[n] = msgspec.Raw(_BLANK)
     return msgspec.json.encode(line) + b"\n"
+
+
+def ids_in(raw: bytes) -> list[str]:
+    """Its events' ids, found without decoding it, so that a damaged line gives them too."""
+    return [id.decode() for id in re.findall(rb'"id": ?"(\w+)"', raw)]
+
+
+def hash_in(raw: bytes) -> str | None:
+    match = re.search(rb'"hash": ?"(\w+)"', raw)
+    return match[1].decode() if match else None
 
 
 def too_new(version: int) -> StoreTooNew:

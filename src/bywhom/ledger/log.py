@@ -58,6 +58,9 @@ class Log:
                             found.append(Segment(f"{audience.name}/{writer.name}/{file.name}", stamp))
         return sorted(found)
 
+    def has(self, name: str) -> bool:
+        return (self._root / "ledger" / name).is_file()
+
     def read(self, segment: Segment) -> bytes:
         """All its bytes. What follows the last line end is an append under way, or a torn one."""
         try:
@@ -85,7 +88,7 @@ class Log:
     def append(self, audience: str, actor: Actor, events: Sequence[Event], seen_clock: int) -> None:
         """Adds one operation, which is on the disk when this returns."""
         with self.locked(), writing(self._root):
-            writer = self._writer()
+            writer = self.own() or self._new_writer()
             try:
                 path, previous = self._tip(audience, writer)
             except DamagedLine:
@@ -98,6 +101,19 @@ class Log:
             else:
                 name = f"{previous.sequence + 1 if previous else 1:010}-{secrets.token_hex(4)}.jsonl"
                 write_whole(self._root / "ledger" / audience / writer / name, line)
+
+    def rewrite(self, name: str, content: bytes) -> None:
+        """Puts a segment in place whole. The caller holds the lock, and keeps every operation that it had."""
+        with writing(self._root):
+            write_whole(self._root / "ledger" / name, content)
+
+    def own(self) -> str | None:
+        """This copy's writer. A copied store must not go on with its original's log, so an id holds only in place."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            saved = json.loads((self._root / "local" / "writer").read_bytes())
+            if saved["place"] == self._place() and _WRITER.fullmatch(saved["id"]):
+                return str(saved["id"])
+        return None
 
     def set_aside(self) -> list[Path]:
         return sorted((self._root / "local" / "torn").glob("*"))
@@ -124,14 +140,6 @@ class Log:
         write_whole(self._root / "local" / "torn" / f"{path.parents[1].name}-{secrets.token_hex(4)}", content[whole:])
         os.truncate(path, whole)
         return content[:whole]
-
-    def _writer(self) -> str:
-        """A copied store must not go on with its original's log, so the id holds only where it was made."""
-        with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
-            saved = json.loads((self._root / "local" / "writer").read_bytes())
-            if saved["place"] == self._place() and _WRITER.fullmatch(saved["id"]):
-                return str(saved["id"])
-        return self._new_writer()
 
     def _new_writer(self) -> str:
         writer = secrets.token_hex(8)

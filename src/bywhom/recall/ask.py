@@ -10,15 +10,17 @@ from bywhom.language.terms import terms
 from bywhom.ledger import Blobs
 from bywhom.models import Models
 from bywhom.recall.answerable import certainty, is_strict, plausibility, read
+from bywhom.recall.attributing import attributed, claim_lead
 from bywhom.recall.choosing import Candidate, candidates, quotes_from
 from bywhom.recall.computing import computed
+from bywhom.recall.finding import Finder
 from bywhom.recall.gathering import Gatherer
 from bywhom.recall.leading import denial_of, led_by, outcome_of, reason_for, replacement
 from bywhom.recall.polarity import polarity
 from bywhom.recall.question import Question, parse
 from bywhom.recall.quoting import Quote
 from bywhom.recall.reading import Desk
-from bywhom.recall.search import Ranked, Searcher
+from bywhom.recall.search import Ranked
 from bywhom.recall.sections import is_fields
 from bywhom.recall.short_answer import short_answer
 from bywhom.records import Answer, Filter
@@ -35,8 +37,8 @@ _SURE_SPAN = 0.0
 
 
 class Asker:
-    def __init__(self, index: Index, blobs: Blobs, searcher: Searcher, models: Models) -> None:
-        self._index, self._blobs, self._searcher, self._models = index, blobs, searcher, models
+    def __init__(self, index: Index, blobs: Blobs, finder: Finder, models: Models) -> None:
+        self._index, self._blobs, self._finder, self._models = index, blobs, finder, models
 
     def ask(self, asked: str, seen: Filter) -> Answer:
         if not asked.strip() or len(asked) > _LONGEST_QUESTION:
@@ -46,7 +48,7 @@ class Asker:
         if figure := computed(question, seen, self._index, desk):
             return figure
         self._models.warm("read", *(["entail"] if question.form == "yes-no" else []))
-        found = self._searcher.search(question.text, seen, _SEARCHED)
+        found = self._finder.find(question.text, seen, _SEARCHED, relied_on=True)
         reranker, reader = (self._models.reranker(), self._models.reader()) if found else (None, None)
         if not reranker or not reader:
             return self._refusal(question, seen, found, unread=bool(found) or not self._models.enabled)
@@ -60,7 +62,9 @@ class Asker:
             certainty(surest, sightings) if strict else plausibility(question, sightings, self._models.embedder())
         ) <= 0:
             return self._refusal(question, seen, found)
-        ranked = candidates(question, readings[: len(sightings)] if strict else readings, sightings, reranker)
+        kept = len(sightings) if strict else len(readings)
+        claimed = [reading for reading in readings[kept:] if reading.ranked.claim]
+        ranked = candidates(question, [*readings[:kept], *claimed], sightings, reranker)
         spans = [sighting for sighting in sightings if strict or sighting.margin >= _SURE_SPAN]
         if strict:
             ranked = led_by(ranked, next((c for c in ranked if c.holds(surest)), None))
@@ -69,6 +73,7 @@ class Asker:
         if not strict:
             ranked = led_by(ranked, denial_of(question, ranked))
         ranked = led_by(ranked, replacement(question, ranked, gatherer.successors))
+        ranked = led_by(ranked, claim_lead(ranked, self._finder))
         quotes = quotes_from(question, ranked, *(_STRICT_SIZES if strict else _LENIENT_SIZES))
         return self._answer(question, ranked, quotes, next((f.words for f in spans if ranked[0].holds(f)), ""))
 
@@ -78,21 +83,21 @@ class Asker:
         if question.form == "yes-no" and (vote := polarity(question, quotes, self._models)):
             quotes = [vote.quote, *(quote for quote in quotes if quote is not vote.quote)]
             text = f"{vote.word}. {short_answer(question, next(c for c in quoted if c.is_in(vote.quote)))}"
-        return Answer(True, text, list(dict.fromkeys(citation for quote in quotes for citation in quote.citations())))
+        return attributed(question, text, quotes, self._finder)
 
     def _refusal(self, question: Question, seen: Filter, found: list[Ranked], unread: bool = False) -> Answer:
         count = self._index.count_sources(replace(seen, speakers=None))
+        claims = " and the claims" * self._finder.has_claims()
         filtered = " that pass the filters" if seen != Filter(seen.audiences) else ""
         words = [
             word for word in dict.fromkeys(re.findall(r"\w[\w'’.-]*\w", question.text)) if _is_keyword(word, question)
         ]
-        reason = (
-            f"Searched {count:,} source{'' if count == 1 else 's'}{filtered} for: {', '.join(words) or question.text}."
-        )
+        searched = f"{count:,} source{'' if count == 1 else 's'}{claims}{filtered}"
+        reason = f"Searched {searched} for: {', '.join(words) or question.text}."
         if unread:
             reason += " Answering needs the rerank and read models, which are off or not available."
-        elif count and (
-            absent := [word for word in words if not all(self._index.has_term(term, seen) for term in terms(word))]
+        elif (count or claims) and (
+            absent := [word for word in words if not all(self._finder.has_term(term, seen) for term in terms(word))]
         ):
             reason += f" Nothing mentions {' or '.join(absent)}."
         else:

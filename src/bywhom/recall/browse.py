@@ -3,14 +3,15 @@
 import datetime
 from collections.abc import Mapping
 
-from bywhom.errors import InvalidInput, NotFound, StoreError
+from bywhom.errors import InvalidInput, StoreError
 from bywhom.index import Index
 from bywhom.language.dates import parse_date
 from bywhom.language.terms import fold, unaccented
 from bywhom.ledger import Blobs
-from bywhom.records import Content, Filter, Source
+from bywhom.records import SOURCE_KINDS, Content, Filter, Source
+from bywhom.records.claims import CLAIM_KINDS
 
-KINDS = ("document", "conversation", "commit")
+KINDS = (*SOURCE_KINDS, "passage", "claim", *CLAIM_KINDS)
 
 
 def filter_of(
@@ -24,28 +25,22 @@ def filter_of(
     fields: Mapping[str, str],
     as_of: str | datetime.date | None,
 ) -> Filter:
-    """A speaker is matched by whole or first name, in any letter case and with or without accents."""
-    if kind not in (None, "passage", *KINDS):
+    if kind not in (None, *KINDS):
         raise InvalidInput(f"there is no kind named {kind!r}; the kinds are {', '.join(KINDS)}")
     names = None
     if speaker:
-        wanted = fold(unaccented(speaker)).split()
-        names = tuple(n for n in index.speakers(audiences) if fold(unaccented(n)).split()[: len(wanted)] == wanted)
+        names = tuple(name for name in index.speakers(audiences) if is_named(name, speaker))
     since, until, as_of = (parse_date(date) if date else None for date in (since, until, as_of))
     if since and until and since > until + "~":
         raise InvalidInput(f"since ({since}) is later than until ({until}); swap them")
     origin = origin.encode(errors="replace").decode() if origin else None
-    return Filter(audiences, since, until, origin, names, kind if kind in KINDS else None, tuple(fields.items()), as_of)
+    return Filter(audiences, since, until, origin, names, kind, tuple(fields.items()), as_of, speaker or None)
 
 
-def source_named(index: Index, id: str, audiences: tuple[str, ...] | None) -> Source:
-    found = index.with_id(id.strip().lower(), audiences) if id.strip() else []
-    if not found:
-        raise NotFound(f"no source has the id {id!r}; `bywhom list` shows them")
-    if len(found) > 1:
-        some = ", ".join(source.id[: len(id) + 6] for source in found[:4])
-        raise InvalidInput(f"{len(found)} ids begin with {id!r}, such as {some}; give more of it")
-    return found[0]
+def is_named(name: str, wanted: str) -> bool:
+    """By whole or first name, in any letter case and with or without accents."""
+    words = fold(unaccented(wanted)).split()
+    return fold(unaccented(name)).split()[: len(words)] == words
 
 
 def content_of(source: Source, index: Index, blobs: Blobs) -> Content:

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from bywhom.index import Index
+from bywhom.language.captions import caption
 from bywhom.models.jobs import Reranker
-from bywhom.recall.meaning import caption
 from bywhom.recall.question import Question
 from bywhom.recall.reading import Desk, Reading
 from bywhom.recall.search import Ranked
@@ -34,7 +34,8 @@ class Gatherer:
     def gather(self, found: list[Ranked]) -> list[Reading]:
         """The best first."""
         found = [ranked for ranked in found if self._may_answer(ranked.passage)]
-        readings = [self._desk.open(ranked) for ranked in found[:_PASSAGES]]
+        chosen = found[:_PASSAGES] + [ranked for ranked in found[_PASSAGES:] if ranked.claim][:1]
+        readings = [self._desk.open(ranked) for ranked in chosen]
         readings = [
             one for reading in readings for one in (*self._lead_for(reading, found), reading, *self._reply_to(reading))
         ]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import compress
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING
 from bywhom.index import Index, Place, Vectors
 from bywhom.language.captions import captioned, key_of
 from bywhom.models import Models
-from bywhom.records import PASSAGE_SIZE, Filter, Message, Passage, Progress
+from bywhom.records import PASSAGE_SIZE, Filter, Message, Progress
 
 if TYPE_CHECKING:
     from bywhom.models.encoder import Array
@@ -27,14 +26,13 @@ _MOST_BEFORE_A_SEARCH = 1024
 _SURPLUS = 4
 
 
-def caption(passage: Passage) -> str:
-    return captioned(passage.text, passage.source.kind, passage.source.title, passage.heading, passage.speaker)
-
-
 class Meaning:
-    def __init__(self, root: Path, index: Index, models: Models) -> None:
-        self._index, self._models = index, models
-        self.vectors = Vectors(root, models.choices["embed"].key)
+    """The vectors of one of the index's two sorts of text: its passages, or with `claims` its claims' statements."""
+
+    def __init__(self, root: Path, index: Index, models: Models, claims: bool = False) -> None:
+        self._index, self._models, self._noun = index, models, "claims" if claims else "passages"
+        self._texts = index.claims(None) if claims else index
+        self.vectors = Vectors(root, models.choices["embed"].key + "-claims" * claims)
 
     @contextmanager
     def alongside(self, messages: Sequence[Message]) -> Iterator[None]:
@@ -46,6 +44,8 @@ class Meaning:
         if not embedder or not keys:
             yield
             return
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(1) as aside:
             vectors = aside.submit(embedder.embed, [texts[key] for key in keys])
             yield
@@ -53,11 +53,11 @@ class Meaning:
         self.vectors.add(keys, vectors.result(), identity, self.vectors.reached(identity))
 
     def embed_new(self, progress: Progress, most: int | None = None) -> None:
-        """Embeds the passages that have no vector yet. Without the model, they wait."""
+        """Embeds the texts that have no vector yet. Without the model, they wait."""
         if not self._models.enabled:
             return
         identity = self._index.identity()
-        later = self._index.keys_after(self.vectors.reached(identity))
+        later = self._texts.keys_after(self.vectors.reached(identity))
         if not later or not (embedder := self._models.embedder()):
             return
         first_with: dict[int, int] = {}
@@ -69,24 +69,27 @@ class Meaning:
         for start in range(0, total, _BATCH):
             progress("Embedding", start, total)
             batch = dict(wanted[start : start + _BATCH])
-            passages = self._index.unfiltered(list(batch))
-            if not passages or self._index.identity() != identity:
+            captions = self._texts.captions(list(batch))
+            if not captions or self._index.identity() != identity:
                 return
-            vectors = embedder.embed([caption(passage) for passage in passages])
+            vectors = embedder.embed(list(captions.values()))
             reached = max(batch) if start + _BATCH < len(wanted) else later[-1][0]
-            self.vectors.add([batch[passage.number] for passage in passages], vectors, identity, reached)
+            self.vectors.add([batch[number] for number in captions], vectors, identity, reached)
         if not wanted:
             self.vectors.add([], None, identity, later[-1][0])
         elif total < len(wanted):
             waiting = len(wanted) - total
-            log.warning("%d passages are searched by full text only, until `bywhom rebuild` embeds them.", waiting)
+            log.warning(
+                "%d %s are searched by full text only, until `bywhom rebuild` embeds them.", waiting, self._noun
+            )
         if wanted:
             progress("Embedding", total, total)
 
-    def compare(self, text: str, progress: Progress) -> Similarity | None:
+    def compare(self, text: str, progress: Progress, embed: bool = True) -> Similarity | None:
         if not (embedder := self._models.embedder()):
             return None
-        self.embed_new(progress, _MOST_BEFORE_A_SEARCH)
+        if embed:
+            self.embed_new(progress, _MOST_BEFORE_A_SEARCH)
         keys, cosines = self.vectors.similarities(embedder.embed([text], "query")[0])
         return Similarity(self._index, keys, cosines) if len(keys) else None
 
@@ -108,6 +111,10 @@ class Similarity:
         allowed = self._among(self._index.keys(seen))
         return self._places(self._keys[allowed], self._cosines[allowed], seen, limit)[:limit]
 
+    def best(self, count: int) -> dict[int, float]:
+        """The nearest keys, with their cosines."""
+        return _best(self._keys, self._cosines, count)
+
     def of(self, places: Iterable[Place]) -> dict[int, float]:
         """The cosine for each key that has a vector."""
         wanted = self._among([place.key for place in places])
@@ -121,6 +128,10 @@ class Similarity:
         return np.asarray(wanted[wanted.searchsorted(self._keys)] == self._keys)
 
     def _places(self, keys: Array, cosines: Array, seen: Filter, count: int) -> list[Place]:
-        best = (-cosines).argpartition(count)[:count] if len(keys) > count else slice(None)
-        cosine = dict(zip(keys[best].tolist(), cosines[best].tolist(), strict=True))
+        cosine = _best(keys, cosines, count)
         return sorted(self._index.with_keys(cosine, seen), key=lambda place: -cosine[place.key])
+
+
+def _best(keys: Array, cosines: Array, count: int) -> dict[int, float]:
+    best = (-cosines).argpartition(count)[:count] if len(keys) > count else slice(None)
+    return dict(zip(keys[best].tolist(), cosines[best].tolist(), strict=True))

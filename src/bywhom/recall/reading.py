@@ -115,6 +115,8 @@ class Desk:
 
     def open(self, ranked: Ranked) -> Reading:
         passage = ranked.passage
+        if ranked.claim:
+            return Reading(ranked, passage.text, 0, None, [])
         if passage.source.kind != "conversation":
             return Reading(ranked, self.text(passage.source), self._section_start(passage), None, [])
         before, own = (self._index.messages(passage.source, passage.position + step) for step in (-1, 0))

@@ -4,10 +4,13 @@ import math
 from dataclasses import dataclass, replace
 
 from bywhom.index import Index, Place
+from bywhom.language.captions import caption
 from bywhom.models import Models
-from bywhom.recall.meaning import Meaning, caption
+from bywhom.recall.meaning import Meaning
 from bywhom.recall.query import AFTERMATH, Query, understand
-from bywhom.records import TOOL, Filter, Hit, Passage, Progress
+from bywhom.records import TOOL, Claim, Filter, Hit, Passage, Progress
+from bywhom.records.claims import CLAIM_KINDS
+from bywhom.records.results import claim_hit
 
 # A passage's own score runs from 0 to 1: this share from full text, the rest from vectors. All else is on that scale.
 _TEXT_SHARE = 0.45
@@ -45,9 +48,13 @@ class Ranked:
     score: float
     logit: float | None = None
     """The reranker's, if it read this passage."""
+    claim: Claim | None = None
+    """What the passage stands for, if it was made from a claim."""
 
     def hit(self) -> Hit:
         found = self.passage
+        if self.claim:
+            return claim_hit(self.claim, self.score)
         return Hit("passage", found.text, round(self.score, 4), found.source, found.locator, found.speaker, found.date)
 
 
@@ -56,6 +63,8 @@ class Searcher:
         self._index, self._meaning, self._models, self._progress = index, meaning, models, progress
 
     def search(self, text: str, seen: Filter, limit: int) -> list[Ranked]:
+        if seen.kind in ("claim", *CLAIM_KINDS):
+            return []
         query = understand(text, self._index.speakers(seen.audiences))
         return self.rerank(query, self.candidates(query, seen, max(limit, _MOST_RERANKED)))[:limit]
 

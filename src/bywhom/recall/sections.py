@@ -6,7 +6,7 @@ from bywhom.records import Passage
 
 _FIELD = re.compile(r"\W*(?:(?:date|status|deciders?|authors?|title)[*_ ]*[:|=].{0,120})?", re.IGNORECASE)
 _DECISION = re.compile(r"\b(?:decisions?|outcome|resolution|conclusion)\b(?! drivers)[^>]*$", re.IGNORECASE)
-_BACKGROUND = re.compile(r"\b(?:context|background|problem|history|alternatives?|options|rejected)\b[^>]*$", re.I)
+BACKGROUND = re.compile(r"\b(?:context|background|problem|history|alternatives?|options|rejected)\b[^>]*$", re.I)
 _CAUSE = re.compile(r"(?:^|> )(?:(?:root )?causes?|why|rationale|reasons?|motivation|what went wrong)\W*$", re.I)
 _EXPLAINING = re.compile(r"\b(?:context|why|rationale|reasons?|motivation|drivers|consequences|cause|problem)\b", re.I)
 
@@ -25,7 +25,7 @@ def decides(passage: Passage) -> bool:
 
 def is_background(passage: Passage) -> bool:
     """It tells how things stood, or might have gone, before the decision."""
-    return bool(_BACKGROUND.search(passage.heading))
+    return bool(BACKGROUND.search(passage.heading))
 
 
 def names_a_cause(passage: Passage) -> bool:

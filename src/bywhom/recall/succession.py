@@ -37,19 +37,18 @@ def successor(source: Source, text: str, index: Index, seen: Filter) -> Source |
     others = [other for other in index.sources(seen) if other.origin != source.origin and other.kind == "document"]
     folder = source.origin.rpartition("/")[0]
     others.sort(key=lambda other: other.origin.rpartition("/")[0] != folder)
-    for pointer in _POINTER.findall(f"{text}\n{source.status}"):
-        files = [
-            unquote(name).casefold() for name in re.findall(r"[^\s/()\[\]\"']+\.(?:md|markdown|txt|rst)\b", pointer)
-        ]
-        number = re.match(r"\W*(?:(?:ADR|RFC|record|decision)\W*)?0*(\d{1,5})\b(?!-\d\d)", pointer, re.IGNORECASE)
-        tests = (
-            [other for other in others if _file_name(other) in files],
-            [other for other in others if number and _number(other) == number[1]],
-            [other for other in others if len(other.title) > 5 and fold(unnumbered(other.title)) in fold(pointer)],
-        )
-        if named := next(filter(None, tests), None):
-            return named[0]
-    return None
+    return next(filter(None, (pointed_at(one, others) for one in _POINTER.findall(f"{text}\n{source.status}"))), None)
+
+
+def pointed_at(pointer: str, others: list[Source]) -> Source | None:
+    files = [unquote(name).casefold() for name in re.findall(r"[^\s/()\[\]\"']+\.(?:md|markdown|txt|rst)\b", pointer)]
+    number = re.match(r"\W*(?:(?:ADR|RFC|record|decision)\W*)?0*(\d{1,5})\b(?!-\d\d)", pointer, re.IGNORECASE)
+    tests = (
+        [other for other in others if _file_name(other) in files],
+        [other for other in others if number and _number(other) == number[1]],
+        [other for other in others if len(other.title) > 5 and fold(unnumbered(other.title)) in fold(pointer)],
+    )
+    return next((named[0] for named in tests if named), None)
 
 
 def _file_name(source: Source) -> str:

@@ -2,33 +2,29 @@
 
 from dataclasses import dataclass, field
 
-from bywhom.records.sources import Message, Source
+from bywhom.records.claims import Claim, Conflict
+from bywhom.records.sources import Citation, Message, Source
 
 
 @dataclass(frozen=True)
 class Hit:
     kind: str
+    """`passage` or `claim`."""
     text: str
     score: float
     """Orders the hits of one search. It cannot be compared between searches."""
-    source: Source
+    source: Source | None
+    """For a claim, the first source that it cites, if any."""
     locator: str
     speaker: str | None
     date: str | None
+    claim: Claim | None = None
 
 
-@dataclass(frozen=True)
-class Citation:
-    source: Source
-    locator: str
-    quote: str
-    start: int
-    """The quote's span, in code points of the document's text or of the message."""
-    end: int
-    speaker: str | None
-    date: str | None
-    warning: str | None = None
-    """Why the quote may not hold today, such as that its document is superseded."""
+def claim_hit(claim: Claim, score: float) -> Hit:
+    cited = next(iter(claim.citations), None)
+    source, locator = (cited.source, cited.locator) if cited else (None, "")
+    return Hit("claim", claim.statement, round(score, 4), source, locator, claim.author, claim.date, claim)
 
 
 @dataclass(frozen=True)
@@ -41,6 +37,17 @@ class Answer:
     """With no answer, the passages that came closest."""
     computed: bool = False
     """The text is a figure worked out from a sheet's rows, and not the source's own words."""
+    claims: list[Claim] = field(default_factory=list)
+    """Those that it rests on."""
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str
+    hits: list[Hit]
+    omitted: int
+    """How many relevant items did not fit the budget."""
+    conflicts: list[Conflict] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,8 @@ class AddReport:
     masked: int = 0
     """How many secrets were masked."""
     warnings: list[Problem] = field(default_factory=list)
+    stale: list[Claim] = field(default_factory=list)
+    """The claims that these changes left without support."""
 
     @property
     def changed(self) -> list[Source]:
@@ -140,6 +149,7 @@ class Export:
     sources: int
     operations: int
     audiences: list[str]
+    claims: int
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 
 TEAM = "team"
 PRIVATE = "private"
+# The one audience of the store in the user's own folder.
+PERSONAL = "personal"
+
+SOURCE_KINDS = ("document", "conversation", "commit")
 
 # The speakers in an agent's transcript. USER has only what a person typed.
 USER, ASSISTANT, TOOL = "user", "assistant", "tool"
@@ -32,7 +36,7 @@ class Source:
     date: str | None
     """The source's own date, as precise as it is known: 2026, 2026-03, 2026-03-02, or with a time."""
     kind: str
-    """`document`, `conversation` or `commit`."""
+    """`document`, `conversation` or `commit`; or, stored only to be cited, `code` or `excerpt`."""
     author: str | None
     status: str | None
     """What a document says of itself, such as "Accepted" or "Superseded by ADR 15"."""
@@ -42,6 +46,23 @@ class Source:
     current: bool
     """False once it has a later version, or its file has been moved or removed."""
     fields: dict[str, str] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class Citation:
+    source: Source | None
+    """None where an answer quotes a claim itself."""
+    locator: str
+    quote: str
+    start: int
+    """The quote's span, in code points of the document's text or of the message."""
+    end: int
+    speaker: str | None
+    date: str | None
+    warning: str | None = None
+    """Why the quote may not hold today, such as that its document is superseded."""
+    claim: str | None = None
+    """The id of the claim that it belongs to."""
 
 
 @dataclass(frozen=True)
@@ -146,3 +167,5 @@ class Filter:
     fields: tuple[tuple[str, str], ...] = ()
     as_of: str | None = None
     """The versions that held at the end of this date, in place of the current ones."""
+    speaker: str | None = None
+    """The name that `speakers` were found by, for claims' authors."""

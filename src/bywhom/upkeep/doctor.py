@@ -77,8 +77,7 @@ def _note(survey: _Survey, operation: Operation, where: str) -> None:
         if event.body is None:
             survey.erased.add(key)
         elif isinstance(body, SourceBody):
-            named: dict[Shelf, str | None] = {"texts": body.text, "originals": body.original}
-            survey.blobs[key] = [(shelf, name, body.origin) for shelf, name in named.items() if name]
+            survey.blobs[key] = [(shelf, name, body.origin) for shelf, name in body.blobs]
         elif body is None:
             survey.unknown[event.kind] += 1
 

@@ -11,6 +11,7 @@ from bywhom.ledger import Blobs, Log, create_store
 from bywhom.ledger.blobs import Shelf
 from bywhom.ledger.disk import write_whole
 from bywhom.recall.browse import content_of
+from bywhom.recall.listing import every_claim
 from bywhom.records import Export
 
 
@@ -36,7 +37,12 @@ def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, ind
                 content, file = content_of(source, index, blobs), f"sources/{_slug(source.title)}-{source.id}.md"
                 (target / file).write_bytes(content.text.encode())
                 listing.write(msgspec.json.encode({**vars(source), "file": file, "messages": content.messages}) + b"\n")
-    return Export(str(target), len(sources), sum(index.count_operations(audiences).values()), list(audiences))
+        with (target / "claims.jsonl").open("wb") as listing:
+            claims = sum(
+                bool(listing.write(msgspec.json.encode(claim) + b"\n")) for claim in every_claim(index, audiences, None)
+            )
+    operations = sum(index.count_operations(audiences).values())
+    return Export(str(target), len(sources), operations, list(audiences), claims)
 
 
 def _slug(title: str) -> str:

@@ -12,6 +12,7 @@ import msgspec
 
 from bywhom.language.captions import opening
 from bywhom.language.dates import moment
+from bywhom.language.framing import OURS
 from bywhom.readers.decoding import cleaned
 from bywhom.records import ASSISTANT, TOOL, USER, Conversation, Message
 
@@ -30,7 +31,7 @@ _TAGS = (
     r"|user-prompt-submit-hook|\w+_context|\w+_instructions|INSTRUCTIONS|hook_prompt|turn_aborted|user_shell_command"
     r"|user_action|subagent_notification|state_snapshot|attached_files|user_info|timestamp|skill|teammate-message"
 )
-_INJECTED = re.compile(rf"<({_TAGS})(?: [^<>]{{0,500}})?>.*?(?:</\1>|\Z)|\[bywhom\].*?(?:\[/bywhom\]|\Z)", re.DOTALL)
+_INJECTED = re.compile(rf"<({_TAGS})(?: [^<>]{{0,500}})?>.*?(?:</\1>|\Z)|{OURS.pattern}", re.DOTALL)
 _NOT_TYPED = re.compile(
     r"This session is being continued|Caveat: The messages below|\[Request interrupted|\w+ hook (?:feedback|additional)"
     r"|# AGENTS\.md instructions|Another language model started to solve|System: Please continue"

@@ -1,0 +1,138 @@
+"""How claims, conflicts, entities and tasks look in a terminal."""
+
+from bywhom.cli.terminal import bold, clean, coloured, counted, dim, line, quoted, wrapped
+from bywhom.recall.briefs import worded
+from bywhom.records import TEAM, Change, Citation, Claim, Conflict, Context, Entity, History, Step, Task
+
+_COLOURS = {"supported": "green", "current": "green", "unconfirmed": "yellow", "disputed": "red", "stale": "yellow"}
+_MARGIN = " " * 10
+
+
+def claim(shown: Claim) -> str:
+    lines = [f"{dim(shown.id[:8])}  {_labels(shown)}", *map(bold, wrapped(shown.statement, _MARGIN).split("\n"))]
+    if shown.warning:
+        lines += [coloured(one, "yellow") for one in wrapped(f"! {shown.warning}", _MARGIN).split("\n")]
+    details = [f"Reason: {shown.reason}"] * bool(shown.reason) + list(map(worded, shown.changes))
+    details += [f"Rejected: {one.option}{f' ({one.reason})' if one.reason else ''}" for one in shown.rejected]
+    lists = {
+        "About": shown.about,
+        "Paths": shown.paths,
+        "References": shown.references,
+        "Supersedes": [id[:8] for id in shown.supersedes],
+        "Expires": [shown.expires] if shown.expires else [],
+        "Review": [shown.review] if shown.review else [],
+    }
+    details += [f"{name}: {', '.join(values)}" for name, values in lists.items() if values]
+    return "\n".join([*lines, *(wrapped(detail, _MARGIN) for detail in details), *map(_evidence, shown.citations)])
+
+
+def recorded(given: list[Claim], dry_run: bool) -> str:
+    conflicts = dict.fromkeys(id[:8] for one in given for id in one.conflicts)
+    notes = [f"It is in conflict; see `bywhom show {id}`." for id in conflicts if not dry_run]
+    shown = "\n\n".join(map(claim, given)) if len(given) <= 5 else claims(given)
+    return "\n".join([shown, *notes, *["Nothing was recorded."] * dry_run])
+
+
+def hit(found: Claim) -> str:
+    warning = [coloured(f"    ! {line(found.warning)}", "yellow")] if found.warning else []
+    return "\n".join([f"{_labels(found)}{dim(f' · {found.id[:8]}')}", wrapped(found.statement, "    "), *warning])
+
+
+def row(one: Claim) -> str:
+    marks = [one.status] * (one.status != "current") + [one.audience] * (one.audience != TEAM)
+    marks += [
+        word
+        for word in ("stale", "unchecked", "unconfirmed")
+        if f"{word}: " in (one.warning or "") and word not in marks
+    ]
+    marked = coloured(f" [{', '.join(marks)}]", "yellow") if marks else ""
+    by = dim(f"  {line(one.author)}")
+    return f"{dim(one.id[:8])}  {line(one.date or '')[:10]:10}  {line(one.kind):10}  {line(one.statement)}{marked}{by}"
+
+
+def claims(listed: list[Claim]) -> str:
+    return "\n".join([*map(row, listed), dim(counted(len(listed), "claim"))])
+
+
+def conflict(shown: Conflict) -> str:
+    head = f"{coloured('Conflict', 'red')} {shown.id[:8]}: {line(shown.reason)}."
+    way = f"To settle it: bywhom resolve {shown.id[:8]} --keep ID --reason TEXT"
+    return "\n".join([head, *map(claim, shown.claims), dim(way)])
+
+
+def conflicts(listed: list[Conflict]) -> str:
+    return "\n\n".join(map(conflict, listed)) or "There are no open conflicts."
+
+
+def context(given: Context) -> str:
+    return clean(given.text) or dim("Nothing fits the budget." if given.omitted else "Nothing recorded bears on this.")
+
+
+def history(given: History) -> str:
+    return "\n\n".join([entity(given.entity), *map(_step, given.steps)])
+
+
+def entity(shown: Entity) -> str:
+    def said(change: Change, text: str) -> str:
+        return f"  {line(text)}  {dim(change.claim[:8])}"
+
+    lines = [_heading(shown), *([wrapped(shown.description, "  ")] if shown.description else [])]
+    lines += [f"  also called {line(', '.join(shown.aliases))}"] * bool(shown.aliases)
+    names = [change.name for change in shown.properties]
+    lines += [said(c, f"{c.name} = {c.value}" + " (disputed)" * (names.count(c.name) > 1)) for c in shown.properties]
+    lines += [said(c, f"{c.name} → {c.value}") for c in shown.links]
+    lines += [said(c, f"← {c.entity} {c.name}") for c in shown.backlinks]
+    for alias in shown.proposed:
+        lines += [f"  proposed alias: {bold(line(alias.name))}", _evidence(alias.citation)]
+    return "\n".join(lines)
+
+
+def entities(listed: list[Entity]) -> str:
+    rows = (_heading(one) + dim(f"  {line(one.description or '')}".rstrip()) for one in listed)
+    return "\n".join([*rows, dim(f"{len(listed):,} {'entity' if len(listed) == 1 else 'entities'}")])
+
+
+def task(shown: Task) -> str:
+    return "\n".join([_task_row(shown), *([wrapped(shown.notes, _MARGIN)] if shown.notes else [])])
+
+
+def tasks(listed: list[Task]) -> str:
+    return "\n".join([*map(_task_row, listed), dim(counted(len(listed), "task"))])
+
+
+def _task_row(one: Task) -> str:
+    details = " · ".join(filter(None, (one.assignee, one.due and f"due {one.due}", f"version {one.version}")))
+    return f"{dim(one.id[:8])}  {line(one.state):8} {line(one.title)}  {dim(line(details))}"
+
+
+def _heading(shown: Entity) -> str:
+    details = filter(None, (shown.kind, counted(shown.claims, "claim")))
+    return f"{bold(line(shown.name))}  {dim(line(' · '.join(details)))}"
+
+
+def _labels(shown: Claim) -> str:
+    author = f"{shown.agent} for {shown.author}" if shown.agent else ", ".join(shown.authors)
+    marks = [
+        coloured(word, _COLOURS[word]) if word in _COLOURS else line(word) for word in (shown.standing, shown.status)
+    ]
+    audience = [coloured(shown.audience, "yellow")] * (shown.audience != TEAM)
+    return dim(" · ").join(
+        [coloured(line(shown.kind), "cyan"), *marks, line(author), line(shown.date or "undated")[:10], *audience]
+    )
+
+
+def _evidence(cited: Citation) -> str:
+    source = cited.source
+    code = bool(source and source.kind == "code")
+    place = [source and not code and source.title, cited.speaker, cited.locator, source and source.id[:8]]
+    words = wrapped(cited.quote, dim(f"{_MARGIN}│ ")) if code else quoted(cited.quote, _MARGIN)
+    return f"{words}\n{_MARGIN}{dim(line(' · '.join(str(part) for part in place if part)))}"
+
+
+def _step(step: Step) -> str:
+    if step.action == "recorded" and step.claim:
+        return claim(step.claim)
+    what = f"forgot {step.claim.id[:8]}" if step.claim else "deleted the entity"
+    return wrapped(
+        f"{step.author} {what} on {(step.date or '')[:10]}{f': {step.reason}' if step.reason else '.'}", _MARGIN
+    )

@@ -1,0 +1,96 @@
+"""`bywhom entity`."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from bywhom.cli import claim_views
+from bywhom.cli.common import command, emit, group, memory, paging, with_options
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+
+def _evidence(function: _F) -> _F:
+    source = click.option("--source", metavar="ID|FILE", help="A source with a sentence that equates the two names.")
+    return with_options(function, (source, click.option("--quote", metavar="TEXT", help="Words of that sentence.")))
+
+
+@command("list")
+@click.option("--kind", metavar="KIND", help="Only this kind.")
+@paging
+def list_entities(**only: Any) -> int:
+    """List them all, by name."""
+    return emit(memory().entities.list(**only), claim_views.entities)
+
+
+@command()
+@click.argument("name")
+def show(name: str) -> int:
+    """Show its properties, links, backlinks and proposed aliases."""
+    return emit(memory().entities.show(name), claim_views.entity)
+
+
+@command()
+@click.argument("name")
+@click.argument("description")
+def describe(name: str, description: str) -> int:
+    """Say what it is. This makes it, if it is new."""
+    return emit(memory().entities.describe(name, description), claim_views.entity)
+
+
+@command()
+@click.argument("name")
+@click.argument("alias")
+@_evidence
+def alias(name: str, alias: str, **evidence: Any) -> int:
+    """Give it another name."""
+    return emit(memory().entities.alias(name, alias, **evidence), claim_views.entity)
+
+
+@command()
+@click.argument("name")
+@click.argument("alias")
+def unalias(name: str, alias: str) -> int:
+    """Take an alias away. It is not proposed again."""
+    return emit(memory().entities.unalias(name, alias), claim_views.entity)
+
+
+@command()
+@click.argument("name")
+@click.argument("new")
+@_evidence
+def rename(name: str, new: str, **evidence: Any) -> int:
+    """Change its name or its kind. The old name stays as an alias."""
+    return emit(memory().entities.rename(name, new, **evidence), claim_views.entity)
+
+
+@command()
+@click.argument("name")
+@click.argument("into")
+@_evidence
+def merge(name: str, into: str, **evidence: Any) -> int:
+    """Make two entities one."""
+    return emit(memory().entities.merge(name, into, **evidence), claim_views.entity)
+
+
+@command()
+@click.argument("name")
+def unmerge(name: str) -> int:
+    """Undo a merge."""
+    return emit(memory().entities.unmerge(name), claim_views.entity)
+
+
+@command()
+@click.argument("name")
+@click.option("--reason", metavar="TEXT", help="Why, for its history.")
+def delete(name: str, reason: str | None) -> int:
+    """Remove it, with its properties and links. Its claims and history stay."""
+    return emit(memory().entities.delete(name, reason=reason), lambda one: f"Deleted {claim_views.entity(one)}")
+
+
+entity = group(
+    "entity",
+    "Look after the things that claims are about.\n\nName one as Invoice, or with its kind as feature:Invoice.",
+    [list_entities, show, describe, alias, unalias, rename, merge, unmerge, delete],
+)

@@ -1,0 +1,1 @@
+"""The life cycle of claims: proposing, checking, recording, changing and comparing them."""

@@ -1,0 +1,156 @@
+"""What is done to a claim later: correcting, forgetting, resolving and sharing it. None of them removes anything."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from bywhom.errors import ClaimRefused, InvalidInput
+from bywhom.knowledge.claims.drafts import Draft, narrowest
+from bywhom.knowledge.claims.exhibits import Exhibit, stored_text
+from bywhom.knowledge.claims.proposals import concerning, proposal, reason_of
+from bywhom.knowledge.claims.recording import Recorder
+from bywhom.language.terms import fold
+from bywhom.ledger import new_id
+from bywhom.ledger.bodies import ChangeBody, ClaimBody, RetractionBody, SourceBody, event_of
+from bywhom.records import PERSONAL, TEAM, Claim
+from bywhom.records.claims import DECISION
+from bywhom.state import Book, Life, Weight
+from bywhom.state.finding import claim_named, only, prefix_of
+from bywhom.state.status import Dispute
+
+
+def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str | None, dry_run: bool) -> Claim:
+    """The new claim keeps all of the old one that is not given anew, but for its evidence."""
+    book = recorder.store.book()
+    old = claim_named(book, id)
+    new = proposal({**given, "supersedes": old.id}, old.body.kind, recorder.store.tree)
+    body, was = new.body, _as_it_stands(book, old)
+    if not body.changes:
+        for change in was.changes:
+            value = fold(change.value or "")
+            if value and value in fold(was.statement) and value not in fold(body.statement):
+                raise InvalidInput(
+                    f"{old.id[:8]} also sets {change.name} to {change.value}; "
+                    f"give the right value, as in --set {change.entity[1]}.{change.name}=VALUE"
+                )
+    for name in ("reason", "about", "changes", "paths", "references"):
+        setattr(body, name, getattr(body, name) or getattr(was, name))
+    for name in ("expires", "review"):
+        if not book.statuses.has_passed(date := getattr(was, name)):
+            setattr(body, name, getattr(body, name) or date)
+    new.rejected = new.rejected or _rejected(book, old)
+    return recorder.record([new], request, dry_run)[0]
+
+
+def forget(recorder: Recorder, id: str, reason: str | None) -> Claim:
+    """With its equals, and the dead ends that it recorded."""
+    store = recorder.store
+    with concerning("reason"):
+        body = RetractionBody(reason_of(reason))
+    with store.log.locked():
+        store.current()
+        book = store.book()
+        life = claim_named(book, id)
+        lives = book.statuses.together(life)
+        lives += [dead_end for one in lives for dead_end in book.lives.of(one.marks("claim", "decision"))]
+        if ids := [one.id for one in lives if not one.is_retracted]:
+            store.append(life.entry.audience, recorder.actor, [event_of(body, retracts=ids)])
+    book = store.book()
+    return book.claim(claim_named(book, life.id))
+
+
+def dispute_named(book: Book, id: str) -> Dispute:
+    """By its own id, or by that of a claim that is in no other."""
+    prefix, disputes = prefix_of(id), book.disputes()
+    found = [one for one in disputes if one.id.startswith(prefix)]
+    found = found or [one for one in disputes if any(side.id.startswith(prefix) for side in one.sides)]
+    return only([(one.id, one) for one in found], id, "open conflict", "conflicts")
+
+
+def resolve(
+    recorder: Recorder, id: str, keep: str | None, both: bool, given: Mapping[str, Any], dry_run: bool
+) -> Claim:
+    """Keeps one side, or both, or puts a new statement in the place of the two."""
+    if [bool(keep), both, given.get("statement") is not None].count(True) != 1:
+        raise InvalidInput("say how it is resolved: the claim to keep, or that both hold, or a new statement")
+    book = recorder.store.book()
+    dispute = dispute_named(book, id)
+    sides = [book.statuses.together(side) for side in dispute.sides]
+    if both and dispute.over_a_slot:
+        raise InvalidInput(f"both cannot hold, since {dispute.reason}; keep one")
+    kept = sides if both else [side for side in sides if keep and claim_named(book, keep) in side]
+    if keep and not kept:
+        raise InvalidInput(f"{keep} is not in this conflict; keep {' or '.join(side[0].id[:8] for side in sides)}")
+    lost = [life.id for side in sides if side not in kept for life in side]
+    said = " ".join(f"“{side[0].body.statement}”" for side in kept)
+    new = proposal({**given, "statement": given.get("statement") or said[:3900]}, DECISION, recorder.store.tree)
+    if dispute.over_a_slot and not kept and not new.body.changes:
+        raise InvalidInput(f"{dispute.reason}; keep one, or give the value with --set")
+    draft = recorder.draft(new)
+    if kept:
+        draft.body.statement = f"{'Both hold' if both else 'Kept'}: {draft.body.statement}"
+    if recorder.actor.agent and not draft.is_supported and any(s[0].weight == Weight.FIRM for s in sides if both):
+        raise ClaimRefused("an agent may dismiss a conflict only on evidence; cite a source, or ask a person")
+    cited = [one.text.audience for one in draft.exhibits if one.text]
+    draft.audience = narrowest([*(side[0].entry.audience for side in sides), *cited])
+    stood = [_as_it_stands(book, side[0]) for side in sides]
+    draft.body.about = draft.body.about or list(dict.fromkeys(name for body in stood for name in body.names))
+    draft.body.paths = draft.body.paths or list(dict.fromkeys(path for body in stood for path in body.paths))
+    role = "overrules" if dispute.over_a_slot else "supersedes"
+    refs = {"resolves": [life.id for side in sides for life in side], role: lost}
+    draft.refs = refs | {"upholds": [life.id for side in kept for life in side]}
+    return recorder.write([draft], dry_run=dry_run)[0]
+
+
+def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
+    """Of its evidence, only the cited words go with it: not the conversation's title, origin or other messages."""
+    store, book = recorder.store, recorder.store.book()
+    life = claim_named(book, id)
+    lives, held = book.statuses.together(life), life.entry.audience
+    if held == PERSONAL:
+        raise InvalidInput(f"{life.id[:8]} is personal; to give it to a team, `bywhom remember` it there")
+    if held in (audience, TEAM):
+        raise InvalidInput(f"{life.id[:8]} belongs to {held} already")
+    if end := book.statuses.ended(life):
+        raise InvalidInput(f"{life.id[:8]} is {end}; only a claim that is in force can be shared")
+    draft = Draft(_as_it_stands(book, life), audience, rejected=_rejected(book, life))
+    draft.body.date = life.date and life.date[:19]
+    for latest in (one.verdicts(first)[0] for one in lives for first in one.citations):
+        cited, source = latest.body, book.support.source(latest)
+        if source and source.audience == TEAM:
+            draft.exhibits.append(Exhibit(cited, stored_text(store, source)))
+        elif source:
+            excerpt = SourceBody("excerpt", f"excerpt:{new_id()}", f"Excerpt of a {source.kind}", cited.date)
+            excerpt.author = life.body.said_by or cited.speaker
+            copy = replace(
+                cited, start=0, end=len(cited.quote), locator=cited.locator if cited.path else "", reasons=[]
+            )
+            draft.exhibits.append(Exhibit(copy, made=excerpt))
+    shared = recorder.write([draft], dry_run=dry_run)[0]
+    if not dry_run:
+        ids = [one.id for one in lives] + [end.id for end in book.claim(life).rejected]
+        store.append(held, recorder.actor, [event_of(RetractionBody(), shares=ids, copy=[shared.id])])
+    return shared
+
+
+def _as_it_stands(book: Book, life: Life) -> ClaimBody:
+    """With what its equals add, and without the changes and entities that it has lost."""
+    claim, lives = book.claim(life), book.statuses.together(life)
+    held = (bid.change for one in lives for bid in book.slots.of(one) if not bid.replaced_by)
+    changes: dict[object, ChangeBody] = {book.slots.slot(change): change for change in held}
+    return replace(
+        life.body,
+        reason=claim.reason,
+        about=list(dict.fromkeys(name for one in lives for name in one.body.about if name not in one.detached)),
+        changes=list(changes.values()),
+        paths=claim.paths,
+        references=claim.references,
+        expires=claim.expires,
+        review=claim.review,
+        asked=None,
+    )
+
+
+def _rejected(book: Book, life: Life) -> list[tuple[str, str | None]]:
+    return list(dict.fromkeys((one.option, one.reason) for one in book.claim(life).rejected))

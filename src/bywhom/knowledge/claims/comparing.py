@@ -1,0 +1,119 @@
+"""Compares claims with those that are like them, and records each conflict in meaning as an event."""
+
+import json
+from contextlib import suppress
+
+from bywhom.checking.contradiction import CHECKER, contradiction, topic_terms
+from bywhom.index import Entry
+from bywhom.language.clauses import Clause
+from bywhom.language.terms import fold
+from bywhom.ledger import Event
+from bywhom.ledger.bodies import ConflictBody, event_of
+from bywhom.ledger.disk import write_whole
+from bywhom.recall.claim_search import rare
+from bywhom.records import PRIVATE, TEAM, Actor
+from bywhom.records.claims import DEAD_END
+from bywhom.state import Book, Life
+from bywhom.state.paths import governs
+from bywhom.store import Store
+
+# How many claims each way of looking offers. Most are then ruled out in code, before any model reads them.
+_OFFERED = 12
+_LEAST_COSINE = 0.45
+
+
+class Comparer:
+    def __init__(self, store: Store, actor: Actor) -> None:
+        self._store, self._actor = store, actor
+
+    def record(self, entries: list[Entry]) -> None:
+        for audience, events in self.conflicts(entries).items():
+            self._store.append(audience, self._actor, events)
+
+    def catch_up(self) -> None:
+        """Compares what came from other writers, or was written with no model. How far it got is this copy's own."""
+        store, clocks = self._store, dict[str, int]()
+        path = store.path / "local" / "compared"
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            clocks = {log: int(clock) for log, clock in json.loads(path.read_bytes()).items()}
+        # What the rules alone have seen is kept apart, since the model has yet to see it.
+        mode = "" if store.models.enabled else "rules:"
+        pages = store.book().index.after(
+            {log.removeprefix(mode): n for log, n in clocks.items() if log.startswith(mode)}
+        )
+        before = dict(clocks)
+        for page in pages:
+            self.record(page)
+            for entry in page:
+                log = f"{mode}{entry.audience}/{entry.writer}"
+                clocks[log] = max(clocks.get(log, 0), entry.clock)
+        if clocks != before and (mode or store.models.entailer()):
+            with suppress(OSError):
+                write_whole(path, json.dumps(clocks).encode())
+
+    def conflicts(self, entries: list[Entry], embed: bool = True) -> dict[str, list[Event]]:
+        """For each audience. Without `embed`, the vectors are left as they are."""
+        book, found = self._store.book(), dict[str, list[Event]]()
+        compared: set[frozenset[Life]] = set()
+        lives = [life for life in book.in_force(entries) if _is_comparable(book, life)]
+        for done, life in enumerate(lives, start=1):
+            for other in self._alike(book, life, embed):
+                pair = frozenset((life, other))
+                audience = _audience_of({one.entry.audience for one in pair})
+                if audience and pair not in compared and _may_conflict(book, life, other):
+                    compared.add(pair)
+                    if reason := contradiction(other.body.statement, life.body.statement, self._store.models):
+                        event = event_of(ConflictBody(reason, CHECKER), disputes=[other.id, life.id])
+                        found.setdefault(audience, []).append(event)
+            self._store.progress("Comparing", done, len(lives))
+        return found
+
+    def _alike(self, book: Book, life: Life, embed: bool) -> list[Life]:
+        store, index, terms = self._store, book.index, topic_terms(life.body.statement)
+        numbers, entries = index.with_all(terms, 4 * _OFFERED), []
+        if store.models.enabled and index.has_other_than(life.entry.number):
+            numbers += index.with_any(rare(index, terms), _OFFERED)
+            if similarity := store.claim_meaning.compare(life.body.statement, store.progress, embed):
+                near = similarity.best(_OFFERED)
+                entries = index.with_keys(key for key, cosine in near.items() if cosine >= _LEAST_COSINE)
+        return [one for one in book.in_force([*index.numbered(numbers), *entries]) if _is_comparable(book, one)]
+
+
+def _is_comparable(book: Book, life: Life) -> bool:
+    """A dead end is worded as the thing that was not done, and a naming says nothing of the world."""
+    naming = any(change.is_naming for change in life.body.changes)
+    return life.body.kind != DEAD_END and not naming and not life.is_resolution and book.is_relied_on(life)
+
+
+def _audience_of(audiences: set[str]) -> str | None:
+    """None for two restricted audiences, of which neither may learn of the other."""
+    narrow = audiences - {TEAM}
+    return PRIVATE if PRIVATE in narrow else None if len(narrow) > 1 else next(iter(narrow), TEAM)
+
+
+def _may_conflict(book: Book, one: Life, other: Life) -> bool:
+    if one.body.statement == other.body.statement:
+        return False
+    marks = [mark for life in book.statuses.together(one) for mark in life.marks("conflict", "disputes")]
+    if any(life.id in mark.named("disputes") for mark in marks for life in book.statuses.together(other)):
+        return False
+    slots = [{book.slots.slot(bid.change) for bid in book.slots.of(life)} for life in (one, other)]
+    # Where both change the graph, their changes say whether they clash.
+    if all(slots) and (slots[0] & slots[1] or {slot[0] for slot in slots[0]} & {slot[0] for slot in slots[1]}):
+        return False
+    return not _apart(book, one, other)
+
+
+def _apart(book: Book, one: Life, other: Life) -> bool:
+    """ "Use Postgres" for one service and "Use MySQL" for another: their scope is not in their words."""
+    ours, theirs = one.body.paths, other.body.paths
+    if ours and theirs and not any(governs(a, b) or governs(b, a) for a in ours for b in theirs):
+        return True
+    groups = [set(book.naming.groups_of(life)) for life in (one, other)]
+    said = [fold(life.body.statement) for life in (one, other)]
+    named = any(name in said[0] or name in said[1] for side in groups for group in side for name in group.folded)
+    return all(groups) and not groups[0] & groups[1] and not named and all(map(_has_no_subject, said))
+
+
+def _has_no_subject(statement: str) -> bool:
+    return not Clause(statement).subject

@@ -1,0 +1,201 @@
+"""Puts a statement before its evidence: finds the passage, runs the check, and makes the citation."""
+
+import re
+import zlib
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from itertools import accumulate, islice
+from pathlib import Path
+
+from bywhom.checking import find_quote, judge, judge_span
+from bywhom.errors import ClaimRefused, InvalidInput, NotFound
+from bywhom.language.stems import stems
+from bywhom.language.terms import unaccented
+from bywhom.ledger.bodies import CitationBody, SourceBody
+from bywhom.models import Models
+from bywhom.readers.markdown import line_starts, locator
+from bywhom.recall.browse import content_of
+from bywhom.records import Message, Section, Source, Verdict
+from bywhom.repository import repository_name
+from bywhom.state.drift import Region, lines_of
+from bywhom.state.paths import within
+from bywhom.state.support import code_locator
+from bywhom.store import Store
+
+# The turns that a message is read among.
+_BEFORE, _AFTER = 2, 4
+_LIKELIEST_MESSAGES = 3
+# In characters: sentences further apart than this are not quoted as one passage.
+_LONGEST_QUOTE = 1500
+_MOST_LINES = 200
+_RANK = {"supported": 2, "contradicted": 1, "unconfirmed": 0}
+
+
+@dataclass
+class Text:
+    """A source's words: a document's text and sections, or a conversation's messages."""
+
+    title: str
+    date: str | None
+    audience: str
+    text: str = ""
+    sections: list[Section] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    source: Source | None = None
+    file: Path | None = None
+    """Where it is, if it is not stored yet."""
+    origin: str = ""
+
+    @property
+    def wholes(self) -> list[tuple[int | None, str]]:
+        """Each message's number and words; or None and the document's."""
+        return [(n, message.text) for n, message in enumerate(self.messages)] if self.messages else [(None, self.text)]
+
+
+@dataclass
+class Exhibit:
+    citation: CitationBody
+    text: Text | None = None
+    made: SourceBody | None = None
+    """A source to be stored with the claim, whose text is the quote."""
+
+
+def stored_text(store: Store, source: Source) -> Text:
+    content = content_of(source, store.index, store.blobs)
+    passages = [] if content.messages else store.index.passages_of(source, 0, 2**62)
+    sections = [Section(p.start, p.start + len(p.text), p.locator, p.heading) for p in passages]
+    return Text(source.title, source.date, source.audience, content.text, sections, content.messages, source)
+
+
+def examine(statement: str, text: Text, quote: str | None, models: Models) -> Exhibit:
+    """Refuses a statement that its evidence contradicts, or whose quote is not there."""
+    places = _places(statement, text, quote)
+    if quote and not places:
+        raise ClaimRefused(f"the quote is not in {text.title}; copy it exactly, or leave it out to have it found")
+    tried = [_tried(statement, text, *place, models) for place in places]
+    verdict, citation = max(tried, key=lambda pair: (_RANK[pair[0].label], pair[0].score))
+    _require_no_contradiction(verdict, text.title)
+    return Exhibit(citation, text)
+
+
+def own_words(text: Text, message: int | None, span: tuple[int, int]) -> tuple[Verdict, Exhibit]:
+    """For a statement that is this span word for word."""
+    evidence, shift = _evidence(text, message)
+    whole = text.text if message is None else text.messages[message].text
+    verdict = judge_span(whole[slice(*span)], evidence, (span[0] + shift, span[1] + shift), None)
+    return verdict, Exhibit(citation_of(verdict, text, message, span), text)
+
+
+def cited_code(statement: str, place: str, tree: Path | None, models: Models) -> Exhibit:
+    match = re.fullmatch(r"(.+?)(?:(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?)?", place.strip(), re.DOTALL)
+    path = within(tree, match[1] if match else "")
+    if not match or not tree or not (lines := lines_of(tree, path)):
+        raise NotFound(f"there is no text file at {path}; write it like src/retry.py:10-20")
+    first, last = int(match[2] or 1), int(match[3] or match[2] or len(lines))
+    if not 1 <= first <= last <= len(lines):
+        raise InvalidInput(f"{path} has lines 1 to {len(lines)}, so {first} to {last} cannot be cited")
+    code = "\n".join(lines[first - 1 : last])
+    if last - first >= _MOST_LINES or len(code) > 200 * _MOST_LINES or not re.search(r"\w", code) or "\0" in code:
+        raise InvalidInput(f"cite from 1 to {_MOST_LINES} lines of text, like {path}:{first}-{first + 9}")
+    verdict, exhibit = weigh_code(statement, Region(path, first, last, code, True), repository_name(tree), models)
+    _require_no_contradiction(verdict, exhibit.citation.locator)
+    return exhibit
+
+
+def weigh_code(statement: str, region: Region, repository: str, models: Models) -> tuple[Verdict, Exhibit]:
+    verdict = judge(statement, _as_prose(region.text), models)
+    place = code_locator(region.path, region.first, region.last)
+    citation = CitationBody(verdict.label, region.text, 0, len(region.text), place, verdict.checker, verdict.score)
+    citation.reasons, citation.path, citation.repository = verdict.reasons, region.path, repository
+    origin = f"{repository}:{region.path}@L{region.first}-{region.last}"
+    return verdict, Exhibit(citation, made=SourceBody("code", origin, place))
+
+
+def citation_of(verdict: Verdict, text: Text, message: int | None, span: tuple[int, int]) -> CitationBody:
+    said = Message(_locator(text, span), None, text.text, text.date) if message is None else text.messages[message]
+    quote, date = said.text[slice(*span)], said.date or text.date
+    return CitationBody(
+        verdict.label, quote, *span, said.id, verdict.checker, verdict.score, verdict.reasons, said.speaker, date
+    )
+
+
+def _require_no_contradiction(verdict: Verdict, name: str) -> None:
+    if verdict.label == "contradicted":
+        quoted = " ".join(" ".join(verdict.quotes).split())
+        raise ClaimRefused(f'{name} contradicts it ({"; ".join(verdict.reasons)}): "{quoted}"', verdict.quotes)
+
+
+def _places(statement: str, text: Text, quote: str | None) -> list[tuple[int | None, tuple[int, int] | None]]:
+    """Each message, or None for a document, that may be the evidence, with the quote's span in it."""
+    if quote:
+        spans = ((n, find_quote(whole, quote)) for n, whole in text.wholes)
+        return list(islice(((n, span) for n, span in spans if span), _LIKELIEST_MESSAGES))
+    if not text.messages:
+        return [(None, None)]
+    wanted = set(stems(statement))
+    shared = [len(wanted.intersection(stems(message.spoken))) for message in text.messages]
+    best = sorted(range(len(shared)), key=lambda n: (-shared[n], -n))[:_LIKELIEST_MESSAGES]
+    return [(n, None) for n in best if 2 * shared[n] >= shared[best[0]]]
+
+
+def _tried(
+    statement: str, text: Text, message: int | None, span: tuple[int, int] | None, models: Models
+) -> tuple[Verdict, CitationBody]:
+    evidence, shift = _evidence(text, message)
+    whole = text.text if message is None else text.messages[message].text
+    if span is None and message is not None and len(whole) <= _LONGEST_QUOTE // 3:
+        span = 0, len(whole)
+    if span is None and message is not None:
+        span = _span_of(judge(statement, whole, models).quotes, whole, statement)
+    if span is None:
+        verdict = judge(statement, whole, models)
+        span = _span_of(verdict.quotes, whole, statement)
+    else:
+        verdict = judge_span(statement, evidence, (span[0] + shift, span[1] + shift), models)
+    return verdict, citation_of(verdict, text, message, span)
+
+
+def _evidence(text: Text, message: int | None) -> tuple[str, int]:
+    """What the check reads, and where the message's own words start in it."""
+    if message is None:
+        return text.text, 0
+    first = max(0, message - _BEFORE)
+    turns = [f"{_name(one.speaker)}: {one.text}" for one in text.messages[first : message + _AFTER + 1]]
+    end = list(accumulate(len(turn) + 2 for turn in turns))[message - first] - 2
+    return "\n\n".join(turns), end - len(text.messages[message].text)
+
+
+def _name(speaker: str | None) -> str:
+    """In the form in which the check knows a speaker from a line's first word."""
+    words = re.findall(r"[A-Za-z][\w.'-]*", unaccented(speaker or ""))[:3]
+    return " ".join(word[0].upper() + word[1:] for word in words) or f"P{zlib.crc32((speaker or '').encode()) % 100}"
+
+
+def _span_of(quotes: list[str], whole: str, statement: str) -> tuple[int, int]:
+    wanted = set(stems(statement))
+    ranked = sorted(quotes, key=lambda quote: -len(wanted.intersection(stems(quote))))
+    spans = [(at, at + len(quote)) for quote in ranked if (at := whole.find(quote)) >= 0]
+    near = [span for span in spans if abs(span[0] - spans[0][0]) <= _LONGEST_QUOTE // 2]
+    return (min(near)[0], max(end for _, end in near)) if near else (0, min(len(whole), _LONGEST_QUOTE // 3))
+
+
+def _locator(text: Text, span: tuple[int, int]) -> str:
+    n = bisect_right([section.start for section in text.sections], span[0]) - 1
+    section = text.sections[max(n, 0)] if text.sections else None
+    if section and not re.search(r"lines? [\d-]+$", section.locator):
+        return section.locator
+    return locator(section.heading if section else "", line_starts(text.text), *span)
+
+
+def _as_prose(code: str) -> str:
+    """The entailment model reads `MAX_RETRIES = 7` better as "max retries is 7."."""
+    lines = []
+    for line in filter(str.strip, code.split("\n")):
+        line = re.sub(r"^\s*(?:#+|//+|/?\*+|--|;+)\s|\*/|\"{3}", "", line).strip().rstrip(",;")
+        if match := re.fullmatch(
+            r"(?:(?:export|const|let|var|final|static) )*\"?([\w.-]+)\"?(?:: ?\w+)? ?[=:] ?(.+)", line
+        ):
+            name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]+", " ", match[1]).strip().lower()
+            line = f"The {name} ({match[1]}) is {match[2]}"
+        lines.append(line)
+    return "\n\n".join(lines)

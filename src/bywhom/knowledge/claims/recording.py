@@ -1,0 +1,164 @@
+"""From a proposal to a recorded claim. The check runs first, with no lock held, and a mistake leaves nothing behind."""
+
+import hashlib
+import logging
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from bywhom.errors import ClaimRefused, InvalidInput, StoreError
+from bywhom.knowledge.claims.cited import cited_text
+from bywhom.knowledge.claims.drafts import Draft, confine, narrowest
+from bywhom.knowledge.claims.exhibits import Exhibit, Text, cited_code, examine, stored_text
+from bywhom.knowledge.claims.proposals import Proposal, claim_kind, concerning, in_utc, is_future, proposal
+from bywhom.knowledge.claims.refusals import Refusals
+from bywhom.knowledge.claims.writer import Writer
+from bywhom.language.secrets import MASK
+from bywhom.ledger import create_store
+from bywhom.places import home
+from bywhom.records import PERSONAL, Actor, Claim, Limits
+from bywhom.records.claims import FACT, PREFERENCE
+from bywhom.repository import repository_name
+from bywhom.state.finding import claim_named
+from bywhom.store import Store
+
+log = logging.getLogger("bywhom")
+
+_MOST_ITEMS = 10_000
+
+
+@dataclass
+class Recorder:
+    store: Store
+    actor: Actor
+    limits: Limits
+    prepare: Callable[[str], None]
+    """Makes the store if need be, and refuses an audience that it was not opened for."""
+    add: Callable[[Path, str], object]
+    _texts: dict[tuple[str, str | None], Text] = field(default_factory=dict)
+
+    def one(self, item: object, kind: str, request: str | None, dry_run: bool) -> Claim:
+        return self.record([proposal(item, self._usual(kind), self.store.tree)], request, dry_run)[0]
+
+    def batch(self, items: object, kind: str, request: str | None, dry_run: bool) -> list[Claim]:
+        if not isinstance(items, list | tuple) or not 0 < len(items) <= _MOST_ITEMS:
+            raise InvalidInput(f"a batch is a list of 1 to {_MOST_ITEMS:,} objects, each with a statement")
+        proposals = []
+        for number, item in enumerate(items, start=1):
+            with concerning(f"item {number}"):
+                proposals.append(proposal(item, self._usual(kind), self.store.tree))
+        return self.record(proposals, request, dry_run, numbered=True)
+
+    def record(
+        self, proposals: Sequence[Proposal], request: str | None, dry_run: bool, numbered: bool = False
+    ) -> list[Claim]:
+        if request is not None and not (isinstance(request, str) and request.strip() and request.isprintable()):
+            raise InvalidInput("a request id must be a line of text")
+        asked = hashlib.sha256(msgspec.json.encode(proposals)).hexdigest()[:16] if request else None
+        if self.store.exists:
+            self.store.current()
+            if request and (done := Writer(self.store, self.actor).done(request, asked)):
+                return done
+        drafts = []
+        for number, one in enumerate(proposals, start=1):
+            with concerning(f"item {number}" if numbered else None):
+                drafts.append(self.draft(one))
+                drafts[-1].body.asked = asked
+            self.store.progress("Checking", number, len(proposals))
+        return self.write(drafts, request, dry_run, numbered)
+
+    def draft(self, given: Proposal) -> Draft:
+        body, tree = given.body, self.store.tree
+        with concerning("supersedes"):
+            if given.supersedes and not self.store.exists:
+                raise InvalidInput("there are no claims yet")
+            book = self.store.book()
+            old = [life for id in given.supersedes for life in book.statuses.together(claim_named(book, id))]
+        exhibits = self._exhibits(given)
+        mentioned = [life.entry.audience for life in old] + [one.text.audience for one in exhibits if one.text]
+        with concerning("audience"):
+            audience = narrowest(mentioned, PERSONAL if self.store.audiences == (PERSONAL,) else given.audience)
+        body.paths = list(dict.fromkeys([*body.paths, *filter(None, (one.citation.path for one in exhibits))]))
+        body.repository = repository_name(tree) if tree and body.paths else None
+        dates = [in_utc(one.citation.date) for one in exhibits if one.citation.date]
+        if not body.date and dates and not is_future(dates[0]) and not old:
+            body.date = dates[0]
+        draft = Draft(
+            body, audience, exhibits, given.rejected, {"supersedes": [life.id for life in old]} if old else {}
+        )
+        if self.actor.agent:
+            confine(draft)
+            if not draft.is_supported and self._refusals.has(body.statement):
+                raise ClaimRefused(
+                    "it was just refused on its evidence; cite evidence that supports it, or ask a person"
+                )
+        if MASK in f"{body.statement} {body.reason} {body.changes}":
+            log.warning("A secret was masked in %r.", body.statement[:60])
+        return draft
+
+    def write(
+        self, drafts: Sequence[Draft], request: str | None = None, dry_run: bool = False, numbered: bool = False
+    ) -> list[Claim]:
+        texts = {id(one.text): one.text for draft in drafts for one in draft.exhibits if one.text and one.text.file}
+        if dry_run or texts or not self.store.exists:
+            tried = self._rehearse(drafts, numbered, fully=dry_run)
+            if dry_run:
+                return tried
+        self.prepare(drafts[0].audience)
+        for text in texts.values():
+            self._take_in(text)
+        return Writer(self.store, self.actor).write(drafts, request, numbered)
+
+    def _usual(self, kind: str) -> str:
+        with concerning("kind"):
+            return PREFERENCE if claim_kind(kind) == FACT and self.store.audiences == (PERSONAL,) else kind
+
+    def _exhibits(self, given: Proposal) -> list[Exhibit]:
+        store, statement, exhibits = self.store, given.body.statement, []
+        if given.source and store.audiences == (PERSONAL,):
+            raise InvalidInput("source: a personal claim is kept apart from every project, so it cannot cite one")
+        try:
+            if given.source:
+                exhibits.append(examine(statement, self.text(given.source, given.audience), given.quote, store.models))
+            for place in given.code:
+                with concerning("code"):
+                    exhibits.append(cited_code(statement, place, store.tree, store.models))
+        except ClaimRefused:
+            self._refusals.note(statement)
+            raise
+        return exhibits
+
+    def text(self, source: str, audience: str | None) -> Text:
+        if (source, audience) not in self._texts:
+            with concerning("source"):
+                self._texts[source, audience] = cited_text(source, self.store, self.limits, audience)
+        return self._texts[source, audience]
+
+    def _take_in(self, text: Text) -> None:
+        assert text.file
+        self.add(text.file, text.audience)
+        versions = (one for one in self.store.index.versions(text.origin, (text.audience,)) if one.current)
+        for stored in (stored_text(self.store, version) for version in versions):
+            if set(text.messages) <= set(stored.messages) if text.messages else stored.text == text.text:
+                text.source, text.file = stored.source, None
+                return
+        raise StoreError(f"{text.file} changed while it was being checked; run the command again")
+
+    def _rehearse(self, drafts: Sequence[Draft], numbered: bool, fully: bool) -> list[Claim]:
+        if self.store.exists:
+            return Writer(self.store, self.actor).rehearse(drafts, numbered, fully)
+        with tempfile.TemporaryDirectory() as folder:
+            create_store(Path(folder))
+            empty = Store(Path(folder), self.store.audiences, self.store.models, self.store.progress, self.store.tree)
+            try:
+                return Writer(empty, self.actor).rehearse(drafts, numbered, fully)
+            finally:
+                empty.close()
+
+    @property
+    def _refusals(self) -> Refusals:
+        """In the user's folder, since a refusal must not create a store."""
+        return Refusals(home())

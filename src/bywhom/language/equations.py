@@ -1,0 +1,58 @@
+"""Sentences which say that two names are of one thing."""
+
+import re
+from collections.abc import Iterator
+
+_NAME = r"[\"“'‘]?((?:[A-Z0-9][\w.+#/-]*)(?: [A-Z0-9][\w.+#/-]*){0,4}|[\w][\w.+#/-]*)[\"”'’]?"
+_CUE = (
+    r"(?:(?:which |that )?(?:is|was|are|has been|have been) )?(?:(?:also|now|formerly|previously|internally"
+    r"|better) (?:known as|called|named)|known as|renamed(?: to| as)?|a\.?k\.?a\.?|short for|another name for"
+    r"|an alias (?:for|of)|the (?:same (?:\w+ )?as|(?:old|new|code ?|nick)\s?name (?:for|of))|codenamed)|stands for"
+    r"|formerly"
+)
+_SAID = re.compile(rf"(?:,? \(?|\()(?:{_CUE}),? (?:the |our )?")
+_RENAMED = re.compile(r"\b[Rr]enamed (?:the |our )?(.{1,60}?) to (?:the )?")
+_INITIALS = re.compile(r"((?:[\w-]+ ){2,7})\(([A-Z]{2,7})\)")
+_BOTH = re.compile(r"(?:^|, )(?:[Tt]he )?(.{1,60}?) and (?:the )?(.{1,60}?) are (?:one and )?the same\b(?! \w+ as)")
+_DOUBT = re.compile(
+    r"\?|\b(?:not|never|no|if|whether|might|may|could|should|would|will|maybe|perhaps|probably|think|wrongly"
+    r"|mistaken\w*|unlike|propos\w+)\b|n['’]t",
+    re.IGNORECASE,
+)
+_MOST_WORDS = 5
+
+
+def equations(sentence: str) -> Iterator[tuple[list[str], list[str]]]:
+    """For each, the ways to read the name on either side. The first is likeliest, and the rest serve a known name."""
+    if _DOUBT.search(sentence):
+        return
+    for match in _SAID.finditer(sentence):
+        yield _before(sentence[: match.start()]), _after(sentence[match.end() :])
+    for match in _RENAMED.finditer(sentence):
+        yield _after(match[1]), _after(sentence[match.end() :])
+    for match in _BOTH.finditer(sentence):
+        yield _before(match[1]), _after(match[2])
+    for match in _INITIALS.finditer(sentence):
+        words = match[1].split()[-len(match[2]) :]
+        if "".join(word[0] for word in words).upper() == match[2]:
+            yield [" ".join(words)], [match[2]]
+
+
+def _before(text: str) -> list[str]:
+    words = re.split(r"[,;:(]", text)[-1].split()[-_MOST_WORDS:]
+    name = re.search(rf"(?:^| )(?!(?:The|Our|An?) ){_NAME}$", " ".join(words))
+    return _readings(name, [words[n:] for n in range(len(words))], words)
+
+
+def _after(text: str) -> list[str]:
+    words = re.split(r"[,;:()]", text)[0].split()[:_MOST_WORDS]
+    return _readings(re.match(_NAME, " ".join(words)), [words[:n] for n in range(len(words), 0, -1)], words)
+
+
+def _readings(name: re.Match[str] | None, runs: list[list[str]], words: list[str]) -> list[str]:
+    found = [name[1]] if name else []
+    # In "the billing service", a common noun follows the name.
+    if len(words) > 1 and words[-1].islower():
+        runs += [run[:-1] for run in runs if run[-1:] == words[-1:] and len(run) > 1]
+    names = (text.strip("\"“”'‘’.") for text in (*found, *map(" ".join, runs)))
+    return list(dict.fromkeys(filter(None, names)))

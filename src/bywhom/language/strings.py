@@ -1,0 +1,10 @@
+"""A caller's strings, made safe to store."""
+
+from bywhom.errors import InvalidInput
+
+
+def words(value: object, name: str) -> str:
+    """As valid Unicode."""
+    if not isinstance(value, str):
+        raise InvalidInput(f"{name} must be a string, not {type(value).__name__}")
+    return value.encode(errors="replace").decode().replace("\x00", "\ufffd")

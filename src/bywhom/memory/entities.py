@@ -1,0 +1,79 @@
+"""`memory.entities`."""
+
+from __future__ import annotations
+
+import builtins
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from bywhom.language.strings import words
+from bywhom.memory.session import Door, entrance, page
+from bywhom.records import Entity
+from bywhom.state.entities import entity, every_entity
+
+if TYPE_CHECKING:
+    from bywhom.knowledge.claims.entities import Editor
+
+
+class Entities(Door):
+    """The things that claims are about. Each is named as `Invoice`, or with its kind as `feature:Invoice`."""
+
+    @entrance
+    def list(self, *, kind: str | None = None, limit: int | None = None, offset: int = 0) -> builtins.list[Entity]:
+        """Every one, by name."""
+        return builtins.list(islice(every_entity(self._session.store().book, kind), *page(limit, offset)))
+
+    @entrance
+    def show(self, name: str) -> Entity:
+        """With the aliases that the sources propose for it."""
+        from bywhom.knowledge.claims.entities import proposed
+
+        store = self._session.store()
+        group = (book := store.book()).naming.require(words(name, "name"))
+        return replace(entity(book, group), proposed=proposed(store, book, group))
+
+    @entrance
+    def describe(self, name: str, description: str) -> Entity:
+        """It makes the entity, if there is none."""
+        return self._now(self._editor(may_create=True).describe(words(name, "name"), words(description, "description")))
+
+    @entrance
+    def alias(self, name: str, alias: str, *, source: str | None = None, quote: str | None = None) -> Entity:
+        return self._now(self._editor().join("alias", words(name, "name"), alias, source, quote))
+
+    @entrance
+    def unalias(self, name: str, alias: str) -> Entity:
+        return self._now(self._editor().part(words(name, "name"), words(alias, "alias")))
+
+    @entrance
+    def rename(self, name: str, new: str, *, source: str | None = None, quote: str | None = None) -> Entity:
+        """Its old name stays as an alias. A new name with a kind changes its kind."""
+        return self._now(self._editor().join("rename", words(name, "name"), new, source, quote))
+
+    @entrance
+    def merge(self, name: str, into: str, *, source: str | None = None, quote: str | None = None) -> Entity:
+        """On a person's word, or on a sentence that equates the two."""
+        return self._now(self._editor().join("merge", words(name, "name"), words(into, "into"), source, quote))
+
+    @entrance
+    def unmerge(self, name: str) -> Entity:
+        """Undoes a merge. Each claim goes back to the name that it was recorded under."""
+        return self._now(self._editor().part(words(name, "name"), None))
+
+    @entrance
+    def delete(self, name: str, *, reason: str | None = None) -> Entity:
+        """Its properties, links and aliases go. Its claims and its history stay."""
+        return self._now(self._editor().delete(words(name, "name"), reason))
+
+    def _editor(self, may_create: bool = False) -> Editor:
+        from bywhom.knowledge.claims.entities import Editor
+
+        session = self._session
+        return Editor(
+            session.recorder(session.project if may_create and not session.project.exists else session.store())
+        )
+
+    def _now(self, name: str) -> Entity:
+        book = self._session.store().book()
+        return entity(book, book.naming.require(name))

@@ -1,0 +1,213 @@
+"""The calls that read."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from bywhom.language.strings import words
+from bywhom.memory.session import Date, Door, Fields, Location, count, entrance, page, several
+from bywhom.models import Models
+from bywhom.records import Answer, Claim, Conflict, Content, Context, Filter, History, Hit, Source, Task, Verdict
+from bywhom.settings import Settings
+from bywhom.state import Book, Group
+from bywhom.store import Store
+
+if TYPE_CHECKING:
+    from bywhom.recall.finding import Finder
+    from bywhom.records.reports import Erasure, Table
+
+
+class Reading(Door):
+    @entrance
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        since: Date | None = None,
+        until: Date | None = None,
+        origin: str | None = None,
+        speaker: str | None = None,
+        kind: str | None = None,
+        where: Fields = None,
+        as_of: Date | None = None,
+    ) -> builtins.list[Hit]:
+        """The passages and claims that best match any string, the best first."""
+        stores = self._session.stores()
+        seen = _filter(stores[0], since, until, origin, speaker, kind, where, as_of)
+        finder = _finder(stores, [store.book(seen.as_of) for store in stores])
+        return [found.hit() for found in finder.find(words(query, "query"), seen, count(limit, "limit"))]
+
+    @entrance
+    def ask(
+        self,
+        question: str,
+        *,
+        since: Date | None = None,
+        until: Date | None = None,
+        origin: str | None = None,
+        speaker: str | None = None,
+        kind: str | None = None,
+        where: Fields = None,
+        as_of: Date | None = None,
+    ) -> Answer:
+        """A short answer with its quotes, or the reason why there is none."""
+        from bywhom.recall.ask import Asker
+
+        store = (stores := self._session.stores())[0]
+        seen = _filter(store, since, until, origin, speaker, kind, where, as_of)
+        finder = _finder(stores, [one.book(seen.as_of) for one in stores])
+        return Asker(store.index, store.blobs, finder, store.models).ask(words(question, "question"), seen)
+
+    @entrance
+    def context(
+        self,
+        task: str | None = None,
+        paths: Sequence[Location] | Location = (),
+        budget: int = 6000,
+        *,
+        about: Sequence[str] | str = (),
+        as_of: Date | None = None,
+    ) -> Context:
+        """What to know before a task, or before changing some paths or an entity. The budget is in characters."""
+        from bywhom.recall.context import context
+        from bywhom.state.paths import within
+
+        stores = self._session.stores()
+        books = [store.book(_day(as_of)) for store in stores]
+        named = (os.fspath(path) if isinstance(path, os.PathLike) else path for path in several(paths or ()))
+        places = [within(stores[0].tree, words(path, "a path")) for path in named]
+        groups = [_entity(books, name) for name in several(about or ())]
+        asked = words(task or "", "task").strip()
+        return context(books, lambda: _finder(stores, books), asked, places, groups, count(budget, "budget"))
+
+    @entrance
+    def history(self, entity: str, *, as_of: Date | None = None) -> History:
+        """An entity's whole story, the oldest first, with full reasons."""
+        from bywhom.state.entities import history
+
+        return history(*_entity([store.book(_day(as_of)) for store in self._session.stores()], entity))
+
+    @entrance
+    def conflicts(self) -> builtins.list[Conflict]:
+        """The open ones, the oldest first."""
+        books = (store.book() for store in self._session.stores())
+        return [book.conflict(dispute) for book in books for dispute in book.disputes()]
+
+    @entrance
+    def claims(
+        self,
+        *,
+        kind: str | None = None,
+        status: str | None = None,
+        about: str | None = None,
+        path: Location | None = None,
+        author: str | None = None,
+        since: Date | None = None,
+        until: Date | None = None,
+        origin: str | None = None,
+        where: Fields = None,
+        as_of: Date | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> builtins.list[Claim]:
+        """Every claim in force, or every one with a status, the latest to take effect first."""
+        from bywhom.recall.listing import claims
+        from bywhom.state.paths import within
+
+        stores = self._session.stores()
+        seen = _filter(stores[0], since, until, origin, author, kind, where, as_of)
+        books = [store.book(seen.as_of) for store in stores]
+        about = about and _entity(books, about)[1].label
+        place = within(stores[0].tree, words(os.fspath(path), "path")) if path else None
+        return claims(books, seen, status, about, place, *page(limit, offset))
+
+    @entrance
+    def show(self, id: str) -> Content | Claim | Conflict | Task | Erasure:
+        """Any record, by its id or a unique prefix of that. A source comes with its text."""
+        from bywhom.upkeep.showing import shown
+
+        return shown(self._session.stores(), id)
+
+    @entrance
+    def query(self, sql: str | None = None, *, limit: int = 1000) -> Table:
+        """Runs one read-only SELECT over the views. With no SQL, it lists them."""
+        from bywhom.upkeep.query import described, query
+
+        return described() if sql is None else query(self._session.store(), words(sql, "sql"), count(limit, "limit"))
+
+    def check(self, statement: str, evidence: str | bytes | os.PathLike[str], *, quote: str | None = None) -> Verdict:
+        """As `bywhom.check`, with the models that this store's settings name."""
+        return checked(statement, evidence, quote, self._session.settings, self._session.models)
+
+    @entrance
+    def list(
+        self,
+        *,
+        since: Date | None = None,
+        until: Date | None = None,
+        origin: str | None = None,
+        kind: str | None = None,
+        where: Fields = None,
+        as_of: Date | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> builtins.list[Source]:
+        """The current version of every source, the latest added first."""
+        store, (start, stop) = self._session.store(), page(limit, offset)
+        seen = _filter(store, since, until, origin, None, kind, where, as_of)
+        return store.index.sources(seen, stop and stop - start, start)
+
+
+def checked(
+    statement: str, evidence: str | bytes | os.PathLike[str], quote: str | None, settings: Settings, models: Models
+) -> Verdict:
+    from bywhom.checking import judge
+    from bywhom.knowledge.texts import evidence_text
+
+    text = evidence_text(evidence, settings.limits())
+    return judge(words(statement, "statement"), text, models, None if quote is None else words(quote, "quote"))
+
+
+def _filter(
+    store: Store,
+    since: Date | None,
+    until: Date | None,
+    origin: str | None,
+    speaker: str | None,
+    kind: str | None,
+    where: Fields,
+    as_of: Date | None,
+) -> Filter:
+    from bywhom.knowledge.messages import checked_fields
+    from bywhom.recall.browse import filter_of
+
+    fields = checked_fields(where, "where")
+    return filter_of(store.index, store.audiences, since, until, origin, speaker, kind, fields, as_of)
+
+
+def _finder(stores: builtins.list[Store], books: builtins.list[Book]) -> Finder:
+    from bywhom.recall.claim_search import ClaimSearch
+    from bywhom.recall.finding import Finder
+    from bywhom.recall.search import Searcher
+
+    first = stores[0]
+    claims = [ClaimSearch(book, s.claim_meaning, s.models, s.progress) for s, book in zip(stores, books, strict=True)]
+    return Finder(first.index, Searcher(first.index, first.meaning, first.models, first.progress), claims)
+
+
+def _entity(books: builtins.list[Book], name: str) -> tuple[Book, Group]:
+    name = words(name, "an entity's name")
+    book = next((book for book in books if book.naming.find(name)), books[0])
+    return book, book.naming.require(name)
+
+
+def _day(date: Date | None) -> str | None:
+    if not date:
+        return None
+    from bywhom.language.dates import parse_date
+
+    return parse_date(date)

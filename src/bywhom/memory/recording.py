@@ -1,0 +1,150 @@
+"""The calls that record claims, and change them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from bywhom.memory.session import Date, Door, Location, entrance
+from bywhom.records import TEAM, Claim, Source
+from bywhom.records.claims import DECISION, FACT
+
+if TYPE_CHECKING:
+    from bywhom.knowledge.claims.recording import Recorder
+    from bywhom.records.reports import Consolidation, Erasure, Import
+
+
+class Details(TypedDict, total=False):
+    """What a claim may have besides its statement. docs/claims.md describes each. One value stands for a list of it."""
+
+    kind: str | None
+    reason: str | None
+    rejected: Sequence[str | Mapping[str, str]] | Mapping[str, str] | None
+    source: Source | Location | None
+    quote: str | None
+    code: Sequence[str] | None
+    about: Sequence[str] | None
+    paths: Sequence[Location] | None
+    references: Sequence[str] | None
+    properties: Mapping[str, str | float | None] | None
+    links: Sequence[Sequence[str]] | None
+    unlinks: Sequence[Sequence[str]] | None
+    supersedes: Sequence[str] | None
+    date: Date | None
+    expires: Date | None
+    review: Date | None
+    audience: str | None
+
+
+class Recording(Door):
+    def remember(
+        self,
+        statement: str,
+        *,
+        personal: bool = False,
+        request: str | None = None,
+        dry_run: bool = False,
+        **details: Unpack[Details],
+    ) -> Claim:
+        """Records a statement, checked against any evidence that it cites. It may raise `ClaimRefused`."""
+        return self._record({"statement": statement, **details}, FACT, personal, request, dry_run)
+
+    def decide(
+        self,
+        title: str,
+        *,
+        personal: bool = False,
+        request: str | None = None,
+        dry_run: bool = False,
+        **details: Unpack[Details],
+    ) -> Claim:
+        """Records a decision, with its reason, the alternatives that it rejected, and its changes to the graph."""
+        return self._record({"statement": title, **details}, DECISION, personal, request, dry_run)
+
+    @entrance
+    def record(
+        self,
+        items: Sequence[Mapping[str, Any]],
+        *,
+        kind: str = FACT,
+        personal: bool = False,
+        request: str | None = None,
+        dry_run: bool = False,
+    ) -> list[Claim]:
+        """Records a batch: all of it, or none. Each item has a `statement` or a `title`, and any details."""
+        return self._recorder(personal).batch(items, kind, request, dry_run)
+
+    @entrance
+    def correct(
+        self, id: str, statement: str, *, request: str | None = None, dry_run: bool = False, **details: Unpack[Details]
+    ) -> Claim:
+        """Supersedes a claim with a new one, which keeps the details that are not given anew."""
+        from bywhom.knowledge.claims.changing import correct
+
+        return correct(self._holder(id), id, {"statement": statement, **details}, request, dry_run)
+
+    @entrance
+    def forget(self, id: str, *, reason: str | None = None) -> Claim | Erasure:
+        """Takes a claim out of recall; it stays in history. Given an erasure, it lets that source be added again."""
+        from bywhom.knowledge.claims.changing import forget
+        from bywhom.upkeep.erase import lift
+
+        recorder = self._holder(id)
+        return lift(recorder.store, recorder.actor, id) or forget(recorder, id, reason)
+
+    @entrance
+    def resolve(
+        self,
+        id: str,
+        statement: str | None = None,
+        *,
+        keep: str | None = None,
+        both: bool = False,
+        dry_run: bool = False,
+        **details: Unpack[Details],
+    ) -> Claim:
+        """Settles a conflict with a new decision: to keep one claim, that both hold, or a statement in their place."""
+        from bywhom.knowledge.claims.changing import resolve
+
+        return resolve(self._holder(id), id, keep, both, {"statement": statement, **details}, dry_run)
+
+    @entrance
+    def share(self, id: str, *, audience: str = TEAM, dry_run: bool = False) -> Claim:
+        """Gives a private claim to the team, with only its cited words."""
+        from bywhom.knowledge.claims.changing import share
+
+        return share(self._holder(id), id, audience, dry_run)
+
+    @entrance
+    def consolidate(self, *, all: bool = False, explain: bool = False, dry_run: bool = False) -> Consolidation:
+        """Makes claims of people's lasting rules and decisions in what is new, or with `all` in every source."""
+        from bywhom.knowledge.claims.consolidating import Consolidator
+
+        return Consolidator(self._session.store(), self._session.actor, explain, dry_run).run(all)
+
+    @entrance
+    def import_folder(self, folder: Location, *, audience: str | None = None) -> Import:
+        """Takes in a folder of decision records, or one that `export` wrote."""
+        from bywhom.upkeep.importing import import_folder
+
+        session = self._session
+        return import_folder(folder, session.recorder(session.project), session.adding(audience, None))
+
+    @entrance
+    def erase(self, id: str, *, message: str | None = None, reason: str | None = None, yes: bool = False) -> Erasure:
+        """Says what would go with a source, one of its messages, a claim or a task. With `yes`, erases it for good."""
+        from bywhom.upkeep.erase import erase
+        from bywhom.upkeep.showing import named
+
+        self._session.require_owner("erase from")
+        return erase(*named(self._session.stores(), id), self._session.actor, message, reason, yes)
+
+    @entrance
+    def _record(self, item: dict[str, Any], kind: str, personal: bool, request: str | None, dry_run: bool) -> Claim:
+        return self._recorder(personal).one(item, kind, request, dry_run)
+
+    def _recorder(self, personal: bool) -> Recorder:
+        return self._session.recorder(self._session.personal if personal else self._session.project)
+
+    def _holder(self, id: str) -> Recorder:
+        return self._session.recorder(self._session.holding(id))

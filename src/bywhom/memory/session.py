@@ -1,0 +1,186 @@
+"""What all the library's calls share: the stores, the settings, the actor, and one lock."""
+
+from __future__ import annotations
+
+import datetime
+import functools
+import logging
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+from bywhom.errors import InvalidInput, StoreError
+from bywhom.index import is_damage
+from bywhom.ledger import check_audience, create_store, require_store
+from bywhom.models import Models
+from bywhom.places import home, project_of
+from bywhom.records import PERSONAL, Actor, Progress
+from bywhom.settings import Settings
+from bywhom.store import Store
+
+if TYPE_CHECKING:
+    from bywhom.knowledge.adding import Adding
+    from bywhom.knowledge.claims.recording import Recorder
+
+log = logging.getLogger("bywhom")
+
+Date = str | datetime.date
+Location = str | os.PathLike[str]
+Fields = Mapping[str, str] | None
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+_D = TypeVar("_D", bound="Door")
+
+
+class Session:
+    def __init__(
+        self, path: Path, audiences: Sequence[str] | None, progress: Progress | None, agent: str | None, door: str
+    ) -> None:
+        self.audiences = None if audiences is None else tuple(map(check_audience, several(audiences)))
+        self.progress: Progress = progress or (lambda step, done, total: None)
+        self.lock, self._agent, self._door = threading.RLock(), agent, door
+        self.settings = Settings(path)
+        self.models = Models(self.settings)
+        self.project = Store(path, self.audiences, self.models, self.progress, project_of(path))
+        self.personal = Store(home() / PERSONAL, (PERSONAL,), self.models, self.progress, self.project.tree)
+
+    @functools.cached_property
+    def actor(self) -> Actor:
+        from bywhom.knowledge.actors import current_actor
+
+        return current_actor(self.settings["actor"], self._agent, self._door)
+
+    def store(self) -> Store:
+        """The project's, caught up."""
+        require_store(self.project.path)
+        return _current(self.project)
+
+    def stores(self) -> list[Store]:
+        """The project's, and for its owner the personal one. In a project with no store, that alone."""
+        if self.audiences is not None or not self.personal.exists or self.personal.path == self.project.path:
+            return [self.store()]
+        require_store(self.personal.path)
+        return [self.store(), _current(self.personal)] if self.project.exists else [_current(self.personal)]
+
+    def holding(self, id: str) -> Store:
+        """The store that has a claim or a conflict with this id; if neither does, the first."""
+        from bywhom.state.finding import prefix_of
+
+        stores, prefix = self.stores(), prefix_of(id)
+        for store in stores[1:]:
+            book = store.book()
+            if book.index.with_prefix(prefix) or any(one.id.startswith(prefix) for one in book.disputes()):
+                return stores[0] if stores[0].book().index.with_prefix(prefix) else store
+        return stores[0]
+
+    def prepare(self, store: Store, audience: str) -> None:
+        """Before a write."""
+        if check_audience(audience) not in (store.audiences or (audience,)) or store.audiences == ():
+            raise InvalidInput(f"this memory was not opened for the audience {audience!r}")
+        if audience == PERSONAL and store is not self.personal:
+            raise InvalidInput("personal is not an audience of a project; use --personal, or the audience private")
+        _ = self.actor
+        if create_store(store.path):
+            log.info("Created a store at %s", store.path)
+        require_store(store.path)
+
+    def adding(self, audience: str | None, fields: Fields) -> Adding:
+        from bywhom.knowledge.adding import Adding
+
+        return Adding(
+            store=self.project,
+            prepare=functools.partial(self.prepare, self.project),
+            actor=lambda: self.actor,
+            limits=self.settings.limits(),
+            audience=audience,
+            fields=fields,
+        )
+
+    def recorder(self, store: Store) -> Recorder:
+        from bywhom.knowledge.claims.recording import Recorder
+
+        if store is self.personal:
+            self.require_owner("keep personal claims beside")
+        if store.exists:
+            require_store(store.path)
+        return Recorder(
+            store,
+            self.actor,
+            self.settings.limits(),
+            functools.partial(self.prepare, store),
+            lambda path, audience: self.adding(audience, None).places([path]),
+        )
+
+    def require_owner(self, action: str) -> None:
+        if self.audiences is not None:
+            raise InvalidInput(f"to {action} a store, open it without naming audiences")
+
+    def mend(self) -> None:
+        """Vectors take long to make again, so they are kept if they are sound."""
+        for store in (self.project, self.personal):
+            if store.exists:
+                store.index.database.discard()
+                store.discard_unsound()
+
+
+class Door:
+    """A group of the library's calls."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+
+def entrance(method: Callable[Concatenate[_D, _P], _R]) -> Callable[Concatenate[_D, _P], _R]:
+    """Lets one thread in at a time. If a cache turns out to be damaged, it is rebuilt and the call made again,
+    which is safe because adding or recording something twice changes nothing."""
+
+    @functools.wraps(method)
+    def entered(door: _D, /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        session = door._session
+        with session.lock:
+            try:
+                try:
+                    return method(door, *args, **kwargs)
+                except sqlite3.Error as error:
+                    if not is_damage(error):
+                        raise
+                    log.warning("The cache was damaged, so it is being rebuilt from the ledger.")
+                    session.mend()
+                    return method(door, *args, **kwargs)
+            except sqlite3.Error as error:
+                cache = session.project.path / "cache"
+                raise StoreError(f"cannot use {cache}: {error}; it is safe to delete") from error
+
+    return entered
+
+
+def several(values: object) -> list[Any]:
+    """One value stands for a list of it."""
+    return list(values) if isinstance(values, list | tuple | set | frozenset) else [values]
+
+
+def count(value: int, name: str, least: int = 1) -> int:
+    if not isinstance(value, int) or value < least:
+        raise InvalidInput(f"{name} must be a whole number, at least {least}")
+    return min(value, 2**31)
+
+
+def page(limit: int | None, offset: int) -> tuple[int, int | None]:
+    """Where a page starts and stops."""
+    start = count(offset, "offset", 0)
+    return start, None if limit is None else start + count(limit, "limit")
+
+
+def _current(store: Store) -> Store:
+    """An erasure that was interrupted, or that came from another copy, is finished here."""
+    if erased := store.current().lingering():
+        from bywhom.upkeep.erase import scrub
+
+        try:
+            scrub(store, erased)
+        except StoreError as error:
+            log.warning("Erased text is left out, but is still in the ledger: %s.", error)
+    return store

@@ -1,0 +1,54 @@
+"""`memory.tasks`."""
+
+from __future__ import annotations
+
+import builtins
+
+from bywhom.memory.session import Date, Door, entrance
+from bywhom.records import TEAM, Task
+
+
+class Tasks(Door):
+    @entrance
+    def add(
+        self,
+        title: str,
+        *,
+        assignee: str | None = None,
+        due: Date | None = None,
+        notes: str | None = None,
+        audience: str = TEAM,
+    ) -> Task:
+        from bywhom.knowledge.claims.tasks import add_task, task_body
+
+        session, body = (
+            self._session,
+            task_body({"title": title or "", "assignee": assignee, "due": due, "notes": notes}),
+        )
+        session.prepare(session.project, audience)
+        return add_task(session.project, session.actor, audience, body)
+
+    @entrance
+    def update(
+        self,
+        id: str,
+        *,
+        version: int | None = None,
+        title: str | None = None,
+        state: str | None = None,
+        assignee: str | None = None,
+        due: Date | None = None,
+        notes: str | None = None,
+    ) -> Task:
+        """With the `version` that was read, it raises `OutOfDate` if the task has changed since. "" clears a field."""
+        from bywhom.knowledge.claims.tasks import task_body, update_task
+
+        body = task_body({"title": title, "state": state, "assignee": assignee, "due": due, "notes": notes})
+        return update_task(self._session.store(), self._session.actor, id, version, body)
+
+    @entrance
+    def list(self, *, state: str | None = None, assignee: str | None = None) -> builtins.list[Task]:
+        """Those not done or dropped, or those in one state, or with "all" every one. The oldest first."""
+        from bywhom.knowledge.claims.tasks import listed_tasks
+
+        return listed_tasks(self._session.store(), state, assignee)

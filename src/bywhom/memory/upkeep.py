@@ -1,0 +1,72 @@
+"""The calls that look after a store."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bywhom.errors import NotFound
+from bywhom.ledger import FORMAT, require_store
+from bywhom.memory.session import Door, Location, entrance, several
+from bywhom.records import PRIVATE, Diagnosis, Export, Filter, Finding, Setting, Status
+
+
+class Upkeep(Door):
+    @entrance
+    def status(self) -> Status:
+        store = self._session.store()
+        index, seen = store.index, Filter(store.audiences)
+        operations = index.count_operations(store.audiences)
+        return Status(
+            store=str(store.path),
+            format=FORMAT,
+            sources=index.count_sources(seen),
+            claims=index.claims(store.audiences).count(),
+            passages=index.count_passages(seen),
+            operations=sum(operations.values()),
+            audiences=sorted(operations),
+            digest=index.digest(store.audiences),
+        )
+
+    @entrance
+    def doctor(self) -> Diagnosis:
+        """Verifies every chain and hash in the store, and rebuilds the cache if that is damaged."""
+        from bywhom.upkeep.doctor import examine
+
+        store = self._session.project
+        self._session.require_owner("verify")
+        require_store(store.path)
+        diagnosis = examine(store.log, store.blobs, store.progress)
+        if store.discard_unsound():
+            diagnosis.findings.append(Finding("note", "cache", "it was damaged", "nothing to do; it has been rebuilt"))
+        store.index.catch_up(store.progress)
+        return diagnosis
+
+    @entrance
+    def rebuild(self) -> Status:
+        """Makes the index again from the ledger. Vectors are kept, and any that are missing are made."""
+        store = self._session.project
+        require_store(store.path)
+        store.index.rebuild(store.progress)
+        store.embed_new()
+        return self.status()
+
+    @entrance
+    def export(self, folder: Location, *, audiences: Sequence[str] | None = None) -> Export:
+        """Writes the claims, and every version of every source, to a new folder. `private` only if it is named."""
+        from bywhom.upkeep.export import export
+
+        store = self._session.store()
+        held = store.index.count_operations(store.audiences)
+        wanted = several(audiences) if audiences else [name for name in held if name != PRIVATE]
+        if unknown := set(wanted) - set(held):
+            raise NotFound(f"there is no audience named {min(unknown)!r}; `bywhom status` lists them")
+        target = Path(folder).expanduser().resolve()
+        return export(target, tuple(sorted(set(wanted))), store.log, store.blobs, store.index)
+
+    def configure(self, key: str, value: str | None, *, user: bool = False) -> Setting:
+        """Changes a setting of this store, or of all the user's. None removes it. Models change at the next open."""
+        store = self._session.project
+        if not user and not store.exists:
+            raise NotFound(
+                f"there is no store at {store.path} to keep this setting; add --user to set it for all stores"
+            )
+        return self._session.settings.set(key, value, "user" if user else "store")

@@ -1,0 +1,65 @@
+"""A decision record's parts, in Nygard's layout or in MADR's."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bywhom.language.captions import unnumbered
+from bywhom.language.sentences import BULLET, plain
+from bywhom.language.terms import fold
+from bywhom.records import Section
+
+_DECISION = re.compile(r"(?:\d+\W+)?(?:the |our )?(?:decisions?(?: outcome)?|outcome|resolution|proposal)\W*$", re.I)
+_CONTEXT = re.compile(r"(?:\d+\W+)?(?:context|background|problem|rationale|motivation|decision drivers)\b", re.I)
+_OPTIONS = re.compile(r"(?:\d+\W+)?(?:considered (?:options|alternatives)|(?:options|alternatives) considered)\b", re.I)
+_CHOSEN = re.compile(r"chosen option:?\s*[\"“'*]*(.+?)[\"”'*]*(?:,? because\b|\.?\s*$)", re.IGNORECASE | re.MULTILINE)
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_LONGEST_LEAD = 400
+
+
+@dataclass(frozen=True)
+class Record:
+    statement: str
+    reason: str | None
+    span: tuple[int, int]
+    """Of the words that decide."""
+    rejected: list[tuple[str, str | None]]
+
+
+def decision_record(title: str, text: str, sections: list[Section]) -> Record | None:
+    """None if the document has no section that gives a decision."""
+    deciding = _under(sections, _DECISION, lambda path: not re.search("consequences|confirmation", path[-1], re.I))
+    if not deciding or not (decided := _prose(text, deciding)):
+        return None
+    lead, _, rest = decided.partition("\n\n")
+    whole = len(lead) <= _LONGEST_LEAD and re.match(r"[\w\"“*`\[]", lead) and not re.search(r":\s*$|\n\s*[-*+|] ", lead)
+    title = re.sub(r"^(?:ADR|RFC)[- ]?\d+\W+", "", unnumbered(title), flags=re.IGNORECASE).rstrip(".")
+    statement = f"{title}: {plain(lead)}" if whole else title
+    reason = "\n\n".join(filter(None, (rest if whole else decided, _prose(text, _under(sections, _CONTEXT)))))
+    return Record(statement, reason or None, (deciding[0].start, deciding[0].end), _rejected(text, sections, decided))
+
+
+def _under(
+    sections: list[Section], heading: re.Pattern[str], test: Callable[[list[str]], bool] = bool
+) -> list[Section]:
+    paths = ((section, section.heading.split(" > ")) for section in sections)
+    return [section for section, path in paths if any(map(heading.match, path[:2])) and test(path)]
+
+
+def _prose(text: str, sections: list[Section]) -> str:
+    return _COMMENT.sub("", "\n\n".join(text[section.start : section.end] for section in sections)).strip()
+
+
+def _rejected(text: str, sections: list[Section], decided: str) -> list[tuple[str, str | None]]:
+    """The options that were considered and not chosen, each with what was held against it."""
+    listed = _prose(text, _under(sections, _OPTIONS)).split("\n")
+    options = [plain(line) for line in listed if BULLET.match(line) and not line[0].isspace()]
+    chosen = fold(plain(match[1])) if (match := _CHOSEN.search(decided)) else ""
+    taken = [option for option in options if fold(option) == chosen]
+    taken = taken or [option for option in options if chosen and (chosen in fold(option) or fold(option) in chosen)]
+    found = []
+    for option in (option for option in options if taken and option not in taken):
+        own = [s for s in sections if (last := fold(s.heading.rpartition(" > ")[2])) and fold(option).startswith(last)]
+        against = re.findall(r"^\W*Bad,? because (.+)", _prose(text, own), re.IGNORECASE | re.MULTILINE)
+        found.append((option, "; ".join(plain(one).rstrip(".") for one in against) or None))
+    return found

@@ -1,0 +1,55 @@
+"""Claims and conflicts in the words that an agent is given: whole, and with who said them and how sure they are."""
+
+from bywhom.records import Change, Claim, Conflict
+from bywhom.records.claims import SUPPORTED
+
+
+def brief(claim: Claim, rejected: bool = True) -> str:
+    lines = [f"{claim.statement} [{byline(claim)}]"]
+    lines += [f"Warning: {claim.warning}"] * bool(claim.warning)
+    lines += [f"Reason: {claim.reason}"] * bool(claim.reason)
+    lines += [worded(change) for change in claim.changes]
+    lines += [f"Rejected: {one.option}{f' ({one.reason})' if one.reason else ''}" for one in claim.rejected if rejected]
+    scope = [
+        f"{name}: {', '.join(values)}" for name, values in (("About", claim.about), ("Paths", claim.paths)) if values
+    ]
+    lines += ["; ".join(scope)] * bool(scope)
+    return bullet("\n".join(lines))
+
+
+def conflict_brief(conflict: Conflict) -> str:
+    sides = "\n".join(
+        brief(side).replace("\n  Warning: " + (side.warning or ""), _other_warnings(side)) for side in conflict.claims
+    )
+    return bullet(f"{conflict.reason[0].upper()}{conflict.reason[1:]} [conflict {conflict.id[:8]}]\n{sides}")
+
+
+def byline(claim: Claim) -> str:
+    author = f"{claim.agent} for {claim.author}" if claim.agent else ", ".join(claim.authors)
+    cited = next((one for one in claim.citations if one.source), None)
+    place = cited and cited.source and (cited.locator if cited.source.kind == "code" else cited.source.title)
+    standing = f"supported by {place}" if claim.standing == SUPPORTED and place else claim.standing
+    return " ".join(f"{claim.id[:8]}, {author}, {(claim.date or 'undated')[:10]}, {standing}".split())
+
+
+def worded(change: Change) -> str:
+    said = {
+        "set": f"Sets {change.entity}.{change.name} = {change.value}",
+        "unset": f"Unsets {change.entity}.{change.name}",
+        "link": f"Links {change.entity} {change.name} {change.value}",
+        "unlink": f"Unlinks {change.entity} {change.name} {change.value}",
+        "alias": f"Gives {change.value} the alias {change.entity}",
+        "rename": f"Renames {change.entity} to {change.value}",
+        "merge": f"Merges {change.entity} into {change.value}",
+    }[change.action]
+    return f"{said} (since replaced by {change.replaced_by[:8]})" if change.replaced_by else said
+
+
+def bullet(text: str) -> str:
+    """Every line but the first is indented, so that no stored text can pass for a heading or for another item."""
+    return "- " + "\n  ".join(line for line in text.splitlines() if line.strip())
+
+
+def _other_warnings(claim: Claim) -> str:
+    others = [part for part in (claim.warning or "").split("; ") if not part.startswith("disputed by ")]
+    return f"\n  Warning: {'; '.join(others)}" if others else ""

@@ -1,0 +1,61 @@
+"""What the calls that change or examine many records at once have to say."""
+
+from dataclasses import dataclass, field
+
+from bywhom.records.claims import Claim, Conflict
+from bywhom.records.results import Problem
+from bywhom.records.sources import Source
+
+
+@dataclass(frozen=True)
+class Skip:
+    source: str
+    locator: str
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Consolidation:
+    sources: int
+    """How many had something new to read."""
+    claims: list[Claim]
+    stale: list[Claim]
+    conflicts: list[Conflict]
+    passed_over: int
+    skipped: list[Skip]
+    """Each sentence that was passed over, if that was asked for."""
+    dry_run: bool
+
+
+@dataclass(frozen=True)
+class Import:
+    sources: int
+    claims: int
+    unchanged: int = 0
+    skipped: list[Problem] = field(default_factory=list)
+    failed: list[Problem] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """A preview, or a receipt. A receipt holds none of the text."""
+
+    id: str | None
+    erased: bool
+    events: list[str]
+    sources: list[Source] = field(default_factory=list)
+    messages: int = 0
+    claims: list[Claim] = field(default_factory=list)
+    remaining: list[str] = field(default_factory=list)
+    """What holds the same words, and is not erased with it."""
+    author: str | None = None
+    date: str | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: list[list[str | int | float | None]]
+    truncated: bool

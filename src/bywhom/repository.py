@@ -1,0 +1,45 @@
+"""Asks git about a repository."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from bywhom.places import main_tree
+
+
+def git(folder: Path | None, *arguments: str, patient: bool = False) -> str:
+    """What git prints, or nothing if it fails or is not installed."""
+    import subprocess
+
+    with suppress(OSError, subprocess.SubprocessError):
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, capture_output=True, timeout=None if patient else 10, check=True
+        )
+        return done.stdout.decode(errors="replace").strip()
+    return ""
+
+
+def repository_name(tree: Path) -> str:
+    """Its remote's host and path, or else its folder's name."""
+    return printable(_hosted(git(tree, "config", "remote.origin.url")) or main_tree(tree).name)
+
+
+def are_different(name: str | None, other: str | None) -> bool:
+    """Whether two names are surely of different repositories. A fork, or a clone with no remote, may be the same."""
+    hosted = [one.rpartition("/")[2].casefold() for one in (name, other) if one and "/" in one]
+    return len(set(hosted)) == 2
+
+
+def printable(path: str) -> str:
+    """A file's name need not be valid Unicode."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _hosted(url: str) -> str:
+    """Host and path, the same over SSH and HTTPS, and without any credentials. Nothing for a remote on a disk."""
+    match = re.fullmatch(r"\w[\w+]*://(?:[^/]*@)?([^/:@]+)(?::\d+)?/(.+)|(?:[^/]*@)?([^/:@]{2,}):(?!//)/?(.+)", url)
+    if not match:
+        return ""
+    host, path = filter(None, match.groups())
+    return f"{host.lower()}/{path.partition('?')[0].rstrip('/').removesuffix('.git')}"

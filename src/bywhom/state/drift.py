@@ -1,0 +1,108 @@
+"""What has become of cited code in the working tree. It is looked at when read, and nothing is recorded."""
+
+import re
+from bisect import bisect_left
+from itertools import accumulate
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from bywhom.language.stems import stems
+from bywhom.repository import git
+
+_LARGEST_FILE = 5_000_000
+# The share of the cited lines' characters that a changed region must still have, to be taken for the same code.
+_ALIKE = 0.6
+_MOST_FILES = 20
+
+
+class Region(NamedTuple):
+    path: str
+    first: int
+    last: int
+    text: str
+    intact: bool
+    """It has only moved or been reformatted, or has changed only in lines that the statement is not about."""
+
+
+def lines_of(tree: Path, path: str) -> list[str]:
+    """Masked, as cited code is when it is stored. None are given for a path that leads out of the tree."""
+    from bywhom.language.secrets import find_secrets, mask
+
+    try:
+        file = (tree / path).resolve()
+        if not file.is_relative_to(tree.resolve()) or not file.is_file() or file.stat().st_size > _LARGEST_FILE:
+            return []
+        content = file.read_bytes()
+    except (OSError, ValueError):
+        return []
+    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    text = re.sub(r"\r\n?", "\n", text)
+    # A line at a time, so that a key of many lines does not change the numbers of those after it.
+    spans = [(a + m.start(), a + m.end()) for a, b in find_secrets(text) for m in re.finditer(".+", text[a:b])]
+    return mask(text, spans).removesuffix("\n").split("\n")
+
+
+def follow(tree: Path, path: str, cited: str, statement: str) -> Region | None:
+    """Where the cited lines are now: in their own file, or in another that they were moved to."""
+    lines, old = lines_of(tree, path), cited.split("\n")
+    if found := _verbatim(path, lines, old):
+        return found
+    if changed := _changed(path, lines, old, statement):
+        return changed
+    longest = max((line.strip() for line in old), key=len)
+    holders = git(tree, "grep", "-lzF", "--untracked", "-e", longest).split("\0")
+    others = [name for name in holders if name and PurePosixPath(name).suffix == PurePosixPath(path).suffix]
+    return next(filter(None, (_verbatim(name, lines_of(tree, name), old) for name in others[:_MOST_FILES])), None)
+
+
+def _squeezed(line: str) -> str:
+    return "".join(line.split()).replace("'", '"')
+
+
+def _verbatim(path: str, lines: list[str], old: list[str]) -> Region | None:
+    """White space and the style of quotes do not count, but a match must be of whole lines."""
+    squeezed, wanted = list(map(_squeezed, lines)), "".join(map(_squeezed, old))
+    ends, whole = list(accumulate(map(len, squeezed))), "".join(squeezed)
+    bounds, at = {0, *ends}, -1
+    while wanted and (at := whole.find(wanted, at + 1)) >= 0:
+        if at in bounds and at + len(wanted) in bounds:
+            first, last = bisect_left(ends, at + 1), bisect_left(ends, at + len(wanted))
+            return Region(path, first + 1, last + 1, "\n".join(lines[first : last + 1]), True)
+    return None
+
+
+def _changed(path: str, lines: list[str], old: list[str], statement: str) -> Region | None:
+    from difflib import SequenceMatcher
+
+    wanted, squeezed = [line for line in map(_squeezed, old) if line], list(map(_squeezed, lines))
+    words = set(re.findall(r"\w+", "\n".join(old)))
+    shared = [0, *accumulate(len(words.intersection(re.findall(r"\w+", line))) for line in lines)]
+    # The likeliest places by their words, each at a few lengths, since lines may have been added or removed.
+    starts = sorted(range(len(lines)), key=lambda n: shared[n] - shared[min(len(lines), n + len(old))])[:8]
+    spans = {(max(0, n - a), n + len(old) + b) for n in starts for a in (0, 2) for b in (-1, 0, 1, 3)}
+
+    def likeness(span: tuple[int, int]) -> float:
+        new = [line for line in squeezed[slice(*span)] if line]
+        if len(wanted) > 5:
+            return SequenceMatcher(None, wanted, new, autojunk=False).ratio()
+        return SequenceMatcher(None, "".join(wanted)[:500], "".join(new)[:500], autojunk=False).ratio()
+
+    best = max(sorted(spans), key=likeness, default=None)
+    if best is None or likeness(best) < _ALIKE:
+        return None
+    new = lines[slice(*best)]
+    before, after = (_bearing(part, set(stems(statement))) for part in (old, new))
+    return Region(path, best[0] + 1, best[0] + len(new), "\n".join(new), bool(before) and before == after)
+
+
+def _bearing(lines: list[str], wanted: set[str]) -> list[str]:
+    """The lines that share a word with the statement, and the code indented under them."""
+    found, depth = [], None
+    for line in filter(str.strip, lines):
+        indent = len(line) - len(line.lstrip())
+        under = depth is not None and indent > depth
+        named = bool(wanted.intersection(stems(line)))
+        depth = depth if under else indent if named else None
+        if named or (under and not line.lstrip().startswith(("#", "//"))):
+            found.append(_squeezed(line))
+    return found

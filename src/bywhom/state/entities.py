@@ -1,0 +1,81 @@
+"""An entity as it stands, and its whole story."""
+
+from collections.abc import Callable, Iterator
+
+from bywhom.index import Entry
+from bywhom.language.terms import fold
+from bywhom.records import Change, Claim, Entity, History, Step
+from bywhom.state.book import Book
+from bywhom.state.lives import Life
+from bywhom.state.naming import Group
+
+DESCRIPTION = "description"
+
+
+def mentions(book: Book, group: Group) -> list[Life]:
+    """Every claim that names it, even from before it was deleted."""
+    lives = book.lives.of(book.index.mentioning(group.folded))
+    return [life for life in lives if any(book.naming.group(name) is group for name in life.body.names)]
+
+
+def claims_about(book: Book, group: Group) -> list[Life]:
+    return [life for life in mentions(book, group) if group in book.naming.groups_of(life)]
+
+
+def entity(book: Book, group: Group) -> Entity:
+    lives = claims_about(book, group)
+    held: dict[tuple[str, str, str, str], Change] = {}
+    for bid in (bid for life in lives for bid in book.slots.of(life)):
+        if bid.change.action in ("set", "link") and book.statuses.holds(bid):
+            change = book.change(bid.life, bid.change)
+            held.setdefault((change.action, fold(change.name or ""), change.entity, fold(change.value or "")), change)
+    changes = [held[key] for key in sorted(held)]
+    properties = [change for change in changes if change.action == "set" and change.entity == group.label]
+    described = [change for change in properties if change.name == DESCRIPTION]
+    names = {fold(end[1]): end[1] for _, change in group.namings for end in (change.entity, change.target) if end}
+    return Entity(
+        name=group.name[1],
+        kind=group.name[0] or None,
+        aliases=sorted(name for folded, name in names.items() if folded != fold(group.name[1])),
+        description=" / ".join(change.value or "" for change in described) or None,
+        properties=[change for change in properties if change not in described],
+        links=[change for change in changes if change.action == "link" and change.entity == group.label],
+        backlinks=[change for change in changes if change.action == "link" and change.value == group.label],
+        claims=len(book.in_force(life.entry for life in lives)),
+    )
+
+
+def every_entity(reading: Callable[[], Book], kind: str | None) -> Iterator[Entity]:
+    """By name. Each has a reading of its own, so that memory does not grow with the store."""
+    for listed in sorted(reading().naming.every(), key=lambda group: (fold(group.name[1]), group.name[0])):
+        if kind in (None, listed.name[0]) and (book := reading()).naming.is_live(
+            group := book.naming.group(listed.name)
+        ):
+            yield entity(book, group)
+
+
+def history(book: Book, group: Group) -> History:
+    """In the order in which things took effect. A dead end is told with the decision that rejected it."""
+    lives = mentions(book, group)
+    ids = {life.id for life in lives}
+    steps: dict[str, tuple[Entry, Step]] = {}
+    for life in lives:
+        if ids.isdisjoint(life.entry.named("decision")):
+            claim = book.claim(life, alone=True)
+            steps[life.id] = life.entry, Step("recorded", life.date, life.author, claim)
+            for mark in life.marks("retraction", "retracts"):
+                steps.setdefault(mark.id, (mark, _step("forgotten", mark, claim)))
+        for mark in life.marks("detachment", "detaches"):
+            if mark.body and any(book.naming.group(name) is group for name in mark.body.names):
+                steps[mark.id] = mark, _step("deleted", mark, None)
+    ordered = sorted(steps.values(), key=lambda pair: (_moment(pair[0], pair[1].date), pair[0].order))
+    return History(entity(book, group), [step for _, step in ordered])
+
+
+def _step(action: str, mark: Entry, claim: Claim | None) -> Step:
+    return Step(action, mark.recorded, mark.person or "unknown", claim, mark.body and mark.body.reason)
+
+
+def _moment(entry: Entry, date: str | None) -> str:
+    """What was dated on the day that it was recorded keeps its place among that day's others."""
+    return entry.recorded if date and len(date) >= 10 and entry.recorded.startswith(date) else date or ""

@@ -1,0 +1,64 @@
+"""One store's parts, put together for one reader."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from bywhom.index import Database, Index, Vectors
+from bywhom.ledger import Blobs, Event, Log
+from bywhom.models import Models
+from bywhom.recall.meaning import Meaning
+from bywhom.records import Actor, Progress
+from bywhom.state import Book
+
+log = logging.getLogger("bywhom")
+
+
+class Store:
+    """`tree` is the folder that claims' paths start from."""
+
+    def __init__(
+        self, path: Path, audiences: tuple[str, ...] | None, models: Models, progress: Progress, tree: Path | None
+    ) -> None:
+        self.path, self.audiences, self.models, self.progress, self.tree = path, audiences, models, progress, tree
+        self.log, self.blobs = Log(path), Blobs(path)
+        self.index = Index(path, self.log, self.blobs)
+        self.meaning = Meaning(path, self.index, models)
+        self.claim_meaning = Meaning(path, self.index, models, claims=True)
+        self._warned = False
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / "ledger").is_dir()
+
+    def current(self) -> Index:
+        self.index.catch_up(self.progress)
+        if not self._warned and self.index.count_damage():
+            self._warned = True
+            log.warning("Part of the store is damaged or missing, and is left out; `bywhom doctor` says which.")
+        return self.index
+
+    def book(self, as_of: str | None = None) -> Book:
+        """Of the index as it is. The caller has caught it up."""
+        return Book(self.index, self.audiences, as_of, self.tree)
+
+    def append(self, audience: str, actor: Actor, events: Sequence[Event]) -> None:
+        self.log.append(audience, actor, events, self.index.clock(audience))
+        self.index.catch_up()
+
+    def embed_new(self) -> None:
+        self.meaning.embed_new(self.progress)
+        self.claim_meaning.embed_new(self.progress)
+
+    def discard_unsound(self) -> bool:
+        vectors = (self.meaning.vectors, self.claim_meaning.vectors) if self.models.enabled else ()
+        caches: list[Database | Vectors] = [self.index.database, *vectors]
+        unsound = [cache for cache in caches if not cache.sound()]
+        for cache in unsound:
+            cache.discard()
+        return bool(unsound)
+
+    def close(self) -> None:
+        self.index.database.close()
+        self.meaning.vectors.close()
+        self.claim_meaning.vectors.close()

@@ -1,0 +1,152 @@
+"""Erases for good. The erasure is recorded first, so that one which is interrupted can be finished."""
+
+import secrets
+from collections.abc import Collection
+from contextlib import suppress
+
+from bywhom.errors import InvalidInput, writing
+from bywhom.index import Entry, Vectors
+from bywhom.knowledge.claims.proposals import concerning, reason_of
+from bywhom.knowledge.erasures import fingerprint
+from bywhom.ledger import DamagedLine, Segment, lines
+from bywhom.ledger.blobs import Shelf
+from bywhom.ledger.bodies import ErasureBody, RetractionBody, SourceBody, body_of, event_of
+from bywhom.ledger.disk import DRAFT_SUFFIX
+from bywhom.records import Actor, Source
+from bywhom.records.reports import Erasure
+from bywhom.state.finding import prefix_of
+from bywhom.store import Store
+from bywhom.upkeep.reach import Reach
+from bywhom.upkeep.showing import receipt
+
+Target = Source | Entry
+
+
+def erase(store: Store, target: Target, actor: Actor, message: str | None, reason: str | None, yes: bool) -> Erasure:
+    if message is not None and not isinstance(target, Source):
+        raise InvalidInput(f"{target.id[:8]} is no conversation, so it has no messages")
+    with concerning("reason"):
+        reason = reason_of(reason)
+    if yes:
+        return _erase(store, actor, target, message, reason)
+    reach = _reach(store, target, message)
+    claims = [reach.book.claim(life, alone=True) for life in reach.claims]
+    return Erasure(None, False, list(reach.events), reach.sources, reach.messages, claims, _remaining(reach))
+
+
+def _erase(store: Store, actor: Actor, target: Target, message: str | None, reason: str | None) -> Erasure:
+    with store.log.locked():
+        store.current()
+        reach, ids = _reach(store, target, message), {}
+        remaining = _remaining(reach)
+        # Each audience has its own erasure, which names nothing of another's.
+        for audience in sorted(set(reach.events.values())):
+            key = secrets.token_hex(16)
+            prints = sorted(fingerprint(key, origin, part) for held, origin, part in reach.places if held == audience)
+            body = ErasureBody(reason if audience == target.audience else None, key, prints)
+            event = event_of(body, erases=[id for id, held in reach.events.items() if held == audience])
+            store.log.append(audience, actor, [event], store.index.clock(audience))
+            ids[audience] = event.id
+        scrub(store, [(audience, id) for id, audience in reach.events.items()])
+    id = ids[target.audience]
+    return Erasure(id, True, list(reach.events), [], reach.messages, [], remaining, actor.person, lines.now(), reason)
+
+
+def lift(store: Store, actor: Actor, id: str) -> Erasure | None:
+    """If this is an erasure's id, lets what it erased be added again. Nothing comes back by itself."""
+    found = store.book().index.with_prefix(prefix_of(id))
+    if [entry.kind for entry in found] != ["erasure"]:
+        return None
+    store.append(found[0].audience, actor, [event_of(RetractionBody(), retracts=[found[0].id])])
+    return receipt(found[0])
+
+
+def scrub(store: Store, erased: Collection[tuple[str, str]]) -> None:
+    """Takes these events' bodies out of the logs, and their blobs, vectors and rows out of every other file."""
+    with store.log.locked(), writing(store.path):
+        changed: dict[Segment, bytes] = {}
+        blobs: set[tuple[Shelf, str, str]] = set()
+        for segment in store.log.segments():
+            audience = segment.name.partition("/")[0]
+            ids = {id for held, id in erased if held == audience}
+            if ids and (blanked := _blanked(store.log.read(segment), ids, audience, blobs)):
+                changed[segment] = blanked
+        # Blobs go first, since only the bodies say which they are.
+        for shelf, audience, name in blobs:
+            if {(audience, id) for id in store.index.holders(name, audience)} <= set(erased):
+                store.blobs.remove(shelf, audience, name)
+        drafts = (
+            path for name in ("ledger", "texts", "originals") for path in (store.path / name).rglob(f".*{DRAFT_SUFFIX}")
+        )
+        for path in (*store.log.set_aside(), *drafts):
+            path.unlink(missing_ok=True)
+        _drop_vectors(store, {id for _, id in erased})
+        for segment, content in changed.items():
+            store.log.rewrite(segment.name, content)
+        store.index.rebuild(store.progress)
+
+
+def _reach(store: Store, target: Target, message: str | None) -> Reach:
+    reach = Reach(store, store.book())
+    if isinstance(target, Source):
+        reach.source(target, message)
+    else:
+        reach.entry(target)
+    return reach
+
+
+def _remaining(reach: Reach) -> list[str]:
+    index, found = reach.store.index, []
+    for source in reach.sources:
+        name = index.blobs_of(source)[0]
+        copies = (
+            [one for id in index.holders(name, None) for one in index.with_id(id, reach.store.audiences)]
+            if name
+            else []
+        )
+        found += [f"source {one.id[:8]} has the same text" for one in copies if one.id not in reach.events]
+    for life in reach.claims:
+        cited = (
+            id
+            for first in life.citations
+            if reach.events.keys().isdisjoint(first.named("message"))
+            for id in first.named("source")
+        )
+        found += [f"source {id[:8]} has the words that a claim cited" for id in cited if id not in reach.events]
+        later = life.marks("claim", "supersedes") + reach.book.lives.entries(life.entry.named("supersedes"))
+        found += [
+            f"claim {one.id[:8]} is another version of a claim"
+            for one in later
+            if one.body and one.id not in reach.events
+        ]
+    return list(dict.fromkeys(found))
+
+
+def _blanked(content: bytes, ids: set[str], audience: str, blobs: set[tuple[Shelf, str, str]]) -> bytes | None:
+    """None if there is nothing to blank. A damaged line that names one of them cannot be blanked, and is dropped."""
+    kept = []
+    for line in content.splitlines(keepends=True):
+        if not ids.isdisjoint(lines.ids_in(line)):
+            with suppress(DamagedLine):
+                bodies = (body_of(event) for event in lines.decode(line).events if event.id in ids)
+                held = (blob for body in bodies if isinstance(body, SourceBody) for blob in body.blobs)
+                blobs.update((shelf, audience, name) for shelf, name in held)
+                kept.append(lines.blank(line, ids))
+        else:
+            kept.append(line)
+    return blanked if (blanked := b"".join(kept)) != content else None
+
+
+def _drop_vectors(store: Store, ids: set[str]) -> None:
+    """Those of every model that was ever used, since a vector says much of its text."""
+    wanted = store.index.keys_but_for(ids)
+    for path in (store.path / "cache").glob("*.sqlite"):
+        if path.stem != "index":
+            vectors = Vectors(store.path, path.stem)
+            if vectors.sound():
+                vectors.keep_only(wanted)
+            else:
+                vectors.discard()
+            vectors.close()
+    store.meaning.vectors.close()
+    store.claim_meaning.vectors.close()

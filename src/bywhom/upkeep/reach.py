@@ -1,0 +1,76 @@
+"""Everything that must go with a source, a message or a claim, so that none of its words are left."""
+
+from dataclasses import dataclass, field
+
+from bywhom.errors import InvalidInput, NotFound
+from bywhom.index import Entry
+from bywhom.records import Source
+from bywhom.state import Book, Life
+from bywhom.store import Store
+
+
+@dataclass
+class Reach:
+    store: Store
+    book: Book
+    events: dict[str, str] = field(default_factory=dict)
+    """For each event's id, its audience."""
+    places: set[tuple[str, str, str | None]] = field(default_factory=set)
+    """The audience, origin and message of what must not be taken in again."""
+    sources: list[Source] = field(default_factory=list)
+    messages: int = 0
+    claims: list[Life] = field(default_factory=list)
+
+    def source(self, source: Source, message: str | None = None) -> None:
+        """Every version of it; or one message, in every version."""
+        index, audience = self.store.index, source.audience
+        if message is not None and message not in index.message_ids(source):
+            raise NotFound(f"{source.id[:8]} has no message with the id {message!r}; `bywhom search` gives each hit's")
+        made = source.kind in ("code", "excerpt")
+        for version in (
+            [source] if made else [v for id in index.lineage(source) for v in index.with_id(id, (audience,))]
+        ):
+            said = {name: ids for name, ids in index.message_ids(version).items() if message in (None, name)}
+            ids = [id for ids in said.values() for id in ids] + [version.id] * (message is None)
+            if ids and ids[-1] not in self.events:
+                self.messages += len(said)
+                self.sources += [version] * (message is None)
+                self.places |= set() if made else {(audience, version.origin, message)}
+                self.events |= dict.fromkeys(ids, audience)
+                self._follow(ids)
+
+    def entry(self, entry: Entry) -> None:
+        if entry.kind not in ("claim", "task"):
+            raise InvalidInput(f"{entry.id[:8]} is a {entry.kind}; erase takes a source, a claim or a task")
+        if entry.kind == "task" or not entry.body:
+            return self._take(entry)
+        for life in self.book.lives.saying(entry.body.statement):
+            self._take(life.entry)
+        return None
+
+    def _take(self, entry: Entry) -> None:
+        if entry.id in self.events or not entry.body:
+            return
+        self.events[entry.id] = entry.audience
+        self.claims += self.book.lives.of([entry])
+        self._follow([entry.id])
+        for copy in self.book.lives.entries(entry.named("copy")):
+            self._take(copy)
+        if entry.kind == "citation":
+            self._after_citation(entry)
+
+    def _follow(self, ids: list[str]) -> None:
+        """What was said of these may repeat their words. Another claim's words are its own, unless it quotes them."""
+        for mark in self.book.index.referring(ids):
+            quoting = any(id in self.events for role in ("upholds", "decision") for id in mark.named(role))
+            subjects = [*mark.named("detaches"), *mark.named("retracts")]
+            if mark.kind != "erasure" and (quoting or mark.kind != "claim") and self.events.keys() >= set(subjects):
+                self._take(mark)
+
+    def _after_citation(self, citation: Entry) -> None:
+        source = self.book.support.source(citation)
+        if source and source.kind in ("code", "excerpt"):
+            self.source(source)
+        for life in self.book.lives.named(citation.named("claim")):
+            if all(first.id in self.events for first in life.citations):
+                self._take(life.entry)
