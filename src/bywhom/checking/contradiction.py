@@ -20,7 +20,7 @@ _MOST_SENTENCES, _LONGEST_SENTENCE = 4, 400
 # The entailment model's probability of a contradiction: read the likelier way round, and the other.
 _SURE, _LIKELY = 0.9, 0.5
 # That one entails the other, once they are given the same figure. For a paraphrase the model gives little more.
-_OTHERWISE_THE_SAME = 0.05
+_OTHERWISE_THE_SAME, _SURELY_THE_SAME = 0.05, 0.3
 
 _DENIED, _FIGURES = "one denies what the other says", "they give different figures for one thing"
 _STATES, _VALUES = "they give one thing opposite states", "they give one thing different values"
@@ -36,18 +36,19 @@ _STAGES = keys_of(
 _ADDITIVE = keys_of(
     """support depend call include contain maintain review own lead manage handle offer accept expose translate need
     provide serve send read talk connect integrate work know like test check monitor track log import export cover
-    allow block add publish post notify approve attend sell speak act ask mentor join fix commit validate alert"""
+    allow block add publish post notify approve attend sell speak act ask mentor join fix commit validate alert
+    tag label mark issue verify show"""
 )
 # These only say where or how a thing is, so any two of them may be about one attribute.
 _GENERAL = keys_of("use store keep live host write run sit locate go follow choose pick prefer key set name has")
 _HOLDING = keys_of("own lead head chair")
-_ONLY = re.compile(r"\b(?:sole(?:ly)?|only|exclusively|single|one|purely|entirely|primary|default|all)\b", re.I)
+_ONLY = re.compile(r"\b(?:sole(?:ly)?|only|exclusively|single|one(?! of)|purely|entirely|primary|default|all)\b", re.I)
 _ALSO = re.compile(r"\b(?:also|too|as well|in addition|(?:can|may)\b(?!.* up to ))")
 _BOUND = re.compile(r"\b(?:at least|at most|or (?:later|more|less|newer|above|higher)|under|over|within)\b", re.I)
 _QUALIFIED = re.compile(
     r"\b(?:without|unless|only|some|sometimes|optional|not (?:all|always|every|need|require))", re.I
 )
-_ROLE = re.compile(r"\b(?:is|are) (?:the|our|an?|on|in|[A-Z]\w+)\b|\b(?:acts?|doubles?|serves?) as\b")
+_ROLE = re.compile(r"\b(?:is|are) (?:the|our|an?|on|in|one of|[A-Z]\w+)\b|\b(?:acts?|doubles?|serves?) as\b")
 
 
 def topic_terms(statement: str) -> list[str]:
@@ -104,7 +105,13 @@ class _Pair(Differences):
             return False
         a, b = self._a, self._b
         alike = [(a.text, _replaced(b, y, a.text[x.start : x.end])), (b.text, _replaced(a, x, b.text[y.start : y.end]))]
-        return not all(side.own for side in self.sides) or max(self._scores(alike, "entailed")) >= _OTHERWISE_THE_SAME
+        if not all(side.own for side in self.sides):
+            return True
+        weaker, stronger = sorted(self._scores(alike, "entailed"))
+        # Each may have a verb of its own. If each has a noun of its own, those are likely to be two attributes.
+        if all(side.nouns for side in self.sides):
+            return weaker >= _SURELY_THE_SAME and _unit(x) == _unit(y)
+        return stronger >= _OTHERWISE_THE_SAME
 
     def _signs_clash(self) -> bool:
         exact = self._same_words and self.is_in_one_order and not any(side.figures for side in self.sides)
@@ -121,18 +128,19 @@ class _Pair(Differences):
     def _is_one_choice(self) -> bool:
         """They differ in one place, which has room for only one value."""
         ours, theirs = self.sides
-        if self.contrasts > 1:
+        if self.contrasts > 1 or all(side.clause.values for side in self.sides):
             return False
         if ours.own_subject and theirs.own_subject:
             return all(map(_names_a_holder, self.sides))
         verbs, only = {ours.verb, theirs.verb}, bool(_ONLY.search(self._both))
-        if any(len(side.clause.subject) < 3 and _ROLE.search(side.clause.text) for side in self.sides) and not only:
+        if any(_ROLE.search(side.clause.text) for side in self.sides) and not only:
             # Hana, or Redis, may have any number of roles. A thing's attribute has one value.
-            attribute = all(len(side.clause.subject) == 2 and side.verb is None for side in self.sides)
-            return attribute and not re.search(r"\b(?:is|are) (?:the|our|on)\b", self._both)
+            attribute = all(len(side.clause.subject) > 1 for side in self.sides) and verbs <= {None, *_GENERAL}
+            return attribute and not re.search(r"\b(?:is|are) (?:the|our|one of)\b", self._both)
         if only or any(word.key in _STAGES for side in self.sides for word in side.own if word is side.clause.action):
             return True
-        if verbs & _ADDITIVE or (len(verbs - {None}) == 2 and not verbs <= _GENERAL):
+        unparsed = any(side.clause.verb is None for side in self.sides) and not self.contrasts
+        if unparsed or verbs & _ADDITIVE or (len(verbs - {None}) == 2 and not verbs <= _GENERAL):
             return False
         return not all(map(_is_open_ended, self.sides))
 
@@ -164,6 +172,10 @@ def _is_open_ended(side: Side) -> bool:
     is_object = clause.action and not re.search(r"\b(?:with|in|on|as|by|through|via|at)\b", before[clause.action.end :])
     purposed = re.search(r"\b(?:for|as|in)\b", after) or "," in before or len(clause.subject) > 1
     return bool(is_object) and not (purposed and side.verb in keys_of("use choose pick prefer follow"))
+
+
+def _unit(word: Word) -> str:
+    return re.sub(r"^\w+ |[\d.,\s]+|s$", "", word.text) if word.figure and word.figure.measure else ""
 
 
 def _replaced(clause: Clause, word: Word, text: str) -> str:

@@ -16,6 +16,7 @@ CONTRARIES = [
     ),
 ]
 _PREPOSITIONS = frozenset("for with in as by to into on at through via under from of".split())
+_SCOPING = frozenset("in on at for".split())
 _ARTICLES = frozenset("the a an our your its their".split())
 
 
@@ -45,7 +46,11 @@ class Side:
         while last + 1 < len(words) and words[last + 1] in self.nouns:
             last += 1
         before, after = words[first - 1 : first], words[last + 1 : last + 2]
-        found = {(-1, one.key) for one in before if one in self.clause.content or one.text in _PREPOSITIONS}
+        found = {
+            (-1, "in" if one.text in _SCOPING else one.key)
+            for one in before
+            if one in self.clause.content or one.text in _PREPOSITIONS
+        }
         return found | {(1, one.key) for one in after if one in self.clause.content}
 
 

@@ -26,7 +26,8 @@ VERBS = _stems(
     need offer open own page paginate pass pay pin prefer publish push put read rebase reject release rely remain
     remove replace reply report require retain retry return review rotate run save sell send serve set ship sign sit
     skip squash start stay stop store support switch take talk terminate test time treat trigger update use validate
-    work wrap write"""
+    work wrap write show verify track belong lock tag label issue sample encode render scale compress sync alert notify
+    raise prevent provide mean take cover load parse print round sort split time wait watch"""
 )
 # Before one of these, a word that could be a verb is a noun.
 _BEFORE_A_NOUN = _set("the a an our your their its his her this that every each all any no of in on at for to with by")

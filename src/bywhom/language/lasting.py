@@ -19,31 +19,39 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _SETTLED = _words(
-    r"(?:we|I|the team|team)(?:['’]ve| have| has| all| just| finally)* (?:decided|agreed|settled|chose|chosen|picked"
-    r"|opted|standardi[sz]ed|voted)|(?:we|I)(?:['’]re|['’]m| are| am|['’]ll| will)(?: be)? (?:going with|go with"
-    r"|sticking with|stick with|staying (?:on|with)|switching|moving (?:to|off|away)|dropping|keeping|standardi[sz]ing"
-    r"|adopting|retiring)|(?:it['’]s|it is|it was|that['’]s|that is) (?:been )?(?:decided|settled|agreed|final"
-    r"|official)|^(?:final )?(?:decision|decided|agreed|settled|verdict)(?= ?[:,—-])|the decision (?:is|was)"
-    r"|final (?:call|decision)"
+    r"(?:^|(?<=[,:;—] )|(?<=and )|(?<=so )|^(?:after|following|in|on|at|yesterday|today|last)\b[^,]{0,60} )"
+    r"(?:we|I|the team|team)(?:['’]ve| have| has| all| just| finally)* "
+    r"(?:decided|agreed|settled|chose|chosen|picked|opted|standardi[sz]ed|voted)"
+    r"|(?:we|I)(?:['’]re|['’]m| are| am|['’]ll| will)(?: be)? (?:going with|go with|sticking with|stick with"
+    r"|staying (?:on|with)|switching|moving (?:to|off|away)|dropping|keeping|standardi[sz]ing|adopting|retiring)"
+    r"|(?:it['’]s|it is|it was|that['’]s|that is) (?:been )?(?:decided|settled|agreed|final|official)"
+    r"|^(?:final )?(?:decision|decided|agreed|settled|verdict)(?= ?[:—-])|the decision (?:on [\w ]{1,30} )?(?:is|was)"
+    r"|final (?:call|decision)|^(?:confirmed|agreed) with [\w ]{1,30}(?=:)"
 )
 _STANDING = _words(
-    r"from (?:now|here|today) on(?:wards?)?|going forwards?|in (?:the )?future|henceforth|as a (?:general )?rule"
-    r"|(?:house|team|golden|standing|ground|hard|new|our) (?:rule|style|policy|convention|standard|practice)|(?:the"
-    r"|a) (?:rule|policy|convention|standard|default|habit)(?= is| here| now| across| for| to| in| on|:|\W*$)|^(?:rule"
-    r"|policy|convention|preference)(?=:)|no exceptions|permanently|for good|under no circumstances|at all times"
-    r"|(?:any|every) ?time|whenever|by default|off[ -]limits|(?:is|are) (?:banned|forbidden|prohibited|mandatory"
-    r"|not allowed)|(?:in|on|for|across) (?:this|our|the whole|every|all) (?:repo\w*|project|codebase|org|team|company"
-    r"|services?)|(?:how|the way) we do|stick to (?:that|it)|goes for everything|(?:anything|everything) (?:new"
-    r"|you write)|I(?:['’]d| would)?(?: always| really| much| strongly| generally)* (?:prefer|rather have)|we prefer"
-    r"|keep that in mind"
+    r"from (?:now|here|today) on(?:wards?)?|going forwards?|^in (?:the )?future|for future reference|henceforth"
+    r"|as a (?:general )?rule|(?:house|team|golden|standing|ground|hard|new|our) (?:rule|style|policy|convention"
+    r"|standard|practice)(?= is|:| here)|(?:the|a|our) (?:rule|policy|convention|standard|habit)(?= is| here| now"
+    r"| across| to|:|\W*$)|^(?:rule|policy|convention|preference)(?=:)|no exceptions|and permanently|for good(?=\W*$)"
+    r"|under no circumstances|at all times|off[ -]limits|(?:is|are) (?:banned|forbidden|prohibited|mandatory"
+    r"|not allowed)|(?:only|always|never) (?:in|on) this (?:repo\w*|project|codebase)|in (?:this|our) (?:org|company)"
+    r"|across all our|(?:how|the way) we do|stick to (?:that|it)|goes for everything|^default to|keep that in mind"
+    r"|I(?:['’]d| would)?(?: always| really| much| strongly| generally)* (?:prefer|rather have)|we prefer"
+    r"|I (?:never|always) want|I like [^,.]{3,40} (?:better|more) than"
 )
-_QUANTIFIED = re.compile(r"\b(?:always|never)\b", re.IGNORECASE)
+# These make a rule of a command, and of nothing else: "It crashes every time" is a report.
+_EACH_TIME = _words(
+    r"(?:any|every) ?time|whenever|by default|(?:in|for|on|before|after) (?:all|every|any)|everywhere|anything new"
+    r"|(?:in|on|for|across) (?:this|our|the whole|my) (?:repo\w*|projects?|codebase)|in (?:the )?future"
+)
+_QUANTIFIED = re.compile(r"\b(?:always|never)\b(?! ?(?:[.!]|$))", re.IGNORECASE)
 _OBLIGED = re.compile(
-    r"^(?:all|every|any|each|no|new)\b(?! (?:good|done|of|worries|problem|idea|rush|need|luck)\b)[^.]{2,70}?\b(?:must"
-    r"|should|needs?|go(?:es)?|gets?|requires?|ha(?:s|ve) to|uses?|stays?|lives?)\b|^[\w' ./-]{3,50}s (?:must|shall)\b"
-    r"|^(?:we|you) (?:must|only|use|don['’]?t|do not)\b(?! (?:know|think|have|see|need|want))|^(?:prefer|avoid"
-    r"|only use)\b|^use .*(?:, not|instead of|rather than| everywhere| for (?:all|every|new))\b|\b(?:in|for|on|before"
-    r"|after) (?:all|every|any)\b.*\w|^(?:do not|don['’]?t) ever\b",
+    r"(?:all|every|any|each|new)\b(?! (?:good|done|of|time)\b)[^.,]{2,50}?"
+    r"\b(?:must|should|needs?|go(?:es)?|gets?|requires?|ha(?:s|ve) to|uses?|stays?|lives?|comes? with)\b"
+    r"|no \w+s (?:after|before|on|in|without)\b|[\w' ./-]{3,50}s (?:must|shall|belong in)\b"
+    r"|(?:we|you) (?:must|only|use|don['’]?t|do not)\b(?! (?:know|think|have|see|need|want))"
+    r"|(?:prefer|avoid|only use)\b|use .*(?:, not|instead of|rather than)\b|(?:do not|don['’]?t) ever\b"
+    r"|\w+ \w+ in all\b|(?:whenever|every time) you\b[^,]+, \w",
     re.IGNORECASE,
 )
 _FORBIDS = re.compile(
@@ -69,13 +77,15 @@ _NOT_PROSE = re.compile(
 _HAPPENS = re.compile(
     r"\b(?:always|never) (?:\w+ed|thought|knew|saw|seen|heard|been|had|got|forgets?|fails?|crash\w*|breaks?|hangs?"
     r"|returns?|shows?|works?|loads?|finish\w*|fires?|times?|seems?|happens?|takes?|ends?|completes?|arrives?|gets?"
-    r"|throws?|says?|null|empty|none|true|false|zero|red|slow|so|a|the|mind)\b",
+    r"|throws?|says?|null|empty|none|true|false|zero|red|slow|so|a|the|mind|good|nice|happy|glad|fun|great)\b",
     re.IGNORECASE,
 )
 _VAGUE = re.compile(
     r"(?:it|that|this|these|those|they)\b|.*\b(?:do|did|use|with|on|to) (?:it|that|this)\W*$", re.IGNORECASE
 )
-_SHORTEST, _LONGEST = 2, 400
+_FORMAL = re.compile(r"(?:do not|don['’]t|from now on|(?:all|every|we) [^.,]{0,60}\bmust)\b", re.IGNORECASE)
+# In content words, and in characters.
+_SHORTEST, _SELF_CONTAINED, _LONGEST = 2, 5, 400
 
 
 class Reading(NamedTuple):
@@ -88,7 +98,7 @@ def read(sentence: str, formal: bool = False) -> Reading:
     """`formal` is for documents, where only a plain rule or an outright decision counts."""
     core = sentence[filler.end() :] if (filler := _FILLER.match(sentence)) else sentence
     unquoted = re.sub(r'"[^"]*"|“[^”]*”', '""', core)
-    if len(set(stems(sentence))) < _SHORTEST:
+    if len(set(stems(sentence))) < _SHORTEST and not _STANDING.search(core):
         return Reading(None, "it is small talk, or too short to stand alone")
     if "?" in unquoted or re.match(
         r"(?:what|why|who|how|which|should|shall|can|could|do we|is|are)['’s]*\b", core, re.I
@@ -96,7 +106,8 @@ def read(sentence: str, formal: bool = False) -> Reading:
         return Reading(None, "it is a question")
     if len(sentence) > _LONGEST or _NOT_PROSE.search(core):
         return Reading(None, "it is pasted output, or too long for one claim")
-    kind = DECISION if _SETTLED.search(unquoted) else PREFERENCE if _is_rule(unquoted, formal) else None
+    reminded = bool(re.match(r"\W*(?:please )?remember(?: that|:)", sentence, re.IGNORECASE))
+    kind = DECISION if _SETTLED.search(unquoted) else PREFERENCE if _is_rule(unquoted, formal, reminded) else None
     if not kind:
         return Reading(None, "it lays down no rule, and settles nothing")
     for pattern, reason in (
@@ -104,37 +115,40 @@ def read(sentence: str, formal: bool = False) -> Reading:
         (_UNSURE, 'it is not settled ("{}")'),
         (_HEARSAY, 'it is somebody else\'s word, or of the past ("{}")'),
     ):
-        if match := pattern.search(unquoted):
+        if (match := pattern.search(unquoted)) and not (kind == DECISION and match[0].lower() == "today"):
             return Reading(None, reason.format(match[0]))
     return Reading(kind)
+
+
+def is_output(message: str) -> bool:
+    return bool(
+        re.match(r"\W*(?:\w+: )?(?:warning|error|fatal|FAILED|Traceback|npm ERR)\b[:! ](?![\w ]*\bmessages)", message)
+    )
 
 
 def leans_back(sentence: str) -> bool:
     """Whether it means nothing without the sentence before it."""
     core = sentence[filler.end() :] if (filler := _FILLER.match(sentence)) else sentence
-    return bool(
+    short = len(set(stems(core))) < _SELF_CONTAINED or core.lower().startswith(("they ", "it "))
+    return (short or not re.search("[,:]", core)) and bool(
         _VAGUE.match(core) or re.match(r"thats\b|goes for\b|no exceptions|\w+ requirement", core, re.IGNORECASE)
     )
 
 
-def _is_rule(core: str, formal: bool) -> bool:
+def _is_rule(core: str, formal: bool, reminded: bool) -> bool:
     if quantifier := _QUANTIFIED.search(core):
         before = core[: quantifier.start()]
-        commanded = re.fullmatch(r"(?:.*[,;:—] *)?(?:(?:and|but|please|we|you)\s+)*(?:(?:should|must) )?", before, re.I)
-        obliged = re.search(r"\b(?:must|should|shall)\s+$", before)
-        if obliged or (
-            not _HAPPENS.search(core)
-            and (commanded or not (formal or re.search(r"\b(?:i|it|we|this)\b", before, re.I)))
-        ):
+        commanded = re.fullmatch(r"(?:.*[,;:—] *)?(?:(?:and|but|please|we|you)\s+)*", before, re.IGNORECASE)
+        if re.search(r"\b(?:must|should|shall)\s+$", before) or (commanded and not _HAPPENS.search(core)):
             return True
     if formal:
-        return bool(
-            re.match(r"(?:do not|don['’]t|from now on|(?:all|every|we) [^.,]{0,60}\bmust)\b", core, re.IGNORECASE)
-        )
-    if _STANDING.search(core):
+        return bool(_FORMAL.match(core))
+    if reminded or _STANDING.search(core) or _OBLIGED.match(core):
         return True
-    if obliged := _OBLIGED.search(core):
-        # "Rename it in all files" is one job, and "Run the linter before every commit" a rule.
-        return not obliged.start() or not re.search(r"\b(?:it|this|that|these|those|them|files|places)\b", core)
-    verb = stem(core[forbids.end() :].split()[0].lower()) if (forbids := _FORBIDS.match(core)) else None
-    return verb in VERBS and not re.search(r"\b(?:it|this|that|these|those|them|anything|I)\b", core)
+    forbids = _FORBIDS.match(core)
+    verb = re.match(r"[A-Za-z]+(?<![^s]s)\b", core[forbids.end() if forbids else 0 :])
+    # "Rename it in all files" is one job, and "Run the linter before every commit" a rule.
+    general = not re.search(
+        r"\b(?:it|th[ae]se|those|them|files|places|I|(?:this|that)(?! (?:repo|project|code)))\b", core
+    )
+    return bool(verb and stem(verb[0].lower()) in VERBS and general and (forbids or _EACH_TIME.search(core)))

@@ -84,7 +84,7 @@ def context(
         # Claims that are waiting go before all but the best conversation.
         waiting = waiting if talk is talks[0] else _fill(page, waiting, page.budget)
         if (text := talk.fit(page.room(_SAID))) and page.add(_SAID, text, page.budget):
-            told.append((talk.date, text, talk.hits()))
+            told.append(((talk.date, talk.amends), text, talk.hits()))
     omitted = len(_fill(page, waiting, page.budget)) + sum(talk.left_out for talk in talks)
     told.sort(key=lambda one: one[0], reverse=True)
     page.sections |= {_SAID: [text for _, text, _ in told]} if told else {}

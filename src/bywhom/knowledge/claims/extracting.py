@@ -26,6 +26,9 @@ def found_in(text: str, formal: bool) -> Iterator[Found]:
     if not formal and len(text) > _LONGEST_MESSAGE:
         yield Found((0, len(text)), None, "the message is too long to have been typed")
         return
+    if not formal and lasting.is_output(text):
+        yield Found((0, len(text)), None, "it is pasted output")
+        return
     injected, every, taken = [match.span() for match in OURS.finditer(text)], units(text), 0
     for n, unit in enumerate(every):
         if unit.end <= taken or unit.kind == "heading":
