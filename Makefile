@@ -26,6 +26,7 @@ bench: .venv/.installed bench/.peers/.installed
 	$(BIN)/python bench/peers.py $(DATA)
 	$(BIN)/python bench/scale.py $(DATA)
 	$(BIN)/python bench/intake.py
+	$(BIN)/python bench/decisions.py
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'

@@ -1,5 +1,7 @@
 """Runs a command as a user would, in a process of its own."""
 
+import compileall
+import importlib.util
 import os
 import subprocess
 import sys
@@ -8,6 +10,9 @@ import time
 from pathlib import Path
 
 BYWHOM = Path(sys.executable).with_name("bywhom")
+
+# Installing a package compiles it. An editable one is compiled only as it runs, and not at all if that is turned off.
+compileall.compile_dir(Path(importlib.util.find_spec("bywhom").origin).parent, quiet=1)
 
 
 def run(*command):

@@ -5,8 +5,7 @@ import re
 import msgspec
 
 from bywhom.index.database import Database
-from bywhom.language.captions import key_of
-from bywhom.language.terms import fold, terms
+from bywhom.language.terms import fold, key_of, terms
 from bywhom.ledger import Event, Operation
 from bywhom.ledger.bodies import Body, ChangeBody, ClaimBody
 

@@ -2,11 +2,14 @@
 
 import zlib
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from bywhom.index.database import Database
-from bywhom.index.projection import Projection
 from bywhom.ledger import Blobs, DamagedLine, Log, Segment
 from bywhom.records import Progress
+
+if TYPE_CHECKING:
+    from bywhom.index.projection import Projection
 
 
 class _Rewritten(Exception):
@@ -25,8 +28,7 @@ class Follower:
             return self.start_again(progress)
         if self._db.value("SELECT 1 FROM notes WHERE name = 'tainted'"):
             return self.start_again(progress, keep_blanks=True)
-        projection = Projection(self._db, self._blobs)
-        if projection.arrived():
+        if self._db.value("SELECT 1 FROM waiting") and (projection := self.projection()).arrived():
             with self._db.transaction():
                 projection.index_arrivals()
         return None
@@ -40,6 +42,12 @@ class Follower:
                 self._db.run("INSERT INTO blanks VALUES (?, ?, 0)", blank)
         self._db.compact()
         self.catch_up(progress)
+
+    def projection(self) -> "Projection":
+        """Imported late, since most commands find nothing new."""
+        from bywhom.index.projection import Projection
+
+        return Projection(self._db, self._blobs)
 
     def _read_news(self, progress: Progress | None) -> None:
         # In this order, a segment that another process adds meanwhile cannot look like one that has gone.
@@ -61,7 +69,7 @@ class Follower:
         if len(content) < consumed or zlib.crc32(memoryview(content)[:consumed]) != checksum:
             raise _Rewritten
         *whole, rest = content[consumed:].split(b"\n")
-        projection = Projection(self._db, self._blobs)
+        projection = self.projection()
         for line in filter(bytes.strip, whole):
             try:
                 projection.apply(segment.operation(line))

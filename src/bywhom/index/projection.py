@@ -7,9 +7,9 @@ from typing import Any
 
 from bywhom.index.database import Database
 from bywhom.index.entries import add_entry
-from bywhom.language.captions import captioned, key_of
+from bywhom.language.captions import captioned
 from bywhom.language.sentences import chunks
-from bywhom.language.terms import terms
+from bywhom.language.terms import key_of, terms
 from bywhom.ledger import Blobs, Event, Operation
 from bywhom.ledger.bodies import SHAPES, MessageBody, SourceBody, body_of
 from bywhom.records import PASSAGE_SIZE

@@ -12,9 +12,7 @@ from typing import Any, NamedTuple
 from bywhom.index.claims import ClaimIndex
 from bywhom.index.database import Database, is_unwritable
 from bywhom.index.follower import Follower
-from bywhom.index.projection import Projection
 from bywhom.index.schema import SCHEMA
-from bywhom.language.captions import caption
 from bywhom.ledger import Blobs, Log, Operation
 from bywhom.records import TEAM, Column, Filter, Message, Passage, Progress, Source
 
@@ -48,7 +46,7 @@ class Place(NamedTuple):
 class Index:
     def __init__(self, root: Path, log: Log, blobs: Blobs) -> None:
         self.database = self._db = Database(root / "cache" / "index.sqlite", SCHEMA)
-        self._follower, self._blobs = Follower(self._db, log, blobs), blobs
+        self._follower = Follower(self._db, log, blobs)
 
     def catch_up(self, progress: Progress | None = None) -> None:
         try:
@@ -67,7 +65,7 @@ class Index:
 
     def rehearse(self, operation: Operation) -> None:
         """Within the database's `rehearsal`, applies an operation that is in no log."""
-        Projection(self._db, self._blobs).apply(operation)
+        self._follower.projection().apply(operation)
 
     # Sources
 
@@ -221,6 +219,8 @@ class Index:
         return self._db.rows("SELECT number, key FROM passages WHERE number > ? ORDER BY number", (number,))
 
     def captions(self, numbers: Sequence[int]) -> dict[int, str]:
+        from bywhom.language.captions import caption
+
         return {p.number: caption(p) for p in self._passages(f"p.number IN {_LISTED}", [_json(numbers)])}
 
     # Progress

@@ -1,10 +1,8 @@
 """A passage as the models read it: with what a person would know from the page around it."""
 
-import hashlib
 import re
 import textwrap
 
-from bywhom.language.secrets import mask
 from bywhom.language.sentences import plain
 from bywhom.records import Passage
 
@@ -22,17 +20,14 @@ def caption(passage: Passage) -> str:
     return captioned(passage.text, passage.source.kind, passage.source.title, passage.heading, passage.speaker)
 
 
-def key_of(caption: str) -> int:
-    """What a vector is cached by."""
-    return int.from_bytes(hashlib.blake2b(caption.encode(), digest_size=8).digest(), signed=True)
-
-
 def unnumbered(title: str) -> str:
     return re.sub(r"^(?:ADR[- ]?)?\d+[.:)]\s+", "", title)
 
 
 def opening(text: str) -> str:
     """A title for what has none. It is masked first, since half a key would not be known for one."""
+    from bywhom.language.secrets import mask
+
     line = plain(mask(text.strip()[:30_000]).partition("\n")[0][: 4 * _LONGEST_TITLE])
     shortened = textwrap.shorten(line, _LONGEST_TITLE, placeholder="…")
     return shortened if len(shortened) > 1 else line[:_LONGEST_TITLE] or "Text"

@@ -1,5 +1,6 @@
 """Text as searchable terms. Passages and queries go through the same function, so any string is a valid query."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -16,7 +17,8 @@ STOP_WORDS = frozenset(
 # Scripts written without spaces, or with particles attached: Thai, Lao, kana, Han and Hangul.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
-_TOKEN = re.compile(
+# Compiled when first needed, which for most text is never: its large classes take as long as Python's start.
+_TOKEN = (
     rf"(?P<unspaced>[{_UNSPACED}]+)|(?P<word>{_LETTER}+(?:(?:[-./:'’@]|_+){_LETTER}+)*)(?P<sign>\+\+|#(?!\w))?"
     r"|(?P<symbol>[\u2600-\u27bf\U0001f300-\U0001faff])"
 )
@@ -33,7 +35,7 @@ def terms(text: str) -> list[str]:
     """`src/db.py` gives its parts and the whole, `parseURL` likewise, and `缓存` its characters and their pair."""
     plain = text.isascii()
     found: list[str] = []
-    for match in _ASCII_TOKEN.finditer(text) if plain else _TOKEN.finditer(unaccented(text)):
+    for match in _ASCII_TOKEN.finditer(text) if plain else re.finditer(_TOKEN, unaccented(text)):
         word = match["word"]
         if word is None:
             found += _characters_and_pairs(match[0])
@@ -53,6 +55,11 @@ def query_terms(query: str) -> list[str]:
 def fold(text: str) -> str:
     """Text without its letter case, spacing, emphasis and typographic marks, for comparing phrases."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_TYPOGRAPHIC).split())
+
+
+def key_of(text: str) -> int:
+    """What a vector is cached by, and equal statements are found by."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def unaccented(text: str) -> str:

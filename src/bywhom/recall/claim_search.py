@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from bywhom.index import ClaimIndex
-from bywhom.language.captions import key_of
 from bywhom.language.stems import stem, stems
-from bywhom.language.terms import fold, query_terms, terms
+from bywhom.language.terms import fold, key_of, query_terms, terms
 from bywhom.models import Models
 from bywhom.recall.browse import is_named
 from bywhom.recall.meaning import Meaning

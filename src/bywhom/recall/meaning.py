@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bywhom.index import Index, Place, Vectors
-from bywhom.language.captions import captioned, key_of
+from bywhom.language.terms import key_of
 from bywhom.models import Models
 from bywhom.records import PASSAGE_SIZE, Filter, Message, Progress
 
@@ -37,6 +37,8 @@ class Meaning:
     @contextmanager
     def alongside(self, messages: Sequence[Message]) -> Iterator[None]:
         """Embeds the first of these while the caller records them, which would leave all cores but one idle."""
+        from bywhom.language.captions import captioned
+
         embedder = self._models.embedder() if len(messages) > 1 else None
         short = (message for message in messages[:_BATCH] if embedder and len(message.text) <= PASSAGE_SIZE)
         texts = {key_of(text): text for text in (captioned(m.text, "conversation", "", "", m.speaker) for m in short)}

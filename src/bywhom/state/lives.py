@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from bywhom.index import ClaimIndex, Entry
-from bywhom.language.captions import key_of
+from bywhom.language.terms import key_of
 from bywhom.ledger.bodies import ClaimBody
 from bywhom.records.claims import DEAD_END, DECISION, STATED, SUPPORTED, UNCONFIRMED
 
