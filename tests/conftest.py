@@ -2,11 +2,13 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings
 
 import bywhom
+from bywhom.knowledge.actors import AGENTS
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -17,7 +19,7 @@ settings.load_profile("seeded")
 def isolated(tmp_path, monkeypatch, request):
     """A home and a working folder of its own for every test. Models are off unless it is marked."""
     for name in list(os.environ):
-        if name.startswith("BYWHOM_") and name != "BYWHOM_MODEL_DIR":
+        if name in AGENTS or (name.startswith("BYWHOM_") and name != "BYWHOM_MODEL_DIR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("BYWHOM_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("BYWHOM_ACTOR", "ana")
@@ -30,6 +32,27 @@ def isolated(tmp_path, monkeypatch, request):
 def memory(tmp_path):
     with bywhom.open(tmp_path / "store", create=True) as opened:
         yield opened
+
+
+@pytest.fixture
+def agent(memory):
+    """The same store, as a coding agent has it."""
+    with bywhom.open(memory.path, agent="codex") as opened:
+        yield opened
+
+
+@pytest.fixture
+def replica(tmp_path, monkeypatch):
+    """Makes a teammate's own store."""
+
+    def make(person):
+        monkeypatch.delenv("BYWHOM_ACTOR", raising=False)
+        opened = stack.enter_context(bywhom.open(tmp_path / person, create=True))
+        opened.configure("actor", person)
+        return opened
+
+    with ExitStack() as stack:
+        yield make
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from itertools import permutations
 from pathlib import Path
 
 DATA = Path(__file__).parent / "data"
@@ -20,6 +21,22 @@ def talk(*lines):
 
 def texts(hits):
     return [hit.text for hit in hits]
+
+
+def said(claims):
+    return [claim.statement for claim in claims]
+
+
+def holding(folder, words):
+    """The files that have these words in them."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return [path for path in files if words.lower().encode() in path.read_bytes().lower()]
+
+
+def meet(*memories):
+    """Gives each store all that the others have."""
+    for ours, theirs in permutations(memories, 2):
+        ours.import_folder(theirs.path)
 
 
 def logs(store):

@@ -16,17 +16,23 @@ from bywhom.settings import DEFAULTS
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-@pytest.mark.parametrize("name", cli.commands)
-def test_every_command_and_option_is_documented(name):
-    section = (DOCS / "commands.md").read_text(encoding="utf-8")
-    assert f"`bywhom {name}" in section
-    for parameter in cli.commands[name].params:
-        assert all(option in section for option in parameter.opts if option.startswith("--"))
+def commands(group, prefix=""):
+    for name, command in getattr(group, "commands", {}).items():
+        yield prefix + name, command
+        yield from commands(command, f"{prefix}{name} ")
+
+
+@pytest.mark.parametrize(("name", "command"), list(commands(cli)))
+def test_every_command_and_option_is_documented(name, command):
+    text = "".join((DOCS / f"{page}.md").read_text(encoding="utf-8") for page in ("commands", "claims"))
+    assert f"`bywhom {name}" in text
+    options = (option for parameter in command.params for option in parameter.opts if option.startswith("--"))
+    assert [option for option in options if option not in text] == []
 
 
 def test_every_public_name_and_setting_is_documented():
     text = "".join((DOCS / f"{page}.md").read_text(encoding="utf-8") for page in ("library", "commands", "adding"))
-    names = [*bywhom.__all__, *DEFAULTS, *(name for name in vars(bywhom.Memory) if not name.startswith("_"))]
+    names = [*bywhom.__all__, *DEFAULTS, *(name for name in dir(bywhom.Memory) if not name.startswith("_"))]
     assert [name for name in names if not re.search(rf"[`.]{re.escape(name)}\b", text)] == []
 
 
@@ -44,6 +50,30 @@ def test_every_command_prints_one_json_value(run):
     assert len(run("models", "--json").json) == 4
 
 
+@pytest.mark.parametrize("form", [["--json"], []])
+def test_the_commands_for_claims_print_for_programs_and_for_people(run, form):
+    claim = run("decide", "Always bill monthly", "--set", "Invoice.period=month", "--path", "a", "--json").json["id"]
+    other = run("remember", "Never bill monthly", "--audience", "private", "--json").json["id"]
+    task = run("task", "add", "Tell Bo", "--json").json["id"]
+    for arguments, words in (
+        (["conflicts"], "Never bill"),
+        (["context", "--path", "a/b.py"], "Always bill"),
+        (["history", "Invoice"], "Always bill"),
+        (["list", "claims"], "Always bill"),
+        (["entity"], "Invoice"),
+        (["entity", "alias", "Invoice", "Bill"], "Bill"),
+        (["task", "done", task, "--version", "1"], "done"),
+        (["query", "SELECT value FROM properties"], "month"),
+        (["share", other, "--dry-run"], "Never bill"),
+        (["resolve", other, "--keep", claim], "Kept"),
+        (["correct", claim, "Bill each month"], "each month"),
+        (["consolidate", "--explain"], "claims" if form else "nothing new"),
+        (["forget", other], "retracted"),
+        (["erase", other], "Never bill"),
+    ):
+        assert words in run(*arguments, *form).out
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
@@ -58,6 +88,10 @@ def test_every_command_prints_one_json_value(run):
         (["models", "download", "dream"], 1, "no job"),
         (["search", "x", "--limt", "3"], 2, "--limt"),
         (["add", "a", "--title", "T"], 2, "standard input"),
+        (["remember", "It is.", "--date", "soon"], 1, "date"),
+        (["remember", "--batch", "image.md"], 1, "image.md"),
+        (["decide"], 2, "words to record"),
+        (["forget", "abc"], 1, "no store"),
         (["serch"], 2, "serch"),
     ],
 )

@@ -22,6 +22,8 @@ class Doubt:
     reason: str
     refutes: bool = False
     """The evidence says the opposite, and does not merely fall short."""
+    unless_said: str = ""
+    """Words that lift the doubt, if another sentence of the statement has them."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ def _condition(support: Support) -> Doubt | None:
         conditions += sides if len(sides) == 2 and any(map(support.keeps, sides)) else []
     dropped = next((condition for condition in conditions if not support.keeps(condition)), None)
     if dropped and not cues.CONDITIONAL.search(support.statement):
-        return Doubt(f'it drops a condition: "{dropped.rstrip(".")}"')
+        return Doubt(f'it drops a condition: "{dropped.rstrip(".")}"', unless_said=dropped)
     return None
 
 

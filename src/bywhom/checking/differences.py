@@ -1,6 +1,7 @@
 """The points on which two statements differ: their sign, their figures, and the words that only one has."""
 
 import re
+from dataclasses import replace
 from functools import cached_property
 
 from bywhom.checking.exact import agrees
@@ -102,7 +103,11 @@ def _is_same(key: str, other: str) -> bool:
 
 
 def _agree(x: Word, y: Word) -> bool:
-    return bool(x.figure and y.figure and (agrees(x.figure, y.figure) or agrees(y.figure, x.figure)))
+    """Though "after 30 days" is within "after 14 days", whoever says one does not mean the other."""
+    if not x.figure or not y.figure:
+        return False
+    a, b = (replace(one, bound="") if x.figure.bound == y.figure.bound else one for one in (x.figure, y.figure))
+    return agrees(a, b) or agrees(b, a)
 
 
 def _sort(word: Word) -> tuple[str, str]:

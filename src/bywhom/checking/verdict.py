@@ -50,7 +50,7 @@ def judge_span(statement: str, text: str, span: tuple[int, int] | None, models: 
     evidence = Evidence(text, models, span)
     if not evidence.units or not evidence.cited(list(range(len(evidence.units)))):
         return Verdict("unconfirmed", 0.0, ["the evidence says nothing"], [], _CHECKER)
-    verdicts = [_judge_sentence(sentence, evidence, models) for sentence in sentences(statement)]
+    verdicts = [_judge_sentence(sentence, statement, evidence, models) for sentence in sentences(statement)]
     worst = min(verdicts, key=lambda verdict: (_LABELS.index(verdict.label), verdict.score))
     reasons = [reason for verdict in verdicts if verdict.label == worst.label for reason in verdict.reasons]
     quotes = [quote for verdict in verdicts for quote in verdict.quotes]
@@ -67,10 +67,11 @@ def _require_usable(statement: str, text: str) -> None:
         raise InvalidInput(f"the evidence is over {_LONGEST_EVIDENCE:,} characters; give the part that matters")
 
 
-def _judge_sentence(statement: str, evidence: Evidence, models: Models | None) -> Verdict:
+def _judge_sentence(statement: str, whole: str, evidence: Evidence, models: Models | None) -> Verdict:
     chosen = evidence.select(statement)
     supports = _supports(statement, evidence, chosen)
     doubts = [*_inexact(statement, evidence, chosen, supports[0]), *_overlooked(supports, evidence, chosen)]
+    doubts = [one for one in doubts if not one.unless_said or not set(stems(whole)) >= set(stems(one.unless_said))]
     quotes = _quotes(statement, evidence, chosen, supports[0])
     reasons = [doubt.reason for doubt in doubts]
     if not models:

@@ -58,6 +58,7 @@ def imported(given: Import) -> str:
     lines = [
         dim(f"skipped {line(problem.path).rpartition('/')[2]}: {line(problem.reason)}") for problem in given.skipped
     ]
+    lines += map(claim_views.conflict, given.conflicts)
     unchanged = f"; {given.unchanged:,} unchanged" * bool(given.unchanged)
     return "\n".join(
         [*lines, f"Imported {counted(given.claims, 'claim')} and {counted(given.sources, 'source')}{unchanged}."]

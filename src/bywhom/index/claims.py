@@ -105,6 +105,10 @@ class ClaimIndex:
         numbers = [number for number, log, clock in rows if clock > clocks.get(log, 0)]
         return (self.numbered(numbers[n : n + _PAGE]) for n in range(0, len(numbers), _PAGE))
 
+    def latest_by(self, writer: str | None, limit: int) -> list[Entry]:
+        own = "SELECT number FROM entries WHERE kind = 'claim' AND writer = ? ORDER BY clock DESC LIMIT ?"
+        return self._entries("entries e", f"e.number IN ({own})", [writer, limit])
+
     def count(self) -> int:
         """Equal claims count as one, and those that were superseded or forgotten count too."""
         distinct = f"SELECT DISTINCT key, kind, audience FROM claims e WHERE {self._visible}"
@@ -132,7 +136,7 @@ class ClaimIndex:
     def first_mention(self, name: str, kind: str | None) -> Entry | None:
         """With this kind; or, given None, with any kind but the empty one."""
         sql = f"""SELECT number FROM mentions m CROSS JOIN entries e ON number = claim WHERE name = ?
-            AND m.kind {"!=" if kind is None else "="} ? AND {self._visible} ORDER BY clock, writer, place LIMIT 1"""
+            AND m.kind {"!=" if kind is None else "="} ? AND {self._visible} ORDER BY m.clock, writer, place LIMIT 1"""
         return next(iter(self.numbered([self._db.value(sql, [name, kind or "", *self._audiences])])), None)
 
     def has_entities(self) -> bool:

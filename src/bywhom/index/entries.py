@@ -46,7 +46,7 @@ def _add_claim(database: Database, number: int, operation: Operation, body: Clai
     database.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)", row)
     names = body.names
     for kind, name in names:
-        database.run("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", (fold(name), kind, number))
+        database.run("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?)", (fold(name), kind, operation.clock, number))
     for change in body.changes:
         for end in (change.entity, change.target if change.is_naming else None):
             if end:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from bywhom.index.claims import ClaimIndex
 from bywhom.index.database import Database, is_unwritable
+from bywhom.index.erased import ErasedIndex
 from bywhom.index.follower import Follower
 from bywhom.index.schema import SCHEMA
 from bywhom.ledger import Blobs, Log, Operation
@@ -47,6 +48,7 @@ class Index:
     def __init__(self, root: Path, log: Log, blobs: Blobs) -> None:
         self.database = self._db = Database(root / "cache" / "index.sqlite", SCHEMA)
         self._follower = Follower(self._db, log, blobs)
+        self.erased = ErasedIndex(self._db)
 
     def catch_up(self, progress: Progress | None = None) -> None:
         try:
@@ -90,10 +92,10 @@ class Index:
         gone = "SELECT 1 FROM replaced r WHERE r.audience = ?2 AND r.id = s.id"
         return [id for (id,) in self._db.rows(f"{held} AND NOT EXISTS ({gone}) ORDER BY id", (origin, audience))]
 
-    def successors(self, id: str, audience: str) -> list[str]:
-        """The versions and removals that replace a source."""
-        later = "SELECT successor FROM replaced WHERE audience = ? AND id = ? ORDER BY recorded, successor"
-        return [successor for (successor,) in self._db.rows(later, (audience, id))]
+    def successors(self, ids: Iterable[str], audience: str) -> list[str]:
+        """The versions and removals that replace these sources."""
+        later = f"SELECT successor FROM replaced WHERE audience = ? AND id IN {_LISTED} ORDER BY recorded, successor"
+        return [successor for (successor,) in self._db.rows(later, (audience, _json(ids)))]
 
     def lineage(self, source: Source) -> list[str]:
         """The id of every version of a source, at its own origin and at any that it was moved from or to."""
@@ -231,26 +233,12 @@ class Index:
     def keep_checkpoint(self, source: Source, position: int) -> None:
         self._db.run("INSERT OR REPLACE INTO checkpoints VALUES (?, ?)", (source.id, position))
 
-    # Erasing
+    # Operations
 
-    def is_erased(self, id: str, audience: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM blanks WHERE audience = ? AND id = ?", (audience, id)))
-
-    def holders(self, blob: str, audience: str | None) -> list[str]:
-        """The sources, in one audience or in all, whose text or original this is."""
-        held = "SELECT id FROM sources WHERE ?1 IN (text, original) AND audience = coalesce(?2, audience)"
-        return [id for (id,) in self._db.rows(held, (blob, audience))]
-
-    def keys_but_for(self, ids: Iterable[str]) -> set[int]:
-        """The vectors that are still needed once these events have gone."""
-        gone = "(SELECT value FROM json_each(?1))"
-        kept = f"""SELECT key FROM passages WHERE event NOT IN {gone}
-            UNION SELECT key FROM claims CROSS JOIN entries USING (number) WHERE id NOT IN {gone}"""
-        return {key for (key,) in self._db.run(kept, [_json(ids)])}
-
-    def lingering(self) -> list[tuple[str, str]]:
-        """The audience and id of each erased event whose body is still in a log."""
-        return self._db.rows("SELECT audience, id FROM blanks WHERE lingers")
+    def has_operations(self, hashes: Iterable[str]) -> set[str]:
+        return {
+            one for (one,) in self._db.rows(f"SELECT hash FROM operations WHERE hash IN {_LISTED}", [_json(hashes)])
+        }
 
     # Totals
 

@@ -64,7 +64,8 @@ SCHEMA = (
         clock INTEGER NOT NULL)""",
     "CREATE INDEX claims_by_key ON claims (key)",
     "CREATE INDEX claims_by_kind ON claims (kind, date, clock, key)",
-    "CREATE TABLE mentions (name TEXT, kind TEXT, claim INTEGER, PRIMARY KEY (name, kind, claim)) WITHOUT ROWID",
+    """CREATE TABLE mentions (
+        name TEXT, kind TEXT, clock INTEGER, claim INTEGER, PRIMARY KEY (name, kind, clock, claim)) WITHOUT ROWID""",
     "CREATE TABLE slots (name TEXT, slot TEXT, claim INTEGER, PRIMARY KEY (name, slot, claim)) WITHOUT ROWID",
     "CREATE TABLE paths (stem TEXT, claim INTEGER, PRIMARY KEY (stem, claim)) WITHOUT ROWID",
     """CREATE VIRTUAL TABLE claim_words USING fts5 (

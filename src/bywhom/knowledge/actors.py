@@ -8,7 +8,7 @@ from bywhom.records import Actor
 from bywhom.repository import git
 
 # Variables that each host sets for the commands that it runs.
-_AGENTS = {
+AGENTS = {
     "CLAUDECODE": "claude-code",
     "CODEX_THREAD_ID": "codex",
     "CODEX_SANDBOX": "codex",
@@ -19,7 +19,7 @@ _AGENTS = {
 
 
 def running_agent() -> str | None:
-    return next((name for variable, name in _AGENTS.items() if os.environ.get(variable)), None)
+    return next((name for variable, name in AGENTS.items() if os.environ.get(variable)), None)
 
 
 def current_actor(chosen: str, agent: str | None, door: str) -> Actor:

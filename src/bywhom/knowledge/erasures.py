@@ -22,12 +22,15 @@ class Erasures:
         lifted = {id for mark in marks for id in mark.named("retracts")}
         self._bars = [(e.id, e.body.key, set(e.body.fingerprints)) for e in entries if e.id not in lifted]
 
+    def __bool__(self) -> bool:
+        return bool(self._bars)
+
     def require_absent(self, origin: str) -> None:
         if id := self.barring(origin, None):
             raise Erased(f"it was erased, and is not taken in again; `bywhom forget {id[:8]}` allows that")
 
     def without_erased(self, origin: str, messages: Iterable[Message]) -> Iterable[Message]:
-        return _Kept(self, origin, messages) if self._bars else messages
+        return _Kept(self, origin, messages) if self else messages
 
     def barring(self, origin: str, message: str | None) -> str | None:
         return next((id for id, key, known in self._bars if fingerprint(key, origin, message) in known), None)

@@ -16,7 +16,7 @@ _INITIALS = re.compile(r"((?:[\w-]+ ){2,7})\(([A-Z]{2,7})\)")
 _BOTH = re.compile(r"(?:^|, )(?:[Tt]he )?(.{1,60}?) and (?:the )?(.{1,60}?) are (?:one and )?the same\b(?! \w+ as)")
 _DOUBT = re.compile(
     r"\?|\b(?:not|never|no|if|whether|might|may|could|should|would|will|maybe|perhaps|probably|think|wrongly"
-    r"|mistaken\w*|unlike|propos\w+)\b|n['’]t",
+    r"|mistaken\w*|unlike|propos\w+|heard?|told|says?|said|claims?|apparently|supposedly|rumou?r\w*|guess|seems?)\b|n['’]t",
     re.IGNORECASE,
 )
 _MOST_WORDS = 5

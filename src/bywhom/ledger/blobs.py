@@ -3,14 +3,24 @@
 import hashlib
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from bywhom.errors import writing
 from bywhom.ledger.disk import flush_folder, write_whole
 
 Shelf = Literal["texts", "originals"]
 
-_NAME = re.compile(r"[0-9a-f]{64}")
+NAME = re.compile(r"[0-9a-f]{64}")
+
+
+class Blob(NamedTuple):
+    shelf: Shelf
+    audience: str
+    name: str
+
+    @property
+    def place(self) -> str:
+        return Blobs.place(*self)
 
 
 class Blobs:
@@ -32,14 +42,14 @@ class Blobs:
     def get(self, shelf: Shelf, audience: str, name: str) -> bytes | None:
         """The content, or None if it is missing or is not what its name says."""
         try:
-            content = (self._root / self.place(shelf, audience, name)).read_bytes() if _NAME.fullmatch(name) else None
+            content = (self._root / self.place(shelf, audience, name)).read_bytes() if NAME.fullmatch(name) else None
         except OSError:
             return None
         return content if content is not None and self.name(content) == name else None
 
     def remove(self, shelf: Shelf, audience: str, name: str) -> None:
         path = self._root / self.place(shelf, audience, name)
-        if _NAME.fullmatch(name) and path.exists():
+        if NAME.fullmatch(name) and path.exists():
             with writing(self._root):
                 path.unlink()
                 flush_folder(path.parent)

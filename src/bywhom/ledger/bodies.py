@@ -1,6 +1,6 @@
 """The body of each kind of event. Fields that a later version adds are ignored here, and kept in the log."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -10,6 +10,8 @@ from bywhom.records import Column
 
 Name = tuple[str, str]
 """An entity's kind, which may be empty, and its name."""
+
+_Offset = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 
 
 class SourceBody(msgspec.Struct, omit_defaults=True):
@@ -23,7 +25,7 @@ class SourceBody(msgspec.Struct, omit_defaults=True):
     status: str | None = None
     text: str | None = None
     original: str | None = None
-    sections: list[tuple[int, int, str, str]] = []
+    sections: list[tuple[_Offset, _Offset, str, str]] = []
     since: str | None = None
     fields: dict[str, str] = {}
     columns: list[Column] = []
@@ -41,7 +43,7 @@ class RemovalBody(msgspec.Struct):
 class MessageBody(msgspec.Struct, omit_defaults=True):
     """Refs: `source`, its conversation. Each message is an event of its own, so that it can be erased alone."""
 
-    position: int
+    position: _Offset
     locator: str
     text: str
     speaker: str | None = None

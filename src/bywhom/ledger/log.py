@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 SEGMENT_BYTES = 1 << 20
 
 _LOCK_SECONDS = 120
-_WRITER = re.compile(r"[0-9a-f]{16}")
+WRITER = re.compile(r"[0-9a-f]{16}")
 
 
 class Segment(NamedTuple):
@@ -111,9 +111,14 @@ class Log:
         """This copy's writer. A copied store must not go on with its original's log, so an id holds only in place."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             saved = json.loads((self._root / "local" / "writer").read_bytes())
-            if saved["place"] == self._place() and _WRITER.fullmatch(saved["id"]):
+            if saved["place"] == self._place() and WRITER.fullmatch(saved["id"]):
                 return str(saved["id"])
         return None
+
+    def disown(self) -> None:
+        """Another copy writes under this one's id, so the next write takes a new one."""
+        with writing(self._root):
+            (self._root / "local" / "writer").unlink(missing_ok=True)
 
     def set_aside(self) -> list[Path]:
         return sorted((self._root / "local" / "torn").glob("*"))

@@ -176,7 +176,7 @@ def page(limit: int | None, offset: int) -> tuple[int, int | None]:
 
 def _current(store: Store) -> Store:
     """An erasure that was interrupted, or that came from another copy, is finished here."""
-    if erased := store.current().lingering():
+    if erased := store.current().erased.lingering():
         from bywhom.upkeep.erase import scrub
 
         try:

@@ -103,7 +103,7 @@ class ClaimSearch:
         index, present = self.book.index, [term for term, count in counts.items() if count]
         numbers = index.with_phrase(terms(text)[:_MOST_TERMS], most) + index.with_all(present, most)
         numbers += index.with_any([term for term in present if counts[term] < _COMMON], most)
-        return numbers if len(set(numbers)) >= most // 4 else numbers + index.with_any(present, most)
+        return numbers if len(set(numbers)) >= _CANDIDATES // 4 else numbers + index.with_any(present, most)
 
     def _is_wanted(self, life: Life, seen: Filter, relied_on: bool) -> bool:
         if life.is_retracted or life.is_resolution or life.marks("retraction", "shares"):

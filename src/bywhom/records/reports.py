@@ -35,6 +35,16 @@ class Import:
     unchanged: int = 0
     skipped: list[Problem] = field(default_factory=list)
     failed: list[Problem] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    """Those that an export brought."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    operations: int = 0
+    sources: int = 0
+    claims: int = 0
+    erasures: int = 0
 
 
 @dataclass(frozen=True)

@@ -91,17 +91,19 @@ def _changed(path: str, lines: list[str], old: list[str], statement: str) -> Reg
     if best is None or likeness(best) < _ALIKE:
         return None
     new = lines[slice(*best)]
-    before, after = (_bearing(part, set(stems(statement))) for part in (old, new))
+    said = set(stems(statement)).intersection(stems("\n".join(old)))
+    least = len(said) if any(said.issubset(stems(line)) for line in old) else 1
+    before, after = (_bearing(part, said, max(least, 1)) for part in (old, new))
     return Region(path, best[0] + 1, best[0] + len(new), "\n".join(new), bool(before) and before == after)
 
 
-def _bearing(lines: list[str], wanted: set[str]) -> list[str]:
-    """The lines that share a word with the statement, and the code indented under them."""
+def _bearing(lines: list[str], wanted: set[str], least: int) -> list[str]:
+    """The lines that share so many words with the statement, and the code indented under them."""
     found, depth = [], None
     for line in filter(str.strip, lines):
         indent = len(line) - len(line.lstrip())
         under = depth is not None and indent > depth
-        named = bool(wanted.intersection(stems(line)))
+        named = len(wanted.intersection(stems(line))) >= least
         depth = depth if under else indent if named else None
         if named or (under and not line.lstrip().startswith(("#", "//"))):
             found.append(_squeezed(line))

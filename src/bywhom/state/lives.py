@@ -132,6 +132,15 @@ class Lives:
             front = self.entries(ids)
         return False
 
+    def is_opposed(self, resolution: Life) -> bool:
+        """Whether it keeps one side of a conflict, and another that it did not know of keeps the other."""
+        kept, sides = (set(resolution.entry.named(role)) for role in ("upholds", "resolves"))
+        others = (mark for life in self.named(sides - kept if kept else ()) for mark in life.marks("claim", "upholds"))
+        return any(
+            kept.intersection(other.entry.named("resolves")) and not self.knew(resolution.entry, other.entry)
+            for other in self.of(others)
+        )
+
     def happened(self, entry: Entry) -> bool:
         """A first citation and a conflict belong to their claims, whenever they were recorded."""
         if not self._as_of or entry.kind == "conflict" or (entry.kind == "citation" and not entry.named("citation")):

@@ -1,7 +1,7 @@
 """Which of the claims that set one property, or one link, holds. It depends on what each writer had seen."""
 
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, filterfalse
 
 from bywhom.index.entries import slot_of
 from bywhom.language.terms import fold
@@ -73,7 +73,7 @@ class Slots:
 
     def _overruled(self, bid: Bid) -> str | None:
         """By a resolution, which takes from the losing claim only the slots that it shares with the winner."""
-        for resolution in self._lives.of(bid.life.marks("claim", "overrules")):
+        for resolution in filterfalse(self._lives.is_opposed, self._lives.of(bid.life.marks("claim", "overrules"))):
             for kept in self._lives.named(resolution.entry.named("upholds")):
                 rivals = (Bid(kept, change) for change in _competing(kept))
                 if any(self.slot(r.change) == self.slot(bid.change) and r.value != bid.value for r in rivals):

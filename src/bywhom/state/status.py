@@ -36,7 +36,9 @@ class Statuses:
     def successors(self, life: Life) -> list[str]:
         """Those that supersede it, even if erased: by name, as its shared copy, or by setting all that it set."""
         marks = life.marks("claim", "supersedes")
-        named = [new.id for new in self._lives.of(marks) if new.weight >= life.weight]
+        named = [
+            new.id for new in self._lives.of(marks) if new.weight >= life.weight and not self._lives.is_opposed(new)
+        ]
         named += [mark.id for mark in (*marks, *life.marks("claim", "outdates")) if not mark.body]
         named += [id for mark in life.marks("retraction", "shares") for id in mark.named("copy")]
         winners = [bid.replaced_by for bid in self._slots.of(life)]
@@ -104,4 +106,5 @@ class Statuses:
     def _resolved(self, ours: list[Life], theirs: list[Life]) -> bool:
         resolutions = self._lives.of(mark for life in ours for mark in life.marks("claim", "resolves"))
         ids = {life.id for life in theirs}
-        return any(not one.is_retracted and ids.intersection(one.entry.named("resolves")) for one in resolutions)
+        standing = (one for one in resolutions if not one.is_retracted and not self._lives.is_opposed(one))
+        return any(ids.intersection(one.entry.named("resolves")) for one in standing)

@@ -51,7 +51,7 @@ class Support:
                 locator, warning = self._in_tree(self._tree, body, life.body.statement)
             elif body.label == GONE:
                 warning = "; ".join(body.reasons) or "its evidence has changed"
-            elif source and not body.path and self._today and self._index.successors(source.id, source.audience):
+            elif source and not body.path and self._today and self._index.successors([source.id], source.audience):
                 warning = f"{source.title} has changed, and `bywhom consolidate` has not checked this again"
             self._citations[first.id] = Citation(
                 source, locator, body.quote, body.start, body.end, body.speaker, body.date, warning, life.id

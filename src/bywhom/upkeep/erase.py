@@ -1,7 +1,7 @@
 """Erases for good. The erasure is recorded first, so that one which is interrupted can be finished."""
 
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from bywhom.errors import InvalidInput, writing
@@ -37,19 +37,34 @@ def erase(store: Store, target: Target, actor: Actor, message: str | None, reaso
 def _erase(store: Store, actor: Actor, target: Target, message: str | None, reason: str | None) -> Erasure:
     with store.log.locked():
         store.current()
-        reach, ids = _reach(store, target, message), {}
-        remaining = _remaining(reach)
-        # Each audience has its own erasure, which names nothing of another's.
-        for audience in sorted(set(reach.events.values())):
-            key = secrets.token_hex(16)
-            prints = sorted(fingerprint(key, origin, part) for held, origin, part in reach.places if held == audience)
-            body = ErasureBody(reason if audience == target.audience else None, key, prints)
-            event = event_of(body, erases=[id for id, held in reach.events.items() if held == audience])
-            store.log.append(audience, actor, [event], store.index.clock(audience))
-            ids[audience] = event.id
+        reach = _reach(store, target, message)
+        remaining, id = _remaining(reach), _record(reach, actor, {target.audience: reason})[target.audience]
         scrub(store, [(audience, id) for id, audience in reach.events.items()])
-    id = ids[target.audience]
     return Erasure(id, True, list(reach.events), [], reach.messages, [], remaining, actor.person, lines.now(), reason)
+
+
+def follow_up(store: Store, actor: Actor, suspects: Collection[str] | None, spared: str | None) -> None:
+    """After an arrival, finishes the erasures that came, and extends all to what was made of their text elsewhere."""
+    with store.log.locked():
+        erased = store.current().erased.lingering()
+        reach = Reach(store, store.book())
+        reach.aftermath(suspects)
+        _record(reach, actor, dict.fromkeys(reach.events.values(), "it rested on what was erased in another copy"))
+        if erased := [*erased, *((audience, id) for id, audience in reach.events.items())]:
+            scrub(store, erased, spared)
+
+
+def _record(reach: Reach, actor: Actor, reasons: Mapping[str, str | None]) -> dict[str, str]:
+    """Each audience has its own erasure, which names nothing of another's. It gives their ids."""
+    store, ids = reach.store, {}
+    for audience in sorted(set(reach.events.values())):
+        key = secrets.token_hex(16)
+        prints = sorted(fingerprint(key, origin, part) for held, origin, part in reach.places if held == audience)
+        body = ErasureBody(reasons.get(audience), key, prints)
+        event = event_of(body, erases=[id for id, held in reach.events.items() if held == audience])
+        store.log.append(audience, actor, [event], store.index.clock(audience))
+        ids[audience] = event.id
+    return ids
 
 
 def lift(store: Store, actor: Actor, id: str) -> Erasure | None:
@@ -61,7 +76,7 @@ def lift(store: Store, actor: Actor, id: str) -> Erasure | None:
     return receipt(found[0])
 
 
-def scrub(store: Store, erased: Collection[tuple[str, str]]) -> None:
+def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None = None) -> None:
     """Takes these events' bodies out of the logs, and their blobs, vectors and rows out of every other file."""
     with store.log.locked(), writing(store.path):
         changed: dict[Segment, bytes] = {}
@@ -73,7 +88,7 @@ def scrub(store: Store, erased: Collection[tuple[str, str]]) -> None:
                 changed[segment] = blanked
         # Blobs go first, since only the bodies say which they are.
         for shelf, audience, name in blobs:
-            if {(audience, id) for id in store.index.holders(name, audience)} <= set(erased):
+            if {(audience, id) for id in store.index.erased.holders(name, audience)} <= set(erased):
                 store.blobs.remove(shelf, audience, name)
         drafts = (
             path for name in ("ledger", "texts", "originals") for path in (store.path / name).rglob(f".*{DRAFT_SUFFIX}")
@@ -100,7 +115,7 @@ def _remaining(reach: Reach) -> list[str]:
     for source in reach.sources:
         name = index.blobs_of(source)[0]
         copies = (
-            [one for id in index.holders(name, None) for one in index.with_id(id, reach.store.audiences)]
+            [one for id in index.erased.holders(name, None) for one in index.with_id(id, reach.store.audiences)]
             if name
             else []
         )
@@ -139,7 +154,7 @@ def _blanked(content: bytes, ids: set[str], audience: str, blobs: set[tuple[Shel
 
 def _drop_vectors(store: Store, ids: set[str]) -> None:
     """Those of every model that was ever used, since a vector says much of its text."""
-    wanted = store.index.keys_but_for(ids)
+    wanted = store.index.erased.keys_but_for(ids)
     for path in (store.path / "cache").glob("*.sqlite"):
         if path.stem != "index":
             vectors = Vectors(store.path, path.stem)

@@ -25,7 +25,7 @@ def import_folder(given: object, recorder: Recorder, adding: Adding) -> Import:
         if adding.audience or exported == store.path.resolve():
             raise InvalidInput("an export keeps its audiences" if adding.audience else f"{given} is this very store")
         recorder.prepare(next(iter(store.audiences or ()), TEAM))
-        return restore(store, exported)
+        return restore(store, recorder.actor, exported)
     report = adding.places([folder])
     prefix = Origins().of(folder / "_")[:-1] if folder.is_dir() else Origins().of(folder)
     origins = [origin for origin, _ in store.index.origins_under(prefix, audience)] if store.exists else []

@@ -1,9 +1,11 @@
 """Everything that must go with a source, a message or a claim, so that none of its words are left."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from bywhom.errors import InvalidInput, NotFound
 from bywhom.index import Entry
+from bywhom.knowledge.erasures import Erasures
 from bywhom.records import Source
 from bywhom.state import Book, Life
 from bywhom.store import Store
@@ -47,6 +49,32 @@ class Reach:
         for life in self.book.lives.saying(entry.body.statement):
             self._take(life.entry)
         return None
+
+    def aftermath(self, suspects: Collection[str] | None) -> None:
+        """What other copies made of erased things before they knew. `suspects` are sources to look at; None is all."""
+        index, erasures = self.store.index, self.book.index.of_kind("erasure")
+        erased = {id: entry.audience for entry in erasures for id in entry.named("erases")}
+        self.events = erased | index.erased.messages_of(erased)
+        self._follow(list(self.events))
+        for entry in self.book.lives.entries(erased):
+            if entry.kind == "citation":
+                self._after_citation(entry)
+        for audience in {entry.audience for entry in erasures}:
+            moved = index.successors([id for id, held in erased.items() if held == audience], audience)
+            for source in (one for id in moved for one in index.with_id(id, (audience,))):
+                self.source(source)
+            self._barred(audience, suspects)
+        self.events = {id: audience for id, audience in self.events.items() if id not in erased}
+
+    def _barred(self, audience: str, suspects: Collection[str] | None) -> None:
+        """They bring no fingerprint of their own, so that lifting the first erasure is enough."""
+        index, bars = self.store.index, Erasures(self.store.index.claims((audience,)))
+        given = (one for id in suspects or () for one in index.with_id(id, (audience,)))
+        for source in () if not bars else index.every_version((audience,)) if suspects is None else given:
+            for message in [None] if bars.barring(source.origin, None) else index.message_ids(source):
+                if bars.barring(source.origin, message):
+                    self.source(source, message)
+        self.places = {place for place in self.places if place[0] != audience or not bars.barring(*place[1:])}
 
     def _take(self, entry: Entry) -> None:
         if entry.id in self.events or not entry.body:

@@ -26,15 +26,16 @@ def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str 
     old = claim_named(book, id)
     new = proposal({**given, "supersedes": old.id}, old.body.kind, recorder.store.tree)
     body, was = new.body, _as_it_stands(book, old)
-    if not body.changes:
-        for change in was.changes:
-            value = fold(change.value or "")
-            if value and value in fold(was.statement) and value not in fold(body.statement):
-                raise InvalidInput(
-                    f"{old.id[:8]} also sets {change.name} to {change.value}; "
-                    f"give the right value, as in --set {change.entity[1]}.{change.name}=VALUE"
-                )
-    for name in ("reason", "about", "changes", "paths", "references"):
+    given_anew = set(map(book.slots.slot, body.changes))
+    for change in (change for change in was.changes if book.slots.slot(change) not in given_anew):
+        value = fold(change.value or "")
+        if value and value in fold(was.statement) and value not in fold(body.statement):
+            raise InvalidInput(
+                f"{old.id[:8]} also sets {change.name} to {change.value}; "
+                f"give the right value, as in --set {change.entity[1]}.{change.name}=VALUE"
+            )
+        body.changes.append(change)
+    for name in ("reason", "about", "paths", "references"):
         setattr(body, name, getattr(body, name) or getattr(was, name))
     for name in ("expires", "review"):
         if not book.statuses.has_passed(date := getattr(was, name)):

@@ -98,6 +98,8 @@ class Composer:
         for life in [*old, *self._book.lives.named(draft.refs.get("overrules", ()))]:
             self._require_replaceable(life, weight, imported=body.via == "import")
         fellows = [mark.id for life in old for mark in life.marks("claim", "supersedes")]
+        sides = self._book.lives.named(draft.refs.get("resolves", ()))
+        fellows += [mark.id for life in sides for mark in life.marks("claim", "resolves")]
         claim = event_of(body, **draft.refs, saw=list(dict.fromkeys([*self._seen(body), *fellows])))
         events = [claim]
         for exhibit in draft.exhibits:

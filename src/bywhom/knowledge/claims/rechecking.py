@@ -108,7 +108,7 @@ class Rechecker:
     def _latest_version(self, source: Source) -> Source | None:
         """Through edits and moves, and to a file that was removed and has come back."""
         index, audience, passed = self._store.index, source.audience, {source.id}
-        while later := [id for id in index.successors(source.id, audience) if id not in passed]:
+        while later := [id for id in index.successors([source.id], audience) if id not in passed]:
             passed.update(later)
             versions = [found for id in later for found in index.with_id(id, (audience,))]
             versions = versions or [one for one in index.versions(source.origin, (audience,)) if one.current]

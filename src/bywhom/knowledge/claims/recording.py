@@ -16,6 +16,7 @@ from bywhom.knowledge.claims.exhibits import Exhibit, Text, cited_code, examine,
 from bywhom.knowledge.claims.proposals import Proposal, claim_kind, concerning, in_utc, is_future, proposal
 from bywhom.knowledge.claims.refusals import Refusals
 from bywhom.knowledge.claims.writer import Writer
+from bywhom.knowledge.erasures import Erasures
 from bywhom.language.secrets import MASK
 from bywhom.ledger import create_store
 from bywhom.places import home
@@ -139,6 +140,7 @@ class Recorder:
 
     def _take_in(self, text: Text) -> None:
         assert text.file
+        Erasures(self.store.book().index).require_absent(text.origin)
         self.add(text.file, text.audience)
         versions = (one for one in self.store.index.versions(text.origin, (text.audience,)) if one.current)
         for stored in (stored_text(self.store, version) for version in versions):
