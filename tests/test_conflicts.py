@@ -31,6 +31,8 @@ def test_opposite_rules_are_both_kept_and_shown_as_a_conflict(memory):
     [
         ("Run the linter", "Do not skip the linter"),
         ("Ola maintains auth", "Ola maintains search"),
+        ("The app runs on iOS.", "The app runs on Android."),
+        ("Tests must never touch the network.", "Olga triages flaky tests."),
         ("Alice owns billing", "Bob owns search"),
         ("Staging keeps logs for 7 days.", "Production keeps logs for 90 days."),
     ],
@@ -38,6 +40,20 @@ def test_opposite_rules_are_both_kept_and_shown_as_a_conflict(memory):
 def test_compatible_claims_are_both_current(memory, pair):
     assert [claim.status for claim in memory.record([{"statement": one} for one in pair])] == ["current", "current"]
     assert memory.conflicts() == []
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Our only paging tool is PagerDuty.", "Our only paging tool is Opsgenie."),
+        ("Run migrations before the deploy.", "Run migrations after the deploy."),
+        ("Certificates are renewed automatically.", "Certificates are renewed manually."),
+        ("We dropped support for Safari 14.", "Safari 14 is still a fully supported browser."),
+    ],
+)
+def test_other_values_opposites_and_other_words_conflict(memory, pair):
+    assert [claim.status for claim in memory.record([{"statement": one} for one in pair])] == ["disputed", "disputed"]
 
 
 @pytest.mark.models

@@ -19,10 +19,14 @@ CHECKER = "conflict rules 1"
 _MOST_SENTENCES, _LONGEST_SENTENCE = 4, 400
 # The entailment model's probability of a contradiction: read the likelier way round, and the other.
 _SURE, _LIKELY = 0.9, 0.5
+# Both ways round, where code cannot name the point on which they differ.
+_CERTAIN = 0.993
 # That one entails the other, once they are given the same figure. For a paraphrase the model gives little more.
 _OTHERWISE_THE_SAME, _SURELY_THE_SAME = 0.05, 0.3
 
+_AFFIRMING = {"not": "", "never": "", "no": "", "without": "with", "nobody": "somebody"}
 _DENIED, _FIGURES = "one denies what the other says", "they give different figures for one thing"
+_AT_ODDS = "they say things of one subject that cannot both hold"
 _STATES, _VALUES = "they give one thing opposite states", "they give one thing different values"
 
 # A thing is at one of these stages at a time.
@@ -37,17 +41,33 @@ _ADDITIVE = keys_of(
     """support depend call include contain maintain review own lead manage handle offer accept expose translate need
     provide serve send read talk connect integrate work know like test check monitor track log import export cover
     allow block add publish post notify approve attend sell speak act ask mentor join fix commit validate alert
-    tag label mark issue verify show"""
+    tag label mark issue verify show answer capture ingest contribute collect record process receive watch scan report
+    display emit consume speak teach help join"""
 )
 # These only say where or how a thing is, so any two of them may be about one attribute.
 _GENERAL = keys_of("use store keep live host write run sit locate go follow choose pick prefer key set name has")
 _HOLDING = keys_of("own lead head chair")
 _ONLY = re.compile(r"\b(?:sole(?:ly)?|only|exclusively|single|one(?! of)|purely|entirely|primary|default|all)\b", re.I)
-_ALSO = re.compile(r"\b(?:also|too|as well|in addition|(?:can|may)\b(?!.* up to ))")
+_PLATFORM = re.compile(r"\b(?:on|for) (?:Linux|Windows|macOS|iOS|Android|Chrome|Firefox|Safari|ARM|x86)\b", re.I)
+_ALSO = re.compile(r"\b(?:also|too|as well|in addition|(?:can|may)(?!.* up to ))\b")
 _BOUND = re.compile(r"\b(?:at least|at most|or (?:later|more|less|newer|above|higher)|under|over|within)\b", re.I)
 _QUALIFIED = re.compile(
     r"\b(?:without|unless|only|some|sometimes|optional|not (?:all|always|every|need|require))", re.I
 )
+_THE_ONE = re.compile(
+    r"\b(?:default|only|sole|primary|single)\b.* (?:is|are) (?:the |an? )?_ ?$|^_ is (?:the|our) (?:default|only|sole"
+    r"|primary|single)\b",
+    re.IGNORECASE,
+)
+_ALTERNATIVES = [
+    keys_of(words)
+    for words in (
+        "hourly daily nightly weekly fortnightly biweekly monthly quarterly yearly",
+        "keep drop discard delete ignore omit skip use include",
+        "first last",
+        "american british",
+    )
+]
 _ROLE = re.compile(r"\b(?:is|are) (?:the|our|an?|on|in|one of|[A-Z]\w+)\b|\b(?:acts?|doubles?|serves?) as\b")
 
 
@@ -76,6 +96,9 @@ class _Pair(Differences):
     def reason(self) -> str | None:
         if not self._have_one_topic():
             return None
+        return self._by_their_words() or (_AT_ODDS if self._are_at_odds() else None)
+
+    def _by_their_words(self) -> str | None:
         negative = self._a.is_negative or self._b.is_negative
         if self.clashes:
             return _FIGURES if not self.is_opposed and not negative and self._figures_clash() else None
@@ -83,8 +106,17 @@ class _Pair(Differences):
             return (_STATES if self.is_opposed else _DENIED) if self._signs_clash() else None
         if self.is_opposed or negative or not all(side.own for side in self.sides) or _ALSO.search(self._both):
             return None
+        if self._name_the_one() or self._are_alternatives():
+            return _VALUES
         reason = _STATES if self._are_stages() else _VALUES if self._is_one_choice() else None
         return reason if reason and self._model_objects() else None
+
+    def _are_at_odds(self) -> bool:
+        """Worded differently, with no two words that stand in one place, as two subjects or two scopes would."""
+        fewest = min(len(side.clause.keys) for side in self.sides)
+        if self.contrasts or self.shared < max(2, fewest / 2) or self._same_words:
+            return False
+        return not all(side.figures for side in self.sides) and self._model_objects(_CERTAIN, _CERTAIN)
 
     def _have_one_topic(self) -> bool:
         """ADR-11 and ADR-12 are two things, and so are "in 2023" and "in 2025"."""
@@ -117,7 +149,36 @@ class _Pair(Differences):
         exact = self._same_words and self.is_in_one_order and not any(side.figures for side in self.sides)
         if exact and not _QUALIFIED.search(self._both):
             return True
-        return (not self.contrasts or self._are_stages()) and self._model_objects()
+        alike = self.shared >= min(len(side.own) for side in self.sides)
+        if (alike and not self.contrasts) or self._are_stages():
+            return self._model_objects()
+        return self._is_denied_in_other_words()
+
+    def _is_denied_in_other_words(self) -> bool:
+        """One says "not", and without that word it would follow from the other, or the other from it."""
+        denying, other = sorted((self._a, self._b), key=lambda clause: not clause.is_negative)
+        if len(denying.denials) != 1 or other.denials or not self._model_objects():
+            return False
+        word = denying.denials[0]
+        if word.text not in _AFFIRMING:
+            return False
+        affirmed = " ".join(_replaced(denying, word, _AFFIRMING[word.text]).split())
+        return max(self._scores([(other.text, affirmed), (affirmed, other.text)], "entailed")) >= _SURE
+
+    def _name_the_one(self) -> bool:
+        """The same words, but for what they give as "the default" or "our only" one. Models know few such names."""
+        frames = {
+            re.sub(r"\W+", " ", side.clause.text[: side.own[0].start] + "_" + side.clause.text[side.own[-1].end :])
+            for side in self.sides
+        }
+        return len(frames) == 1 and bool(_THE_ONE.search(frames.pop()))
+
+    def _are_alternatives(self) -> bool:
+        """The same words, but for two from a set of which one is chosen."""
+        ours, theirs = ({word.key for word in side.own} for side in self.sides)
+        in_subject = any(side.own_subject for side in self.sides)
+        chosen = not in_subject and any(ours | theirs <= choices for choices in _ALTERNATIVES)
+        return chosen and not any(side.verb in _ADDITIVE for side in self.sides) and self._model_objects()
 
     def _are_stages(self) -> bool:
         """One subject, of which each says a different stage, and not each for a place of its own."""
@@ -128,7 +189,7 @@ class _Pair(Differences):
     def _is_one_choice(self) -> bool:
         """They differ in one place, which has room for only one value."""
         ours, theirs = self.sides
-        if self.contrasts > 1 or all(side.clause.values for side in self.sides):
+        if self.contrasts > 1 or all(side.figures for side in self.sides):
             return False
         if ours.own_subject and theirs.own_subject:
             return all(map(_names_a_holder, self.sides))
@@ -140,15 +201,18 @@ class _Pair(Differences):
         if only or any(word.key in _STAGES for side in self.sides for word in side.own if word is side.clause.action):
             return True
         unparsed = any(side.clause.verb is None for side in self.sides) and not self.contrasts
-        if unparsed or verbs & _ADDITIVE or (len(verbs - {None}) == 2 and not verbs <= _GENERAL):
+        listed = any(word.key in _ADDITIVE for side in self.sides for word in side.clause.words if not side.verb)
+        if unparsed or listed or all(_PLATFORM.search(side.clause.text) for side in self.sides):
+            return False
+        if verbs & _ADDITIVE or (len(verbs - {None}) == 2 and not verbs <= _GENERAL):
             return False
         return not all(map(_is_open_ended, self.sides))
 
-    def _model_objects(self) -> bool:
+    def _model_objects(self, sure: float = _SURE, likely: float = _LIKELY) -> bool:
         lower, higher = sorted(
             self._scores([(self._a.text, self._b.text), (self._b.text, self._a.text)], "contradicted")
         )
-        return higher >= _SURE and lower >= _LIKELY
+        return higher >= sure and lower >= likely
 
     def _scores(self, pairs: list[tuple[str, str]], label: str) -> list[float]:
         if not (entailer := self._models.entailer()):
@@ -160,7 +224,8 @@ def _names_a_holder(side: Side) -> bool:
     """Its own words are its whole subject, and it has a title or an ownership that two cannot share."""
     clause = side.clause
     titled = side.verb is None and re.search(r"\b(?:is|are) (?:the|our)\b", clause.text)
-    return side.own == clause.subject and bool(titled or _HOLDING & clause.keys)
+    whole = side.own == [word for word in clause.subject if word.text != "team"]
+    return whole and bool(titled or _HOLDING & clause.keys)
 
 
 def _is_open_ended(side: Side) -> bool:

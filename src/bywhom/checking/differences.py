@@ -6,14 +6,16 @@ from functools import cached_property
 
 from bywhom.checking.exact import agrees
 from bywhom.checking.roles import OPPOSITES
-from bywhom.language.clauses import Clause, Word
-from bywhom.language.stems import stem
+from bywhom.language.clauses import Clause, Word, keys_of
 
 CONTRARIES = [
     *OPPOSITES,
     *(
-        [set(map(stem, side.split())) for side in pair.split("/")]
-        for pair in ("public/private", "open/closed", "true/false", "stateless/stateful")
+        [set(keys_of(side)) for side in pair.split("/")]
+        for pair in """public/private internal,open/closed,true/false,stateless/stateful,before/after,above/below,
+        singular/plural,automatically automatic/manually manual,oldest/newest,ascending/descending,
+        uppercase/lowercase,mutable/immutable,online/offline,visible/hidden,temporary/permanent,
+        reversible/irreversible,free/paid""".split(",")
     ),
 ]
 _PREPOSITIONS = frozenset("for with in as by to into on at through via under from of".split())
@@ -127,6 +129,6 @@ def _are_opposite(x: Word, y: Word) -> bool:
 
 
 def _is_switch(word: Word, other: Word, clause: Clause) -> bool:
-    return {word.text, other.text} in ({"on", "off"}, {"up", "down"}) and bool(
+    return {word.text, other.text} in ({"on", "off"}, {"up", "down"}, {"up", "out"}, {"in", "out"}) and bool(
         re.search(rf"\b(?:is|are|switched|turned|stays?)(?: \w+)? {word.text}\b", clause.text)
     )

@@ -21,12 +21,12 @@ _FILLER = re.compile(
 _SETTLED = _words(
     r"(?:^|(?<=[,:;—] )|(?<=and )|(?<=so )|^(?:after|following|in|on|at|yesterday|today|last)\b[^,]{0,60} )"
     r"(?:we|I|the team|team)(?:['’]ve| have| has| all| just| finally)* "
-    r"(?:decided|agreed|settled|chose|chosen|picked|opted|standardi[sz]ed|voted)"
+    r"(?:decided|agreed|settled|chose|chosen|picked|opted|standardi[sz]ed|voted|committed to)(?!(?: \w+)? nothing)"
     r"|(?:we|I)(?:['’]re|['’]m| are| am|['’]ll| will)(?: be)? (?:going with|go with|sticking with|stick with"
     r"|staying (?:on|with)|switching|moving (?:to|off|away)|dropping|keeping|standardi[sz]ing|adopting|retiring)"
-    r"|(?:it['’]s|it is|it was|that['’]s|that is) (?:been )?(?:decided|settled|agreed|final|official)"
+    r"|(?:it['’]?s|it is|it was|that['’]s|that is) (?:been )?(?:decided|settled|agreed|final|official)"
     r"|^(?:final )?(?:decision|decided|agreed|settled|verdict)(?= ?[:—-])|the decision (?:on [\w ]{1,30} )?(?:is|was)"
-    r"|final (?:call|decision)|^(?:confirmed|agreed) with [\w ]{1,30}(?=:)"
+    r"|^(?:outcome|conclusion) (?:of|from) [\w ]{1,30}(?=:)|final (?:call|decision)|^(?:confirmed|agreed) with [\w ]{1,30}(?=:)"
 )
 _STANDING = _words(
     r"from (?:now|here|today) on(?:wards?)?|going forwards?|^in (?:the )?future|for future reference|henceforth"
@@ -37,6 +37,8 @@ _STANDING = _words(
     r"|not allowed)|(?:only|always|never) (?:in|on) this (?:repo\w*|project|codebase)|in (?:this|our) (?:org|company)"
     r"|across all our|(?:how|the way) we do|stick to (?:that|it)|goes for everything|^default to|keep that in mind"
     r"|I(?:['’]d| would)?(?: always| really| much| strongly| generally)* (?:prefer|rather have)|we prefer"
+    r"|(?:house|our) style|how we work|a standing \w+|keep to that|and nowhere else|everywhere in (?:this|our)"
+    r"|for everything we|in any of our|every time,? please"
     r"|I (?:never|always) want|I like [^,.]{3,40} (?:better|more) than"
 )
 # These make a rule of a command, and of nothing else: "It crashes every time" is a report.
@@ -46,12 +48,13 @@ _EACH_TIME = _words(
 )
 _QUANTIFIED = re.compile(r"\b(?:always|never)\b(?! ?(?:[.!]|$))", re.IGNORECASE)
 _OBLIGED = re.compile(
-    r"(?:all|every|any|each|new)\b(?! (?:good|done|of|time)\b)[^.,]{2,50}?"
+    r"(?:all|every(?:thing)?|any(?:thing)?|each|new)\b(?! (?:good|done|of|time)\b)[^.,]{2,50}?"
     r"\b(?:must|should|needs?|go(?:es)?|gets?|requires?|ha(?:s|ve) to|uses?|stays?|lives?|comes? with)\b"
     r"|no \w+s (?:after|before|on|in|without)\b|[\w' ./-]{3,50}s (?:must|shall|belong in)\b"
     r"|(?:we|you) (?:must|only|use|don['’]?t|do not)\b(?! (?:know|think|have|see|need|want))"
     r"|(?:prefer|avoid|only use)\b|use .*(?:, not|instead of|rather than)\b|(?:do not|don['’]?t) ever\b"
-    r"|\w+ \w+ in all\b|(?:whenever|every time) you\b[^,]+, \w",
+    r"|\w+ \w+ in all\b|(?:whenever|every time) you\b|ask me before\b|stop \w+ing\b.* (?:in|to|on) \w+ ?\w+s\b"
+    r"|[\w' ./-]{3,50}s (?:should ?n['’]?t|should not|do ?n['’]?t go)\b",
     re.IGNORECASE,
 )
 _FORBIDS = re.compile(
@@ -60,10 +63,10 @@ _FORBIDS = re.compile(
 _FOR_NOW = _words(
     r"for now|for the moment|right now|yet|(?<!effective )(?<!from )(?<!of )today|tonight|tomorrow|this (?:one|time"
     r"|once|PR|commit|branch|ticket|task|file|function|change|morning|afternoon|week|variable|test|run|session)"
-    r"|for the next|lunch|dinner|coffee|until I|while I|temporar\w+|just this|never ?mind"
+    r"|for the next|lunch|dinner|coffee|until I|while I|temporar\w+|just this|never ?mind|before the \w* ?demo|asap|by (?:eod|noon|\d+ ?[ap]m)"
 )
 _UNSURE = _words(
-    r"if (?:i|we) (?:were|had)|what if|suppose|hypothetically|imagine|maybe|perhaps|might|probably|could|leaning"
+    r"if (?:i|we) (?:were|had)|what if|suppose|hypothetically|imagine|maybe|perhaps|might|probably|could|leaning|proposal"
     r"|undecided|not sure|wonder\w*|propose|suggest\w*|consider\w*|option|(?:haven['’]t|not|never) (?:yet )?(?:decided"
     r"|agreed|settled)|I think|I guess|would"
 )
@@ -77,7 +80,7 @@ _NOT_PROSE = re.compile(
 _HAPPENS = re.compile(
     r"\b(?:always|never) (?:\w+ed|thought|knew|saw|seen|heard|been|had|got|forgets?|fails?|crash\w*|breaks?|hangs?"
     r"|returns?|shows?|works?|loads?|finish\w*|fires?|times?|seems?|happens?|takes?|ends?|completes?|arrives?|gets?"
-    r"|throws?|says?|null|empty|none|true|false|zero|red|slow|so|a|the|mind|good|nice|happy|glad|fun|great)\b",
+    r"|throws?|says?|disappoints?|null|empty|none|true|false|zero|red|slow|so|a|the|mind|good|nice|happy|glad|fun|great)\b",
     re.IGNORECASE,
 )
 _VAGUE = re.compile(
