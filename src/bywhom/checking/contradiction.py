@@ -149,7 +149,7 @@ class _Pair(Differences):
         exact = self._same_words and self.is_in_one_order and not any(side.figures for side in self.sides)
         if exact and not _QUALIFIED.search(self._both):
             return True
-        alike = self.shared >= min(len(side.own) for side in self.sides)
+        alike = self.shared >= min(2, *(len(side.own) for side in self.sides))
         if (alike and not self.contrasts) or self._are_stages():
             return self._model_objects()
         return self._is_denied_in_other_words()

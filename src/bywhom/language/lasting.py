@@ -26,7 +26,8 @@ _SETTLED = _words(
     r"|staying (?:on|with)|switching|moving (?:to|off|away)|dropping|keeping|standardi[sz]ing|adopting|retiring)"
     r"|(?:it['’]?s|it is|it was|that['’]s|that is) (?:been )?(?:decided|settled|agreed|final|official)"
     r"|^(?:final )?(?:decision|decided|agreed|settled|verdict)(?= ?[:—-])|the decision (?:on [\w ]{1,30} )?(?:is|was)"
-    r"|^(?:outcome|conclusion) (?:of|from) [\w ]{1,30}(?=:)|final (?:call|decision)|^(?:confirmed|agreed) with [\w ]{1,30}(?=:)"
+    r"|^(?:outcome|conclusion) (?:of|from) [\w ]{1,30}(?=:)"
+    r"|final (?:call|decision)|^(?:confirmed|agreed) with [\w ]{1,30}(?=:)"
 )
 _STANDING = _words(
     r"from (?:now|here|today) on(?:wards?)?|going forwards?|^in (?:the )?future|for future reference|henceforth"
@@ -63,12 +64,13 @@ _FORBIDS = re.compile(
 _FOR_NOW = _words(
     r"for now|for the moment|right now|yet|(?<!effective )(?<!from )(?<!of )today|tonight|tomorrow|this (?:one|time"
     r"|once|PR|commit|branch|ticket|task|file|function|change|morning|afternoon|week|variable|test|run|session)"
-    r"|for the next|lunch|dinner|coffee|until I|while I|temporar\w+|just this|never ?mind|before the \w* ?demo|asap|by (?:eod|noon|\d+ ?[ap]m)"
+    r"|for the next|lunch|dinner|coffee|until I|while I|temporar\w+|just this|never ?mind"
+    r"|before the \w* ?demo|asap|by (?:eod|noon|\d+ ?[ap]m)"
 )
 _UNSURE = _words(
-    r"if (?:i|we) (?:were|had)|what if|suppose|hypothetically|imagine|maybe|perhaps|might|probably|could|leaning|proposal"
-    r"|undecided|not sure|wonder\w*|propose|suggest\w*|consider\w*|option|(?:haven['’]t|not|never) (?:yet )?(?:decided"
-    r"|agreed|settled)|I think|I guess|would"
+    r"if (?:i|we) (?:were|had)|what if|suppose|hypothetically|imagine|maybe|perhaps|might|probably|could|leaning"
+    r"|proposal|undecided|not sure|wonder\w*|propose|suggest\w*|consider\w*|option"
+    r"|(?:haven['’]t|not|never) (?:yet )?(?:decided|agreed|settled)|I think|I guess|would"
 )
 _HEARSAY = _words(
     r"apparently|supposedly|heard|thinks|says|saying|said|claims|according to|blog|article|last job|old (?:job|team"
