@@ -35,7 +35,7 @@ bench: .venv/.installed bench/.peers/.installed
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,ocr]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,ocr,s3]'
 	touch $@
 
 bench/.peers/.installed: bench/requirements.txt

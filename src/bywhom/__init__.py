@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         ModelUnavailable,
         NotFound,
         OutOfDate,
+        RemoteError,
         StoreError,
         StoreTooNew,
     )
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
         Hit,
         Message,
         Problem,
+        Setting,
         Source,
         Status,
         Step,
@@ -44,7 +46,7 @@ if TYPE_CHECKING:
         Transcript,
         Verdict,
     )
-    from bywhom.records.reports import Consolidation, Erasure, Import, Skip, Table
+    from bywhom.records.reports import Consolidation, Erasure, Exchange, Import, Remote, Skip, Sync, Table, Tally
 
 __all__ = [
     "AddReport",
@@ -65,6 +67,7 @@ __all__ = [
     "Entity",
     "Erasure",
     "Evaluation",
+    "Exchange",
     "Export",
     "Finding",
     "History",
@@ -77,13 +80,18 @@ __all__ = [
     "NotFound",
     "OutOfDate",
     "Problem",
+    "Remote",
+    "RemoteError",
+    "Setting",
     "Skip",
     "Source",
     "Status",
     "Step",
     "StoreError",
     "StoreTooNew",
+    "Sync",
     "Table",
+    "Tally",
     "Task",
     "Transcript",
     "Verdict",

@@ -71,6 +71,10 @@ class StoreTooNew(StoreError):
     """The store was written in a later format than this version reads."""
 
 
+class RemoteError(BywhomError):
+    """A remote could not be reached, refused this user, or holds something else. The store is as it was."""
+
+
 class ModelUnavailable(BywhomError):
     """A model could not be downloaded, converted or loaded."""
 

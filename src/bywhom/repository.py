@@ -22,13 +22,13 @@ def git(folder: Path | None, *arguments: str, patient: bool = False) -> str:
 
 def repository_name(tree: Path) -> str:
     """Its remote's host and path, or else its folder's name."""
-    return printable(_hosted(git(tree, "config", "remote.origin.url")) or main_tree(tree).name)
+    return printable(hosted(git(tree, "config", "remote.origin.url")) or main_tree(tree).name)
 
 
 def are_different(name: str | None, other: str | None) -> bool:
     """Whether two names are surely of different repositories. A fork, or a clone with no remote, may be the same."""
-    hosted = [one.rpartition("/")[2].casefold() for one in (name, other) if one and "/" in one]
-    return len(set(hosted)) == 2
+    named = [one.rpartition("/")[2].casefold() for one in (name, other) if one and "/" in one]
+    return len(set(named)) == 2
 
 
 def printable(path: str) -> str:
@@ -36,7 +36,7 @@ def printable(path: str) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def _hosted(url: str) -> str:
+def hosted(url: str) -> str:
     """Host and path, the same over SSH and HTTPS, and without any credentials. Nothing for a remote on a disk."""
     match = re.fullmatch(r"\w[\w+]*://(?:[^/]*@)?([^/:@]+)(?::\d+)?/(.+)|(?:[^/]*@)?([^/:@]{2,}):(?!//)/?(.+)", url)
     if not match:

@@ -1,14 +1,20 @@
-"""Settings, in layers: the defaults, the user's file, the store's file, the environment. Later ones win."""
+"""Settings, in layers: the defaults, the user's file, the project's, the store's, the environment. Later ones win."""
 
 import os
+import re
 import tomllib
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from bywhom.errors import InvalidInput, writing
-from bywhom.places import home
-from bywhom.records import Limits, Setting
+from bywhom.errors import InvalidInput
+from bywhom.places import home, project_of
+from bywhom.records import PERSONAL, PRIVATE, Limits, Setting
+from bywhom.repository import git
+from bywhom.trust import Approvals, replace_text
 
+PROJECT_FILE = "bywhom.toml"
+REMOTE = "remote."
 DEFAULTS = {
     "actor": "",
     **{f"limits.{name}": str(value) for name, value in vars(Limits()).items()},
@@ -17,13 +23,24 @@ DEFAULTS = {
     "models.rerank": "cross-encoder/ms-marco-MiniLM-L6-v2",
     "models.entail": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "models.read": "deepset/roberta-base-squad2",
+    "sync.patience": "60",
 }
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), "on") | dict.fromkeys(("off", "false", "no", "0"), "off")
 
 
+# Only these count as they are committed. Any other could send data elsewhere, or choose what judges it.
+_HARMLESS = ("limits.", "sync.patience")
+_REMOTE_KEY = re.compile(rf"remote\.(?!(?:{PRIVATE}|{PERSONAL})$)[a-z0-9][a-z0-9_-]*")
+
+
 class Settings:
     def __init__(self, store: Path | None = None) -> None:
-        self._files = {"user": home() / "config.toml"} | ({"store": store / "config.toml"} if store else {})
+        self._files = {"user": home() / "config.toml"}
+        if store and (project := project_of(store)):
+            self._files["project"] = project / PROJECT_FILE
+        if store:
+            self._files["store"] = store / "config.toml"
+        self._approvals = Approvals(store or home())
 
     def __getitem__(self, key: str) -> str:
         setting = self.get(key)
@@ -33,19 +50,29 @@ class Settings:
         return Limits(**{name: int(self[f"limits.{name}"]) for name in vars(Limits())})
 
     def all(self) -> list[Setting]:
-        return [self.get(key) for key in DEFAULTS]
+        return [*map(self.get, DEFAULTS), *self.remotes()]
+
+    def remotes(self) -> list[Setting]:
+        """One for each audience that any layer names."""
+        keys = {key for path in self._files.values() for key in _read(path)}
+        prefix = _variable(REMOTE)
+        keys |= {REMOTE + name.removeprefix(prefix).lower() for name in os.environ if name.startswith(prefix)}
+        return [self.get(key) for key in sorted(keys) if _REMOTE_KEY.fullmatch(key)]
 
     def get(self, key: str) -> Setting:
-        variable = "BYWHOM_" + _known(key).upper().replace(".", "_")
-        if value := os.environ.get(variable):
+        if value := os.environ.get(variable := _variable(_known(key))):
             return Setting(key, value, variable)
+        untrusted = None
         for layer, path in reversed(self._files.items()):
             if key in (values := _read(path)):
-                return Setting(key, str(values[key]), layer)
-        return Setting(key, DEFAULTS[key], "default")
+                value = str(values[key])
+                if not self._needs_trust(layer, key) or self._approvals.has(key, value):
+                    return Setting(key, value, layer, untrusted)
+                untrusted = untrusted or value
+        return Setting(key, DEFAULTS.get(key, ""), "default", untrusted)
 
     def set(self, key: str, value: str | None, layer: str) -> Setting:
-        """Writes a value to the `user` or `store` file, or with None removes it. Returns what is then in force."""
+        """Writes a value to a layer's file, or with None removes it. Returns what is then in force."""
         import tomli_w
 
         path = self._files[layer]
@@ -55,17 +82,50 @@ class Settings:
             values[key] = _valid(key, value)
             if key.startswith("models.") and Path(value).expanduser().is_dir():
                 values[key] = str(Path(value).expanduser().resolve())
-        with writing(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(f".{os.getpid()}.tmp")
-            draft.write_text(tomli_w.dumps(values), encoding="utf-8")
-            draft.replace(path)
+        replace_text(path, tomli_w.dumps(values))
+        if value is not None and self._needs_trust(layer, key):
+            self._approvals.add([(key, values[key])])
         return self.get(key)
+
+    def trust(self, revoke: bool, dry_run: bool) -> list[Setting]:
+        """Gives the committed values that need approval, each marked as untrusted unless it then has that."""
+        committed = [
+            (key, str(value), layer)
+            for layer, path in self._files.items()
+            for key, value in _read(path).items()
+            if (key in DEFAULTS or _REMOTE_KEY.fullmatch(key)) and self._needs_trust(layer, key)
+        ]
+        if revoke and not dry_run:
+            self._approvals.revoke()
+        elif not dry_run:
+            self._approvals.add((key, value) for key, value, _ in committed)
+        return [
+            Setting(key, value, layer, None if self._approvals.has(key, value) else value)
+            for key, value, layer in committed
+        ]
+
+    def _needs_trust(self, layer: str, key: str) -> bool:
+        return not key.startswith(_HARMLESS) and (layer == "project" or (layer == "store" and self._store_is_committed))
+
+    @cached_property
+    def _store_is_committed(self) -> bool:
+        """A repository can bring a store's own file with it, or a link to one."""
+        path = self._files["store"]
+        places = {path.parent.resolve() / path.name, path.resolve()}
+        return any(git(place.parent, "ls-files", "--", f":(icase,literal){place.name}") for place in places)
+
+
+def _variable(key: str) -> str:
+    return "BYWHOM_" + re.sub("[.-]", "_", key.upper())
 
 
 def _known(key: str) -> str:
-    if key not in DEFAULTS:
-        raise InvalidInput(f"there is no setting named {key!r}; the settings are {', '.join(DEFAULTS)}")
+    if key in (REMOTE + PRIVATE, REMOTE + PERSONAL):
+        raise InvalidInput(f"what is {key.removeprefix(REMOTE)} never leaves this machine, so it can have no remote")
+    if key not in DEFAULTS and not _REMOTE_KEY.fullmatch(key):
+        raise InvalidInput(
+            f"there is no setting named {key!r}; the settings are {', '.join(DEFAULTS)}, remote.AUDIENCE"
+        )
     return key
 
 
@@ -74,7 +134,7 @@ def _valid(key: str, value: str, origin: str = "") -> str:
         if value.lower() not in _SWITCH:
             raise InvalidInput(f"models must be on or off, not {value!r}{origin}")
         return _SWITCH[value.lower()]
-    if key.startswith("limits.") and not (value.isdecimal() and int(value)):
+    if key.startswith(("limits.", "sync.patience")) and not (value.isdecimal() and int(value)):
         raise InvalidInput(f"{key} must be a whole number above zero, not {value!r}{origin}")
     return value
 

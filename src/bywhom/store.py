@@ -31,6 +31,9 @@ class Store:
     def exists(self) -> bool:
         return (self.path / "ledger").is_dir()
 
+    def remote_cache(self, audience: str) -> Path:
+        return self.path / "cache" / "remotes" / audience
+
     def current(self) -> Index:
         self.index.catch_up(self.progress)
         if not self._warned and self.index.count_damage():

@@ -7,14 +7,15 @@ from typing import NoReturn
 
 import click
 
-from bywhom.cli import entities, recall, record, take_in, tasks, upkeep
-from bywhom.cli.terminal import clean, show_notices
+from bywhom.cli import entities, recall, record, take_in, tasks, team, upkeep
+from bywhom.cli.terminal import complain, show_notices
 from bywhom.errors import BywhomError, explain
 
 _GROUPS = {
     "Take in": take_in.COMMANDS,
     "Recall": recall.COMMANDS,
     "Record": [*record.COMMANDS, entities.entity, tasks.task],
+    "Team": team.COMMANDS,
     "Upkeep": upkeep.COMMANDS,
 }
 
@@ -68,5 +69,5 @@ def _run() -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    click.echo(f"{click.style('error:', fg='red', bold=True)} {' '.join(clean(message).splitlines())}", err=True)
+    complain(message)
     return status

@@ -77,7 +77,12 @@ def table(given: Table) -> str:
 
 def settings(listed: list[Setting]) -> str:
     width = max(len(one.value or "(not set)") for one in listed)
-    return "\n".join(f"{one.key:24}{clean(one.value) or '(not set)':{width}}  {dim(one.origin)}" for one in listed)
+    lines = []
+    for one in listed:
+        lines.append(f"{one.key:23} {line(one.value) or '(not set)':{width}}  {dim(one.origin)}")
+        if one.untrusted is not None:
+            lines.append(coloured(f"{'':24}{line(one.untrusted)} is committed, and waits for `bywhom trust`", "yellow"))
+    return "\n".join(lines)
 
 
 def models(listed: list[ModelInfo]) -> str:

@@ -7,7 +7,7 @@ import click
 
 from bywhom.cli import reports, views
 from bywhom.cli.common import command, emit, memory, pairs
-from bywhom.cli.terminal import clean
+from bywhom.cli.terminal import complain
 from bywhom.records import AddReport, Problem
 
 
@@ -86,9 +86,7 @@ def _told(report: AddReport) -> int:
 
 def _name_failures(failed: list[Problem]) -> bool:
     for problem in failed:
-        click.echo(
-            f"{click.style('error:', fg='red', bold=True)} {clean(f'{problem.path}: {problem.reason}')}", err=True
-        )
+        complain(f"{problem.path}: {problem.reason}")
     return bool(failed)
 
 

@@ -60,6 +60,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def complain(message: str) -> None:
+    click.echo(f"{click.style('error:', fg='red', bold=True)} {' '.join(clean(message).splitlines())}", err=True)
+
+
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         label = click.style("warning: ", fg="yellow") if record.levelno >= logging.WARNING else ""

@@ -53,14 +53,15 @@ def query(sql: str | None, limit: int) -> int:
 @click.argument("value", required=False)
 @click.option("--unset", is_flag=True, help="Remove the value.")
 @click.option("--user", is_flag=True, help="Change it for all your stores, and not this one alone.")
-def config(key: str | None, value: str | None, unset: bool, user: bool) -> int:
+@click.option("--project", is_flag=True, help="Change it in bywhom.toml, to be committed for your team.")
+def config(key: str | None, value: str | None, unset: bool, **layer: bool) -> int:
     """Show the settings and where each comes from, or change one."""
     if unset and (key is None or value is not None):
         raise click.UsageError("--unset takes a KEY and no VALUE.")
     if key is None:
         return emit(memory().settings.all(), reports.settings)
     changing = unset or value is not None
-    setting = memory().configure(key, value, user=user) if changing else memory().settings.get(key)
+    setting = memory().configure(key, value, **layer) if changing else memory().settings.get(key)
     return emit(setting, lambda one: reports.settings([one]))
 
 

@@ -15,6 +15,7 @@ from bywhom.index.erased import ErasedIndex
 from bywhom.index.follower import Follower
 from bywhom.index.schema import SCHEMA
 from bywhom.ledger import Blobs, Log, Operation
+from bywhom.ledger.blobs import Blob
 from bywhom.records import TEAM, Column, Filter, Message, Passage, Progress, Source
 
 Audiences = tuple[str, ...] | None
@@ -138,6 +139,12 @@ class Index:
         held = "SELECT text, original FROM sources WHERE id = ? AND audience = ?"
         text, original = self._db.rows(held, (source.id, source.audience))[0]
         return text, original
+
+    def blobs(self, audience: str) -> list[Blob]:
+        """Those of every version of every source."""
+        named = """SELECT 'texts', ?1, text FROM sources WHERE audience = ?1 AND text IS NOT NULL
+            UNION SELECT 'originals', ?1, original FROM sources WHERE audience = ?1 AND original IS NOT NULL"""
+        return [Blob(*row) for row in self._db.rows(named, (audience,))]
 
     def messages(self, source: Source, position: int | None = None) -> list[Message]:
         """All of a conversation's messages, or those at one position."""

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from bywhom.errors import writing
 from bywhom.ledger.disk import flush_folder, write_whole
@@ -17,6 +17,11 @@ class Blob(NamedTuple):
     shelf: Shelf
     audience: str
     name: str
+
+    @classmethod
+    def at(cls, place: str) -> "Blob | None":
+        match = re.fullmatch(rf"(texts|originals)/([^/]+)/\w\w/({NAME.pattern})", place)
+        return cls(cast(Shelf, match[1]), match[2], match[3]) if match else None
 
     @property
     def place(self) -> str:

@@ -10,6 +10,7 @@ from bywhom.ledger import create_store, require_store
 from bywhom.memory.entities import Entities
 from bywhom.memory.reading import Reading, checked
 from bywhom.memory.recording import Recording
+from bywhom.memory.remotes import Remotes, Sharing
 from bywhom.memory.session import Location, Session
 from bywhom.memory.taking import Taking
 from bywhom.memory.tasks import Tasks
@@ -22,7 +23,7 @@ from bywhom.settings import Settings
 __all__ = ["Memory", "check", "open"]
 
 
-class Memory(Taking, Recording, Reading, Upkeep):
+class Memory(Taking, Recording, Reading, Sharing, Upkeep):
     """One store, as one reader sees it. Get one from `bywhom.open`."""
 
     def __init__(
@@ -30,7 +31,7 @@ class Memory(Taking, Recording, Reading, Upkeep):
     ) -> None:
         super().__init__(session := Session(path, audiences, progress, agent, door))
         self.path, self.settings, self.models = path, session.settings, session.models
-        self.entities, self.tasks = Entities(session), Tasks(session)
+        self.entities, self.tasks, self.remotes = Entities(session), Tasks(session), Remotes(session)
 
     def __enter__(self) -> Self:
         return self

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bywhom.errors import NotFound
+from bywhom.errors import InvalidInput, NotFound
 from bywhom.ledger import FORMAT, require_store
 from bywhom.memory.session import Door, Location, entrance, several
 from bywhom.records import PRIVATE, Diagnosis, Export, Filter, Finding, Setting, Status
+from bywhom.settings import REMOTE
 
 
 class Upkeep(Door):
@@ -62,11 +63,17 @@ class Upkeep(Door):
         target = Path(folder).expanduser().resolve()
         return export(target, tuple(sorted(set(wanted))), store.log, store.blobs, store.index)
 
-    def configure(self, key: str, value: str | None, *, user: bool = False) -> Setting:
-        """Changes a setting of this store, or of all the user's. None removes it. Models change at the next open."""
-        store = self._session.project
-        if not user and not store.exists:
+    def configure(self, key: str, value: str | None, *, user: bool = False, project: bool = False) -> Setting:
+        """Changes a setting of this store, the user's or the project's. None removes it. Models change at next open."""
+        store, settings = self._session.project, self._session.settings
+        if user and project:
+            raise InvalidInput("a setting is changed for the user or for the project, and not both at once")
+        if not user and not project and not store.exists:
             raise NotFound(
                 f"there is no store at {store.path} to keep this setting; add --user to set it for all stores"
             )
-        return self._session.settings.set(key, value, "user" if user else "store")
+        if key.startswith(REMOTE) and value:
+            from bywhom.sync.remotes import checked_address
+
+            value = checked_address(store, settings, key.removeprefix(REMOTE), value).setting
+        return settings.set(key, value, "user" if user else "project" if project else "store")

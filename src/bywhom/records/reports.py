@@ -48,6 +48,46 @@ class Tally:
 
 
 @dataclass(frozen=True)
+class Remote:
+    audience: str
+    url: str
+    kind: str
+    """`git`, `s3` or `folder`."""
+    origin: str
+    """The layer of settings that names it."""
+    readers: str
+    """Who will be able to read what."""
+    trusted: bool = True
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """What came from one audience's remote, and what went to it."""
+
+    audience: str
+    url: str
+    received: Tally = Tally()
+    sent: Tally = Tally()
+    rewritten: int = 0
+    """How many of the remote's files had erased text taken out of them."""
+    set_aside: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Sync:
+    remotes: list[Exchange]
+    conflicts: list[Conflict]
+    """The new ones."""
+    stale: list[Claim]
+
+    @property
+    def failed(self) -> bool:
+        return any(one.error or one.set_aside for one in self.remotes)
+
+
+@dataclass(frozen=True)
 class Erasure:
     """A preview, or a receipt. A receipt holds none of the text."""
 

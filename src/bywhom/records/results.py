@@ -157,7 +157,9 @@ class Setting:
     key: str
     value: str
     origin: str
-    """`default`, `user`, `store`, or an environment variable's name."""
+    """`default`, `user`, `project`, `store`, or an environment variable's name."""
+    untrusted: str | None = None
+    """A committed value that would count, once `trust` has approved it."""
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
 """Erases for good. The erasure is recorded first, so that one which is interrupted can be finished."""
 
 import secrets
+import shutil
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 
 from bywhom.errors import InvalidInput, writing
 from bywhom.index import Entry, Vectors
 from bywhom.knowledge.claims.proposals import concerning, reason_of
 from bywhom.knowledge.erasures import fingerprint
-from bywhom.ledger import DamagedLine, Segment, lines
-from bywhom.ledger.blobs import Shelf
-from bywhom.ledger.bodies import ErasureBody, RetractionBody, SourceBody, body_of, event_of
+from bywhom.ledger import Segment, lines
+from bywhom.ledger.blanking import blanked
+from bywhom.ledger.blobs import Blob
+from bywhom.ledger.bodies import ErasureBody, RetractionBody, event_of
 from bywhom.ledger.disk import DRAFT_SUFFIX
 from bywhom.records import Actor, Source
 from bywhom.records.reports import Erasure
@@ -77,19 +78,25 @@ def lift(store: Store, actor: Actor, id: str) -> Erasure | None:
 
 
 def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None = None) -> None:
-    """Takes these events' bodies out of the logs, and their blobs, vectors and rows out of every other file."""
+    """Takes these events' bodies out of the logs, and their blobs, vectors and rows out of every other file.
+
+    The mirror of a git remote goes too, but for that of the `spared` audience, which is in use.
+    """
     with store.log.locked(), writing(store.path):
         changed: dict[Segment, bytes] = {}
-        blobs: set[tuple[Shelf, str, str]] = set()
+        blobs: set[Blob] = set()
+        ids = {audience: {id for held, id in erased if held == audience} for audience in {held for held, _ in erased}}
         for segment in store.log.segments():
-            audience = segment.name.partition("/")[0]
-            ids = {id for held, id in erased if held == audience}
-            if ids and (blanked := _blanked(store.log.read(segment), ids, audience, blobs)):
-                changed[segment] = blanked
+            if (audience := segment.name.partition("/")[0]) in ids:
+                kept, named = blanked(content := store.log.read(segment), ids[audience], audience)
+                changed |= {segment: kept} if kept != content else {}
+                blobs |= named
         # Blobs go first, since only the bodies say which they are.
-        for shelf, audience, name in blobs:
-            if {(audience, id) for id in store.index.erased.holders(name, audience)} <= set(erased):
-                store.blobs.remove(shelf, audience, name)
+        for blob in blobs:
+            if ids[blob.audience].issuperset(store.index.erased.holders(blob.name, blob.audience)):
+                store.blobs.remove(*blob)
+        for mirror in (path for one in ids.keys() - {spared} for path in store.remote_cache(one).glob("*/mirror")):
+            shutil.rmtree(mirror, ignore_errors=True)
         drafts = (
             path for name in ("ledger", "texts", "originals") for path in (store.path / name).rglob(f".*{DRAFT_SUFFIX}")
         )
@@ -135,21 +142,6 @@ def _remaining(reach: Reach) -> list[str]:
             if one.body and one.id not in reach.events
         ]
     return list(dict.fromkeys(found))
-
-
-def _blanked(content: bytes, ids: set[str], audience: str, blobs: set[tuple[Shelf, str, str]]) -> bytes | None:
-    """None if there is nothing to blank. A damaged line that names one of them cannot be blanked, and is dropped."""
-    kept = []
-    for line in content.splitlines(keepends=True):
-        if not ids.isdisjoint(lines.ids_in(line)):
-            with suppress(DamagedLine):
-                bodies = (body_of(event) for event in lines.decode(line).events if event.id in ids)
-                held = (blob for body in bodies if isinstance(body, SourceBody) for blob in body.blobs)
-                blobs.update((shelf, audience, name) for shelf, name in held)
-                kept.append(lines.blank(line, ids))
-        else:
-            kept.append(line)
-    return blanked if (blanked := b"".join(kept)) != content else None
 
 
 def _drop_vectors(store: Store, ids: set[str]) -> None:

@@ -1,0 +1,73 @@
+"""`memory.remotes`, and the calls that share a store."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from typing import TYPE_CHECKING
+
+from bywhom.errors import NotFound
+from bywhom.language.strings import words
+from bywhom.memory.session import Door, Location, entrance
+from bywhom.records import TEAM, Actor, Setting
+from bywhom.settings import REMOTE
+
+if TYPE_CHECKING:
+    from bywhom.records.reports import Remote, Sync
+
+
+class Sharing(Door):
+    @entrance
+    def sync(self, *, audience: str | None = None, full: bool = False) -> Sync:
+        """Receives and sends what is new, for each audience that has a remote. With `full`, it compares everything."""
+        from bywhom.sync.remotes import sync
+
+        session = self._session
+        session.require_owner("sync")
+
+        def prepare(audience: str) -> Actor:
+            session.prepare(session.project, audience)
+            session.store()
+            return session.actor
+
+        return sync(session.project, session.settings, prepare, audience, full)
+
+    def trust(self, *, revoke: bool = False, dry_run: bool = False) -> builtins.list[Setting]:
+        """Approves the project's committed settings as they now are, and gives those that needed it."""
+        self._session.require_owner("trust the settings of")
+        return self._session.settings.trust(revoke, dry_run)
+
+
+class Remotes(Door):
+    def add(self, url: Location, *, audience: str = TEAM, branch: str | None = None, project: bool = False) -> Remote:
+        """Sets an audience's one remote, and sends nothing. With `project`, it is kept in the file to be committed."""
+        from bywhom.sync.remotes import checked_address, described
+
+        session = self._session
+        session.require_owner("add a remote to")
+        given = os.path.abspath(url) if isinstance(url, os.PathLike) else words(url, "the remote")  # noqa: PTH100
+        address = checked_address(session.project, session.settings, audience, given, branch)
+        session.prepare(session.project, audience)
+        if project:
+            session.settings.set(REMOTE + audience, None, "store")
+        setting = session.settings.set(REMOTE + audience, address.setting, "project" if project else "store")
+        return described(session.project, setting)
+
+    def list(self) -> builtins.list[Remote]:
+        """With those that are committed and not yet trusted."""
+        from bywhom.sync.remotes import described
+
+        session = self._session
+        session.require_owner("list the remotes of")
+        return [described(session.project, one) for one in session.settings.remotes() if one.value or one.untrusted]
+
+    def remove(self, audience: str = TEAM) -> Remote:
+        """This store stops syncing it, whichever layer names it. The remote keeps what it has."""
+        session = self._session
+        if not (found := [remote for remote in self.list() if remote.audience == audience]):
+            raise NotFound(f"{audience} has no remote; `bywhom remote` lists them")
+        left = session.settings.set(REMOTE + audience, None, "store") if session.project.exists else None
+        if not left or left.value or left.untrusted:
+            session.prepare(session.project, audience)
+            session.settings.set(REMOTE + audience, "", "store")
+        return found[0]

@@ -1,0 +1,60 @@
+"""What every kind of remote does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+SHELVES = ("texts", "originals")
+
+
+class Moved(Exception):
+    """Somebody else wrote first. Look again, and try again."""
+
+
+class File(NamedTuple):
+    version: str
+    """Changes whenever its content does."""
+    size: int
+
+
+class Listing(NamedTuple):
+    top: set[str]
+    """The names of the files and folders at the root."""
+    ledger: dict[str, File]
+    """Each file under ledger/, by its path from the root."""
+
+
+class Put(NamedTuple):
+    name: str
+    content: bytes | None
+    """None deletes the file."""
+    over: str | None = None
+    """The version that it replaces; "" if there must be no such file; None to write whatever is there."""
+
+
+class Transport(ABC):
+    """Any call may raise `RemoteError`."""
+
+    shortfall: str | None = None
+    """What the last write had to leave undone."""
+
+    @abstractmethod
+    def look(self) -> Listing: ...
+
+    @abstractmethod
+    def blobs(self) -> set[str]:
+        """The path of every text and original."""
+
+    @abstractmethod
+    def read(self, names: Sequence[str]) -> Iterator[bytes | None]:
+        """In order, with None for a file that is not there."""
+
+    @abstractmethod
+    def write(self, puts: Iterable[Put], erasing: bool) -> Iterator[tuple[str, str]]:
+        """In order, each file whole. It gives each one's name and version once that is safe, or raises `Moved`.
+
+        If `erasing`, what these replace must not be kept anywhere.
+        """
+
+    def tidy(self) -> None:  # noqa: B027
+        """Drops what this machine has kept of the remote, but for what the remote now holds."""

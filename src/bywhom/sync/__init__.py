@@ -1,0 +1,1 @@
+"""Keeps a store level with its remotes. docs/sync.md describes it."""

@@ -1,0 +1,44 @@
+"""The committed settings that the user has approved. The list is in their own folder, which no commit can reach."""
+
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from bywhom.errors import writing
+from bywhom.places import home
+
+
+class Approvals:
+    """For one store. An approval is of a key with its value, so a changed value needs a new one."""
+
+    def __init__(self, store: Path) -> None:
+        self._path, self._store = home() / "trusted.json", os.path.realpath(store)
+
+    def has(self, key: str, value: str) -> bool:
+        return [key, value] in self._every().get(self._store, [])
+
+    def add(self, pairs: Iterable[tuple[str, str]]) -> None:
+        new = [[key, value] for key, value in pairs if not self.has(key, value)]
+        if new:
+            self._keep([*self._every().get(self._store, []), *new])
+
+    def revoke(self) -> None:
+        self._keep([])
+
+    def _every(self) -> dict[str, list[list[str]]]:
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            return {store: list(pairs) for store, pairs in json.loads(self._path.read_bytes()).items()}
+        return {}
+
+    def _keep(self, pairs: list[list[str]]) -> None:
+        replace_text(self._path, json.dumps(self._every() | {self._store: pairs}, indent=1))
+
+
+def replace_text(path: Path, text: str) -> None:
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}.tmp")
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
