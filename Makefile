@@ -27,6 +27,7 @@ bench: .venv/.installed bench/.peers/.installed
 	$(BIN)/python bench/scale.py $(DATA)
 	$(BIN)/python bench/intake.py
 	$(BIN)/python bench/decisions.py
+	BYWHOM_MODELS=off $(BIN)/python bench/sync.py
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'

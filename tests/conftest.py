@@ -1,9 +1,12 @@
 import json
+import logging
 import os
 import subprocess
 import sys
 from contextlib import ExitStack
+from itertools import count
 
+import places
 import pytest
 from hypothesis import settings
 
@@ -11,6 +14,8 @@ import bywhom
 from bywhom.knowledge.actors import AGENTS
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+AWS = {"ACCESS_KEY_ID": "dummy", "SECRET_ACCESS_KEY": "dummy", "DEFAULT_REGION": "us-east-1"}
+AWS |= {"EC2_METADATA_DISABLED": "true", "CONFIG_FILE": os.devnull, "SHARED_CREDENTIALS_FILE": os.devnull}
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -19,10 +24,12 @@ settings.load_profile("seeded")
 def isolated(tmp_path, monkeypatch, request):
     """A home and a working folder of its own for every test. Models are off unless it is marked."""
     for name in list(os.environ):
-        if name in AGENTS or (name.startswith("BYWHOM_") and name != "BYWHOM_MODEL_DIR"):
+        if name in AGENTS or name.startswith("AWS_") or (name.startswith("BYWHOM_") and name != "BYWHOM_MODEL_DIR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("BYWHOM_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("BYWHOM_ACTOR", "ana")
+    for name, value in AWS.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
     monkeypatch.setenv("BYWHOM_MODELS", "on" if request.node.get_closest_marker("models") else "off")
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
@@ -53,6 +60,26 @@ def replica(tmp_path, monkeypatch):
 
     with ExitStack() as stack:
         yield make
+
+
+@pytest.fixture(scope="session")
+def s3_endpoint():
+    from moto.server import ThreadedMotoServer
+
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    server.stop()
+
+
+@pytest.fixture(params=["git", "folder", "s3"])
+def new_place(request, tmp_path):
+    """Makes an empty remote, of each kind in turn."""
+    if request.param == "s3":
+        return lambda: places.Bucket(request.getfixturevalue("s3_endpoint"))
+    kind, numbers = places.Repository if request.param == "git" else places.Folder, count()
+    return lambda: kind(tmp_path / f"remote {next(numbers)}")
 
 
 @pytest.fixture

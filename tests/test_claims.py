@@ -97,6 +97,13 @@ def test_expiry_and_review_dates_take_effect_when_read(memory):
     assert said(memory.claims(as_of="2020-03-01")) == ["The rota is weekly."]
 
 
+def test_a_repeat_keeps_an_expiry_that_is_ahead_and_lifts_one_that_has_passed(memory):
+    for statement, expires, left in (("Backups run nightly.", "2999", "2999"), ("The freeze is on.", "2020", None)):
+        memory.remember(statement, expires=expires)
+        again = memory.remember(statement, reason="It still holds")
+        assert (again.status, again.expires) == ("current", left)
+
+
 def test_a_retry_with_a_request_id_records_nothing(memory):
     first = memory.decide("Use Postgres", request="r1")
     memory.forget(first.id)
@@ -175,6 +182,17 @@ def test_an_agents_uncited_decision_is_marked_and_never_replaces_a_persons(memor
     agent.decide("Bo owns Invoice", properties={"Invoice.owner": "Bo"})
     assert memory.show(ours.id).status == "disputed"
     assert "unchecked: codex" in memory.context(about="Invoice").text
+
+
+def test_an_agent_may_not_share_or_win_a_conflict_by_forgetting_and_is_named_when_it_forgets(memory, agent):
+    private = memory.remember("The rate is 900.", audience="private")
+    ours = memory.decide("Use Redis", properties={"Queue.backend": "Redis"})
+    agent.decide("Use SQS", properties={"Queue.backend": "SQS"})
+    for call, claim in ((agent.share, private), (agent.forget, ours)):
+        with pytest.raises(ClaimRefused):
+            call(claim.id)
+    assert "stated, private]" in agent.context("what is the rate?").text
+    assert "forgotten by codex for ana" in agent.forget(private.id).warning
 
 
 def test_citing_nothing_does_not_get_round_a_refusal(memory, agent):

@@ -33,6 +33,7 @@ def test_opposite_rules_are_both_kept_and_shown_as_a_conflict(memory):
         ("Ola maintains auth", "Ola maintains search"),
         ("The app runs on iOS.", "The app runs on Android."),
         ("Tests must never touch the network.", "Olga triages flaky tests."),
+        ("Keep sessions in Postgres", "Sessions expire after 30 minutes."),
         ("Alice owns billing", "Bob owns search"),
         ("Staging keeps logs for 7 days.", "Production keeps logs for 90 days."),
     ],

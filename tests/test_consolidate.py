@@ -29,6 +29,8 @@ def test_a_condition_stays_with_its_decision(memory):
         ["Ana: Let's use Kafka from now on.", "Bo: No, too risky."],
         ["user: thanks, that looks great", "user: good morning!", "user: never mind"],
         ["user: Should we always squash commits?"],
+        ["user: Always run it before you push."],
+        ["Ana: Let's go with Kafka.", "Bo: No, too risky."],
         ["user: Fix the failing test in auth.py"],
     ],
 )

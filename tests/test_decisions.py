@@ -23,6 +23,16 @@ def test_deciding_one_property_leaves_the_others_in_force(memory):
     assert memory.conflicts() == []
 
 
+@pytest.mark.models
+def test_a_decision_that_is_partly_superseded_does_not_answer_with_its_old_value(memory):
+    changes = {"properties": {"Sessions.store": "Postgres"}, "links": ["Sessions", "owned-by", "Platform"]}
+    old = memory.decide("Keep sessions in Postgres", paths="src/sessions", **changes)
+    memory.decide("Keep sessions in Redis", properties={"Sessions.store": "Redis"})
+    assert "Sessions.store is now Redis" in memory.show(old.id).warning
+    assert "Postgres" not in memory.ask("Where are sessions kept?").text
+    assert texts(memory.context(paths="src/sessions/api.py").hits) == ["Keep sessions in Redis", old.statement]
+
+
 def test_an_old_decision_recorded_late_does_not_undo_a_newer_one(memory):
     new = memory.decide("Bo owns it", properties={"Invoice.owner": "Bo"}, date="2025-06-01")
     old = memory.decide("Ana owns it", properties={"Invoice.owner": "Ana"}, date="2023-01-01")

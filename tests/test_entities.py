@@ -97,6 +97,14 @@ def test_a_deleted_entity_loses_its_links_and_keeps_its_history(memory, agent, t
     assert (last.action, last.reason, len(memory.claims())) == ("deleted", "Shut down", 3)
 
 
+def test_deleting_an_entity_brings_back_no_superseded_decision(memory):
+    old, new = (memory.decide(f"Bill {how}", properties={"Invoice.period": how}) for how in ("monthly", "weekly"))
+    memory.entities.delete("Invoice")
+    assert [claim.id for claim in memory.claims()] == [new.id]
+    told = memory.history("Invoice").steps[1].claim
+    assert (told.supersedes, told.changes[0].value) == ([old.id], "weekly")
+
+
 def test_a_description_replaces_the_last(memory):
     memory.entities.describe("feature:Invoice", "A bill.")
     assert memory.entities.describe("Invoice", "A monthly bill.").description == "A monthly bill."

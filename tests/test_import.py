@@ -25,6 +25,7 @@ Jobs are dropped at restarts.
 
 * Postgres
 * Kafka
+* Kafka Streams
 
 ## Decision Outcome
 
@@ -69,7 +70,10 @@ def test_a_madr_records_other_options_are_dead_ends(memory):
     assert (decision.date, decision.standing) == ("2024-05-06", "supported")
     assert "we run it already" in decision.statement
     assert "dropped at restarts" in decision.reason
-    assert [(one.option, one.reason) for one in decision.rejected] == [("Kafka", "nobody here has run it")]
+    assert [(one.option, one.reason) for one in decision.rejected] == [
+        ("Kafka", "nobody here has run it"),
+        ("Kafka Streams", None),
+    ]
 
 
 def test_importing_again_follows_edits_and_does_not_undo_what_was_done_since(memory):
@@ -82,6 +86,12 @@ def test_importing_again_follows_edits_and_does_not_undo_what_was_done_since(mem
     today = memory.correct(claim.id, "Use Valkey")
     memory.import_folder("adr")
     assert memory.claims() == [today]
+
+
+def test_a_status_that_is_changed_back_is_followed(memory):
+    for status, in_force in (("Accepted", 1), ("Deprecated", 0), ("Accepted", 1)):
+        nygard(1, "Use Redis", "2021-01-02", status, "We use Redis.")
+        assert (memory.import_folder("adr").claims, len(memory.claims())) == (1, in_force)
 
 
 def test_an_export_is_imported_with_its_ids_authors_and_history(replica):

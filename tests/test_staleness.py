@@ -58,6 +58,15 @@ def test_a_claim_on_a_whole_function_goes_stale_with_any_of_its_lines(project):
     assert project.show(claim.id).status == "stale"
 
 
+@pytest.mark.models
+def test_a_comment_that_was_left_behind_does_not_keep_a_claim_current(project):
+    code = 'TTL = 30\n\n\ndef is_over(age):\n    """A session expires after 30 minutes."""\n    return age > TTL\n'
+    claim = project.remember("A session expires after 30 minutes.", code=f"{write('api.py', code)}:1-6")
+    write("api.py", code.replace("= 30", "= 120"))
+    project.consolidate()
+    assert (claim.standing, project.show(claim.id).status) == ("supported", "stale")
+
+
 def test_another_branch_records_nothing_for_the_team(project):
     git(".", "switch", "-c", "trial")
     write("src/retry.py", CODE.replace("= 3", "= 5"))

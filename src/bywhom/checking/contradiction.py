@@ -198,7 +198,9 @@ class _Pair(Differences):
             # Hana, or Redis, may have any number of roles. A thing's attribute has one value.
             attribute = all(len(side.clause.subject) > 1 for side in self.sides) and verbs <= {None, *_GENERAL}
             return attribute and not re.search(r"\b(?:is|are) (?:the|our|one of)\b", self._both)
-        if only or any(word.key in _STAGES for side in self.sides for word in side.own if word is side.clause.action):
+        # "Expires after 30 minutes" is a rule, and not the stage that a thing is at.
+        staged = (side.verb in _STAGES and side.clause.action in side.own and not side.figures for side in self.sides)
+        if only or any(staged):
             return True
         unparsed = any(side.clause.verb is None for side in self.sides) and not self.contrasts
         listed = any(word.key in _ADDITIVE for side in self.sides for word in side.clause.words if not side.verb)

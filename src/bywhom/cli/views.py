@@ -143,9 +143,13 @@ def sources(listed: list[Source]) -> str:
 
 
 def _row(source: Source) -> str:
-    audience = "" if source.audience == "team" else coloured(f" [{source.audience}]", "yellow")
     name = dim(f"  {_file(source)}") if _file(source) else ""
-    return f"{dim(source.id[:_SHORT_ID])}  {line((source.date or '')[:10]):10}  {line(source.title)}{audience}{name}"
+    title = line(source.title) + _audience(source)
+    return f"{dim(source.id[:_SHORT_ID])}  {line((source.date or '')[:10]):10}  {title}{name}"
+
+
+def _audience(source: Source) -> str:
+    return "" if source.audience == "team" else coloured(f" [{source.audience}]", "yellow")
 
 
 def _citation(number: int, cited: Citation) -> str:
@@ -158,7 +162,7 @@ def _byline(found: Hit | Citation) -> str:
     if not found.source:
         return f"{coloured(line(found.locator), 'cyan')}{said}{dim(f' · {found.claim!s:.8}')}"
     place = " · ".join(line(part) for part in (_file(found.source), found.locator, found.source.id[:_SHORT_ID]) if part)
-    return f"{coloured(line(found.source.title), 'cyan')}{said}\n    {dim(place)}"
+    return f"{coloured(line(found.source.title), 'cyan')}{_audience(found.source)}{said}\n    {dim(place)}"
 
 
 def _file(source: Source) -> str:
@@ -171,7 +175,13 @@ def _file(source: Source) -> str:
             else Path(origin).name
         )
     in_repository = re.fullmatch(r"[^:]+:(?!//)(.+\.\w+)", origin)
-    return "" if re.match("(text|conversation):", origin) else in_repository[1] if in_repository else origin
+    return (
+        ""
+        if source.kind == "code" or re.match("(text|conversation|excerpt):", origin)
+        else in_repository[1]
+        if in_repository
+        else origin
+    )
 
 
 def _excerpt(text: str, query: str) -> str:

@@ -38,6 +38,10 @@ class Entry(NamedTuple):
         """The same on every replica, and never before anything in its audience that it knew of."""
         return self.clock, self.writer, self.place, self.id
 
+    @property
+    def actor(self) -> str:
+        return f"{self.agent} for " * bool(self.agent) + (self.person or "unknown")
+
     def named(self, role: str) -> list[str]:
         return self.refs.get(role, [])
 

@@ -27,7 +27,7 @@ _SETTLED = _words(
     r"|(?:it['’]?s|it is|it was|that['’]s|that is) (?:been )?(?:decided|settled|agreed|final|official)"
     r"|^(?:final )?(?:decision|decided|agreed|settled|verdict)(?= ?[:—-])|the decision (?:on [\w ]{1,30} )?(?:is|was)"
     r"|^(?:outcome|conclusion) (?:of|from) [\w ]{1,30}(?=:)"
-    r"|final (?:call|decision)|^(?:confirmed|agreed) with [\w ]{1,30}(?=:)"
+    r"|^let['’]?s (?:go|stick) with|final (?:call|decision)|^(?:confirmed|agreed) with [\w ]{1,30}(?=:)"
 )
 _STANDING = _words(
     r"from (?:now|here|today) on(?:wards?)?|going forwards?|^in (?:the )?future|for future reference|henceforth"
@@ -86,7 +86,9 @@ _HAPPENS = re.compile(
     re.IGNORECASE,
 )
 _VAGUE = re.compile(
-    r"(?:it|that|this|these|those|they)\b|.*\b(?:do|did|use|with|on|to) (?:it|that|this)\W*$", re.IGNORECASE
+    r"(?:it|that|this|these|those|they)\b|(?:always|never) \w+ (?:it|them)\b"
+    r"|.*\b(?:do|did|use|with|on|to) (?:it|that|this)\W*$",
+    re.IGNORECASE,
 )
 _FORMAL = re.compile(r"(?:do not|don['’]t|from now on|(?:all|every|we) [^.,]{0,60}\bmust)\b", re.IGNORECASE)
 # In content words, and in characters.

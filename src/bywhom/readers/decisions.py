@@ -59,7 +59,8 @@ def _rejected(text: str, sections: list[Section], decided: str) -> list[tuple[st
     taken = taken or [option for option in options if chosen and (chosen in fold(option) or fold(option) in chosen)]
     found = []
     for option in (option for option in options if taken and option not in taken):
-        own = [s for s in sections if (last := fold(s.heading.rpartition(" > ")[2])) and fold(option).startswith(last)]
+        names = {fold(option), fold(re.split(r" ?[(:,]| [-–—] ", option)[0])}
+        own = [section for section in sections if fold(section.heading.rpartition(" > ")[2]) in names]
         against = re.findall(r"^\W*Bad,? because (.+)", _prose(text, own), re.IGNORECASE | re.MULTILINE)
         found.append((option, "; ".join(plain(one).rstrip(".") for one in against) or None))
     return found

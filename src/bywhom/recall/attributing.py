@@ -96,7 +96,7 @@ def _citations(claim: Claim) -> list[Citation]:
     held = [cited for cited in claim.citations if not cited.warning] if claim.standing == SUPPORTED else []
     if held and not claim.reason:
         return [replace(cited, warning=claim.warning) for cited in held[:1]]
-    words = "\n".join(filter(None, (claim.statement, claim.reason)))
+    words = (": " if claim.kind == DEAD_END else "\n").join(filter(None, (claim.statement, claim.reason)))
     own = Citation(None, claim.kind, words, 0, len(words), claim.author, claim.date, claim.warning, claim.id)
     return [own, *held[:1]]
 

@@ -1,6 +1,6 @@
 """Claims and conflicts in the words that an agent is given: whole, and with who said them and how sure they are."""
 
-from bywhom.records import Change, Claim, Conflict
+from bywhom.records import TEAM, Change, Claim, Conflict
 from bywhom.records.claims import SUPPORTED
 
 
@@ -29,7 +29,8 @@ def byline(claim: Claim) -> str:
     cited = next((one for one in claim.citations if one.source), None)
     place = cited and cited.source and (cited.locator if cited.source.kind == "code" else cited.source.title)
     standing = f"supported by {place}" if claim.standing == SUPPORTED and place else claim.standing
-    return " ".join(f"{claim.id[:8]}, {author}, {(claim.date or 'undated')[:10]}, {standing}".split())
+    audience = f", {claim.audience}" * (claim.audience != TEAM)
+    return " ".join(f"{claim.id[:8]}, {author}, {(claim.date or 'undated')[:10]}, {standing}{audience}".split())
 
 
 def worded(change: Change) -> str:

@@ -155,13 +155,16 @@ def _reading(claim: Claim) -> str:
     lines = [f"For {' and '.join(unnamed)}, {statement}" if 0 < len(unnamed) < 3 else statement]
     if claim.reason and claim.kind != DEAD_END:
         lines[0] += f" This is because {_ended(claim.reason)}"
+    if any(change.replaced_by and fold(change.value or "\0") in fold(statement) for change in claim.changes):
+        # Its words are of what has been replaced, so only its other changes still hold.
+        lines = []
     for change in (change for change in claim.changes if not change.replaced_by):
         entity = change.entity.rpartition(":")[2]
         if change.action == "set" and change.name != "description":
             lines.append(f"The {change.name} of {entity} is {change.value}.")
         elif change.action == "link":
             lines.append(f"{entity} {(change.name or '').replace('-', ' ')} {change.value}.")
-    return "\n\n".join(lines)
+    return "\n\n".join(lines) or statement
 
 
 def _ended(text: str) -> str:

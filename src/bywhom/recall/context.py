@@ -98,7 +98,7 @@ def _relevant(
     books: Sequence[Book], matches: list[Match], task: str, paths: list[str], about: list[tuple[Book, Group]]
 ) -> list[tuple[Book, Life]]:
     """Those that fit the task come first, then those that govern a path, the closest first, then those on an entity."""
-    scoped = [(book, life) for path in paths for book in books for life in _usable(book, governing(book, path))]
+    scoped = [(book, life) for path in paths for book in books for life in _usable(book, _with_heirs(book, path))]
     scoped += [
         (book, life) for book, group in about for life in _usable(book, iter([_latest(claims_about(book, group))]))
     ]
@@ -110,6 +110,22 @@ def _relevant(
     ]
     fitting = [(match.book, match.life) for match in matches if _fits(match) or (match.book, match.life) in scoped]
     return list(dict.fromkeys([*fitting, *scoped, *named]))
+
+
+def _with_heirs(book: Book, path: str) -> Iterator[list[Life]]:
+    """Those that govern a path, each after any that have taken over from it, which need not name the path again."""
+    met: set[str] = set()
+    for page in governing(book, path):
+        met.update(life.id for life in page)
+        found: list[Life] = []
+        for life in page:
+            line = [life]
+            for one in line:
+                ids = {*book.statuses.successors(one), *(bid.replaced_by or one.id for bid in book.slots.of(one))} - met
+                met |= ids
+                line += [heir for heir in book.lives.named(sorted(ids)) if not heir.body.paths]
+            found += reversed(line)
+        yield found
 
 
 def _fits(match: Match) -> bool:

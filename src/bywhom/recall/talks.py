@@ -9,7 +9,7 @@ from bywhom.recall.briefs import bullet
 from bywhom.recall.finding import Finder, drawn_from
 from bywhom.recall.query import understand
 from bywhom.recall.search import Ranked
-from bywhom.records import ASSISTANT, TOOL, Filter, Hit, Message, Source
+from bywhom.records import ASSISTANT, TEAM, TOOL, Filter, Hit, Message, Source
 from bywhom.records.claims import RETRACTED
 
 _SEARCHED = 30
@@ -62,8 +62,11 @@ class Talk:
 
     def fit(self, room: int) -> str | None:
         """As many whole messages as fit. What follows an amendment goes before what it amends."""
-        title = " ".join(self.source.title.split())
-        head = f"{title} [{self.source.id[:8]}, {self.date[:10] or 'undated'}]"
+        title, audience = (
+            " ".join(self.source.title.split()),
+            f", {self.source.audience}" * (self.source.audience != TEAM),
+        )
+        head = f"{title} [{self.source.id[:8]}, {self.date[:10] or 'undated'}{audience}]"
         amendments = sum(bool(_AMENDS.match(line.message.text)) for line in self.lines)
         room -= len(bullet(head)) + amendments * len("\n  Earlier:")
         for line in sorted(self.lines, key=lambda line: (-line.worth, -line.position)):

@@ -38,7 +38,7 @@ class Book:
         shown = [life] if alone else every
         # An agent's unchecked repeat must not put words in the mouth of a claim that is relied on.
         heard = [one for one in shown if one.weight == max(other.weight for other in shown)]
-        lead, latest, standings = heard[0], self.statuses.latest(life), {one.standing for one in shown}
+        lead, standings = heard[0], {one.standing for one in shown}
         status, warnings = self._status(life, every)
         return Claim(
             id=shown[0].id,
@@ -58,14 +58,14 @@ class Book:
             reason="\n\n".join(_distinct(reason for one in heard for reason in self._reasons(one, alone))) or None,
             rejected=[dead_end for one in heard for dead_end in self._dead_ends(one)],
             about=_distinct(group.label for one in shown for group in self.naming.groups_of(one)),
-            changes=[change for one in heard for change in self.changes(one)],
+            changes=[change for one in heard for change in self.changes(one)] + self.lost_changes(life) * alone,
             paths=_distinct(path for one in shown for path in one.body.paths),
             references=_distinct(reference for one in heard for reference in one.body.references),
             supersedes=_distinct(id for one in shown for id in self.predecessors(one)),
             superseded_by=self.statuses.successors(life),
             conflicts=[dispute.id for dispute in self.statuses.disputes(life)],
-            expires=latest.body.expires,
-            review=latest.body.review,
+            expires=self.statuses.deadline(life, "expires"),
+            review=self.statuses.deadline(life, "review"),
         )
 
     def conflict(self, dispute: Dispute) -> Conflict:
@@ -85,6 +85,12 @@ class Book:
         namings = [self.change(life, change) for change in life.body.changes if change.is_naming]
         return [*namings, *(self.change(life, bid.change, bid.replaced_by) for bid in self.slots.of(life))]
 
+    def lost_changes(self, life: Life) -> list[Change]:
+        """Those to an entity that was deleted."""
+        return [
+            self.change(life, c) for c in life.body.changes if not c.is_naming and {c.entity, c.target} & life.detached
+        ]
+
     def change(self, life: Life, body: ChangeBody, replaced_by: str | None = None) -> Change:
         """A naming shows the names as they were then, and any other change as they are now."""
         entity, target = (
@@ -96,7 +102,8 @@ class Book:
     def predecessors(self, life: Life) -> list[str]:
         """What it superseded, in whole or in one property."""
         rivals = (other for bid in self.slots.of(life) for other in self.slots.bids(bid.change))
-        named = [*life.entry.named("supersedes"), *life.entry.named("overrules")]
+        roles = ("supersedes", "overrules", *["outdates"] * bool(life.detached))
+        named = [id for role in roles for id in life.entry.named(role)]
         return [*named, *(other.life.id for other in rivals if other.replaced_by == life.id)]
 
     def _status(self, life: Life, every: list[Life]) -> tuple[str, list[str]]:
@@ -106,8 +113,8 @@ class Book:
         disputed = [f"disputed by {side.id[:8]}" for sides in others for side in sides if side not in every]
         lapses = [self.support.lapse(one) for one in every if one.weight == latest.weight]
         stale = [f"stale: {lapses[-1]}"] if all(lapses) else []
-        if self.statuses.has_passed(latest.body.review):
-            stale.append(f"stale: it was due for review on {latest.body.review}")
+        if self.statuses.has_passed(review := self.statuses.deadline(life, "review")):
+            stale.append(f"stale: it was due for review on {review}")
         status = DISPUTED if disputed else STALE if stale else CURRENT
         return status, [*disputed, *stale, *self._caveats(latest)]
 
@@ -115,10 +122,10 @@ class Book:
         if end == SUPERSEDED:
             return f"superseded by {', '.join(id[:8] for id in self.statuses.successors(life))}"
         if end != RETRACTED:
-            return f"expired after {self.statuses.latest(life).body.expires}"
+            return f"expired after {self.statuses.deadline(life, 'expires')}"
         for mark in life.marks("retraction", "retracts"):
             why = f": {mark.body.reason}" if mark.body and mark.body.reason else ""
-            return f"forgotten by {mark.person or 'unknown'} on {mark.recorded[:10]}{why}"
+            return f"forgotten by {mark.actor} on {mark.recorded[:10]}{why}"
         return "withdrawn, because its evidence was erased"
 
     def _caveats(self, life: Life) -> Iterator[str]:
@@ -127,6 +134,10 @@ class Book:
             yield f"unchecked: {life.entry.agent} recorded it, and {cause}"
         elif life.standing == UNCONFIRMED and life.citations:
             yield f"unconfirmed: {', '.join(life.citations[0].body.reasons)}"
+        for bid in (bid for bid in self.slots.of(life) if bid.replaced_by and bid.change.action == "set"):
+            now = [rival.change.value for rival in self.slots.bids(bid.change) if self.statuses.holds(rival)]
+            entity, values = self.naming.group(bid.change.entity).label, " or ".join(filter(None, dict.fromkeys(now)))
+            yield f"partly superseded: {entity}.{bid.change.name} is now {values or 'unset'}"
         for decision in self.lives.named(life.entry.named("decision")):
             if self.statuses.ended(decision) == SUPERSEDED:
                 yield f"the decision that rejected it, {decision.id[:8]}, is superseded"

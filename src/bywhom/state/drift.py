@@ -13,6 +13,7 @@ _LARGEST_FILE = 5_000_000
 # The share of the cited lines' characters that a changed region must still have, to be taken for the same code.
 _ALIKE = 0.6
 _MOST_FILES = 20
+_ASSIGNMENT = re.compile(r"[\w\s.]*\w[\"']?\s*[=:]|\s*[\"'][\w.-]+[\"']\s*[=:]")
 
 
 class Region(NamedTuple):
@@ -88,13 +89,22 @@ def _changed(path: str, lines: list[str], old: list[str], statement: str) -> Reg
         return SequenceMatcher(None, "".join(wanted)[:500], "".join(new)[:500], autojunk=False).ratio()
 
     best = max(sorted(spans), key=likeness, default=None)
-    if best is None or likeness(best) < _ALIKE:
+    if best is None or not wanted or likeness(best) < _ALIKE:
         return None
-    new = lines[slice(*best)]
+    filled = [n for n in range(best[0], min(best[1], len(lines))) if squeezed[n]]
+    first, new = filled[0], lines[filled[0] : filled[-1] + 1]
     said = set(stems(statement)).intersection(stems("\n".join(old)))
-    least = len(said) if any(said.issubset(stems(line)) for line in old) else 1
+    # One assignment that has all the statement's words is what it is about. A comment that has them may be out of date.
+    least = len(said) if any(said.issubset(stems(line)) and _ASSIGNMENT.match(line) for line in old) else 1
     before, after = (_bearing(part, said, max(least, 1)) for part in (old, new))
-    return Region(path, best[0] + 1, best[0] + len(new), "\n".join(new), bool(before) and before == after)
+    intact = bool(before) and before == after and keeps_numbers(statement, "\n".join(old), "\n".join(new))
+    return Region(path, first + 1, first + len(new), "\n".join(new), intact)
+
+
+def keeps_numbers(statement: str, old: str, new: str) -> bool:
+    """Whether each of its numbers is in the code as often as before, and is not just left behind in a comment."""
+    said, before, after = (re.findall(r"\d+(?:\.\d+)?", text) for text in (statement, old, new))
+    return all(after.count(number) >= before.count(number) for number in said)
 
 
 def _bearing(lines: list[str], wanted: set[str], least: int) -> list[str]:

@@ -73,7 +73,7 @@ def history(book: Book, group: Group) -> History:
 
 
 def _step(action: str, mark: Entry, claim: Claim | None) -> Step:
-    return Step(action, mark.recorded, mark.person or "unknown", claim, mark.body and mark.body.reason)
+    return Step(action, mark.recorded, mark.actor, claim, mark.body and mark.body.reason)
 
 
 def _moment(entry: Entry, date: str | None) -> str:

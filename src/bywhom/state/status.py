@@ -31,7 +31,7 @@ class Statuses:
     def ended(self, life: Life) -> str | None:
         """`retracted`, `superseded` or `expired`; None while it is in force."""
         end = self._closed(life)
-        return end or (EXPIRED if self.has_passed(self.latest(life).body.expires) else None)
+        return end or (EXPIRED if self.has_passed(self.deadline(life, "expires")) else None)
 
     def successors(self, life: Life) -> list[str]:
         """Those that supersede it, even if erased: by name, as its shared copy, or by setting all that it set."""
@@ -40,6 +40,7 @@ class Statuses:
             new.id for new in self._lives.of(marks) if new.weight >= life.weight and not self._lives.is_opposed(new)
         ]
         named += [mark.id for mark in (*marks, *life.marks("claim", "outdates")) if not mark.body]
+        named += [new.id for new in self._lives.of(life.marks("claim", "outdates") if life.detached else ())]
         named += [id for mark in life.marks("retraction", "shares") for id in mark.named("copy")]
         winners = [bid.replaced_by for bid in self._slots.of(life)]
         return list(dict.fromkeys([*named, *(filter(None, winners) if all(winners) else ())]))
@@ -51,8 +52,15 @@ class Statuses:
         return [other for other in self._lives.equals(life) if not self._closed(other)]
 
     def latest(self, life: Life) -> Life:
-        """The one of its equals whose expiry and review dates count."""
+        """The last of its equals that carries the most weight."""
         return max(self.together(life), key=lambda other: (other.weight, other.entry.order))
+
+    def deadline(self, life: Life, name: str) -> str | None:
+        """Its `expires` or `review` date. A repeat that gives none keeps the last one, unless that had passed."""
+        latest = self.latest(life)
+        dated = [one for one in self.together(life) if one.weight == latest.weight and getattr(one.body, name)]
+        date: str | None = getattr(dated[-1].body, name) if dated else None
+        return date if date and (dated[-1] is latest or date + "~" > latest.entry.recorded) else None
 
     def has_passed(self, date: str | None) -> bool:
         """A date lasts to the end of its day, month or year."""

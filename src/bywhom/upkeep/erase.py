@@ -3,12 +3,13 @@
 import secrets
 import shutil
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from bywhom.errors import InvalidInput, writing
 from bywhom.index import Entry, Vectors
 from bywhom.knowledge.claims.proposals import concerning, reason_of
 from bywhom.knowledge.erasures import fingerprint
-from bywhom.ledger import Segment, lines
+from bywhom.ledger import Segment
 from bywhom.ledger.blanking import blanked
 from bywhom.ledger.blobs import Blob
 from bywhom.ledger.bodies import ErasureBody, RetractionBody, event_of
@@ -41,7 +42,7 @@ def _erase(store: Store, actor: Actor, target: Target, message: str | None, reas
         reach = _reach(store, target, message)
         remaining, id = _remaining(reach), _record(reach, actor, {target.audience: reason})[target.audience]
         scrub(store, [(audience, id) for id, audience in reach.events.items()])
-    return Erasure(id, True, list(reach.events), [], reach.messages, [], remaining, actor.person, lines.now(), reason)
+    return replace(receipt(store.book().lives.entries([id])[0]), messages=reach.messages, remaining=remaining)
 
 
 def follow_up(store: Store, actor: Actor, suspects: Collection[str] | None, spared: str | None) -> None:

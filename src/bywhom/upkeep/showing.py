@@ -42,7 +42,7 @@ def shown(stores: list[Store], id: str) -> Content | Claim | Conflict | Task | E
 
 def receipt(entry: Entry) -> Erasure:
     reason = entry.body and entry.body.reason
-    return Erasure(entry.id, True, entry.named("erases"), author=entry.person, date=entry.recorded, reason=reason)
+    return Erasure(entry.id, True, entry.named("erases"), author=entry.actor, date=entry.recorded, reason=reason)
 
 
 def _is_shown(entry: Entry) -> bool:

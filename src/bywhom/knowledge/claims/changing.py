@@ -54,6 +54,10 @@ def forget(recorder: Recorder, id: str, reason: str | None) -> Claim:
         book = store.book()
         life = claim_named(book, id)
         lives = book.statuses.together(life)
+        if recorder.actor.agent and book.statuses.latest(life).weight == Weight.FIRM and book.statuses.disputes(life):
+            raise ClaimRefused(
+                f"{life.id[:8]} is in a conflict, which an agent may settle only on evidence; resolve it"
+            )
         lives += [dead_end for one in lives for dead_end in book.lives.of(one.marks("claim", "decision"))]
         if ids := [one.id for one in lives if not one.is_retracted]:
             store.append(life.entry.audience, recorder.actor, [event_of(body, retracts=ids)])
@@ -109,6 +113,10 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     store, book = recorder.store, recorder.store.book()
     life = claim_named(book, id)
     lives, held = book.statuses.together(life), life.entry.audience
+    if recorder.actor.agent:
+        raise ClaimRefused(
+            f"only a person may give a claim to more readers; ask one to run `bywhom share {life.id[:8]}`"
+        )
     if held == PERSONAL:
         raise InvalidInput(f"{life.id[:8]} is personal; to give it to a team, `bywhom remember` it there")
     if held in (audience, TEAM):

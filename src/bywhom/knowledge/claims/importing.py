@@ -25,6 +25,7 @@ _SUPERSEDED_BY = re.compile(r"\b(?:super[sc]eded|replaced)[ _-]by\b(.{0,200})", 
 _SUPERSEDES = re.compile(
     r"^\W*(?:status\W+\w+\W+)?(?:super[sc]edes|replaces)\b(.{0,200})", re.IGNORECASE | re.MULTILINE
 )
+_BY_STATUS = "its record's status is"
 _OWN_WORDS = Verdict(SUPPORTED, 1.0, ["these are the record's own words"], [], "import")
 
 
@@ -39,23 +40,24 @@ class Importer:
     def run(self) -> Import:
         """A record is written after those that it supersedes, so that it can name them."""
         drafts = {source: draft for source in self.sources if (draft := self._draft(source))}
-        earlier, written, done = self._supersessions(drafts), 0, set[Source]()
+        earlier, written, done = self._supersessions(drafts), set[Source](), set[Source]()
         waiting = sorted(drafts, key=lambda source: (source.date or "", source.origin))
         while waiting:
             source = next((one for one in waiting if earlier[one] <= done), waiting[0])
             waiting.remove(source)
             try:
-                written += self._write(source, drafts[source], earlier[source] & done)
+                if self._write(source, drafts[source], earlier[source] & done):
+                    written.add(source)
             except BywhomError as error:
                 self._failed.append(Problem(source.origin, str(error)))
             done.add(source)
             self.store.progress("Importing", len(done), len(drafts))
         for source in drafts:
-            if is_retired(source) and not is_partly_retired(source) and drafts[source].body.kind == DECISION:
-                self._retire(source)
-        return Import(
-            len(self.sources), written, len(drafts) - written - len(self._failed), self._skipped, self._failed
-        )
+            retired = is_retired(source) and not is_partly_retired(source) and drafts[source].body.kind == DECISION
+            if retired and self._retire(source):
+                written.add(source)
+        unchanged = len(drafts) - len(written) - len(self._failed)
+        return Import(len(self.sources), len(written), unchanged, self._skipped, self._failed)
 
     def _draft(self, source: Source) -> Draft | None:
         text, status = stored_text(self.store, source), source.status or ""
@@ -98,7 +100,9 @@ class Importer:
         """What has been forgotten, erased or superseded since it was imported stays so."""
         book, (own, erased) = self.store.book(), self._claims(source)
         live = [life for life in own if not book.statuses.ended(life)]
-        if erased or (own and not live):
+        marks = own[-1].marks("retraction", "retracts") if own and not is_retired(source) else []
+        revived = marks and all(mark.body and (mark.body.reason or "").startswith(_BY_STATUS) for mark in marks)
+        if erased or (own and not live and not revived):
             return False
         named = {id for life in own for id in life.entry.named("supersedes")}
         old = [life.id for one in superseded for life in self._claims(one)[0][-1:] if life.id not in named]
@@ -109,12 +113,13 @@ class Importer:
         Writer(self.store, self.actor).write([draft])
         return True
 
-    def _retire(self, source: Source) -> None:
+    def _retire(self, source: Source) -> bool:
         """Deprecated, or superseded by something that is not among the records."""
         book = self.store.book()
         if ids := [life.id for life in self._claims(source)[0] if not book.statuses.ended(life)]:
-            retraction = RetractionBody(f"its record's status is {source.status}")
+            retraction = RetractionBody(f"{_BY_STATUS} {source.status}")
             self.store.append(source.audience, self.actor, [event_of(retraction, retracts=ids)])
+        return bool(ids)
 
     def _claims(self, source: Source) -> tuple[list[Life], bool]:
         """Those imported from any version of it, the oldest first, and whether one was erased."""

@@ -71,6 +71,9 @@ def proposal(item: object, kind: str, tree: Path | None) -> Proposal:
         with concerning(name):
             return list(dict.fromkeys(map(read, _listed(given.get(name, [])))))
 
+    for name in ("links", "unlinks"):
+        if isinstance(parts := given.get(name), list | tuple) and parts and all(isinstance(p, str) for p in parts):
+            given[name] = [parts]
     about = several("about", entity_name)
     changes = [
         *(one("properties", lambda values: _properties(values, about)) or ()),

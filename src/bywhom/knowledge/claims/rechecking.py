@@ -15,7 +15,7 @@ from bywhom.ledger.bodies import CitationBody, event_of
 from bywhom.records import Actor, Claim, Source
 from bywhom.records.claims import STALE, SUPPORTED
 from bywhom.state import Life
-from bywhom.state.drift import follow
+from bywhom.state.drift import follow, keeps_numbers
 from bywhom.state.lives import GONE
 from bywhom.store import Store
 
@@ -95,7 +95,7 @@ class Rechecker:
                 return []
             back = replace(cited, label=life.citations[0].body.label, reasons=[])
             return [event_of(back, **refs, source=latest.named("source"))]
-        if region:
+        if region and keeps_numbers(statement, cited.quote, region.text):
             verdict, exhibit = weigh_code(statement, region, cited.repository or "", store.models)
             if verdict.label == SUPPORTED:
                 keep(store, life.entry.audience, [exhibit])

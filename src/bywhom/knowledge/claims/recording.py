@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from bywhom.errors import ClaimRefused, InvalidInput, StoreError
+from bywhom.index.entries import stem_of
 from bywhom.knowledge.claims.cited import cited_text
 from bywhom.knowledge.claims.drafts import Draft, confine, narrowest
 from bywhom.knowledge.claims.exhibits import Exhibit, Text, cited_code, examine, stored_text
@@ -96,6 +98,8 @@ class Recorder:
                 raise ClaimRefused(
                     "it was just refused on its evidence; cite evidence that supports it, or ask a person"
                 )
+        for path in (path for path in body.paths if tree and not os.path.lexists(tree / stem_of(path))):
+            log.warning("There is nothing at %s yet.", path)
         if MASK in f"{body.statement} {body.reason} {body.changes}":
             log.warning("A secret was masked in %r.", body.statement[:60])
         return draft
