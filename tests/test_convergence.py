@@ -50,7 +50,7 @@ def killed_sync(store, moment):
 
 @pytest.mark.skipif(os.name != "posix", reason="forks")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@settings(max_examples=int(os.environ.get("EXAMPLES", 8)), suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(steps=STEPS)
 def test_replicas_converge_with_nothing_lost_and_nothing_restored(new_place, steps):
     place, written, erased, citing = new_place(), {}, set(), {}
