@@ -189,7 +189,8 @@ class _Pair(Differences):
     def _is_one_choice(self) -> bool:
         """They differ in one place, which has room for only one value."""
         ours, theirs = self.sides
-        if self.contrasts > 1 or all(side.figures for side in self.sides):
+        values = [{word.text for word in side.clause.values} for side in self.sides]
+        if self.contrasts > 1 or (all(values) and values[0] != values[1]):
             return False
         if ours.own_subject and theirs.own_subject:
             return all(map(_names_a_holder, self.sides))
