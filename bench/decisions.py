@@ -1,4 +1,4 @@
-"""Whether `context`, `history` and `rebuild` keep up as decisions grow, with no models: `decisions.py [SMALL BIG]`."""
+"""Whether `context`, `history`, the hook and `rebuild` keep up as decisions grow: `decisions.py [SMALL BIG]`."""
 
 import json
 import os
@@ -19,6 +19,7 @@ from bywhom.records import Actor
 WRITERS, ENTITIES, ROUNDS = 30, 10_000, 21
 PROPERTIES = "owner store region timeout queue cache runtime tier".split()
 WORDS = "cost latency audit vendor outage review budget traffic pilot contract load risk support migration".split()
+HOOK = BYWHOM.with_name("bywhom-hook")
 OLD = "Set the cache of module m7 to the one that the audit asked for"
 
 
@@ -87,9 +88,20 @@ def compare(stores):
                 printed, took, _ = run(BYWHOM, "--store", store, *command)
                 assert f"of module {name} to" in printed
                 times.setdefault((command[0], store), []).append(took)
+            prompt = f"the billing worker in module {name} is slow after a retry, can you fix its cache?"
+            for event, fields in (
+                ("prompt", {"prompt": prompt}),
+                ("edit", {"tool_input": {"path": f"src/{name}/a.py"}}),
+            ):
+                payload = json.dumps({"session_id": f"{event}{n}", **fields})
+                printed, took, _ = run(HOOK, "claude", event, stdin=payload, BYWHOM_STORE=str(store))
+                assert f"of module {name} to" in printed
+                times.setdefault((f"{event} hook", store), []).append(took)
+            took = run(HOOK, "claude", "start", stdin="{}", BYWHOM_STORE=str(store))[1]
+            times.setdefault(("start hook", store), []).append(took)
     median = {key: statistics.median(values) for key, values in times.items()}
     print(f"Python's start: {median['python'] * 1000:.0f} ms")
-    for command in ("context", "history"):
+    for command in ("context", "history", "prompt hook", "edit hook", "start hook"):
         small, large = (median[command, store] for store in stores)
         ratios = f"{large / small:.2f} times the smaller, {large / median['python']:.1f} times Python's start"
         print(f"{command}: {small * 1000:.0f} ms, then {large * 1000:.0f} ms: {ratios}")

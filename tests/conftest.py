@@ -8,9 +8,11 @@ from itertools import count
 
 import places
 import pytest
+from helpers import git
 from hypothesis import settings
 
 import bywhom
+from bywhom.hosts.catalog import Host
 from bywhom.knowledge.actors import AGENTS
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -24,7 +26,11 @@ settings.load_profile("seeded")
 def isolated(tmp_path, monkeypatch, request):
     """A home and a working folder of its own for every test. Models are off unless it is marked."""
     for name in list(os.environ):
-        if name in AGENTS or name.startswith("AWS_") or (name.startswith("BYWHOM_") and name != "BYWHOM_MODEL_DIR"):
+        if (
+            name in AGENTS
+            or name.startswith(("AWS_", "CLAUDE_PROJECT"))
+            or (name.startswith("BYWHOM_") and name != "BYWHOM_MODEL_DIR")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("BYWHOM_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("BYWHOM_ACTOR", "ana")
@@ -39,6 +45,25 @@ def isolated(tmp_path, monkeypatch, request):
 def memory(tmp_path):
     with bywhom.open(tmp_path / "store", create=True) as opened:
         yield opened
+
+
+@pytest.fixture
+def project():
+    """The current folder as a repository, and its store."""
+    git(".", "init", "-b", "main")
+    with bywhom.open(create=True) as opened:
+        yield opened
+
+
+@pytest.fixture
+def user_folder(tmp_path, monkeypatch):
+    """An empty home for the coding hosts' own files, and none of their programs. Not for tests that need models."""
+    (folder := tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(folder))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(Host, "program", lambda host: None)
+    return folder
 
 
 @pytest.fixture

@@ -35,6 +35,7 @@ def test_opposite_rules_are_both_kept_and_shown_as_a_conflict(memory):
         ("Tests must never touch the network.", "Olga triages flaky tests."),
         ("Keep sessions in Postgres", "Sessions expire after 30 minutes."),
         ("Billing runs 12 replicas in staging.", "Billing times out after 12 seconds in staging."),
+        ("Keep shard 3 in Dublin.", "Keep shard 4 in Dublin."),
         ("Alice owns billing", "Bob owns search"),
         ("Staging keeps logs for 7 days.", "Production keeps logs for 90 days."),
     ],

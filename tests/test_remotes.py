@@ -155,7 +155,42 @@ def test_several_repositories_share_one_memory(run, origin, tmp_path):
         run("add", "a.md", cwd=folder)
         run("remote", "add", origin.root, "--branch", "memory", cwd=folder)
         run("sync", cwd=folder)
-    assert sorted(source["origin"] for source in run("list", "--json").json) == ["mailer:a.md", "work:a.md"]
+    assert sorted(source["origin"] for source in run("list", "--json").json) == ["mailer:a.md", "shop:a.md"]
+
+
+def test_a_checkout_that_is_behind_does_not_undo_a_teammates_edit(run, origin):
+    behind = clone(origin, "bo")
+    for folder in (".", behind):
+        run("remote", "add", "origin", cwd=folder)
+    for text in ("Refunds close after 30 days.", "Refunds close after 60 days."):
+        run("add", write("a.md", text).parent)
+    run("sync")
+    run("sync", cwd=behind)
+    assert "seems to be behind" in run("add", ".", cwd=behind).out
+    assert [hit["text"] for hit in run("search", "refunds", "--json", cwd=behind).json] == [text]
+    assert "1 updated" in run("add", "a.md", cwd=behind).out
+
+
+def test_the_memory_goes_only_where_the_user_was_told(run, origin, tmp_path):
+    public = Repository(tmp_path / "public.git")
+    git(".", "remote", "set-url", "--push", "origin", public.root)
+    write("bywhom.toml", '[remote]\nteam = "origin"\nlegal = "origin#legal"\n')
+    run("trust")
+    for audience in ("team", "legal"):
+        run("remember", f"A note for {audience}.", "--audience", audience)
+    assert "a place of its own" in run("sync", status=1).err
+    assert (origin.holds("for team"), origin.holds("for legal"), public.holds("A note")) == (True, False, False)
+
+
+def test_an_erasure_reaches_words_that_are_left_only_in_the_history(origin, memory):
+    memory.remotes.add(origin.url)
+    memory.sync()
+    claim = memory.remember("The codename is Heron.")
+    memory.sync()
+    origin.put(next(name for name in origin.files() if name.endswith(".jsonl")), None)
+    memory.erase(claim.id, yes=True)
+    memory.sync()
+    assert (origin.holds("Heron"), mirrors_hold(memory.path, "Heron")) == (False, False)
 
 
 def test_an_erasure_still_reaches_teammates_if_the_branch_may_not_be_rewritten(origin, replica):

@@ -19,14 +19,12 @@ STATEMENT = "max_retries is 3."
 
 
 @pytest.fixture
-def project():
-    git(".", "init", "-b", "main")
+def project(project):
     write("src/retry.py", CODE)
     git(".", "add", ".")
     git(".", "commit", "-m", "First")
-    with bywhom.open(create=True) as memory:
-        memory.remember(STATEMENT, code="src/retry.py:4-7")
-        yield memory
+    project.remember(STATEMENT, code="src/retry.py:4-7")
+    return project
 
 
 def now(memory):

@@ -170,6 +170,17 @@ def test_a_bad_segment_is_set_aside_and_named_the_rest_lands_and_its_writer_mend
     assert (sync(cy).set_aside, len(cy.claims()), cy.doctor().findings) == ([], 4, [])
 
 
+def test_a_replica_that_lacks_the_damaged_line_does_not_write_over_it(place, join):
+    ana, bo = join("ana"), join("bo")
+    ana.remember("Port 1 is open.")
+    sync(ana, bo)
+    ana.remember("Port 2 is open.")
+    sync(ana)
+    [(name, content)] = segments(place).items()
+    place.put(name, content.replace(b"Port 2", b"Port 9"))
+    assert ([problem.path for problem in sync(bo).set_aside], place.holds("Port 9")) == ([name], True)
+
+
 def test_lines_that_verify_but_break_the_schema_or_stand_at_a_wrong_path_are_set_aside(place, join):
     sync(ana := join("ana"))
 

@@ -46,7 +46,20 @@ if TYPE_CHECKING:
         Transcript,
         Verdict,
     )
-    from bywhom.records.reports import Consolidation, Erasure, Exchange, Import, Remote, Skip, Sync, Table, Tally
+    from bywhom.records.reports import (
+        Consolidation,
+        Edit,
+        Erasure,
+        Exchange,
+        Import,
+        Remote,
+        Setup,
+        Skip,
+        Sync,
+        Table,
+        Tally,
+        Writeback,
+    )
 
 __all__ = [
     "AddReport",
@@ -64,6 +77,7 @@ __all__ = [
     "Context",
     "DeadEnd",
     "Diagnosis",
+    "Edit",
     "Entity",
     "Erasure",
     "Evaluation",
@@ -83,6 +97,7 @@ __all__ = [
     "Remote",
     "RemoteError",
     "Setting",
+    "Setup",
     "Skip",
     "Source",
     "Status",
@@ -95,6 +110,7 @@ __all__ = [
     "Task",
     "Transcript",
     "Verdict",
+    "Writeback",
     "check",
     "evaluate",
     "open",
@@ -103,14 +119,13 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        from importlib import import_module
+        from bywhom.lazy import names_from
 
         if name == "__version__":
-            return import_module("importlib.metadata").version("bywhom")
-        for home in ("errors", "records", "records.reports", "memory", "evaluation") if name in __all__ else ():
-            if hasattr(module := import_module(f"bywhom.{home}"), name):
-                return globals().setdefault(name, getattr(module, name))
-        raise AttributeError(f"module 'bywhom' has no attribute {name!r}")
+            from importlib.metadata import version
+
+            return version("bywhom")
+        return names_from(__name__, "errors", "records", "records.reports", "memory", "evaluation")(name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -14,15 +14,22 @@ def git(folder: Path | None, *arguments: str, patient: bool = False) -> str:
 
     with suppress(OSError, subprocess.SubprocessError):
         done = subprocess.run(
-            ["git", *arguments], cwd=folder, capture_output=True, timeout=None if patient else 10, check=True
+            ["git", *arguments],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=None if patient else 10,
+            check=True,
         )
         return done.stdout.decode(errors="replace").strip()
     return ""
 
 
 def repository_name(tree: Path) -> str:
-    """Its remote's host and path, or else its folder's name."""
-    return printable(hosted(git(tree, "config", "remote.origin.url")) or main_tree(tree).name)
+    """Its remote's host and path; for a remote on a disk, its name; or else its own folder's name."""
+    url = git(tree, "config", "remote.origin.url")
+    on_disk = re.sub(r"[/\\]?\.git$", "", url.rstrip("/\\")).replace("\\", "/").rpartition("/")[2].strip(".")
+    return printable(hosted(url) or on_disk or main_tree(tree).name)
 
 
 def are_different(name: str | None, other: str | None) -> bool:

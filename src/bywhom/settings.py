@@ -24,12 +24,16 @@ DEFAULTS = {
     "models.entail": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "models.read": "deepset/roberta-base-squad2",
     "sync.patience": "60",
+    "review": "transcripts",
+    "hooks.capture": "on",
+    "hooks.nudge": "on",
 }
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), "on") | dict.fromkeys(("off", "false", "no", "0"), "off")
 
 
 # Only these count as they are committed. Any other could send data elsewhere, or choose what judges it.
-_HARMLESS = ("limits.", "sync.patience")
+_HARMLESS = ("limits.", "sync.patience", "hooks.nudge")
+_REVIEWS = ("transcripts", "agents", "all", "none")
 _REMOTE_KEY = re.compile(rf"remote\.(?!(?:{PRIVATE}|{PERSONAL})$)[a-z0-9][a-z0-9_-]*")
 
 
@@ -48,6 +52,10 @@ class Settings:
 
     def limits(self) -> Limits:
         return Limits(**{name: int(self[f"limits.{name}"]) for name in vars(Limits())})
+
+    def reviews(self, what: str) -> bool:
+        """Whether claims from `transcripts`, or `agents`' own, wait for a person before the team has them."""
+        return self["review"] in (what, "all")
 
     def all(self) -> list[Setting]:
         return [*map(self.get, DEFAULTS), *self.remotes()]
@@ -130,9 +138,11 @@ def _known(key: str) -> str:
 
 
 def _valid(key: str, value: str, origin: str = "") -> str:
-    if key == "models":
+    if key == "review" and value not in _REVIEWS:
+        raise InvalidInput(f"review must be one of {', '.join(_REVIEWS)}, not {value!r}{origin}")
+    if key in ("models", "hooks.capture", "hooks.nudge"):
         if value.lower() not in _SWITCH:
-            raise InvalidInput(f"models must be on or off, not {value!r}{origin}")
+            raise InvalidInput(f"{key} must be on or off, not {value!r}{origin}")
         return _SWITCH[value.lower()]
     if key.startswith(("limits.", "sync.patience")) and not (value.isdecimal() and int(value)):
         raise InvalidInput(f"{key} must be a whole number above zero, not {value!r}{origin}")

@@ -7,14 +7,15 @@ from typing import NoReturn
 
 import click
 
-from bywhom.cli import entities, recall, record, take_in, tasks, team, upkeep
+from bywhom.cli import agents, entities, recall, record, take_in, tasks, team, upkeep
 from bywhom.cli.terminal import complain, show_notices
 from bywhom.errors import BywhomError, explain
 
 _GROUPS = {
     "Take in": take_in.COMMANDS,
     "Recall": recall.COMMANDS,
-    "Record": [*record.COMMANDS, entities.entity, tasks.task],
+    "Record": [*record.COMMANDS, agents.review, entities.entity, tasks.task],
+    "Agents": agents.COMMANDS,
     "Team": team.COMMANDS,
     "Upkeep": upkeep.COMMANDS,
 }

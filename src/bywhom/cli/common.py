@@ -115,10 +115,14 @@ def memory() -> "Memory":
     return click.get_current_context().with_resource(opened)
 
 
+def is_json() -> bool:
+    context = click.get_current_context()
+    return bool(context.meta.get("bywhom.json") or context.find_root().params.get("json"))
+
+
 def emit(result: _T, render: Callable[[_T], str], failed: bool = False) -> int:
     """Prints a result as JSON or for a person, and gives the exit status."""
-    context = click.get_current_context()
-    if context.meta.get("bywhom.json") or context.find_root().params.get("json"):
+    if is_json():
         import msgspec
 
         click.echo(msgspec.json.format(msgspec.json.encode(result), indent=2))

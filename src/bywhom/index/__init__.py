@@ -1,8 +1,16 @@
 """The disposable view of the ledger: SQLite tables, full text and vectors."""
 
-from bywhom.index.claims import ClaimIndex, Entry
-from bywhom.index.database import Database, is_damage
-from bywhom.index.queries import Index, Place
-from bywhom.index.vectors import Vectors
+from typing import TYPE_CHECKING
 
-__all__ = ["ClaimIndex", "Database", "Entry", "Index", "Place", "Vectors", "is_damage"]
+from bywhom.lazy import names_from
+
+if TYPE_CHECKING:
+    from bywhom.index.claims import ClaimIndex, Entry
+    from bywhom.index.database import Database, is_damage
+    from bywhom.index.lookup import Lookup
+    from bywhom.index.queries import Index, Place
+    from bywhom.index.vectors import Vectors
+else:
+    __getattr__ = names_from(__name__, "database", "claims", "lookup", "queries", "vectors")
+
+__all__ = ["ClaimIndex", "Database", "Entry", "Index", "Lookup", "Place", "Vectors", "is_damage"]

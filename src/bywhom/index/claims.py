@@ -1,15 +1,13 @@
 """The questions put to the index about claims. Each sees only the reader's audiences."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
-from bywhom.index.database import Database
+from bywhom.index.database import LISTED, Database, listed
 from bywhom.ledger.bodies import SHAPES
 
-_LISTED = "(SELECT value FROM json_each(?))"
 _ENTRY = "e.number, e.id, e.audience, e.kind, e.clock, e.writer, e.place, e.recorded, e.person, e.agent, e.refs, e.body"
 _REFS = msgspec.json.Decoder(dict[str, list[str]])
 _PAGE = 200
@@ -49,16 +47,16 @@ class Entry(NamedTuple):
 class ClaimIndex:
     def __init__(self, database: Database, audiences: tuple[str, ...] | None) -> None:
         self._db = database
-        self._visible = "TRUE" if audiences is None else f"+e.audience IN {_LISTED}"
-        self._audiences = [] if audiences is None else [_json(audiences)]
+        self._visible = "TRUE" if audiences is None else f"+e.audience IN {LISTED}"
+        self._audiences = [] if audiences is None else [listed(audiences)]
 
     # Entries
 
     def numbered(self, numbers: Iterable[int]) -> list[Entry]:
-        return self._entries("entries e", f"e.number IN {_LISTED}", [_json(numbers)])
+        return self._entries("entries e", f"e.number IN {LISTED}", [listed(numbers)])
 
     def with_ids(self, ids: Iterable[str]) -> list[Entry]:
-        return self._entries("entries e", f"e.id IN {_LISTED}", [_json(ids)])
+        return self._entries("entries e", f"e.id IN {LISTED}", [listed(ids)])
 
     def with_prefix(self, prefix: str) -> list[Entry]:
         return self._entries("entries e", "e.id >= ? AND e.id < ?", [prefix, prefix + "~"])
@@ -69,7 +67,7 @@ class ClaimIndex:
 
     def referring(self, ids: Iterable[str]) -> list[Entry]:
         return self._entries(
-            "entries e", f"e.number IN (SELECT entry FROM refs WHERE target IN {_LISTED})", [_json(ids)]
+            "entries e", f"e.number IN (SELECT entry FROM refs WHERE target IN {LISTED})", [listed(ids)]
         )
 
     def citing_replaced(self) -> list[Entry]:
@@ -83,7 +81,7 @@ class ClaimIndex:
         return self.referring(target for (target,) in self._db.rows(shared))
 
     def with_keys(self, keys: Iterable[int]) -> list[Entry]:
-        return self._entries("claims c CROSS JOIN entries e USING (number)", f"c.key IN {_LISTED}", [_json(keys)])
+        return self._entries("claims c CROSS JOIN entries e USING (number)", f"c.key IN {LISTED}", [listed(keys)])
 
     # Claims, a page at a time
 
@@ -97,9 +95,9 @@ class ClaimIndex:
         """Those with a path pattern that starts at one of these stems, or within a folder. The deepest first."""
         low, high = ("", "") if folder is None else (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
         sql = f"""SELECT number FROM paths CROSS JOIN claims e ON number = claim
-            WHERE (stem IN {_LISTED} OR stem > ? AND stem < ?) AND {self._visible}
+            WHERE (stem IN {LISTED} OR stem > ? AND stem < ?) AND {self._visible}
             ORDER BY length(stem) DESC, date DESC, clock DESC, key DESC"""
-        return self._pages(sql, [_json(stems), low, high, *self._audiences])
+        return self._pages(sql, [listed(stems), low, high, *self._audiences])
 
     def after(self, clocks: dict[str, int]) -> Iterator[list[Entry]]:
         """Those past a clock in each log, which is named by audience and writer."""
@@ -108,6 +106,13 @@ class ClaimIndex:
         rows = self._db.run(late + self._visible, self._audiences)
         numbers = [number for number, log, clock in rows if clock > clocks.get(log, 0)]
         return (self.numbered(numbers[n : n + _PAGE]) for n in range(0, len(numbers), _PAGE))
+
+    def newest(self, limit: int) -> list[Entry]:
+        """The last entries to have been indexed, of any kind."""
+        return self._entries("entries e", "e.number > (SELECT max(number) FROM entries) - ?", [limit])
+
+    def private(self) -> list[Entry]:
+        return self._entries("entries e", "e.number IN (SELECT number FROM claims WHERE audience = 'private')", [])
 
     def latest_by(self, writer: str | None, limit: int) -> list[Entry]:
         own = "SELECT number FROM entries WHERE kind = 'claim' AND writer = ? ORDER BY clock DESC LIMIT ?"
@@ -125,8 +130,8 @@ class ClaimIndex:
     # Entities, by folded name
 
     def mentioning(self, names: Iterable[str]) -> list[Entry]:
-        found = f"SELECT claim FROM mentions WHERE name IN {_LISTED}"
-        return self._entries("entries e", f"e.number IN ({found})", [_json(names)])
+        found = f"SELECT claim FROM mentions WHERE name IN {LISTED}"
+        return self._entries("entries e", f"e.number IN ({found})", [listed(names)])
 
     def kinds(self, name: str) -> list[str]:
         """The kinds that claims have given to a name. The empty kind is among them if one gave none."""
@@ -147,14 +152,14 @@ class ClaimIndex:
         return bool(self._db.value("SELECT 1 FROM mentions LIMIT 1"))
 
     def names(self, among: Iterable[str] | None = None) -> list[str]:
-        where = "TRUE" if among is None else f"name IN {_LISTED}"
+        where = "TRUE" if among is None else f"name IN {LISTED}"
         sql = f"SELECT DISTINCT name FROM mentions CROSS JOIN claims e ON number = claim WHERE {where}"
-        values = [] if among is None else [_json(among)]
+        values = [] if among is None else [listed(among)]
         return [name for (name,) in self._db.rows(f"{sql} AND {self._visible} ORDER BY name", values + self._audiences)]
 
     def in_slot(self, names: Iterable[str], slot: str) -> list[Entry]:
-        found = f"SELECT claim FROM slots WHERE name IN {_LISTED} AND slot = ?"
-        return self._entries("entries e", f"e.number IN ({found})", [_json(names), slot])
+        found = f"SELECT claim FROM slots WHERE name IN {LISTED} AND slot = ?"
+        return self._entries("entries e", f"e.number IN ({found})", [listed(names), slot])
 
     def maybe_contested(self) -> list[str]:
         """Names with a slot whose claims do not form one plain chain of people's word, and names that are joined."""
@@ -217,7 +222,3 @@ class ClaimIndex:
 def _entry(*row: Any) -> Entry:
     body = row[-1] and msgspec.json.decode(row[-1], type=SHAPES[row[3]])
     return Entry._make((*row[:-2], _REFS.decode(row[-2]), body))
-
-
-def _json(values: Iterable[Any]) -> str:
-    return json.dumps(list(values))

@@ -1,21 +1,29 @@
 """A SQLite file that is only a cache: one that is damaged or out of date is started again, never repaired."""
 
+import json
 import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-_PATIENCE_SECONDS = 600
+# In SQL, the values of a parameter that `listed` made.
+LISTED = "(SELECT value FROM json_each(?))"
+
+_PATIENCE_SECONDS, _GLANCE_SECONDS = 600, 0.2
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
 
 
 class Damaged(sqlite3.DatabaseError):
     """The file is sound to SQLite, but what it holds cannot be right."""
+
+
+def listed(values: Iterable[Any]) -> str:
+    return json.dumps(list(values))
 
 
 def is_damage(error: BaseException) -> bool:
@@ -32,6 +40,12 @@ class Database:
         self._path, self._schema = path, schema
         self._version = zlib.crc32("".join(schema).encode()) >> 1
         self._connection: sqlite3.Connection | None = None
+
+    def open_to_read(self) -> None:
+        """As it is, without waiting. It raises where the usual way would start the cache again."""
+        self._connection = _connect(f"{self._path.as_uri()}?mode=ro", _GLANCE_SECONDS)
+        if _version(self._connection) != self._version:
+            raise Damaged("it was made by another version")
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         return self._connected().execute(sql, parameters).fetchall()
@@ -136,9 +150,9 @@ class Database:
         return connection
 
 
-def _connect(uri: str) -> sqlite3.Connection:
+def _connect(uri: str, patience: float = _PATIENCE_SECONDS) -> sqlite3.Connection:
     # `Memory` lets one thread in at a time.
-    return sqlite3.connect(uri, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+    return sqlite3.connect(uri, patience, isolation_level=None, check_same_thread=False, uri=True)
 
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:

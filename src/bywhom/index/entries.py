@@ -1,13 +1,18 @@
 """Files the events that are not evidence: claims, and all that is later said of them. Nothing is decided here."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from bywhom.index.database import Database
 from bywhom.language.terms import fold, key_of, terms
-from bywhom.ledger import Event, Operation
 from bywhom.ledger.bodies import Body, ChangeBody, ClaimBody
+
+if TYPE_CHECKING:
+    from bywhom.ledger import Event, Operation
 
 _WILDCARD = re.compile(r"[*?]")
 

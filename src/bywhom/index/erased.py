@@ -1,9 +1,8 @@
 """What erasing asks of the index. It serves the store's owner, and so takes no audiences."""
 
-import json
 from collections.abc import Iterable
 
-from bywhom.index.database import Database
+from bywhom.index.database import Database, listed
 
 _GIVEN = "(SELECT value FROM json_each(?1))"
 
@@ -30,10 +29,10 @@ class ErasedIndex:
     def messages_of(self, sources: Iterable[str]) -> dict[str, str]:
         """For each message that is left of these conversations, its audience."""
         left = f"SELECT id, audience FROM messages WHERE source IN {_GIVEN}"
-        return dict(self._db.rows(left, [json.dumps(list(sources))]))
+        return dict(self._db.rows(left, [listed(sources)]))
 
     def keys_but_for(self, ids: Iterable[str]) -> set[int]:
         """The vectors that are still needed once these events have gone."""
         kept = f"""SELECT key FROM passages WHERE event NOT IN {_GIVEN}
             UNION SELECT key FROM claims CROSS JOIN entries USING (number) WHERE id NOT IN {_GIVEN}"""
-        return {key for (key,) in self._db.run(kept, [json.dumps(list(ids))])}
+        return {key for (key,) in self._db.run(kept, [listed(ids)])}

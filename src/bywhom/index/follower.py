@@ -26,8 +26,11 @@ class Follower:
             self._read_news(progress)
         except _Rewritten:
             return self.start_again(progress)
-        if self._db.value("SELECT 1 FROM notes WHERE name = 'tainted'"):
+        notes = {name for (name,) in self._db.rows("SELECT name FROM notes")}
+        if "tainted" in notes:
             return self.start_again(progress, keep_blanks=True)
+        if "partial" in notes:
+            self._db.run("DELETE FROM notes WHERE name = 'partial'")
         if self._db.value("SELECT 1 FROM waiting") and (projection := self.projection()).arrived():
             with self._db.transaction():
                 projection.index_arrivals()

@@ -84,8 +84,8 @@ class Projection:
             # References are in the envelope, so erasing a version does not bring back the one before it.
             for old in event.refs.get("replaces", ()):
                 self._db.run(
-                    "INSERT OR IGNORE INTO replaced VALUES (?, ?, ?, ?, ?)",
-                    (operation.audience, old, event.id, since, operation.time),
+                    "INSERT OR IGNORE INTO replaced VALUES (?, ?, ?, ?, ?, ?)",
+                    (operation.audience, old, event.id, since, operation.time, operation.writer),
                 )
                 self._touch(self._source("id = ? AND audience = ?", old, operation.audience))
         if isinstance(body, SourceBody):

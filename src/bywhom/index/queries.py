@@ -7,26 +7,20 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from bywhom.index.claims import ClaimIndex
-from bywhom.index.database import Database, is_unwritable
+from bywhom.index.database import LISTED, is_unwritable, listed
 from bywhom.index.erased import ErasedIndex
 from bywhom.index.follower import Follower
-from bywhom.index.schema import SCHEMA
+from bywhom.index.lookup import SOURCE, Audiences, Lookup, source_of, visible
 from bywhom.ledger import Blobs, Log, Operation
 from bywhom.ledger.blobs import Blob
 from bywhom.records import TEAM, Column, Filter, Message, Passage, Progress, Source
 
-Audiences = tuple[str, ...] | None
-
-_SOURCE = "s.id, s.title, s.origin, s.date, s.kind, s.author, s.status, s.audience, s.added, s.added_by, s.current"
-_SOURCE += ", s.fields"
 _PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks"
 _PASSAGES = "passages p CROSS JOIN sources s ON s.number = p.source"
 _HELD_THEN = """s.since <= ? AND NOT EXISTS (
     SELECT 1 FROM replaced r WHERE r.audience = s.audience AND r.id = s.id AND r.since <= ?)"""
-_LISTED = "(SELECT value FROM json_each(?))"
 
 # Most matches pass most filters, so this many times the wanted number are ranked before any is joined.
 _SURPLUS = 4
@@ -45,11 +39,10 @@ class Place(NamedTuple):
     asks: bool
 
 
-class Index:
+class Index(Lookup):
     def __init__(self, root: Path, log: Log, blobs: Blobs) -> None:
-        self.database = self._db = Database(root / "cache" / "index.sqlite", SCHEMA)
-        self._follower = Follower(self._db, log, blobs)
-        self.erased = ErasedIndex(self._db)
+        super().__init__(root)
+        self._follower, self.erased = Follower(self._db, log, blobs), ErasedIndex(self._db)
 
     def catch_up(self, progress: Progress | None = None) -> None:
         try:
@@ -63,9 +56,6 @@ class Index:
     def rebuild(self, progress: Progress | None = None) -> None:
         self._follower.start_again(progress)
 
-    def claims(self, audiences: Audiences) -> ClaimIndex:
-        return ClaimIndex(self._db, audiences)
-
     def rehearse(self, operation: Operation) -> None:
         """Within the database's `rehearsal`, applies an operation that is in no log."""
         self._follower.projection().apply(operation)
@@ -78,13 +68,9 @@ class Index:
         order = "ORDER BY s.added DESC, s.clock DESC, s.origin, s.id LIMIT ? OFFSET ?"
         return self._sources(f"{where} {order}", [*values, -1 if limit is None else limit, offset])
 
-    def with_id(self, prefix: str, audiences: Audiences) -> list[Source]:
-        where, values = _visible(audiences)
-        return self._sources(f"s.id >= ? AND s.id < ? AND {where} ORDER BY s.id", [prefix, prefix + "~", *values])
-
     def versions(self, origin: str, audiences: Audiences) -> list[Source]:
         """Every version at an origin, the oldest first."""
-        where, values = _visible(audiences)
+        where, values = visible(audiences)
         return self._sources(f"s.origin = ? AND {where} ORDER BY s.clock, s.id", [origin, *values])
 
     def unreplaced(self, origin: str, audience: str) -> list[str]:
@@ -93,10 +79,11 @@ class Index:
         gone = "SELECT 1 FROM replaced r WHERE r.audience = ?2 AND r.id = s.id"
         return [id for (id,) in self._db.rows(f"{held} AND NOT EXISTS ({gone}) ORDER BY id", (origin, audience))]
 
-    def successors(self, ids: Iterable[str], audience: str) -> list[str]:
-        """The versions and removals that replace these sources."""
-        later = f"SELECT successor FROM replaced WHERE audience = ? AND id IN {_LISTED} ORDER BY recorded, successor"
-        return [successor for (successor,) in self._db.rows(later, (audience, _json(ids)))]
+    def left_behind(self, origin: str, audience: str, text: str, writer: str | None) -> str | None:
+        """When another writer last replaced or removed a version with this text, if one did."""
+        replaced = """SELECT max(recorded) FROM sources s JOIN replaced r USING (audience, id)
+            WHERE origin = ? AND audience = ? AND text = ? AND writer IS NOT ?"""
+        return cast(str | None, self._db.value(replaced, (origin, audience, text, writer)))
 
     def lineage(self, source: Source) -> list[str]:
         """The id of every version of a source, at its own origin and at any that it was moved from or to."""
@@ -118,9 +105,9 @@ class Index:
     def columns(self, seen: Filter) -> list[tuple[Source, Column]]:
         where, values = _conditions(replace(seen, speakers=None), "s")
         rows = self._db.rows(
-            f"SELECT s.columns, {_SOURCE} FROM sources s WHERE s.columns IS NOT NULL AND {where}", values
+            f"SELECT s.columns, {SOURCE} FROM sources s WHERE s.columns IS NOT NULL AND {where}", values
         )
-        return [(source, Column(*one)) for row in rows for source in [_source(row[1:])] for one in json.loads(row[0])]
+        return [(source, Column(*one)) for row in rows for source in [source_of(row[1:])] for one in json.loads(row[0])]
 
     def stamps(self, audience: str) -> dict[str, str]:
         return dict(self._db.rows("SELECT origin, stamp FROM stamps WHERE audience = ?", (audience,)))
@@ -131,7 +118,7 @@ class Index:
             self._db.run(kept, (audience, json.dumps(stamps)))
 
     def every_version(self, audiences: Audiences) -> list[Source]:
-        where, values = _visible(audiences)
+        where, values = visible(audiences)
         return self._sources(f"{where} ORDER BY s.audience, s.origin, s.clock, s.id", values)
 
     def blobs_of(self, source: Source) -> tuple[str | None, str | None]:
@@ -172,7 +159,7 @@ class Index:
         return int(self._db.value(last, (source.id,)) or 0)
 
     def speakers(self, audiences: Audiences) -> list[str]:
-        where, values = _visible(audiences)
+        where, values = visible(audiences)
         return [name for (name,) in self._db.rows(f"SELECT DISTINCT name FROM speakers s WHERE {where}", values)]
 
     # Passages
@@ -184,7 +171,7 @@ class Index:
         query = " OR ".join(f'"{term}"' for term in terms)
         ranked = "SELECT rowid AS hit, -bm25(words) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
         top = dict(self._db.rows(ranked, (query, limit * _SURPLUS)))
-        found = [(place, top[place.number]) for place in self._places(f"p.number IN {_LISTED}", [_json(top)], seen)]
+        found = [(place, top[place.number]) for place in self._places(f"p.number IN {LISTED}", [listed(top)], seen)]
         if len(found) < limit and len(top) == limit * _SURPLUS:
             where, values = _conditions(seen, "p")
             joined = f"SELECT {_PLACE}, score FROM ({ranked}) CROSS JOIN {_PASSAGES} WHERE p.number = hit AND {where}"
@@ -193,7 +180,7 @@ class Index:
         return sorted(found, key=lambda pair: (-pair[1], pair[0].key))[:limit]
 
     def with_keys(self, keys: Iterable[int], seen: Filter) -> list[Place]:
-        return self._places(f"p.key IN {_LISTED}", [_json(keys)], seen)
+        return self._places(f"p.key IN {LISTED}", [listed(keys)], seen)
 
     def keys(self, seen: Filter) -> list[int]:
         where, values = _conditions(seen, "p")
@@ -205,13 +192,13 @@ class Index:
         joined = "passages p ON source = json_extract(value, '$[0]') AND position = json_extract(value, '$[1]')"
         return [
             Place(*row)
-            for row in self._db.rows(f"SELECT {_PLACE} FROM json_each(?) CROSS JOIN {joined}", [_json(spots)])
+            for row in self._db.rows(f"SELECT {_PLACE} FROM json_each(?) CROSS JOIN {joined}", [listed(spots)])
         ]
 
     def passages(self, numbers: Sequence[int], seen: Filter) -> list[Passage]:
         """Those of these passages that pass the filter, in the order given."""
         where, values = _conditions(seen, "p")
-        found = {p.number: p for p in self._passages(f"p.number IN {_LISTED} AND {where}", [_json(numbers), *values])}
+        found = {p.number: p for p in self._passages(f"p.number IN {LISTED} AND {where}", [listed(numbers), *values])}
         return [found[number] for number in numbers if number in found]
 
     def passages_of(self, source: Source, first: int, last: int) -> list[Passage]:
@@ -230,7 +217,7 @@ class Index:
     def captions(self, numbers: Sequence[int]) -> dict[int, str]:
         from bywhom.language.captions import caption
 
-        return {p.number: caption(p) for p in self._passages(f"p.number IN {_LISTED}", [_json(numbers)])}
+        return {p.number: caption(p) for p in self._passages(f"p.number IN {LISTED}", [listed(numbers)])}
 
     # Progress
 
@@ -244,7 +231,7 @@ class Index:
 
     def has_operations(self, hashes: Iterable[str]) -> set[str]:
         return {
-            one for (one,) in self._db.rows(f"SELECT hash FROM operations WHERE hash IN {_LISTED}", [_json(hashes)])
+            one for (one,) in self._db.rows(f"SELECT hash FROM operations WHERE hash IN {LISTED}", [listed(hashes)])
         }
 
     # Totals
@@ -258,7 +245,7 @@ class Index:
         return int(self._db.value(f"SELECT count(*) FROM {_PASSAGES} WHERE {where}", values))
 
     def count_operations(self, audiences: Audiences) -> dict[str, int]:
-        where, values = _visible(audiences)
+        where, values = visible(audiences)
         return dict(self._db.rows(f"SELECT audience, count(*) FROM operations s WHERE {where} GROUP BY 1", values))
 
     def count_damage(self) -> int:
@@ -271,7 +258,7 @@ class Index:
         return max(int(self._db.value(latest, (name,))) for name in {audience, TEAM})
 
     def digest(self, audiences: Audiences) -> str:
-        where, values = _visible(audiences)
+        where, values = visible(audiences)
         digest = hashlib.sha256()
         held = f"SELECT hash FROM operations s WHERE +audience = ? AND {where} ORDER BY hash"
         for (operation,) in self._db.run(held, [TEAM, *values]):
@@ -282,31 +269,15 @@ class Index:
         """Changes at every rebuild, since passages may then be numbered differently."""
         return str(self._db.value("SELECT value FROM notes WHERE name = 'identity'"))
 
-    def _sources(self, where: str, values: list[Any]) -> list[Source]:
-        return [_source(row) for row in self._db.rows(f"SELECT {_SOURCE} FROM sources s WHERE {where}", values)]
-
     def _places(self, condition: str, values: list[Any], seen: Filter) -> list[Place]:
         where, more = _conditions(seen, "p")
         rows = self._db.rows(f"SELECT {_PLACE} FROM {_PASSAGES} WHERE {condition} AND {where}", values + more)
         return [Place(*row) for row in rows]
 
     def _passages(self, where: str, values: list[Any]) -> list[Passage]:
-        columns = f"p.number, p.position, p.text, p.start, p.locator, p.heading, p.speaker, p.date, {_SOURCE}"
+        columns = f"p.number, p.position, p.text, p.start, p.locator, p.heading, p.speaker, p.date, {SOURCE}"
         rows = self._db.rows(f"SELECT {columns} FROM {_PASSAGES} WHERE {where}", values)
-        return [Passage(row[0], _source(row[8:]), *row[1:8]) for row in rows]
-
-
-def _source(row: Any) -> Source:
-    *described, current, fields = row
-    return Source(*described, current=bool(current), fields=json.loads(fields))  # type: ignore[misc]
-
-
-def _json(values: Iterable[Any]) -> str:
-    return json.dumps(list(values))
-
-
-def _visible(audiences: Audiences) -> tuple[str, list[Any]]:
-    return ("TRUE", []) if audiences is None else (f"+s.audience IN {_LISTED}", [_json(audiences)])
+        return [Passage(row[0], source_of(row[8:]), *row[1:8]) for row in rows]
 
 
 def _conditions(seen: Filter, dated: str) -> tuple[str, list[Any]]:
@@ -315,8 +286,8 @@ def _conditions(seen: Filter, dated: str) -> tuple[str, list[Any]]:
     A date is a prefix of all the moments within it, and "~" sorts after any of them: 2026-03 is since 2026-03-15
     and until 2026-03-15 alike, because it may be either.
     """
-    visible, values = _visible(seen.audiences)
-    parts = [visible, _HELD_THEN if seen.as_of else "s.current"]
+    own, values = visible(seen.audiences)
+    parts = [own, _HELD_THEN if seen.as_of else "s.current"]
     values += [seen.as_of + "~"] * 2 if seen.as_of else []
     if seen.as_of and dated == "p":
         # A conversation had not yet gained its later messages.
@@ -335,8 +306,8 @@ def _conditions(seen: Filter, dated: str) -> tuple[str, list[Any]]:
         parts.append("(instr(s.origin, ?) OR s.origin GLOB ?)")
         values += [seen.origin, f"*{seen.origin}"]
     if seen.speakers is not None:
-        parts.append(f"p.speaker IN {_LISTED}")
-        values.append(_json(seen.speakers))
+        parts.append(f"p.speaker IN {LISTED}")
+        values.append(listed(seen.speakers))
     if seen.kind not in (None, "passage"):
         parts.append("s.kind = ?")
         values.append(seen.kind)

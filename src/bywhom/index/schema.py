@@ -6,6 +6,8 @@ _PROJECTION = 1
 SCHEMA = (
     f"CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL /* projection {_PROJECTION} */)",
     "INSERT INTO notes VALUES ('identity', hex(randomblob(8)))",
+    # It stands until every log has been read once.
+    "INSERT INTO notes VALUES ('partial', '')",
     """CREATE TABLE segments (
         name TEXT PRIMARY KEY, stamp TEXT NOT NULL, consumed INTEGER NOT NULL, checksum INTEGER NOT NULL,
         damaged INTEGER NOT NULL)""",
@@ -18,7 +20,7 @@ SCHEMA = (
     "CREATE INDEX lingering ON blanks (lingers) WHERE lingers",
     # `since` is when the event `successor` took effect. If its body is erased, only the time it was recorded is left.
     """CREATE TABLE replaced (
-        audience TEXT, id TEXT, successor TEXT, since TEXT NOT NULL, recorded TEXT NOT NULL,
+        audience TEXT, id TEXT, successor TEXT, since TEXT NOT NULL, recorded TEXT NOT NULL, writer TEXT NOT NULL,
         PRIMARY KEY (audience, id, successor)) WITHOUT ROWID""",
     "CREATE INDEX replaced_by_successor ON replaced (successor)",
     """CREATE TABLE sources (
@@ -62,6 +64,7 @@ SCHEMA = (
     """CREATE TABLE claims (
         number INTEGER PRIMARY KEY, audience TEXT NOT NULL, kind TEXT NOT NULL, key INTEGER NOT NULL, date TEXT,
         clock INTEGER NOT NULL)""",
+    "CREATE INDEX private_claims ON claims (number) WHERE audience = 'private'",
     "CREATE INDEX claims_by_key ON claims (key)",
     "CREATE INDEX claims_by_kind ON claims (kind, date, clock, key)",
     """CREATE TABLE mentions (

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from bywhom.errors import Erased, InvalidInput
+from bywhom.errors import Erased, InvalidInput, NotFound
 from bywhom.index import Index
 from bywhom.knowledge.batch import Batch
 from bywhom.knowledge.files import Files
@@ -100,6 +100,17 @@ class Adding:
         with self._batch() as batch, Readers(self.limits) as readers:
             found = backfill(folder, batch, readers, dry_run, self.store.progress)
         return Backfill(found, dry_run, batch.report)
+
+    def transcript(self, path: object | None, host: str, conversation: str) -> list[Source]:
+        from bywhom.knowledge.hosts import capture
+
+        file = None if path is None else Path(_place(path)).expanduser().absolute()
+        if file and not file.is_file():
+            raise NotFound(f"{file}: no such transcript")
+        with self._batch() as batch, Readers(self.limits) as readers:
+            origins = capture(file, host, conversation, batch, readers)
+        versions = (one for origin in origins for one in self.store.index.versions(masked(origin), (batch.audience,)))
+        return [source for source in versions if source.current]
 
     @contextmanager
     def _batch(self) -> Iterator[Batch]:

@@ -12,6 +12,11 @@ from bywhom.records import PRIVATE, TEAM, USER, AddReport, Conversation, Documen
 
 log = logging.getLogger("bywhom")
 
+_HELD_BACK = {
+    "withheld": "it has changed, but only the default branch records changes",
+    "behind": "a teammate has since changed or removed it, so this checkout seems to be behind",
+}
+
 
 class Batch:
     """`intake` is called only once there is something to record, so that a mistake creates no store."""
@@ -59,8 +64,8 @@ class Batch:
                 self.skip(where, str(error))
                 landed = False
                 continue
-            if receipt and receipt.outcome == "withheld":
-                self.skip(where, "it has changed, but only the default branch records changes; name the file to add it")
+            if receipt and receipt.outcome in _HELD_BACK:
+                self.skip(where, f"{_HELD_BACK[receipt.outcome]}; name the file to add it")
                 landed = False
             elif receipt:
                 self.count(receipt)

@@ -111,7 +111,9 @@ class Files:
             items, content = self._readers.path(one.path)
             modified = datetime.datetime.fromtimestamp(int(one.path.stat().st_mtime), datetime.UTC).isoformat()
             may_replace = not walked or self._origins.on_default_branch(one.path)
-            arrival = Arrival(one.origin, {}, modified, content, may_replace=may_replace, is_gone=self._origins.is_gone)
+            arrival = Arrival(
+                one.origin, {}, modified, content, may_replace=may_replace, walked=walked, is_gone=self._origins.is_gone
+            )
             date = next((m.iso() for m in find_dates(one.path.stem[:10]) if m.year and m.day and not m.ambiguous), None)
             if self._batch.take(items, name, arrival, printable(one.path.stem), date):
                 return ""

@@ -63,6 +63,22 @@ def backfill(
     return found
 
 
+def capture(path: Path | None, host: str, conversation: str, batch: Batch, readers: Readers) -> list[str]:
+    """Takes in one conversation, and gives its origin. Where a host names no file, that is looked for by the id."""
+    files = [path] if path else []
+    for one in (one for one in _HOSTS if not path and conversation and one.name.startswith(host)):
+        files += [file for _, file in _files(one) if conversation[:8] in file.name or file.suffix == ".db"]
+    origins = []
+    for file in files:
+        name = printable(str(file))
+        for talk in _conversations(file, readers):
+            origin = None if isinstance(talk, Notice) else talk.origin or name
+            if path or (origin and origin.endswith(f":{conversation}")):
+                batch.take([talk], name, Arrival(name))
+                origins += [origin] if origin else []
+    return origins
+
+
 def _conversations(path: Path, readers: Readers) -> Iterator[Conversation | Notice]:
     items = readers.path(path)[0] if path.stat().st_size else []
     for item in items:

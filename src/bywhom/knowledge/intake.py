@@ -14,7 +14,7 @@ from bywhom.ledger.bodies import MessageBody, RemovalBody, SourceBody, event_of
 from bywhom.records import Actor, Conversation, Document, Message, Source
 from bywhom.store import Store
 
-Outcome = Literal["added", "updated", "moved", "unchanged", "withheld"]
+Outcome = Literal["added", "updated", "moved", "unchanged", "withheld", "behind"]
 
 # A long conversation is several operations of about this many characters, so that segments stay bounded.
 _OPERATION_SIZE = 400_000
@@ -32,6 +32,8 @@ class Arrival:
     original: bytes | None = None
     kind: str = "document"
     may_replace: bool = True
+    walked: bool = False
+    """It was found in a folder, and not named outright."""
     is_gone: Callable[[str], bool] = lambda origin: False
     """Whether the file at another origin has gone. If it had this text, it was moved here."""
 
@@ -75,7 +77,8 @@ class Intake:
             )
             fields = _fields([*heads, *moved], arrival)
             described = (title, document.date, document.author, document.status, fields)
-            for head in heads:
+            # Naming a file settles which of two versions written apart holds.
+            for head in heads if len(heads) == 1 or arrival.walked else ():
                 if (
                     self._index.blobs_of(head)[0] == name
                     and (head.title, head.date, head.author, head.status, head.fields) == described
@@ -88,6 +91,9 @@ class Intake:
                     return Receipt(head, "unchanged")
             if (heads or moved) and not arrival.may_replace:
                 return Receipt([*heads, *moved][0], "withheld")
+            left = arrival.walked and self._index.left_behind(origin, self._audience, name, self._log.own())
+            if left and (arrival.modified or "")[:19] <= left[:19]:
+                return Receipt(self._index.versions(origin, (self._audience,))[-1], "behind")
             body = SourceBody(
                 arrival.kind,
                 origin,

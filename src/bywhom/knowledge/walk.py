@@ -9,8 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from bywhom.errors import InvalidInput
 from bywhom.ledger import is_store
-from bywhom.places import main_tree, work_tree
+from bywhom.places import main_tree, project_of, work_tree
+from bywhom.repository import git
 
 _NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages"}
 
@@ -97,3 +99,13 @@ def _with_file(folder: Path, file: Path, above: Rules) -> Rules:
     with suppress(OSError):
         return Rules(str(folder), file.read_bytes(), above)
     return above
+
+
+def within_project(store: Path, given: str) -> Path:
+    """What an agent names may reach the whole team, so it must be in the project, and not what git ignores."""
+    path, project = Path(os.path.realpath(os.path.expanduser(given))), project_of(store)  # noqa: PTH111
+    if not project or not path.is_relative_to(project.resolve()):
+        raise InvalidInput(f"{given} is outside the project; ask the user to add it with `bywhom add`")
+    if ".git" in path.relative_to(project.resolve()).parts or git(project, "check-ignore", "--", str(path)):
+        raise InvalidInput(f"git ignores {given}; ask the user to add it with `bywhom add`")
+    return path

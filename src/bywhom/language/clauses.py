@@ -54,6 +54,8 @@ _SAME = {
     for word in words
 }
 _TOKEN = re.compile(r"\.?[^\W_](?:[\w+#]|[./'](?=\w)|-(?=\d))*")
+# In "Keep crate 3 in the hall" the number says which crate. "Use Node 20" and "Open port 80" choose one.
+_NUMBERED_OBJECT = re.compile(r"\w+ (?!port|version|level|node|python)[a-z]+ \d+ (?:in|on|at|to|with|from)\b")
 _CONTRACTIONS = (
     (r"\b(?:can['’]?t|cannot)\b", "can not"),
     (r"\bwon['’]t\b", "will not"),
@@ -102,7 +104,10 @@ class Clause:
         return [
             word
             for n, word in enumerate(self.words)
-            if word.figure and _may_be_a_value(word.figure) and (n >= first or (n == 0 and word.text.isalpha()))
+            if word.figure
+            and _may_be_a_value(word.figure)
+            and (n >= first or (n == 0 and word.text.isalpha()))
+            and not (first == 0 and n == 2 and _NUMBERED_OBJECT.match(self.text))
         ]
 
     @cached_property

@@ -3,12 +3,11 @@
 import hashlib
 import re
 from pathlib import Path
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from bywhom.errors import writing
+from bywhom.ledger.bodies import Shelf
 from bywhom.ledger.disk import flush_folder, write_whole
-
-Shelf = Literal["texts", "originals"]
 
 NAME = re.compile(r"[0-9a-f]{64}")
 

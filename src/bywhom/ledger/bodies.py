@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from bywhom.ledger.blobs import Shelf
-from bywhom.ledger.lines import Event, new_id
+from bywhom.ledger.events import Event, new_id
 from bywhom.records import Column
 
+Shelf = Literal["texts", "originals"]
 Name = tuple[str, str]
 """An entity's kind, which may be empty, and its name."""
 
@@ -82,6 +82,8 @@ class ClaimBody(msgspec.Struct, omit_defaults=True):
     review: str | None = None
     via: str | None = None
     """`consolidate` or `import`, if it was drawn from a source by rule."""
+    offered: bool = False
+    """It is private only until a person has reviewed it."""
     asked: str | None = None
     """With a request id, a hash of what was asked for."""
 
@@ -118,6 +120,10 @@ class NoteBody(msgspec.Struct, omit_defaults=True):
 
 class RetractionBody(NoteBody):
     """Refs: `retracts`, claims, or an erasure whose source may be taken in again."""
+
+
+class ReviewBody(NoteBody):
+    """Refs: `keeps`, offered claims that are to stay private."""
 
 
 class DetachmentBody(NoteBody):
@@ -159,6 +165,7 @@ SHAPES: dict[str, type[Body]] = {
     "claim": ClaimBody,
     "citation": CitationBody,
     "retraction": RetractionBody,
+    "review": ReviewBody,
     "detachment": DetachmentBody,
     "erasure": ErasureBody,
     "conflict": ConflictBody,

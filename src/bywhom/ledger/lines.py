@@ -8,13 +8,13 @@ import hashlib
 import re
 import secrets
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
 import msgspec
 
 from bywhom.errors import StoreTooNew
+from bywhom.ledger.events import Event, now
 from bywhom.records import Actor
 
 FORMAT = 1
@@ -25,15 +25,6 @@ _Count = Annotated[int, msgspec.Meta(ge=1, le=2**62)]
 
 class DamagedLine(Exception):
     """A line is not a whole, unaltered operation."""
-
-
-@dataclass(frozen=True)
-class Event:
-    kind: str
-    id: str
-    body: dict[str, Any] | None
-    """All text, names and blob hashes. None once erased."""
-    refs: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -77,15 +68,6 @@ class _Line(_AnyLine):
     hash: str
     envelope: msgspec.Raw
     bodies: list[msgspec.Raw]
-
-
-def new_id() -> str:
-    """Random, so that an id says nothing of the text it names."""
-    return secrets.token_hex(12)
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def encode(

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from bywhom.errors import StoreError, explain, writing
 from bywhom.ledger import lines
 from bywhom.ledger.disk import append_whole, make_folder, write_whole
+from bywhom.ledger.events import Event
 from bywhom.ledger.layout import AUDIENCE
-from bywhom.ledger.lines import DamagedLine, Event, Operation
+from bywhom.ledger.lines import DamagedLine, Operation
 from bywhom.records import Actor
 
 if TYPE_CHECKING:
@@ -69,15 +70,15 @@ class Log:
             raise StoreError(f"cannot read ledger/{segment.name}: {explain(error)}") from error
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, patience: float = _LOCK_SECONDS) -> Iterator[None]:
         """Keeps out this store's other writers. The system frees the lock if its holder dies."""
         from filelock import FileLock, Timeout
 
         with writing(self._root):
             make_folder(self._root / "local")
-            self._lock = self._lock or FileLock(self._root / "local" / "lock", timeout=_LOCK_SECONDS)
+            self._lock = self._lock or FileLock(self._root / "local" / "lock")
             try:
-                self._lock.acquire(poll_interval=0.005)
+                self._lock.acquire(patience, poll_interval=0.005)
             except Timeout as error:
                 raise StoreError(f"another process has held {self._root} for too long; end it or wait") from error
         try:

@@ -7,6 +7,7 @@ from typing import Self
 
 from bywhom.language.strings import words
 from bywhom.ledger import create_store, require_store
+from bywhom.memory.agents import Connecting, Review
 from bywhom.memory.entities import Entities
 from bywhom.memory.reading import Reading, checked
 from bywhom.memory.recording import Recording
@@ -23,7 +24,7 @@ from bywhom.settings import Settings
 __all__ = ["Memory", "check", "open"]
 
 
-class Memory(Taking, Recording, Reading, Sharing, Upkeep):
+class Memory(Taking, Recording, Reading, Sharing, Connecting, Upkeep):
     """One store, as one reader sees it. Get one from `bywhom.open`."""
 
     def __init__(
@@ -32,6 +33,7 @@ class Memory(Taking, Recording, Reading, Sharing, Upkeep):
         super().__init__(session := Session(path, audiences, progress, agent, door))
         self.path, self.settings, self.models = path, session.settings, session.models
         self.entities, self.tasks, self.remotes = Entities(session), Tasks(session), Remotes(session)
+        self.review = Review(session)
 
     def __enter__(self) -> Self:
         return self

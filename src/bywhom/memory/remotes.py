@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bywhom.errors import NotFound
 from bywhom.language.strings import words
-from bywhom.memory.session import Door, Location, entrance
+from bywhom.memory.session import Door, Location, entrance, log
 from bywhom.records import TEAM, Actor, Setting
 from bywhom.settings import REMOTE
 
@@ -48,9 +48,14 @@ class Remotes(Door):
         given = os.path.abspath(url) if isinstance(url, os.PathLike) else words(url, "the remote")  # noqa: PTH100
         address = checked_address(session.project, session.settings, audience, given, branch)
         session.prepare(session.project, audience)
+        value, earlier = address.setting, session.settings.get(REMOTE + audience).value
+        if project and address.kind == "folder" and given.startswith("."):
+            value = f"./{os.path.relpath(address.url, session.project.tree)}"
+        if earlier not in ("", value):
+            log.warning("The former remote, %s, keeps what it has, and later erasures will not reach it.", earlier)
         if project:
             session.settings.set(REMOTE + audience, None, "store")
-        setting = session.settings.set(REMOTE + audience, address.setting, "project" if project else "store")
+        setting = session.settings.set(REMOTE + audience, value, "project" if project else "store")
         return described(session.project, setting)
 
     def list(self) -> builtins.list[Remote]:

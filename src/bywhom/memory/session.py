@@ -112,6 +112,7 @@ class Session:
             self.settings.limits(),
             functools.partial(self.prepare, store),
             lambda path, audience: self.adding(audience, None).places([path]),
+            for_review=bool(self._agent) and self.settings.reviews("agents"),
         )
 
     def require_owner(self, action: str) -> None:

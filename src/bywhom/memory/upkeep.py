@@ -13,6 +13,8 @@ from bywhom.settings import REMOTE
 class Upkeep(Door):
     @entrance
     def status(self) -> Status:
+        from bywhom.knowledge.claims.reviewing import waiting
+
         store = self._session.store()
         index, seen = store.index, Filter(store.audiences)
         operations = index.count_operations(store.audiences)
@@ -25,17 +27,22 @@ class Upkeep(Door):
             operations=sum(operations.values()),
             audiences=sorted(operations),
             digest=index.digest(store.audiences),
+            waiting=len(waiting(store.book())),
         )
 
     @entrance
     def doctor(self) -> Diagnosis:
         """Verifies every chain and hash in the store, and rebuilds the cache if that is damaged."""
-        from bywhom.upkeep.doctor import examine
+        from bywhom.upkeep.doctor import examine, hook_findings
 
         store = self._session.project
         self._session.require_owner("verify")
+        if (hooks := hook_findings(store.path)) and not store.exists:
+            missing = Finding("error", str(store.path), "there is no store here", "`bywhom setup` makes one")
+            return Diagnosis(False, 0, 0, [missing, *hooks])
         require_store(store.path)
         diagnosis = examine(store.log, store.blobs, store.progress)
+        diagnosis.findings.extend(hooks)
         if store.discard_unsound():
             diagnosis.findings.append(Finding("note", "cache", "it was damaged", "nothing to do; it has been rebuilt"))
         store.index.catch_up(store.progress)

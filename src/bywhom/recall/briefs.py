@@ -3,13 +3,20 @@
 from bywhom.records import TEAM, Change, Claim, Conflict
 from bywhom.records.claims import SUPPORTED
 
+# In characters. A longer quote is left to be read in its source.
+_LONGEST_QUOTE = 400
 
-def brief(claim: Claim, rejected: bool = True) -> str:
-    lines = [f"{claim.statement} [{byline(claim)}]"]
+
+def brief(claim: Claim, quote: bool = False) -> str:
+    """With `quote`, it has the words that support it. If those are the statement, that is put in quotation marks."""
+    held = (one.quote for one in claim.citations if quote and claim.standing == SUPPORTED and not one.warning)
+    words = next((" ".join(one.split()) for one in held if len(one) <= _LONGEST_QUOTE), None)
+    lines = [f"{f'“{words}”' if words == claim.statement else claim.statement} [{byline(claim)}]"]
+    lines += [f"Quote: “{words}”"] * (words not in (None, claim.statement))
     lines += [f"Warning: {claim.warning}"] * bool(claim.warning)
     lines += [f"Reason: {claim.reason}"] * bool(claim.reason)
     lines += [worded(change) for change in claim.changes]
-    lines += [f"Rejected: {one.option}{f' ({one.reason})' if one.reason else ''}" for one in claim.rejected if rejected]
+    lines += [f"Rejected: {one.option}{f' ({one.reason})' if one.reason else ''}" for one in claim.rejected]
     scope = [
         f"{name}: {', '.join(values)}" for name, values in (("About", claim.about), ("Paths", claim.paths)) if values
     ]

@@ -7,20 +7,13 @@ from pathlib import Path
 
 from bywhom.errors import InvalidInput
 from bywhom.index import Index
+from bywhom.recall.scope import governing
 from bywhom.records import Claim, Filter
 from bywhom.records.claims import CLAIM_KINDS, ENDED, IN_FORCE
 from bywhom.state import Book, Life
 from bywhom.state.entities import claims_about
-from bywhom.state.paths import governs, stems_above
 
 STATUSES = (*IN_FORCE, *ENDED, "all")
-
-
-def governing(book: Book, path: str) -> Iterator[list[Life]]:
-    """Those with a path that covers this one or lies within it, the closest first, in any status."""
-    for page in book.index.at_paths(stems_above(path), "" if path == "." else path):
-        here = (entry for entry in page if any(governs(pattern, path) for pattern in entry.body.paths))
-        yield book.lives.of(entry for entry in here if book.support.is_here(entry.body.repository))
 
 
 def every_claim(index: Index, audiences: tuple[str, ...] | None, tree: Path | None) -> Iterator[Claim]:

@@ -105,6 +105,32 @@ class Erasure:
 
 
 @dataclass(frozen=True)
+class Edit:
+    path: str
+    action: str
+    """`created`, `changed`, `removed` or `unchanged`."""
+    what: str
+    diff: str
+
+
+@dataclass(frozen=True)
+class Setup:
+    hosts: list[str]
+    edits: list[Edit]
+    notes: list[str]
+    """What the user has still to do, or should know."""
+    dry_run: bool
+
+
+@dataclass(frozen=True)
+class Writeback:
+    edit: Edit
+    claims: list[Claim]
+    omitted: int
+    dry_run: bool
+
+
+@dataclass(frozen=True)
 class Table:
     columns: list[str]
     rows: list[list[str | int | float | None]]

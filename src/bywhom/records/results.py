@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from bywhom.records.claims import Claim, Conflict
-from bywhom.records.sources import Citation, Message, Source
+from bywhom.records.contents import Message
+from bywhom.records.sources import Citation, Source
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,8 @@ class Status:
     operations: int
     audiences: list[str]
     digest: str
+    waiting: int = 0
+    """How many claims wait for review."""
 
 
 @dataclass(frozen=True)

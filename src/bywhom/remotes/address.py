@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from bywhom.errors import InvalidInput
-from bywhom.repository import git
+from bywhom.repository import git, hosted
 
 BRANCH = "bywhom"
 
@@ -63,7 +63,11 @@ def address_of(given: str, project: Path | None, base: Path | None = None) -> Ad
         raise InvalidInput(f"{text} is no kind of remote that bywhom knows; {_FORMS}")
     if project and place in git(project, "remote").split():
         urls = [_rooted(git(project, "remote", "get-url", *how, "--", place), project) for how in ((), ("--push",))]
-        return Address("git", text, urls[0], _branch(branch), urls[1], project)
+        # Pushing may go by another protocol, but not to another repository.
+        same = hosted(urls[0]) and hosted(urls[0]) == hosted(urls[1])
+        return Address("git", text, urls[0], _branch(branch), urls[1] if same else urls[0], project)
+    if project and place.partition("/")[0] in git(project, "remote").split():
+        raise InvalidInput(f"give the remote's name alone, as in {place.partition('/')[0]}; for a folder, ./{place}")
     start = base or project or Path()
     if _is_bare_repository(bare := Path(os.path.abspath(start / os.path.expanduser(place)))):  # noqa: PTH100, PTH111
         return address_of(f"git+{bare.as_uri()}{text.removeprefix(place)}", project)

@@ -61,12 +61,12 @@ class Branch(Transport):
         """All in one commit. For an erasure, that commit becomes the branch's whole history."""
         rest = iter(puts)
         first, names = list(islice(rest, 1)), list[str]()
-        if not first and not self._is_pending:
+        if not first and not self._is_pending and not (erasing and self._tip):
             return
         with self._reaching():
             commit = self._commit(chain(first, rest, [Put(_PENDING, None)]), names, self._tip)
             if self._tip and (erasing or self._is_pending):
-                self._rewrite(commit, has_news=bool(first))
+                self._rewrite(commit, has_news=bool(first) or not self._is_pending)
             else:
                 self._push(commit)
             files = self._files("ledger")
@@ -151,7 +151,7 @@ class Branch(Transport):
             elif "rejected]" in str(failure):
                 message = f"{shown} refused the push: {cause}"
             else:
-                message = f"cannot reach {shown} ({cause}); sync again later"
+                message = f"cannot reach {shown}: {cause}"
             raise RemoteError(message) from failure
 
 

@@ -27,6 +27,7 @@ autoDetach = false
 [push]
 gpgSign = false
 followTags = false
+pushOption =
 """
 
 

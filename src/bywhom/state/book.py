@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from bywhom.index import Entry, Index
+from bywhom.index import Entry, Lookup
 from bywhom.ledger.bodies import ChangeBody
-from bywhom.ledger.lines import now
-from bywhom.records import Change, Claim, Conflict, DeadEnd
+from bywhom.ledger.events import now
+from bywhom.records import PRIVATE, Change, Claim, Conflict, DeadEnd
 from bywhom.records.claims import CURRENT, DISPUTED, RETRACTED, STALE, STATED, SUPERSEDED, SUPPORTED, UNCONFIRMED
 from bywhom.state.lives import Life, Lives, Weight
 from bywhom.state.naming import Naming, label
@@ -14,9 +14,11 @@ from bywhom.state.slots import Slots
 from bywhom.state.status import Dispute, Statuses
 from bywhom.state.support import Support
 
+_RECENT = 100
+
 
 class Book:
-    def __init__(self, index: Index, audiences: tuple[str, ...] | None, as_of: str | None, tree: Path | None) -> None:
+    def __init__(self, index: Lookup, audiences: tuple[str, ...] | None, as_of: str | None, tree: Path | None) -> None:
         self.index, self.audiences, self.as_of = index.claims(audiences), audiences, as_of
         self.lives = Lives(self.index, as_of)
         self.naming = Naming(Lives(self.index, None) if as_of else self.lives)
@@ -31,6 +33,12 @@ class Book:
 
     def is_relied_on(self, life: Life) -> bool:
         return not self.statuses.ended(life) and self.statuses.latest(life).weight > Weight.NONE
+
+    def is_waiting(self, life: Life) -> bool:
+        """Whether it is private until a person has reviewed it."""
+        every = self.statuses.together(life)
+        offered = life.entry.audience == PRIVATE and all(one.body.offered for one in every)
+        return offered and not self.statuses.ended(life) and not any(one.marks("review", "keeps") for one in every)
 
     def claim(self, life: Life, alone: bool = False) -> Claim:
         """With all that its equals add to it, unless it is wanted `alone`, as it was recorded."""
@@ -71,13 +79,14 @@ class Book:
     def conflict(self, dispute: Dispute) -> Conflict:
         return Conflict(dispute.id, [self.claim(side) for side in dispute.sides], dispute.reason)
 
-    def disputes(self) -> list[Dispute]:
-        """Every open one, the oldest first."""
-        suspects = [
-            *self.lives.entries(id for mark in self.index.of_kind("conflict") for id in mark.named("disputes")),
-            *self.index.mentioning(self.index.maybe_contested()),
-            *self.index.fellow_successors(),
-        ]
+    def disputes(self, recent: bool = False) -> list[Dispute]:
+        """Every open one, the oldest first. With `recent`, only the latest, which are quick to find."""
+        marks = self.index.of_kind("conflict")[-_RECENT if recent else 0 :]
+        suspects = self.lives.entries(id for mark in marks for id in mark.named("disputes"))
+        if recent:
+            suspects += self.index.newest(_RECENT)
+        else:
+            suspects += [*self.index.mentioning(self.index.maybe_contested()), *self.index.fellow_successors()]
         found = {dispute.id: dispute for life in self.lives.of(suspects) for dispute in self.statuses.disputes(life)}
         return sorted(found.values(), key=lambda one: (max(side.entry.order for side in one.sides), one.id))
 

@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
-from bywhom.index import Entry, Index
+from bywhom.index import Entry, Lookup
 from bywhom.ledger.bodies import CitationBody
 from bywhom.records import Citation, Source
 from bywhom.records.claims import SUPPORTED
@@ -14,7 +14,7 @@ from bywhom.state.lives import GONE, Life
 class Support:
     """`tree` is the working tree, if there is one and the reading is of today."""
 
-    def __init__(self, index: Index, audiences: tuple[str, ...] | None, tree: Path | None, today: bool) -> None:
+    def __init__(self, index: Lookup, audiences: tuple[str, ...] | None, tree: Path | None, today: bool) -> None:
         self._index, self._audiences, self._tree, self._today = index, audiences, tree, today
         self._citations: dict[str, Citation] = {}
 

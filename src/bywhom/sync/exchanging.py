@@ -87,7 +87,7 @@ class Exchanger:
             known.offer_again()
         absent = self._mend_blobs(auditing, full)
         first = front_matter(listing, self._address, self._audience)
-        self._pusher.push(listing, first, self._puller.replaceable, absent)
+        self._pusher.push(listing, first, self._puller.replaceable, absent, full)
         if erased and not self._transport.shortfall and (auditing or known.note("tidied") != str(erased)):
             self._transport.tidy()
         known.keep_note("tidied", "" if self._transport.shortfall else str(erased))

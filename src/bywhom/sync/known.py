@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from bywhom.index import Database
+from bywhom.index.database import LISTED, Database, listed
 from bywhom.ledger.receiving import Line
 
-_LISTED = "(SELECT value FROM json_each(?))"
 _SCHEMA = (
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     # The version is empty for a file that must be read again. `last` is the hash that its chain ends in.
@@ -47,7 +46,7 @@ class Known:
 
     def lacking(self, hashes: Iterable[str]) -> set[str]:
         absent = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM held WHERE hash = value)"
-        return {hash for (hash,) in self._db.rows(absent, [json.dumps(list(hashes))])}
+        return {hash for (hash,) in self._db.rows(absent, [listed(hashes)])}
 
     def drop(self, file: str) -> None:
         for table, column in (("files", "name"), ("held", "file"), ("traces", "file")):
@@ -66,25 +65,25 @@ class Known:
         self._db.run("UPDATE held SET sure = 1 WHERE file = ?", (file,))
 
     def doubt(self, files: Iterable[str]) -> None:
-        self._db.run(f"UPDATE files SET version = '' WHERE name IN {_LISTED}", [json.dumps(list(files))])
+        self._db.run(f"UPDATE files SET version = '' WHERE name IN {LISTED}", [listed(files)])
 
     # Erased words
 
     def trace(self, pairs: Iterable[tuple[str, str]]) -> None:
         """Each is an event's id and a file."""
         each = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"
-        self._db.run(f"INSERT OR IGNORE INTO traces {each}", [json.dumps(list(pairs))])
+        self._db.run(f"INSERT OR IGNORE INTO traces {each}", [listed(pairs)])
 
     def traces(self, ids: Iterable[str]) -> list[str]:
-        found = f"SELECT DISTINCT file FROM traces WHERE id IN {_LISTED} ORDER BY file"
-        return [file for (file,) in self._db.rows(found, [json.dumps(list(ids))])]
+        found = f"SELECT DISTINCT file FROM traces WHERE id IN {LISTED} ORDER BY file"
+        return [file for (file,) in self._db.rows(found, [listed(ids)])]
 
     def traced(self) -> set[str]:
         return {file for (file,) in self._db.rows("SELECT DISTINCT file FROM traces")}
 
     def untrace(self, ids: Iterable[str]) -> None:
         """A blob's name is a hash of its text, so the rows must leave the file too."""
-        if self._db.run(f"DELETE FROM traces WHERE id IN {_LISTED}", [json.dumps(list(ids))]).rowcount:
+        if self._db.run(f"DELETE FROM traces WHERE id IN {LISTED}", [listed(ids)]).rowcount:
             self._db.compact()
 
     # This store's segments

@@ -42,7 +42,7 @@ def require_ours(transport: Transport, listing: Listing, address: Address, audie
     if not AUDIENCE.fullmatch(held) and address.kind == "git":
         raise RemoteError(
             f"the branch {address.branch} of {address.shown} holds files that are not a memory, and was left alone; "
-            "nothing here is lost: delete that branch and sync again, or name another with `bywhom remote add --branch`"
+            "nothing here is lost: name a new branch with `bywhom remote add --branch`, and the next sync fills it"
         )
     if not AUDIENCE.fullmatch(held):
         raise RemoteError(f"{address.shown} holds files that are not a memory; give an empty place for the remote")

@@ -28,7 +28,7 @@ class Puller:
     bad: dict[str, str] = field(default_factory=dict)
     """The files that were set aside, each with the cause."""
     replaceable: set[str] = field(default_factory=set)
-    """Those of them whose every sound line is in this store, so that nothing is lost by writing over them."""
+    """Those of them whose every line is in this store, so that nothing is lost by writing over them."""
     lost: int = 0
     """How many operations the remote had, and no longer has."""
     gaps: dict[str, str] = field(default_factory=dict)
@@ -96,8 +96,11 @@ class Puller:
         index = self.store.index
         for name, content in self._damaged.items():
             with suppress(StoreTooNew):
-                sound = _sound_hashes(content)
-                self.replaceable |= {name} if index.has_operations(sound) == sound else set()
+                held = _sound_hashes(content)
+                # Only its writer can be sure to have a line whose very hash is damaged.
+                if name.split("/")[2] != self.store.log.own():
+                    held.update(lines.hash_in(raw) or "" for raw in content.split(b"\n") if raw.strip())
+                self.replaceable |= {name} if index.has_operations(held) == held else set()
         self.lost += len(self.known.lacking(self._dropped))
         found = {"", *index.has_operations(self.gaps)}
         self.gaps = {hash: name for hash, name in self.gaps.items() if hash not in found}

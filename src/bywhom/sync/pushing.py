@@ -34,14 +34,16 @@ class Pusher:
     _planned: dict[str, Counter[str]] = field(default_factory=dict)
     """For each segment that is being written, a tally of its new operations."""
 
-    def push(self, listing: Listing, first: list[Put], replaceable: set[str], blobs: list[Blob]) -> None:
+    def push(self, listing: Listing, first: list[Put], replaceable: set[str], blobs: list[Blob], full: bool) -> None:
         """`first` goes before all else, and `blobs` go though no new operation names them. It may raise `Moved`."""
         erased, offered, self._planned = self.store.current().erased.ids(self.audience), self.known.offered(), {}
         own = (segment for segment in self.store.log.segments() if segment.name.startswith(f"{self.audience}/"))
         changed = [segment for segment in own if offered.get(segment.name) != segment.stamp]
         erasures = self._erasures(erased, listing)
         puts = chain(first, erasures, self._blobs(blobs), self._news(changed, listing, replaceable))
-        for name, version in self.transport.write(puts, erasing=bool(erasures)):
+        # Words that are no longer in the remote's files may still be in its history.
+        erasing = bool(erasures) or (bool(erased) and (full or any(map(self._has_new_erasure, changed))))
+        for name, version in self.transport.write(puts, erasing):
             self.written.add(name)
             if name in self._planned:
                 self.counts += self._planned[name]
@@ -65,6 +67,9 @@ class Pusher:
         dead = self._unneeded(places)
         held = self.transport.blobs() if dead else set()
         return [*(Put(blob.place, None) for blob in dead if blob.place in held), *puts]
+
+    def _has_new_erasure(self, segment: Segment) -> bool:
+        return any(event.kind == "erasure" for line in self._unsent(segment) for event in line.operation.events)
 
     def _unneeded(self, places: set[str]) -> list[Blob]:
         """Those that no source still has. One may be here too, if a sync was killed before its line arrived."""

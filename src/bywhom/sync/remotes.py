@@ -26,12 +26,7 @@ def checked_address(store: Store, settings: Settings, audience: str, given: str,
     if branch and (address.kind != "git" or "#" in address.setting):
         raise InvalidInput("only a git remote has a branch, and only one")
     address = address_of(f"{address.setting}#{branch}", store.tree) if branch else address
-    for other in settings.remotes():
-        if other.value and _audience(other) != audience and _same_place(address, other.value, store):
-            raise InvalidInput(
-                f"{address.shown} is the remote of {_audience(other)}, whose readers could read {audience} too; "
-                "give each audience a place of its own"
-            )
+    _require_own_place(store, settings, audience, address)
     if address.kind == "folder":
         folder = Path(address.url)
         if folder.resolve().is_relative_to(store.path.resolve()):
@@ -72,6 +67,8 @@ def sync(store: Store, settings: Settings, prepare: Callable[[str], Actor], audi
         name, failure = _audience(setting), None
         try:
             address = address_of(_trusted(setting), store.tree)
+            if name != TEAM:
+                _require_own_place(store, settings, name, address)
             exchanger = Exchanger(store, prepare(name), name, address, int(settings["sync.patience"]))
             with _alone(store):
                 exchange, failure = exchanger.run(full), exchanger.error
@@ -114,6 +111,15 @@ def _trusted(setting: Setting) -> str:
 
 def _audience(setting: Setting) -> str:
     return setting.key.removeprefix(REMOTE)
+
+
+def _require_own_place(store: Store, settings: Settings, audience: str, address: Address) -> None:
+    for other in settings.remotes():
+        if other.value and _audience(other) != audience and _same_place(address, other.value, store):
+            raise InvalidInput(
+                f"{address.shown} is the remote of {_audience(other)}, whose readers could read {audience} too; "
+                "give each audience a place of its own"
+            )
 
 
 def _same_place(address: Address, other: str, store: Store) -> bool:

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from bywhom import journal
 from bywhom.ledger import Blobs, DamagedLine, Log, Operation, Segment
-from bywhom.ledger.blobs import Shelf
-from bywhom.ledger.bodies import SourceBody, body_of
+from bywhom.ledger.bodies import Shelf, SourceBody, body_of
 from bywhom.records import Diagnosis, Finding, Progress
 
 _RESTORE = "copy this file from a backup or a teammate's store"
@@ -51,6 +52,11 @@ def examine(log: Log, blobs: Blobs, progress: Progress) -> Diagnosis:
         )
     healthy = not any(finding.severity == "error" for finding in findings)
     return Diagnosis(healthy, len(survey.links), len(wanted), findings)
+
+
+def hook_findings(store: Path) -> list[Finding]:
+    remedy = "the agent went on without it; this note goes after a week"
+    return [Finding("note", f"a hook at {time}", problem, remedy) for time, problem in journal.notes(store)]
 
 
 def _read(survey: _Survey, segment: Segment, content: bytes) -> None:

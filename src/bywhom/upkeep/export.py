@@ -8,7 +8,7 @@ import msgspec
 from bywhom.errors import InvalidInput, writing
 from bywhom.index import Index
 from bywhom.ledger import Blobs, Log, create_store
-from bywhom.ledger.blobs import Shelf
+from bywhom.ledger.bodies import Shelf
 from bywhom.ledger.disk import write_whole
 from bywhom.recall.browse import content_of
 from bywhom.recall.listing import every_claim

@@ -40,7 +40,7 @@ def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str 
     for name in ("expires", "review"):
         if not book.statuses.has_passed(date := getattr(was, name)):
             setattr(body, name, getattr(body, name) or date)
-    new.rejected = new.rejected or _rejected(book, old)
+    new.rejected, body.offered = new.rejected or _rejected(book, old), book.is_waiting(old)
     return recorder.record([new], request, dry_run)[0]
 
 
@@ -124,6 +124,11 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     if end := book.statuses.ended(life):
         raise InvalidInput(f"{life.id[:8]} is {end}; only a claim that is in force can be shared")
     draft = Draft(_as_it_stands(book, life), audience, rejected=_rejected(book, life))
+    # What it corrected in private, it now corrects for all.
+    earlier = book.lives.named(id for one in lives for id in one.entry.named("supersedes"))
+    wider = Book(store.index, (audience, TEAM), None, None)
+    corrected = [old.id for old in wider.lives.named(one.id for one in earlier) if not wider.statuses.ended(old)]
+    draft.refs = {"supersedes": corrected} if corrected else {}
     draft.body.date = life.date and life.date[:19]
     for latest in (one.verdicts(first)[0] for one in lives for first in one.citations):
         cited, source = latest.body, book.support.source(latest)
@@ -158,6 +163,7 @@ def _as_it_stands(book: Book, life: Life) -> ClaimBody:
         expires=claim.expires,
         review=claim.review,
         asked=None,
+        offered=False,
     )
 
 

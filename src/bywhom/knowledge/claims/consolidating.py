@@ -17,7 +17,7 @@ from bywhom.language.sentences import BULLET
 from bywhom.language.terms import fold
 from bywhom.ledger.bodies import ClaimBody
 from bywhom.recall.succession import warning
-from bywhom.records import ASSISTANT, SOURCE_KINDS, TEAM, TOOL, USER, Actor, Claim, Filter, Source
+from bywhom.records import ASSISTANT, PRIVATE, SOURCE_KINDS, TEAM, TOOL, USER, Actor, Claim, Filter, Source
 from bywhom.records.claims import SUPPORTED
 from bywhom.records.reports import Consolidation, Skip
 from bywhom.state import Book
@@ -38,16 +38,10 @@ class Consolidator:
 
     def run(self, again: bool) -> Consolidation:
         """Also checks again the claims whose evidence has changed, and compares those that have not been."""
-        store, claims, read = self.store, list[Claim](), 0
+        store = self.store
         before = {dispute.id for dispute in store.book().disputes()}
         stale = [] if self.dry_run else Rechecker(store, self.actor).run(code=True)
-        reached = {} if again else store.index.checkpoints()
-        sources = [source for source in store.index.sources(Filter(store.audiences)) if source.kind in SOURCE_KINDS]
-        for done, source in enumerate(sorted(sources, key=lambda one: (one.date or "", one.added)), start=1):
-            if (last := store.index.last_position(source)) > reached.get(source.id, -1):
-                claims += self._read(source, reached.get(source.id, -1) + 1, last)
-                read += 1
-            store.progress("Consolidating", done, len(sources))
+        read, claims = self.draw_from(store.index.sources(Filter(store.audiences)), again)
         if not self.dry_run:
             Comparer(store, self.actor).catch_up()
             book = store.book()
@@ -55,6 +49,18 @@ class Consolidator:
         book = store.book()
         conflicts = [book.conflict(dispute) for dispute in book.disputes() if dispute.id not in before]
         return Consolidation(read, claims, stale, conflicts, self._passed_over, self._skipped, self.dry_run)
+
+    def draw_from(self, given: list[Source], again: bool = False) -> tuple[int, list[Claim]]:
+        """Gives how many of these sources had something new to read, and the claims."""
+        store, claims, read = self.store, list[Claim](), 0
+        reached = {} if again else store.index.checkpoints()
+        sources = [source for source in given if source.kind in SOURCE_KINDS]
+        for done, source in enumerate(sorted(sources, key=lambda one: (one.date or "", one.added)), start=1):
+            if (last := store.index.last_position(source)) > reached.get(source.id, -1):
+                claims += self._read(source, reached.get(source.id, -1) + 1, last)
+                read += 1
+            store.progress("Consolidating", done, len(sources))
+        return read, claims
 
     def _read(self, source: Source, first: int, last: int) -> list[Claim]:
         store, writer = self.store, Writer(self.store, self.actor)
@@ -96,6 +102,7 @@ class Consolidator:
                     self._skip(source, locator, said, reason)
                     continue
                 body = ClaimBody(kind, statement, said_by=source.added_by if speaker == USER else speaker)
+                body.offered = speaker == USER and source.audience == PRIVATE
                 yield Draft(_dated(body, exhibit.citation.date), source.audience, [exhibit])
         yield from self._aliases(book, source, text, new, past)
 

@@ -22,7 +22,7 @@ from bywhom.knowledge.erasures import Erasures
 from bywhom.language.secrets import MASK
 from bywhom.ledger import create_store
 from bywhom.places import home
-from bywhom.records import PERSONAL, Actor, Claim, Limits
+from bywhom.records import PERSONAL, PRIVATE, TEAM, Actor, Claim, Limits
 from bywhom.records.claims import FACT, PREFERENCE
 from bywhom.repository import repository_name
 from bywhom.state.finding import claim_named
@@ -41,6 +41,8 @@ class Recorder:
     prepare: Callable[[str], None]
     """Makes the store if need be, and refuses an audience that it was not opened for."""
     add: Callable[[Path, str], object]
+    for_review: bool = False
+    """What it is given for the team is kept private, until a person shares it."""
     _texts: dict[tuple[str, str | None], Text] = field(default_factory=dict)
 
     def one(self, item: object, kind: str, request: str | None, dry_run: bool) -> Claim:
@@ -84,6 +86,8 @@ class Recorder:
         mentioned = [life.entry.audience for life in old] + [one.text.audience for one in exhibits if one.text]
         with concerning("audience"):
             audience = narrowest(mentioned, PERSONAL if self.store.audiences == (PERSONAL,) else given.audience)
+        if self.for_review and audience == TEAM:
+            audience, body.offered = PRIVATE, True
         body.paths = list(dict.fromkeys([*body.paths, *filter(None, (one.citation.path for one in exhibits))]))
         body.repository = repository_name(tree) if tree and body.paths else None
         dates = [in_utc(one.citation.date) for one in exhibits if one.citation.date]

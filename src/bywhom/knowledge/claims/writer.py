@@ -9,7 +9,7 @@ from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.knowledge.claims.drafts import Composer, Draft, keep
 from bywhom.knowledge.claims.proposals import concerning
 from bywhom.ledger import Event, Operation, new_id
-from bywhom.ledger.lines import now
+from bywhom.ledger.events import now
 from bywhom.records import TEAM, Actor, Claim
 from bywhom.state import Book
 from bywhom.store import Store

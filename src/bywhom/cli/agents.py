@@ -1,0 +1,93 @@
+"""Commands that connect coding agents."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from bywhom.cli import agent_views, views
+from bywhom.cli.common import command, emit, group, is_json, memory, named_store
+from bywhom.cli.terminal import counted
+from bywhom.errors import NotFound
+
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the changes line by line, and make none.")
+
+
+@command()
+@click.argument("hosts", nargs=-1, metavar="[HOST]...")
+@click.option("--user", is_flag=True, help="For all your projects, and not this one alone.")
+@click.option("--remove", is_flag=True, help="Take it all out again. The store stays.")
+@_dry_run
+def setup(hosts: tuple[str, ...], **how: bool) -> int:
+    """Register the MCP server, hooks and skill with your coding agents.
+
+    The hosts are claude, codex, gemini, cursor, opencode and pi. With none named, it sets up those that it finds.
+    """
+    opened = memory()
+    status = emit(opened.setup(hosts, **how), agent_views.setup)
+    if not any(how.values()) and not is_json() and (found := opened.backfill(dry_run=True).found):
+        offer = f"\nThis project has {counted(len(found), 'past transcript')}."
+        if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+            if click.confirm(f"{offer} Take them in now, as private?"):
+                click.echo(views.backfill(opened.backfill()))
+        else:
+            click.echo(f"{offer} `bywhom backfill` takes them in, as private.")
+    return status
+
+
+@command()
+@click.option("--agent", metavar="NAME", help="The host that runs it, as it is to be recorded.")
+@click.option("--project", metavar="DIR", help="The project, if the host starts it in another folder.")
+def mcp(agent: str | None, project: str | None) -> int:
+    """Serve the memory to an agent, over MCP on standard input and output."""
+    from bywhom.mcp import serve
+
+    if folder := project or os.environ.get("CLAUDE_PROJECT_DIR"):
+        try:
+            os.chdir(folder)
+        except OSError:
+            raise NotFound(f"{folder}: no such folder") from None
+    serve(named_store(), agent)
+    return 0
+
+
+@command()
+@click.argument("file", required=False)
+@click.option("--budget", type=click.IntRange(1), default=4000, show_default=True, metavar="N", help="In characters.")
+@click.option("--remove", is_flag=True, help="Take the block out.")
+@_dry_run
+def writeback(file: str | None, **how: Any) -> int:
+    """Keep a block of the team's claims in AGENTS.md or CLAUDE.md."""
+    return emit(memory().writeback(file, **how), agent_views.writeback)
+
+
+@command("list")
+def list_waiting() -> int:
+    """List them, the oldest first."""
+    return emit(memory().review.list(), agent_views.waiting)
+
+
+def _outcome(name: str, help: str, done: str) -> click.Command:
+    @click.argument("ids", nargs=-1, metavar="ID...")
+    @click.option("--all", is_flag=True, help="Every one that waits.")
+    def settle(ids: tuple[str, ...], all: bool) -> int:
+        settled = getattr(memory().review, name)(*ids, all=all)
+        return emit(settled, lambda claims: agent_views.reviewed(claims, done))
+
+    settle.__doc__ = help
+    return command(name)(settle)
+
+
+review = group(
+    "review",
+    "Decide which claims from transcripts and agents the team is to have.",
+    [
+        list_waiting,
+        _outcome("accept", "Give them to the team, with only their cited words.", "given to the team"),
+        _outcome("keep", "Keep them, as private.", "kept private"),
+        _outcome("reject", "Forget them.", "forgotten"),
+    ],
+)
+
+COMMANDS = [setup, mcp, writeback]

@@ -1,0 +1,74 @@
+"""What the hooks have done in one conversation. Several may run at once, so each only appends a line, with no lock."""
+
+import os
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+def key(host: str, conversation: str) -> str:
+    """A file's name, whatever the id holds."""
+    safe = "".join(one for one in conversation if one.isascii() and one.isalnum())
+    return f"{host}-{safe[:60]}-{zlib.crc32(conversation.encode()):08x}"
+
+
+def drop_old(store: Path) -> None:
+    for path in (store / "local" / "conversations").glob("*"):
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                path.unlink()
+
+
+class Conversation:
+    """It holds ids and times, and no text. `agent` names a subagent, which is told things for itself."""
+
+    def __init__(self, store: Path, host: str, conversation: str, agent: str) -> None:
+        self._path = store / "local" / "conversations" / key(host, conversation) if conversation else None
+        self._telling, self._own = f"told{zlib.crc32(agent.encode())}", os.urandom(4).hex()
+
+    def told(self, until: str | None = None) -> set[str]:
+        """The claims that the model has been given, and still has; or that it had before one hook's own line."""
+        ids: set[str] = set()
+        for what, by, *values in self._lines():
+            if (what, by) == (self._telling, until):
+                break
+            ids = set() if what == "forgot" else ids | set(values) if what == self._telling else ids
+        return ids
+
+    def tell(self, ids: set[str]) -> bool:
+        """False if another hook has just told them, as when both a plugin and the settings run one."""
+        self.note(self._telling, *sorted(ids))
+        return not ids <= self.told(until=self._own)
+
+    def edited_since(self) -> str | None:
+        """When this turn began, if it has edited code."""
+        turn = self._turn()
+        return turn[0][2] if any(line[0] == "edited" for line in turn) else None
+
+    def nudge(self) -> bool:
+        """True for only one hook in a turn."""
+        self.note("nudged")
+        return next((by for what, by, *_ in self._turn() if what == "nudged"), None) == self._own
+
+    def note(self, what: str, *values: str) -> None:
+        """With no values, it notes the time."""
+        if self._path:
+            now = time.time()
+            stamp = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z"
+            with suppress(OSError):
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                with self._path.open("ab", buffering=0) as file:
+                    file.write(f"{what} {self._own} {' '.join(values or [stamp])}\n".encode())
+
+    def _turn(self) -> list[list[str]]:
+        lines = [line for line in self._lines() if line[0] in ("turn", "edited", "nudged")]
+        return lines[max((n for n, line in enumerate(lines) if line[0] == "turn"), default=0) :]
+
+    def _lines(self) -> list[list[str]]:
+        with suppress(OSError):
+            lines = self._path.read_text(encoding="ascii", errors="replace").splitlines() if self._path else []
+            return [words for line in lines if len(words := line.split()) > 2]
+        return []

@@ -1,0 +1,120 @@
+"""What is done at each event."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bywhom.hooks.conversation import Conversation
+from bywhom.hosts.protocol import Call
+from bywhom.language.framing import OURS, framed
+from bywhom.places import find_store, home
+
+if TYPE_CHECKING:
+    from bywhom.recall.briefing import Briefing
+
+_PROSE = (".md", ".mdx", ".txt", ".rst", ".adoc")
+_MOST_PATHS = 20
+
+
+def handle(arguments: list[str], payload: bytes) -> dict[str, object]:
+    try:
+        call = Call(arguments, payload)
+        if call.is_borrowed:
+            return {}
+        if call.folder:
+            os.chdir(call.folder)
+        return call.reply(getattr(_Handler(call), call.event)() or "")
+    except sqlite3.Error as error:
+        _note(f"the index could not be read ({error}); any other bywhom command makes it again")
+    except Exception as error:
+        _note(f"{' '.join(arguments[:2])} failed: {error}")
+    return {}
+
+
+class _Handler:
+    """A method for each event. Where a project has no store, only personal claims are given, and nothing is taken."""
+
+    def __init__(self, call: Call) -> None:
+        self._call, self._store = call, find_store()
+        self._exists = (self._store / "ledger").is_dir()
+        if not self._exists:
+            _note("there was no store")
+        self._talk = Conversation(
+            self._store if self._exists else home(), call.host, call.conversation, call.text("agent_id")
+        )
+        self._has_any = self._exists or (home() / "personal").is_dir()
+
+    def start(self) -> str | None:
+        """It also has teammates' news fetched, and the transcripts taken in of conversations that never ended."""
+        from bywhom.hooks import queue
+
+        if self._exists and (queue.jobs(self._store) or (self._store / "cache" / "remotes").is_dir()):
+            queue.wake(self._store)
+        if self._has_any and self._call.text("source") in ("compact", "clear"):
+            self._talk.note("forgot")
+        return self._told(lambda briefing: briefing.at_the_start())
+
+    def prompt(self) -> str | None:
+        """Some hosts send our own nudge back as a prompt, which begins no turn."""
+        if not self._has_any or not (prompt := OURS.sub("", self._call.text("prompt")).strip()):
+            return None
+        self._talk.note("turn")
+        return self._told(lambda briefing: briefing.for_a_prompt(prompt))
+
+    def edit(self) -> str | None:
+        from bywhom.errors import InvalidInput
+        from bywhom.places import project_of
+        from bywhom.state.paths import within
+
+        paths = []
+        for path in self._call.edited[:_MOST_PATHS] if self._has_any else ():
+            with suppress(InvalidInput):
+                paths.append(within(project_of(self._store), str(Path(path).absolute())))
+        if any(not path.lower().endswith(_PROSE) for path in paths):
+            self._talk.note("edited")
+        return self._told(lambda briefing: briefing.for_paths(paths)) if paths else None
+
+    def stop(self) -> str | None:
+        self._queue(wake=False)
+        if not self._exists or not self._call.may_go_on or not (since := self._talk.edited_since()):
+            return None
+        from bywhom.recall.briefing import Briefing
+        from bywhom.settings import Settings
+
+        if Settings(self._store)["hooks.nudge"] == "off" or Briefing(self._store, ()).has_recorded_since(since):
+            return None
+        nudge = Path(__file__).with_name("nudge.md").read_text(encoding="utf-8").strip()
+        return framed(nudge, opening="") if self._talk.nudge() else None
+
+    def compact(self) -> None:
+        self._queue(wake=True)
+
+    end = compact
+
+    def _told(self, ask: Callable[[Briefing], str]) -> str | None:
+        if not self._has_any:
+            return None
+        from bywhom.recall.briefing import Briefing
+
+        before = self._talk.told()
+        text = ask(briefing := Briefing(self._store, before))
+        return text if text and self._talk.tell(briefing.told - before) else None
+
+    def _queue(self, wake: bool) -> None:
+        from bywhom.hooks import queue
+
+        if self._exists:
+            queue.add(self._store, self._call.host, self._call.conversation, self._call.text("transcript_path"))
+            if wake:
+                queue.wake(self._store)
+
+
+def _note(problem: str) -> None:
+    from bywhom import journal
+
+    journal.note(find_store(), problem)

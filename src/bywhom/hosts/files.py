@@ -1,0 +1,68 @@
+"""Changes to the user's files: all worked out before any is written."""
+
+import difflib
+import os
+import shutil
+from pathlib import Path
+
+from bywhom.errors import InvalidInput, explain, writing
+from bywhom.language.secrets import mask
+from bywhom.records.reports import Edit
+
+
+class Changes:
+    def __init__(self) -> None:
+        self._before: dict[Path, str | None] = {}
+        self._after: dict[Path, str | None] = {}
+        self._what: dict[Path, dict[str, None]] = {}
+
+    def text(self, path: Path) -> str | None:
+        """As it will be. None if there is no such file. Bytes that are not UTF-8 pass through unharmed."""
+        if path not in self._before:
+            try:
+                self._before[path] = path.read_bytes().decode(errors="surrogateescape")
+            except FileNotFoundError:
+                self._before[path] = None
+            except OSError as error:
+                raise InvalidInput(f"cannot read {path}: {explain(error)}") from error
+            if "\0" in (self._before[path] or ""):
+                raise InvalidInput(f"{path} is not UTF-8, and was left alone; save it as that")
+        return self._after.get(path, self._before[path])
+
+    def set(self, path: Path, text: str | None, what: str) -> None:
+        if self.text(path) is not None or text is not None:
+            self._after[path] = text
+            self._what.setdefault(path, {})[what] = None
+
+    def edits(self) -> list[Edit]:
+        return [self._edit(path, self._before[path], text) for path, text in self._after.items()]
+
+    def apply(self) -> None:
+        """A link is kept, and its target changed. So are a file's permissions."""
+        for path, text in self._after.items():
+            target = Path(os.path.realpath(path))
+            with writing(path):
+                if text is None and self._before[path] is not None:
+                    path.unlink()
+                elif text is not None and text != self._before[path]:
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+                    draft.touch()
+                    if target.exists():
+                        shutil.copymode(target, draft)
+                    draft.write_bytes(text.encode(errors="surrogateescape"))
+                    draft.replace(target)
+
+    def _edit(self, path: Path, before: str | None, after: str | None) -> Edit:
+        action = (
+            "unchanged"
+            if before == after
+            else "created"
+            if before is None
+            else "removed"
+            if after is None
+            else "changed"
+        )
+        lines = difflib.unified_diff((before or "").splitlines(), (after or "").splitlines(), lineterm="", n=0)
+        diff = "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))
+        return Edit(str(path), action, ", ".join(self._what[path]), mask(diff.encode(errors="replace").decode()))

@@ -1,0 +1,79 @@
+"""What each host sends to a hook, and what it takes in reply."""
+
+import json
+import re
+from typing import Any
+
+_CLAUDE = {
+    "start": "SessionStart",
+    "prompt": "UserPromptSubmit",
+    "edit": "PostToolUse",
+    "stop": "Stop",
+    "compact": "PreCompact",
+    "end": "SessionEnd",
+}
+# For each host that runs commands, its own name for each of our events.
+EVENTS = {
+    "claude": _CLAUDE,
+    "codex": _CLAUDE,
+    "gemini": _CLAUDE | {"prompt": "BeforeAgent", "edit": "AfterTool", "stop": "AfterAgent", "compact": "PreCompress"},
+    "cursor": {event: name[0].lower() + name[1:] for event, name in _CLAUDE.items()} | {"prompt": "beforeSubmitPrompt"},
+}
+# Our own plugins send Claude Code's fields, and take Cursor's replies.
+PLUGINS = ("opencode", "pi")
+_EDITING = r"(?i)edit|write|patch|replace|delete"
+_PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
+
+
+class Call:
+    """One run of a hook. Fields that are missing, or of another type, are empty."""
+
+    def __init__(self, arguments: list[str], payload: bytes) -> None:
+        self.host, self.event, *_ = [*arguments, "", ""]
+        if self.host not in (*EVENTS, *PLUGINS) or self.event not in _CLAUDE:
+            raise ValueError(f"`bywhom-hook {' '.join(arguments)}` names no host and event; run `bywhom setup` again")
+        given = json.loads(payload.decode("utf-8-sig", errors="replace") or "null")
+        if not isinstance(given, dict):
+            raise ValueError("its input was not a JSON object")
+        self._given: dict[str, Any] = given
+        self.conversation = self.text("conversation_id") or self.text("session_id")
+        roots = given.get("workspace_roots")
+        self.folder = self.text("cwd") or (str(roots[0]) if isinstance(roots, list) and roots else "")
+
+    def text(self, name: str) -> str:
+        value = self._given.get(name)
+        return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+    @property
+    def is_borrowed(self) -> bool:
+        """Cursor also runs Claude Code's hooks, with no limit on loops. It has its own."""
+        return self.host == "claude" and "cursor_version" in self._given
+
+    @property
+    def may_go_on(self) -> bool:
+        """Not if a hook has already kept this turn going, or the person has stopped it."""
+        looped = self._given.get("stop_hook_active") or self._given.get("loop_count")
+        return not looped and self.text("status") in ("", "completed")
+
+    @property
+    def edited(self) -> list[str]:
+        given = self._given.get("tool_input")
+        fields = given if isinstance(given, dict) else {"patch": given}
+        if not re.search(_EDITING, self.text("tool_name") or "edit"):
+            return []
+        named = [fields.get(name) for name in ("file_path", "notebook_path", "filePath", "path", "target_file")]
+        patches = [fields.get(name) for name in ("command", "patch", "patchText", "input")]
+        named += [path for patch in patches if isinstance(patch, str) for path in re.findall(_PATCHED, patch)]
+        return [path for path in named if isinstance(path, str) and path]
+
+    def reply(self, text: str) -> dict[str, object]:
+        """Gives the model this text. At the end of a turn, that keeps the turn going."""
+        if not text:
+            return {}
+        if self.host in ("cursor", *PLUGINS):
+            key = "followup_message" if self.event == "stop" else "additional_context"
+            return {key: text} | ({"continue": True} if self.event == "prompt" else {})
+        # Claude Code shows a block as an error, and the other two take nothing else.
+        if self.event == "stop" and self.host != "claude":
+            return {"decision": "block" if self.host == "codex" else "deny", "reason": text}
+        return {"hookSpecificOutput": {"hookEventName": EVENTS[self.host][self.event], "additionalContext": text}}

@@ -1,0 +1,53 @@
+"""The part of the index that claims need. A hook loads no more than this."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from bywhom.index.claims import ClaimIndex
+from bywhom.index.database import LISTED, Damaged, Database, listed
+from bywhom.index.schema import SCHEMA
+from bywhom.records import Source
+
+Audiences = tuple[str, ...] | None
+
+SOURCE = "s.id, s.title, s.origin, s.date, s.kind, s.author, s.status, s.audience, s.added, s.added_by, s.current"
+SOURCE += ", s.fields"
+
+
+class Lookup:
+    def __init__(self, root: Path) -> None:
+        self.database = self._db = Database(root / "cache" / "index.sqlite", SCHEMA)
+
+    @staticmethod
+    def as_it_stands(root: Path) -> "Lookup":
+        """For a reader that may not wait or write. It raises `sqlite3.Error` unless the index can be trusted."""
+        (index := Lookup(root)).database.open_to_read()
+        if index.database.value("SELECT 1 FROM notes WHERE name IN ('partial', 'tainted')"):
+            raise Damaged("it is being made again")
+        return index
+
+    def claims(self, audiences: Audiences) -> ClaimIndex:
+        return ClaimIndex(self._db, audiences)
+
+    def with_id(self, prefix: str, audiences: Audiences) -> list[Source]:
+        where, values = visible(audiences)
+        return self._sources(f"s.id >= ? AND s.id < ? AND {where} ORDER BY s.id", [prefix, prefix + "~", *values])
+
+    def successors(self, ids: Iterable[str], audience: str) -> list[str]:
+        """The versions and removals that replace these sources."""
+        later = f"SELECT successor FROM replaced WHERE audience = ? AND id IN {LISTED} ORDER BY recorded, successor"
+        return [successor for (successor,) in self._db.rows(later, (audience, listed(ids)))]
+
+    def _sources(self, where: str, values: list[Any]) -> list[Source]:
+        return [source_of(row) for row in self._db.rows(f"SELECT {SOURCE} FROM sources s WHERE {where}", values)]
+
+
+def source_of(row: Any) -> Source:
+    *described, current, fields = row
+    return Source(*described, current=bool(current), fields=json.loads(fields))  # type: ignore[misc]
+
+
+def visible(audiences: Audiences) -> tuple[str, list[Any]]:
+    return ("TRUE", []) if audiences is None else (f"+s.audience IN {LISTED}", [listed(audiences)])

@@ -1,0 +1,75 @@
+"""A result twice over: as framed text for the model, and as the library's own fields for a program."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from mcp.types import CallToolResult, TextContent
+
+from bywhom.language.framing import DATA, framed
+from bywhom.recall.briefs import brief, bullet, worded
+from bywhom.records import TEAM, Citation, Claim, Entity, Hit, Source, Step, Task
+
+
+def result(lines: Iterable[str], **fields: object) -> CallToolResult:
+    """Some hosts show the model the fields in place of the text, so those say what they are too."""
+    text = framed("\n".join(filter(None, lines)) or "Nothing was found.")
+    structured = {"note": DATA, **{name: _lean(msgspec.to_builtins(value)) for name, value in fields.items()}}
+    return CallToolResult(content=[TextContent(text=text)], structured_content=structured)
+
+
+def claim(one: Claim) -> str:
+    return bullet(f"{one.kind}, {one.status}: {brief(one, quote=True).removeprefix('- ')}").replace("\n    ", "\n  ")
+
+
+def hit(one: Hit) -> str:
+    return claim(one.claim) if one.claim else passage(one.text, one)
+
+
+def passage(text: str, found: Hit | Citation) -> str:
+    warning = f"\nWarning: {found.warning}" if isinstance(found, Citation) and found.warning else ""
+    named = _named(found.source) if found.source else []
+    speaker = found.speaker or (found.source.author if found.source else None)
+    return bullet(f"“{text}” {_byline(*named, found.locator, speaker, (found.date or '')[:10])}{warning}")
+
+
+def source(one: Source) -> str:
+    return bullet(_byline(*_named(one), one.origin, one.author, (one.date or "")[:10]))
+
+
+def entity(one: Entity) -> str:
+    names = ", also called " + ", ".join(one.aliases) if one.aliases else ""
+    head = f"{f'{one.kind}:' if one.kind else ''}{one.name}{names} ({one.claims} claims)"
+    return bullet("\n".join([head, one.description or "", *map(worded, [*one.properties, *one.links, *one.backlinks])]))
+
+
+def step(one: Step) -> str:
+    if one.action == "recorded" and one.claim:
+        return claim(one.claim)
+    what = f"{one.claim.id[:8]} was forgotten" if one.claim else "The entity was deleted"
+    return bullet(f"{what} {_byline(one.author, (one.date or '')[:10])} {one.reason or ''}")
+
+
+def task(one: Task) -> str:
+    details = (
+        one.state,
+        f"version {one.version}",
+        one.assignee and f"for {one.assignee}",
+        one.due and f"due {one.due}",
+    )
+    return bullet(f"{one.title} {_byline(one.id[:8], one.author, *details)}\n{one.notes or ''}")
+
+
+def _named(one: Source) -> list[str | None]:
+    return [f"source {one.id[:8]}", one.title, one.status, one.audience if one.audience != TEAM else None]
+
+
+def _byline(*parts: str | None) -> str:
+    return f"[{' '.join(', '.join(filter(None, parts)).split())}]"
+
+
+def _lean(value: Any) -> Any:
+    """Fields that are empty are left out."""
+    if isinstance(value, dict):
+        return {key: _lean(one) for key, one in value.items() if one not in (None, [], {})}
+    return [_lean(one) for one in value] if isinstance(value, list) else value

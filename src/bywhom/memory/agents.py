@@ -1,0 +1,98 @@
+"""The calls that connect coding agents to the memory."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bywhom.errors import InvalidInput
+from bywhom.memory.session import Door, Location, count, entrance, several
+from bywhom.records import PRIVATE, TEAM, Claim
+
+if TYPE_CHECKING:
+    from bywhom.records.reports import Setup, Writeback
+
+
+class Connecting(Door):
+    @entrance
+    def setup(
+        self, hosts: Sequence[str] | str = (), *, user: bool = False, remove: bool = False, dry_run: bool = False
+    ) -> Setup:
+        """Registers the MCP server, hooks and skill with these hosts, or with all that are found."""
+        from bywhom.hosts.setting_up import SettingUp
+
+        session = self._session
+        session.require_owner("set up agents for")
+        project = None if user else session.project.tree or Path.cwd()
+        if project == Path.home():
+            raise InvalidInput("this is your home folder, and no project; add --user to set up every project")
+        done = SettingUp(project, remove).run(several(hosts or ()), dry_run)
+        if project and not remove and not dry_run:
+            session.prepare(session.project, TEAM)
+            session.store()
+        return done
+
+    @entrance
+    def capture(self, transcript: Location | None = None, *, host: str = "", conversation: str = "") -> list[Claim]:
+        """Takes in one transcript as private, and draws claims from it. With no file, it is found by host and id."""
+        from bywhom.knowledge.claims.changing import share
+        from bywhom.knowledge.claims.consolidating import Consolidator
+
+        session = self._session
+        if not (sources := session.adding(PRIVATE, None).transcript(transcript, host, conversation)):
+            return []
+        store = session.store()
+        claims = Consolidator(store, session.actor, False, False).draw_from(sources)[1]
+        if session.settings.reviews("transcripts") or session.actor.agent:
+            return claims
+        book = store.book()
+        offered = filter(book.is_waiting, book.in_force(book.lives.entries(claim.id for claim in claims)))
+        return [share(session.recorder(store), life.id, TEAM, dry_run=False) for life in list(offered)]
+
+    @entrance
+    def writeback(
+        self, file: Location | None = None, *, budget: int = 4000, remove: bool = False, dry_run: bool = False
+    ) -> Writeback:
+        """Keeps a block of the team's relied-on claims in AGENTS.md or CLAUDE.md. The budget is in characters."""
+        from bywhom.hosts.writeback import usual_file, writeback
+        from bywhom.state import Book
+
+        self._session.require_owner("write back from")
+        tree = self._session.project.tree
+        book = None if remove else Book(self._session.store().index, (TEAM,), None, tree)
+        path = Path(file).expanduser().absolute() if file else usual_file(tree or Path.cwd())
+        return writeback(book, path, count(budget, "budget"), dry_run)
+
+
+class Review(Door):
+    """Private claims that wait for a person. With `all`, a call is for every one of them."""
+
+    @entrance
+    def list(self) -> builtins.list[Claim]:
+        """The oldest first."""
+        from bywhom.knowledge.claims.reviewing import waiting
+
+        book = self._session.store().book()
+        return [book.claim(life) for life in waiting(book)]
+
+    def accept(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
+        """Gives them to the team, as `share` does."""
+        return self._settle(ids, all, "accept")
+
+    def keep(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
+        """They stay in force, and private."""
+        return self._settle(ids, all, "keep")
+
+    def reject(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
+        """Forgets them."""
+        return self._settle(ids, all, "reject")
+
+    @entrance
+    def _settle(self, ids: Sequence[str], every: bool, outcome: str) -> builtins.list[Claim]:
+        from bywhom.knowledge.claims.reviewing import settle
+
+        if bool(ids) == every:
+            raise InvalidInput("name the claims by their ids, or give --all")
+        return settle(self._session.recorder(self._session.store()), None if every else [*ids], outcome)

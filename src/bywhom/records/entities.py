@@ -1,0 +1,61 @@
+"""What is made of claims: entities and their histories. And tasks."""
+
+from dataclasses import dataclass, field
+
+from bywhom.records.claims import Change, Claim
+from bywhom.records.sources import Citation
+
+
+@dataclass(frozen=True)
+class Alias:
+    """A name that a source gives to an entity, and that nobody has accepted yet."""
+
+    name: str
+    citation: Citation
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    kind: str | None
+    aliases: list[str]
+    description: str | None
+    properties: list[Change]
+    """Those in force. A disputed property is here once for each value."""
+    links: list[Change]
+    backlinks: list[Change]
+    claims: int
+    proposed: list[Alias] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing that happened to an entity."""
+
+    action: str
+    """`recorded`, `forgotten` or `deleted`."""
+    date: str | None
+    author: str
+    claim: Claim | None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class History:
+    entity: Entity
+    steps: list[Step]
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    title: str
+    state: str
+    version: int
+    assignee: str | None
+    due: str | None
+    notes: str | None
+    author: str
+    updated: str
+    updated_by: str
+    audience: str
