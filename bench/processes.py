@@ -15,11 +15,14 @@ BYWHOM = Path(sys.executable).with_name("bywhom")
 compileall.compile_dir(Path(importlib.util.find_spec("bywhom").origin).parent, quiet=1)
 
 
-def run(*command):
+def run(*command, stdin="", **variables):
     """What a new process printed, how long it took from start to exit, and its peak memory in MB."""
     with tempfile.TemporaryFile("w+") as errors:
         began = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors}
+        process = subprocess.Popen(command, env=os.environ | variables, text=True, **pipes)
+        with process.stdin:
+            process.stdin.write(stdin)
         printed = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
         took = time.perf_counter() - began

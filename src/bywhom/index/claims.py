@@ -123,6 +123,10 @@ class ClaimIndex:
         distinct = f"SELECT DISTINCT key, kind, audience FROM claims e WHERE {self._visible}"
         return int(self._db.value(f"SELECT count(*) FROM ({distinct})", self._audiences))
 
+    def size(self) -> int:
+        """Roughly how many there are, in every audience. Unlike `count`, it takes no time."""
+        return int(self._db.value("SELECT max(number) FROM claims") or 0)
+
     def has_other_than(self, number: int = 0) -> bool:
         other = f"SELECT 1 FROM claims e WHERE number != ? AND {self._visible} LIMIT 1"
         return bool(self._db.value(other, [number, *self._audiences]))

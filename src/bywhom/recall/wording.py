@@ -15,16 +15,17 @@ _EVERYDAY = frozenset(
     help idea implement instead issue keep know last let like line little look lot make many mean method more much need
     never new next nothing ok okay old one only part please problem put quick ready really remove right run same say
     second see seem set show small something start still sure take tell thank thing think time today try two update use
-    used user using want way well without work working write wrong yes""".split()
+    used user using want way well without work wait working write wrong yes""".split()
 )
 # In characters and terms. What is pasted into a prompt is long, and the request is at one end of it.
 _READ, _MOST_TERMS = 1500, 48
 # A term in this many claims is too common to pick one out.
 _COMMON = 400
+_NAMED = r"(?<=\w )[A-Z][a-z]+\b|\w+[_./]\w+|^\S+$"
 _CANDIDATES, _MOST_CLAIMS = 40, 4
 # What one shared word counts for: at most 1 if ordinary, and these otherwise.
 _NAME, _SLIGHT = 1.7, 0.2
-_IN_THE_REASON = 0.5
+_IN_THE_REASON, _FALL = 0.5, 0.25
 # A claim needs this much in all, and this share of the best claim's. With this share of its own words, less will do.
 _LEAST, _NEAR_THE_BEST, _MUCH_OF_IT, _LEAST_IF_MUCH = 1.6, 0.55, 0.5, 0.95
 
@@ -40,7 +41,8 @@ def about(book: Book, prompt: str) -> list[tuple[float, Life]]:
     counts = {term: book.index.frequency(term, _COMMON) for term in telling}
     if not (rare := [term for term, count in counts.items() if 0 < count < _COMMON]):
         return []
-    weights = dict.fromkeys(map(stem, said), _SLIGHT) | {stem(term): _weight(counts[term]) for term in rare}
+    few = min(max(2, book.index.size() / 100), _COMMON / 20)
+    weights = dict.fromkeys(map(stem, said), _SLIGHT) | {stem(term): _weight(counts[term], few) for term in rare}
     # Among many words, a few match by chance.
     bar = 1 + max(0, len(telling) - 12) / 30
     lives = book.lives.of(book.index.numbered(book.index.with_any(rare, _CANDIDATES)))
@@ -53,8 +55,9 @@ def about(book: Book, prompt: str) -> list[tuple[float, Life]]:
     return found
 
 
-def _weight(count: int) -> float:
-    return max(_SLIGHT, 1 - math.log(max(count, 8) / 8) / math.log(_COMMON / 8))
+def _weight(count: int, few: float) -> float:
+    """1 for a term that is in few claims, and less as it is in more."""
+    return max(_SLIGHT, 1 - _FALL * math.log(max(count / few, 1)))
 
 
 def _score(life: Life, weights: dict[str, float], everyday: set[str], bar: float) -> float:
@@ -63,8 +66,9 @@ def _score(life: Life, weights: dict[str, float], everyday: set[str], bar: float
     values = [change.value or "" for change in body.changes]
     stated, entities = _stems(body.statement), _stems(" ".join(name for _, name in body.names))
     own, beside = stated | entities | _stems(" ".join(values)), _stems(" ".join([body.reason or "", *body.paths]))
-    # A capital within a sentence, or an identifier, marks a name. So does being all that a dead end says.
-    names = _stems(" ".join(re.findall(r"(?<=\w )[A-Z]\w+|\w+[_./]\w+|^\S+$", body.statement))) - everyday
+    # A capital within a sentence or a word, or an identifier, marks a name. So does being all that a dead end says.
+    names = {stem(terms(name)[-1]) for name in re.findall(_NAMED, body.statement) if terms(name)} - everyday
+    names |= {stem(word.casefold()) for word in re.findall(r"\b[A-Za-z]+[A-Z][A-Za-z]*\b", body.statement)}
     total = sum(weights.get(word, 0) * (_NAME if word in names else 1) for word in own)
     total += _IN_THE_REASON * sum(weights.get(word, 0) for word in beside - own)
     telling = stated - everyday or stated
