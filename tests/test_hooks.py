@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers import holding, said, write
+from helpers import git, holding, said, write
 from hooking import HOOK, edit, fire, given, payload, processes, raw, settle, transcript
 
 import bywhom
@@ -85,6 +85,18 @@ def test_a_turn_that_edited_code_and_recorded_nothing_gets_one_nudge(project, ho
     assert turn("a.py") == nudge
     project.configure("hooks.nudge", "off")
     assert turn("a.py") == ""
+
+
+def test_a_conversation_stays_with_its_project_wherever_the_agent_goes(project, tmp_path, monkeypatch):
+    project.decide("Keep money in integer cents", paths="billing")
+    git(".", "commit", "--allow-empty", "-m", "First")
+    git(".", "worktree", "add", tmp_path / "branch")
+    assert "integer cents" in given("claude", "edit", **edit("claude", tmp_path / "branch" / "billing" / "a.py"))
+    with bywhom.open(tmp_path / "other" / ".bywhom", create=True) as other:
+        monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(Path.cwd()))
+        fire("claude", "end", cwd=str(other.path.parent), transcript_path=transcript("one", "Never push to main."))
+        settle(project.path)
+        assert (other.status().operations, project.status().waiting) == (0, 1)
 
 
 def test_two_hooks_for_one_event_give_a_claim_once(project):

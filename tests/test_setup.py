@@ -63,7 +63,9 @@ def test_setting_up_twice_and_removing_leaves_the_originals_intact(project, user
 def test_what_was_added_since_stays_when_ours_is_removed(project, user_folder):
     project.setup(["claude", "codex", "gemini"])
     settings = json.loads(Path(".claude/settings.json").read_text())
-    settings["hooks"]["Stop"][0]["hooks"].append(theirs := {"type": "command", "command": "say done"})
+    settings["hooks"]["Stop"][0]["hooks"].append(
+        theirs := {"type": "command", "command": "make && bywhom-hook claude stop"}
+    )
     write(".claude/settings.json", json.dumps(settings))
     write(".codex/config.toml", Path(".codex/config.toml").read_text() + '\n# Mine\n[profiles.a]\nmodel = "m"\n')
     project.setup(["claude", "codex"], remove=True)

@@ -64,6 +64,14 @@ def test_stored_text_cannot_end_the_block_include_a_file_or_come_back_as_a_claim
     assert project.consolidate().claims == []
 
 
+def test_a_link_to_the_file_is_kept(project):
+    project.decide("Use Redis")
+    write("AGENTS.md", "Be brief.\n")
+    Path("CLAUDE.md").symlink_to("AGENTS.md")
+    project.writeback("CLAUDE.md")
+    assert (Path("CLAUDE.md").is_symlink(), "Use Redis" in Path("AGENTS.md").read_text()) == (True, True)
+
+
 def test_a_marker_without_its_pair_is_refused(project):
     project.decide("Use Redis")
     project.writeback()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from bywhom.hooks.conversation import Conversation
 from bywhom.hosts.protocol import Call
 from bywhom.language.framing import OURS, framed
-from bywhom.places import find_store, home
+from bywhom.places import find_store, home, main_tree, project_of, work_tree
 
 if TYPE_CHECKING:
     from bywhom.recall.briefing import Briefing
@@ -40,7 +40,14 @@ class _Handler:
     """A method for each event. Where a project has no store, only personal claims are given, and nothing is taken."""
 
     def __init__(self, call: Call) -> None:
-        self._call, self._store = call, find_store()
+        self._call, self._edited = call, [Path(path).absolute() for path in call.edited[:_MOST_PATHS]]
+        # An agent that has wandered into another repository must not leave its conversation there.
+        here = Path.cwd()
+        os.chdir(call.project or here)
+        self._store = find_store()
+        os.chdir(here)
+        if find_store().resolve() != self._store.resolve():
+            os.chdir(call.project)
         self._exists = (self._store / "ledger").is_dir()
         if not self._exists:
             _note("there was no store")
@@ -48,6 +55,8 @@ class _Handler:
             self._store if self._exists else home(), call.host, call.conversation, call.text("agent_id")
         )
         self._has_any = self._exists or (home() / "personal").is_dir()
+        if self._has_any and call.loses_context:
+            self._talk.note("forgot")
 
     def start(self) -> str | None:
         """It also has teammates' news fetched, and the transcripts taken in of conversations that never ended."""
@@ -55,8 +64,6 @@ class _Handler:
 
         if self._exists and (queue.jobs(self._store) or (self._store / "cache" / "remotes").is_dir()):
             queue.wake(self._store)
-        if self._has_any and self._call.text("source") in ("compact", "clear"):
-            self._talk.note("forgot")
         return self._told(lambda briefing: briefing.at_the_start())
 
     def prompt(self) -> str | None:
@@ -68,13 +75,15 @@ class _Handler:
 
     def edit(self) -> str | None:
         from bywhom.errors import InvalidInput
-        from bywhom.places import project_of
         from bywhom.state.paths import within
 
-        paths = []
-        for path in self._call.edited[:_MOST_PATHS] if self._has_any else ():
+        paths, project = [], project_of(self._store)
+        for path in self._edited if self._has_any and project else ():
+            tree = work_tree(path.parent)
+            # It may be in another work tree of the same repository.
+            root = tree if tree and project and main_tree(tree).resolve() == main_tree(project).resolve() else project
             with suppress(InvalidInput):
-                paths.append(within(project_of(self._store), str(Path(path).absolute())))
+                paths.append(within(root, str(path)))
         if any(not path.lower().endswith(_PROSE) for path in paths):
             self._talk.note("edited")
         return self._told(lambda briefing: briefing.for_paths(paths)) if paths else None

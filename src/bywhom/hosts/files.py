@@ -18,6 +18,7 @@ class Changes:
 
     def text(self, path: Path) -> str | None:
         """As it will be. None if there is no such file. Bytes that are not UTF-8 pass through unharmed."""
+        path = self._named(path)
         if path not in self._before:
             try:
                 self._before[path] = path.read_bytes().decode(errors="surrogateescape")
@@ -30,6 +31,7 @@ class Changes:
         return self._after.get(path, self._before[path])
 
     def set(self, path: Path, text: str | None, what: str) -> None:
+        path = self._named(path)
         if self.text(path) is not None or text is not None:
             self._after[path] = text
             self._what.setdefault(path, {})[what] = None
@@ -43,7 +45,7 @@ class Changes:
             target = Path(os.path.realpath(path))
             with writing(path):
                 if text is None and self._before[path] is not None:
-                    path.unlink()
+                    target.unlink()
                 elif text is not None and text != self._before[path]:
                     target.parent.mkdir(parents=True, exist_ok=True)
                     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
@@ -52,6 +54,10 @@ class Changes:
                         shutil.copymode(target, draft)
                     draft.write_bytes(text.encode(errors="surrogateescape"))
                     draft.replace(target)
+
+    def _named(self, path: Path) -> Path:
+        """A file that is reached by two paths goes by the first."""
+        return next((known for known in self._before if known.resolve() == path.resolve()), path)
 
     def _edit(self, path: Path, before: str | None, after: str | None) -> Edit:
         action = (

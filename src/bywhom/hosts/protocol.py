@@ -1,8 +1,12 @@
 """What each host sends to a hook, and what it takes in reply."""
 
 import json
+import os
 import re
+from pathlib import Path
 from typing import Any
+
+from bywhom.places import STORE_NAME
 
 _CLAUDE = {
     "start": "SessionStart",
@@ -37,8 +41,27 @@ class Call:
             raise ValueError("its input was not a JSON object")
         self._given: dict[str, Any] = given
         self.conversation = self.text("conversation_id") or self.text("session_id")
-        roots = given.get("workspace_roots")
-        self.folder = self.text("cwd") or (str(roots[0]) if isinstance(roots, list) and roots else "")
+
+    @property
+    def folder(self) -> str:
+        """Where the agent is. Of a workspace's several roots, that of the edited file, or else one with a store."""
+        listed = self._given.get("workspace_roots")
+        roots = list(map(str, listed)) if isinstance(listed, list) else []
+        edited = [root for root in roots if any(Path(path).is_relative_to(root) for path in self.edited)]
+        stored = [root for root in roots if Path(root, STORE_NAME).is_dir()]
+        return self.text("cwd") or next(iter([*edited, *stored, *roots]), "")
+
+    @property
+    def project(self) -> str:
+        """Where the conversation began, if the host says."""
+        return os.environ.get("CLAUDE_PROJECT_DIR", "") if self.host in ("claude", "gemini") else ""
+
+    @property
+    def loses_context(self) -> bool:
+        """Gemini CLI also reports compactions that it is only considering."""
+        if self.event == "compact":
+            return self.host == "cursor" or (self.host == "gemini" and self.text("trigger") == "manual")
+        return self.event == "start" and self.text("source") in ("compact", "clear")
 
     def text(self, name: str) -> str:
         value = self._given.get(name)

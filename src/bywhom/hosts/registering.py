@@ -8,8 +8,9 @@ from typing import Any
 from bywhom.hosts.entries import HOOK
 from bywhom.hosts.jsonc import Document, Step
 
+_OUR_COMMAND = re.compile(rf"""(?:'[^']*{HOOK}'|"[^"]*{HOOK}\S*"|\S*{HOOK}\S*) \w+ \w+(?: \|\| echo '{{}}')?""")
 _TABLE = re.compile(
-    r"(?:(?<=\n)\r?\n|\r?\n(?=[^\n]*(?:\n[^\[\n]+[^\n]*)*\n?\Z))?(?<![^\n])\[mcp_servers\.bywhom(?:\.[^\]\n]+)?\].*\n?"
+    r"(?:(?<=\n)\r?\n|\r?\n(?=[^\n]*(?:\n[^\[\n]+[^\n]*)*\n?\Z))?(?<![^\n])[ \t]*\[mcp_servers\.bywhom(?:\.[^\]\n]+)?\].*\n?"
     r"(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^\[#\s].*\n?)*"
 )
 
@@ -40,7 +41,7 @@ class Settings:
         return self._document.get(path)
 
     def set_hooks(self, items: dict[str, dict[str, Any]]) -> None:
-        """Ours are those that run our command. With no items, they are all taken out."""
+        """Ours are those that run our command and nothing else. With no items, they are all taken out."""
         for event in dict.fromkeys([*items, *(self.get("hooks") if isinstance(self.get("hooks"), dict) else ())]):
             if [self.get(*path) for path in self._hooks(event)] != [items.get(event)] * (event in items):
                 for path in reversed(list(self._hooks(event))):
@@ -76,7 +77,7 @@ class Settings:
 
     def _hooks(self, event: str) -> Iterator[tuple[Step, ...]]:
         def is_ours(handler: object) -> bool:
-            return isinstance(handler, dict) and bool(re.search(rf"\b{HOOK}\b", str(handler.get("command"))))
+            return isinstance(handler, dict) and bool(_OUR_COMMAND.fullmatch(str(handler.get("command"))))
 
         items = self.get("hooks", event)
         for n, item in enumerate(items if isinstance(items, list) else ()):

@@ -32,9 +32,10 @@ class SettingUp:
         for host in hosts:
             self._hooks(host)
             self._server(host)
-        kept = {host.skill_file(self._project) for host in HOSTS.values() if self._remove and self._is_set_up(host)}
+        others = (host for host in HOSTS.values() if self._remove and self._is_set_up(host))
+        kept = {host.skill_file(self._project).resolve() for host in others}
         for path in dict.fromkeys(host.skill_file(self._project) for host in hosts):
-            if path not in kept:
+            if path.resolve() not in kept:
                 self._own(path, entries.skill(), "the skill")
         edits = [edit for edit in self._changes.edits() if not (self._remove and edit.action == "unchanged")]
         if not dry_run:
@@ -66,7 +67,7 @@ class SettingUp:
                 settings.add(["version"], 1)
                 empties["version"] = "ours"
             settings.set_hooks({} if self._remove else entries.hooks(host, command))
-            if self._remove and empties.pop("version", ""):
+            if self._remove and empties.pop("version", "") and not settings.get("hooks"):
                 settings.remove(["version"])
         return None
 

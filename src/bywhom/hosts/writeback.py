@@ -44,6 +44,8 @@ def writeback(book: Book | None, path: Path, budget: int, dry_run: bool) -> Writ
     if book:
         said = _Said(before + after)
         omitted = len(page.fill([(book, life) for life in _candidates(book) if not said.has(life)]))
+    if omitted and not page.claims:
+        raise InvalidInput(f"no claim fits within {budget:,} characters; raise the budget")
     if page.claims:
         block = f"{_BEGIN}\n{framed(_inert(page.text(omitted)))}\n{_END}\n".replace("\n", newline)
         text = before + newline * bool(before and not found) + block + after

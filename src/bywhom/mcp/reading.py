@@ -50,7 +50,9 @@ class Reading:
         """What to know before a task: decisions in force, dead ends, preferences, conflicts and past conversations.
         Give the task, the files it will change, or entities. The budget is in characters."""
         given = self._memory().context(task, paths, budget, about=about)
-        return result([given.text], text=given.text, omitted=given.omitted)
+        return result(
+            [given.text or "Nothing fits that budget." * bool(given.omitted)], text=given.text, omitted=given.omitted
+        )
 
     def read(self, id: str, offset: Offset = 0) -> CallToolResult:
         """Read a source, claim, conflict or task whole, by the start of its id. A long source comes in pages."""

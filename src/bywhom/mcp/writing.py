@@ -102,8 +102,9 @@ class Writing:
         quote: str = "",
         code: Sequence[str] = (),
     ) -> CallToolResult:
-        """correct replaces a claim with a new statement. forget takes one out of recall. resolve settles a conflict,
-        with keep (a claim's id, or "both") or a new statement. Overruling a person needs evidence."""
+        """correct replaces a claim with a new statement. forget takes one out of recall; use it only if the user
+        asks, or the claim is your own. resolve settles a conflict,
+        with keep (a claim's id, or "both") or a new statement. Correcting a person needs evidence."""
         memory, given = (
             self._memory(),
             self._details(reason=reason, properties=properties, source=source, quote=quote, code=code),
@@ -139,7 +140,8 @@ class Writing:
         if action == "list":
             tasks = self._opened().tasks.list(state=state or None, assignee=assignee or None)
         elif action == "add":
-            tasks = [self._memory().tasks.add(title, **given)]
+            task = self._memory().tasks.add(title, **given)
+            tasks = [self._memory().tasks.update(task.id, state=state) if state not in ("", task.state) else task]
         elif not version:
             raise InvalidInput("version: give the one that you read, so that nobody's change is lost")
         else:
@@ -174,4 +176,6 @@ class Writing:
             else "Recorded, but it is not relied on until it cites evidence that supports it."
         ]
         lines += [results.claim(claim), *["It is in conflict; tell the user:"] * bool(conflicts)]
+        if claim.audience == PRIVATE:
+            lines.append("It is private, until a person reviews or shares it.")
         return result([*lines, *map(conflict_brief, conflicts)], claim=claim, conflicts=conflicts)

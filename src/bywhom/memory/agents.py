@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from bywhom.errors import InvalidInput
 from bywhom.memory.session import Door, Location, count, entrance, several
+from bywhom.places import work_tree
 from bywhom.records import PRIVATE, TEAM, Claim
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class Connecting(Door):
 
         session = self._session
         session.require_owner("set up agents for")
-        project = None if user else session.project.tree or Path.cwd()
+        project = None if user else work_tree(Path.cwd()) or session.project.tree or Path.cwd()
         if project == Path.home():
             raise InvalidInput("this is your home folder, and no project; add --user to set up every project")
         done = SettingUp(project, remove).run(several(hosts or ()), dry_run)

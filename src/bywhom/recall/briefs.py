@@ -1,6 +1,6 @@
 """Claims and conflicts in the words that an agent is given: whole, and with who said them and how sure they are."""
 
-from bywhom.records import TEAM, Change, Claim, Conflict
+from bywhom.records import TEAM, USER, Change, Claim, Conflict
 from bywhom.records.claims import SUPPORTED
 
 # In characters. A longer quote is left to be read in its source.
@@ -35,6 +35,9 @@ def byline(claim: Claim) -> str:
     author = f"{claim.agent} for {claim.author}" if claim.agent else ", ".join(claim.authors)
     cited = next((one for one in claim.citations if one.source), None)
     place = cited and cited.source and (cited.locator if cited.source.kind == "code" else cited.source.title)
+    if cited and cited.speaker == USER:
+        # A transcript's title is the first thing that was typed in it, which may be about anything.
+        place = f"what they said in {cited.source.id[:8] if cited.source else 'a conversation'}"
     standing = f"supported by {place}" if claim.standing == SUPPORTED and place else claim.standing
     audience = f", {claim.audience}" * (claim.audience != TEAM)
     return " ".join(f"{claim.id[:8]}, {author}, {(claim.date or 'undated')[:10]}, {standing}{audience}".split())

@@ -139,7 +139,8 @@ class Book:
 
     def _caveats(self, life: Life) -> Iterator[str]:
         if life.weight < Weight.FIRM:
-            cause = "its evidence does not confirm it" if life.citations else "it cites no evidence"
+            reasons = ", ".join(life.citations[0].body.reasons) if life.citations else ""
+            cause = f"its evidence does not confirm it ({reasons})" if life.citations else "it cites no evidence"
             yield f"unchecked: {life.entry.agent} recorded it, and {cause}"
         elif life.standing == UNCONFIRMED and life.citations:
             yield f"unconfirmed: {', '.join(life.citations[0].body.reasons)}"
