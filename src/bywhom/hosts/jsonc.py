@@ -63,9 +63,9 @@ class Document:
         before = [child.comma for child in parent.children.values() if child.start < node.start]
         comma = before[-1] if before else node.comma
         cuts = [(len(text[: node.lead].rstrip()), node.end), *([] if comma is None else [(comma, comma + 1)])]
-        if "//" in text[text.rfind("\n", 0, cuts[0][0]) + 1 : cuts[0][0]] and not text[node.end :].startswith(
-            (",", "\r", "\n")
-        ):
+        # A comment before it must keep its line end.
+        gap = text[before[-1] or 0 if before else parent.start : node.lead]
+        if "//" in gap and not text[node.end :].startswith((",", "\r", "\n")):
             cuts[0] = node.lead, node.end
         for start, end in sorted(cuts, reverse=True):
             text = text[:start] + text[end:]

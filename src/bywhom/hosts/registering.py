@@ -9,8 +9,10 @@ from bywhom.hosts.entries import HOOK
 from bywhom.hosts.jsonc import Document, Step
 
 _OUR_COMMAND = re.compile(rf"""(?:'[^']*{HOOK}'|"[^"]*{HOOK}\S*"|\S*{HOOK}\S*) \w+ \w+(?: \|\| echo '{{}}')?""")
+# Our table with those within it, and the line end that was put before it.
 _TABLE = re.compile(
-    r"(?:(?<=\n)\r?\n|\r?\n(?=[^\n]*(?:\n[^\[\n]+[^\n]*)*\n?\Z))?(?<![^\n])[ \t]*\[mcp_servers\.bywhom(?:\.[^\]\n]+)?\].*\n?"
+    r"(?:(?<=\n)\r?\n|\r?\n(?=[^\n]*(?:\n[^\[\n][^\n]*)*\n?\Z))?"
+    r"(?<![^\n])[ \t]*\[mcp_servers\.bywhom(?:\.[^\]\n]+)?\].*\n?"
     r"(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^\[#\s].*\n?)*"
 )
 
