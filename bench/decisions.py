@@ -110,4 +110,5 @@ def compare(stores):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         os.environ.update(BYWHOM_MODELS="off", BYWHOM_HOME=f"{name}/home")
+        os.chdir(name)
         compare([prepared(Path(name), int(count)) for count in sys.argv[1:] or (10_000, 1_000_000)])

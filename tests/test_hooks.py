@@ -42,6 +42,12 @@ def test_a_prompt_gets_the_relevant_claim_once_or_nothing(project, host):
     assert given(host, "prompt", "another", **asked) == text
 
 
+def test_a_long_history_does_not_crowd_out_what_is_in_force(project):
+    for n in range(60):
+        project.decide(f"Set the cache of Zebra to size{n}", properties={"Zebra.cache": n})
+    assert "size59" in given("claude", "prompt", prompt="why is the cache in Zebra so slow?")
+
+
 def test_after_compaction_and_for_a_subagent_claims_are_given_again(project):
     project.remember(ROUNDING, paths="billing")
     assert ROUNDING in given("claude", "edit", **edit("claude", "billing/a.py"), agent_id="helper")

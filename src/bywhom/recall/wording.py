@@ -35,7 +35,8 @@ def about(book: Book, prompt: str) -> list[tuple[float, Life]]:
     text = prompt if len(prompt) <= 2 * _READ else f"{prompt[:_READ]}\n{prompt[-_READ:]}"
     everyday = set(map(stem, _EVERYDAY))
     said = [term for term in dict.fromkeys(terms(text)) if term not in STOP_WORDS]
-    said += [term for group in named_in(book, text) for term in terms(group.name[1]) if term not in said]
+    groups = named_in(book, text)
+    said += [term for group in groups for term in terms(group.name[1]) if term not in said]
     telling = [term for term in said if stem(term) not in everyday]
     telling = list(dict.fromkeys(telling[: _MOST_TERMS // 2] + telling[-_MOST_TERMS // 2 :]))
     counts = {term: book.index.frequency(term, _COMMON) for term in telling}
@@ -45,7 +46,11 @@ def about(book: Book, prompt: str) -> list[tuple[float, Life]]:
     weights = dict.fromkeys(map(stem, said), _SLIGHT) | {stem(term): _weight(counts[term], few) for term in rare}
     # Among many words, a few match by chance.
     bar = 1 + max(0, len(telling) - 12) / 30
-    lives = book.lives.of(book.index.numbered(book.index.with_any(rare, _CANDIDATES)))
+    entries = book.index.numbered(book.index.with_any(rare, _CANDIDATES))
+    # Of an entity with a long history, the best matches may all have been superseded.
+    names = {name for group in groups if set(terms(group.name[1])) & set(rare) for name in group.folded}
+    entries += book.index.last_mentioning(names, _CANDIDATES) if names and len(entries) == _CANDIDATES else []
+    lives = book.lives.of(entries)
     scores = {life: score for life in lives if (score := _score(life, weights, everyday, bar))}
     found: list[tuple[float, Life]] = []
     for life in sorted(scores, key=lambda life: (round(scores[life], 3), life.date or ""), reverse=True):
