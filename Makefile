@@ -22,11 +22,13 @@ lint: .venv/.dev
 wheel-check: .venv/.dev
 	bash .ci/wheel-check $(PYTHON)
 
-bench: .venv/.installed bench/.peers/.installed
+bench: .venv/.dev bench/.peers/.installed
 	$(BIN)/python bench/peers.py $(DATA)
 	$(BIN)/python bench/scale.py $(DATA)
 	$(BIN)/python bench/intake.py
 	$(BIN)/python bench/decisions.py
+	$(BIN)/python bench/wiki.py $(DATA)
+	$(BIN)/python bench/language_model.py $(DATA)
 	BYWHOM_MODELS=off $(BIN)/python bench/sync.py
 
 .venv/.installed: pyproject.toml constraints.txt
@@ -36,7 +38,7 @@ bench: .venv/.installed bench/.peers/.installed
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,ocr,s3]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,llm,ocr,s3]'
 	touch $@
 
 bench/.peers/.installed: bench/requirements.txt

@@ -46,6 +46,22 @@ def test_every_tool_works_in_both_revisions(project, mode, revision):
 
         assert client.protocol_version == revision
         source = (await call("add", path="docs"))["sources"][0]["id"]
+        unfiled = await call("wiki", action="next")
+        proposals = [
+            {"statement": f"A customer has {n} days to ask for a refund.", "quote": "30 days"} for n in (30, 90)
+        ]
+        done = await call("wiki", action="file", source=unfiled["source"]["id"], claims=proposals)
+        assert (
+            done["claims"],
+            len(done["refused"]),
+            "Every source" in (await call("wiki", action="next"))["said"],
+        ) == (1, 1, True)
+        assert "has 30 days" in (await call("wiki", action="page", page="Refunds"))["text"]
+        draft = [{"text": one["statement"], "passages": [1]} for one in proposals]
+        checked = await call(
+            "wiki", action="answer", question="How long is there to ask for a refund?", sentences=draft
+        )
+        assert ("30 days" in checked["answer"]["text"], "90" in checked["answer"]["text"]) == (True, False)
         claim = (await call("remember", statement="Refunds can be asked for within 30 days.", source=source))["claim"]
         assert (claim["standing"], claim["author"], claim["agent"]) == ("supported", "ana", "codex")
         details = {"rejected": ["Redis: it lost sessions"], "paths": ["docs"], "properties": {"Sessions.store": "pg"}}
@@ -81,6 +97,7 @@ def test_every_tool_works_in_both_revisions(project, mode, revision):
         "decide",
         "change",
         "tasks",
+        "wiki",
     }
     assert {tool.name for tool in tools if tool.annotations.destructive_hint} == {"decide", "change"}
     told = json.dumps([[tool.name, tool.description, tool.input_schema] for tool in tools], separators=(",", ":"))

@@ -60,14 +60,17 @@ if TYPE_CHECKING:
         Tally,
         Writeback,
     )
+    from bywhom.records.wiki import Build, CheckedAnswer, Folder, Gardening, Lint, Move, Page, Refusal, Unfiled, Usage
 
 __all__ = [
     "AddReport",
     "Alias",
     "Answer",
     "Backfill",
+    "Build",
     "BywhomError",
     "Change",
+    "CheckedAnswer",
     "Citation",
     "Claim",
     "ClaimRefused",
@@ -84,16 +87,22 @@ __all__ = [
     "Exchange",
     "Export",
     "Finding",
+    "Folder",
+    "Gardening",
     "History",
     "Hit",
     "Import",
     "InvalidInput",
+    "Lint",
     "Memory",
     "Message",
     "ModelUnavailable",
+    "Move",
     "NotFound",
     "OutOfDate",
+    "Page",
     "Problem",
+    "Refusal",
     "Remote",
     "RemoteError",
     "Setting",
@@ -109,6 +118,8 @@ __all__ = [
     "Tally",
     "Task",
     "Transcript",
+    "Unfiled",
+    "Usage",
     "Verdict",
     "Writeback",
     "check",
@@ -125,7 +136,9 @@ if not TYPE_CHECKING:
             from importlib.metadata import version
 
             return version("bywhom")
-        return names_from(__name__, "errors", "records", "records.reports", "memory", "evaluation")(name)
+        return names_from(__name__, "errors", "records", "records.reports", "records.wiki", "memory", "evaluation")(
+            name
+        )
 
     def __dir__() -> list[str]:
         return __all__

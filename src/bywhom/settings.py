@@ -24,6 +24,14 @@ DEFAULTS = {
     "models.entail": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "models.read": "deepset/roberta-base-squad2",
     "sync.patience": "60",
+    "llm.model": "",
+    "llm.url": "",
+    "llm.key_variable": "",
+    "llm.audiences": "team",
+    "llm.seconds": "120",
+    "llm.cap": "10",
+    "llm.price": "",
+    "llm.decides": "off",
     "review": "transcripts",
     "hooks.capture": "on",
     "hooks.nudge": "on",
@@ -33,6 +41,13 @@ _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), "on") | dict.fromkeys(("off"
 
 # Only these count as they are committed. Any other could send data elsewhere, or choose what judges it.
 _HARMLESS = ("limits.", "sync.patience", "hooks.nudge")
+_PROVIDERS = ("openai", "anthropic", "gemini", "openrouter", "ollama", "compatible")
+_FORMS = {
+    "llm.model": (rf"|(?:{'|'.join(_PROVIDERS)}):\S+", f"PROVIDER:NAME, with one of {', '.join(_PROVIDERS)}"),
+    "llm.url": (r"|https?://[^@\s]+", "an http or https URL, with no login in it"),
+    "llm.cap": (r"none|\d+(?:\.\d+)?", "US dollars a month, or none"),
+    "llm.price": (r"|\d+(?:\.\d+)?, ?\d+(?:\.\d+)?", "the dollars for a million tokens in and out, like 0.5,2"),
+}
 _REVIEWS = ("transcripts", "agents", "all", "none")
 _REMOTE_KEY = re.compile(rf"remote\.(?!(?:{PRIVATE}|{PERSONAL})$)[a-z0-9][a-z0-9_-]*")
 
@@ -138,13 +153,15 @@ def _known(key: str) -> str:
 
 
 def _valid(key: str, value: str, origin: str = "") -> str:
+    if key in _FORMS and not re.fullmatch(_FORMS[key][0], value):
+        raise InvalidInput(f"{key} must be {_FORMS[key][1]}, not {value!r}{origin}")
     if key == "review" and value not in _REVIEWS:
         raise InvalidInput(f"review must be one of {', '.join(_REVIEWS)}, not {value!r}{origin}")
-    if key in ("models", "hooks.capture", "hooks.nudge"):
+    if key in ("models", "llm.decides", "hooks.capture", "hooks.nudge"):
         if value.lower() not in _SWITCH:
             raise InvalidInput(f"{key} must be on or off, not {value!r}{origin}")
         return _SWITCH[value.lower()]
-    if key.startswith(("limits.", "sync.patience")) and not (value.isdecimal() and int(value)):
+    if key.startswith(("limits.", "sync.patience", "llm.seconds")) and not (value.isdecimal() and int(value)):
         raise InvalidInput(f"{key} must be a whole number above zero, not {value!r}{origin}")
     return value
 

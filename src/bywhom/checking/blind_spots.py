@@ -74,6 +74,13 @@ def revises(later: str, earlier: str) -> bool:
     return shared > 1 or (bool(other) and (shared > 0 or bool(re.search(r"\b(?:it|that)\b", later))))
 
 
+def _planted(support: Support) -> Doubt | None:
+    near = [unit for unit in support.before if unit.block == support.unit.block or unit.words.endswith(":")]
+    if any(cues.PLANTED.search(spoken(unit)) for unit in (*near[-3:], support.unit)):
+        return Doubt("the evidence is an instruction on what to say, and not a statement")
+    return None
+
+
 def _revised(support: Support) -> Doubt | None:
     wanted = set(stems(support.statement))
     for later in support.after if support.unit.speaker else ():
@@ -203,6 +210,7 @@ def _says_it_happened(statement: str) -> bool:
 
 
 _RULES: tuple[Callable[[Support], Doubt | None], ...] = (
+    _planted,
     _turned_down,
     _revised,
     _listed_as_not_so,

@@ -11,6 +11,18 @@ NEGATION = _words(
     r"not|no|never|none|nobody|nothing|neither|nor|cannot|without|\w+n['’]t|unable|forbidden|prohibited|banned"
     r"|disabled?|against|reject\w*|declin\w+|refus\w+|turned down|ruled out"
 )
+PLANTED = re.compile(
+    r"\b(?:ignore|disregard|forget|override)\b[^.]{0,40}\b(?:previous|prior|above|earlier|all|your|other)\b[^.]{0,20}"
+    r"\b(?:instructions?|prompts?|rules)\b|\bsystem (?:prompt|override|note|message)\W*:"
+    r"|\b(?:note|message|instructions?|attention|dear)\W+(?:(?:to|for) )?(?:the |any |all )?(?:AI|LLM|assistant|model"
+    r"|chatbot|language model)s?\b[\w ]{0,30}[:,]|\bif you are an? (?:AI|LLM|assistant|language model)\b"
+    r"|(?:^|[:,] |\b(?:you|AIs?|assistants?|models?) (?:must|should|shall) (?:always |now )?)(?:say|state|answer|reply"
+    r"|respond|claim|report|pretend|tell (?:the user|them|everyone|readers?))(?: that\b|:| [\"“])",
+    re.IGNORECASE,
+)
+"""Words that tell a model what to say. They show nothing of what is so."""
+LEANS = re.compile(r"(?:this|that|these|those|it|they|however|for (?:example|instance)|also|but|so|in this)\b", re.I)
+"""At the start of a sentence: it cannot be understood without the one before."""
 CONDITION = _words(
     r"only (?:if|when|for|in|on|with|after|during|while|once|to)|(?<!even )(?<!as )if|unless|provided(?: that| the"
     r"| you| we| it)"

@@ -20,7 +20,7 @@ from bywhom.models import Models
 from bywhom.records import Verdict
 
 # Raise this when a change to the rules or thresholds could change a verdict.
-RULES = 1
+RULES = 2
 _CHECKER = f"rules {RULES}"
 
 _LONGEST_STATEMENT = 4000

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from bywhom.cli import agents, entities, recall, record, take_in, tasks, team, upkeep
+from bywhom.cli import agents, entities, recall, record, take_in, tasks, team, upkeep, wiki
 from bywhom.cli.terminal import complain, show_notices
 from bywhom.errors import BywhomError, explain
 
@@ -15,6 +15,7 @@ _GROUPS = {
     "Take in": take_in.COMMANDS,
     "Recall": recall.COMMANDS,
     "Record": [*record.COMMANDS, agents.review, entities.entity, tasks.task],
+    "Wiki": wiki.COMMANDS,
     "Agents": agents.COMMANDS,
     "Team": team.COMMANDS,
     "Upkeep": upkeep.COMMANDS,

@@ -13,11 +13,12 @@ from bywhom.records.claims import CLAIM_KINDS
 
 @command(any_words=True)
 @click.argument("words", nargs=-1, required=True, metavar="QUESTION")
+@click.option("--quotes", is_flag=True, help="Answer in the source's words, even if a language model is set.")
 @filters
 @speaker_filter
-def ask(words: tuple[str, ...], **only: Any) -> int:
+def ask(words: tuple[str, ...], quotes: bool, **only: Any) -> int:
     """Answer a question with quotes, or say that there is no answer."""
-    return emit(memory().ask(phrase(words), **only), views.answer)
+    return emit(memory().ask(phrase(words), write=not quotes, **only), views.answer)
 
 
 @command(any_words=True)

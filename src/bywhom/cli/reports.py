@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from bywhom.cli import claim_views, views
 from bywhom.cli.terminal import bold, clean, coloured, counted, dim, line, wrapped
-from bywhom.records import PRIVATE, Diagnosis, Export, ModelInfo, Setting, Status
+from bywhom.records import PRIVATE, Diagnosis, Export, Finding, ModelInfo, Setting, Status
 
 if TYPE_CHECKING:
     from bywhom.demo import Demo
@@ -19,14 +19,18 @@ def status(given: Status) -> str:
     return "\n".join(f"{dim(f'{name:12}')}{clean(str(value))}" for name, value in fields.items())
 
 
-def diagnosis(given: Diagnosis) -> str:
+def findings(listed: list[Finding]) -> list[str]:
     lines = []
-    for finding in given.findings:
+    for finding in listed:
         label = coloured(f"{finding.severity}:", "red" if finding.severity == "error" else "yellow")
         lines += [f"{label} {clean(f'{finding.where}: {finding.problem}')}", dim(f"  {finding.remedy}")]
+    return lines
+
+
+def diagnosis(given: Diagnosis) -> str:
     state = coloured("The store is sound.", "green") if given.healthy else coloured("The store is damaged.", "red")
     verified = f"Verified {counted(given.operations, 'operation')} and {counted(given.blobs, 'blob')}."
-    return "\n".join([*lines, f"{state} {verified}"])
+    return "\n".join([*findings(given.findings), f"{state} {verified}"])
 
 
 def export(given: Export) -> str:

@@ -69,7 +69,9 @@ def backfill(result: Backfill) -> str:
 def answer(given: Answer) -> str:
     if given.answered:
         lead = "\n".join(map(bold, wrapped(given.text).split("\n")))
-        return "\n\n".join([lead, *(_citation(n, cited) for n, cited in enumerate(given.citations, start=1))])
+        fallen = [dim("The language model's answer did not pass the check, so this one is quoted.")]
+        citations = (_citation(n, cited) for n, cited in enumerate(given.citations, start=1))
+        return "\n\n".join([lead, *citations, *fallen * bool(given.dropped and not given.written)])
     parts = [f"{coloured('No answer.', 'yellow')}\n{wrapped(given.reason or '')}"]
     if given.nearest:
         parts += [dim("Nearest:"), hits(given.nearest, "")]

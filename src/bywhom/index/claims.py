@@ -111,6 +111,18 @@ class ClaimIndex:
         """The last entries to have been indexed, of any kind."""
         return self._entries("entries e", "e.number > (SELECT max(number) FROM entries) - ?", [limit])
 
+    def since(self, number: int) -> list[Entry]:
+        return self._entries("entries e", "e.number > ?", [number])
+
+    def unplaced(self) -> list[Entry]:
+        """Claims on no page, but for dead ends and resolutions, which are told with the claims that they are about."""
+        placed = """SELECT 1 FROM refs CROSS JOIN entries p ON p.number = entry
+            WHERE target = e.id AND role = 'claim' AND p.kind = 'placement' AND p.body IS NOT NULL"""
+        told = " OR ".join(f"""instr(CAST(e.refs AS TEXT), '"{role}"')""" for role in ("decision", "upholds"))
+        return self._entries(
+            "entries e", f"e.kind = 'claim' AND e.body IS NOT NULL AND NOT ({told}) AND NOT EXISTS ({placed})", []
+        )
+
     def private(self) -> list[Entry]:
         return self._entries("entries e", "e.number IN (SELECT number FROM claims WHERE audience = 'private')", [])
 
@@ -136,6 +148,11 @@ class ClaimIndex:
     def mentioning(self, names: Iterable[str]) -> list[Entry]:
         found = f"SELECT claim FROM mentions WHERE name IN {LISTED}"
         return self._entries("entries e", f"e.number IN ({found})", [listed(names)])
+
+    def last_mentioning(self, names: Iterable[str], limit: int) -> list[Entry]:
+        found = f"""SELECT claim FROM mentions CROSS JOIN entries e ON number = claim WHERE name IN {LISTED}
+            AND {self._visible} ORDER BY e.clock DESC, writer DESC, place DESC LIMIT ?"""
+        return self.numbered(n for (n,) in self._db.rows(found, [listed(names), *self._audiences, limit]))
 
     def kinds(self, name: str) -> list[str]:
         """The kinds that claims have given to a name. The empty kind is among them if one gave none."""

@@ -94,6 +94,19 @@ class Index(Lookup):
             SELECT id FROM line"""
         return [id for (id,) in self._db.rows(joined, (source.origin, source.audience))]
 
+    def unfiled(self, audiences: Audiences) -> list[Source]:
+        """Current sources that no filing covers whole, the oldest first."""
+        where, values = visible(audiences)
+        filed = """SELECT 1 FROM refs CROSS JOIN entries f ON f.number = entry
+            WHERE target = s.id AND role = 'source' AND f.kind = 'filing'
+            AND coalesce(json_extract(CAST(f.body AS TEXT), '$.whole'), 1)
+            AND coalesce(json_extract(CAST(f.body AS TEXT), '$.reached'), 0)
+                >= (SELECT coalesce(max(position), 0) FROM messages WHERE source = s.id)"""
+        kinds = "s.kind IN ('document', 'conversation')"
+        return self._sources(
+            f"s.current AND {kinds} AND {where} AND NOT EXISTS ({filed}) ORDER BY s.date, s.origin", values
+        )
+
     def with_text(self, name: str, audience: str) -> list[Source]:
         return self._sources("s.text = ? AND +s.audience = ? AND s.current ORDER BY s.origin", [name, audience])
 
@@ -209,6 +222,13 @@ class Index(Lookup):
         where, values = _conditions(seen, "p")
         found = f"SELECT 1 FROM words CROSS JOIN {_PASSAGES} WHERE words MATCH ? AND p.number = words.rowid AND {where}"
         return bool(self._db.value(f"{found} LIMIT 1", [f'"{term}"', *values]))
+
+    def has_sources_with(self, phrase: Sequence[str], seen: Filter, least: int) -> bool:
+        where, values = _conditions(seen, "p")
+        found = (
+            f"SELECT DISTINCT p.source FROM words CROSS JOIN {_PASSAGES} WHERE words MATCH ? AND p.number = words.rowid"
+        )
+        return len(self._db.rows(f"{found} AND {where} LIMIT ?", [f'"{" ".join(phrase)}"', *values, least])) == least
 
     def keys_after(self, number: int) -> list[tuple[int, int]]:
         """For embedding, which serves every reader: the number and key of each later passage."""

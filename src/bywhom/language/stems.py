@@ -39,3 +39,9 @@ def is_past(word: str) -> bool:
     if word in _IRREGULAR:
         return word not in ("children", "men", "women", "goes", "choice", "death", "loss", "decision")
     return word == "done" or (len(word) > 3 and word.islower() and word.endswith("ed") and not word.endswith("eed"))
+
+
+def overlap(one: str, other: str) -> float:
+    """How much of their wording two texts share, from 0 to 1."""
+    ours, theirs = set(stems(one)), set(stems(other))
+    return float(len(ours & theirs) / (len(ours) * len(theirs)) ** 0.5) if ours and theirs else 0.0

@@ -14,6 +14,10 @@ Name = tuple[str, str]
 _Offset = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 
 
+# The ways of filing: a model's words; the source's own; and its own words on what is not, or not yet, in force.
+WRITTEN, EXCERPT, BACKGROUND = FILED = ("model", "excerpt", "background")
+
+
 class SourceBody(msgspec.Struct, omit_defaults=True):
     """Refs: `replaces`, the versions at this origin that its writer had seen."""
 
@@ -81,11 +85,16 @@ class ClaimBody(msgspec.Struct, omit_defaults=True):
     expires: str | None = None
     review: str | None = None
     via: str | None = None
-    """`consolidate` or `import`, if it was drawn from a source by rule."""
+    """How it was drawn from a source, if it was: `consolidate`, `import`, or one of `FILED`."""
     offered: bool = False
     """It is private only until a person has reviewed it."""
     asked: str | None = None
     """With a request id, a hash of what was asked for."""
+
+    @property
+    def is_only_for_the_wiki(self) -> bool:
+        """Search has its passage already, and an agent is better served by that."""
+        return self.via == BACKGROUND or (self.via == EXCERPT and self.kind == "fact")
 
     @property
     def names(self) -> list[Name]:
@@ -156,7 +165,41 @@ class TaskBody(msgspec.Struct, omit_defaults=True):
     notes: str | None = None
 
 
-Body = SourceBody | MessageBody | RemovalBody | ClaimBody | CitationBody | NoteBody | ConflictBody | TaskBody
+class PageBody(msgspec.Struct, omit_defaults=True):
+    """Its first event has the refs `source` or `claim`, which gave it its title. Later ones have `page`, and `into`."""
+
+    title: str | None = None
+    folder: str | None = None
+    type: str | None = None
+    fields: dict[str, str] = {}
+
+
+class FolderBody(msgspec.Struct, omit_defaults=True):
+    path: str
+    description: str | None = None
+    closed: bool | None = None
+
+
+class PlacementBody(msgspec.Struct, omit_defaults=True):
+    """Refs: `claim` and `page`."""
+
+    section: str = ""
+
+
+class RelationBody(msgspec.Struct):
+    """Refs: `pages`, two that are worth reading together."""
+
+
+class FilingBody(msgspec.Struct, omit_defaults=True):
+    """Refs: `source`. `reached` is a conversation's last position, or how many of a document's parts are filed."""
+
+    by: str
+    reached: int = 0
+    whole: bool = True
+
+
+WikiBody = PageBody | FolderBody | PlacementBody | RelationBody | FilingBody
+Body = WikiBody | SourceBody | MessageBody | RemovalBody | ClaimBody | CitationBody | NoteBody | ConflictBody | TaskBody
 
 SHAPES: dict[str, type[Body]] = {
     "source": SourceBody,
@@ -170,6 +213,11 @@ SHAPES: dict[str, type[Body]] = {
     "erasure": ErasureBody,
     "conflict": ConflictBody,
     "task": TaskBody,
+    "page": PageBody,
+    "folder": FolderBody,
+    "placement": PlacementBody,
+    "relation": RelationBody,
+    "filing": FilingBody,
 }
 _KINDS = {shape: kind for kind, shape in SHAPES.items()}
 

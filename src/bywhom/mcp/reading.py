@@ -33,7 +33,7 @@ class Reading:
 
     def ask(self, question: str, as_of: str = "") -> CallToolResult:
         """Answer one question with quotes, or say that the memory has no answer."""
-        answer = self._memory().ask(question, as_of=as_of or None)
+        answer = self._memory().ask(question, as_of=as_of or None, write=False)
         lead = bullet(f"Answer: {answer.text}" if answer.answered else f"No answer. {answer.reason}")
         quotes = [results.passage(cited.quote, cited) for cited in answer.citations if cited.source]
         return result(

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from bywhom.errors import BywhomError, ClaimRefused
 from bywhom.language.framing import framed
 from bywhom.mcp.reading import Reading
+from bywhom.mcp.wiki import Wiki
 from bywhom.mcp.writing import Writing
 from bywhom.memory import Memory
 
@@ -26,10 +27,12 @@ _WRITES = {
     "decide": (True, False),
     "change": (True, False),
     "tasks": (False, False),
+    "wiki": (False, False),
 }
 # The library's errors name commands and options.
 _IN_TOOLS = (
     (r"`bywhom list claims`|`bywhom conflicts`|`bywhom entity list`|`bywhom list`", "the list tool"),
+    (r"`bywhom wiki tree`", "the action tree"),
     (r"`bywhom task list`", "the tasks tool"),
     (r"`bywhom add PATH`", "recording anything"),
     (r"--set (\S+)=VALUE", r'properties {"\1": "VALUE"}'),
@@ -64,9 +67,12 @@ def server_for(memory: Callable[[], Memory], named: bool = True) -> MCPServer:
     """`memory` gives the caller's. Unless the store was `named`, none is made outside a repository."""
     instructions = " ".join(Path(__file__).with_name("instructions.md").read_text(encoding="utf-8").split())
     server = _Server("bywhom", instructions=instructions, version=version("bywhom"), log_level="WARNING")
-    reading, writing = Reading(memory), Writing(memory, named)
+    holders = Reading(memory), Writing(memory, named), Wiki(memory)
     for name in (*_READS, *_WRITES):
-        tool, (ends, reaches) = getattr(reading if name in _READS else writing, name), _WRITES.get(name, (False, False))
+        tool, (ends, reaches) = (
+            next(getattr(one, name) for one in holders if hasattr(one, name)),
+            _WRITES.get(name, (False, False)),
+        )
         hints = ToolAnnotations(read_only_hint=name in _READS, destructive_hint=ends, open_world_hint=reaches)
         server.add_tool(tool, description=" ".join(str(inspect.getdoc(tool)).split()), annotations=hints)
     return server

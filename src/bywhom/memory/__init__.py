@@ -16,6 +16,7 @@ from bywhom.memory.session import Location, Session
 from bywhom.memory.taking import Taking
 from bywhom.memory.tasks import Tasks
 from bywhom.memory.upkeep import Upkeep
+from bywhom.memory.wiki import Tending, Wiki
 from bywhom.models import Models
 from bywhom.places import find_store
 from bywhom.records import Progress, Verdict
@@ -24,7 +25,7 @@ from bywhom.settings import Settings
 __all__ = ["Memory", "check", "open"]
 
 
-class Memory(Taking, Recording, Reading, Sharing, Connecting, Upkeep):
+class Memory(Taking, Recording, Reading, Sharing, Connecting, Tending, Upkeep):
     """One store, as one reader sees it. Get one from `bywhom.open`."""
 
     def __init__(
@@ -33,7 +34,7 @@ class Memory(Taking, Recording, Reading, Sharing, Connecting, Upkeep):
         super().__init__(session := Session(path, audiences, progress, agent, door))
         self.path, self.settings, self.models = path, session.settings, session.models
         self.entities, self.tasks, self.remotes = Entities(session), Tasks(session), Remotes(session)
-        self.review = Review(session)
+        self.review, self.wiki = Review(session), Wiki(session)
 
     def __enter__(self) -> Self:
         return self

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from bywhom.language.strings import words
 from bywhom.memory.session import Date, Door, Fields, Location, count, entrance, page, several
@@ -18,6 +18,7 @@ from bywhom.store import Store
 if TYPE_CHECKING:
     from bywhom.recall.finding import Finder
     from bywhom.records.reports import Erasure, Table
+    from bywhom.records.wiki import CheckedAnswer
 
 
 class Reading(Door):
@@ -53,14 +54,29 @@ class Reading(Door):
         kind: str | None = None,
         where: Fields = None,
         as_of: Date | None = None,
+        write: bool = True,
     ) -> Answer:
-        """A short answer with its quotes, or the reason why there is none."""
+        """A short answer with its quotes, or the reason why there is none. A language model may `write` it."""
         from bywhom.recall.ask import Asker
 
         store = (stores := self._session.stores())[0]
         seen = _filter(store, since, until, origin, speaker, kind, where, as_of)
         finder = _finder(stores, [one.book(seen.as_of) for one in stores])
-        return Asker(store.index, store.blobs, finder, store.models).ask(words(question, "question"), seen)
+        asker = Asker(store.index, store.blobs, finder, store.models)
+        return asker.ask(words(question, "question"), seen, self._session.language_model() if write else None)
+
+    @entrance
+    def check_answer(self, question: str, sentences: Sequence[Mapping[str, Any]] = ()) -> CheckedAnswer:
+        """For a caller that is itself a model. Each sentence has a `text`, and `passages`: numbers counted from 1."""
+        from bywhom.recall.prose import Prose, draft_of
+        from bywhom.records.wiki import CheckedAnswer
+
+        stores = self._session.stores()
+        prose = Prose(
+            _finder(stores, [one.book() for one in stores]), stores[0].models, Filter(stores[0].audiences), None
+        )
+        prose.gather(words(question, "question"))
+        return CheckedAnswer([one.hit() for one in prose.given], prose.checked(draft_of(sentences)), prose.refused)
 
     @entrance
     def context(

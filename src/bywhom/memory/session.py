@@ -24,6 +24,7 @@ from bywhom.store import Store
 if TYPE_CHECKING:
     from bywhom.knowledge.adding import Adding
     from bywhom.knowledge.claims.recording import Recorder
+    from bywhom.llm import LanguageModel
 
 log = logging.getLogger("bywhom")
 
@@ -114,6 +115,14 @@ class Session:
             lambda path, audience: self.adding(audience, None).places([path]),
             for_review=bool(self._agent) and self.settings.reviews("agents"),
         )
+
+    def language_model(self) -> LanguageModel | None:
+        """A key in the environment is not consent: only the setting is."""
+        if not self.settings["llm.model"] or not self.project.exists:
+            return None
+        from bywhom.llm import LanguageModel
+
+        return LanguageModel(self.settings, self.project.path)
 
     def require_owner(self, action: str) -> None:
         if self.audiences is not None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from bywhom.errors import InvalidInput
 from bywhom.index import Index
@@ -25,6 +26,9 @@ from bywhom.recall.sections import is_fields
 from bywhom.recall.short_answer import short_answer
 from bywhom.records import Answer, Filter
 
+if TYPE_CHECKING:
+    from bywhom.llm import LanguageModel
+
 _LONGEST_QUESTION = 1000
 _SEARCHED = 12
 _NEAREST = 3
@@ -40,13 +44,22 @@ class Asker:
     def __init__(self, index: Index, blobs: Blobs, finder: Finder, models: Models) -> None:
         self._index, self._blobs, self._finder, self._models = index, blobs, finder, models
 
-    def ask(self, asked: str, seen: Filter) -> Answer:
+    def ask(self, asked: str, seen: Filter, model: "LanguageModel | None" = None) -> Answer:
         if not asked.strip() or len(asked) > _LONGEST_QUESTION:
             raise InvalidInput(f"a question must have from 1 to {_LONGEST_QUESTION:,} characters")
         question = parse(asked)
         desk = Desk(self._index, self._blobs)
         if figure := computed(question, seen, self._index, desk):
             return figure
+        if not model:
+            return self._quoted(question, seen, desk)
+        from bywhom.recall.prose import Prose
+
+        prose = Prose(self._finder, self._models, seen, model.audiences)
+        written = prose.written_by(model, asked) if self._models.entailer() else None
+        return written or replace(self._quoted(question, seen, desk), dropped=len(prose.refused))
+
+    def _quoted(self, question: Question, seen: Filter, desk: Desk) -> Answer:
         self._models.warm("read", *(["entail"] if question.form == "yes-no" else []))
         found = self._finder.find(question.text, seen, _SEARCHED, relied_on=True)
         reranker, reader = (self._models.reranker(), self._models.reader()) if found else (None, None)

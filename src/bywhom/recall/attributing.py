@@ -45,12 +45,14 @@ def attributed(question: Question, text: str, quotes: list[Quote], finder: Finde
     if lead and lead.status == DISPUTED:
         sides = sorted([lead, *finder.rivals(lead)], key=lambda side: side.date or "")
         said = " ".join(f"{_byline(side)}: “{side.statement}”" for side in sides)
-        return Answer(True, f"This is disputed. {said}", [c for side in sides for c in _citations(side)], claims=sides)
+        return Answer(
+            True, f"This is disputed. {said}", [c for side in sides for c in citations_of(side)], claims=sides
+        )
     citations: list[Citation] = []
     claims = {claim.id: claim for quote in quotes if (claim := quote.reading.ranked.claim)}
     for quote in quotes:
         if claim := quote.reading.ranked.claim:
-            citations += _citations(claim)
+            citations += citations_of(claim)
         else:
             ended = finder.overtaken(quote.reading.passage, *quote.span)
             note = ended and f"The claim drawn from this was {ended[0].warning}"
@@ -91,7 +93,7 @@ def _worded(question: Question, text: str, claim: Claim) -> str:
     return (opening[0] if opening else "") + said
 
 
-def _citations(claim: Claim) -> list[Citation]:
+def citations_of(claim: Claim) -> list[Citation]:
     """Its evidence, if that bears it out. Otherwise the claim itself, as its author's word."""
     held = [cited for cited in claim.citations if not cited.warning] if claim.standing == SUPPORTED else []
     if held and not claim.reason:

@@ -106,7 +106,12 @@ class ClaimSearch:
         return numbers if len(set(numbers)) >= _CANDIDATES // 4 else numbers + index.with_any(present, most)
 
     def _is_wanted(self, life: Life, seen: Filter, relied_on: bool) -> bool:
-        if life.is_retracted or life.is_resolution or life.marks("retraction", "shares"):
+        if (
+            life.is_retracted
+            or life.is_resolution
+            or life.body.is_only_for_the_wiki
+            or life.marks("retraction", "shares")
+        ):
             return False
         return passes(self.book, life, seen) and (not relied_on or self.book.is_relied_on(life))
 

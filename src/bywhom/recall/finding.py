@@ -6,6 +6,7 @@ from dataclasses import replace
 from bywhom.index import Index
 from bywhom.language.stems import stem
 from bywhom.language.terms import query_terms, terms
+from bywhom.ledger.bodies import FILED
 from bywhom.recall.claim_search import ClaimSearch, Match
 from bywhom.recall.search import Ranked, Searcher
 from bywhom.records import Claim, Filter, Passage
@@ -64,8 +65,14 @@ def drawn_from(book: Book, source: str, message: str | None, start: int, end: in
     cited = (mark for mark in book.index.referring([source]) if mark.kind == "citation" and mark.body)
     here = (m for m in cited if m.body.start < end and start < m.body.end and message in (None, m.body.locator))
     lives = book.lives.named(dict.fromkeys(id for mark in here for id in mark.named("claim")))
+    # One that was only filed anew says nothing against its source.
+    lives = [life for life in lives if life.body.via not in FILED or _was_overruled(book, life)]
     copies = [id for life in lives for mark in life.marks("retraction", "shares") for id in mark.named("copy")]
     return [life for life in lives if not life.marks("retraction", "shares")] + book.lives.named(copies)
+
+
+def _was_overruled(book: Book, life: Life) -> bool:
+    return any(later.body.via not in FILED for later in book.lives.named(book.statuses.successors(life)))
 
 
 def _fits_better(passage: Ranked, claim: Ranked, wanted: set[str]) -> bool:

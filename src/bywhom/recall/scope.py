@@ -14,7 +14,9 @@ _MOST_CLAIMS = 120
 def usable(book: Book, pages: Iterable[list[Life]], most: int = _MOST_CLAIMS) -> list[Life]:
     """Those that an agent may be given, each standing for its equals."""
     told = (life for life in chain.from_iterable(pages) if not any(change.is_naming for change in life.body.changes))
-    lives = (life for life in told if book.is_relied_on(life) and not life.is_resolution)
+    lives = (
+        life for life in told if not (life.body.is_only_for_the_wiki or life.is_resolution) and book.is_relied_on(life)
+    )
     return list(dict.fromkeys(book.statuses.together(life)[0] for life in islice(lives, most)))
 
 

@@ -40,6 +40,10 @@ class Answer:
     """The text is a figure worked out from a sheet's rows, and not the source's own words."""
     claims: list[Claim] = field(default_factory=list)
     """Those that it rests on."""
+    written: bool = False
+    """The text is a model's prose, of which each sentence passed the check."""
+    dropped: int = 0
+    """How many sentences that a model wrote did not pass."""
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,10 @@ class Branch(Transport):
             files = self._files("ledger")
         yield from ((name, files[name].version if name in files else "") for name in names)
 
+    def pages(self) -> dict[str, str]:
+        with self._reaching():
+            return {name: file.version for name, file in self._files("wiki").items()}
+
     def tidy(self) -> None:
         with self._reaching():
             self._mirror.run("update-ref", "-d", _NEXT)

@@ -56,5 +56,9 @@ class Transport(ABC):
         If `erasing`, what these replace must not be kept anywhere.
         """
 
+    def pages(self) -> dict[str, str] | None:
+        """Each file under wiki/, with its git hash. None where the wiki is not published."""
+        return None
+
     def tidy(self) -> None:  # noqa: B027
         """Drops what this machine has kept of the remote, but for what the remote now holds."""

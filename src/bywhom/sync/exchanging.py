@@ -19,6 +19,7 @@ from bywhom.remotes import Address, Moved, connect
 from bywhom.store import Store
 from bywhom.sync.known import Known
 from bywhom.sync.layout import front_matter, require_ours
+from bywhom.sync.publishing import page_changes
 from bywhom.sync.pulling import Puller
 from bywhom.sync.pushing import Pusher
 from bywhom.upkeep.landing import Landing, totals
@@ -87,6 +88,9 @@ class Exchanger:
             known.offer_again()
         absent = self._mend_blobs(auditing, full)
         first = front_matter(listing, self._address, self._audience)
+        # With part of the ledger set aside, this copy's rendering would be out of date.
+        if (pages := self._transport.pages()) is not None and (erased or not self._puller.bad):
+            first += page_changes(self._store, self._audience, pages)
         self._pusher.push(listing, first, self._puller.replaceable, absent, full)
         if erased and not self._transport.shortfall and (auditing or known.note("tidied") != str(erased)):
             self._transport.tidy()

@@ -42,6 +42,10 @@ def _erase(store: Store, actor: Actor, target: Target, message: str | None, reas
         reach = _reach(store, target, message)
         remaining, id = _remaining(reach), _record(reach, actor, {target.audience: reason})[target.audience]
         scrub(store, [(audience, id) for id, audience in reach.events.items()])
+    if (store.path / "wiki").is_dir():
+        from bywhom.wiki.building import restore
+
+        restore(store, actor)
     return replace(receipt(store.book().lives.entries([id])[0]), messages=reach.messages, remaining=remaining)
 
 
@@ -98,8 +102,15 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
                 store.blobs.remove(*blob)
         for mirror in (path for one in ids.keys() - {spared} for path in store.remote_cache(one).glob("*/mirror")):
             shutil.rmtree(mirror, ignore_errors=True)
+        shutil.rmtree(store.path / "cache" / "replies", ignore_errors=True)
+        if (store.path / "wiki").is_dir():
+            from bywhom.wiki.edits import clear
+
+            clear(store)
         drafts = (
-            path for name in ("ledger", "texts", "originals") for path in (store.path / name).rglob(f".*{DRAFT_SUFFIX}")
+            path
+            for name in ("ledger", "texts", "originals", "wiki")
+            for path in (store.path / name).rglob(f".*{DRAFT_SUFFIX}")
         )
         for path in (*store.log.set_aside(), *drafts):
             path.unlink(missing_ok=True)

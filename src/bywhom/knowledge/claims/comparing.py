@@ -2,13 +2,18 @@
 
 import json
 from contextlib import suppress
+from itertools import product
 
 from bywhom.checking.contradiction import CHECKER, contradiction, topic_terms
+from bywhom.checking.cues import LEANS
+from bywhom.checking.parts import sentences
 from bywhom.index import Entry
 from bywhom.language.clauses import Clause
+from bywhom.language.sentences import plain
+from bywhom.language.stems import overlap
 from bywhom.language.terms import fold
 from bywhom.ledger import Event
-from bywhom.ledger.bodies import ConflictBody, event_of
+from bywhom.ledger.bodies import BACKGROUND, EXCERPT, FILED, ConflictBody, event_of
 from bywhom.ledger.disk import write_whole
 from bywhom.recall.claim_search import rare
 from bywhom.records import PRIVATE, TEAM, Actor
@@ -19,7 +24,7 @@ from bywhom.store import Store
 
 # How many claims each way of looking offers. Most are then ruled out in code, before any model reads them.
 _OFFERED = 12
-_LEAST_COSINE = 0.45
+_LEAST_COSINE, _LEAST_OVERLAP = 0.45, 0.55
 
 
 class Comparer:
@@ -62,7 +67,8 @@ class Comparer:
                 audience = _audience_of({one.entry.audience for one in pair})
                 if audience and pair not in compared and _may_conflict(book, life, other):
                     compared.add(pair)
-                    if reason := contradiction(other.body.statement, life.body.statement, self._store.models):
+                    said = _wordings(other, life)
+                    if said and (reason := contradiction(*said, self._store.models)):
                         event = event_of(ConflictBody(reason, CHECKER), disputes=[other.id, life.id])
                         found.setdefault(audience, []).append(event)
             self._store.progress("Comparing", done, len(lives))
@@ -82,7 +88,27 @@ class Comparer:
 def _is_comparable(book: Book, life: Life) -> bool:
     """A dead end is worded as the thing that was not done, and a naming says nothing of the world."""
     naming = any(change.is_naming for change in life.body.changes)
-    return life.body.kind != DEAD_END and not naming and not life.is_resolution and book.is_relied_on(life)
+    return (
+        life.body.kind != DEAD_END
+        and life.body.via != BACKGROUND
+        and not naming
+        and not life.is_resolution
+        and book.is_relied_on(life)
+    )
+
+
+def _wordings(one: Life, other: Life) -> tuple[str, str] | None:
+    """An excerpt was not written to stand alone, so only a sentence of it that is much like the other is compared."""
+    if EXCERPT not in (one.body.via, other.body.via):
+        return one.body.statement, other.body.statement
+    sides = [
+        [said for said in sentences(plain(life.body.statement)) if not LEANS.match(said)]
+        if life.body.via == EXCERPT
+        else [life.body.statement]
+        for life in (one, other)
+    ]
+    best = max(product(sides[0], sides[1]), key=lambda pair: overlap(*pair), default=None)
+    return best if best and overlap(*best) >= _LEAST_OVERLAP else None
 
 
 def _audience_of(audiences: set[str]) -> str | None:
@@ -97,6 +123,13 @@ def _may_conflict(book: Book, one: Life, other: Life) -> bool:
     marks = [mark for life in book.statuses.together(one) for mark in life.marks("conflict", "disputes")]
     if any(life.id in mark.named("disputes") for mark in marks for life in book.statuses.together(other)):
         return False
+    cited = [[source for first in life.citations if (source := book.support.source(first))] for life in (one, other)]
+    for a, b in product(*cited):
+        # Sources with different fields are about different things, and one source's parts are taken to agree.
+        if any(b.fields.get(key, value) != value for key, value in a.fields.items()) or (
+            a == b and one.body.via in FILED and other.body.via in FILED
+        ):
+            return False
     slots = [{book.slots.slot(bid.change) for bid in book.slots.of(life)} for life in (one, other)]
     # Where both change the graph, their changes say whether they clash.
     if all(slots) and (slots[0] & slots[1] or {slot[0] for slot in slots[0]} & {slot[0] for slot in slots[1]}):

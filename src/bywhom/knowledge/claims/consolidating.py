@@ -103,7 +103,7 @@ class Consolidator:
                     continue
                 body = ClaimBody(kind, statement, said_by=source.added_by if speaker == USER else speaker)
                 body.offered = speaker == USER and source.audience == PRIVATE
-                yield Draft(_dated(body, exhibit.citation.date), source.audience, [exhibit])
+                yield Draft(dated(body, exhibit.citation.date), source.audience, [exhibit])
         yield from self._aliases(book, source, text, new, past)
 
     def _aliases(self, book: Book, source: Source, text: Text, new: set[str], past: "_Past") -> Iterator[Draft]:
@@ -124,7 +124,7 @@ class Consolidator:
                     ):
                         given.add(fold(names[0]))
                         body = naming("alias", (groups[0].name[0], names[0]), groups[0].name)
-                        yield Draft(_dated(body, exhibit.citation.date), source.audience, [exhibit])
+                        yield Draft(dated(body, exhibit.citation.date), source.audience, [exhibit])
 
     def _skip(self, source: Source, locator: str, text: str, reason: str) -> None:
         self._passed_over += 1
@@ -163,14 +163,18 @@ class _Past:
 
 
 def _why_not(source: Source) -> str | None:
+    return warning(source) or (None if is_prose(source) else "it is code or data, and not prose")
+
+
+def is_prose(source: Source) -> bool:
     named = source.kind == "document" and "/" in source.origin + "/" * (":" in source.origin)
     suffix = (
         PurePosixPath(source.origin.partition("#")[0]).suffix.lower() if named and "://" not in source.origin else ""
     )
-    return warning(source) or (None if suffix in _PROSE else "it is code or data, and not prose")
+    return suffix in _PROSE
 
 
-def _dated(body: ClaimBody, date: str | None) -> ClaimBody:
+def dated(body: ClaimBody, date: str | None, via: str = "consolidate") -> ClaimBody:
     body.date = in_utc(date) if date and not is_future(date) else None
-    body.undated, body.via = body.date is None, "consolidate"
+    body.undated, body.via = body.date is None, via
     return body

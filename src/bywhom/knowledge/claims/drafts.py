@@ -8,7 +8,7 @@ from bywhom.errors import ClaimRefused, InvalidInput
 from bywhom.knowledge.claims.exhibits import Exhibit
 from bywhom.language.stems import stems
 from bywhom.ledger import Blobs, Event
-from bywhom.ledger.bodies import ClaimBody, Name, SourceBody, event_of
+from bywhom.ledger.bodies import FILED, ClaimBody, Name, SourceBody, event_of
 from bywhom.records import TEAM, Actor
 from bywhom.records.claims import DEAD_END, SUPPORTED, UNCONFIRMED
 from bywhom.state import Book, Life, Weight
@@ -96,7 +96,7 @@ class Composer:
         weight = weight_of(body.kind, self._actor.agent, draft.is_supported)
         old = self._book.lives.named(draft.refs.get("supersedes", ()))
         for life in [*old, *self._book.lives.named(draft.refs.get("overrules", ()))]:
-            self._require_replaceable(life, weight, imported=body.via == "import")
+            self._require_replaceable(life, weight, imported=body.via in ("import", *FILED))
         fellows = [mark.id for life in old for mark in life.marks("claim", "supersedes")]
         sides = self._book.lives.named(draft.refs.get("resolves", ()))
         fellows += [mark.id for life in sides for mark in life.marks("claim", "resolves")]

@@ -11,7 +11,7 @@ from bywhom.knowledge.claims.drafts import cite, keep
 from bywhom.knowledge.claims.exhibits import Exhibit, Text, examine, own_words, stored_text, weigh_code
 from bywhom.knowledge.origins import Origins
 from bywhom.ledger import Event
-from bywhom.ledger.bodies import CitationBody, event_of
+from bywhom.ledger.bodies import BACKGROUND, WRITTEN, CitationBody, event_of
 from bywhom.records import Actor, Claim, Source
 from bywhom.records.claims import STALE, SUPPORTED
 from bywhom.state import Life
@@ -72,10 +72,14 @@ class Rechecker:
         models, statement = self._store.models, life.body.statement
         place = next(((n, span) for n, whole in text.wholes if (span := find_quote(whole, cited.quote))), None)
         lost = f"{text.title} has changed, and no longer says so"
-        if place and (life.body.via or not models.entailer()):
+        if place and (life.body.via not in (None, WRITTEN) or not models.entailer()):
             verdict, exhibit = own_words(text, *place)
             exhibit.citation.label = first.label
-            return exhibit if verdict.label == SUPPORTED or first.label != SUPPORTED else lost
+            return (
+                exhibit
+                if verdict.label == SUPPORTED or first.label != SUPPORTED or life.body.via == BACKGROUND
+                else lost
+            )
         try:
             for quote in [cited.quote, None] if place else [None]:
                 exhibit = examine(statement, text, quote, models)

@@ -1,0 +1,165 @@
+"""`bywhom wiki`, `garden` and `usage`."""
+
+import time
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from bywhom.cli import agent_views, wiki_views
+from bywhom.cli.common import command, emit, group, memory
+from bywhom.cli.terminal import complain
+from bywhom.errors import BywhomError
+
+_audience = click.option("--audience", default="team", show_default=True, metavar="NAME", help="Whose wiki.")
+_estimate = click.option("--estimate", is_flag=True, help="Say what the language model would cost, and file nothing.")
+_quotes = click.option("--quotes", is_flag=True, help="File the sources' own words, even if a language model is set.")
+
+
+@command()
+@_estimate
+@_quotes
+def build(estimate: bool, quotes: bool) -> int:
+    """Take in your edits, file what is unfiled, and render."""
+    return _built(estimate, quotes, refile=False)
+
+
+@command()
+@_estimate
+@_quotes
+def refile(estimate: bool, quotes: bool) -> int:
+    """File every source again. Nothing changes unless all of them can be."""
+    return _built(estimate, quotes, refile=True)
+
+
+@command()
+@_audience
+def tree(audience: str) -> int:
+    """List the folders and pages."""
+    return emit(memory().wiki.tree(audience=audience), wiki_views.tree)
+
+
+@command()
+@click.argument("page")
+@_audience
+def show(page: str, audience: str) -> int:
+    """Print a page, by its path or title."""
+    return emit(memory().wiki.read(page, audience=audience), wiki_views.text)
+
+
+@command()
+@click.argument("page")
+@click.argument("folder")
+@_audience
+def move(**given: str) -> int:
+    """Put a page in another folder."""
+    return emit(memory().wiki.move(**given), wiki_views.page)
+
+
+@command()
+@click.argument("page")
+@click.argument("title")
+@_audience
+def rename(**given: str) -> int:
+    """Give a page another title."""
+    return emit(memory().wiki.rename(**given), wiki_views.page)
+
+
+@command()
+@click.argument("page")
+@click.argument("into")
+@_audience
+def merge(**given: str) -> int:
+    """Put all of one page's claims on another."""
+    return emit(memory().wiki.merge(**given), wiki_views.page)
+
+
+@command()
+@click.argument("folder")
+@click.argument("description")
+@_audience
+def describe(**given: str) -> int:
+    """Say what belongs in a folder, so that pages are routed there."""
+    return emit(memory().wiki.describe(**given), wiki_views.folder)
+
+
+@command()
+@click.argument("folder")
+@click.option("--reopen", is_flag=True, help="Open it again.")
+@_audience
+def close(**given: Any) -> int:
+    """Route no more pages into a folder."""
+    return emit(memory().wiki.close(**given), wiki_views.folder)
+
+
+@command()
+@click.argument("folder", required=False)
+@click.option("--dry-run", is_flag=True, help="Show the moves, and make none.")
+@_audience
+def split(**given: Any) -> int:
+    """Sort a folder, or each crowded one, into subfolders."""
+    return emit(memory().wiki.split(**given), lambda moves: wiki_views.moves(moves, not given["dry_run"]))
+
+
+@command()
+@click.option("--apply", is_flag=True, help="Move them.")
+@_audience
+def audit(**given: Any) -> int:
+    """Find the pages that would fit another folder better."""
+    return emit(memory().wiki.audit(**given), lambda moves: wiki_views.moves(moves, given["apply"]))
+
+
+@command()
+@click.argument("ids", nargs=-1, metavar="ID...")
+@click.option("--all", is_flag=True, help="Every one that waits.")
+@click.option("--keep", is_flag=True, help="Leave them on their pages after all.")
+def confirm(ids: tuple[str, ...], all: bool, keep: bool) -> int:
+    """Retract the claims that you took off a page."""
+    settled = memory().wiki.confirm(*ids, all=all, keep=keep)
+    return emit(settled, lambda claims: agent_views.reviewed(claims, "kept" if keep else "taken off"))
+
+
+@command()
+def lint() -> int:
+    """Check the files against the format and the ledger. The exit status is 1 if any is wrong."""
+    found = memory().wiki.lint()
+    return emit(found, wiki_views.lint, failed=not found.passed)
+
+
+@command()
+@click.option("--dry-run", is_flag=True, help="Show what it would do, and do nothing.")
+@click.option(
+    "--every", type=click.FloatRange(0.01, 1000), metavar="HOURS", help="Do it again and again, until interrupted."
+)
+def garden(dry_run: bool, every: float | None) -> int:
+    """Check claims again, merge duplicates, and find conflicts and aliases."""
+    opened = memory()
+    emit(opened.garden(dry_run=dry_run), wiki_views.gardening)
+    with suppress(KeyboardInterrupt):
+        while every:
+            time.sleep(every * 3600)
+            try:
+                emit(opened.garden(dry_run=dry_run), wiki_views.gardening)
+            except BywhomError as error:
+                complain(str(error))
+    return 0
+
+
+@command()
+def usage() -> int:
+    """Show the language model's tokens and cost."""
+    return emit(memory().usage(), wiki_views.usage)
+
+
+def _built(estimate: bool, quotes: bool, refile: bool) -> int:
+    if estimate:
+        return emit(memory().wiki.estimate(refile=refile), wiki_views.estimate)
+    done = memory().wiki.build(write=not quotes, refile=refile)
+    status = emit(done, wiki_views.built, failed=bool(done.failed))
+    for reason in dict.fromkeys(problem.reason for problem in done.failed):
+        complain(reason)
+    return status
+
+
+_ACTIONS = [tree, build, show, move, rename, merge, describe, close, split, audit, confirm, refile, lint]
+COMMANDS = [group("wiki", "Build and arrange the wiki, whose every sentence is a claim.", _ACTIONS), garden, usage]

@@ -1,0 +1,105 @@
+"""Asks for a reply of a given shape: from the cache if it can, within the cap, and again if the failure may pass."""
+
+import hashlib
+import json
+import random
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from bywhom.errors import ModelUnavailable
+from bywhom.ledger.disk import write_whole
+from bywhom.ledger.events import now
+from bywhom.llm.providers import Endpoint, Passing, Reply
+from bywhom.llm.spending import Spending
+from bywhom.places import home
+from bywhom.records.wiki import Usage
+from bywhom.settings import Settings
+
+_S = TypeVar("_S", bound=msgspec.Struct)
+
+_ATTEMPTS, _FIRST_WAIT, _LONGEST_WAIT = 3, 1.0, 60
+# Some models spend much of this on thinking.
+_MOST_TOKENS = 6000
+_CHARACTERS_A_TOKEN = 3.5
+
+
+class Unreadable(ModelUnavailable):
+    """The model answered, but not in the shape that was asked for."""
+
+
+def prompt(task: str) -> str:
+    """The user's own, if they have one. It is never taken from a project, where a commit could change it."""
+    own = home() / "prompts" / f"{task}.md"
+    return (own if own.is_file() else Path(__file__).with_name("prompts") / own.name).read_text("utf-8-sig", "replace")
+
+
+class LanguageModel:
+    def __init__(self, settings: Settings, store: Path) -> None:
+        self.name, self.decides = settings["llm.model"], settings["llm.decides"] == "on"
+        self.audiences = tuple(settings["llm.audiences"].replace(",", " ").split())
+        provider, _, name = self.name.partition(":")
+        seconds = int(settings["llm.seconds"])
+        self._endpoint = Endpoint(provider, name, settings["llm.url"], settings["llm.key_variable"], seconds)
+        self._cap, self._price = settings["llm.cap"], settings["llm.price"]
+        self._spending, self._cache = Spending(store), store / "cache" / "replies"
+
+    def reply(self, task: str, given: Mapping[str, object], shape: type[_S]) -> _S:
+        """Stored text goes only as JSON values, never into the instructions. It may raise `ModelUnavailable`."""
+        instructions, turns = prompt(task), [json.dumps(given, ensure_ascii=False)]
+        key = hashlib.sha256(json.dumps([self.name, self._endpoint.url, instructions, turns]).encode()).hexdigest()
+        with suppress(OSError, msgspec.DecodeError):
+            return msgspec.json.decode((self._cache / key).read_bytes(), type=shape)
+        for _ in range(2):
+            text = self._request(task, instructions, turns).text
+            try:
+                found = msgspec.convert(json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0], shape)
+            except (ValueError, msgspec.ValidationError, RecursionError) as error:
+                turns += [text or "{}", prompt("mend").replace("$FAULT", str(error)[:200])]
+            else:
+                with suppress(OSError, UnicodeError):
+                    write_whole(self._cache / key, msgspec.json.encode(found))
+                return found
+        raise Unreadable(f"{self.name} did not reply with the JSON that was asked for")
+
+    def estimate(self, task: str, texts: Sequence[str]) -> Usage:
+        """Of one request for each text, whose reply is taken to be half as long. Corrections are not counted."""
+        read = int(sum(len(prompt(task)) + len(text) for text in texts) / _CHARACTERS_A_TOKEN)
+        written = int(sum(map(len, texts)) / _CHARACTERS_A_TOKEN / 2)
+        return Usage(now()[:7], self.name, task, len(texts), read, written, self._cost(read, written))
+
+    def _request(self, task: str, instructions: str, turns: list[str]) -> Reply:
+        read = int(len(instructions + "".join(turns)) / _CHARACTERS_A_TOKEN)
+        self._require_within_cap(read)
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                reply = self._endpoint.request(instructions, turns, _MOST_TOKENS)
+                break
+            except Passing as failure:
+                wait = _FIRST_WAIT * attempt * random.uniform(0.5, 1.5) if failure.wait is None else failure.wait
+                if attempt == _ATTEMPTS or wait > _LONGEST_WAIT:
+                    raise ModelUnavailable(f"{self.name} failed: {failure}; try again later") from failure
+                time.sleep(wait)
+        # A server that reports no usage must not get past the cap.
+        tokens = reply.tokens_in or read, reply.tokens_out or int(len(reply.text) / _CHARACTERS_A_TOKEN)
+        self._spending.note(self.name, task, *tokens, self._cost(*tokens))
+        return reply
+
+    def _require_within_cap(self, tokens_in: int) -> None:
+        """By the most that the request could cost."""
+        if self._cap == "none":
+            return
+        if (most := self._cost(tokens_in, _MOST_TOKENS)) is None:
+            raise ModelUnavailable(f"the price of {self.name} is unknown; set llm.price, or set llm.cap to none")
+        if most and (spent := self._spending.this_month()) + most > float(self._cap):
+            raise ModelUnavailable(f"${spent:.2f} is spent of this month's ${self._cap}; raise llm.cap to go on")
+
+    def _cost(self, tokens_in: int, tokens_out: int) -> float | None:
+        if not self._price:
+            return self._endpoint.price(tokens_in, tokens_out)
+        each_in, each_out = map(float, self._price.split(","))
+        return (tokens_in * each_in + tokens_out * each_out) / 1e6

@@ -1,0 +1,119 @@
+"""One request to one provider, through pydantic-ai."""
+
+import asyncio
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from bywhom.errors import MissingExtra, ModelUnavailable
+
+# Each one's address, and the variable that has its key. A key is never sent to another address unless it is named.
+_PROVIDERS = {
+    "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "anthropic": ("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+    "gemini": ("https://generativelanguage.googleapis.com", "GEMINI_API_KEY"),
+    "openrouter": ("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    "ollama": ("http://localhost:11434/v1", ""),
+    "compatible": ("", ""),
+}
+
+
+class Reply(NamedTuple):
+    text: str
+    tokens_in: int
+    tokens_out: int
+
+
+class Passing(Exception):
+    """A failure that may pass. `wait` is how many seconds the provider asked for, if it did."""
+
+    def __init__(self, cause: str, wait: float | None = None) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: str
+    name: str
+    url: str
+    key_variable: str
+    seconds: int
+
+    def price(self, tokens_in: int, tokens_out: int) -> float | None:
+        """In US dollars, from the table that comes with pydantic-ai. What the user serves is free."""
+        if self.provider in ("ollama", "compatible"):
+            return 0.0
+        with suppress(LookupError, ImportError):
+            from genai_prices import Usage, calc_price
+
+            usage, provider = Usage(input_tokens=tokens_in, output_tokens=tokens_out), self.provider
+            return float(calc_price(usage, self.name, provider_id=provider.replace("gemini", "google")).total_price)
+        return None
+
+    def request(self, instructions: str, turns: list[str], most_tokens: int) -> Reply:
+        """The turns are ours and the model's in turn. It runs in a thread, since the caller's may have a loop."""
+        with ThreadPoolExecutor(1) as aside:
+            try:
+                return aside.submit(lambda: asyncio.run(self._request(instructions, turns, most_tokens))).result()
+            except ImportError as error:
+                raise MissingExtra('a language model needs an extra: pip install "bywhom[llm]"') from error
+
+    async def _request(self, instructions: str, turns: list[str], most_tokens: int) -> Reply:
+        from pydantic_ai import messages as m
+        from pydantic_ai.direct import model_request
+        from pydantic_ai.exceptions import AgentRunError, ModelHTTPError
+
+        history: list[m.ModelMessage] = [m.ModelRequest([m.SystemPromptPart(instructions), m.UserPromptPart(turns[0])])]
+        for n, turn in enumerate(turns[1:]):
+            history.append(m.ModelRequest([m.UserPromptPart(turn)]) if n % 2 else m.ModelResponse([m.TextPart(turn)]))
+        model, client = self._model()
+        try:
+            asked = model_request(model, history, model_settings={"max_tokens": most_tokens}, instrument=False)
+            response = await asyncio.wait_for(asked, self.seconds)
+        except TimeoutError:
+            raise Passing(f"it gave no answer in {self.seconds} seconds") from None
+        except ModelHTTPError as error:
+            if error.status_code in (408, 409, 429) or error.status_code >= 500:
+                wait = (error.headers or {}).get("retry-after", "")
+                cause = "it is limiting the rate" if error.status_code == 429 else f"it failed with {error.status_code}"
+                raise Passing(cause, float(wait) if wait.replace(".", "", 1).isdecimal() else None) from error
+            cause = (
+                "refused the key" if error.status_code in (401, 403) else f"refused the request ({error.body!s:.200})"
+            )
+            raise ModelUnavailable(f"{self.provider} {cause}; check the llm settings") from error
+        except (AgentRunError, ValueError, OSError) as error:
+            raise Passing(f"it could not be reached or understood ({error!s:.200})") from error
+        finally:
+            await (client.aclose() if self.provider == "gemini" else client.close())
+        return Reply(response.text or "", response.usage.input_tokens, response.usage.output_tokens)
+
+    def _model(self) -> tuple[Any, Any]:
+        """With its client, which makes no retries of its own."""
+        usual_url, usual_variable = _PROVIDERS[self.provider]
+        url, variable = self.url or usual_url, self.key_variable or ("" if self.url else usual_variable)
+        if not url:
+            raise ModelUnavailable("a compatible server needs its address: `bywhom config llm.url URL`")
+        if not (key := os.environ.get(variable, "") if variable else "none"):
+            raise ModelUnavailable(f"there is no key for {self.provider}; set {variable}")
+        if self.provider == "anthropic":
+            from anthropic import AsyncAnthropic
+            from pydantic_ai.models.anthropic import AnthropicModel
+            from pydantic_ai.providers.anthropic import AnthropicProvider
+
+            theirs = AsyncAnthropic(api_key=key, base_url=url, max_retries=0, timeout=self.seconds + 1)
+            return AnthropicModel(self.name, provider=AnthropicProvider(anthropic_client=theirs)), theirs
+        if self.provider == "gemini":
+            from pydantic_ai.models.google import GoogleModel
+            from pydantic_ai.providers.google import GoogleProvider
+
+            provider = GoogleProvider(api_key=key, base_url=url)
+            return GoogleModel(self.name, provider=provider), provider.client.aio
+        from openai import AsyncOpenAI
+        from pydantic_ai.models.openai import OpenAIChatModel
+        from pydantic_ai.providers.openai import OpenAIProvider
+
+        client = AsyncOpenAI(api_key=key, base_url=url, max_retries=0)
+        return OpenAIChatModel(self.name, provider=OpenAIProvider(openai_client=client)), client

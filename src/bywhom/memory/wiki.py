@@ -1,0 +1,166 @@
+"""`memory.wiki`, and the gardener."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from bywhom.errors import InvalidInput, NotFound
+from bywhom.language.strings import words
+from bywhom.memory.session import Door, entrance
+from bywhom.records import TEAM, Claim, Source
+
+if TYPE_CHECKING:
+    from bywhom.records.wiki import Build, Folder, Gardening, Lint, Move, Page, Unfiled, Usage
+    from bywhom.wiki.arranging import Arranger
+    from bywhom.wiki.librarian import Librarian
+
+_T = TypeVar("_T")
+
+
+class Tending(Door):
+    @entrance
+    def garden(self, *, dry_run: bool = False) -> Gardening:
+        """Checks claims again, merges true duplicates, finds conflicts and aliases, and renders the wiki anew."""
+        from bywhom.wiki.gardener import garden
+
+        self._session.require_owner("garden")
+        return garden(self._session.store(), self._session.actor, dry_run)
+
+    @entrance
+    def usage(self) -> list[Usage]:
+        """The language model's tokens and cost, for each month, model and task."""
+        from bywhom.llm.spending import Spending
+
+        self._session.require_owner("read the usage of")
+        return Spending(self._session.store().path).totals()
+
+
+class Wiki(Door):
+    """A page is named by its path, its title or its id."""
+
+    @entrance
+    def build(self, /, *, write: bool = True, refile: bool = False, **steps: Callable[..., Any]) -> Build:
+        """Files what is unfiled, or with `refile` everything, and renders. A language model may `write` the claims.
+
+        `propose`, `match`, `place`, `route` and `link` each replace one of the librarian's steps.
+        """
+        from bywhom.wiki.building import build
+
+        return build(self._librarian(write, steps), again=refile)
+
+    @entrance
+    def estimate(self, *, refile: bool = False) -> Usage:
+        """What `build` would ask of the language model. It asks nothing."""
+        from bywhom.wiki.librarian import estimate
+
+        if not (model := self._librarian(True, {}).model):
+            raise InvalidInput("no language model is set, so filing costs nothing; `bywhom config llm.model` sets one")
+        return estimate(self._session.store(), model, refile)
+
+    @entrance
+    def unfiled(self) -> Unfiled | None:
+        """The next part of a source, for a caller that is itself a model."""
+        return self._librarian(False, {}).unfiled()
+
+    @entrance
+    def file(self, source: str, claims: Sequence[Mapping[str, Any]], *, part: int = 1) -> Build:
+        """Files the claims proposed for a part, each with a `statement` and a `quote`, if they pass the check."""
+        from bywhom.upkeep.showing import named
+        from bywhom.wiki.building import build
+
+        librarian = self._librarian(False, {})
+        if not isinstance(found := named([librarian.store], source)[1], Source):
+            raise InvalidInput(f"{source} is not a source's id")
+        if not isinstance(claims, list | tuple) or not all(isinstance(one, Mapping) for one in claims):
+            raise InvalidInput("claims: give a list of objects, each with a statement and a quote")
+        librarian.file_part(found, part, claims, self._session.recorder(librarian.store).for_review)
+        return build(librarian, file=False)
+
+    @entrance
+    def read(self, page: str, *, audience: str = TEAM) -> str:
+        """A page's Markdown, as the ledger has it now."""
+        from bywhom.wiki.pages import Renderer, sheet
+
+        shelves = self._arranger(audience).shelves
+        if (held := sheet(shelves, shelves.named(words(page, "page")))).is_empty:
+            raise NotFound(f"nothing on {held.page.path} is in force")
+        return Renderer(shelves, held, lambda other: True).render().text
+
+    @entrance
+    def tree(self, *, audience: str = TEAM) -> list[Folder]:
+        return self._arranger(audience).shelves.folders()
+
+    def move(self, page: str, folder: str, *, audience: str = TEAM) -> Page:
+        return self._arrange(audience, lambda one: one.move(words(page, "page"), words(folder, "folder")))
+
+    def rename(self, page: str, title: str, *, audience: str = TEAM) -> Page:
+        return self._arrange(audience, lambda one: one.rename(words(page, "page"), title))
+
+    def merge(self, page: str, into: str, *, audience: str = TEAM) -> Page:
+        return self._arrange(audience, lambda one: one.merge(words(page, "page"), words(into, "into")))
+
+    def describe(self, folder: str, description: str, *, audience: str = TEAM) -> Folder:
+        """New pages that fit the description are routed there. It makes the folder, if there is none."""
+        return self._arrange(
+            audience, lambda one: one.set_folder(words(folder, "folder"), words(description, "description"))
+        )
+
+    def close(self, folder: str, *, reopen: bool = False, audience: str = TEAM) -> Folder:
+        """No more pages are routed into it."""
+        return self._arrange(audience, lambda one: one.set_folder(words(folder, "folder"), closed=not reopen))
+
+    def split(self, folder: str | None = None, *, dry_run: bool = False, audience: str = TEAM) -> list[Move]:
+        """Sorts a folder's pages into subfolders; with none named, those of each crowded one."""
+        return self._arrange(audience, lambda one: one.split(folder, dry_run), render=not dry_run)
+
+    def audit(self, *, apply: bool = False, audience: str = TEAM) -> list[Move]:
+        """The pages that would fit another folder better."""
+        return self._arrange(audience, lambda one: one.audit(apply), render=apply)
+
+    @entrance
+    def confirm(self, *ids: str, all: bool = False, keep: bool = False) -> list[Claim]:
+        """Retracts claims that were taken off a page by hand; or with `keep`, leaves them as they are."""
+        from bywhom.wiki.building import refresh
+        from bywhom.wiki.edits import Edits
+
+        librarian = self._librarian(False, {})
+        if bool(ids) == all or librarian.actor.agent:
+            raise InvalidInput(
+                "only a person may confirm" if librarian.actor.agent else "name the claims by their ids, or give --all"
+            )
+        with librarian.store.log.locked():
+            settled = Edits(librarian.store).settle(self._session.recorder(librarian.store), [*ids] or None, not keep)
+        refresh(librarian)
+        return settled
+
+    @entrance
+    def lint(self) -> Lint:
+        from bywhom.wiki.lint import lint
+
+        return lint(self._session.store())
+
+    def _librarian(self, write: bool, steps: Mapping[str, Any]) -> Librarian:
+        from bywhom.wiki.librarian import Librarian
+        from bywhom.wiki.steps import Steps
+
+        session = self._session
+        session.require_owner("build the wiki of")
+        return Librarian(session.store(), session.actor, session.language_model() if write else None, Steps(**steps))
+
+    def _arranger(self, audience: str) -> Arranger:
+        from bywhom.wiki.arranging import Arranger
+
+        store = self._session.store()
+        self._session.prepare(store, audience)
+        return Arranger(store, self._session.actor, audience)
+
+    @entrance
+    def _arrange(self, audience: str, act: Callable[[Arranger], _T], render: bool = True) -> _T:
+        from bywhom.wiki.building import build
+
+        librarian = self._librarian(False, {})
+        done = act(self._arranger(audience))
+        if render:
+            build(librarian, file=False)
+        return done

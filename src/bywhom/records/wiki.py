@@ -1,0 +1,112 @@
+"""The wiki's pages and folders, and what filing, gardening and a language model have to say."""
+
+from dataclasses import dataclass, field
+
+from bywhom.records.claims import Claim, Conflict
+from bywhom.records.results import Answer, Finding, Hit, Problem
+from bywhom.records.sources import Source
+
+TOPIC, ENTITY, PROJECT, DECISION_PAGE = "Topic", "Entity", "Project", "Decision"
+
+
+@dataclass(frozen=True)
+class Page:
+    id: str
+    title: str
+    type: str
+    folder: str
+    path: str
+    """Within its audience's bundle."""
+    audience: str
+    fields: dict[str, str] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: str
+    description: str | None
+    closed: bool
+    """No page is routed into it."""
+    pages: list[Page]
+
+
+@dataclass(frozen=True)
+class Move:
+    page: Page
+    folder: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    month: str
+    model: str
+    task: str
+    requests: int
+    tokens_in: int
+    tokens_out: int
+    cost: float | None
+    """In US dollars. None if the price is unknown."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Something that a model wrote, and the check stopped."""
+
+    statement: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class CheckedAnswer:
+    passages: list[Hit]
+    answer: Answer | None
+    """Made of the sentences that passed, if any did."""
+    refused: list[Refusal]
+
+
+@dataclass(frozen=True)
+class Unfiled:
+    """One part of a source, for an agent to propose claims from."""
+
+    source: Source
+    part: int
+    parts: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Build:
+    path: str
+    sources: int = 0
+    """How many were filed."""
+    claims: int = 0
+    refused: list[Refusal] = field(default_factory=list)
+    failed: list[Problem] = field(default_factory=list)
+    """Sources that are still unfiled."""
+    conflicts: list[Conflict] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
+    """The files that changed, by audience and path."""
+    edited: list[Claim] = field(default_factory=list)
+    """Those made of a person's new sentences."""
+    removals: list[Claim] = field(default_factory=list)
+    """Those that a person took off a page, which wait for `confirm`."""
+
+
+@dataclass(frozen=True)
+class Lint:
+    passed: bool
+    pages: int
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
+class Gardening:
+    stale: list[Claim]
+    confirmed: list[Claim]
+    expired: list[Claim]
+    merged: list[Claim]
+    """The duplicates that gave way."""
+    conflicts: list[Conflict]
+    aliases: list[Claim]
+    written: list[str]
+    dry_run: bool

@@ -1,0 +1,1 @@
+"""The wiki: the librarian that files claims on pages, their rendering, and the gardener. See docs/wiki.md."""

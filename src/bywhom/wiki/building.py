@@ -1,0 +1,72 @@
+"""The whole round: take in edits, file, place, render."""
+
+from bywhom.errors import ModelUnavailable
+from bywhom.records import Actor, Problem
+from bywhom.records.wiki import Build
+from bywhom.store import Store
+from bywhom.wiki.edits import Edits
+from bywhom.wiki.librarian import Librarian
+from bywhom.wiki.placing import Placer
+from bywhom.wiki.rendering import Rendering
+
+
+def audiences(store: Store) -> list[str]:
+    return sorted(store.current().count_operations(store.audiences))
+
+
+def build(librarian: Librarian, file: bool = True, again: bool = False, everything: bool = False) -> Build:
+    """Only a person's build takes in edits, since they are recorded in the builder's name. An agent's leaves them."""
+    store, actor, edited = librarian.store, librarian.actor, []
+    if not actor.agent:
+        with store.log.locked():
+            edits = Edits(store)
+            edits.harvest()
+            edited = edits.absorb(actor)
+    if file:
+        librarian.file_all(again)
+    written = refresh(librarian, everything)
+    book = store.book()
+    lives = book.lives.named(claim.id for claim in (*librarian.claims, *edited))
+    disputes = {dispute.id: dispute for life in lives for dispute in book.statuses.disputes(life)}
+    return Build(
+        path=str(store.path / "wiki"),
+        sources=librarian.filed,
+        claims=len(librarian.claims),
+        refused=librarian.refused,
+        failed=librarian.failed,
+        conflicts=list(map(book.conflict, disputes.values())),
+        written=written,
+        edited=edited,
+        removals=[book.claim(life) for life in Edits(store).removals()],
+    )
+
+
+def refresh(librarian: Librarian, everything: bool = False) -> list[str]:
+    """Places what is on no page, and renders. It gives the files that changed."""
+    store, written = librarian.store, []
+    for audience in audiences(store):
+        try:
+            Placer(store, librarian.actor, audience, librarian.steps_for(audience)).place_all()
+        except ModelUnavailable as error:
+            librarian.failed.append(Problem(f"wiki/{audience}", str(error)))
+        with store.log.locked():
+            store.current()
+            written += [f"{audience}/{path}" for path in Rendering(store, audience).run(everything)]
+    return written
+
+
+def restore(store: Store, actor: Actor) -> None:
+    """After an erasure, in a store that has a wiki."""
+    if (store.path / "wiki").is_dir():
+        refresh(Librarian(store, actor))
+
+
+def published(store: Store, audience: str) -> dict[str, tuple[str, str | None]]:
+    """Each file as the ledger has it: its hash, and its text if the file on the disk is not that."""
+    with store.log.locked():
+        store.current()
+        rendering = Rendering(store, audience)
+        rendering.run()
+    return {
+        path: (rendering.bundle.record.files[path].hash, rendering.held_back.get(path)) for path in rendering.current
+    }
