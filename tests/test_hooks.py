@@ -43,6 +43,7 @@ def test_a_prompt_gets_the_relevant_claim_once_or_nothing(project, host):
 
 
 def test_a_long_history_does_not_crowd_out_what_is_in_force(project):
+    project.record([{"statement": f"Shelf s{n} holds crate c{n}."} for n in range(1000)])
     for n in range(60):
         project.decide(f"Set the cache of Zebra to size{n}", properties={"Zebra.cache": n})
     assert "size59" in given("claude", "prompt", prompt="why is the cache in Zebra so slow?")
