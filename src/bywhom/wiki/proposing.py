@@ -15,6 +15,7 @@ from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import Exhibit, Text, citation_of, examine
 from bywhom.knowledge.claims.proposals import entity_name, statement_of
 from bywhom.language import lasting
+from bywhom.language.captions import unnumbered
 from bywhom.language.sentences import chunks, plain
 from bywhom.language.terms import fold, terms
 from bywhom.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
@@ -100,6 +101,9 @@ class Proposer:
         statement, quote = " ".join(statement_of(given.get("statement")).split()), given.get("quote")
         if not isinstance(quote, str) or not quote.strip():
             raise ClaimRefused("it has no quote")
+        headings = (one.heading.rpartition(" > ")[2] for one in self.text.sections)
+        if terms(unnumbered(statement)) in [terms(unnumbered(one)) for one in (self.source.title, *headings)]:
+            raise ClaimRefused("it is only a heading")
         exhibit = examine(statement, self.text, quote[:4000], self.store.models)
         if exhibit.citation.label != SUPPORTED:
             raise ClaimRefused("; ".join(exhibit.citation.reasons))
@@ -114,7 +118,7 @@ class Proposer:
         return self._filed(ClaimBody(FACT if past else kind, statement, about=about[:_MOST_NAMES]), exhibit, WRITTEN)
 
     def _filed(self, body: ClaimBody, exhibit: Exhibit, via: str) -> Draft:
-        body.said_by = self.source.author
+        body.said_by = self.source.author or self.source.added_by
         return Draft(dated(body, exhibit.citation.date, via), self.source.audience, [exhibit])
 
     def _name(self, given: str) -> Name:
