@@ -29,6 +29,7 @@ bench: .venv/.dev bench/.peers/.installed
 	$(BIN)/python bench/decisions.py
 	$(BIN)/python bench/wiki.py $(DATA)
 	$(BIN)/python bench/language_model.py $(DATA)
+	$(BIN)/python bench/server.py
 	BYWHOM_MODELS=off $(BIN)/python bench/sync.py
 
 .venv/.installed: pyproject.toml constraints.txt
@@ -38,7 +39,7 @@ bench: .venv/.dev bench/.peers/.installed
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,llm,ocr,s3]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,llm,ocr,s3,slack]'
 	touch $@
 
 bench/.peers/.installed: bench/requirements.txt

@@ -6,8 +6,10 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import bywhom
+from bywhom.recall.prose import Prose
 
 HERE, MODEL = Path(__file__).parent, "HuggingFaceTB/SmolLM2-135M-Instruct"
 SERVER = [os.environ.get("PEER_PYTHON") or HERE / ".peers/bin/python", HERE / "side_language_model.py", MODEL]
@@ -26,16 +28,20 @@ def filing(memory, records):
 
 
 def answering(memory, questions):
-    answers = [memory.ask(question) for question in questions]
+    passed, support = [], Prose._support
+
+    def counting(*arguments):
+        passed.append(found := support(*arguments))
+        return found
+
+    with mock.patch.object(Prose, "_support", counting):
+        answers = [memory.ask(question) for question in questions]
     for question, answer in zip(questions, answers, strict=True):
         print(f"  {'written' if answer.written else 'quoted' if answer.answered else 'refused'}: {question}")
         if answer.written:
             print(f"    {answer.text}")
-    asked = sum(one.requests for one in memory.usage() if one.task == "answer")
     written = sum(answer.written for answer in answers)
-    print(
-        f"{len(questions)} questions: {asked} drafts, of which {written} gave an answer; the rest fell back to quotes"
-    )
+    print(f"{len(questions)} questions: {passed.count(None)} of {len(passed)} sentences stopped; {written} written")
 
 
 if __name__ == "__main__":

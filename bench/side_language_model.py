@@ -15,7 +15,8 @@ def continued(messages, opening):
     text = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True) + opening
     given = tokenizer(text, return_tensors="pt")
     made = model.generate(**given, max_new_tokens=MOST_TOKENS, do_sample=False, stop_strings=['"'], tokenizer=tokenizer)
-    return tokenizer.decode(made[0, given.input_ids.shape[1] :], skip_special_tokens=True).partition('"')[0]
+    said = tokenizer.decode(made[0, given.input_ids.shape[1] :], skip_special_tokens=True).partition('"')[0]
+    return said.replace("\\n", "\n").rstrip("\\")
 
 
 def reply(messages):

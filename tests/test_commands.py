@@ -33,7 +33,7 @@ def test_every_command_and_option_is_documented(name, command):
 def test_every_public_name_and_setting_is_documented():
     text = "".join(
         (DOCS / f"{page}.md").read_text(encoding="utf-8")
-        for page in ("library", "commands", "adding", "language-models")
+        for page in ("library", "commands", "adding", "language-models", "server", "slack")
     )
     names = [*bywhom.__all__, *DEFAULTS, *(name for name in dir(bywhom.Memory) if not name.startswith("_"))]
     assert [name for name in names if not re.search(rf"[`.]{re.escape(name)}\b", text)] == []

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         ClaimRefused,
         InvalidInput,
         ModelUnavailable,
+        NotAllowed,
         NotFound,
         OutOfDate,
         RemoteError,
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
         StoreTooNew,
     )
     from bywhom.evaluation import Evaluation, evaluate
-    from bywhom.memory import Memory, check, open
+    from bywhom.memory import Memory, check
+    from bywhom.opening import open
     from bywhom.records import (
         AddReport,
         Alias,
@@ -60,16 +62,21 @@ if TYPE_CHECKING:
         Tally,
         Writeback,
     )
+    from bywhom.records.team import Agent, Audience, Caller, Channel, Group, Person, Receipt, Request, Token
     from bywhom.records.wiki import Build, CheckedAnswer, Folder, Gardening, Lint, Move, Page, Refusal, Unfiled, Usage
 
 __all__ = [
     "AddReport",
+    "Agent",
     "Alias",
     "Answer",
+    "Audience",
     "Backfill",
     "Build",
     "BywhomError",
+    "Caller",
     "Change",
+    "Channel",
     "CheckedAnswer",
     "Citation",
     "Claim",
@@ -89,6 +96,7 @@ __all__ = [
     "Finding",
     "Folder",
     "Gardening",
+    "Group",
     "History",
     "Hit",
     "Import",
@@ -98,13 +106,17 @@ __all__ = [
     "Message",
     "ModelUnavailable",
     "Move",
+    "NotAllowed",
     "NotFound",
     "OutOfDate",
     "Page",
+    "Person",
     "Problem",
+    "Receipt",
     "Refusal",
     "Remote",
     "RemoteError",
+    "Request",
     "Setting",
     "Setup",
     "Skip",
@@ -117,6 +129,7 @@ __all__ = [
     "Table",
     "Tally",
     "Task",
+    "Token",
     "Transcript",
     "Unfiled",
     "Usage",
@@ -136,9 +149,8 @@ if not TYPE_CHECKING:
             from importlib.metadata import version
 
             return version("bywhom")
-        return names_from(__name__, "errors", "records", "records.reports", "records.wiki", "memory", "evaluation")(
-            name
-        )
+        modules = "errors", "records", "records.reports", "records.wiki", "records.team", "opening", "memory"
+        return names_from(__name__, *modules, "evaluation")(name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -63,6 +63,10 @@ class NotFound(BywhomError):
     """There is no such store, path or record. A record hidden from the reader looks the same."""
 
 
+class NotAllowed(BywhomError):
+    """A team server does not know the caller, or does not let them do this."""
+
+
 class StoreError(BywhomError):
     """The store could not be read or written."""
 

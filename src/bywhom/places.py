@@ -41,8 +41,20 @@ def project_of(store: Path) -> Path | None:
     return tree or here
 
 
+def named_server(given: str | os.PathLike[str] | None = None) -> str | None:
+    """The team server's URL, if that is what names the store."""
+    chosen = given or os.environ.get("BYWHOM_STORE")
+    return (
+        chosen.rstrip("/") if isinstance(chosen, str) and chosen.lower().startswith(("http://", "https://")) else None
+    )
+
+
 def find_store(given: str | os.PathLike[str] | None = None) -> Path:
     """The store that a command means. It need not exist: then this is where the first write creates it."""
+    if named_server(given):
+        from bywhom.errors import InvalidInput
+
+        raise InvalidInput("this needs a store on this machine, and not a team server; name a folder with --store")
     if chosen := given or os.environ.get("BYWHOM_STORE"):
         return Path(chosen).expanduser().absolute()
     here = Path.cwd()

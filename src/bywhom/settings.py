@@ -32,6 +32,13 @@ DEFAULTS = {
     "llm.cap": "10",
     "llm.price": "",
     "llm.decides": "off",
+    "server.hosts": "",
+    "server.rate": "1200",
+    "server.request_mb": "8",
+    "server.filing": "on",
+    "server.garden_hours": "24",
+    "slack.reaction": "bookmark",
+    "slack.url": "https://slack.com/api/",
     "review": "transcripts",
     "hooks.capture": "on",
     "hooks.nudge": "on",
@@ -45,11 +52,13 @@ _PROVIDERS = ("openai", "anthropic", "gemini", "openrouter", "ollama", "compatib
 _FORMS = {
     "llm.model": (rf"|(?:{'|'.join(_PROVIDERS)}):\S+", f"PROVIDER:NAME, with one of {', '.join(_PROVIDERS)}"),
     "llm.url": (r"|https?://[^@\s]+", "an http or https URL, with no login in it"),
+    "server.garden_hours": (r"\d{1,5}(?:\.\d+)?", "a number of hours, or 0 for never"),
+    "slack.url": (r"https?://[^@\s]+", "an http or https URL"),
     "llm.cap": (r"none|\d+(?:\.\d+)?", "US dollars a month, or none"),
     "llm.price": (r"|\d+(?:\.\d+)?, ?\d+(?:\.\d+)?", "the dollars for a million tokens in and out, like 0.5,2"),
 }
 _REVIEWS = ("transcripts", "agents", "all", "none")
-_REMOTE_KEY = re.compile(rf"remote\.(?!(?:{PRIVATE}|{PERSONAL})$)[a-z0-9][a-z0-9_-]*")
+_REMOTE_KEY = re.compile(rf"remote\.(?!(?:{PRIVATE}(?:-.*)?|{PERSONAL})$)[a-z0-9][a-z0-9_-]*")
 
 
 class Settings:
@@ -143,7 +152,7 @@ def _variable(key: str) -> str:
 
 
 def _known(key: str) -> str:
-    if key in (REMOTE + PRIVATE, REMOTE + PERSONAL):
+    if key in (REMOTE + PRIVATE, REMOTE + PERSONAL) or key.startswith(f"{REMOTE}{PRIVATE}-"):
         raise InvalidInput(f"what is {key.removeprefix(REMOTE)} never leaves this machine, so it can have no remote")
     if key not in DEFAULTS and not _REMOTE_KEY.fullmatch(key):
         raise InvalidInput(
@@ -157,11 +166,13 @@ def _valid(key: str, value: str, origin: str = "") -> str:
         raise InvalidInput(f"{key} must be {_FORMS[key][1]}, not {value!r}{origin}")
     if key == "review" and value not in _REVIEWS:
         raise InvalidInput(f"review must be one of {', '.join(_REVIEWS)}, not {value!r}{origin}")
-    if key in ("models", "llm.decides", "hooks.capture", "hooks.nudge"):
+    if key in ("models", "llm.decides", "server.filing", "hooks.capture", "hooks.nudge"):
         if value.lower() not in _SWITCH:
             raise InvalidInput(f"{key} must be on or off, not {value!r}{origin}")
         return _SWITCH[value.lower()]
-    if key.startswith(("limits.", "sync.patience", "llm.seconds")) and not (value.isdecimal() and int(value)):
+    if key.startswith(("limits.", "sync.patience", "llm.seconds", "server.rate", "server.request_mb")) and not (
+        value.isdecimal() and int(value)
+    ):
         raise InvalidInput(f"{key} must be a whole number above zero, not {value!r}{origin}")
     return value
 

@@ -1,15 +1,22 @@
 """One store's parts, put together for one reader."""
 
+from __future__ import annotations
+
+import copy
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bywhom.index import Database, Index, Vectors
 from bywhom.ledger import Blobs, Event, Log
 from bywhom.models import Models
 from bywhom.recall.meaning import Meaning
-from bywhom.records import Actor, Progress
+from bywhom.records import PRIVATE, TEAM, Actor, Progress
 from bywhom.state import Book
+
+if TYPE_CHECKING:
+    from bywhom.records.team import Caller
 
 log = logging.getLogger("bywhom")
 
@@ -25,7 +32,20 @@ class Store:
         self.index = Index(path, self.log, self.blobs)
         self.meaning = Meaning(path, self.index, models)
         self.claim_meaning = Meaning(path, self.index, models, claims=True)
+        self.caller: Caller | None = None
         self._warned = False
+
+    def for_caller(self, caller: Caller, progress: Progress) -> Store:
+        """The same open parts, for someone on another machine. The two must not be in use at once."""
+        seen = copy.copy(self)
+        seen.audiences = None if caller.audiences is None else tuple(caller.audiences)
+        seen.caller, seen.progress, seen.tree = caller, progress, None
+        return seen
+
+    def audience(self, named: str | None) -> str:
+        """The one that this reader means, or their default."""
+        named = named or (self.caller.default if self.caller else TEAM)
+        return self.caller.private if self.caller and named == PRIVATE else named
 
     @property
     def exists(self) -> bool:

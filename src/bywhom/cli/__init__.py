@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from bywhom.cli import agents, entities, recall, record, take_in, tasks, team, upkeep, wiki
+from bywhom.cli import admin, agents, entities, recall, record, serving, take_in, tasks, team, upkeep, wiki
 from bywhom.cli.terminal import complain, show_notices
 from bywhom.errors import BywhomError, explain
 
@@ -17,7 +17,7 @@ _GROUPS = {
     "Record": [*record.COMMANDS, agents.review, entities.entity, tasks.task],
     "Wiki": wiki.COMMANDS,
     "Agents": agents.COMMANDS,
-    "Team": team.COMMANDS,
+    "Team": [*team.COMMANDS, *serving.COMMANDS, admin.admin],
     "Upkeep": upkeep.COMMANDS,
 }
 
@@ -30,7 +30,9 @@ class _Grouped(click.Group):
 
 
 @click.group(cls=_Grouped, commands=[command for commands in _GROUPS.values() for command in commands])
-@click.option("--store", metavar="DIR", help="The store. By default BYWHOM_STORE, or the nearest .bywhom folder.")
+@click.option(
+    "--store", metavar="DIR|URL", help="The store, or a team server. By default BYWHOM_STORE, or the nearest."
+)
 @click.version_option(package_name="bywhom", message="bywhom %(version)s")
 @click.option("--json", is_flag=True, hidden=True)
 def cli(store: str | None, json: bool) -> None:

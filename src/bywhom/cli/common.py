@@ -108,10 +108,9 @@ def progress() -> Bars:
 def memory() -> "Memory":
     """The store that the command means. Reading fails if it is not there, and the first write creates it."""
     from bywhom.knowledge.actors import running_agent
-    from bywhom.memory import Memory
-    from bywhom.places import find_store
+    from bywhom.opening import memory_at
 
-    opened = Memory(find_store(named_store()), None, progress(), running_agent(), "cli")
+    opened = memory_at(named_store(), running_agent(), "cli", progress())
     return click.get_current_context().with_resource(opened)
 
 

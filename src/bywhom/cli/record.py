@@ -102,12 +102,12 @@ def correct(id: str, words: tuple[str, ...], dry_run: bool, **given: Any) -> int
 @click.argument("id")
 @_reason
 def forget(id: str, reason: str | None) -> int:
-    """Take a claim out of recall. It stays in history.
+    """Take a claim or a source out of recall. It stays in history.
 
     Given an erasure's id, it lets the erased source be added again.
     """
     forgotten = memory().forget(id, reason=reason)
-    return emit(forgotten, lambda one: claim_views.claim(one) if isinstance(one, Claim) else "It may be added again.")
+    return emit(forgotten, views.forgotten)
 
 
 @command()

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bywhom.cli import claim_views, views
-from bywhom.cli.terminal import bold, clean, coloured, counted, dim, line, wrapped
-from bywhom.records import PRIVATE, Diagnosis, Export, Finding, ModelInfo, Setting, Status
+from bywhom.cli.terminal import bold, clean, coloured, columns, counted, dim, line, wrapped
+from bywhom.records import Diagnosis, Export, Finding, ModelInfo, Setting, Status, is_private
 
 if TYPE_CHECKING:
     from bywhom.demo import Demo
@@ -54,7 +54,7 @@ def consolidation(given: Consolidation) -> str:
     notes = [f"{summary}{''.join(f'; {n} {what}' for what, n in counts.items() if n)}."]
     notes += ["Nothing was recorded."] * given.dry_run
     notes += ["`--explain` says why."] * bool(given.passed_over and not given.skipped)
-    notes += ["`bywhom share ID` gives a private one to the team."] * any(c.audience == PRIVATE for c in given.claims)
+    notes += ["`bywhom share ID` gives a private one to the team."] * any(is_private(c.audience) for c in given.claims)
     return "\n\n".join([*filter(None, parts), " ".join(notes)])
 
 
@@ -71,12 +71,8 @@ def imported(given: Import) -> str:
 
 def table(given: Table) -> str:
     rows = [given.columns, *([line("" if value is None else str(value)) for value in row] for row in given.rows)]
-    widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
-    head, *rest = (
-        "  ".join(f"{cell:{width}}" for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
-    )
     more = "; there are more, which --limit gives" * given.truncated
-    return "\n".join([bold(head), *rest, dim(counted(len(rest), "row") + more)])
+    return "\n".join([columns(rows), dim(counted(len(given.rows), "row") + more)])
 
 
 def settings(listed: list[Setting]) -> str:

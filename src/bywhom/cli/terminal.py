@@ -56,6 +56,13 @@ def quoted(text: str, margin: str) -> str:
     return wrapped(unwrapped(text), dim(f"{margin}│ "))
 
 
+def columns(rows: list[list[str]]) -> str:
+    """The first row is the heading."""
+    widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
+    head, *rest = ("  ".join(f"{one:{width}}" for one, width in zip(row, widths, strict=True)).rstrip() for row in rows)
+    return "\n".join([bold(head), *rest])
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from bywhom.cli import claim_views
 from bywhom.cli.terminal import bold, clean, coloured, counted, dim, line, quoted, wrapped
 from bywhom.records import (
-    PRIVATE,
     AddReport,
     Answer,
     Backfill,
@@ -20,6 +19,7 @@ from bywhom.records import (
     Source,
     Task,
     Verdict,
+    is_private,
 )
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def added(report: AddReport) -> str:
         lines.append(dim(f"and {len(report.skipped) - _MOST_NAMED:,} more, which --json lists"))
     lines += map(claim_views.claim, report.stale)
     summary = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    private = sum(source.audience == PRIVATE for source in report.changed)
+    private = sum(is_private(source.audience) for source in report.changed)
     notes = [f"{private:,} private."] * (private > 0 and not changed) + [
         f"Masked {counted(report.masked, 'secret')}."
     ] * (report.masked > 0)
@@ -200,3 +200,9 @@ def _excerpt(text: str, query: str) -> str:
     first = max(range(len(said)), key=lambda n: len(wanted & set(stems(said[n]))))
     rest = " ".join(said[first:])
     return "… " * bool(first) + (rest if len(rest) <= _EXCERPT else rest[:_EXCERPT].rsplit(" ", 1)[0] + " …")
+
+
+def forgotten(one: "Claim | Source | Erasure") -> str:
+    if isinstance(one, Source):
+        return f"{line(one.title)} is out of recall. Adding it again brings it back."
+    return claim_views.claim(one) if isinstance(one, Claim) else "It may be added again."

@@ -15,6 +15,7 @@ from bywhom.hooks import queue
 from bywhom.hooks.conversation import drop_old
 from bywhom.ledger import Log
 from bywhom.memory import Memory
+from bywhom.opening import memory_at
 
 # In seconds. Whatever it leaves undone is still queued, for the next one.
 _LONGEST_LIFE, _FOR_THE_STORE = 600, 2
@@ -49,7 +50,7 @@ def main(store: Path) -> None:
 
 
 def _run(store: Path) -> None:
-    with FileLock(store / "local" / "capture.lock", timeout=0), Memory(store, None, None, None, "hook") as memory:
+    with FileLock(store / "local" / "capture.lock", timeout=0), memory_at(store, None, "hook") as memory:
         with Log(store).locked(_FOR_THE_STORE):
             drop_old(store)
         while jobs := queue.jobs(store):

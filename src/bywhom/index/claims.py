@@ -124,7 +124,7 @@ class ClaimIndex:
         )
 
     def private(self) -> list[Entry]:
-        return self._entries("entries e", "e.number IN (SELECT number FROM claims WHERE audience = 'private')", [])
+        return self._entries("entries e", "e.number IN (SELECT number FROM claims WHERE audience GLOB 'private*')", [])
 
     def latest_by(self, writer: str | None, limit: int) -> list[Entry]:
         own = "SELECT number FROM entries WHERE kind = 'claim' AND writer = ? ORDER BY clock DESC LIMIT ?"

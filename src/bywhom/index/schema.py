@@ -64,7 +64,7 @@ SCHEMA = (
     """CREATE TABLE claims (
         number INTEGER PRIMARY KEY, audience TEXT NOT NULL, kind TEXT NOT NULL, key INTEGER NOT NULL, date TEXT,
         clock INTEGER NOT NULL)""",
-    "CREATE INDEX private_claims ON claims (number) WHERE audience = 'private'",
+    "CREATE INDEX private_claims ON claims (number) WHERE audience GLOB 'private*'",
     "CREATE INDEX claims_by_key ON claims (key)",
     "CREATE INDEX claims_by_kind ON claims (kind, date, clock, key)",
     """CREATE TABLE mentions (

@@ -13,10 +13,10 @@ from bywhom.index import Index
 from bywhom.knowledge.batch import Batch
 from bywhom.knowledge.files import Files
 from bywhom.knowledge.intake import Arrival, Intake, Receipt
-from bywhom.knowledge.masking import masked
+from bywhom.knowledge.masking import holds_secret, masked
 from bywhom.knowledge.messages import checked_fields
 from bywhom.knowledge.texts import Description
-from bywhom.ledger import check_audience, require_store
+from bywhom.ledger import Blobs, check_audience, new_id, require_store
 from bywhom.readers import Readers, read_text
 from bywhom.records import Actor, AddReport, Backfill, Conversation, Document, Limits, Source
 from bywhom.store import Store
@@ -40,6 +40,7 @@ class Adding:
         self, places: Sequence[object], public_only: bool = False, refused: dict[str, str] | None = None
     ) -> AddReport:
         named = [_place(place) for place in places]
+        public_only = public_only or bool(self.store.caller)
         with self._batch() as batch, Readers(self.limits) as readers:
             paths = [Path(name).expanduser() for name in named if not _URL.match(name)]
             if public_only and paths:
@@ -75,6 +76,25 @@ class Adding:
                 else:
                     batch.take([item], "the input", Arrival(""))
         return batch.report
+
+    def file(self, content: bytes, name: str, described: Description) -> AddReport:
+        """One that was sent with its name. With no origin it replaces nothing, since many files share a name."""
+        with self._batch() as batch, Readers(self.limits) as readers:
+            name = PurePath(name.replace("\\", "/")).name[-200:]
+            try:
+                items = readers.content(content, name)
+                mark = new_id() if not described.origin and holds_secret(content) else Blobs.name(content)
+                arrival = Arrival(described.origin or f"upload:{mark[:16]}/{name}", original=content)
+                batch.take(items, name, arrival, PurePath(name).stem, described.date)
+            except InvalidInput as error:
+                raise error.about(masked(name)) from None
+        return batch.report
+
+    def withdraw(self, source: Source) -> Source:
+        """As when its file has gone."""
+        with self._batch() as batch:
+            batch.report.removed.extend(batch.intake().remove([source.origin] * source.current))
+        return next(iter(batch.report.removed), source)
 
     def conversation(self, talk: Conversation) -> Source:
         with self._batch() as batch:
@@ -115,7 +135,7 @@ class Adding:
     @contextmanager
     def _batch(self) -> Iterator[Batch]:
         audience = None if self.audience is None else check_audience(self.audience)
-        yield (batch := Batch(self._intake, audience, checked_fields(self.fields, "fields")))
+        yield (batch := Batch(self._intake, audience, checked_fields(self.fields, "fields"), self.store.audience))
         # An unchanged file may be one whose embedding was interrupted.
         if batch.report.changed or batch.report.unchanged:
             self.store.meaning.embed_new(self.store.progress)

@@ -8,7 +8,7 @@ from bywhom.errors import Erased
 from bywhom.knowledge.intake import Arrival, Intake, Receipt
 from bywhom.knowledge.masking import masked
 from bywhom.readers import Item, Notice
-from bywhom.records import PRIVATE, TEAM, USER, AddReport, Conversation, Document, Message, Problem, Source
+from bywhom.records import PRIVATE, USER, AddReport, Conversation, Document, Message, Problem, Source
 
 log = logging.getLogger("bywhom")
 
@@ -21,15 +21,21 @@ _HELD_BACK = {
 class Batch:
     """`intake` is called only once there is something to record, so that a mistake creates no store."""
 
-    def __init__(self, intake: Callable[[str], Intake], audience: str | None, fields: Mapping[str, str]) -> None:
-        self._open, self._chosen, self.fields = intake, audience, fields
+    def __init__(
+        self,
+        intake: Callable[[str], Intake],
+        audience: str | None,
+        fields: Mapping[str, str],
+        meant: Callable[[str | None], str],
+    ) -> None:
+        self._open, self._chosen, self.fields, self._meant = intake, audience, fields, meant
         self._intakes: dict[str, Intake] = {}
         self.report = AddReport()
 
     @property
     def audience(self) -> str:
         """That of all that is not private by nature."""
-        return self._chosen or TEAM
+        return self._meant(self._chosen)
 
     @property
     def key(self) -> str:
@@ -37,7 +43,7 @@ class Batch:
         return repr((self._chosen, sorted(self.fields.items())))
 
     def intake(self, private: bool = False) -> Intake:
-        audience = self._chosen or (PRIVATE if private else TEAM)
+        audience = self._meant(self._chosen or (PRIVATE if private else None))
         if audience not in self._intakes:
             self._intakes[audience] = self._open(audience)
         return self._intakes[audience]

@@ -14,10 +14,9 @@ from bywhom.index import Index
 from bywhom.knowledge.batch import Batch
 from bywhom.knowledge.intake import Arrival
 from bywhom.knowledge.origins import Origins
-from bywhom.knowledge.walk import Listing, is_ours, walk
+from bywhom.knowledge.walk import Listing, is_harmless, require_not_ours, walk, why_not
 from bywhom.language.dates import find_dates
-from bywhom.ledger import is_store
-from bywhom.readers import Readers, is_wanted
+from bywhom.readers import Readers
 from bywhom.readers.ocr import is_installed
 from bywhom.records import Progress
 from bywhom.repository import printable
@@ -53,12 +52,7 @@ class Files:
 
     def add(self, paths: Sequence[Path], alone: bool, progress: Progress) -> None:
         """A file that is `alone` and cannot be read is an error. Among others it is reported, and the rest land."""
-        for path in paths:
-            place = Path(os.path.realpath(path))
-            if is_ours(place) or any(map(is_store, place.parents)):
-                raise InvalidInput(
-                    f"{printable(str(path))} is part of a store or an export; open that with --store instead"
-                )
+        require_not_ours(paths)
         folders = [path.resolve() for path in paths if os.path.isdir(path)]  # noqa: PTH112
         named = [path for path in paths if not os.path.isdir(path)]  # noqa: PTH112
         if folders and (index := self._index()):
@@ -95,7 +89,7 @@ class Files:
                 unchanged += 1
             elif listing.rules.ignore(entry.path) or self._refused.get(origin) == stamp:
                 continue
-            elif reason := passed_over if kept == stamp else _why_not(entry, top, status):
+            elif reason := passed_over if kept == stamp else why_not(entry, top, status):
                 self._batch.skip(_shown(Path(entry.path)), reason)
             else:
                 changed.append(
@@ -122,9 +116,7 @@ class Files:
                 raise error.about(name) from None
             if walked and isinstance(error, EmptyInput):
                 self._present.discard(one.origin)
-            # A folder may well hold placeholders, programs and logos. Nothing was lost by passing over those.
-            picture = one.path.suffix.lower() in (".png", ".jpg", ".jpeg")
-            harmless = walked and (picture or not one.path.suffix or isinstance(error, EmptyInput))
+            harmless = walked and (is_harmless(one.path) or isinstance(error, EmptyInput))
             (self._batch.skip if harmless else self._batch.fail)(name, str(error))
             if harmless and isinstance(error, EmptyInput | UnknownFormat | MissingExtra):
                 return str(error)
@@ -145,14 +137,6 @@ class Files:
                     gone.append(origin)
         if gone and self._origins.on_default_branch(folder / "_"):
             self._batch.report.removed.extend(self._batch.intake().remove(gone))
-
-
-def _why_not(entry: os.DirEntry[str], top: Path, status: os.stat_result | None) -> str | None:
-    if entry.is_symlink() and (not status or not Path(os.path.realpath(entry.path)).is_relative_to(top)):
-        return "it is a link that leads nowhere, or outside the folder"
-    if not entry.is_file():
-        return "it is not an ordinary file"
-    return None if is_wanted(entry.name) else "it is not a kind of file that is read"
 
 
 def _shown(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,8 @@ from typing import Any
 from bywhom.errors import InvalidInput
 from bywhom.ledger import is_store
 from bywhom.places import main_tree, project_of, work_tree
-from bywhom.repository import git
+from bywhom.readers import is_wanted
+from bywhom.repository import git, printable
 
 _NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages"}
 
@@ -78,6 +79,27 @@ def walk(top: Path) -> Iterator[Listing]:
                 and not is_ours(Path(entry.path))
             ):
                 pending.append((entry.path, rules))
+
+
+def why_not(entry: os.DirEntry[str], top: Path, status: os.stat_result | None) -> str | None:
+    if entry.is_symlink() and (not status or not Path(os.path.realpath(entry.path)).is_relative_to(top)):
+        return "it is a link that leads nowhere, or outside the folder"
+    if not entry.is_file():
+        return "it is not an ordinary file"
+    return None if is_wanted(entry.name) else "it is not a kind of file that is read"
+
+
+def is_harmless(unread: Path) -> bool:
+    """A folder may well hold programs and logos. Nothing is lost by passing over those."""
+    return unread.suffix.lower() in ("", ".png", ".jpg", ".jpeg")
+
+
+def require_not_ours(paths: Sequence[Path]) -> None:
+    for path in paths:
+        if is_ours(place := Path(os.path.realpath(path))) or any(map(is_store, place.parents)):
+            raise InvalidInput(
+                f"{printable(str(path))} is part of a store or an export; open that with --store instead"
+            )
 
 
 def is_ours(folder: Path) -> bool:

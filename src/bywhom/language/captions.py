@@ -4,6 +4,7 @@ import re
 import textwrap
 
 from bywhom.language.sentences import plain
+from bywhom.language.terms import terms
 from bywhom.records import Passage
 
 _LONGEST_TITLE = 60
@@ -18,6 +19,12 @@ def captioned(text: str, kind: str, title: str, heading: str, speaker: str | Non
 
 def caption(passage: Passage) -> str:
     return captioned(passage.text, passage.source.kind, passage.source.title, passage.heading, passage.speaker)
+
+
+def is_a_heading(statement: str, *headings: str) -> bool:
+    """Such words are in the source, and yet state nothing. A heading may come with those above it."""
+    said = terms(unnumbered(statement))
+    return any(said == terms(unnumbered(one)) for heading in headings for one in heading.split(" > "))
 
 
 def unnumbered(title: str) -> str:

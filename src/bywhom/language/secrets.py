@@ -16,7 +16,7 @@ _TOKENS = re.compile(
     |(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}
     |(?:hf|npm|gsk|r8|shpat|shpss|dop_v1|lin_api|sbp|ntn)_[A-Za-z0-9]{30,}
     |(?:xai|pplx|tvly)-[A-Za-z0-9]{30,}|pypi-[\w-]{50,}|dckr_pat_[\w-]{20,}|hvs\.[\w-]{24,}|AGE-SECRET-KEY-1\w{50,}
-    |SG\.[\w-]{16,99}\.[\w-]{16,}|eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,}
+    |bywhom_[0-9a-f]{8}_[0-9a-f]{64}|SG\.[\w-]{16,99}\.[\w-]{16,}|eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,}
     )""",
     re.VERBOSE | re.ASCII,
 )

@@ -10,7 +10,19 @@ from bywhom.ledger.lines import FORMAT, too_new
 
 AUDIENCE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
 
-_OURS = {"ledger", "texts", "originals", "cache", "local", "wiki", "format", "config.toml", ".gitignore", ".DS_Store"}
+_OURS = {
+    "ledger",
+    "texts",
+    "originals",
+    "cache",
+    "local",
+    "wiki",
+    "server",
+    "format",
+    "config.toml",
+    ".gitignore",
+    ".DS_Store",
+}
 
 
 def check_audience(name: str) -> str:

@@ -1,16 +1,16 @@
 """The memory as MCP tools. Each parses, calls the library and words the result."""
 
 import os
+from contextlib import nullcontext
 
 from bywhom.knowledge.actors import running_agent
 from bywhom.mcp.server import server_for
-from bywhom.memory import Memory
-from bywhom.places import find_store
+from bywhom.opening import memory_at
 
 __all__ = ["serve", "server_for"]
 
 
 def serve(store: str | os.PathLike[str] | None, agent: str | None) -> None:
     """Over standard input and output, until those close. Whoever calls is an agent, whatever it says of itself."""
-    with Memory(find_store(store), None, None, agent or running_agent() or "agent", "mcp") as memory:
-        server_for(lambda: memory, named=bool(store or os.environ.get("BYWHOM_STORE"))).run()
+    with memory_at(store, agent or running_agent() or "agent", "mcp") as memory:
+        server_for(lambda tool, request: nullcontext(memory), named=bool(store or os.environ.get("BYWHOM_STORE"))).run()

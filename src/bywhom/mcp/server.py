@@ -1,8 +1,11 @@
 """Puts the tools on the SDK's server, with short schemas, and errors that say how to mend a call."""
 
+import functools
 import inspect
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -19,6 +22,11 @@ from bywhom.mcp.wiki import Wiki
 from bywhom.mcp.writing import Writing
 from bywhom.memory import Memory
 
+Visit = Callable[[str, Any], AbstractContextManager[Memory]]
+"""Given a tool's name and the HTTP request, if there is one, it lends the caller's memory."""
+
+# Each call runs in a thread, with a copy of its context.
+_request, _memory = ContextVar[Any]("request"), ContextVar[Memory]("memory")
 _READS = ("search", "ask", "context", "read", "list", "history", "check")
 # For each that writes: whether it can end what is in force, and whether it can reach beyond this machine.
 _WRITES = {
@@ -52,6 +60,7 @@ class _Server(MCPServer):
             return _failed(f"There is no tool named {name}. The tools are {', '.join(known)}.")
         if unknown := [key for key in arguments if key not in known[name]]:
             return _failed(f"{name} takes no {unknown[0]}. It takes {', '.join(known[name])}.")
+        _request.set(context and context.request_context.request)
         try:
             return await super().call_tool(name, {k: v for k, v in arguments.items() if v is not None}, context)
         except ToolError as error:
@@ -63,19 +72,28 @@ class _Server(MCPServer):
             raise
 
 
-def server_for(memory: Callable[[], Memory], named: bool = True) -> MCPServer:
-    """`memory` gives the caller's. Unless the store was `named`, none is made outside a repository."""
+def server_for(visit: Visit, named: bool = True, has_files: bool = True) -> MCPServer:
+    """Unless the store was `named`, none is made outside a repository. A caller on another machine has no files."""
     instructions = " ".join(Path(__file__).with_name("instructions.md").read_text(encoding="utf-8").split())
     server = _Server("bywhom", instructions=instructions, version=version("bywhom"), log_level="WARNING")
-    holders = Reading(memory), Writing(memory, named), Wiki(memory)
+    holders = Reading(_memory.get), Writing(_memory.get, named, has_files), Wiki(_memory.get)
     for name in (*_READS, *_WRITES):
-        tool, (ends, reaches) = (
-            next(getattr(one, name) for one in holders if hasattr(one, name)),
-            _WRITES.get(name, (False, False)),
-        )
+        tool = next(getattr(one, name) for one in holders if hasattr(one, name))
+        ends, reaches = _WRITES.get(name, (False, False))
         hints = ToolAnnotations(read_only_hint=name in _READS, destructive_hint=ends, open_world_hint=reaches)
-        server.add_tool(tool, description=" ".join(str(inspect.getdoc(tool)).split()), annotations=hints)
+        told = " ".join(str(inspect.getdoc(tool)).split())
+        server.add_tool(_visiting(tool, visit), description=told, annotations=hints)
     return server
+
+
+def _visiting(tool: Callable[..., CallToolResult], visit: Visit) -> Callable[..., CallToolResult]:
+    @functools.wraps(tool)
+    def visited(**arguments: Any) -> CallToolResult:
+        with visit(tool.__name__, _request.get()) as memory:
+            _memory.set(memory)
+            return tool(**arguments)
+
+    return visited
 
 
 def _explained(error: BywhomError) -> CallToolResult:

@@ -17,14 +17,14 @@ from bywhom.mcp.results import result
 from bywhom.memory import Memory
 from bywhom.places import work_tree
 from bywhom.recall.briefs import bullet, conflict_brief
-from bywhom.records import PRIVATE, Claim, Conflict
+from bywhom.records import PRIVATE, Claim, Conflict, is_private
 
 _MOST_NAMED = 20
 
 
 class Writing:
-    def __init__(self, memory: Callable[[], Memory], named: bool) -> None:
-        self._opened, self._named = memory, named
+    def __init__(self, memory: Callable[[], Memory], named: bool, has_files: bool) -> None:
+        self._opened, self._named, self._has_files = memory, named, has_files
 
     def add(self, text: str = "", title: str = "", path: str = "", private: bool = False) -> CallToolResult:
         """Store evidence for the team to search and cite: a text with a title, or the path of a file or folder in the
@@ -36,6 +36,8 @@ class Writing:
             source = memory.add_text(text, title=title or None, audience=audience)
             return result([results.source(source)], sources=[source])
         is_url = bool(re.match("https?://", path, re.IGNORECASE))
+        if not is_url and not self._has_files:
+            raise InvalidInput("path: this server cannot see your files; give a public URL, or the file's text")
         report = memory.add(
             path if is_url else within_project(memory.path, path), audience=audience, public_only=is_url
         )
@@ -162,7 +164,7 @@ class Writing:
     def _details(self, **given: Any) -> dict[str, Any]:
         store = self._opened().path
         files = [re.sub(r"(?::|#L)\d[\dL–-]*$", "", place) for place in given.get("code", ())]
-        for path in filter(None, [given.get("source"), *files]):
+        for path in filter(None, [given.get("source"), *files] if self._has_files else []):
             if path.startswith("~") or os.path.lexists(path):
                 within_project(store, path)
         return {name: value for name, value in given.items() if value}
@@ -176,6 +178,6 @@ class Writing:
             else "Recorded, but it is not relied on until it cites evidence that supports it."
         ]
         lines += [results.claim(claim), *["It is in conflict; tell the user:"] * bool(conflicts)]
-        if claim.audience == PRIVATE:
+        if is_private(claim.audience):
             lines.append("It is private, until a person reviews or shares it.")
         return result([*lines, *map(conflict_brief, conflicts)], claim=claim, conflicts=conflicts)

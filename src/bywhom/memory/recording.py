@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from bywhom.memory.session import Date, Door, Location, entrance
@@ -22,7 +23,7 @@ class Details(TypedDict, total=False):
     rejected: Sequence[str | Mapping[str, str]] | Mapping[str, str] | None
     source: Source | Location | None
     quote: str | None
-    code: Sequence[str] | None
+    code: Sequence[str | Mapping[str, str | int]] | None
     about: Sequence[str] | None
     paths: Sequence[Location] | None
     references: Sequence[str] | None
@@ -84,12 +85,16 @@ class Recording(Door):
         return correct(self._holder(id), id, {"statement": statement, **details}, request, dry_run)
 
     @entrance
-    def forget(self, id: str, *, reason: str | None = None) -> Claim | Erasure:
-        """Takes a claim out of recall; it stays in history. Given an erasure, it lets that source be added again."""
+    def forget(self, id: str, *, reason: str | None = None) -> Claim | Source | Erasure:
+        """Takes a claim or a source out of recall; it stays in history. Given an erasure, it allows adding again."""
         from bywhom.knowledge.claims.changing import forget
+        from bywhom.state.finding import only, prefix_of
         from bywhom.upkeep.erase import lift
 
         recorder = self._holder(id)
+        if found := recorder.store.index.with_id(prefix_of(id), recorder.store.audiences):
+            source = only([(one.id, one) for one in found], id, "source", "list")
+            return self._session.adding(source.audience, None).withdraw(source)
         return lift(recorder.store, recorder.actor, id) or forget(recorder, id, reason)
 
     @entrance
@@ -113,7 +118,7 @@ class Recording(Door):
         """Gives a private claim to the team, with only its cited words."""
         from bywhom.knowledge.claims.changing import share
 
-        return share(self._holder(id), id, audience, dry_run)
+        return share(self._holder(id), id, self._session.project.audience(audience), dry_run)
 
     @entrance
     def consolidate(self, *, all: bool = False, explain: bool = False, dry_run: bool = False) -> Consolidation:
@@ -136,8 +141,18 @@ class Recording(Door):
         from bywhom.upkeep.erase import erase
         from bywhom.upkeep.showing import named
 
-        self._session.require_owner("erase from")
-        return erase(*named(self._session.stores(), id), self._session.actor, message, reason, yes)
+        session = self._session
+        if not (caller := session.project.caller):
+            session.require_owner("erase from")
+            return erase(*named(session.stores(), id), session.actor, message, reason, yes)
+        store, target = named(session.stores(), id)
+        whole = session.whole("erase from", or_else=target.audience == caller.private and not caller.agent)
+        # It reaches what rests on the target in hidden audiences too, but tells nothing of that.
+        seen = erase(store, target, session.actor, message, reason, yes=False)
+        if not yes:
+            return seen
+        done = erase(whole.store(), target, session.actor, message, reason, yes)
+        return replace(done, messages=seen.messages, remaining=seen.remaining)
 
     @entrance
     def _record(self, item: dict[str, Any], kind: str, personal: bool, request: str | None, dry_run: bool) -> Claim:

@@ -22,15 +22,15 @@ class Sharing(Door):
         """Receives and sends what is new, for each audience that has a remote. With `full`, it compares everything."""
         from bywhom.sync.remotes import sync
 
-        session = self._session
-        session.require_owner("sync")
+        session = self._session.whole("sync")
 
         def prepare(audience: str) -> Actor:
             session.prepare(session.project, audience)
             session.store()
             return session.actor
 
-        return sync(session.project, session.settings, prepare, audience, full)
+        done = sync(session.project, session.settings, prepare, audience, full)
+        return done if (seen := self._session.audiences) is None else done.within(seen)
 
     def trust(self, *, revoke: bool = False, dry_run: bool = False) -> builtins.list[Setting]:
         """Approves the project's committed settings as they now are, and gives those that needed it."""
@@ -62,8 +62,7 @@ class Remotes(Door):
         """With those that are committed and not yet trusted."""
         from bywhom.sync.remotes import described
 
-        session = self._session
-        session.require_owner("list the remotes of")
+        session = self._session.whole("list the remotes of")
         return [described(session.project, one) for one in session.settings.remotes() if one.value or one.untrusted]
 
     def remove(self, audience: str = TEAM) -> Remote:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import datetime
 import functools
 import logging
@@ -12,12 +13,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from bywhom.errors import InvalidInput, StoreError
+from bywhom.errors import InvalidInput, NotAllowed, StoreError
 from bywhom.index import is_damage
 from bywhom.ledger import check_audience, create_store, require_store
 from bywhom.models import Models
 from bywhom.places import home, project_of
-from bywhom.records import PERSONAL, Actor, Progress
+from bywhom.records import PERSONAL, TEAM, Actor, Progress
 from bywhom.settings import Settings
 from bywhom.store import Store
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from bywhom.knowledge.adding import Adding
     from bywhom.knowledge.claims.recording import Recorder
     from bywhom.llm import LanguageModel
+    from bywhom.records.team import Caller
 
 log = logging.getLogger("bywhom")
 
@@ -43,10 +45,29 @@ class Session:
         self.audiences = None if audiences is None else tuple(map(check_audience, several(audiences)))
         self.progress: Progress = progress or (lambda step, done, total: None)
         self.lock, self._agent, self._door = threading.RLock(), agent, door
-        self.settings = Settings(path)
+        self._owners, self.settings = self, Settings(path)
         self.models = Models(self.settings)
         self.project = Store(path, self.audiences, self.models, self.progress, project_of(path))
         self.personal = Store(home() / PERSONAL, (PERSONAL,), self.models, self.progress, self.project.tree)
+
+    def for_caller(self, caller: Caller, door: str, progress: Progress | None = None) -> Session:
+        seen = copy.copy(self)
+        seen.progress = progress or self.progress
+        seen.project, seen._agent = self.project.for_caller(caller, seen.progress), caller.agent
+        seen.audiences, seen.actor = seen.project.audiences, Actor(caller.person, caller.agent, door)
+        seen._owners = self
+        return seen
+
+    def whole(self, action: str, or_else: bool = False) -> Session:
+        """One that sees every audience: the owner's, which a server's admin may use too."""
+        if not (caller := self.project.caller):
+            self.require_owner(action)
+            return self
+        if not (caller.admin or or_else):
+            raise NotAllowed(f"only an admin may {action} the store")
+        whole = copy.copy(self._owners)
+        whole.actor = self.actor
+        return whole
 
     @functools.cached_property
     def actor(self) -> Actor:
@@ -61,7 +82,7 @@ class Session:
 
     def stores(self) -> list[Store]:
         """The project's, and for its owner the personal one. In a project with no store, that alone."""
-        if self.audiences is not None or not self.personal.exists or self.personal.path == self.project.path:
+        if not self._is_owners or not self.personal.exists or self.personal.path == self.project.path:
             return [self.store()]
         require_store(self.personal.path)
         return [self.store(), _current(self.personal)] if self.project.exists else [_current(self.personal)]
@@ -80,6 +101,10 @@ class Session:
     def prepare(self, store: Store, audience: str) -> None:
         """Before a write."""
         if check_audience(audience) not in (store.audiences or (audience,)) or store.audiences == ():
+            if store.caller:
+                raise NotAllowed(
+                    f"audience: you have none named {audience!r}; yours are {', '.join(store.audiences or ())}"
+                )
             raise InvalidInput(f"this memory was not opened for the audience {audience!r}")
         if audience == PERSONAL and store is not self.personal:
             raise InvalidInput("personal is not an audience of a project; use --personal, or the audience private")
@@ -125,8 +150,19 @@ class Session:
         return LanguageModel(self.settings, self.project.path)
 
     def require_owner(self, action: str) -> None:
+        if self.project.caller:
+            raise NotAllowed(f"to {action} a store, use one on your own machine")
         if self.audiences is not None:
             raise InvalidInput(f"to {action} a store, open it without naming audiences")
+
+    def require_team(self, action: str) -> None:
+        """For work that reads the team's audience beside any other."""
+        if self.audiences is not None and TEAM not in self.audiences:
+            raise InvalidInput(f"to {action} a store, open it with the audience team among the others")
+
+    @property
+    def _is_owners(self) -> bool:
+        return self.audiences is None and not self.project.caller
 
     def mend(self) -> None:
         """Vectors take long to make again, so they are kept if they are sound."""

@@ -62,15 +62,16 @@ class Taking(Door):
         self,
         stream: BinaryIO,
         *,
+        name: str | None = None,
         title: str | None = None,
         origin: str | None = None,
         date: Date | None = None,
         audience: str | None = None,
         fields: Fields = None,
     ) -> AddReport:
-        """Takes in an open binary file, such as standard input, of any kind that can be told by its content."""
+        """Takes in an open binary file, such as standard input, whose kind its content or its file `name` tells."""
         content = stream.read(self._session.settings.limits().file_mb * 1_000_000 + 1)
-        return self._add_content(content, _described(title, origin, date), audience, fields)
+        return self._add_content(content, name, _described(title, origin, date), audience, fields)
 
     def add_conversation(
         self,
@@ -109,8 +110,11 @@ class Taking(Door):
         return self._session.adding(audience, fields).places(paths, refused=refused)
 
     @entrance
-    def _add_content(self, content: bytes, described: Description, audience: str | None, fields: Fields) -> AddReport:
-        return self._session.adding(audience, fields).content(content, described)
+    def _add_content(
+        self, content: bytes, name: str | None, described: Description, audience: str | None, fields: Fields
+    ) -> AddReport:
+        adding = self._session.adding(audience, fields)
+        return adding.file(content, words(name, "name"), described) if name else adding.content(content, described)
 
     @entrance
     def _add_conversation(self, talk: Conversation, audience: str | None, fields: Fields) -> Source:

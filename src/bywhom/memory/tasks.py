@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 
 from bywhom.memory.session import Date, Door, entrance
-from bywhom.records import TEAM, Task
+from bywhom.records import Task
 
 
 class Tasks(Door):
@@ -17,7 +17,7 @@ class Tasks(Door):
         assignee: str | None = None,
         due: Date | None = None,
         notes: str | None = None,
-        audience: str = TEAM,
+        audience: str | None = None,
     ) -> Task:
         from bywhom.knowledge.claims.tasks import add_task, task_body
 
@@ -25,7 +25,7 @@ class Tasks(Door):
             self._session,
             task_body({"title": title or "", "assignee": assignee, "due": due, "notes": notes}),
         )
-        session.prepare(session.project, audience)
+        session.prepare(session.project, audience := session.project.audience(audience))
         return add_task(session.project, session.actor, audience, body)
 
     @entrance

@@ -6,7 +6,7 @@ from pathlib import Path
 from bywhom.errors import InvalidInput, NotFound
 from bywhom.ledger import FORMAT, require_store
 from bywhom.memory.session import Door, Location, entrance, several
-from bywhom.records import PRIVATE, Diagnosis, Export, Filter, Finding, Setting, Status
+from bywhom.records import Diagnosis, Export, Filter, Finding, Setting, Status, is_private
 from bywhom.settings import REMOTE
 
 
@@ -19,7 +19,7 @@ class Upkeep(Door):
         index, seen = store.index, Filter(store.audiences)
         operations = index.count_operations(store.audiences)
         return Status(
-            store=str(store.path),
+            store="" if store.caller else str(store.path),
             format=FORMAT,
             sources=index.count_sources(seen),
             claims=index.claims(store.audiences).count(),
@@ -35,8 +35,7 @@ class Upkeep(Door):
         """Verifies every chain and hash in the store, and rebuilds the cache if that is damaged."""
         from bywhom.upkeep.doctor import examine, hook_findings
 
-        store = self._session.project
-        self._session.require_owner("verify")
+        store = self._session.whole("verify").project
         if (hooks := hook_findings(store.path)) and not store.exists:
             missing = Finding("error", str(store.path), "there is no store here", "`bywhom setup` makes one")
             return Diagnosis(False, 0, 0, [missing, *hooks])
@@ -64,7 +63,7 @@ class Upkeep(Door):
 
         store = self._session.store()
         held = store.index.count_operations(store.audiences)
-        wanted = several(audiences) if audiences else [name for name in held if name != PRIVATE]
+        wanted = [*map(store.audience, several(audiences))] if audiences else [n for n in held if not is_private(n)]
         if unknown := set(wanted) - set(held):
             raise NotFound(f"there is no audience named {min(unknown)!r}; `bywhom status` lists them")
         target = Path(folder).expanduser().resolve()
@@ -73,6 +72,8 @@ class Upkeep(Door):
     def configure(self, key: str, value: str | None, *, user: bool = False, project: bool = False) -> Setting:
         """Changes a setting of this store, the user's or the project's. None removes it. Models change at next open."""
         store, settings = self._session.project, self._session.settings
+        if store.caller and (user or project):
+            self._session.require_owner("change the settings beside")
         if user and project:
             raise InvalidInput("a setting is changed for the user or for the project, and not both at once")
         if not user and not project and not store.exists:

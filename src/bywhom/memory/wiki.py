@@ -24,7 +24,7 @@ class Tending(Door):
         """Checks claims again, merges true duplicates, finds conflicts and aliases, and renders the wiki anew."""
         from bywhom.wiki.gardener import garden
 
-        self._session.require_owner("garden")
+        self._session.require_team("garden")
         return garden(self._session.store(), self._session.actor, dry_run)
 
     @entrance
@@ -32,8 +32,7 @@ class Tending(Door):
         """The language model's tokens and cost, for each month, model and task."""
         from bywhom.llm.spending import Spending
 
-        self._session.require_owner("read the usage of")
-        return Spending(self._session.store().path).totals()
+        return Spending(self._session.whole("read the usage of").store().path).totals()
 
 
 class Wiki(Door):
@@ -124,6 +123,7 @@ class Wiki(Door):
         from bywhom.wiki.building import refresh
         from bywhom.wiki.edits import Edits
 
+        self._session.require_owner("confirm edits to the files of")
         librarian = self._librarian(False, {})
         if bool(ids) == all or librarian.actor.agent:
             raise InvalidInput(
@@ -145,14 +145,15 @@ class Wiki(Door):
         from bywhom.wiki.steps import Steps
 
         session = self._session
-        session.require_owner("build the wiki of")
+        session.require_team("build the wiki of")
         return Librarian(session.store(), session.actor, session.language_model() if write else None, Steps(**steps))
 
     def _arranger(self, audience: str) -> Arranger:
         from bywhom.wiki.arranging import Arranger
 
         store = self._session.store()
-        self._session.prepare(store, audience)
+        self._session.require_team("read the wiki of")
+        self._session.prepare(store, audience := store.audience(audience))
         return Arranger(store, self._session.actor, audience)
 
     @entrance

@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 from zipfile import ZipFile
 
@@ -12,7 +12,7 @@ from bywhom.readers.file import File, Item, Notice
 from bywhom.records import Conversation, Message
 
 _LISTS = ("channels", "groups", "mpims", "dms")
-_SAID = (None, "thread_broadcast", "bot_message", "file_share", "me_message")
+SAID = (None, "thread_broadcast", "bot_message", "file_share", "me_message")
 _MARKUP = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 
 
@@ -28,7 +28,7 @@ def read(file: File, package: ZipFile, root: str) -> Iterator[Item]:
     def listed(name: str) -> list[Any]:
         return list(json.loads(package.read(f"{root}{name}.json"))) if f"{root}{name}.json" in names else []
 
-    people = {user["id"]: _real_name(user) for user in (*listed("org_users"), *listed("users"))}
+    people = {user["id"]: real_name(user) for user in (*listed("org_users"), *listed("users"))}
     rooms = {room.get("name") or room["id"]: (kind, room) for kind in _LISTS for room in listed(kind)}
     known = people | {room["id"]: name for name, (_, room) in rooms.items()}
     days: dict[str, list[str]] = {}
@@ -46,33 +46,33 @@ def read(file: File, package: ZipFile, root: str) -> Iterator[Item]:
         talks: dict[str, list[Any]] = {}
         for name in members:
             try:
-                records = [r for r in json.loads(package.read(name)) if r.get("subtype") in _SAID and "ts" in r]
+                records = [r for r in json.loads(package.read(name)) if r.get("subtype") in SAID and "ts" in r]
             except (ValueError, AttributeError):
                 yield Notice("it is not a list of messages", name, failed=True)
                 continue
             for record in records:
                 talks.setdefault(record.get("thread_ts") or name[-15:-5], []).append(record)
         for key, records in talks.items():
-            if messages := _messages(records, known):
+            if messages := messages_of(records, known):
                 title = f"{label}, {key}" if "-" in key else f"{label}, thread of {(messages[0].date or '')[:10]}"
                 private = kind != "channels" or bool(room.get("is_private"))
                 yield Conversation(messages, title, f"slack:{room['id']}/{key}", messages[0].date, private)
         file.pulse()
 
 
-def _messages(records: list[Any], known: dict[str, str]) -> list[Message]:
+def messages_of(records: list[Any], known: Mapping[str, str]) -> list[Message]:
     messages = []
     for record in sorted(records, key=lambda record: [int(part) for part in record["ts"].split(".")]):
         bot = record.get("username") or record.get("bot_profile", {}).get("name") or "bot"
         person = known.get(record.get("user")) or record.get("user_profile", {}).get("real_name") or record.get("user")
         files = (f"(shared {shared['name']})" for shared in record.get("files", ()) if shared.get("name"))
-        if text := " ".join([_readable(record.get("text") or "", known), *files]).strip():
+        if text := " ".join([readable(record.get("text") or "", known), *files]).strip():
             speaker = f"{bot} (bot)" if record.get("bot_id") or not person else person
             messages.append(Message(record["ts"], speaker, text, moment(int(record["ts"].partition(".")[0]))))
     return messages
 
 
-def _real_name(user: Any) -> str:
+def real_name(user: Any) -> str:
     profile = user.get("profile", {})
     return str(
         profile.get("real_name")
@@ -83,7 +83,7 @@ def _real_name(user: Any) -> str:
     )
 
 
-def _readable(text: str, known: dict[str, str]) -> str:
+def readable(text: str, known: Mapping[str, str]) -> str:
     def shown(match: re.Match[str]) -> str:
         mark, target, label = match.groups()
         if mark:

@@ -80,10 +80,7 @@ class Meaning:
         if not wanted:
             self.vectors.add([], None, identity, later[-1][0])
         elif total < len(wanted):
-            waiting = len(wanted) - total
-            log.warning(
-                "%d %s are searched by full text only, until `bywhom rebuild` embeds them.", waiting, self._noun
-            )
+            log.warning("Some %s are searched by full text only, until `bywhom rebuild` embeds them.", self._noun)
         if wanted:
             progress("Embedding", total, total)
 

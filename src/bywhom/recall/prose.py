@@ -10,6 +10,7 @@ import msgspec
 from bywhom.checking import find_quote, judge
 from bywhom.checking.parts import sentences
 from bywhom.errors import InvalidInput, ModelUnavailable
+from bywhom.language.captions import is_a_heading
 from bywhom.llm import LanguageModel
 from bywhom.models import Models
 from bywhom.recall.attributing import citations_of
@@ -121,6 +122,9 @@ class Prose:
         reason = "it is too long" if len(text) > _LONGEST else "it cites no passage that was given"
         named = [self.given[n - 1] for n in dict.fromkeys(numbers) if 0 < n <= len(self.given)]
         for one in named[:_MOST_CITED] if len(text) <= _LONGEST else ():
+            if not one.claim and is_a_heading(text, one.passage.source.title, one.passage.heading):
+                reason = "it is only a heading"
+                continue
             try:
                 verdict = judge(text, _evidence(one), self._models)
             except InvalidInput as error:

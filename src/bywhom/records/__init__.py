@@ -40,6 +40,7 @@ if TYPE_CHECKING:
         Citation,
         Column,
         Source,
+        is_private,
     )
 else:
     __getattr__ = names_from(__name__, "sources", "claims", "contents", "entities", "results", "limits")
@@ -93,4 +94,5 @@ __all__ = [
     "Task",
     "Transcript",
     "Verdict",
+    "is_private",
 ]

@@ -86,6 +86,13 @@ class Sync:
     def failed(self) -> bool:
         return any(one.error or one.set_aside for one in self.remotes)
 
+    def within(self, audiences: tuple[str, ...]) -> "Sync":
+        return Sync(
+            [one for one in self.remotes if one.audience in audiences],
+            [one for one in self.conflicts if all(claim.audience in audiences for claim in one.claims)],
+            [one for one in self.stale if one.audience in audiences],
+        )
+
 
 @dataclass(frozen=True)
 class Erasure:

@@ -18,6 +18,11 @@ MACHINE_READ = "machine-read"
 PASSAGE_SIZE = 1000
 
 
+def is_private(audience: str) -> bool:
+    """On a team server, each person has one of their own."""
+    return audience.partition("-")[0] == PRIVATE
+
+
 @dataclass(frozen=True)
 class Source:
     id: str

@@ -6,7 +6,7 @@ from pathlib import Path
 from bywhom.index import Entry, Lookup
 from bywhom.ledger.bodies import ChangeBody
 from bywhom.ledger.events import now
-from bywhom.records import PRIVATE, Change, Claim, Conflict, DeadEnd
+from bywhom.records import Change, Claim, Conflict, DeadEnd, is_private
 from bywhom.records.claims import CURRENT, DISPUTED, RETRACTED, STALE, STATED, SUPERSEDED, SUPPORTED, UNCONFIRMED
 from bywhom.state.lives import Life, Lives, Weight
 from bywhom.state.naming import Naming, label
@@ -37,7 +37,7 @@ class Book:
     def is_waiting(self, life: Life) -> bool:
         """Whether it is private until a person has reviewed it."""
         every = self.statuses.together(life)
-        offered = life.entry.audience == PRIVATE and all(one.body.offered for one in every)
+        offered = is_private(life.entry.audience) and all(one.body.offered for one in every)
         return offered and not self.statuses.ended(life) and not any(one.marks("review", "keeps") for one in every)
 
     def claim(self, life: Life, alone: bool = False) -> Claim:

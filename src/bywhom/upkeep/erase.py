@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from bywhom.errors import InvalidInput, writing
+from bywhom.errors import InvalidInput, NotAllowed, writing
 from bywhom.index import Entry, Vectors
 from bywhom.knowledge.claims.proposals import concerning, reason_of
 from bywhom.knowledge.erasures import fingerprint
@@ -78,6 +78,8 @@ def lift(store: Store, actor: Actor, id: str) -> Erasure | None:
     found = store.book().index.with_prefix(prefix_of(id))
     if [entry.kind for entry in found] != ["erasure"]:
         return None
+    if store.caller and not store.caller.admin:
+        raise NotAllowed("only an admin may lift an erasure; ask one")
     store.append(found[0].audience, actor, [event_of(RetractionBody(), retracts=[found[0].id])])
     return receipt(found[0])
 
@@ -103,6 +105,11 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
         for mirror in (path for one in ids.keys() - {spared} for path in store.remote_cache(one).glob("*/mirror")):
             shutil.rmtree(mirror, ignore_errors=True)
         shutil.rmtree(store.path / "cache" / "replies", ignore_errors=True)
+        if (store.path / "server").is_dir():
+            from bywhom.team import Office
+
+            with Office(store.path) as office:
+                office.queue.clear_reports()
         if (store.path / "wiki").is_dir():
             from bywhom.wiki.edits import clear
 

@@ -15,9 +15,9 @@ def audiences(store: Store) -> list[str]:
 
 
 def build(librarian: Librarian, file: bool = True, again: bool = False, everything: bool = False) -> Build:
-    """Only a person's build takes in edits, since they are recorded in the builder's name. An agent's leaves them."""
+    """Only the owner's own build takes in edits, since they are recorded in the builder's name."""
     store, actor, edited = librarian.store, librarian.actor, []
-    if not actor.agent:
+    if not actor.agent and store.audiences is None and not store.caller:
         with store.log.locked():
             edits = Edits(store)
             edits.harvest()
@@ -29,7 +29,7 @@ def build(librarian: Librarian, file: bool = True, again: bool = False, everythi
     lives = book.lives.named(claim.id for claim in (*librarian.claims, *edited))
     disputes = {dispute.id: dispute for life in lives for dispute in book.statuses.disputes(life)}
     return Build(
-        path=str(store.path / "wiki"),
+        path="" if store.caller else str(store.path / "wiki"),
         sources=librarian.filed,
         claims=len(librarian.claims),
         refused=librarian.refused,

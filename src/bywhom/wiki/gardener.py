@@ -90,7 +90,7 @@ class _Gardener:
         with writing(path):
             told = set(path.read_text(encoding="ascii", errors="replace").split()) if path.exists() else set()
             path.parent.mkdir(exist_ok=True)
-            path.write_text(" ".join(life.id for life in expired), encoding="ascii")
+            path.write_text(" ".join(told | {life.id for life in expired}), encoding="ascii")
         return [book.claim(life) for life in expired if life.id not in told]
 
     def _merge(self, id: str) -> Claim | None:

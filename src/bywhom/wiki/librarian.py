@@ -89,7 +89,7 @@ class Librarian:
         self._require_check()
         drafts = proposer.checked(proposals)
         for draft in drafts if for_review and source.audience == TEAM else ():
-            draft.audience, draft.body.offered = PRIVATE, True
+            draft.audience, draft.body.offered = self.store.audience(PRIVATE), True
         self._write(source, drafts, self.actor.agent or self.actor.person, FilingBody("", part, part == parts))
 
     def _model_for(self, audience: str) -> LanguageModel | None:

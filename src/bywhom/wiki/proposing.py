@@ -15,16 +15,17 @@ from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import Exhibit, Text, citation_of, examine
 from bywhom.knowledge.claims.proposals import entity_name, statement_of
 from bywhom.language import lasting
-from bywhom.language.captions import unnumbered
+from bywhom.language.captions import is_a_heading
 from bywhom.language.sentences import chunks, plain
 from bywhom.language.terms import fold, terms
 from bywhom.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
 from bywhom.llm import LanguageModel
 from bywhom.recall import sections
 from bywhom.recall.succession import warning
-from bywhom.records import Filter, Source
+from bywhom.records import TEAM, Filter, Source
 from bywhom.records.claims import CLAIM_KINDS, DECISION, FACT, SUPPORTED
 from bywhom.records.wiki import Refusal
+from bywhom.state import Book
 from bywhom.store import Store
 from bywhom.wiki.excerpts import DECIDING, gist, heading_at, key_excerpts, names_in
 
@@ -101,8 +102,7 @@ class Proposer:
         statement, quote = " ".join(statement_of(given.get("statement")).split()), given.get("quote")
         if not isinstance(quote, str) or not quote.strip():
             raise ClaimRefused("it has no quote")
-        headings = (one.heading.rpartition(" > ")[2] for one in self.text.sections)
-        if terms(unnumbered(statement)) in [terms(unnumbered(one)) for one in (self.source.title, *headings)]:
+        if is_a_heading(statement, self.source.title, *(one.heading for one in self.text.sections)):
             raise ClaimRefused("it is only a heading")
         exhibit = examine(statement, self.text, quote[:4000], self.store.models)
         if exhibit.citation.label != SUPPORTED:
@@ -123,8 +123,8 @@ class Proposer:
 
     def _name(self, given: str) -> Name:
         """Of several entities with one name, the first."""
-        name = entity_name(given)
-        return next((group.name for group in self.store.book().naming.candidates(name)), name)
+        name, book = entity_name(given), Book(self.store.index, (self.source.audience, TEAM), None, None)
+        return next((group.name for group in book.naming.candidates(name)), name)
 
     def _known_names(self) -> dict[str, Name]:
         """Those that this source dwells on, and that others use too."""

@@ -16,14 +16,15 @@ from bywhom.store import Store
 def cited_text(named: str, store: Store, limits: Limits, audience: str | None) -> Text:
     """`named` is an id or the start of one, a file, or a stored source's origin."""
     path = Path(os.path.expanduser(named))  # noqa: PTH111
-    if os.path.lexists(path):
+    if not store.caller and os.path.lexists(path):
         return _read(path, store, limits, audience)
     found = store.index.with_id(prefix_of(named), store.audiences) if store.exists else []
     found = (
         found or [s for s in (store.index.versions(named, store.audiences) if store.exists else ()) if s.current][-1:]
     )
     if not found:
-        raise NotFound(f"{named!r} is neither a source's id nor a file; `bywhom list` shows the sources")
+        what = "no source's id or origin" if store.caller else "neither a source's id nor a file"
+        raise NotFound(f"{named!r} is {what}; `bywhom list` shows the sources")
     return stored_text(store, only([(source.id, source) for source in found], named, "source", "list"))
 
 

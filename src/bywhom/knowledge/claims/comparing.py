@@ -52,7 +52,8 @@ class Comparer:
             for entry in page:
                 log = f"{mode}{entry.audience}/{entry.writer}"
                 clocks[log] = max(clocks.get(log, 0), entry.clock)
-        if clocks != before and (mode or store.models.entailer()):
+        # A reader who sees only some audiences has not compared them with the rest.
+        if clocks != before and store.audiences is None and (mode or store.models.entailer()):
             with suppress(OSError):
                 write_whole(path, json.dumps(clocks).encode())
 
@@ -112,7 +113,7 @@ def _wordings(one: Life, other: Life) -> tuple[str, str] | None:
 
 
 def _audience_of(audiences: set[str]) -> str | None:
-    """None for two restricted audiences, of which neither may learn of the other."""
+    """None for two restricted audiences, of which neither may learn of the other. Only the owner reads `private`."""
     narrow = audiences - {TEAM}
     return PRIVATE if PRIVATE in narrow else None if len(narrow) > 1 else next(iter(narrow), TEAM)
 

@@ -17,7 +17,7 @@ from bywhom.language.sentences import BULLET
 from bywhom.language.terms import fold
 from bywhom.ledger.bodies import ClaimBody
 from bywhom.recall.succession import warning
-from bywhom.records import ASSISTANT, PRIVATE, SOURCE_KINDS, TEAM, TOOL, USER, Actor, Claim, Filter, Source
+from bywhom.records import ASSISTANT, SOURCE_KINDS, TEAM, TOOL, USER, Actor, Claim, Filter, Source, is_private
 from bywhom.records.claims import SUPPORTED
 from bywhom.records.reports import Consolidation, Skip
 from bywhom.state import Book
@@ -102,7 +102,7 @@ class Consolidator:
                     self._skip(source, locator, said, reason)
                     continue
                 body = ClaimBody(kind, statement, said_by=source.added_by if speaker == USER else speaker)
-                body.offered = speaker == USER and source.audience == PRIVATE
+                body.offered = speaker == USER and is_private(source.audience)
                 yield Draft(dated(body, exhibit.citation.date), source.audience, [exhibit])
         yield from self._aliases(book, source, text, new, past)
 

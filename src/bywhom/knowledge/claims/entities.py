@@ -72,7 +72,7 @@ class Editor:
         group = self._book.naming.find(label(given)) if self._store.exists else None
         item = {"statement": f"{(group.name if group else given)[1]}: {description}", "about": label(given)}
         new = proposal({**item, "properties": {DESCRIPTION: description}}, FACT, None)
-        new.audience = self._audience([group] if group else [])
+        new.audience = self._audience([group]) if group else None
         self._require_person("describe an entity")
         self._recorder.record([new], None, False)
         return label(given)

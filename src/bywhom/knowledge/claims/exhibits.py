@@ -6,6 +6,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from bywhom.checking import find_quote, judge, judge_span
 from bywhom.errors import ClaimRefused, InvalidInput, NotFound
@@ -86,20 +87,36 @@ def own_words(text: Text, message: int | None, span: tuple[int, int]) -> tuple[V
     return verdict, Exhibit(citation_of(verdict, text, message, span), text)
 
 
-def cited_code(statement: str, place: str, tree: Path | None, models: Models) -> Exhibit:
+class Lines(NamedTuple):
+    """Code that is cited, with its text."""
+
+    path: str
+    first: int
+    text: str
+    repository: str
+
+
+def cited_code(statement: str, place: str | Lines, tree: Path | None, models: Models) -> Exhibit:
+    path, first, code, repository = lines_at(place, tree) if isinstance(place, str) else place
+    last = first + code.count("\n")
+    if last - first >= _MOST_LINES or len(code) > 200 * _MOST_LINES or not re.search(r"\w", code) or "\0" in code:
+        raise InvalidInput(f"cite from 1 to {_MOST_LINES} lines of text, like {path}:{first}-{first + 9}")
+    verdict, exhibit = weigh_code(statement, Region(path, first, last, code, True), repository, models)
+    _require_no_contradiction(verdict, exhibit.citation.locator)
+    return exhibit
+
+
+def lines_at(place: str, tree: Path | None) -> Lines:
+    if not tree:
+        raise InvalidInput("there is no work tree here; send the lines themselves, or add them as a text and cite that")
     match = re.fullmatch(r"(.+?)(?:(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?)?", place.strip(), re.DOTALL)
     path = within(tree, match[1] if match else "")
-    if not match or not tree or not (lines := lines_of(tree, path)):
+    if not match or not (lines := lines_of(tree, path)):
         raise NotFound(f"there is no text file at {path}; write it like src/retry.py:10-20")
     first, last = int(match[2] or 1), int(match[3] or match[2] or len(lines))
     if not 1 <= first <= last <= len(lines):
         raise InvalidInput(f"{path} has lines 1 to {len(lines)}, so {first} to {last} cannot be cited")
-    code = "\n".join(lines[first - 1 : last])
-    if last - first >= _MOST_LINES or len(code) > 200 * _MOST_LINES or not re.search(r"\w", code) or "\0" in code:
-        raise InvalidInput(f"cite from 1 to {_MOST_LINES} lines of text, like {path}:{first}-{first + 9}")
-    verdict, exhibit = weigh_code(statement, Region(path, first, last, code, True), repository_name(tree), models)
-    _require_no_contradiction(verdict, exhibit.citation.locator)
-    return exhibit
+    return Lines(path, first, "\n".join(lines[first - 1 : last]), repository_name(tree))
 
 
 def weigh_code(statement: str, region: Region, repository: str, models: Models) -> tuple[Verdict, Exhibit]:

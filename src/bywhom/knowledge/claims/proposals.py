@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bywhom.errors import BywhomError, InvalidInput
+from bywhom.knowledge.claims.exhibits import Lines
 from bywhom.language.dates import parse_date
 from bywhom.language.secrets import mask
 from bywhom.language.strings import words
@@ -38,7 +39,7 @@ class Proposal:
     rejected: list[tuple[str, str | None]] = field(default_factory=list)
     source: str | None = None
     quote: str | None = None
-    code: list[str] = field(default_factory=list)
+    code: list[str | Lines] = field(default_factory=list)
     supersedes: list[str] = field(default_factory=list)
     audience: str | None = None
 
@@ -97,7 +98,7 @@ def proposal(item: object, kind: str, tree: Path | None) -> Proposal:
         one("rejected", _rejected) or [],
         one("source", _source),
         one("quote", lambda quote: text_of(quote, LONGEST_REASON)),
-        several("code", _place),
+        several("code", _code),
         several("supersedes", lambda id: words(getattr(id, "id", id), "an id")),
         one("audience", lambda name: check_audience(words(name, "it"))),
     )
@@ -171,6 +172,16 @@ def _listed(value: object) -> list[Any]:
 
 def _place(value: object) -> str:
     return words(os.fspath(value) if isinstance(value, os.PathLike) else value, "a path")
+
+
+def _code(value: object) -> str | Lines:
+    """A server has no work tree, so it is sent the lines themselves."""
+    if not isinstance(value, Mapping):
+        return _place(value)
+    if value.keys() != set(Lines._fields) or not isinstance(first := value["first"], int) or not 0 < first < 10**9:
+        raise InvalidInput("give a path, the number of the first line, the text and the repository")
+    path, repository = (text_of(value[name], _LONGEST_VALUE) for name in ("path", "repository"))
+    return Lines(within(None, path), first, mask(words(value["text"], "text")), repository)
 
 
 def _source(value: object) -> str:

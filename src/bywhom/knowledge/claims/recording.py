@@ -77,6 +77,7 @@ class Recorder:
 
     def draft(self, given: Proposal) -> Draft:
         body, tree = given.body, self.store.tree
+        given.audience = given.audience and self.store.audience(given.audience)
         with concerning("supersedes"):
             if given.supersedes and not self.store.exists:
                 raise InvalidInput("there are no claims yet")
@@ -86,10 +87,13 @@ class Recorder:
         mentioned = [life.entry.audience for life in old] + [one.text.audience for one in exhibits if one.text]
         with concerning("audience"):
             audience = narrowest(mentioned, PERSONAL if self.store.audiences == (PERSONAL,) else given.audience)
+        if audience == TEAM and not given.audience and not old:
+            audience = self.store.audience(None)
         if self.for_review and audience == TEAM:
-            audience, body.offered = PRIVATE, True
+            audience, body.offered = self.store.audience(PRIVATE), True
         body.paths = list(dict.fromkeys([*body.paths, *filter(None, (one.citation.path for one in exhibits))]))
-        body.repository = repository_name(tree) if tree and body.paths else None
+        sent = next(filter(None, (one.citation.repository for one in exhibits)), None)
+        body.repository = repository_name(tree) if tree and body.paths else sent
         dates = [in_utc(one.citation.date) for one in exhibits if one.citation.date]
         if not body.date and dates and not is_future(dates[0]) and not old:
             body.date = dates[0]
@@ -112,6 +116,8 @@ class Recorder:
         self, drafts: Sequence[Draft], request: str | None = None, dry_run: bool = False, numbered: bool = False
     ) -> list[Claim]:
         texts = {id(one.text): one.text for draft in drafts for one in draft.exhibits if one.text and one.text.file}
+        if self.store.caller:
+            self.prepare(drafts[0].audience)
         if dry_run or texts or not self.store.exists:
             tried = self._rehearse(drafts, numbered, fully=dry_run)
             if dry_run:

@@ -4,7 +4,7 @@ from bywhom.errors import ClaimRefused, InvalidInput
 from bywhom.knowledge.claims.changing import forget, share
 from bywhom.knowledge.claims.recording import Recorder
 from bywhom.ledger.bodies import ReviewBody, event_of
-from bywhom.records import PRIVATE, TEAM, Claim
+from bywhom.records import TEAM, Claim
 from bywhom.state import Book, Life
 from bywhom.state.finding import claim_named
 
@@ -32,7 +32,8 @@ def settle(recorder: Recorder, ids: list[str] | None, outcome: str) -> list[Clai
         return [forget(recorder, life.id, "rejected in review") for life in lives]
     if recorder.actor.agent:
         raise ClaimRefused("only a person may review a claim; ask one")
-    if lives:
-        store.append(PRIVATE, recorder.actor, [event_of(ReviewBody(), keeps=[life.id for life in lives])])
+    for audience in {life.entry.audience for life in lives}:
+        kept = [life.id for life in lives if life.entry.audience == audience]
+        store.append(audience, recorder.actor, [event_of(ReviewBody(), keeps=kept)])
     book = store.book()
     return [book.claim(life) for life in book.lives.named(life.id for life in lives)]

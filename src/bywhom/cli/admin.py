@@ -1,0 +1,153 @@
+"""`bywhom admin`."""
+
+from typing import Any
+
+import click
+
+from bywhom.cli import admin_views as views
+from bywhom.cli.common import command, emit, group, memory
+
+_name = click.argument("name")
+
+
+def _listing(call: str, help: str) -> click.Command:
+    def listed() -> int:
+        return emit(getattr(memory().admin, call)(), views.listed)
+
+    listed.__doc__ = help
+    return command("list")(listed)
+
+
+@command("add")
+@_name
+@click.option("--admin/--no-admin", default=None, help="Whether they may administer.")
+@click.option("--default", metavar="AUDIENCE", help="Where their captures go, if they name none. At first, team.")
+@click.option("--slack", metavar="ID", help="Their Slack member id.")
+def add_person(**given: Any) -> int:
+    """Add a person, or change one."""
+    return emit(memory().admin.add_person(**given), views.one)
+
+
+@command("remove")
+@_name
+def remove_person(name: str) -> int:
+    """Remove a person, with their agents and tokens. What they recorded stays."""
+    return emit(memory().admin.remove_person(name), views.removed)
+
+
+@command("add")
+@_name
+@click.argument("person")
+@click.option("--audience", "audiences", multiple=True, metavar="NAME", help="Only this one and team; repeatable.")
+def add_agent(name: str, person: str, audiences: tuple[str, ...]) -> int:
+    """Add an agent that works for a person, or change what it may read."""
+    return emit(memory().admin.add_agent(name, person, audiences=audiences or None), views.one)
+
+
+@command("remove")
+@_name
+def remove_agent(name: str) -> int:
+    """Remove an agent, and revoke its tokens."""
+    return emit(memory().admin.remove_agent(name), views.removed)
+
+
+@command("add")
+@_name
+@click.argument("people", nargs=-1)
+def add_to_group(**given: Any) -> int:
+    """Make a group, or add people to it."""
+    return emit(memory().admin.add_to_group(**given), views.one)
+
+
+@command("remove")
+@_name
+@click.argument("people", nargs=-1)
+def remove_from_group(**given: Any) -> int:
+    """Take people out of a group. With none named, the group goes."""
+    return emit(memory().admin.remove_from_group(**given), views.one if given["people"] else views.removed)
+
+
+@command()
+@click.argument("audience")
+@click.argument("readers", nargs=-1, metavar="[PERSON|GROUP]...")
+def grant(**given: Any) -> int:
+    """Let people and groups read and write an audience."""
+    return emit(memory().admin.grant(**given), views.one)
+
+
+@command()
+@click.argument("audience")
+@click.argument("readers", nargs=-1, required=True, metavar="PERSON|GROUP...")
+def revoke(**given: Any) -> int:
+    """Take an audience from people and groups."""
+    return emit(memory().admin.revoke(**given), views.one)
+
+
+@command()
+@click.argument("person")
+@click.option("--agent", metavar="NAME", help="It is for this agent of theirs.")
+@click.option("--days", type=float, default=90, show_default=True, help="How long it lasts.")
+def create(**given: Any) -> int:
+    """Make a token. It is shown only now."""
+    return emit(memory().admin.create_token(**given), views.secret)
+
+
+@command("revoke")
+@click.argument("id")
+def revoke_token(id: str) -> int:
+    """End a token at once."""
+    return emit(memory().admin.revoke_token(id), views.one)
+
+
+@command("add")
+@click.argument("id")
+@click.option("--audience", default="team", show_default=True, metavar="NAME", help="What it reads and captures to.")
+def add_channel(**given: Any) -> int:
+    """Let the bot work in a channel, given by its id. All its members can then read the audience, and team."""
+    return emit(memory().admin.add_channel(**given), views.one)
+
+
+@command("remove")
+@click.argument("id")
+def remove_channel(id: str) -> int:
+    """Stop the bot working in a channel."""
+    return emit(memory().admin.remove_channel(id), views.removed)
+
+
+@command()
+@click.option("--person", metavar="NAME", help="Only theirs.")
+@click.option("--limit", type=click.IntRange(1), default=100, show_default=True, metavar="N", help="How many.")
+@click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="How many to pass over first.")
+def audit(**only: Any) -> int:
+    """Show who asked for what, the latest first."""
+    return emit(memory().admin.audit(**only), views.listed)
+
+
+@command()
+def jobs() -> int:
+    """Show how filing and gardening last went."""
+    return emit(memory().admin.jobs(), views.listed)
+
+
+admin = click.Group(
+    "admin",
+    [
+        group("person", "The people who may use it.", [_listing("people", "List them."), add_person, remove_person]),
+        group("agent", "Their agents.", [_listing("agents", "List them."), add_agent, remove_agent]),
+        group("group", "Groups of people.", [_listing("groups", "List them."), add_to_group, remove_from_group]),
+        group("audience", "Who reads what, besides team.", [_listing("audiences", "List them."), grant, revoke]),
+        group(
+            "token", "What people and agents sign in with.", [_listing("tokens", "List them."), create, revoke_token]
+        ),
+        group("channel", "Slack's channels.", [_listing("channels", "List them."), add_channel, remove_channel]),
+        audit,
+        jobs,
+    ],
+    help="""Say who may use the team server, and what they may read.
+
+    \b
+      bywhom admin person add Ana --admin
+      bywhom admin audience grant board Ana
+      bywhom admin token create Ana
+    """,
+)

@@ -1,0 +1,59 @@
+"""Commands that run a team server or its bot, and that sign in to one."""
+
+import sys
+from contextlib import suppress
+
+import click
+
+from bywhom.cli import admin_views
+from bywhom.cli.common import command, emit, named_store
+from bywhom.errors import InvalidInput
+from bywhom.places import find_store, named_server
+
+
+@command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address. Any but loopback needs a token.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8484, show_default=True, help="0 takes a free one.")
+@click.option("--certificate", metavar="FILE", help="Serve HTTPS with this PEM chain.")
+@click.option("--key", metavar="FILE", help="Its private key, if that is in another file.")
+def serve(host: str, port: int, certificate: str | None, key: str | None) -> int:
+    """Run the team server: a JSON API, and MCP over HTTP."""
+    from bywhom import web
+
+    with suppress(KeyboardInterrupt):
+        web.serve(find_store(named_store()), host, port, certificate, key)
+    return 0
+
+
+@command()
+@click.option("--manifest", is_flag=True, help="Print the manifest from which to make the Slack app, and stop.")
+def slack(manifest: bool) -> int:
+    """Run the Slack bot. It needs SLACK_APP_TOKEN and SLACK_BOT_TOKEN."""
+    from bywhom import slack
+
+    if manifest:
+        click.echo(slack.manifest())
+        return 0
+    with suppress(KeyboardInterrupt):
+        slack.run(find_store(named_store()))
+    return 0
+
+
+@command()
+@click.argument("url")
+@click.option("--remove", is_flag=True, help="Forget the token.")
+def login(url: str, remove: bool) -> int:
+    """Keep your token for a team server. It is asked for, or read from standard input."""
+    from bywhom.client import log_in, log_out
+
+    if not (server := named_server(url)):
+        raise InvalidInput("give the server's URL, like https://memory.example.com")
+    if remove:
+        log_out(server)
+        return emit(None, lambda _: "The token is forgotten here. It works until an admin revokes it.")
+    token = click.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
+    hint = f"Give --store {server}, or set BYWHOM_STORE to that."
+    return emit(log_in(server, token.strip() or "none"), lambda caller: f"{admin_views.caller(caller)}\n{hint}")
+
+
+COMMANDS = [serve, slack, login]

@@ -1,0 +1,79 @@
+"""Requests to one server. Its failures are raised as the library's own errors."""
+
+import json
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from urllib.parse import quote
+
+import httpx2
+import msgspec
+
+from bywhom.errors import BywhomError, InvalidInput, RemoteError
+from bywhom.network import is_loopback
+from bywhom.service.failures import Failure
+
+log = logging.getLogger("bywhom")
+
+# A rebuild or a sync may take long, but a server that is there answers a connection at once.
+_PATIENCE = httpx2.Timeout(900, connect=10)
+_MOST_WAITS, _LONGEST_WAIT = 5, 60
+
+
+class Connection:
+    def __init__(self, url: str, token: str | None, agent: str | None) -> None:
+        try:
+            address = httpx2.URL(url)
+        except httpx2.InvalidURL as error:
+            raise InvalidInput(f"the server's URL cannot be used: {error}") from error
+        if address.userinfo or address.query or not address.host:
+            raise InvalidInput("give the server's URL with no login or query; `bywhom login URL` takes the token")
+        if token and not (token.isascii() and token.strip().isprintable()):
+            raise InvalidInput("that is not a token; each starts with bywhom_")
+        if token and address.scheme == "http" and not is_loopback(address.host):
+            log.warning("The token travels to %s in the clear; use https.", url)
+        headers = {"Authorization": token and f"Bearer {token.strip()}", "Bywhom-Agent": agent and quote(agent)}
+        self.url, self._http = (
+            url,
+            httpx2.Client(
+                base_url=url,
+                headers={name: value for name, value in headers.items() if value},
+                timeout=_PATIENCE,
+                trust_env=not (address.scheme == "http" and is_loopback(address.host)),
+            ),
+        )
+
+    def json(self, method: str, route: str, **request: Any) -> Any:
+        with self.stream(method, route, **request) as response:
+            return json.loads(response.read())
+
+    @contextmanager
+    def stream(self, method: str, route: str, **request: Any) -> Iterator[httpx2.Response]:
+        """It waits out a rate limit."""
+        try:
+            for left in reversed(range(_MOST_WAITS + 1)):
+                with self._http.stream(method, route, **request) as response:
+                    if response.is_success:
+                        for warning in json.loads(response.headers.get("bywhom-warnings", "[]")):
+                            log.warning("%s", warning)
+                        yield response
+                        return
+                    wait = response.headers.get("retry-after", "") if response.status_code == 429 else ""
+                    if not left or not wait.isdecimal() or int(wait) > _LONGEST_WAIT:
+                        raise self._error(response)
+                time.sleep(int(wait))
+        except httpx2.HTTPError as error:
+            unsure = "" if isinstance(error, httpx2.ConnectError) else "; it may or may not have done this"
+            raise RemoteError(f"cannot reach {self.url}: {str(error) or 'it timed out'}{unsure}") from error
+        except (json.JSONDecodeError, msgspec.MsgspecError) as error:
+            raise RemoteError(f"{self.url} does not answer as a bywhom server does; check the URL") from error
+
+    def close(self) -> None:
+        self._http.close()
+
+    def _error(self, response: httpx2.Response) -> BywhomError:
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(response.read(), type=Failure).raised()
+        return RemoteError(f"{self.url} answered {response.status_code}; check the URL, and the server's log")

@@ -1,0 +1,44 @@
+"""The token for each server, in a file that only the user can read."""
+
+import json
+import os
+from contextlib import suppress
+
+from bywhom.errors import NotFound, writing
+from bywhom.places import home
+from bywhom.records.team import Caller
+
+
+def token_for(url: str) -> str | None:
+    return os.environ.get("BYWHOM_TOKEN") or _saved().get(url)
+
+
+def log_in(url: str, token: str) -> Caller:
+    """The token is kept only if the server takes it."""
+    from bywhom.client.calling import Client
+
+    with Client(url, token, None, None) as server:
+        caller: Caller = server.me()
+    _save({**_saved(), url: token})
+    return caller
+
+
+def log_out(url: str) -> None:
+    if url not in (saved := _saved()):
+        raise NotFound(f"no token is kept for {url}")
+    _save({one: token for one, token in saved.items() if one != url})
+
+
+def _saved() -> dict[str, str]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((home() / "tokens.json").read_bytes()))
+    return {}
+
+
+def _save(tokens: dict[str, str]) -> None:
+    with writing(home()):
+        home().mkdir(parents=True, exist_ok=True)
+        (draft := home() / ".tokens.tmp").unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        draft.write_text(json.dumps(tokens), encoding="ascii")
+        draft.replace(home() / "tokens.json")

@@ -1,0 +1,132 @@
+"""Files to and from a team server."""
+
+import dataclasses
+import functools
+import os
+import re
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from bywhom.client.connection import Connection
+from bywhom.errors import InvalidInput, NotFound, RemoteError, explain, writing
+from bywhom.knowledge.origins import Origins
+from bywhom.knowledge.walk import is_harmless, require_not_ours, walk, why_not
+from bywhom.memory.session import Date, Fields, Location, several
+from bywhom.records import AddReport, Export, Problem, Progress, Source
+from bywhom.records.team import DONE, FAILED, Receipt
+from bywhom.repository import printable
+from bywhom.settings import Settings
+
+
+class Sending:
+    def __init__(self, connection: Connection, call: Callable[..., Any], progress: Progress) -> None:
+        self._connection, self._call, self._progress, self._origins = connection, call, progress, Origins()
+        self._sent: dict[object, AddReport] = {}
+        """What sending a file again would give, by how it looked, so that `watch` sends only what has changed."""
+
+    def origin(self, path: Path) -> str:
+        return self._origins.of(Path(os.path.realpath(path.parent)) / path.name)
+
+    def add(
+        self, *places: Location, audience: str | None = None, fields: Fields = None, public_only: bool = False
+    ) -> AddReport:
+        urls = [one for one in places if isinstance(one, str) and re.match("https?://", one, re.IGNORECASE)]
+        paths = [Path(one).expanduser() for one in places if one not in urls]
+        if public_only and paths:
+            raise InvalidInput("only http and https URLs can be added on a server's behalf")
+        require_not_ours(paths)
+        reports = [self._call("add", path=urls[0], more=urls[1:], audience=audience, fields=fields)] if urls else []
+        for path in paths:
+            if path.is_dir():
+                reports += self._folder(path.resolve(), audience, fields)
+            else:
+                reports.append(self._file(path, audience, fields, alone=len(places) == 1))
+        return _summed(reports)
+
+    def watch(self, *folders: Location, interval: float = 1.0, **how: Any) -> Iterator[AddReport]:
+        from bywhom.knowledge.watching import watching
+
+        return watching(functools.partial(self.add, *folders, **how), folders, interval)
+
+    def add_stream(
+        self, stream: BinaryIO, *, date: Date | None = None, fields: Fields = None, **about: Any
+    ) -> AddReport:
+        limits = Settings().limits()
+        limits.require_size(len(content := stream.read(limits.file_mb * 1_000_000 + 1)))
+        given = {**about, "date": date and str(date), "field": [f"{key}={one}" for key, one in (fields or {}).items()]}
+        query = {name: value for name, value in given.items() if value}
+        id = self._connection.json("POST", "/v1/uploads", params=query, content=content)["id"]
+        with self._connection.stream("GET", f"/v1/uploads/{id}/events") as response:
+            for line in (line for line in response.iter_lines() if line.startswith("data: ")):
+                if (receipt := msgspec.json.decode(line[6:], type=Receipt)).state == DONE:
+                    return receipt.report or AddReport()
+                if receipt.state == FAILED:
+                    raise InvalidInput(receipt.error)
+                if receipt.error:
+                    raise RemoteError(f"the server has it, and will try again: {receipt.error}")
+        raise RemoteError("the server has it, but stopped before it was read; it goes on when it starts again")
+
+    def export(self, folder: Location, *, audiences: Sequence[str] | None = None) -> Export:
+        target, asked = Path(folder).expanduser().resolve(), {"audiences": several(audiences) if audiences else None}
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise InvalidInput(f"{target} already holds something; give a new or empty folder")
+        with self._connection.stream("POST", "/v1/export", json=asked) as response, tempfile.TemporaryFile() as packed:
+            with writing(target):
+                packed.writelines(response.iter_bytes())
+                zipfile.ZipFile(packed).extractall(target)
+            done = msgspec.json.decode(response.headers["bywhom-export"], type=Export)
+        return dataclasses.replace(done, path=str(target))
+
+    def _folder(self, top: Path, audience: str | None, fields: Fields) -> list[AddReport]:
+        """As in a local store, only the default branch changes or removes what is there."""
+        prefix, decides = self.origin(top / "_")[:-1], self._origins.on_default_branch(top / "_")
+        me, report, reports = self._call("me"), AddReport(), []
+        wanted = me.private if (audience or me.default) == "private" else audience or me.default
+        held: list[Source] = [one for one in self._call("list", origin=prefix) if one.audience == wanted]
+        origins = {one.origin for one in held}
+        entries = [entry for one in walk(top) for entry in one.files if not one.rules.ignore(entry.path)]
+        for done, entry in enumerate(entries):
+            self._progress("Uploading", done, len(entries))
+            path, key = Path(entry.path), (entry.path, audience, str(fields))
+            status = entry.stat() if path.exists() else None
+            if reason := why_not(entry, top, status) or ("it is empty" if status and not status.st_size else None):
+                report.skipped.append(Problem(printable(entry.path), reason))
+            elif not decides and self.origin(path) in origins:
+                report.skipped.append(Problem(printable(entry.path), "only the default branch records changes"))
+            elif status and (earlier := self._sent.get((*key, status.st_size, status.st_mtime_ns))):
+                reports.append(earlier)
+            elif status:
+                reports.append(sent := self._file(path, audience, fields, alone=False, walked=True))
+                again = AddReport([], [], sent.unchanged + len(sent.changed), sent.skipped, sent.failed)
+                self._sent[*key, status.st_size, status.st_mtime_ns] = again
+        self._progress("Uploading", len(entries), len(entries))
+        for one in held if decides else ():
+            own = one.added_by == me.person and one.origin.startswith(prefix) and "#" not in one.origin
+            if own and self._origins.is_gone(one.origin):
+                report.removed.append(self._call("forget", id=one.id))
+        return [*reports, report]
+
+    def _file(self, path: Path, audience: str | None, fields: Fields, alone: bool, walked: bool = False) -> AddReport:
+        name = printable(str(path))
+        try:
+            if not path.is_file():
+                raise NotFound(f"{name}: there is no such file")
+            with path.open("rb") as file:
+                origin = self.origin(path)
+                return self.add_stream(file, fields=fields, name=printable(path.name), origin=origin, audience=audience)
+        except (InvalidInput, NotFound, OSError) as error:
+            cause = explain(error) if isinstance(error, OSError) else str(error).removeprefix(f"{path.name}: ")
+            if alone:
+                raise InvalidInput(f"{name}: {cause}") if isinstance(error, OSError) else error from None
+            problems = [Problem(name, cause.removeprefix(f"{name}: "))]
+            return AddReport(skipped=problems) if walked and is_harmless(path) else AddReport(failed=problems)
+
+
+def _summed(reports: list[AddReport]) -> AddReport:
+    totals = {name: sum((getattr(one, name) for one in reports), none) for name, none in vars(AddReport()).items()}
+    return AddReport(**totals)

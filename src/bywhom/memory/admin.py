@@ -1,0 +1,137 @@
+"""`memory.admin`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from bywhom.errors import NotAllowed
+from bywhom.language.strings import words
+from bywhom.ledger import require_store
+from bywhom.memory.session import Door, count, several
+from bywhom.records import TEAM
+
+if TYPE_CHECKING:
+    from bywhom.records.team import Agent, Audience, Channel, Group, Person, Receipt, Request, Token
+    from bywhom.team import Office
+
+
+class Admin(Door):
+    """Who may use the team server and the Slack bot. A change holds from their next request."""
+
+    def people(self) -> list[Person]:
+        with self._office() as office:
+            return office.directory.people.all()
+
+    def add_person(
+        self, name: str, *, admin: bool | None = None, default: str | None = None, slack: str | None = None
+    ) -> Person:
+        """Adds a person, or changes what is given of one."""
+        with self._office("add_person", name, f"admin={admin}, default={default}, slack={slack}") as office:
+            return office.directory.set_person(name, admin, default, slack)
+
+    def remove_person(self, name: str) -> Person:
+        """With their agents and tokens. What they recorded stays."""
+        with self._office("remove_person", name) as office:
+            person = office.directory.remove_person(name)
+            office.tokens.revoke_orphans()
+            return person
+
+    def agents(self) -> list[Agent]:
+        with self._office() as office:
+            return office.directory.agents.all()
+
+    def add_agent(self, name: str, person: str, *, audiences: Sequence[str] | None = None) -> Agent:
+        """It has all its person's audiences, or only these besides `team` and the person's private one."""
+        with self._office("add_agent", name, person, *several(audiences or ())) as office:
+            return office.directory.set_agent(name, person, None if audiences is None else several(audiences))
+
+    def remove_agent(self, name: str) -> Agent:
+        with self._office("remove_agent", name) as office:
+            agent = office.directory.agents.remove(name)
+            office.tokens.revoke_orphans()
+            return agent
+
+    def groups(self) -> list[Group]:
+        with self._office() as office:
+            return office.directory.groups.all()
+
+    def add_to_group(self, name: str, people: Sequence[str] = ()) -> Group:
+        """It makes the group, if there is none."""
+        with self._office("add_to_group", name, *several(people)) as office:
+            return office.directory.join(name, several(people))
+
+    def remove_from_group(self, name: str, people: Sequence[str] = ()) -> Group:
+        """With no people, the group itself goes."""
+        with self._office("remove_from_group", name, *several(people)) as office:
+            return office.directory.leave(name, several(people))
+
+    def audiences(self) -> list[Audience]:
+        with self._office() as office:
+            return office.directory.audiences.all()
+
+    def grant(self, audience: str, readers: Sequence[str] = ()) -> Audience:
+        """Lets people and groups read and write an audience."""
+        with self._office("grant", audience, *several(readers)) as office:
+            return office.directory.grant(audience, several(readers))
+
+    def revoke(self, audience: str, readers: Sequence[str]) -> Audience:
+        with self._office("revoke", audience, *several(readers)) as office:
+            return office.directory.revoke(audience, several(readers))
+
+    def tokens(self) -> list[Token]:
+        with self._office() as office:
+            return office.tokens.all()
+
+    def create_token(self, person: str, *, agent: str | None = None, days: float = 90) -> Token:
+        """Its `secret` is given only now. An agent that is not known yet is added."""
+        with self._office("create_token", person, *filter(None, [agent])) as office:
+            return office.tokens.create(person, agent, days)
+
+    def revoke_token(self, id: str) -> Token:
+        with self._office("revoke_token", id[:8]) as office:
+            return office.tokens.revoke(id)
+
+    def channels(self) -> list[Channel]:
+        with self._office() as office:
+            return office.directory.channels.all()
+
+    def add_channel(self, id: str, *, audience: str = TEAM) -> Channel:
+        """A Slack channel is answered from this audience and `team`, and what is captured there goes to this one."""
+        with self._office("add_channel", id, audience) as office:
+            return office.directory.set_channel(id, audience)
+
+    def remove_channel(self, id: str) -> Channel:
+        with self._office("remove_channel", id) as office:
+            return office.directory.channels.remove(id)
+
+    def audit(self, *, person: str | None = None, limit: int = 100, offset: int = 0) -> list[Request]:
+        """The latest first."""
+        with self._office() as office:
+            name = words(person, "person") if person else None
+            return office.audit.latest(name, count(limit, "limit"), count(offset, "offset", 0))
+
+    def jobs(self) -> list[Receipt]:
+        """How filing and gardening last went."""
+        with self._office() as office:
+            return office.queue.receipts("")
+
+    @contextmanager
+    def _office(self, change: str = "", *subjects: str) -> Iterator[Office]:
+        """A change is made whole or not at all, with its line in the audit trail."""
+        from bywhom.records.team import Caller
+        from bywhom.team import Office
+
+        if (actor := self._session.actor).agent:
+            raise NotAllowed("an agent cannot administer; ask a person")
+        session = self._session.whole("administer")
+        if change:
+            session.prepare(session.project, TEAM)
+        require_store(session.project.path)
+        with Office(session.project.path) as office, office.directory.transaction():
+            subject = ", ".join(words(one, "a name") for one in subjects)
+            yield office
+            if change:
+                caller = self._session.project.caller or Caller(actor.person)
+                office.audit.note(caller, actor.door, change, 200, subject)

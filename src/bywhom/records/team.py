@@ -1,0 +1,105 @@
+"""Who may use a team server, and what it keeps of their requests."""
+
+from dataclasses import dataclass, field
+
+from bywhom.records.results import AddReport
+from bywhom.records.sources import PRIVATE, TEAM
+
+WAITING, RUNNING, DONE, FAILED = "waiting", "running", "done", "failed"
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Someone for whom a server acts. They have no files on its machine."""
+
+    person: str
+    agent: str | None = None
+    admin: bool = False
+    audiences: list[str] | None = None
+    """Those that they may read and write. None is all."""
+    default: str = TEAM
+    private: str = PRIVATE
+    """The audience that they mean by `private`."""
+    token: str | None = None
+    """Its id."""
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    admin: bool
+    default: str
+    """Where their captures go, if they name no audience."""
+    private: str
+    slack: str | None = None
+    """Their member id."""
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    person: str
+    audiences: list[str] | None = None
+    """Which of the person's it has, besides `team` and their private one. None is all."""
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    members: list[str]
+
+
+@dataclass(frozen=True)
+class Audience:
+    name: str
+    readers: list[str]
+    """People and groups."""
+
+
+@dataclass(frozen=True)
+class Token:
+    id: str
+    person: str
+    agent: str | None
+    created: str
+    expires: str
+    revoked: str | None = None
+    secret: str | None = field(default=None, repr=False)
+    """Given once, when it is made."""
+
+
+@dataclass(frozen=True)
+class Channel:
+    id: str
+    audience: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """A line of the audit trail. It holds no stored text, so an erasure need not touch it."""
+
+    time: str
+    person: str | None
+    agent: str | None
+    token: str | None
+    address: str
+    action: str
+    status: int
+    subject: str = ""
+    """The ids that it wrote, or whom it administered."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """For work that is on the disk, and is done even if the server is killed."""
+
+    id: str
+    kind: str
+    state: str
+    """`waiting`, `running`, `done` or `failed`."""
+    updated: str
+    step: str | None = None
+    done: int = 0
+    total: int = 0
+    report: AddReport | None = None
+    error: str | None = None

@@ -1,0 +1,1 @@
+"""The library as a service to many callers, whatever door they come through."""

@@ -1,0 +1,85 @@
+"""The calls that the bot makes to Slack's Web API."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError
+from slack_sdk.http_retry.builtin_handlers import RateLimitErrorRetryHandler
+
+from bywhom.errors import InvalidInput, RemoteError
+from bywhom.readers.slack import SAID, messages_of, readable, real_name
+from bywhom.records import Message
+
+_PASSING = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout")
+
+
+@contextmanager
+def reaching() -> Iterator[None]:
+    """A `RemoteError` is a failure that may pass."""
+    try:
+        yield
+    except SlackApiError as error:
+        if error.response.status_code != 200 or (code := error.response.get("error")) in _PASSING:
+            raise RemoteError(f"Slack failed with {error.response.status_code}") from error
+        raise InvalidInput(f"Slack refused: {code}; check the tokens, and that the app is in the channel") from error
+    except OSError as error:
+        raise RemoteError(f"cannot reach Slack: {getattr(error, 'reason', error)}") from error
+
+
+class Workspace:
+    def __init__(self, token: str, url: str) -> None:
+        self.client, self._names = WebClient(token, base_url=url), dict[str, str]()
+        self.client.retry_handlers.append(RateLimitErrorRetryHandler(max_retry_count=3))
+        with reaching():
+            self.own_id: str = self.client.auth_test()["user_id"]
+
+    def say(self, channel: str, text: str, thread: str | None = None) -> None:
+        """`channel` may be a person, for a direct message."""
+        with reaching():
+            self.client.chat_postMessage(
+                channel=channel, text=text, thread_ts=thread, parse="none", unfurl_links=False, unfurl_media=False
+            )
+
+    def whisper(self, channel: str, user: str, text: str) -> None:
+        with reaching():
+            self.client.chat_postEphemeral(channel=channel, user=user, text=text, parse="none")
+
+    def name(self, user: str) -> str:
+        if user not in self._names:
+            with suppress(InvalidInput), reaching():
+                self._names[user] = real_name(self.client.users_info(user=user)["user"])
+        return self._names.get(user, user)
+
+    def words(self, text: str) -> str:
+        """Without Slack's markup, or the mention of the bot."""
+        text = re.sub(rf"<@{self.own_id}(?:\|[^>]*)?>[:,]?", "", text)
+        return readable(text, self._mentioned(text)).strip()
+
+    def label(self, channel: str) -> str:
+        with reaching():
+            name = self.client.conversations_info(channel=channel)["channel"].get("name")
+        return f"#{name}" if name else "Direct messages"
+
+    def link(self, channel: str, ts: str) -> str:
+        with reaching():
+            return str(self.client.chat_getPermalink(channel=channel, message_ts=ts)["permalink"])
+
+    def thread(self, channel: str, ts: str) -> tuple[str, list[Message]]:
+        """The thread that a message is in: its id, and what was said. Our own answers are no evidence."""
+        records = self._replies(channel, ts)
+        if (root := records[0].get("thread_ts", ts) if records else ts) != ts:
+            records = self._replies(channel, root)
+        said = {one["ts"]: one for one in records if one.get("subtype") in SAID and one.get("user") != self.own_id}
+        names = self._mentioned(" ".join(f"<@{one.get('user', '')}> {one.get('text')}" for one in said.values()))
+        return root, messages_of(list(said.values()), names)
+
+    def _replies(self, channel: str, ts: str) -> list[Any]:
+        with reaching():
+            pages = self.client.conversations_replies(channel=channel, ts=ts, limit=200)
+            return [record for page in pages for record in page["messages"]]
+
+    def _mentioned(self, text: str) -> dict[str, str]:
+        return {user: self.name(user) for user in set(re.findall(r"<@(\w+)", text))}

@@ -1,0 +1,105 @@
+"""The routes that carry files: uploads, with their receipts, and exports."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import anyio
+import msgspec
+from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi.responses import FileResponse, StreamingResponse
+from pydantic import BaseModel, ConfigDict
+from starlette.background import BackgroundTask
+from starlette.concurrency import run_in_threadpool
+
+from bywhom.errors import InvalidInput
+from bywhom.records.team import DONE, FAILED, Receipt
+from bywhom.service.hall import Hall
+from bywhom.service.uploads import Upload, Uploads
+from bywhom.web.replies import reply
+
+UPLOADS = "/v1/uploads"
+# In seconds: the first and the longest wait between looks at a receipt, and the longest silence.
+_SOON, _SELDOM, _SILENCE = 0.02, 0.5, 15
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
+
+
+class ExportArguments(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    audiences: list[str] | None = None
+
+
+def add_routes(router: APIRouter, hall: Hall, uploads: Uploads) -> None:
+    def described(name: str, status: int, **response: Any) -> dict[str, Any]:
+        return {"operation_id": name, "summary": name, "tags": ["files"], "responses": {status: response}}
+
+    file_body = {"requestBody": {"required": True, "content": {"application/octet-stream": _BYTES}}}
+
+    @router.post(UPLOADS, status_code=202, openapi_extra=file_body, **described("upload", 202, model=Receipt))
+    async def upload(
+        request: Request,
+        name: str | None = None,
+        title: str | None = None,
+        origin: str | None = None,
+        date: str | None = None,
+        audience: str | None = None,
+        field: Annotated[list[str] | None, Query(description="KEY=VALUE")] = None,
+    ) -> Response:
+        """The body is one file. It is on the disk when the receipt is given, and is read afterwards."""
+        if any("=" not in pair for pair in field or ()):
+            raise InvalidInput("field: write each as KEY=VALUE")
+        if request.headers.get("content-type", "").startswith("multipart/"):
+            raise InvalidInput("body: send the file's own bytes and not a form, as curl's --data-binary does")
+        fields = {key: value for key, _, value in (pair.partition("=") for pair in field or ())}
+        caller, given = request.state.caller, Upload(name, title, origin, date, audience, fields)
+        await run_in_threadpool(uploads.admit, caller, given)
+        with uploads.spooled() as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+            receipt = await run_in_threadpool(uploads.accept, caller, given, file)
+        request.state.subject = receipt.id[:8]
+        return reply(receipt, 202, Location=f"{UPLOADS}/{receipt.id}")
+
+    @router.get(UPLOADS + "/{id}", **described("receipt", 200, model=Receipt))
+    def receipt(request: Request, id: str) -> Response:
+        """How an upload stands. Only its sender can see that."""
+        return reply(uploads.receipt(request.state.caller, id))
+
+    streamed = described("progress", 200, content={"text/event-stream": {"schema": {"type": "string"}}})
+
+    @router.get(UPLOADS + "/{id}/events", response_class=StreamingResponse, **streamed)
+    def progress(request: Request, id: str) -> Response:
+        """Server-sent events: the receipt each time that it changes, until it is done or has failed."""
+        caller = request.state.caller
+
+        async def events(now: Receipt) -> AsyncIterator[str]:
+            while True:
+                # In ASCII, since some clients take more characters for line ends than the standard does.
+                yield f"data: {json.dumps(msgspec.to_builtins(told := now))}\n\n"
+                if now.state in (DONE, FAILED):
+                    return
+                waited = 0.0
+                while now == told and waited < _SILENCE:
+                    await anyio.sleep(pause := min(_SELDOM, _SOON + waited / 5))
+                    now, waited = await run_in_threadpool(uploads.receipt, caller, id), waited + pause
+
+        return StreamingResponse(events(uploads.receipt(caller, id)), media_type="text/event-stream")
+
+    @router.post(
+        "/v1/export", response_class=FileResponse, **described("export", 200, content={"application/zip": _BYTES})
+    )
+    def export(request: Request, body: Annotated[ExportArguments | None, Body()] = None) -> Response:
+        """A ZIP of what `bywhom export` writes, for the audiences that the caller may read."""
+        scratch = Path(tempfile.mkdtemp(prefix="bywhom-"))
+        try:
+            with hall.visit(request.state.caller, "http") as memory:
+                done = memory.export(scratch / "export", audiences=body.audiences if body else None)
+            packed = shutil.make_archive(str(scratch / "export"), "zip", scratch / "export")
+        except BaseException:
+            shutil.rmtree(scratch)
+            raise
+        told = {"Bywhom-Export": msgspec.json.encode({**vars(done), "path": ""}).decode()}
+        return FileResponse(packed, 200, told, "application/zip", BackgroundTask(shutil.rmtree, scratch), "export.zip")

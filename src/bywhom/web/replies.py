@@ -1,0 +1,75 @@
+"""Results and failures as JSON, in the same shape as `--json` prints."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from bywhom.errors import BywhomError
+from bywhom.service.failures import Failure, failure_of
+
+_MOST_WARNINGS, _LONGEST_WARNING = 5, 200
+_MEANINGS = {
+    400: "A field is wrong",
+    401: "There is no valid token",
+    403: "The caller may not do this",
+    404: "There is no such record, or it is hidden",
+    409: "The record has changed since it was read",
+    413: "The request is too large",
+    422: "A claim did not pass the check",
+    429: "There were too many requests; see Retry-After",
+    502: "A remote failed",
+    503: "The store or a model cannot be used now",
+}
+DESCRIBED: dict[int | str, dict[str, Any]] = {
+    status: {"model": Failure, "description": meaning} for status, meaning in _MEANINGS.items()
+}
+
+
+def reply(result: object, status: int = 200, warnings: Sequence[str] = (), **headers: str) -> Response:
+    if told := [one[:_LONGEST_WARNING] for one in warnings[:_MOST_WARNINGS]]:
+        headers["Bywhom-Warnings"] = json.dumps(told)
+    return Response(msgspec.json.encode(result), status, headers, "application/json")
+
+
+def refusal(status: int, error: str, message: str, field: str | None = None, **headers: str) -> Response:
+    return reply(Failure(error, _valid(message), field=field and _valid(field)), status, (), **headers)
+
+
+def failed(error: BywhomError, given: Mapping[str, object]) -> Response:
+    error.args = (_valid(str(error)),)
+    status, failure = failure_of(error, given)
+    return reply(failure, status)
+
+
+def _invalid(request: Request, error: RequestValidationError) -> Response:
+    # Of a field that may be one of several types, the deepest fault says the most.
+    first = error.errors()[0]
+    fault = max((one for one in error.errors() if one["loc"][:2] == first["loc"][:2]), key=lambda one: len(one["loc"]))
+    name = fault["loc"][1] if len(fault["loc"]) > 1 and isinstance(fault["loc"][1], str) else "body"
+    said = {"extra_forbidden": "there is no such field", "missing": "it is needed"}.get(fault["type"], fault["msg"])
+    if name == "body":
+        said = "send a JSON object, with the Content-Type application/json"
+    return refusal(400, "InvalidInput", f"{name}: {said[0].lower()}{said[1:]}", name)
+
+
+def _unrouted(request: Request, error: HTTPException) -> Response:
+    if error.status_code in (404, 405):
+        message = f"there is no route for {request.method} here; /openapi.json lists them"
+        return refusal(error.status_code, "NotFound", message, None, **(error.headers or {}))
+    return refusal(error.status_code, "InvalidInput", f"body: {error.detail}", "body")
+
+
+def _valid(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+HANDLERS: dict[Any, Any] = {
+    RequestValidationError: _invalid,
+    HTTPException: _unrouted,
+    BywhomError: lambda request, error: failed(error, {**request.path_params, **request.query_params}),
+}

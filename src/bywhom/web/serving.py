@@ -1,0 +1,69 @@
+"""Starts the server, if it may."""
+
+import logging
+import socket
+from pathlib import Path
+
+import uvicorn
+
+from bywhom.errors import InvalidInput, explain
+from bywhom.ledger import create_store, require_store
+from bywhom.network import is_loopback
+from bywhom.service.hall import Hall
+from bywhom.team.tokens import is_live
+from bywhom.web.app import app_for
+
+log = logging.getLogger("bywhom")
+
+
+def serve(store: Path, host: str, port: int, certificate: str | None, key: str | None) -> None:
+    """Until it is interrupted."""
+    if not is_loopback(host):
+        _require_a_token(store, host)
+    with _listening(host, port) as listener:
+        if create_store(store):
+            log.info("Created a store at %s", store)
+        require_store(store)
+        hall = Hall(store)
+        config = uvicorn.Config(
+            app_for(hall, is_loopback(host)),
+            ssl_certfile=certificate,
+            ssl_keyfile=key,
+            log_level="warning",
+            server_header=False,
+            ws="none",
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=10,
+        )
+        try:
+            config.load()
+        except OSError as error:
+            raise InvalidInput(f"the certificate or its key cannot be used: {explain(error)}") from error
+        if not certificate and not is_loopback(host):
+            log.warning("Tokens and text travel in the clear. Give --certificate, or put a proxy with TLS in front.")
+        who = "those with a token" if hall.office.tokens.were_ever_made() else "anyone on this machine"
+        url = f"http{'s' * bool(certificate)}://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        log.info("Serving %s at %s to %s. Press Ctrl-C to stop.", store, url, who)
+        uvicorn.Server(config).run([listener])
+
+
+def _require_a_token(store: Path, host: str) -> None:
+    from bywhom.team import Office
+
+    with Office(store) as office:
+        if not office.queue.folder.is_dir() or not any(map(is_live, office.tokens.all())):
+            raise InvalidInput(
+                f"others can reach {host}, so it needs a token first: "
+                "`bywhom admin person add NAME --admin`, then `bywhom admin token create NAME`"
+            )
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = explain(error).partition(" (")[0]
+        raise InvalidInput(f"cannot listen on {host}:{port}: {cause}; give another --host or --port") from error
+    # Connections inherit it. Without it, each small reply waits 40 ms for the client's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
