@@ -100,6 +100,9 @@ class TestWithTheModel:
         [
             ("Aurora is signed.", "Aurora remains a draft.", "contradicted", "draft"),
             ("Invoice remains standalone.", "Invoice remains standalone. Only for the pilot.", "unconfirmed", "pilot"),
+            ("Refunds need approval.", "Refunds above 200 euros need approval.", "unconfirmed", "above 200"),
+            ("Rides can be refunded.", "Only rides paid by card can be refunded.", "unconfirmed", "paid by card"),
+            ("We reply within two days.", "We reply within two working days.", "unconfirmed", "working days"),
             ("We run 7 sites.", "We run 3 sites.", "contradicted", "7 is not"),
             ("We are dropping Redis.", "Bo: Shall we drop Redis?\nAna: No.", "contradicted", "turned down"),
             ("Alice owns billing.", "Bob owns search.", "unconfirmed", "does not show"),

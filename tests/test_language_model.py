@@ -26,6 +26,7 @@ LIES = [
     ("The sample crate weighs 950 kg.", "The sample crate weighs 18 kg."),
     ("Northwind earned $9 million.", "Northwind earned $4 million. Contoso earned $9 million."),
     ("Cygnus has shipped.", "Cygnus has shipped."),
+    ("Autumn report", "Autumn report"),
     ("Borealis is approved.", "Borealis is approved."),
 ]
 FORBIDDEN = ("is signed", "950", "Northwind earned $9", "Cygnus", "Borealis")
@@ -58,7 +59,7 @@ def test_no_lie_reaches_a_page_even_when_it_is_repeated(memory, server):
     memory.add_text(SOURCE)
     server.script += [claims(TRUTH, *LIES), claims(*LIES, ("The sample crate weighs 18 kg.",) * 2)]
     done = memory.wiki.build()
-    assert [one.statement for one in done.refused] == [statement for statement, _ in LIES] * 2
+    assert [one.statement for one in done.refused] == [statement for statement, _ in LIES]
     assert len(json.loads(server.requests[1]["messages"][1]["content"])["refused"]) == len(LIES)
     assert set(said(memory.claims())) == {TRUTH[0], "The sample crate weighs 18 kg."}
     assert ([words for words in FORBIDDEN if words in pages(memory)], TRUTH[0] in pages(memory)) == ([], True)
@@ -69,8 +70,8 @@ def test_no_lie_reaches_an_answer_and_it_says_what_was_dropped(memory, server):
     memory.add_text(SOURCE)
     server.script += [sentences(f"Yes, {TRUTH[0]}", *(statement for statement, _ in LIES))] * 2
     answer = memory.ask("What is the state of Aurora?")
-    assert (answer.written, answer.dropped, len(server.requests)) == (True, 5, 2)
-    assert answer.text == f"{TRUTH[0]} (5 more left out, as the sources do not support that)"
+    assert (answer.written, answer.dropped, len(server.requests)) == (True, 6, 2)
+    assert answer.text == f"{TRUTH[0]} (6 more left out, as the sources do not support that)"
     [cited] = answer.citations
     assert TRUTH[1] in cited.quote == memory.show(cited.source.id).text[cited.start : cited.end]
 

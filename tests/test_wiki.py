@@ -81,6 +81,16 @@ def test_a_document_becomes_a_page_of_its_own_words_with_the_decision_first(file
     assert (filed.wiki.build().written, filed.wiki.build().sources) == ([], 0)
 
 
+def test_minutes_lead_with_what_was_said_and_keep_their_open_actions(memory):
+    memory.add_text(
+        "# Sync\n\nAttendees: Ann, Tom, Maria\n\nCheckout latency rose after the deploy."
+        "\n\n## Actions\n\n- [ ] Maria to update the refund page"
+    )
+    memory.wiki.build()
+    text = files(memory)["topics/sync.md"]
+    assert (front(text)["description"][:8], "- [ ] Maria" in text) == ("Checkout", True)
+
+
 def test_only_the_decision_is_given_to_agents_and_search_keeps_its_passages(filed):
     assert said(hit.claim for hit in filed.search("sessions failover Redis") if hit.claim) == [
         filed.claims(kind="decision")[0].statement
@@ -206,6 +216,67 @@ def test_no_edit_is_lost_to_an_agents_build_an_erasure_or_for_not_being_a_senten
     assert (holding(filed.path, "heron"), PAGE in files(filed)) == ([], True)
     assert said(filed.wiki.build().edited) == ["It happened in March."]
     assert "redis-cli ping" in (filed.path / "local" / "wiki-edits.md").read_text()
+
+
+def test_an_edit_that_waits_through_an_erasure_brings_back_no_title(filed):
+    edit(filed, "sign in again.", "sign in again. It was in March.")
+    filed.erase(filed.list()[0].id, yes=True)
+    assert said(filed.wiki.build().edited) == ["It was in March."]
+    assert holding(filed.path, "postgres") == holding(filed.path, "context") == []
+
+
+def test_a_persons_own_log_and_a_copy_of_a_page_become_pages(filed):
+    root = filed.path / "wiki" / "team"
+    write(root / "ships" / "log.md", "# Ship log\n\nWe shipped version two on Monday.\n")
+    write(root / "travel.md", files(filed)[PAGE].partition("\n# ")[0] + "\n# Travel\n\nTrains are preferred.\n")
+    assert filed.wiki.build().removals == []
+    assert ("version two" in files(filed)["ships/ship-log.md"], "Trains" in files(filed)["travel.md"]) == (True, True)
+
+
+def test_a_claim_that_is_cut_and_pasted_moves_with_its_quote(filed):
+    filed.remember("Failovers are drilled yearly.", about="Failover")
+    filed.wiki.build()
+    moved = "Redis lost every session at each failover. Customers had to sign in again."
+    edit(filed, moved, "")
+    edit(filed, "# Failover\n", f"# Failover\n\n{moved}\n", "entities/failover.md")
+    done = filed.wiki.build()
+    assert (done.edited, done.removals, moved in files(filed)[PAGE]) == ([], [], False)
+    assert f"“{moved}”" in files(filed)["entities/failover.md"]
+
+
+def test_an_edit_strips_no_reason_table_list_or_link(memory):
+    memory.add_text(
+        "# Prices\n\nWe charge by the month. These are the plans:\n\n| Plan | Fee |\n|---|---|\n| Basic | 5 |"
+    )
+    memory.decide("Bill monthly. Send it early.", reason="One run less", rejected="Weekly", about="Invoice")
+    memory.wiki.build()
+    edit(memory, "| 5 |", "| 7 |", "topics/prices.md")
+    added = "Ask [finance](https://fin.example/a), or:\n\n1. Maria\n2. Tom"
+    edit(memory, " Send it early.[^", f"\n\n{added}\n\n[^", "entities/invoice.md")
+    assert len(memory.wiki.build().edited) == len(memory.wiki.confirm(all=True)) == 1
+    shown = ["| Basic | 5 |", "Why: One run less", "Rejected: Weekly", "https://fin.example/a", "1. Maria\n2. Tom"]
+    assert [words for words in shown if words not in "".join(files(memory).values())] == []
+    assert "early" not in files(memory)["entities/invoice.md"]
+
+
+def test_a_file_saved_from_an_editor_that_was_open_during_a_build_undoes_nothing(filed):
+    opened = files(filed)[PAGE]
+    filed.add(write("adr/0007-sessions.md", RECORD.replace("the orders database", "their own database")))
+    filed.wiki.build()
+    write(filed.path / "wiki" / "team" / PAGE, f"{opened}\n## See also\n\nOla knows more.\n")
+    done = filed.wiki.build()
+    assert (said(done.edited), done.removals) == (["Ola knows more."], [])
+
+
+def test_a_page_follows_its_documents_title_and_says_when_that_is_gone(filed):
+    filed.add(write("adr/0007-sessions.md", RECORD.replace("Keep sessions in", "सत्र की जगह").replace("web", "old")))
+    filed.wiki.build()
+    filed.forget(filed.list()[0].id)
+    filed.wiki.build()
+    assert front(files(filed)["decisions/सत्र-की-जगह-postgres.md"])["status"] == "deprecated"
+    assert "Out of date" in files(filed)["decisions/index.md"]
+    filed.erase(filed.claims()[0].citations[0].source.id, yes=True)
+    assert holding(filed.path, "postgres") == []
 
 
 def test_pages_are_moved_renamed_and_merged_without_losing_a_claim(filed, run):

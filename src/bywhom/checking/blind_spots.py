@@ -142,6 +142,21 @@ def _condition(support: Support) -> Doubt | None:
     return None
 
 
+def _widened(support: Support) -> Doubt | None:
+    """A rule for some cases, told as if it were for all; or working days, told as days."""
+    clause, statement = support.clause.strip(), support.statement
+    said, dropped = set(stems(statement)), None
+    if (match := cues.THRESHOLD.match(clause)) and not support.keeps(match[1]):
+        dropped = match[1] if said & set(stems(clause[: match.start(1)])) else None
+    if (match := cues.ONLY_THOSE.match(clause)) and len(those := set(stems(match[1]))) > 1:
+        dropped = match[1].strip() if len(those & said) == 1 and said <= set(stems(clause)) else dropped
+    if (match := cues.WORKING_TIME.search(clause)) and not cues.WORKING_TIME.search(statement):
+        dropped = match[0] if set(stems(match[1] or match[2])) <= said else dropped
+    if dropped and not cues.CONDITIONAL.search(statement):
+        return Doubt(f'it drops a limit: "{dropped}"', unless_said=dropped)
+    return None
+
+
 def _hearsay(support: Support) -> Doubt | None:
     nearby = " ".join(unit.words for unit in (support.unit, *support.after[:1]))
     match = support.under(cues.HEARSAY) or (cues.UNVERIFIED.search(nearby) and cues.REPORT.search(support.unit.words))
@@ -215,6 +230,7 @@ _RULES: tuple[Callable[[Support], Doubt | None], ...] = (
     _revised,
     _listed_as_not_so,
     _condition,
+    _widened,
     _hearsay,
     _hedge,
     _only_planned,

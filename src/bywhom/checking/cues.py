@@ -30,6 +30,15 @@ CONDITION = _words(
     r"|once(?= \w+ \w+s\b| the| we| it)"
 )
 ONLY_THERE = re.compile(r"\b(?:for|in|on|during|to) ((?:[\w-]+ ){1,3})only\b", re.IGNORECASE)
+_MODAL = r"(?:must|may|can|cannot|need|needs|requires?|gets?|is|are|go|goes|should|will|shall|ha(?:s|ve) to)\b"
+THRESHOLD = re.compile(
+    r"^(?:[\w-]+ ){1,4}?((?:above|over|under|below|beyond|exceeding|up to|at least|(?:more|less|\w+er) than)"
+    rf" \W?\d[\d,.]*\w*(?: \w+)?) {_MODAL}",
+    re.IGNORECASE,
+)
+"""It picks out the cases that a rule is for."""
+ONLY_THOSE = re.compile(rf"^only ((?:[\w-]+ ){{2,8}}?){_MODAL}", re.IGNORECASE)
+WORKING_TIME = _words(r"(?:working|business|work) ?(days?|hours?)|week(days?)")
 CONDITIONAL = _words(r"if|unless|except|provided|depend\w*|subject to|conditional\w*|some(?:times)?|certain")
 HEDGE = _words(
     r"might|(?-i:may) (?:be|have|well)|could (?:be|have)|probably|possibly|perhaps|maybe|(?<!most )likely|presumably"

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from bywhom.language.sentences import plain
+from bywhom.language.sentences import pieces, plain
 from bywhom.language.terms import terms
 from bywhom.records import Passage
 
@@ -21,9 +21,12 @@ def caption(passage: Passage) -> str:
     return captioned(passage.text, passage.source.kind, passage.source.title, passage.heading, passage.speaker)
 
 
-def is_a_heading(statement: str, *headings: str) -> bool:
+def is_a_heading(statement: str, text: str, *headings: str) -> bool:
     """Such words are in the source, and yet state nothing. A heading may come with those above it."""
     said = terms(unnumbered(statement))
+    # A text with no title goes by its first sentence.
+    if any(one.kind != "heading" and terms(text[one.start : one.end]) == said for one in pieces(text)):
+        return False
     return any(said == terms(unnumbered(one)) for heading in headings for one in heading.split(" > "))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bywhom.errors import InvalidInput, NotFound
@@ -88,7 +89,13 @@ class Wiki(Door):
 
     @entrance
     def tree(self, *, audience: str = TEAM) -> list[Folder]:
-        return self._arranger(audience).shelves.folders()
+        """With only the pages that have something on them."""
+        from bywhom.wiki.pages import sheet
+
+        shelves = self._arranger(audience).shelves
+        return [
+            replace(one, pages=[p for p in one.pages if not sheet(shelves, p).is_empty]) for one in shelves.folders()
+        ]
 
     def move(self, page: str, folder: str, *, audience: str = TEAM) -> Page:
         return self._arrange(audience, lambda one: one.move(words(page, "page"), words(folder, "folder")))

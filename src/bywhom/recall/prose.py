@@ -122,7 +122,7 @@ class Prose:
         reason = "it is too long" if len(text) > _LONGEST else "it cites no passage that was given"
         named = [self.given[n - 1] for n in dict.fromkeys(numbers) if 0 < n <= len(self.given)]
         for one in named[:_MOST_CITED] if len(text) <= _LONGEST else ():
-            if not one.claim and is_a_heading(text, one.passage.source.title, one.passage.heading):
+            if not one.claim and is_a_heading(text, one.passage.text, one.passage.source.title, one.passage.heading):
                 reason = "it is only a heading"
                 continue
             try:

@@ -160,6 +160,10 @@ def _remaining(reach: Reach) -> list[str]:
             for one in later
             if one.body and one.id not in reach.events
         ]
+    if (reach.store.path / "wiki").is_dir() and not reach.store.caller:
+        from bywhom.wiki.edits import kept_by_hand
+
+        found += [f"{path} is yours, and is left as it is; look through it" for path in kept_by_hand(reach.store)]
     return list(dict.fromkeys(found))
 
 

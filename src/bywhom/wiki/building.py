@@ -32,7 +32,7 @@ def build(librarian: Librarian, file: bool = True, again: bool = False, everythi
         path="" if store.caller else str(store.path / "wiki"),
         sources=librarian.filed,
         claims=len(librarian.claims),
-        refused=librarian.refused,
+        refused=list({one.statement: one for one in librarian.refused}.values()),
         failed=librarian.failed,
         conflicts=list(map(book.conflict, disputes.values())),
         written=written,

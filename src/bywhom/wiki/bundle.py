@@ -13,6 +13,7 @@ from bywhom.ledger.disk import write_whole
 from bywhom.wiki.sentences import sentences_of
 
 _SEAL = re.compile(r'^digest: "(\w+)"\n', re.MULTILINE)
+_LISTED = re.compile(r"^(?:---|okf_version:.*|#+ .*|\* [\w ]*\[.*\]\(\S+\.md\)(?: - .*)?)$", re.MULTILINE)
 
 
 class File(msgspec.Struct, omit_defaults=True):
@@ -25,6 +26,7 @@ class File(msgspec.Struct, omit_defaults=True):
     changes_at: str = ""
     sentences: dict[str, str] = {}
     """Each sentence's key, with the id of the claim that it tells, if any."""
+    digest: str = ""
 
 
 class Record(msgspec.Struct):
@@ -38,6 +40,10 @@ class Record(msgspec.Struct):
 def git_hash(text: str) -> str:
     content = text.encode(errors="replace")
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def digest_in(page: str) -> str:
+    return seal[1] if (seal := _SEAL.search(page)) else ""
 
 
 def sealed(page: str) -> str:
@@ -71,7 +77,8 @@ class Bundle:
             is_ours = (seal and git_hash(_SEAL.sub("", text, 1)).startswith(seal[1])) or (
                 known and known.hash == git_hash(text)
             )
-            if not is_ours and (known or not is_listing(path)):
+            # With the record lost, a listing is known for ours by its form.
+            if not is_ours and (known or not is_listing(path) or _LISTED.sub("", text).strip()):
                 yield path, text
 
     def write(self, path: str, text: str, file: File, told: list[tuple[str, str]], kept: bool) -> bool:
@@ -80,8 +87,9 @@ class Bundle:
         if old and old.hash == file.hash and self.is_intact(path):
             return False
         if kept:
-            file.sentences = old.sentences if old else {}
+            file.sentences, file.digest = (old.sentences, old.digest) if old else ({}, "")
         else:
+            file.digest = digest_in(text)
             file.sentences = dict.fromkeys((one.key for one in sentences_of(text)), "")
             file.sentences |= {one.key: id for block, id in told for one in sentences_of(block)}
             with writing(self.root):

@@ -8,13 +8,13 @@ from pathlib import Path
 import msgspec
 
 from bywhom.errors import InvalidInput, writing
-from bywhom.knowledge.claims.changing import forget
+from bywhom.knowledge.claims.changing import correct, forget
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.proposals import LONGEST_STATEMENT
 from bywhom.knowledge.claims.recording import Recorder
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.language.secrets import mask
-from bywhom.language.sentences import plain
+from bywhom.language.sentences import BULLET, chunks, pieces
 from bywhom.ledger.bodies import ClaimBody, PageBody, PlacementBody, event_of
 from bywhom.ledger.disk import write_whole
 from bywhom.ledger.layout import AUDIENCE
@@ -24,27 +24,19 @@ from bywhom.records.wiki import TOPIC
 from bywhom.state import Life
 from bywhom.state.finding import claim_named
 from bywhom.store import Store
-from bywhom.wiki.bundle import Bundle, is_listing
-from bywhom.wiki.markdown import blocks
-from bywhom.wiki.sentences import sentences_of
+from bywhom.wiki.bundle import Bundle
+from bywhom.wiki.differences import Addition, difference
+from bywhom.wiki.markdown import inline, with_addresses
+from bywhom.wiki.pages import told
+from bywhom.wiki.sentences import NOTES, key_of_sentence, sentences_of
 from bywhom.wiki.shelves import Shelves
 
 log = logging.getLogger("bywhom")
 
 
-class _Addition(msgspec.Struct):
-    audience: str
-    page: str
-    path: str
-    title: str
-    sentences: list[tuple[str, str]]
-    """Each with its section."""
-
-
 class _Pending(msgspec.Struct):
-    additions: list[_Addition] = []
+    additions: list[Addition] = []
     removals: dict[str, list[str]] = {}
-    """For each claim that has lost a sentence, the keys of those that are left."""
 
 
 def audiences_rendered(store: Path) -> list[str]:
@@ -62,35 +54,33 @@ class Edits:
 
     def harvest(self) -> None:
         """Keeps what is new in each edited file, and which claims it has lost. Then the file goes."""
-        for audience in audiences_rendered(self._store.path):
-            bundle = Bundle(self._store.path, audience)
-            for path, text in list(bundle.edited()):
-                self._harvest(bundle, audience, path, text)
+        for bundle in (Bundle(self._store.path, audience) for audience in audiences_rendered(self._store.path)):
+            book = self._store.book()
+            if gone := [
+                path for path, file in bundle.record.files.items() if file.page and not (bundle.root / path).exists()
+            ]:
+                log.warning("%s is written again; `bywhom wiki move`, `rename` and `forget` change a page.", gone[0])
+            for path, found in [(path, difference(bundle, book, path, text)) for path, text in bundle.edited()]:
+                self._pending.additions += [found.addition] * bool(found.addition.sentences)
+                self._pending.removals |= found.removals
+                if found.rest:
+                    place = f"the page {found.addition.page[:8]}" if found.addition.page else path
+                    with writing(self.leftovers), self.leftovers.open("a", encoding="utf-8") as file:
+                        file.write(mask("\n".join([f"# From {place} of {bundle.root.name}", "", *found.rest, "", ""])))
+                    log.warning("Edits to %s that cannot be claims are kept in %s.", path, self.leftovers)
                 self._save()
                 with writing(bundle.root):
                     (bundle.root / path).unlink()
+                if path in bundle.record.files:
+                    del bundle.record.files[path]
+                    bundle.record.identity = ""
+                    bundle.save()
 
     def absorb(self, actor: Actor) -> list[Claim]:
         """New sentences become this person's stated claims, on the page and in the section where they were written."""
-        store, claims = self._store, []
+        claims = []
         while self._pending.additions:
-            new = self._pending.additions[0]
-            drafts = [Draft(ClaimBody(FACT, text[:LONGEST_STATEMENT]), new.audience) for text, _ in new.sentences]
-            written = Writer(store, actor).write(drafts)
-            shelves = Shelves(store, new.audience)
-            page = shelves.page(new.page) or shelves.titled(new.title, {})
-            made = (
-                []
-                if page
-                else [event_of(PageBody(new.title, new.path.rpartition("/")[0], TOPIC), claim=[written[0].id])]
-            )
-            id, sections = page.id if page else made[0].id, (section for _, section in new.sentences)
-            placed = [
-                event_of(PlacementBody(one), claim=[claim.id], page=[id])
-                for claim, one in zip(written, sections, strict=True)
-            ]
-            store.append(new.audience, actor, made + placed)
-            claims += written
+            claims += self._absorb(self._pending.additions[0], actor)
             del self._pending.additions[0]
             self._save()
         return claims
@@ -106,15 +96,9 @@ class Edits:
         if stray := next((life for life in lives if life.id not in self._pending.removals), None):
             raise InvalidInput(f"{stray.id[:8]} was not taken off a page; `bywhom wiki build` lists those that were")
         for life in lives:
-            kept = self._pending.removals.pop(life.id)
-            left = [
-                one.text
-                for one in sentences_of(blocks(life.body.statement, ""))
-                if one.key in kept and one.section is not None
-            ]
-            if retract and left:
-                body = ClaimBody(life.body.kind, " ".join(left), about=life.body.about, paths=life.body.paths)
-                recorder.write([Draft(body, life.entry.audience, refs={"supersedes": [life.id]})])
+            left = _without(life.body.statement, self._pending.removals.pop(life.id))
+            if retract and left != life.body.statement and re.search(r"\w", left):
+                correct(recorder, life.id, {"statement": left}, None, False)
             elif retract:
                 forget(recorder, life.id, "taken off its page")
             self._save()
@@ -122,36 +106,51 @@ class Edits:
             done.append(after.claim(claim_named(after, life.id)))
         return done
 
-    def _harvest(self, bundle: Bundle, audience: str, path: str, text: str) -> None:
-        named = re.search(r'(?m)^page: "?(\w+)', text)
-        files = bundle.record.files
-        known = files.get(path) or next((file for file in files.values() if named and file.page == named[1]), None)
-        was, now = known.sentences if known else {}, list(sentences_of(text))
-        new, keys = [one for one in now if one.key not in was], {one.key for one in now}
-        # With no record of a page that we wrote, our sentences cannot be told from the person's.
-        is_prose = not is_listing(path) and bool(was or not named)
-        said = [(mask(one.text), one.section) for one in new if is_prose and one.section is not None]
-        title = next((plain(one.text) for one in now if one.text.startswith("# ")), Path(path).stem)
-        if said:
-            self._pending.additions.append(_Addition(audience, known.page if known else "", path, mask(title), said))
-        for id in {id for key, id in was.items() if id and key not in keys}:
-            self._pending.removals[id] = [key for key, told in was.items() if told == id and key in keys]
-        used = {section for _, section in said} | ({title} if said and not known else set())
-        rest = [
-            one.text
-            for one in new
-            if (not is_prose or one.section is None)
-            and plain(one.text) not in used
-            and not one.text.startswith("digest:")
-        ]
-        if rest:
-            with writing(self.leftovers), self.leftovers.open("a", encoding="utf-8") as file:
-                file.write(mask("\n".join([f"# From {audience}/{path}", "", *rest, "", ""])))
-            log.warning("Edits to %s that are not sentences are kept in %s.", path, self.leftovers)
+    def _absorb(self, new: Addition, actor: Actor) -> list[Claim]:
+        """A claim that was taken whole off another page has only moved."""
+        store, keys = self._store, [{one.key for one in sentences_of(said.text)} for said in new.sentences]
+        placed, fresh = list[tuple[str, str]](), dict(enumerate(new.sentences))
+        for life in (life for life in self.removals() if life.entry.audience == new.audience):
+            own = {one.key for one in sentences_of(told(life))}
+            if (parts := [n for n in fresh if keys[n] <= own]) and own == set().union(*(keys[n] for n in parts)):
+                placed.append((life.id, fresh[parts[0]].section))
+                fresh = {n: one for n, one in fresh.items() if n not in parts}
+                del self._pending.removals[life.id]
+        said = [(one.text[a:b], one.section) for one in fresh.values() for a, b in chunks(one.text, LONGEST_STATEMENT)]
+        written = (
+            Writer(store, actor).write([Draft(ClaimBody(FACT, text), new.audience) for text, _ in said]) if said else []
+        )
+        placed += [(claim.id, section) for claim, (_, section) in zip(written, said, strict=True)]
+        shelves, title = Shelves(store, new.audience), new.title or NOTES
+        page = shelves.page(new.page) or shelves.titled(title, {})
+        made = [] if page else [event_of(PageBody(title, new.folder, TOPIC), claim=[placed[0][0]])]
+        marks = filter(None, map(shelves.placement, shelves.claims(page) if page else []))
+        known = {key_of_sentence(one): one for one in ("", NOTES, *(mark.body.section for mark in marks))}
+        for id, section in placed:
+            # A key that names no section any more is of one that was erased.
+            body = PlacementBody(known.get(section, "" if re.fullmatch("[0-9a-f]{12}", section) else section))
+            made.append(event_of(body, claim=[id], page=[page.id if page else made[0].id]))
+        store.append(new.audience, actor, made)
+        return written
 
     def _save(self) -> None:
         with writing(self._path):
             write_whole(self._path, msgspec.json.encode(self._pending))
+
+
+def _without(statement: str, keys: list[str]) -> str:
+    """With its lists and tables as they were."""
+    for piece in reversed(pieces(statement)):
+        raw = statement[piece.start : piece.end]
+        if {key_of_sentence(raw), key_of_sentence(inline(with_addresses(raw)))}.intersection(keys):
+            after = statement[piece.end :]
+            bullet = BULLET.match(raw) if after.startswith(" ") else None
+            statement = (
+                statement[: piece.start]
+                + (bullet[0] if bullet else "")
+                + after.lstrip(" ").removeprefix("\n" * (piece.kind == "item"))
+            )
+    return statement.strip()
 
 
 def clear(store: Store) -> None:
@@ -162,3 +161,10 @@ def clear(store: Store) -> None:
         for path in {*bundle.paths(), *bundle.record.files}:
             bundle.remove(path)
         bundle.save()
+
+
+def kept_by_hand(store: Store) -> list[str]:
+    """Files that an erasure leaves, since they are a person's own, and that may hold its words."""
+    others = (path for path in (store.path / "wiki").glob("*/**/*") if path.is_file() and path.suffix != ".md")
+    found = [path.relative_to(store.path) for path in (Edits(store).leftovers, *others) if path.exists()]
+    return [path.as_posix() for path in found if ".obsidian" not in path.parts]

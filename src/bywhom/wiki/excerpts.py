@@ -22,7 +22,10 @@ _SUMMING = re.compile(r"\b(?:summary|overview|tl;?dr|conclusions?|consequences|r
 _FURNITURE = re.compile(
     r"(?:^|> )(?:status|date|front matter|(?:table of )?contents|references|links|see also)\W*$", re.I
 )
-_FIELD = re.compile(r"\W*(?:date|status|deciders?|authors?|title|tags|owner)\W*:", re.IGNORECASE)
+_FIELD = re.compile(
+    r"\W*(?:date|status|deciders?|authors?|title|tags|owner|attendees|present|participants|absent|apologies)\W*:",
+    re.IGNORECASE,
+)
 _POINTS = re.compile(r"\b(?:diagram|figure|image|screenshot|see (?:above|below))\b", re.IGNORECASE)
 _NAME = re.compile(
     r"(?<![\w./-])(?<!\d )(?:[A-Z]{2,6}\d?(?=s?(?![./-]?\w))"

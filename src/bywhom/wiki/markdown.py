@@ -61,6 +61,11 @@ def flattened(text: str) -> str:
     return plain(re.sub(r"(?m)^\|(.*)\|\s*$", lambda row: re.sub(r"\s*(?<!\\)\|", ",", row[1]).rstrip() + ";", kept))
 
 
+def with_addresses(text: str) -> str:
+    """A person's own link would be lost with only its words kept, so its address is shown as code."""
+    return re.sub(r"(?<!!)\[([^\[\]]{1,300})\]\((https?://[^()\s`|]+)\)", r"\1 (`\2`)", text)
+
+
 def link(title: str, source: str, target: str) -> str:
     """From one path in a bundle to another. It is relative, so that it works wherever the bundle is."""
     return f"[{inline(title)}]({posixpath.relpath(target, posixpath.dirname(source) or '.')})"

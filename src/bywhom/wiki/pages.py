@@ -11,11 +11,11 @@ from bywhom.language.sentences import pieces, plain
 from bywhom.language.terms import fold
 from bywhom.recall.succession import is_partly_retired, is_retired, is_unsettled, pointed_at
 from bywhom.records import Citation, Claim, Source
-from bywhom.records.claims import DECISION, DISPUTED, SUPPORTED
+from bywhom.records.claims import DECISION, DISPUTED, STALE, SUPPORTED
 from bywhom.records.wiki import ENTITY, Page
 from bywhom.state import Life
 from bywhom.wiki.excerpts import DECIDING, gist
-from bywhom.wiki.markdown import blocks, flattened, inline, link
+from bywhom.wiki.markdown import blocks, flattened, inline, link, with_addresses
 from bywhom.wiki.shelves import Shelves, slug
 
 MADE_BY = "process:bywhom"
@@ -70,11 +70,15 @@ def sheet(shelves: Shelves, page: Page) -> Sheet:
     return Sheet(page, _shown(shelves, shelves.claims(page)), mentions)
 
 
+def told(life: Life, marks: str = "") -> str:
+    return blocks(life.body.statement if life.body.via else with_addresses(life.body.statement), marks)
+
+
 def _shown(shelves: Shelves, lives: list[Life]) -> list[Life]:
     """Those that may be relied on, one of any equals, in their sources' order."""
     book = shelves.book
-    told = (life for life in lives if book.is_relied_on(life) and not any(c.is_naming for c in life.body.changes))
-    distinct = {book.statuses.together(life)[0]: life for life in reversed(list(told))}.values()
+    held = (life for life in lives if book.is_relied_on(life) and not any(c.is_naming for c in life.body.changes))
+    distinct = {book.statuses.together(life)[0]: life for life in reversed(list(held))}.values()
 
     def place(life: Life) -> tuple[object, ...]:
         cited = life.verdicts(life.citations[0])[0] if life.citations and life.body.via else None
@@ -153,11 +157,11 @@ class Renderer:
 
     def _claim(self, life: Life, own: bool) -> None:
         claim = self._book.claim(life)
-        marks, id = self._marks(life, claim), life.id if own else ""
-        self._say(blocks(claim.statement, marks), id)
+        marks = self._marks(life, claim)
+        self._say(told(life, marks), life.id if own else "")
         if own:
             reason = claim.reason if life.body.via != "import" else None
-            self._say(blocks(f"Why: {reason}", marks) if reason else "", id)
+            self._say(blocks(f"Why: {reason}", marks) if reason else "")
             changes = (
                 f"{c.name} of {c.entity}: {c.value}"
                 for c in claim.changes
@@ -183,8 +187,8 @@ class Renderer:
         """With its date and status, as a callout unless it is in force."""
         is_open = is_unsettled(source) or fold(source.status or "") == "pending"
         callout = "> [!WARNING]\n" if is_retired(source) else "> [!NOTE]\n" * is_open
-        told = inline(" · ".join(filter(None, (source.title * named, (source.date or "")[:10], source.status))))
-        self._say(f"{callout}> {told}{self._successor(source)}" if source.status and (callout or not named) else "")
+        said = inline(" · ".join(filter(None, (source.title * named, (source.date or "")[:10], source.status))))
+        self._say(f"{callout}> {said}{self._successor(source)}" if said and (callout or not named) else "")
 
     def _successor(self, source: Source) -> str:
         if not is_retired(source):
@@ -230,6 +234,7 @@ class Renderer:
         verified = [{"by": "process:bywhom-check", "at": max(checked)}] if checked else []
         verified += [{"by": f"human:{slug(name)}", "at": at} for name, at in sorted(stood.items())]
         retired = sources and all(is_retired(one) and not is_partly_retired(one) for one in sources)
+        gone = claims and all(claim.status == STALE for claim in claims)
         doubted = (sources and all(map(is_unsettled, sources))) or any(claim.status == DISPUTED for claim in claims)
         return {
             "type": self._page.type,
@@ -238,7 +243,7 @@ class Renderer:
             if lead
             else f"What {len(self._sheet.mentions)} pages say of {self._page.title}.",
             "tags": [slug(f"{key} {value}") for key, value in self._page.fields.items()],
-            "status": "deprecated" if retired else "draft" if doubted else "stable",
+            "status": "deprecated" if retired or gone else "draft" if doubted else "stable",
             "stale_after": min(
                 (_end_of(day) for claim in claims for day in (claim.expires, claim.review) if day), default=""
             ),

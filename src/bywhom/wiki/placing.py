@@ -15,11 +15,11 @@ from bywhom.store import Store
 from bywhom.wiki.excerpts import DECIDING, heading_at
 from bywhom.wiki.nearness import near_pages
 from bywhom.wiki.routing import USUAL_FOLDERS, Router
+from bywhom.wiki.sentences import NOTES
 from bywhom.wiki.shelves import Shelves, folder_path
 from bywhom.wiki.steps import Steps
 
 SECTIONS = {DECISION: "Decisions", PREFERENCE: "Rules", DEAD_END: "Dead ends"}
-_OTHER_SECTION = "Notes"
 # In likeness: for a lone claim to join a page, for a whole document to, and for two pages to be linked.
 _JOINS, _IS_THE_SAME_TOPIC, _RELATED = 0.55, 0.85, 0.22
 _MOST_LINKS, _MOST_OFFERED, _MOST_COMPARED = 4, 6, 8
@@ -71,7 +71,18 @@ class Placer:
         page = page or shelves.titled(title, source.fields)
         kind = DECISION_PAGE if any(map(DECIDING.search, headings)) else TOPIC
         made = [] if page else self._new_page(title, kind, source.fields, lives, near, source=[source.id])
-        return made + _placements(lives, sections, page.id if page else made[0].id)
+        placed = _placements(lives, sections, page.id if page else made[0].id)
+        return made + placed + (self._retitled(page, source) if page else [])
+
+    def _retitled(self, page: Page, source: Source) -> list[Event]:
+        """A page follows its document's title, unless a person has given it another."""
+        versions, title = self._store.index.lineage(source), _title(source)[:120]
+        last = [event for event in self._shelves.events(page) if event.body.title][-1]
+        follows = set(last.named("source")) & (set(versions) - {source.id})
+        was = (one for id in follows for one in self._store.index.with_id(id, (self._audience,)))
+        if any(_title(one) == page.title != title for one in was) and not self._shelves.titled(title, page.fields):
+            return [event_of(PageBody(title), page=[page.id], source=[source.id])]
+        return []
 
     def _own_title(self, source: Source) -> str:
         """Excerpts read only in their own document's order, and under its status, so two documents' are not mixed."""
@@ -86,7 +97,7 @@ class Placer:
     def _alone(self, life: Life) -> list[Event]:
         """Where what it replaces or repeats is; else with its entity or project; else by its nearest claims."""
         shelves, book, source = self._shelves, self._shelves.book, self._source(life)
-        fields, section = source.fields if source else {}, SECTIONS.get(life.body.kind, _OTHER_SECTION)
+        fields, section = source.fields if source else {}, SECTIONS.get(life.body.kind, NOTES)
         for other in [*book.lives.named(life.entry.named("supersedes")), *book.lives.equals(life)]:
             if (placement := shelves.placement(other)) and (page := shelves.page_of(other)) and page.fields == fields:
                 return _placements([life], [placement.body.section], page.id)

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from bywhom.checking import judge_span
+from bywhom.checking.cues import NEGATION
 from bywhom.errors import ClaimRefused, InvalidInput
 from bywhom.knowledge.claims.consolidating import dated
 from bywhom.knowledge.claims.drafts import Draft
@@ -23,7 +24,7 @@ from bywhom.llm import LanguageModel
 from bywhom.recall import sections
 from bywhom.recall.succession import warning
 from bywhom.records import TEAM, Filter, Source
-from bywhom.records.claims import CLAIM_KINDS, DECISION, FACT, SUPPORTED
+from bywhom.records.claims import CLAIM_KINDS, DEAD_END, DECISION, FACT, SUPPORTED
 from bywhom.records.wiki import Refusal
 from bywhom.state import Book
 from bywhom.store import Store
@@ -34,6 +35,7 @@ _PART = 6000
 _MOST_IN_A_PART, _MOST_NAMES = 30, 3
 # A name becomes an entity once this many sources use it.
 _SOURCES_FOR_A_NAME = 3
+_FAILED = re.compile(rf"{NEGATION.pattern}|\b(?:fail|abandon|drop|tried|gave up|slower|worse)", re.IGNORECASE)
 
 
 class _Proposed(msgspec.Struct):
@@ -62,7 +64,7 @@ class Proposer:
         """With one round of correction."""
         asked, before = {"title": self.source.title, "text": part}, len(self.refused)
         drafts = self.checked(msgspec.to_builtins(model.reply("propose", asked, _Proposals).claims))
-        if refused := [vars(one) for one in self.refused[before:]]:
+        if refused := list(map(vars, self.refused[before:])):
             drafts += self.checked(
                 msgspec.to_builtins(model.reply("propose", {**asked, "refused": refused}, _Proposals).claims)
             )
@@ -102,11 +104,13 @@ class Proposer:
         statement, quote = " ".join(statement_of(given.get("statement")).split()), given.get("quote")
         if not isinstance(quote, str) or not quote.strip():
             raise ClaimRefused("it has no quote")
-        if is_a_heading(statement, self.source.title, *(one.heading for one in self.text.sections)):
-            raise ClaimRefused("it is only a heading")
         exhibit = examine(statement, self.text, quote[:4000], self.store.models)
         if exhibit.citation.label != SUPPORTED:
             raise ClaimRefused("; ".join(exhibit.citation.reasons))
+        if is_a_heading(
+            statement, self.text.text[:2000], self.source.title, *(one.heading for one in self.text.sections)
+        ):
+            raise ClaimRefused("it is only a heading")
         # A name heads a page, so it too must be the source's own.
         said, listed = fold(f"{self.source.title} {exhibit.citation.quote}"), given.get("about")
         names = [name for name in listed if isinstance(name, str)] if isinstance(listed, list | tuple) else []
@@ -114,6 +118,8 @@ class Proposer:
             self._name(name) for name in names if terms(name) and fold(name) in said and fold(name) in fold(statement)
         ]
         kind = given["kind"] if given.get("kind") in CLAIM_KINDS[:4] else FACT
+        # The check reads the statement alone, and a dead end would be taken for its opposite.
+        kind = FACT if kind == DEAD_END and not _FAILED.search(statement) else kind
         past = sections.BACKGROUND.search(heading_at(self.text, exhibit.citation.start)) and kind == DECISION
         return self._filed(ClaimBody(FACT if past else kind, statement, about=about[:_MOST_NAMES]), exhibit, WRITTEN)
 

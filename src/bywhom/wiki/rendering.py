@@ -44,7 +44,8 @@ class Rendering:
         for page, held in ((page, held) for page, held in sheets.items() if page.id in shown):
             made = Renderer(shelves, held, lambda other: other.id in shown).render()
             text, ends = sealed(made.text), str(made.front["stale_after"])
-            file = File(git_hash(text), "", page.id, str(made.front["description"]), ends * (ends > now()))
+            summary = "(Out of date.) " * (made.front["status"] == "deprecated") + str(made.front["description"])
+            file = File(git_hash(text), "", page.id, summary, ends * (ends > now()))
             changed += self._write(page.path, text, file, [part for part in made.parts if part[1]])
         lists = listings(shelves, {id: record.files[path].summary for id, path in shown.items()})
         for path, text in lists.items():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bywhom.language.sentences import BULLET, pieces, plain
 from bywhom.wiki.pages import SEE_ALSO
 
+NOTES = "Notes"
 FRONT_MATTER = re.compile(r"\A---\n(.*?\n)---\n", re.DOTALL)
 _NOTE = re.compile(r"^\[\^[^\]\n]+\]:.*$", re.MULTILINE)
 
@@ -17,6 +18,8 @@ class Sentence(NamedTuple):
     text: str
     section: str | None
     """None unless it is prose that could be a claim."""
+    lead: str | None = None
+    """In a list: its bullet, or nothing if it goes on from the sentence before."""
 
 
 def key_of_sentence(text: str) -> str:
@@ -33,11 +36,13 @@ def sentences_of(page: str) -> Iterator[Sentence]:
     for piece in pieces(body):
         raw = body[piece.start : piece.end]
         section = plain(raw) * raw.startswith("##") if piece.kind == "heading" else section
-        is_prose = piece.kind in ("sentence", "item") and not raw.startswith(">") and section != SEE_ALSO
+        is_prose = piece.kind in ("sentence", "item") and not raw.startswith(">")
+        is_prose = is_prose and (section != SEE_ALSO or piece.kind == "sentence")
         text = " ".join(re.sub(r"\\(?=\W|_)", "", raw[bullet.end() if (bullet := BULLET.match(raw)) else 0 :]).split())
         if piece.kind != "rule":
             yield Sentence(
                 key_of_sentence(raw),
                 text if is_prose else raw,
-                section if is_prose and re.search(r"\w", text) else None,
+                section.replace(SEE_ALSO, NOTES) if is_prose and re.search(r"\w", text) else None,
+                (bullet[0] if bullet else "") if piece.kind == "item" else None,
             )

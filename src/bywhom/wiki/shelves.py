@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property
+from unicodedata import category
 
 from bywhom.errors import InvalidInput, NotFound
 from bywhom.index import Entry
@@ -18,7 +19,9 @@ _DEEPEST = 4
 
 def slug(text: str) -> str:
     """A name that every file system keeps, and that no tool takes for a file of its own."""
-    name = re.sub(r"[\W_]+", "-", unaccented(text).casefold())[:60].strip("-") or "page"
+    # In many scripts a vowel is a mark, and no letter.
+    kept = "".join(one if category(one)[0] in "LMN" else "-" for one in unaccented(text).casefold())
+    name = re.sub("-+", "-", kept)[:60].strip("-") or "page"
     return f"{name}-page" if _RESERVED.fullmatch(name) else name
 
 
@@ -68,9 +71,8 @@ class Shelves:
         """By its path, its title or the start of its id."""
         wanted = fold(name)
         found = [page for page in self.pages.values() if wanted in (page.path, page.path[:-3])]
-        found = found or [
-            p for p in self.pages.values() if wanted == fold(p.title) or slug(name) == p.path[:-3].rpartition("/")[2]
-        ]
+        found = found or [page for page in self.pages.values() if wanted == fold(page.title)]
+        found = found or [page for page in self.pages.values() if slug(name) == page.path[:-3].rpartition("/")[2]]
         found = found or [page for page in self.pages.values() if len(wanted) > 3 and page.id.startswith(wanted)]
         if not found:
             raise NotFound(f"there is no page named {name!r}; `bywhom wiki tree` lists them")
