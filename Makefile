@@ -11,7 +11,7 @@ demo: .venv/.installed
 
 test: .venv/.dev
 	$(BIN)/bywhom models download
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -30,6 +30,7 @@ bench: .venv/.dev bench/.peers/.installed
 	$(BIN)/python bench/wiki.py $(DATA)
 	$(BIN)/python bench/language_model.py $(DATA)
 	$(BIN)/python bench/server.py
+	$(BIN)/python bench/lab.py
 	BYWHOM_MODELS=off $(BIN)/python bench/sync.py
 
 .venv/.installed: pyproject.toml constraints.txt

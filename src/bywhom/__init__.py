@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         StoreTooNew,
     )
     from bywhom.evaluation import Evaluation, evaluate
+    from bywhom.lab import Lab
     from bywhom.memory import Memory, check
     from bywhom.opening import open
     from bywhom.records import (
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
         Transcript,
         Verdict,
     )
+    from bywhom.records.lab import Attempt, Branch, Grade, LabAgent, Run
     from bywhom.records.reports import (
         Consolidation,
         Edit,
@@ -70,8 +72,10 @@ __all__ = [
     "Agent",
     "Alias",
     "Answer",
+    "Attempt",
     "Audience",
     "Backfill",
+    "Branch",
     "Build",
     "BywhomError",
     "Caller",
@@ -96,11 +100,14 @@ __all__ = [
     "Finding",
     "Folder",
     "Gardening",
+    "Grade",
     "Group",
     "History",
     "Hit",
     "Import",
     "InvalidInput",
+    "Lab",
+    "LabAgent",
     "Lint",
     "Memory",
     "Message",
@@ -117,6 +124,7 @@ __all__ = [
     "Remote",
     "RemoteError",
     "Request",
+    "Run",
     "Setting",
     "Setup",
     "Skip",
@@ -150,7 +158,7 @@ if not TYPE_CHECKING:
 
             return version("bywhom")
         modules = "errors", "records", "records.reports", "records.wiki", "records.team", "opening", "memory"
-        return names_from(__name__, *modules, "evaluation")(name)
+        return names_from(__name__, *modules, "evaluation", "records.lab", "lab")(name)
 
     def __dir__() -> list[str]:
         return __all__

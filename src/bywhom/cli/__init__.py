@@ -3,33 +3,51 @@
 import io
 import os
 import sys
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from bywhom.cli import admin, agents, entities, recall, record, serving, take_in, tasks, team, upkeep, wiki
 from bywhom.cli.terminal import complain, show_notices
 from bywhom.errors import BywhomError, explain
 
+# For each section of the help, the modules that have its commands. One is imported only when it is needed.
 _GROUPS = {
-    "Take in": take_in.COMMANDS,
-    "Recall": recall.COMMANDS,
-    "Record": [*record.COMMANDS, agents.review, entities.entity, tasks.task],
-    "Wiki": wiki.COMMANDS,
-    "Agents": agents.COMMANDS,
-    "Team": [*team.COMMANDS, *serving.COMMANDS, admin.admin],
-    "Upkeep": upkeep.COMMANDS,
+    "Take in": {"take_in": "add backfill consolidate import"},
+    "Recall": {"recall": "ask search context history check show list"},
+    "Record": {
+        "record": "remember decide correct forget conflicts resolve share erase",
+        "agents": "review",
+        "entities": "entity",
+        "tasks": "task",
+    },
+    "Wiki": {"wiki": "wiki garden usage"},
+    "Agents": {"agents": "setup mcp writeback"},
+    "Team": {"team": "remote sync trust", "serving": "serve slack login", "admin": "admin"},
+    "Lab": {"lab": "lab"},
+    "Upkeep": {"upkeep": "status doctor rebuild export query config models eval demo"},
 }
+_HOMES = {name: module for group in _GROUPS.values() for module, names in group.items() for name in names.split()}
 
 
 class _Grouped(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_HOMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """For a name that is unknown it loads them all, so that the nearest can be suggested."""
+        for module in [_HOMES[cmd_name]] if cmd_name in _HOMES else _HOMES.values():
+            self.commands.update({one.name: one for one in import_module(f"{__name__}.{module}").COMMANDS})
+        return self.commands.get(cmd_name)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in _GROUPS.items():
+        for title, group in _GROUPS.items():
+            commands = filter(None, (self.get_command(ctx, name) for names in group.values() for name in names.split()))
             with formatter.section(title):
                 formatter.write_dl([(f"{c.name:11}", c.get_short_help_str(formatter.width - 17)) for c in commands])
 
 
-@click.group(cls=_Grouped, commands=[command for commands in _GROUPS.values() for command in commands])
+@click.group(cls=_Grouped)
 @click.option(
     "--store", metavar="DIR|URL", help="The store, or a team server. By default BYWHOM_STORE, or the nearest."
 )

@@ -85,7 +85,7 @@ def revoke(**given: Any) -> int:
 
 @command()
 @click.argument("person")
-@click.option("--agent", metavar="NAME", help="It is for this agent of theirs.")
+@click.option("--agent", metavar="NAME", help="It is for this agent of theirs, from `admin agent add`.")
 @click.option("--days", type=float, default=90, show_default=True, help="How long it lasts.")
 def create(**given: Any) -> int:
     """Make a token. It is shown only now."""
@@ -101,7 +101,7 @@ def revoke_token(id: str) -> int:
 
 @command("add")
 @click.argument("id")
-@click.option("--audience", default="team", show_default=True, metavar="NAME", help="What it reads and captures to.")
+@click.option("--audience", metavar="NAME", help="What it reads and captures to. At first, team.")
 def add_channel(**given: Any) -> int:
     """Let the bot work in a channel, given by its id. All its members can then read the audience, and team."""
     return emit(memory().admin.add_channel(**given), views.one)
@@ -151,3 +151,4 @@ admin = click.Group(
       bywhom admin token create Ana
     """,
 )
+COMMANDS = [admin]

@@ -90,4 +90,4 @@ review = group(
     ],
 )
 
-COMMANDS = [setup, mcp, writeback]
+COMMANDS = [setup, mcp, writeback, review]

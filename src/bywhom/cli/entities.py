@@ -94,3 +94,4 @@ entity = group(
     "Look after the things that claims are about.\n\nName one as Invoice, or with its kind as feature:Invoice.",
     [list_entities, show, describe, alias, unalias, rename, merge, unmerge, delete],
 )
+COMMANDS = [entity]

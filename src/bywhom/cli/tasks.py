@@ -60,3 +60,4 @@ def done(id: str, version: int | None) -> int:
 
 
 task = group("task", "Keep a small list of what is to be done.", [list_tasks, add, update, done])
+COMMANDS = [task]

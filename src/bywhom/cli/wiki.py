@@ -11,7 +11,7 @@ from bywhom.cli.common import command, emit, group, memory
 from bywhom.cli.terminal import complain
 from bywhom.errors import BywhomError
 
-_audience = click.option("--audience", default="team", show_default=True, metavar="NAME", help="Whose wiki.")
+_audience = click.option("--audience", metavar="NAME", help="Whose wiki. By default, the team's.")
 _estimate = click.option("--estimate", is_flag=True, help="Say what the language model would cost, and file nothing.")
 _quotes = click.option("--quotes", is_flag=True, help="File the sources' own words, even if a language model is set.")
 
@@ -34,7 +34,7 @@ def refile(estimate: bool, quotes: bool) -> int:
 
 @command()
 @_audience
-def tree(audience: str) -> int:
+def tree(audience: str | None) -> int:
     """List the folders and pages."""
     return emit(memory().wiki.tree(audience=audience), wiki_views.tree)
 
@@ -42,7 +42,7 @@ def tree(audience: str) -> int:
 @command()
 @click.argument("page")
 @_audience
-def show(page: str, audience: str) -> int:
+def show(page: str, audience: str | None) -> int:
     """Print a page, by its path or title."""
     return emit(memory().wiki.read(page, audience=audience), wiki_views.text)
 

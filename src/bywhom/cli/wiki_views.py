@@ -19,7 +19,7 @@ def built(done: Build) -> str:
     )
     lines = [
         *map(claim_views.conflict, done.conflicts[:5]),
-        f"{filed}; {counted(len(done.written), 'file')} changed in {clean(done.path)}",
+        f"{filed}; {counted(len(done.written), 'file')} changed" + f" in {clean(done.path)}" * bool(done.path),
     ]
     lines += [f"The check stopped {counted(len(done.refused), 'claim')}, which --json lists."] * bool(done.refused)
     lines += [coloured(f"{counted(len(done.failed), 'source')} left for the next build.", "yellow")] * bool(done.failed)

@@ -7,7 +7,7 @@ PRIVATE = "private"
 # The one audience of the store in the user's own folder.
 PERSONAL = "personal"
 
-SOURCE_KINDS = ("document", "conversation", "commit")
+SOURCE_KINDS = ("document", "conversation", "commit", "attempt")
 
 # The speakers in an agent's transcript. USER has only what a person typed.
 USER, ASSISTANT, TOOL = "user", "assistant", "tool"
@@ -31,7 +31,7 @@ class Source:
     date: str | None
     """The source's own date, as precise as it is known: 2026, 2026-03, 2026-03-02, or with a time."""
     kind: str
-    """`document`, `conversation` or `commit`; or, stored only to be cited, `code` or `excerpt`."""
+    """`document`, `conversation`, `commit` or `attempt`; or, stored only to be cited, `code` or `excerpt`."""
     author: str | None
     status: str | None
     """What a document says of itself, such as "Accepted" or "Superseded by ADR 15"."""

@@ -54,7 +54,7 @@ class Consolidator:
         """Gives how many of these sources had something new to read, and the claims."""
         store, claims, read = self.store, list[Claim](), 0
         reached = {} if again else store.index.checkpoints()
-        sources = [source for source in given if source.kind in SOURCE_KINDS]
+        sources = [source for source in given if source.kind in SOURCE_KINDS and source.kind != "attempt"]
         for done, source in enumerate(sorted(sources, key=lambda one: (one.date or "", one.added)), start=1):
             if (last := store.index.last_position(source)) > reached.get(source.id, -1):
                 claims += self._read(source, reached.get(source.id, -1) + 1, last)

@@ -76,6 +76,9 @@ def examine(statement: str, text: Text, quote: str | None, models: Models) -> Ex
     tried = [_tried(statement, text, *place, models) for place in places]
     verdict, citation = max(tried, key=lambda pair: (_RANK[pair[0].label], pair[0].score))
     _require_no_contradiction(verdict, text.title)
+    if text.source and text.source.kind == "attempt":
+        # Its words are an agent's own. Only its scores are evidence.
+        citation.label, citation.reasons = "unconfirmed", ["an attempt supports only what `bywhom lab finding` records"]
     return Exhibit(citation, text)
 
 

@@ -1,0 +1,238 @@
+"""`bywhom lab`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bywhom.cli import lab_views as views
+from bywhom.cli.common import command, emit, group, is_json, named_store, pairs, phrase, with_options
+from bywhom.errors import NotFound
+from bywhom.lab import Lab
+from bywhom.records.lab import Run
+
+_run = click.option("--run", metavar="ID", help="Which run. By default, the latest.")
+_attempt, _task = click.argument("attempt"), click.argument("task", default=".")
+_set = click.option("--set", "given", multiple=True, callback=pairs, metavar="KEY=VALUE", help="Override the task.")
+
+
+def _going(function: Any) -> Any:
+    bypass = click.option("--bypass-permissions", is_flag=True, help="Let the agents do anything without asking.")
+    wait = click.option("--wait", is_flag=True, help="Show each attempt until the run ends. Ctrl-C stops it.")
+    return with_options(function, (_set, bypass, wait))
+
+
+@command()
+@click.argument("folder")
+@click.option("--example", default="blank", show_default=True, metavar="NAME", help="blank, circles or speed.")
+def init(folder: str, example: str) -> int:
+    """Write a task, with a seed and a grader."""
+    return emit(Lab().init(folder, example=example), views.scaffolded)
+
+
+@command()
+@_task
+@_set
+def validate(task: str, given: dict[str, str]) -> int:
+    """Grade the seed, to see that the task works."""
+    grade = Lab(named_store()).validate(task, overrides=_values(given))
+    return emit(grade, views.validated, failed=bool(grade.failure))
+
+
+@command()
+@_task
+@click.option("--agent", "agents", multiple=True, metavar="RUNTIME", help="In place of the task's agents; repeatable.")
+@_going
+def start(task: str, agents: tuple[str, ...], given: dict[str, str], wait: bool, bypass_permissions: bool) -> int:
+    """Start a run in the background."""
+    lab, crew = Lab(named_store()), {"agents": [{"runtime": one} for one in agents]} if agents else {}
+    return _begun(lab, lab.start(task, overrides=crew | _values(given), bypass_permissions=bypass_permissions), wait)
+
+
+@command()
+@click.option("--instruction", metavar="TEXT", help="Tell every agent this.")
+@click.option("--from", "attempt", metavar="ATTEMPT", help="Set every agent's code to this attempt's.")
+@_going
+@_run
+def resume(run: str | None, given: dict[str, str], wait: bool, **how: Any) -> int:
+    """Go on with a run that has stopped."""
+    lab = Lab(named_store(), run)
+    return _begun(lab, lab.resume(overrides=_values(given), **how), wait)
+
+
+@command()
+@_run
+def stop(run: str | None) -> int:
+    """Stop a run, and all its processes."""
+    return emit(Lab(named_store(), run).stop(), views.status)
+
+
+@command()
+@_run
+def status(run: str | None) -> int:
+    """Show the best score, and how each agent is doing."""
+    return emit(Lab(named_store(), run).status(), views.status)
+
+
+@command()
+def runs() -> int:
+    """List the runs, the latest first."""
+    return emit(Lab(named_store()).runs(), views.runs)
+
+
+@command()
+@click.option("--agent", metavar="NAME", help="Only this agent's.")
+@click.option("--best", is_flag=True, help="The best first, and not the latest.")
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True, metavar="N", help="How many.")
+@_run
+def log(run: str | None, **only: Any) -> int:
+    """List attempts."""
+    return emit(Lab(named_store(), run).log(**only), views.log)
+
+
+@command()
+@_attempt
+@_run
+def show(attempt: str, run: str | None) -> int:
+    """Show an attempt: by its id, its number, best or seed."""
+    return emit(Lab(named_store(), run).show(attempt), views.attempt)
+
+
+@command()
+@_attempt
+@click.option("--against", metavar="ATTEMPT", help="By default, what it started from.")
+@_run
+def diff(attempt: str, against: str | None, run: str | None) -> int:
+    """Show what an attempt changed."""
+    return emit(Lab(named_store(), run).diff(attempt, against=against), views.diff)
+
+
+@command()
+@_attempt
+@click.option("--to", metavar="DIR", help="Outside a work tree: the new folder for it.")
+@_run
+def checkout(attempt: str, to: str | None, run: str | None) -> int:
+    """Put an attempt's code in this work tree, or in a folder."""
+    return emit(Lab(named_store(), run).checkout(attempt, to=to), views.checked_out)
+
+
+@command()
+def revert() -> int:
+    """Go back to what your last attempt started from."""
+    return emit(Lab(named_store()).revert(), views.checked_out)
+
+
+@command()
+@click.argument("attempt", default="best")
+@click.option("--branch", metavar="NAME", help="By default, lab/TASK-ID.")
+@_run
+def export(attempt: str, branch: str | None, run: str | None) -> int:
+    """Put an attempt, by default the best, on a new branch."""
+    return emit(Lab(named_store(), run).export(attempt, branch=branch), views.branch)
+
+
+@command()
+@click.argument("words", nargs=-1, required=True, metavar="INSTRUCTION")
+@click.option("--agent", metavar="NAME", help="Only this one.")
+@_run
+def steer(words: tuple[str, ...], agent: str | None, run: str | None) -> int:
+    """Tell the agents something, with their next results."""
+    return emit(Lab(named_store(), run).steer(phrase(words), agent=agent), lambda names: f"Told {', '.join(names)}.")
+
+
+@command("eval")
+@click.option("-m", "--message", required=True, metavar="TEXT", help="What you changed.")
+@click.option("--tuning", is_flag=True, help="A trial that does not count.")
+@click.option("--tests", multiple=True, metavar="FINDING", help="It tries this finding's change again; repeatable.")
+@click.option("--no-wait", is_flag=True, help="Only queue it.")
+def evaluate(no_wait: bool, **given: Any) -> int:
+    """Commit this work tree, and have it graded."""
+    return emit(Lab(named_store()).eval(wait=not no_wait, **given), views.attempt)
+
+
+@command()
+@click.argument("words", nargs=-1, required=True, metavar="STATEMENT")
+@click.option("--attempt", "attempts", multiple=True, metavar="ATTEMPT", help="One that made the change; repeatable.")
+@click.option("--against", metavar="ATTEMPT", help="Compare with this, and not with what each started from.")
+@click.option("--dead-end", is_flag=True, help="It is something that does not work.")
+@_run
+def finding(words: tuple[str, ...], run: str | None, **given: Any) -> int:
+    """Record what attempts show. It is held to their scores."""
+    return emit(Lab(named_store(), run).finding(phrase(words), **given), views.claim)
+
+
+@command()
+@_run
+def findings(run: str | None) -> int:
+    """List the task's findings, dead ends and research notes."""
+    return emit(Lab(named_store(), run).findings(), views.findings)
+
+
+@command()
+@click.argument("words", nargs=-1, required=True, metavar="STATEMENT")
+@click.option("--source", required=True, metavar="FILE|URL|ID", help="Where it is from. It is saved.")
+@click.option("--quote", metavar="TEXT", help="The words that show it.")
+@_run
+def note(words: tuple[str, ...], run: str | None, **given: Any) -> int:
+    """Record a fact from research. It is checked against its source."""
+    return emit(Lab(named_store(), run).note(phrase(words), **given), views.claim)
+
+
+@command("list")
+@_run
+def list_skills(run: str | None) -> int:
+    """List them."""
+    return emit(Lab(named_store(), run).skills(), views.skills)
+
+
+@command("show")
+@click.argument("name")
+@_run
+def show_skill(name: str, run: str | None) -> int:
+    """Print one."""
+    return emit(Lab(named_store(), run).skill(name), views.skill)
+
+
+@command()
+@click.argument("name")
+@click.argument("file")
+@_run
+def publish(name: str, file: str, run: str | None) -> int:
+    """Publish a text file as a skill, or as its next version."""
+    from bywhom.readers import decode
+
+    if file != "-" and not Path(file).is_file():
+        raise NotFound(f"{file}: there is no such file")
+    text = decode(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
+    return emit(Lab(named_store(), run).publish(name, text), lambda source: views.skills([source]))
+
+
+def _values(given: dict[str, str]) -> dict[str, Any]:
+    """Each is JSON, or else a string."""
+
+    def read(text: str) -> Any:
+        try:
+            return json.loads(text)
+        except ValueError:
+            return text
+
+    return {key: read(text) for key, text in given.items()}
+
+
+def _begun(lab: Lab, run: Run, wait: bool) -> int:
+    if not wait:
+        return emit(run, views.started)
+    try:
+        for attempt in lab.follow():
+            click.echo(views.row(attempt), err=is_json())
+    except KeyboardInterrupt:
+        lab.stop()
+    return emit(lab.status(), lambda ended: f"\n{views.status(ended)}")
+
+
+_FOR_PEOPLE = [status, init, validate, start, stop, resume, steer, runs, log, show, diff, export]
+_SKILLS = group("skill", "Methods that agents publish for each other.", [list_skills, show_skill, publish])
+_FOR_AGENTS = [evaluate, checkout, revert, finding, findings, note, _SKILLS]
+COMMANDS = [group("lab", "Have agents improve code against a grader.", [*_FOR_PEOPLE, *_FOR_AGENTS])]

@@ -1,0 +1,134 @@
+"""How runs and attempts look in a terminal. Agents read these too."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bywhom.cli.terminal import bold, clean, coloured, columns, counted, dim, line
+from bywhom.records.lab import ATTEMPT, IMPROVED, PENDING, SAME, SEED, Attempt, Branch, Grade, Run
+
+if TYPE_CHECKING:
+    from bywhom.records import Claim, Content, Source
+
+
+def scaffolded(folder: str) -> str:
+    return f"Wrote a task in {line(folder)}. There, run `bywhom lab validate`, then `bywhom lab start --wait`."
+
+
+def validated(grade: Grade) -> str:
+    head = (
+        coloured(f"The seed has no score: {grade.failure}.", "red")
+        if grade.failure
+        else f"The seed scores {_score(grade)}."
+    )
+    return "\n".join([head, *_details(grade)])
+
+
+def started(run: Run) -> str:
+    return (
+        f"{status(run)}\n\n{dim('`bywhom lab status` and `bywhom lab log` follow it, and `bywhom lab stop` stops it.')}"
+    )
+
+
+def status(run: Run) -> str:
+    best = f"{_score(run.best.grade)} (attempt {run.best.number}, {run.best.agent})" if run.best else "none"
+    apart = [f"{count} {name}" for name, count in run.counts.items() if count and name != ATTEMPT]
+    used = [
+        counted(run.counts[ATTEMPT], "attempt"),
+        *apart,
+        f"{run.minutes:.1f} minutes",
+        *[f"${run.cost:.2f}"] * bool(run.cost),
+    ]
+    agents = (
+        [one.name, one.state, str(one.island), str(one.attempts), line(one.problem or one.folder)] for one in run.agents
+    )
+    lines = [
+        f"{bold(run.id)} {'is going' if run.running else f'has ended: {run.ended}'}.",
+        f"Best {best}; the seed {_score(run.seed.grade)}.",
+        f"{', '.join(used)}.",
+    ]
+    return "\n".join(
+        [*lines, "", columns([["agent", "state", "island", "attempts", "work tree, or problem"], *agents])]
+    )
+
+
+def runs(listed: list[Run]) -> str:
+    rows = (
+        [one.id, _score((one.best or one.seed).grade), str(one.counts[ATTEMPT]), one.ended or "going"] for one in listed
+    )
+    return columns([["run", "best", "attempts", "state"], *rows]) if listed else "There is no run yet."
+
+
+def log(listed: list[Attempt]) -> str:
+    return "\n".join(map(row, listed)) or "There is no attempt yet."
+
+
+def row(one: Attempt) -> str:
+    state = one.status if one.counted_as == ATTEMPT else one.counted_as
+    shown = (
+        coloured(f"{state:12}", "green")
+        if state == IMPROVED
+        else f"{state:12}"
+        if state in (SAME, PENDING, SEED)
+        else dim(f"{state:12}")
+    )
+    return f"{one.number:4}  {dim(one.id[:8])}  {_score(one.grade):>10}  {shown}  {one.agent}  {line(one.message)[:70]}"
+
+
+def attempt(one: Attempt) -> str:
+    names = {"seed": "the seed", "agent": "its agent's best", "team": "the team's best"}
+    against = "; ".join(f"{state} against {names[name]}" for name, state in one.against.items())
+    lines = [row(one), *[f"{against.capitalize()}."] * bool(against), *(_details(one.grade) if one.grade else ())]
+    return "\n".join([*lines, *_notes(one)])
+
+
+def checked_out(one: Attempt) -> str:
+    return "\n".join([f"The code is now that of attempt {one.number}, which scored {_score(one.grade)}.", *_notes(one)])
+
+
+def diff(text: str) -> str:
+    colours = {"+": "green", "-": "red"}
+    lines = (coloured(one, colours[one[0]]) if one[:1] in colours else one for one in clean(text).split("\n"))
+    return "\n".join(lines) or "There is no difference."
+
+
+def branch(made: Branch) -> str:
+    warning = [coloured(f"Take care: {made.warning}.", "yellow")] * bool(made.warning)
+    return "\n".join([f"Attempt {made.attempt.number} is on the branch {line(made.name)}.", *warning])
+
+
+def claim(one: Claim) -> str:
+    from bywhom.recall.briefs import brief
+
+    return clean(brief(one).replace("- ", f"- {one.kind}: ", 1).rpartition("\n  About: ")[0])
+
+
+def findings(listed: list[Claim]) -> str:
+    from bywhom.language.framing import framed
+
+    return framed("\n".join(map(claim, listed))) if listed else "Nothing has been found yet."
+
+
+def skills(listed: list[Source]) -> str:
+    rows = ([one.origin.rpartition("/")[2], one.author or "", one.added[:10], line(one.title)] for one in listed)
+    return columns([["skill", "by", "date", "title"], *rows]) if listed else "No skill has been published yet."
+
+
+def skill(content: Content) -> str:
+    from bywhom.language.framing import framed
+
+    return clean(framed(content.text))
+
+
+def _score(grade: Grade | None) -> str:
+    return "-" if not grade or grade.score is None else f"{grade.score:.7g}"
+
+
+def _details(grade: Grade) -> list[str]:
+    figures = [f"{name} {value:.7g}" for name, value in grade.scores.items()]
+    figures += [f"standard error {noise:.2g}" for name, noise in grade.noise.items() if name == "score"]
+    return [clean(part) for part in (", ".join(figures), grade.feedback.strip(), grade.log.strip()) if part]
+
+
+def _notes(one: Attempt) -> list[str]:
+    return [f"\n{bold('Note:')} {clean(note)}" for note in dict.fromkeys(one.notes)]

@@ -1,0 +1,200 @@
+"""Coding agents improve a repository against a grader, and what they claim to have learned is held to the scores."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from bywhom.errors import InvalidInput, NotAllowed
+from bywhom.places import find_store
+from bywhom.records.lab import PENDING, Attempt, Branch, Grade, Run
+
+if TYPE_CHECKING:
+    from bywhom.lab.site import Site
+    from bywhom.records import Claim, Content, Source
+
+__all__ = ["Lab"]
+
+_T = TypeVar("_T")
+_Place = str | os.PathLike[str]
+_Overrides = Mapping[str, Any] | None
+
+
+class Lab:
+    """A store's runs. Calls are about the named `run`, or else the latest; in an agent's work tree, about its own."""
+
+    def __init__(self, store: _Place | None = None, run: str | None = None) -> None:
+        if os.name != "posix":
+            raise InvalidInput("the lab needs Linux or macOS; on Windows, use WSL")
+        from bywhom.lab.mailbox import find_mailbox
+
+        self._mailbox, self._named, self._run = find_mailbox(), store, run
+
+    def init(self, folder: _Place, *, example: str = "blank") -> str:
+        """Writes a task, with its seed and grader."""
+        from bywhom.lab.starting import scaffold
+
+        return str(scaffold(Path(folder).expanduser(), example))
+
+    def validate(self, task: _Place = ".", *, overrides: _Overrides = None) -> Grade:
+        """Grades the seed, and keeps nothing."""
+        from bywhom.lab.starting import validate
+
+        return validate(self._store(), Path(task).expanduser(), overrides or {})
+
+    def start(self, task: _Place = ".", *, overrides: _Overrides = None, bypass_permissions: bool = False) -> Run:
+        """It goes on in the background."""
+        from bywhom.lab.starting import start
+
+        with closing(start(self._store(), Path(task).expanduser(), overrides or {}, bypass_permissions)) as site:
+            self._run = site.folder.name
+            return site.status()
+
+    def resume(
+        self,
+        *,
+        instruction: str | None = None,
+        attempt: str | None = None,
+        overrides: _Overrides = None,
+        bypass_permissions: bool = False,
+    ) -> Run:
+        """With an `attempt`, every agent goes on from its code."""
+        from bywhom.lab.starting import resume
+
+        with self._site() as site:
+            resume(site, overrides or {}, instruction, attempt, bypass_permissions)
+            return site.status()
+
+    def stop(self) -> Run:
+        from bywhom.lab.starting import stop
+
+        with self._site() as site:
+            stop(site)
+            return site.status()
+
+    def follow(self) -> Iterator[Attempt]:
+        """Each attempt as it is graded, until the run ends."""
+        told, running = {one.id for one in self.log(limit=1000) if one.status != PENDING}, True
+        while running:
+            time.sleep(0.2)
+            running = self.status().running
+            for one in reversed(self.log(limit=200)):
+                if one.status != PENDING and one.id not in told:
+                    told.add(one.id)
+                    yield one
+
+    def runs(self) -> list[Run]:
+        """The latest first."""
+        from bywhom.lab.site import statuses
+
+        return statuses(self._store())
+
+    def status(self) -> Run:
+        return self._ask(Run, "status")
+
+    def log(self, *, agent: str | None = None, best: bool = False, limit: int = 20) -> list[Attempt]:
+        """The latest first, or the best."""
+        return self._ask(list[Attempt], "log", agent=agent, best=best, limit=limit)
+
+    def show(self, attempt: str) -> Attempt:
+        """An attempt is named by the start of its id, its number, `seed` or `best`."""
+        return self._ask(Attempt, "show", attempt=str(attempt))
+
+    def diff(self, attempt: str, *, against: str | None = None) -> str:
+        """By default, against what it started from."""
+        return self._ask(str, "diff", attempt=str(attempt), other=against)
+
+    def checkout(self, attempt: str, *, to: _Place | None = None) -> Attempt:
+        """Puts its code in this agent's work tree, or in a new folder."""
+        return self._ask(Attempt, "checkout", attempt=str(attempt), to=to and str(Path(to).expanduser().absolute()))
+
+    def revert(self) -> Attempt:
+        """Puts this agent's work tree back to what its last attempt started from."""
+        return self._ask(Attempt, "revert")
+
+    def export(self, attempt: str = "best", *, branch: str | None = None) -> Branch:
+        """As one commit on a new branch of the seed's repository."""
+        return self._ask(Branch, "export", attempt=str(attempt), branch=branch)
+
+    def steer(self, instruction: str, *, agent: str | None = None) -> list[str]:
+        """Each agent hears it with its next result. It gives their names."""
+        return self._ask(list[str], "steer", instruction=instruction, agent=agent)
+
+    def eval(self, message: str, *, tuning: bool = False, tests: Sequence[str] = (), wait: bool = True) -> Attempt:
+        """Commits this agent's work tree, and has it graded."""
+        if not self._mailbox:
+            raise InvalidInput("run this in an agent's work tree; `bywhom lab status` names them")
+        return self._ask(Attempt, "eval", message=message, tuning=tuning, tests=_listed(tests), wait=wait)
+
+    def finding(
+        self, statement: str, attempts: Sequence[str], *, against: str | None = None, dead_end: bool = False
+    ) -> Claim:
+        """It raises `ClaimRefused` if the scores say otherwise."""
+        from bywhom.records import Claim
+
+        given = {"statement": statement, "attempts": _listed(attempts), "against": against, "dead_end": dead_end}
+        return self._ask(Claim, "finding", **given)
+
+    def findings(self) -> list[Claim]:
+        """With the dead ends and research notes, from every run of the task."""
+        from bywhom.records import Claim
+
+        return self._ask(list[Claim], "findings")
+
+    def note(self, statement: str, source: _Place, *, quote: str | None = None) -> Claim:
+        """A research note. Its source is a file, a URL, or the id of one that is stored."""
+        from bywhom.records import Claim
+
+        place = str(Path(source).absolute() if os.path.lexists(source) else source)
+        return self._ask(Claim, "note", statement=statement, source=place, quote=quote)
+
+    def publish(self, name: str, text: str) -> Source:
+        """A skill, or its next version."""
+        from bywhom.records import Source
+
+        return self._ask(Source, "publish", name=name, text=text)
+
+    def skills(self) -> list[Source]:
+        from bywhom.records import Source
+
+        return self._ask(list[Source], "skills")
+
+    def skill(self, name: str) -> Content:
+        from bywhom.records import Content
+
+        return self._ask(Content, "skill", name=name)
+
+    def _store(self) -> Path:
+        if "BYWHOM_LAB_AGENT" in os.environ:
+            raise NotAllowed("that is for the person who runs the lab; an agent works in its own work tree")
+        return Path(os.fsdecode((self._mailbox / "store").read_bytes())) if self._mailbox else find_store(self._named)
+
+    def _site(self) -> closing[Site]:
+        from bywhom.lab.site import site_named
+
+        return closing(
+            site_named(self._store(), self._run or (self._mailbox.parents[2].name if self._mailbox else None))
+        )
+
+    def _ask(self, shape: type[_T], name: str, /, **given: Any) -> _T:
+        """A person in a work tree acts as its agent, for as long as its run is going."""
+        from bywhom.lab import mailbox
+
+        as_agent = self._mailbox and name not in ("export", "steer") and mailbox.is_held(self._mailbox / mailbox.ALIVE)
+        if self._mailbox and (as_agent or name == "eval"):
+            import msgspec
+
+            return msgspec.convert(mailbox.ask(self._mailbox, name, given), shape)
+        from bywhom.lab.desk import Desk
+
+        with self._site() as site, closing(Desk(site)) as desk:
+            result: _T = getattr(desk, name)(**given)
+            return result
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))

@@ -1,0 +1,2 @@
+def answer() -> float:
+    return 0

@@ -1,0 +1,208 @@
+"""A run's manager: one process that answers its agents, has their attempts graded, and stops at a limit."""
+
+import json
+import logging
+import os
+import re
+import signal
+import sys
+import threading
+import time
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import ExitStack, nullcontext, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from bywhom.errors import BywhomError, InvalidInput, NotAllowed
+from bywhom.lab import mailbox, processes, referee
+from bywhom.lab.crew import Hand
+from bywhom.lab.desk import FOR_AGENTS, Desk
+from bywhom.lab.grading import Executor, Job, Local
+from bywhom.lab.notebook import Notebook
+from bywhom.lab.site import Site
+from bywhom.lab.starting import STOP
+from bywhom.records.lab import ATTEMPT, GRADER_ERROR, PENDING, Attempt, Grade
+
+log = logging.getLogger("bywhom")
+
+_TENDING_SECONDS, _SAVING_SECONDS, _LINGERING_SECONDS = 0.1, 2, 1
+_LARGEST_REQUEST, _MOST_PENDING = 4_000_000, 8
+_REQUEST = re.compile(rf"([0-9a-f]{{24}})\{mailbox.REQUEST}")
+
+
+class _Stopped(Exception):
+    """The attempt stays pending."""
+
+
+class Manager:
+    def __init__(self, site: Site, executor: Executor) -> None:
+        self._site, self._book, self._executor, self._notebook = site, site.logbook, executor, Notebook(site)
+        self._desks = {one.name: Desk(site, one.name, self._notebook) for one in site.logbook.agents()}
+        self._turns = {name: threading.Lock() for name in self._desks}
+        self._graders, self._scribe = ThreadPoolExecutor(site.task.graders), ThreadPoolExecutor(1)
+        self._clerks = ThreadPoolExecutor((_MOST_PENDING + 2) * len(self._desks))
+        self._open, self._grading = dict[tuple[str, str], Future[None]](), dict[str, Future[Attempt]]()
+        self._admitting, self._ended = threading.Lock(), threading.Event()
+
+    def run(self) -> None:
+        site, book = self._site, self._book
+        with ExitStack() as held:
+            held.enter_context(mailbox.hold(site.lock))
+            book.note_fact("grader errors", 0)
+            for attempt in book.pending():
+                self._queue(attempt)
+            self._scribe.submit(self._record)
+            hands = {
+                name: Hand(site, name, member, n * site.task.stagger, desk.findings)
+                for n, ((name, desk), member) in enumerate(zip(self._desks.items(), site.task.members, strict=True))
+            }
+            for name in self._desks:
+                self._box(name).mkdir(exist_ok=True)
+                held.enter_context(mailbox.hold(self._box(name) / mailbox.ALIVE))
+            reason = f"its manager failed; see {site.log('manager')}"
+            try:
+                reason = self._loop(hands)
+            finally:
+                self._end(hands, reason)
+
+    def grade(self, job: Job) -> Grade | None:
+        """A grader that the run's own end cut off has no result."""
+        grade = None if self._ended.is_set() else self._executor.grade(job)
+        if self._ended.is_set():
+            raise _Stopped
+        return grade
+
+    def _loop(self, hands: dict[str, Hand]) -> str:
+        site, book = self._site, self._book
+        began = time.monotonic() - (saved := book.fact("seconds", 0))
+        tended, reached = 0.0, float("inf")
+        while not self._ended.wait(mailbox.POLL_SECONDS):
+            self._collect(hands)
+            if (clock := time.monotonic()) - tended < _TENDING_SECONDS:
+                continue
+            tended = clock
+            if clock - began - saved > min(_SAVING_SECONDS, 6 * (site.task.limits.minutes or 1)):
+                self._pass_time(saved, saved := clock - began)
+            if (site.folder / STOP).exists():
+                break
+            if reason := referee.limit_reached(site) or referee.fault(site):
+                # What was queued in time is still graded, and its agent hears of it.
+                reached = clock if book.pending() else min(reached, clock)
+                if clock - reached > _LINGERING_SECONDS or not (self._open or book.pending()):
+                    return reason
+            else:
+                for hand in hands.values():
+                    hand.tend()
+        return "it was stopped"
+
+    def stop(self, *signalled: object) -> None:
+        self._ended.set()
+
+    def _pass_time(self, before: float, now: float) -> None:
+        with self._book.transaction():
+            self._book.note_fact("seconds", now)
+            for one in self._site.task.heartbeats:
+                if one.minutes and now // (60 * one.minutes) > before // (60 * one.minutes):
+                    referee.beat(self._site, one, list(self._desks))
+
+    def _end(self, hands: dict[str, Hand], reason: str) -> None:
+        self._ended.set()
+        # The second time is for a grader that was just being started.
+        for _ in range(2):
+            processes.end_marked(self._site.mark)
+            self._graders.shutdown(wait=False, cancel_futures=True)
+        for hand in hands.values():
+            hand.dismiss()
+        for pool in (self._graders, self._clerks, self._scribe):
+            pool.shutdown()
+        self._record()
+        self._book.note_fact("ended", reason)
+        self._notebook.close()
+
+    def _box(self, agent: str) -> Path:
+        return self._site.tree(agent) / mailbox.FOLDER
+
+    def _collect(self, hands: dict[str, Hand]) -> None:
+        self._open = {key: served for key, served in self._open.items() if not served.done()}
+        for agent in self._desks:
+            with suppress(OSError):
+                for found in filter(None, map(_REQUEST.fullmatch, os.listdir(self._box(agent)))):  # noqa: PTH208
+                    hands[agent].stir()
+                    if (agent, found[1]) not in self._open:
+                        self._open[agent, found[1]] = self._clerks.submit(self._serve, agent, found[1])
+
+    def _serve(self, agent: str, id: str) -> None:
+        request = self._box(agent) / f"{id}{mailbox.REQUEST}"
+        try:
+            with request.open("rb") as file:
+                asked = json.loads(file.read(_LARGEST_REQUEST))
+            reply = {"result": self._answer(agent, id, asked["name"], asked["given"])}
+        except (_Stopped, CancelledError):
+            return
+        except BywhomError as error:
+            kind = InvalidInput if isinstance(error, InvalidInput) else type(error)
+            reply = {"error": kind.__name__, "message": str(error)}
+        except Exception:
+            log.exception("A request of %s failed.", agent)
+            reply = {"error": "InvalidInput", "message": "the request could not be served; see the manager's log"}
+        mailbox.post(request.with_suffix(mailbox.REPLY), msgspec.json.encode(reply))
+        request.unlink(missing_ok=True)
+
+    def _answer(self, agent: str, id: str, name: str, given: dict[str, Any]) -> object:
+        desk = self._desks[agent]
+        if name in FOR_AGENTS:
+            with self._turns[agent]:
+                return getattr(desk, name)(**given)
+        if name != "eval":
+            raise NotAllowed(f"{name} is for the person who runs the lab, outside the agents' work trees")
+        # With a limit on attempts, they are admitted one at a time, so that it is exact.
+        with self._admitting if self._site.task.limits.attempts else nullcontext(), self._turns[agent]:
+            if not self._book.with_id(id):
+                self._require_room(agent, given["tuning"])
+            attempt = desk.submit(id, given["message"], given["tuning"], given["tests"])
+            graded = (self._grading.get(id) or self._queue(attempt)) if attempt.status == PENDING else None
+        if graded and given["wait"]:
+            attempt = graded.result()
+        return replace(desk.shown(attempt), notes=self._book.take_notes(agent))
+
+    def _require_room(self, agent: str, tuning: bool) -> None:
+        with self._book.transaction():
+            pending, made = self._book.pending(), self._book.fact("attempts", 0)
+        most = self._site.task.limits.attempts
+        is_full = most and not tuning and made + sum(one.counted_as == ATTEMPT for one in pending) >= most
+        if is_full or referee.limit_reached(self._site):
+            raise NotAllowed("the run has reached its limit, and takes no more attempts")
+        if sum(one.agent == agent for one in pending) >= _MOST_PENDING:
+            raise NotAllowed(
+                f"{_MOST_PENDING} of your attempts are waiting; `bywhom lab log` shows when they are graded"
+            )
+
+    def _queue(self, attempt: Attempt) -> Future[Attempt]:
+        return self._grading.setdefault(attempt.id, self._graders.submit(self._grade, attempt))
+
+    def _grade(self, attempt: Attempt) -> Attempt:
+        if (known := self._book.with_id(attempt.id)) and known.status != PENDING:
+            return known
+        try:
+            grade = self._site.grade(attempt.commit, attempt.counted_as != ATTEMPT, self)
+        except (BywhomError, OSError) as error:
+            grade = Grade(None, f"It could not be graded: {error}.", GRADER_ERROR)
+        settled = referee.settle(self._site, attempt, grade)
+        self._grading.pop(attempt.id, None)
+        self._scribe.submit(self._record)
+        return settled
+
+    def _record(self) -> None:
+        try:
+            self._notebook.catch_up()
+        except Exception:
+            log.exception("Attempts could not be recorded in the memory yet.")
+
+
+if __name__ == "__main__":
+    manager = Manager(Site.at(Path(sys.argv[1])), Local())
+    signal.signal(signal.SIGTERM, manager.stop)
+    manager.run()

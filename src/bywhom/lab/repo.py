@@ -1,0 +1,115 @@
+"""A run's own git repository. It starts from a copy of the seed, so no history can give a private file away."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from bywhom.errors import InvalidInput, StoreError
+from bywhom.lab import mailbox
+from bywhom.places import STORE_NAME, work_tree
+
+# An agent can write in its work tree, so git must run nothing that it finds there.
+_PLAIN = "core.hooksPath=/dev/null core.fsmonitor=false commit.gpgsign=false gc.auto=0 maintenance.auto=false"
+_OWN = f"{_PLAIN} core.autocrlf=false core.quotepath=false color.ui=never user.name=lab user.email=lab@example.invalid"
+_NEVER_KEPT = f"/{mailbox.FOLDER}/\n{STORE_NAME}/\n__pycache__/\n"
+
+
+def run_git(folder: Path, *arguments: str, given: bytes = b"", own: bool = True, **variables: Any) -> str:
+    env = {name: value for name, value in os.environ.items() if not own or not name.startswith("GIT_")} | variables
+    settings = [word for pair in (_OWN if own else _PLAIN).split() for word in ("-c", pair)]
+    try:
+        done = subprocess.run(["git", *settings, *arguments], cwd=folder, env=env, input=given, capture_output=True)
+    except OSError as error:
+        raise StoreError(f"git cannot be run in {folder}: {error.strerror}") from error
+    if done.returncode:
+        raise StoreError(f"git {arguments[0]} failed: {' '.join(done.stderr.decode(errors='replace').split())[:300]}")
+    return os.fsdecode(done.stdout).rstrip("\n")
+
+
+class Repo:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def create(self, seed: Path, hidden: Sequence[Path]) -> str:
+        """It takes the files that git would, committed or not, and gives their commit."""
+        run_git(self.folder.parent, "init", "-q", "--bare", "--template=", str(self.folder))
+        (self.folder / "info").mkdir()
+        (self.folder / "info" / "exclude").write_text(_NEVER_KEPT, encoding="ascii")
+        place: dict[str, Any] = {"GIT_DIR": str(self.folder), "GIT_WORK_TREE": str(seed)}
+        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        names = (work_tree(seed) and run_git(seed, *listing)) or run_git(seed, *listing, **place)
+        kept = [
+            name
+            for name in names.split("\0")
+            if ((seed / name).is_symlink() or (seed / name).is_file())
+            and not any(map((seed / name).resolve().is_relative_to, hidden))
+            and "__pycache__" not in name
+        ]
+        run_git(seed, "update-index", "--add", "-z", "--stdin", given=os.fsencode("\0".join([*kept, ""])), **place)
+        return self.keep("seed", self._git("commit-tree", "-m", "The seed", self._git("write-tree")))
+
+    def add_tree(self, tree: Path, commit: str) -> None:
+        self._git("worktree", "add", "-q", "-b", tree.name, str(tree), commit)
+
+    def commit(self, tree: Path, message: str) -> str:
+        self._in(tree, "add", "-A")
+        # A message may be longer than a command line, or start with a dash.
+        self._in(tree, "commit", "-q", "--allow-empty", "-F", "-", given=message.encode())
+        return self._in(tree, "rev-parse", "HEAD")
+
+    def keep(self, id: str, commit: str) -> str:
+        self._git("update-ref", f"refs/attempts/{id}", commit)
+        return commit
+
+    def reset(self, tree: Path, commit: str) -> str | None:
+        """Gives a commit of any changes that were not evaluated, so that they are not lost."""
+        saved = self.commit(tree, "Not evaluated") if self._in(tree, "status", "--porcelain") else None
+        self._in(tree, "reset", "-q", "--hard", commit)
+        return saved and self.keep(f"saved-{saved[:8]}", saved)
+
+    def unlock(self) -> None:
+        """After a kill, once nothing of the run is left running."""
+        for path in (path for name in ("worktrees", "refs") for path in (self.folder / name).rglob("*.lock")):
+            path.unlink()
+
+    def extract(self, commit: str, folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            place: dict[str, Any] = {"GIT_DIR": str(self.folder), "GIT_WORK_TREE": str(folder)}
+            run_git(folder, "read-tree", "-u", "--reset", commit, GIT_INDEX_FILE=f"{scratch}/index", **place)
+
+    def diff(self, old: str, new: str) -> str:
+        return self._git("diff", "--no-ext-diff", "--no-textconv", old, new).encode(errors="replace").decode()
+
+    def export(self, first: str, commit: str, seed: Path, base: str, branch: str, message: str) -> str:
+        """As one commit on a new branch of the seed's repository. Its work tree and index are not touched."""
+        if not base or not (top := work_tree(seed)):
+            raise InvalidInput(
+                f"{seed} was in no git repository with a commit; `bywhom lab checkout ID --to DIR` copies it"
+            )
+        if branch.startswith("-") or run_git(top, "for-each-ref", f"refs/heads/{branch}"):
+            raise InvalidInput(f"there is already a branch {branch}, or it cannot be named so; give another")
+        run_git(top, "fetch", "-q", "--no-tags", "--no-write-fetch-head", str(self.folder), commit, own=False)
+        prefix = f"{seed.relative_to(top).as_posix()}/".removeprefix("./")
+        gone = (
+            f"0 {'0' * len(base)}\t{one}"
+            for one in self._git("ls-tree", "-rz", "--name-only", first).split("\0")
+            if one
+        )
+        entries = [*gone, *filter(None, self._git("ls-tree", "-rz", commit).split("\0"))]
+        listed = os.fsencode("".join(entry.replace("\t", f"\t{prefix}", 1) + "\0" for entry in entries))
+        with tempfile.TemporaryDirectory() as scratch:
+            for arguments in (("read-tree", base), ("update-index", "-z", "--index-info"), ("write-tree",)):
+                tree = run_git(top, *arguments, given=listed, own=False, GIT_INDEX_FILE=f"{scratch}/index")
+        made = run_git(top, "commit-tree", "-p", base, tree, given=message.encode(), own=False)
+        run_git(top, "branch", branch, made, own=False)
+        return made
+
+    def _git(self, *arguments: str) -> str:
+        return run_git(self.folder, *arguments, GIT_DIR=str(self.folder))
+
+    def _in(self, tree: Path, *arguments: str, given: bytes = b"") -> str:
+        own = self.folder / "worktrees" / tree.name
+        return run_git(tree, *arguments, given=given, GIT_DIR=str(own), GIT_WORK_TREE=str(tree))

@@ -1,0 +1,30 @@
+"""Whether one score differs from another by more than noise."""
+
+import math
+
+from bywhom.lab.grading import SCORE
+from bywhom.records.lab import IMPROVED, REGRESSED, SAME, Grade
+
+# In standard errors of the difference. They come from few repeats, and the best of many attempts is partly luck.
+_BEYOND_NOISE = 3
+# As a share of the score: less than this is rounding.
+_ROUNDING = 1e-9
+
+
+def value(grade: Grade, name: str = SCORE) -> float | None:
+    return grade.score if name == SCORE else grade.scores.get(name)
+
+
+def movement(new: Grade, old: Grade, least: float, name: str = SCORE) -> int:
+    """1 if it rose, -1 if it fell, and 0 if it is within the noise, or within the `least` that counts."""
+    after, before = value(new, name) or 0, value(old, name) or 0
+    noise = _BEYOND_NOISE * math.hypot(new.noise.get(name, 0), old.noise.get(name, 0))
+    is_beyond = abs(after - before) > max(noise, least * (name == SCORE), _ROUNDING * abs(before))
+    return (1 if after > before else -1) * is_beyond
+
+
+def compared(new: Grade, old: Grade | None, maximize: bool, least: float) -> str:
+    """Any score improves on none."""
+    if not old or old.score is None:
+        return IMPROVED
+    return (SAME, IMPROVED, REGRESSED)[movement(new, old, least) * (1 if maximize else -1)]

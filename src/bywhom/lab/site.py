@@ -1,0 +1,130 @@
+"""One run on the disk: its plan, its repository, its logbook and its work trees."""
+
+import hashlib
+import shutil
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from bywhom.errors import NotFound, StoreTooNew
+from bywhom.lab.grading import Executor, Job, combined
+from bywhom.lab.logbook import Logbook
+from bywhom.lab.mailbox import is_held
+from bywhom.lab.repo import Repo
+from bywhom.lab.task import Task
+from bywhom.ledger.disk import write_whole
+from bywhom.places import home
+from bywhom.records.lab import ATTEMPT, CRASHED, GRADER_ERROR, PENDING, SEED, TUNING, Grade, Run
+
+_PLAN, _VERSION = "plan.json", 1
+
+
+class Plan(msgspec.Struct):
+    """What a run was started with."""
+
+    task: Task
+    origin: str
+    """The task's own folder."""
+    store: str
+    base: str
+    """The commit that the seed's repository was at, if it is in one."""
+    fingerprint: str
+    started: str
+    bypass: bool
+    version: int = _VERSION
+
+
+def runs_of(store: Path) -> Path:
+    """Outside the project, so that no agent's tools take its files for their own."""
+    return home().absolute() / "lab" / hashlib.sha256(bytes(store.resolve())).hexdigest()[:12]
+
+
+def sites(store: Path) -> list[Path]:
+    """The latest first."""
+    return sorted((path.parent for path in runs_of(store).glob(f"*/{_PLAN}")), reverse=True)
+
+
+def site_named(store: Path, name: str | None) -> "Site":
+    """By the start of its id, or by its task. With no name, the latest."""
+    for folder in sites(store):
+        if not name or folder.name.startswith(name) or folder.name.endswith(f"-{name}"):
+            return Site.at(folder)
+    raise NotFound(
+        f"there is no run named {name!r}; `bywhom lab runs` lists them"
+        if name
+        else "there is no run here; `bywhom lab start` starts one"
+    )
+
+
+class Site:
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        self.folder, self.plan, self.task, self.store = folder, plan, plan.task, Path(plan.store)
+        self.maximize, self.private, self.lock = plan.task.direction == "maximize", folder / "private", folder / "lock"
+        self.repo, self.logbook = Repo(folder / "repo.git"), Logbook(folder / "logbook.db", self.maximize)
+        self.mark = f"{hashlib.sha256(bytes(folder)).hexdigest()[:24]}/"
+
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        content = (folder / _PLAN).read_bytes()
+        if msgspec.json.decode(content)["version"] > _VERSION:
+            raise StoreTooNew(f"{folder} was made by a later bywhom; upgrade this one")
+        return cls(folder, msgspec.json.decode(content, type=Plan))
+
+    def close(self) -> None:
+        self.logbook.close()
+
+    def save(self) -> None:
+        """A run exists once this is done."""
+        write_whole(self.folder / _PLAN, msgspec.json.encode(self.plan))
+
+    def tree(self, agent: str) -> Path:
+        return self.folder / "agents" / agent
+
+    def log(self, name: str) -> Path:
+        return self.folder / "logs" / f"{name}.log"
+
+    def grade(self, commit: str, tuning: bool, executor: Executor) -> Grade:
+        """Each repeat has a clean checkout. A grader that is lost is tried once more."""
+        grades, lost = list[Grade](), 0
+        while len(grades) < (1 if tuning else self.task.repeats) and not any(one.failure for one in grades):
+            (self.folder / "grading").mkdir(exist_ok=True)
+            checkout = Path(tempfile.mkdtemp(dir=self.folder / "grading"))
+            try:
+                self.repo.extract(commit, checkout)
+                grade = executor.grade(Job(self.task, checkout, self.private, self.store, tuning, f"{self.mark}grader"))
+            finally:
+                shutil.rmtree(checkout, ignore_errors=True)
+            if grade or (lost := lost + 1) > 1:
+                grades.append(grade or Grade(None, "The grader was killed twice, as for lack of memory.", CRASHED))
+        return combined(grades)
+
+    def status(self) -> Run:
+        book, running = self.logbook, is_held(self.lock)
+        agents, counts = book.agents(), dict.fromkeys((ATTEMPT, TUNING, GRADER_ERROR, PENDING), 0) | book.counts()
+        for agent in (one for one in agents if not running and one.state != "broken"):
+            agent.state = "stopped"
+        return Run(
+            id=self.folder.name,
+            task=self.task.name,
+            folder=str(self.folder),
+            started=self.plan.started,
+            running=running,
+            ended=None if running else book.fact("ended") or "its manager was killed",
+            counts=counts,
+            cost=round(sum(one.cost for one in agents), 4),
+            minutes=round(book.fact("seconds", 0) / 60, 2),
+            seed=book.named(SEED),
+            best=book.best(),
+            agents=agents,
+        )
+
+
+def statuses(store: Path) -> list[Run]:
+    found = []
+    for folder in sites(store):
+        with closing(Site.at(folder)) as site:
+            found.append(site.status())
+    return found

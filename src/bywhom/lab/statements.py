@@ -1,0 +1,107 @@
+"""What a finding says of the scores, read by rule."""
+
+import re
+from typing import NamedTuple
+
+from bywhom.language.stems import stems
+
+BETTER, WORSE, UNMOVED, FAILED, UP, DOWN = "better", "worse", "unmoved", "failed", "up", "down"
+NO_BETTER = frozenset((WORSE, UNMOVED, FAILED))
+
+_NOT = r"(?:\w+n['’]t|not|no|never|cannot|fail(?:s|ed)? to)(?: \w+){0,3}? "
+# A comparative that is said of the result, and not of the change: "makes it faster", but not "a faster sort".
+_SAID = r"(?= *(?:$|[.,;:(]|than\b|by\b|on\b|for\b|when\b|in\b|at\b|and\b|but\b|with\b|from\b|scores?\b|results?\b))"
+# Each with the outcomes that fit it, and whether it speaks of speed. The first that matches takes its words.
+_CUES = [
+    (rf"{_NOT}(?:faster|quicker|speed\w*(?: \w+)? up|speed-?up)", NO_BETTER, True),
+    (rf"{_NOT}(?:slower|slow\w*(?: \w+)?(?: down)?)", {BETTER, UNMOVED}, True),
+    (rf"{_NOT}(?:work|help|improve\w*|pay off|better|gain|beat|worth\w*)|useless|(?:a )?dead end", NO_BETTER, False),
+    (rf"{_NOT}(?:hurt|worse)", {BETTER, UNMOVED}, False),
+    (
+        rf"{_NOT}(?:difference|effect|change|matter|affect)|changes nothing|(?:the same|unchanged){_SAID}",
+        {UNMOVED},
+        False,
+    ),
+    (r"crash(?:es|ed)|time[sd] out|breaks|broke", {FAILED}, False),
+    (rf"(?:faster|quicker){_SAID}|as fast|(?:speeds|sped)(?: \w+){{0,2}}? up|speed-?up", {BETTER}, True),
+    (rf"slower{_SAID}|as slow|slow(?:s|ed)(?: \w+){{0,2}}? down|slow(?:s|ed)|slowdown", {WORSE}, True),
+    (rf"improve[sd]?|help(?:s|ed)?|work(?:s|ed){_SAID}|beats|outperforms|pays off|better{_SAID}", {BETTER}, False),
+    (rf"hurts?|regress(?:es|ed)|worsen(?:s|ed)|degrade[sd]|worse{_SAID}", {WORSE}, False),
+    (rf"raise[sd]|increase[sd]|lift(?:s|ed)|boost(?:s|ed)|higher{_SAID}", {UP}, False),
+    (rf"lower(?:s|ed)|reduce[sd]|cuts|decrease[sd]|drop(?:s|ped)|lower{_SAID}", {DOWN}, False),
+]
+_FIGURE = re.compile(
+    r"(?:\b(from|to|by) (?:about |around |roughly )?)?(?<![\w.])(-?\d+(?:,\d{3})*(?:\.(\d+))?(?:e-?\d+)?)"
+    r"(?: ?(%|percent\b|[x×](?!\w)|times\b))?",
+    re.IGNORECASE,
+)
+_UNDOES = re.compile(
+    r"\b(?:not|no|never|\w+n['’]t|without|remov|revert|undo|undid|drop|disabl|avoid|skip|stop)(?:e|es|ed|ing|ping|s)?\b",
+    re.IGNORECASE,
+)
+_GENERAL = set(
+    stems(
+        "make makes made give gives gave get gets use uses using add adding try trying run runs running score scores "
+        "result results attempt attempts seed baseline before code solution overall about around roughly times percent "
+        "performance thing things much instead switch change"
+    )
+)
+
+
+class Figure(NamedTuple):
+    written: str
+    value: float
+    margin: float
+    """Half of its last digit."""
+    role: str
+    """`from`, `to`, `by`, `%`, `x`, or nothing."""
+    is_a_result: bool
+
+
+class Reading(NamedTuple):
+    cues: list[tuple[frozenset[str], bool]]
+    subject: str
+    """What was changed: the words before the first cue."""
+    rest: str
+    figures: list[Figure]
+
+
+def read(statement: str) -> Reading:
+    left, cues, first = statement, [], len(statement)
+    for pattern, outcomes, of_speed in _CUES:
+        # The first word, or one after an article, names the change.
+        for match in re.finditer(rf"(?<=\S )(?<!^a )(?<!^an )(?<!^the )(?:{pattern})\b", left, re.IGNORECASE):
+            cues.append((frozenset(outcomes), of_speed))
+            first = min(first, match.start())
+            left = left[: match.start()] + "_" * len(match[0]) + left[match.end() :]
+    figures = []
+    for match in _FIGURE.finditer(statement):
+        role = {"percent": "%", "times": "x", "×": "x"}.get(unit := (match[4] or "").lower(), unit) or (
+            match[1] or ""
+        ).lower()
+        is_a_result = bool(role) and match.end() >= first - 1
+        exponent = int(match[2].lower().partition("e")[2][:3] or 0)
+        margin = 0.5 * 10.0 ** min(300, exponent - len(match[3] or ""))
+        figures.append(Figure(match[2], float(match[2].replace(",", "")), margin, role, is_a_result))
+        left = left[: match.start()] + " " * len(match[0]) + left[match.end() :] if is_a_result else left
+    left = left.replace("_", " ")
+    return Reading(cues, left[:first], left[first:], figures)
+
+
+def telling(words: str) -> set[str]:
+    return {one for one in stems(_UNDOES.sub(" ", _FIGURE.sub(" ", words))) if one not in _GENERAL}
+
+
+def missing(words: str, within: str) -> set[str]:
+    """The telling words that are not there. A long word's start is enough, which joins -ise and -ize."""
+    known = set(stems(within))
+    long = tuple(one for one in known if len(one) > 4)
+    unknown = (one for one in telling(words) - known if not one.startswith(long))
+    return {one for one in unknown if len(one) <= 4 or not any(other.startswith(one) for other in long)}
+
+
+def is_about(reading: Reading, message: str) -> bool:
+    """Whether an attempt with this message made the change that the statement speaks of, and did not undo it."""
+    settings = {one.written for one in read(reading.subject).figures} <= {one.written for one in read(message).figures}
+    same_way = bool(_UNDOES.search(reading.subject)) == bool(_UNDOES.search(message))
+    return bool(telling(reading.subject)) and not missing(reading.subject, message) and same_way and settings

@@ -1,0 +1,185 @@
+"""A task, as its one YAML file and any overrides give it."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from bywhom.errors import InvalidInput, NotFound
+from bywhom.lab.runtimes import RUNTIMES
+from bywhom.ledger import check_audience
+
+FILE = "task.yaml"
+_Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]
+_Count = Annotated[int, Meta(ge=1, le=10**9)]
+_Few = Annotated[int, Meta(ge=1, le=100)]
+_Span = Annotated[float, Meta(gt=0, le=10**7)]
+_Amount = Annotated[float, Meta(ge=0, le=10**12)]
+
+
+class _Part(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Grader(_Part):
+    python: str = ""
+    command: str | list[str] = ""
+    rubric: list[str] = []
+
+
+class Member(_Part):
+    runtime: str
+    count: _Few = 1
+    model: str = ""
+    role: str = ""
+    command: str | list[str] = ""
+
+
+class Heartbeat(_Part):
+    name: _Name
+    prompt: str = ""
+    every: _Count | None = None
+    plateau: _Count | None = None
+    minutes: _Span | None = None
+    team: bool = False
+
+
+class Bounds(_Part):
+    score: float | None = None
+    attempts: _Count | None = None
+    minutes: _Span | None = None
+    cost: _Span | None = None
+
+
+def _usual_heartbeats() -> list[Heartbeat]:
+    return [
+        Heartbeat(name="reflect", every=3),
+        Heartbeat(name="consolidate", every=20, team=True),
+        Heartbeat(name="pivot", plateau=6),
+        Heartbeat(name="challenge", plateau=25, team=True),
+    ]
+
+
+class Task(_Part):
+    name: _Name
+    description: str
+    grader: str | Grader
+    direction: Literal["maximize", "minimize"] = "maximize"
+    measures: str = "score"
+    seed: str = "seed"
+    private: list[str] = []
+    setup: list[str] = []
+    timeout: _Span = 300
+    repeats: _Few = 1
+    noise: _Amount = 0
+    graders: _Few = 1
+    agents: list[Member] = []
+    research: bool = False
+    stagger: _Amount = 5
+    stall: _Span = 1200
+    sandbox: bool = False
+    heartbeats: list[Heartbeat] = msgspec.field(default_factory=_usual_heartbeats)
+    islands: _Few = 1
+    migrate: _Count = 25
+    limits: Bounds = msgspec.field(default_factory=Bounds)
+    audience: str = "team"
+
+    @property
+    def judge(self) -> Grader:
+        return Grader(python=self.grader) if isinstance(self.grader, str) else self.grader
+
+    @property
+    def hidden(self) -> list[str]:
+        """The grader's own file is private too."""
+        return list(dict.fromkeys([*self.private, *filter(None, [self.judge.python.rpartition(":")[0]])]))
+
+    @property
+    def members(self) -> list[Member]:
+        return [member for member in self.agents for _ in range(member.count)]
+
+    def fingerprint(self, private: Path) -> str:
+        """Scores can be compared only where this is the same."""
+        digest = hashlib.sha256(msgspec.json.encode([self.judge, self.direction]))
+        for path in sorted(path for path in private.rglob("*") if path.is_file() and "__pycache__" not in path.parts):
+            with path.open("rb") as file:
+                digest.update(bytes(path.relative_to(private)) + hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()[:16]
+
+
+def load(place: Path, overrides: Mapping[str, Any]) -> tuple[Task, Path]:
+    """With its folder. `place` is the file, or the folder that has it."""
+    import yaml
+
+    from bywhom.readers import decode
+
+    path = place / FILE if place.is_dir() else place
+    if not path.is_file():
+        raise NotFound(f"there is no task at {path}; `bywhom lab init DIR` makes one")
+    folder = path.resolve().parent
+    try:
+        given = yaml.safe_load(decode(path.read_bytes()))
+        if not isinstance(given, dict):
+            raise InvalidInput("it must have at least a description and a grader")
+        task = changed(
+            {"name": re.sub(r"[^A-Za-z0-9]+", "-", folder.name).strip("-")[:40] or "task", **given}, overrides
+        )
+        _require_files(task, folder)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InvalidInput(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    except InvalidInput as error:
+        raise error.about(str(path)) from None
+    return task, folder
+
+
+def changed(given: dict[str, Any], overrides: Mapping[str, Any]) -> Task:
+    """A key is like `limits.attempts` or `agents.0.model`."""
+    for key, value in overrides.items():
+        *above, last = [int(part) if part.isdecimal() else part for part in key.split(".")]
+        holder: Any = given
+        try:
+            for part in above:
+                holder = holder[part] if isinstance(part, int) else holder.setdefault(part, {})
+            holder[last] = value
+        except (LookupError, TypeError, AttributeError):
+            raise InvalidInput(f"there is no {key} to set") from None
+    try:
+        task = msgspec.convert(given, Task, strict=False)
+    except msgspec.ValidationError as error:
+        fault, _, where = str(error).replace("`", "").partition(" - at $.")
+        raise InvalidInput(f"{where}{': ' * bool(where)}{fault[0].lower()}{fault[1:]}") from error
+    _require_sense(task)
+    return task
+
+
+def _require_sense(task: Task) -> None:
+    check_audience(task.audience)
+    if sum(map(bool, msgspec.structs.astuple(task.judge))) != 1:
+        raise InvalidInput("grader: give one of python, command and rubric")
+    if task.judge.python and not re.fullmatch(r".+\.py:\w+", task.judge.python):
+        raise InvalidInput("grader: write it like grader.py:grade, or give a command")
+    for member in task.agents:
+        if member.runtime not in RUNTIMES:
+            raise InvalidInput(f"agents: {member.runtime!r} is not one of {', '.join(RUNTIMES)}")
+        if bool(member.command) != (member.runtime == "command"):
+            raise InvalidInput("agents: the runtime `command` takes a command, and no other does")
+        if task.limits.cost and not RUNTIMES[member.runtime].tells_cost:
+            raise InvalidInput(f"limits.cost: {member.runtime} does not report its cost; limit minutes or attempts")
+    for beat in task.heartbeats:
+        if [beat.every, beat.plateau, beat.minutes].count(None) != 2:
+            raise InvalidInput(f"heartbeats: give {beat.name} one of every, plateau and minutes")
+        if not beat.prompt and beat.name not in [one.name for one in _usual_heartbeats()]:
+            raise InvalidInput(f"heartbeats: {beat.name} needs a prompt")
+    if task.islands > max(1, len(task.members)):
+        raise InvalidInput("islands: there are more of them than agents")
+
+
+def _require_files(task: Task, folder: Path) -> None:
+    if not (folder / task.seed).is_dir():
+        raise InvalidInput(f"seed: there is no folder at {folder / task.seed}; name the code to start from")
+    for name in task.hidden:
+        if Path(name).is_absolute() or ".." in Path(name).parts or not Path(name).parts or not (folder / name).exists():
+            raise InvalidInput(f"private: there is no {name} within {folder}")
