@@ -70,4 +70,6 @@ def token(memory, name, *audiences, agent=None, **person):
     for audience in audiences:
         memory.admin.grant(audience, name)
     memory.admin.add_person(name, **person)
+    if agent:
+        memory.admin.add_agent(agent, name)
     return memory.admin.create_token(name, agent=agent).secret

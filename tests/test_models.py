@@ -65,7 +65,11 @@ def test_reading_matches_the_reference(models):
         span = models.reader().read(question, [passage])[0]
         assert span.margin == pytest.approx(case["margin"], abs=1.0)
         # Where there is plainly no answer, which span is least bad is down to noise.
-        assert passage[span.start : span.end] == case["answer"] or case["margin"] < -5
+        # So is the choice between two ends that the reference all but ties, as each processor rounds int8 its own way.
+        found, (second, best) = passage[span.start : span.end], sorted(case["ends"])[-2:]
+        assert (
+            found == case["answer"] or case["margin"] < -5 or (best - second < 0.5 and case["answer"].startswith(found))
+        )
         logits = encoder.run([encoder.pair(*encoder.tokenize(case["texts"]))])[0]
         assert np.abs(logits.T - [case["starts"], case["ends"]]).mean() < 0.3
 

@@ -100,6 +100,46 @@ def test_a_capture_goes_to_the_named_audience_or_the_default_and_never_a_wider_o
                 capture()
 
 
+def test_no_slip_gives_restricted_text_to_more_readers(memory, server):
+    with bywhom.open(server.url, token=token(memory, "Bo", "legal", "board")) as bo:
+        claim = bo.remember("The Heron deal is in May.", audience="legal")
+        bo.correct(claim.id, "The Heron deal is in June.", source=write("a.md", "The Heron deal is in June."))
+        bo.add(write("docs/b.md", "Heron costs 88."), audience="legal")
+        write("docs/b.md", "Heron costs 99.")
+        assert len(bo.add("docs").updated) == 1
+        assert (
+            server.send("POST", "/v1/uploads?audiance=legal", token(memory, "Bo"), content=b"Heron").status_code == 400
+        )
+        first = bo.record([{"statement": f"{word} email invoices", "about": "Mail"} for word in ("Always", "Never")])[0]
+        bo.resolve(first.id, "Email them only for Heron", audience="private")
+        with pytest.raises(bywhom.InvalidInput, match="from legal's readers"):
+            bo.share(bo.claims(origin="a.md")[0].id, audience="board")
+        memory.admin.add_person("Bo", default="legal")
+        bo.remember("Heron reads the mail.", supersedes=first.id)
+        bo.entities.describe("Mail", "To be sold to Heron")
+        bo.wiki.describe("deals", "Buying Heron")
+    assert holding(memory.path / "ledger" / "team", "heron") == []
+
+
+def test_erasing_ones_own_copy_leaves_everyone_elses(memory, server):
+    kept = [memory.remember("The bid is nine million.", audience=name) for name in ("team", "board")]
+    with bywhom.open(server.url, token=token(memory, "Cy")) as cy:
+        cy.erase(cy.remember("The bid is nine million.", audience="private").id, yes=True)
+    assert {claim.id for claim in memory.claims()} == {claim.id for claim in kept}
+
+
+def test_adding_an_agent_or_a_channel_again_keeps_its_restriction(memory):
+    token(memory, "Bo", "legal", "board")
+    memory.admin.add_agent("bot", "Bo", audiences="legal")
+    memory.admin.add_channel("C1", audience="board")
+    assert (memory.admin.add_agent("bot", "Bo").audiences, memory.admin.add_channel("C1").audience) == (
+        ["legal"],
+        "board",
+    )
+    with pytest.raises(bywhom.NotFound):
+        memory.admin.create_token("Bo", agent="bott")
+
+
 def test_the_servers_own_files_and_addresses_are_out_of_reach(server):
     secret = str(write("secret.md", "The vault opens at nine.").absolute())
     statement = {"statement": "The vault opens at nine."}

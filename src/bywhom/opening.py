@@ -1,5 +1,6 @@
 """Opens a store on this machine, or a team server, by the same name."""
 
+import re
 from collections.abc import Sequence
 from typing import cast
 
@@ -50,4 +51,6 @@ def memory_at(
         from bywhom.client import Client
 
         return cast(Memory, Client(url, token, agent, progress))
-    return Memory(Session(find_store(named), audiences, progress, agent, door))
+    if re.fullmatch(r"[\w.-]{2,}:\d+", (store := find_store(named)).name) and not store.exists():
+        raise InvalidInput(f"{store.name} looks like a server; start it with https:// or http://")
+    return Memory(Session(store, audiences, progress, agent, door))

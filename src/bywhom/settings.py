@@ -183,6 +183,9 @@ def _read(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:
+        # As in a folder that this user may not look into.
+        if not os.path.lexists(path):
+            return {}
         raise InvalidInput(f"cannot read the settings in {path}: {error}; mend or delete that file") from error
 
 

@@ -15,9 +15,10 @@ from bywhom.client.connection import Connection
 from bywhom.client.logins import token_for
 from bywhom.client.sending import Sending
 from bywhom.errors import InvalidInput, RemoteError
+from bywhom.memory.session import several
 from bywhom.models import Models
 from bywhom.places import STORE_NAME, work_tree
-from bywhom.records import AddReport, Claim, Progress, Source, Status
+from bywhom.records import TEAM, AddReport, Claim, Progress, Source, Status
 from bywhom.service.calls import CALLS, LOCAL, PARTS, WITH_FILES, Call
 from bywhom.settings import Settings
 from bywhom.state.paths import within
@@ -57,7 +58,7 @@ class Client:
     def _method(self, name: str) -> Callable[..., Any]:
         def method(*arguments: Any, **keywords: Any) -> Any:
             if name in LOCAL:
-                raise InvalidInput(f"{name.replace('.', ' ')} works only on a store on this machine, not on a server")
+                raise InvalidInput("this works only on a store on this machine, not on a server")
             given = CALLS[name].named(arguments, keywords)
             for key in [key for key in given if key not in CALLS[name].fields]:
                 if given.pop(key):
@@ -95,14 +96,20 @@ class Client:
 
             given["evidence"] = evidence_text(evidence, Settings().limits())
         if isinstance(source := given.get("source"), str | os.PathLike) and os.path.lexists(source):
-            given["source"] = self._cited(source, given.get("audience"), dry_run)
+            given["source"] = self._cited(source, given.get("audience") or self._audience_changed(given), dry_run)
         return given
+
+    def _audience_changed(self, given: Mapping[str, Any]) -> str | None:
+        """That of a restricted claim or conflict that the call changes."""
+        shown = [self._call("show", id=id) for id in filter(None, [given.get("id"), *several(given.get("supersedes"))])]
+        claims = (claim for one in shown for claim in getattr(one, "claims", [one]))
+        return min({getattr(claim, "audience", TEAM) for claim in claims} - {TEAM}, default=None)
 
     def _cited(self, file: str | os.PathLike[str], audience: str | None, dry_run: bool) -> str:
         """A file that the server has keeps its audience, so that citing it gives it no more readers."""
         origin = self._sending.origin(Path(file))
         held = [one for one in self._call("list", origin=origin) if one.origin == origin]
-        chosen = next((one for name in (audience, "team") for one in held if one.audience == name), None)
+        chosen = next((one for name in (audience, TEAM) for one in held if one.audience == name), None)
         chosen = chosen or next(iter(held), None)
         if dry_run and not chosen:
             raise InvalidInput(f"source: a dry run uploads nothing; `bywhom add {os.fspath(file)}` first")

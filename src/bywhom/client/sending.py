@@ -1,7 +1,6 @@
 """Files to and from a team server."""
 
 import dataclasses
-import functools
 import os
 import re
 import tempfile
@@ -26,7 +25,7 @@ from bywhom.settings import Settings
 class Sending:
     def __init__(self, connection: Connection, call: Callable[..., Any], progress: Progress) -> None:
         self._connection, self._call, self._progress, self._origins = connection, call, progress, Origins()
-        self._sent: dict[object, AddReport] = {}
+        self._sent: dict[tuple[Any, ...], AddReport] = {}
         """What sending a file again would give, by how it looked, so that `watch` sends only what has changed."""
 
     def origin(self, path: Path) -> str:
@@ -51,7 +50,15 @@ class Sending:
     def watch(self, *folders: Location, interval: float = 1.0, **how: Any) -> Iterator[AddReport]:
         from bywhom.knowledge.watching import watching
 
-        return watching(functools.partial(self.add, *folders, **how), folders, interval)
+        def add() -> AddReport:
+            try:
+                return self.add(*folders, **how)
+            except RemoteError as error:
+                if not self._sent:
+                    raise
+                return AddReport(failed=[Problem(self._connection.url, f"{error}; trying again")])
+
+        return watching(add, folders, interval)
 
     def add_stream(
         self, stream: BinaryIO, *, date: Date | None = None, fields: Fields = None, **about: Any
@@ -109,6 +116,7 @@ class Sending:
             own = one.added_by == me.person and one.origin.startswith(prefix) and "#" not in one.origin
             if own and self._origins.is_gone(one.origin):
                 report.removed.append(self._call("forget", id=one.id))
+                self._sent = {key: kept for key, kept in self._sent.items() if os.path.lexists(key[0])}
         return [*reports, report]
 
     def _file(self, path: Path, audience: str | None, fields: Fields, alone: bool, walked: bool = False) -> AddReport:

@@ -18,7 +18,7 @@ from bywhom.knowledge.messages import checked_fields
 from bywhom.knowledge.texts import Description
 from bywhom.ledger import Blobs, check_audience, new_id, require_store
 from bywhom.readers import Readers, read_text
-from bywhom.records import Actor, AddReport, Backfill, Conversation, Document, Limits, Source
+from bywhom.records import TEAM, Actor, AddReport, Backfill, Conversation, Document, Limits, Source
 from bywhom.store import Store
 
 log = logging.getLogger("bywhom")
@@ -58,7 +58,7 @@ class Adding:
                 document, origin = described.of(read_text(text))
             except InvalidInput as error:
                 raise error.about("the text cannot be added") from None
-            return _told(batch, batch.intake().document(document, Arrival(origin, batch.fields)))
+            return _told(batch, batch.intake(origin=origin).document(document, Arrival(origin, batch.fields)))
 
     def content(self, content: bytes, described: Description) -> AddReport:
         with self._batch() as batch, Readers(self.limits) as readers:
@@ -98,7 +98,7 @@ class Adding:
 
     def conversation(self, talk: Conversation) -> Source:
         with self._batch() as batch:
-            intake, placed = batch.intake(), Arrival(talk.origin or "", batch.fields)
+            intake, placed = batch.intake(origin=talk.origin or ""), Arrival(talk.origin or "", batch.fields)
             receipt = (
                 intake.conversation(talk, placed) if talk.origin else intake.unplaced_conversation(talk, batch.fields)
             )
@@ -135,7 +135,7 @@ class Adding:
     @contextmanager
     def _batch(self) -> Iterator[Batch]:
         audience = None if self.audience is None else check_audience(self.audience)
-        yield (batch := Batch(self._intake, audience, checked_fields(self.fields, "fields"), self.store.audience))
+        yield (batch := Batch(self._intake, audience, checked_fields(self.fields, "fields"), self._meant))
         # An unchanged file may be one whose embedding was interrupted.
         if batch.report.changed or batch.report.unchanged:
             self.store.meaning.embed_new(self.store.progress)
@@ -143,6 +143,13 @@ class Adding:
             from bywhom.knowledge.claims.rechecking import Rechecker
 
             batch.report.stale.extend(Rechecker(self.store, self.actor()).run(code=False))
+
+    def _meant(self, named: str | None, origin: str) -> str:
+        """What was added for few stays theirs when it is added again, unless an audience is named."""
+        usual, index = self.store.audience(named), self._index() if origin and not named else None
+        versions = index.versions(masked(origin), self.store.audiences) if index else []
+        held = {one.audience for one in versions if one.current}
+        return usual if usual in held else min(held - {TEAM}, default=usual)
 
     def _intake(self, audience: str) -> Intake:
         self.prepare(audience)

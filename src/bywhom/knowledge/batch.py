@@ -26,7 +26,7 @@ class Batch:
         intake: Callable[[str], Intake],
         audience: str | None,
         fields: Mapping[str, str],
-        meant: Callable[[str | None], str],
+        meant: Callable[[str | None, str], str],
     ) -> None:
         self._open, self._chosen, self.fields, self._meant = intake, audience, fields, meant
         self._intakes: dict[str, Intake] = {}
@@ -35,15 +35,15 @@ class Batch:
     @property
     def audience(self) -> str:
         """That of all that is not private by nature."""
-        return self._meant(self._chosen)
+        return self._meant(self._chosen, "")
 
     @property
     def key(self) -> str:
         """What, besides a file, decides the result of adding it."""
         return repr((self._chosen, sorted(self.fields.items())))
 
-    def intake(self, private: bool = False) -> Intake:
-        audience = self._meant(self._chosen or (PRIVATE if private else None))
+    def intake(self, private: bool = False, origin: str = "") -> Intake:
+        audience = self._meant(self._chosen or (PRIVATE if private else None), origin)
         if audience not in self._intakes:
             self._intakes[audience] = self._open(audience)
         return self._intakes[audience]
@@ -64,7 +64,9 @@ class Batch:
             item = replace(item, title=item.title or title, date=item.date or date)
             try:
                 receipt = (
-                    self.intake().document(item, here) if isinstance(item, Document) else self._talk(item, where, here)
+                    self.intake(origin=here.origin).document(item, here)
+                    if isinstance(item, Document)
+                    else self._talk(item, where, here)
                 )
             except Erased as error:
                 self.skip(where, str(error))
@@ -101,7 +103,9 @@ class Batch:
         watched = _Watched(talk.messages)
         # A conversation with an id of its own outlives its file, which may be only an earlier copy of it.
         placed = Arrival(talk.origin, arrival.fields, arrival.modified) if talk.origin else arrival
-        receipt = self.intake(talk.private).conversation(replace(talk, messages=watched), placed, whole=not talk.origin)
+        receipt = self.intake(talk.private, placed.origin).conversation(
+            replace(talk, messages=watched), placed, whole=not talk.origin
+        )
         if talk.with_agent and not watched.heard:
             self.warn(name, f"no message from a person was recognised in {talk.origin or 'it'}; its format may be new")
         return receipt

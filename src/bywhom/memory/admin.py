@@ -43,7 +43,8 @@ class Admin(Door):
             return office.directory.agents.all()
 
     def add_agent(self, name: str, person: str, *, audiences: Sequence[str] | None = None) -> Agent:
-        """It has all its person's audiences, or only these besides `team` and the person's private one."""
+        """It has all its person's audiences, or only these besides `team` and the person's private one. Given
+        again with none, it keeps those that it had."""
         with self._office("add_agent", name, person, *several(audiences or ())) as office:
             return office.directory.set_agent(name, person, None if audiences is None else several(audiences))
 
@@ -85,7 +86,7 @@ class Admin(Door):
             return office.tokens.all()
 
     def create_token(self, person: str, *, agent: str | None = None, days: float = 90) -> Token:
-        """Its `secret` is given only now. An agent that is not known yet is added."""
+        """Its `secret` is given only now."""
         with self._office("create_token", person, *filter(None, [agent])) as office:
             return office.tokens.create(person, agent, days)
 
@@ -97,9 +98,9 @@ class Admin(Door):
         with self._office() as office:
             return office.directory.channels.all()
 
-    def add_channel(self, id: str, *, audience: str = TEAM) -> Channel:
+    def add_channel(self, id: str, *, audience: str | None = None) -> Channel:
         """A Slack channel is answered from this audience and `team`, and what is captured there goes to this one."""
-        with self._office("add_channel", id, audience) as office:
+        with self._office("add_channel", id, audience or "") as office:
             return office.directory.set_channel(id, audience)
 
     def remove_channel(self, id: str) -> Channel:

@@ -148,10 +148,11 @@ class Recording(Door):
         store, target = named(session.stores(), id)
         whole = session.whole("erase from", or_else=target.audience == caller.private and not caller.agent)
         # It reaches what rests on the target in hidden audiences too, but tells nothing of that.
-        seen = erase(store, target, session.actor, message, reason, yes=False)
+        within = caller.audiences if caller.admin else [caller.private]
+        seen = erase(store, target, session.actor, message, reason, False, within)
         if not yes:
             return seen
-        done = erase(whole.store(), target, session.actor, message, reason, yes)
+        done = erase(whole.store(), target, session.actor, message, reason, yes, within)
         return replace(done, messages=seen.messages, remaining=seen.remaining)
 
     @entrance

@@ -78,49 +78,49 @@ class Wiki(Door):
         return build(librarian, file=False)
 
     @entrance
-    def read(self, page: str, *, audience: str = TEAM) -> str:
+    def read(self, page: str, *, audience: str | None = None) -> str:
         """A page's Markdown, as the ledger has it now."""
         from bywhom.wiki.pages import Renderer, sheet
 
-        shelves = self._arranger(audience).shelves
+        shelves = self._arranger(audience or TEAM).shelves
         if (held := sheet(shelves, shelves.named(words(page, "page")))).is_empty:
             raise NotFound(f"nothing on {held.page.path} is in force")
         return Renderer(shelves, held, lambda other: True).render().text
 
     @entrance
-    def tree(self, *, audience: str = TEAM) -> list[Folder]:
+    def tree(self, *, audience: str | None = None) -> list[Folder]:
         """With only the pages that have something on them."""
         from bywhom.wiki.pages import sheet
 
-        shelves = self._arranger(audience).shelves
+        shelves = self._arranger(audience or TEAM).shelves
         return [
             replace(one, pages=[p for p in one.pages if not sheet(shelves, p).is_empty]) for one in shelves.folders()
         ]
 
-    def move(self, page: str, folder: str, *, audience: str = TEAM) -> Page:
+    def move(self, page: str, folder: str, *, audience: str | None = None) -> Page:
         return self._arrange(audience, lambda one: one.move(words(page, "page"), words(folder, "folder")))
 
-    def rename(self, page: str, title: str, *, audience: str = TEAM) -> Page:
+    def rename(self, page: str, title: str, *, audience: str | None = None) -> Page:
         return self._arrange(audience, lambda one: one.rename(words(page, "page"), title))
 
-    def merge(self, page: str, into: str, *, audience: str = TEAM) -> Page:
+    def merge(self, page: str, into: str, *, audience: str | None = None) -> Page:
         return self._arrange(audience, lambda one: one.merge(words(page, "page"), words(into, "into")))
 
-    def describe(self, folder: str, description: str, *, audience: str = TEAM) -> Folder:
+    def describe(self, folder: str, description: str, *, audience: str | None = None) -> Folder:
         """New pages that fit the description are routed there. It makes the folder, if there is none."""
         return self._arrange(
             audience, lambda one: one.set_folder(words(folder, "folder"), words(description, "description"))
         )
 
-    def close(self, folder: str, *, reopen: bool = False, audience: str = TEAM) -> Folder:
+    def close(self, folder: str, *, reopen: bool = False, audience: str | None = None) -> Folder:
         """No more pages are routed into it."""
         return self._arrange(audience, lambda one: one.set_folder(words(folder, "folder"), closed=not reopen))
 
-    def split(self, folder: str | None = None, *, dry_run: bool = False, audience: str = TEAM) -> list[Move]:
+    def split(self, folder: str | None = None, *, dry_run: bool = False, audience: str | None = None) -> list[Move]:
         """Sorts a folder's pages into subfolders; with none named, those of each crowded one."""
         return self._arrange(audience, lambda one: one.split(folder, dry_run), render=not dry_run)
 
-    def audit(self, *, apply: bool = False, audience: str = TEAM) -> list[Move]:
+    def audit(self, *, apply: bool = False, audience: str | None = None) -> list[Move]:
         """The pages that would fit another folder better."""
         return self._arrange(audience, lambda one: one.audit(apply), render=apply)
 
@@ -155,7 +155,7 @@ class Wiki(Door):
         session.require_team("build the wiki of")
         return Librarian(session.store(), session.actor, session.language_model() if write else None, Steps(**steps))
 
-    def _arranger(self, audience: str) -> Arranger:
+    def _arranger(self, audience: str | None) -> Arranger:
         from bywhom.wiki.arranging import Arranger
 
         store = self._session.store()
@@ -164,7 +164,7 @@ class Wiki(Door):
         return Arranger(store, self._session.actor, audience)
 
     @entrance
-    def _arrange(self, audience: str, act: Callable[[Arranger], _T], render: bool = True) -> _T:
+    def _arrange(self, audience: str | None, act: Callable[[Arranger], _T], render: bool = True) -> _T:
         from bywhom.wiki.building import build
 
         librarian = self._librarian(False, {})

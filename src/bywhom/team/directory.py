@@ -57,7 +57,9 @@ class Directory:
         name, owner = checked_name(name), self.people.require(person).name
         if (old := self.agents.get(name)) and old.person != owner:
             raise InvalidInput(f"name: {old.name} works for {old.person}; give this agent another name")
-        listed = None if audiences is None else [self._known(one) for one in audiences]
+        if stray := next((one for one in audiences or () if one not in (self.caller(owner).audiences or ())), None):
+            raise InvalidInput(f"audiences: {owner} cannot read {stray!r}, so nor can their agent")
+        listed = (old.audiences if old else None) if audiences is None else list(audiences)
         return self.agents.put(name, Agent(old.name if old else name, owner, listed))
 
     def join(self, name: str, people: Sequence[str]) -> Group:
@@ -86,13 +88,13 @@ class Directory:
             raise NotFound(f"readers: {stray} is not named for {name}; if it is through a group, take them out of that")
         return self.audiences.put(name, replace(had, readers=_without(had.readers, gone)))
 
-    def set_channel(self, id: str, audience: str) -> Channel:
+    def set_channel(self, id: str, audience: str | None) -> Channel:
         if not _SLACK_ID.fullmatch(id):
             raise InvalidInput("id: give the channel's id, like C0123ABCD, from the foot of its details in Slack")
-        return self.channels.put(id, Channel(id, self._known(audience)))
-
-    def _known(self, audience: str) -> str:
-        return audience if audience == TEAM else self.audiences.require(audience).name
+        audience = audience or (self.channels.get(id) or Channel(id, TEAM)).audience
+        return self.channels.put(
+            id, Channel(id, audience if audience == TEAM else self.audiences.require(audience).name)
+        )
 
     def _reader(self, name: str) -> str:
         if found := self.people.get(name) or self.groups.get(name):

@@ -38,10 +38,8 @@ class Tokens:
             raise InvalidInput(f"days: give more than 0, and at most {_LONGEST_DAYS}")
         directory, id = self._directory, secrets.token_hex(4)
         name = directory.people.require(person).name
-        if agent and (known := directory.agents.get(agent)):
-            agent = directory.set_agent(agent, name, known.audiences).name
-        elif agent:
-            agent = directory.set_agent(agent, name, None).name
+        if agent:
+            agent = directory.set_agent(directory.agents.require(agent).name, name, None).name
         expires = (datetime.now(UTC) + timedelta(days)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         token, secret = Token(id, name, agent or None, now(), expires), f"{_PREFIX}_{id}_{secrets.token_hex(32)}"
         self._kept.put(id, _Kept(token, _hash(secret)))

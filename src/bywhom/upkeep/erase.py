@@ -22,24 +22,35 @@ from bywhom.upkeep.reach import Reach
 from bywhom.upkeep.showing import receipt
 
 Target = Source | Entry
+Within = Collection[str] | None
 
 
-def erase(store: Store, target: Target, actor: Actor, message: str | None, reason: str | None, yes: bool) -> Erasure:
+def erase(
+    store: Store,
+    target: Target,
+    actor: Actor,
+    message: str | None,
+    reason: str | None,
+    yes: bool,
+    within: Within = None,
+) -> Erasure:
     if message is not None and not isinstance(target, Source):
         raise InvalidInput(f"{target.id[:8]} is no conversation, so it has no messages")
     with concerning("reason"):
         reason = reason_of(reason)
     if yes:
-        return _erase(store, actor, target, message, reason)
-    reach = _reach(store, target, message)
+        return _erase(store, actor, target, message, reason, within)
+    reach = _reach(store, target, message, within)
     claims = [reach.book.claim(life, alone=True) for life in reach.claims]
     return Erasure(None, False, list(reach.events), reach.sources, reach.messages, claims, _remaining(reach))
 
 
-def _erase(store: Store, actor: Actor, target: Target, message: str | None, reason: str | None) -> Erasure:
+def _erase(
+    store: Store, actor: Actor, target: Target, message: str | None, reason: str | None, within: Within
+) -> Erasure:
     with store.log.locked():
         store.current()
-        reach = _reach(store, target, message)
+        reach = _reach(store, target, message, within)
         remaining, id = _remaining(reach), _record(reach, actor, {target.audience: reason})[target.audience]
         scrub(store, [(audience, id) for id, audience in reach.events.items()])
     if (store.path / "wiki").is_dir():
@@ -127,8 +138,8 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
         store.index.rebuild(store.progress)
 
 
-def _reach(store: Store, target: Target, message: str | None) -> Reach:
-    reach = Reach(store, store.book())
+def _reach(store: Store, target: Target, message: str | None, within: Within) -> Reach:
+    reach = Reach(store, store.book(), within=within)
     if isinstance(target, Source):
         reach.source(target, message)
     else:

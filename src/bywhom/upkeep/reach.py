@@ -22,6 +22,8 @@ class Reach:
     sources: list[Source] = field(default_factory=list)
     messages: int = 0
     claims: list[Life] = field(default_factory=list)
+    within: Collection[str] | None = None
+    """The audiences in which a claim's equals and shared copies go too. None is all."""
 
     def source(self, source: Source, message: str | None = None) -> None:
         """Every version of it; or one message, in every version."""
@@ -46,7 +48,7 @@ class Reach:
             raise InvalidInput(f"{entry.id[:8]} is a {entry.kind}; erase takes a source, a claim or a task")
         if entry.kind == "task" or not entry.body:
             return self._take(entry)
-        for life in self.book.lives.saying(entry.body.statement):
+        for life in (one for one in self.book.lives.saying(entry.body.statement) if self._may_copy(one.entry)):
             self._take(life.entry)
         return None
 
@@ -76,13 +78,16 @@ class Reach:
                     self.source(source, message)
         self.places = {place for place in self.places if place[0] != audience or not bars.barring(*place[1:])}
 
+    def _may_copy(self, entry: Entry) -> bool:
+        return self.within is None or entry.audience in self.within
+
     def _take(self, entry: Entry) -> None:
         if entry.id in self.events or not entry.body:
             return
         self.events[entry.id] = entry.audience
         self.claims += self.book.lives.of([entry])
         self._follow([entry.id])
-        for copy in self.book.lives.entries(entry.named("copy")):
+        for copy in filter(self._may_copy, self.book.lives.entries(entry.named("copy"))):
             self._take(copy)
         if entry.kind == "citation":
             self._after_citation(entry)

@@ -49,12 +49,14 @@ def add_routes(router: APIRouter, hall: Hall, uploads: Uploads) -> None:
         field: Annotated[list[str] | None, Query(description="KEY=VALUE")] = None,
     ) -> Response:
         """The body is one file. It is on the disk when the receipt is given, and is read afterwards."""
+        if stray := sorted(request.query_params.keys() - {"name", "title", "origin", "date", "audience", "field"}):
+            raise InvalidInput(f"{stray[0]}: there is no such field")
         if any("=" not in pair for pair in field or ()):
             raise InvalidInput("field: write each as KEY=VALUE")
         if request.headers.get("content-type", "").startswith("multipart/"):
             raise InvalidInput("body: send the file's own bytes and not a form, as curl's --data-binary does")
         fields = {key: value for key, _, value in (pair.partition("=") for pair in field or ())}
-        caller, given = request.state.caller, Upload(name, title, origin, date, audience, fields)
+        caller, given = request.state.caller, Upload(name, title, origin, date, audience or None, fields)
         await run_in_threadpool(uploads.admit, caller, given)
         with uploads.spooled() as file:
             async for chunk in request.stream():
@@ -68,7 +70,7 @@ def add_routes(router: APIRouter, hall: Hall, uploads: Uploads) -> None:
         """How an upload stands. Only its sender can see that."""
         return reply(uploads.receipt(request.state.caller, id))
 
-    streamed = described("progress", 200, content={"text/event-stream": {"schema": {"type": "string"}}})
+    streamed = described("progress", 200, content={"text/event-stream": {}})
 
     @router.get(UPLOADS + "/{id}/events", response_class=StreamingResponse, **streamed)
     def progress(request: Request, id: str) -> Response:

@@ -1,5 +1,6 @@
 """What every request passes before any route sees it: its host and origin, its token, and the limits."""
 
+import asyncio
 import logging
 import math
 import re
@@ -48,7 +49,7 @@ class Gate:
         async def sending(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
-                status = message["status"]
+                status, state["answered"] = message["status"], True
                 MutableHeaders(scope=message).update(_ALWAYS)
                 await self._audit(scope, status)
             await send(message)
@@ -58,6 +59,10 @@ class Gate:
             await app(scope, self._limited(scope, receive), sending)
         except ClientDisconnect:
             status = 499
+        except asyncio.CancelledError:
+            # The server is stopping, and has waited long enough.
+            if not state.get("answered"):
+                await refusal(503, "StoreError", "the server is stopping; send this again")(scope, receive, send)
         finally:
             self._metrics.note(_action(scope), status, time.monotonic() - began)
 

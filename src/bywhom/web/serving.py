@@ -18,6 +18,8 @@ log = logging.getLogger("bywhom")
 
 def serve(store: Path, host: str, port: int, certificate: str | None, key: str | None) -> None:
     """Until it is interrupted."""
+    if key and not certificate:
+        raise InvalidInput("--key needs its --certificate")
     if not is_loopback(host):
         _require_a_token(store, host)
     with _listening(host, port) as listener:

@@ -13,7 +13,7 @@ from bywhom.knowledge.claims.recording import Recorder
 from bywhom.language.terms import fold
 from bywhom.ledger import new_id
 from bywhom.ledger.bodies import ChangeBody, ClaimBody, RetractionBody, SourceBody, event_of
-from bywhom.records import PERSONAL, TEAM, Claim
+from bywhom.records import PERSONAL, TEAM, Claim, is_private
 from bywhom.records.claims import DECISION
 from bywhom.state import Book, Life, Weight
 from bywhom.state.finding import claim_named, only, prefix_of
@@ -25,7 +25,7 @@ def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str 
     book = recorder.store.book()
     old = claim_named(book, id)
     new = proposal({**given, "supersedes": old.id}, old.body.kind, recorder.store.tree)
-    body, was = new.body, _as_it_stands(book, old)
+    body, was, new.amends = new.body, _as_it_stands(book, old), True
     given_anew = set(map(book.slots.slot, body.changes))
     for change in (change for change in was.changes if book.slots.slot(change) not in given_anew):
         value = fold(change.value or "")
@@ -92,13 +92,15 @@ def resolve(
     new = proposal({**given, "statement": given.get("statement") or said[:3900]}, DECISION, recorder.store.tree)
     if dispute.over_a_slot and not kept and not new.body.changes:
         raise InvalidInput(f"{dispute.reason}; keep one, or give the value with --set")
+    held, chosen = [side[0].entry.audience for side in sides], new.audience and recorder.store.audience(new.audience)
+    new.audience, new.amends = chosen or min(set(held) - {TEAM}, default=None), True
     draft = recorder.draft(new)
     if kept:
         draft.body.statement = f"{'Both hold' if both else 'Kept'}: {draft.body.statement}"
     if recorder.actor.agent and not draft.is_supported and any(s[0].weight == Weight.FIRM for s in sides if both):
         raise ClaimRefused("an agent may dismiss a conflict only on evidence; cite a source, or ask a person")
     cited = [one.text.audience for one in draft.exhibits if one.text]
-    draft.audience = narrowest([*(side[0].entry.audience for side in sides), *cited])
+    draft.audience = narrowest([*held, *cited], chosen)
     stood = [_as_it_stands(book, side[0]) for side in sides]
     draft.body.about = draft.body.about or list(dict.fromkeys(name for body in stood for name in body.names))
     draft.body.paths = draft.body.paths or list(dict.fromkeys(path for body in stood for path in body.paths))
@@ -121,6 +123,10 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
         raise InvalidInput(f"{life.id[:8]} is personal; to give it to a team, `bywhom remember` it there")
     if held in (audience, TEAM):
         raise InvalidInput(f"{life.id[:8]} belongs to {held} already")
+    if audience != TEAM and (is_private(audience) or not is_private(held)):
+        raise InvalidInput(
+            f"that would take {life.id[:8]} from {held}'s readers; share it with team, or record it anew"
+        )
     if end := book.statuses.ended(life):
         raise InvalidInput(f"{life.id[:8]} is {end}; only a claim that is in force can be shared")
     draft = Draft(_as_it_stands(book, life), audience, rejected=_rejected(book, life))

@@ -7,6 +7,7 @@ from bywhom.errors import InvalidInput, NotFound
 from bywhom.knowledge.claims.exhibits import Text, stored_text
 from bywhom.knowledge.masking import masked, masked_document, masked_message
 from bywhom.knowledge.origins import Origins
+from bywhom.language.strings import words
 from bywhom.readers import Notice, Readers
 from bywhom.records import PRIVATE, TEAM, Document, Limits
 from bywhom.state.finding import only, prefix_of
@@ -15,6 +16,7 @@ from bywhom.store import Store
 
 def cited_text(named: str, store: Store, limits: Limits, audience: str | None) -> Text:
     """`named` is an id or the start of one, a file, or a stored source's origin."""
+    named = words(named, "source")
     path = Path(os.path.expanduser(named))  # noqa: PTH111
     if not store.caller and os.path.lexists(path):
         return _read(path, store, limits, audience)

@@ -162,7 +162,8 @@ class Editor:
     def _audience(self, groups: list[Group]) -> str:
         """That of the widest claim about each, so that a change tells nobody of an entity hidden from them."""
         held = [{life.entry.audience for life in claims_about(self._book, group)} for group in groups]
-        return narrowest([TEAM if TEAM in audiences else min(audiences, default=TEAM) for audiences in held])
+        widest = narrowest([TEAM if TEAM in audiences else min(audiences, default=TEAM) for audiences in held])
+        return self._store.audience(None) if widest == TEAM else widest
 
     def _append(self, lives: list[Life], event: Callable[[list[str]], Event]) -> None:
         for audience in {life.entry.audience for life in lives}:

@@ -42,6 +42,8 @@ class Proposal:
     code: list[str | Lines] = field(default_factory=list)
     supersedes: list[str] = field(default_factory=list)
     audience: str | None = None
+    amends: bool = False
+    """It corrects or resolves, so with no audience it has that of what it changes, and not its author's default."""
 
 
 @contextmanager

@@ -83,11 +83,13 @@ class Recorder:
                 raise InvalidInput("there are no claims yet")
             book = self.store.book()
             old = [life for id in given.supersedes for life in book.statuses.together(claim_named(book, id))]
-        exhibits = self._exhibits(given)
+        exhibits = self._exhibits(
+            given, given.audience or min({one.entry.audience for one in old} - {TEAM}, default=None)
+        )
         mentioned = [life.entry.audience for life in old] + [one.text.audience for one in exhibits if one.text]
         with concerning("audience"):
             audience = narrowest(mentioned, PERSONAL if self.store.audiences == (PERSONAL,) else given.audience)
-        if audience == TEAM and not given.audience and not old:
+        if audience == TEAM and not given.audience and not given.amends:
             audience = self.store.audience(None)
         if self.for_review and audience == TEAM:
             audience, body.offered = self.store.audience(PRIVATE), True
@@ -131,13 +133,14 @@ class Recorder:
         with concerning("kind"):
             return PREFERENCE if claim_kind(kind) == FACT and self.store.audiences == (PERSONAL,) else kind
 
-    def _exhibits(self, given: Proposal) -> list[Exhibit]:
+    def _exhibits(self, given: Proposal, audience: str | None) -> list[Exhibit]:
+        """A file that is cited is added for `audience`."""
         store, statement, exhibits = self.store, given.body.statement, []
         if given.source and store.audiences == (PERSONAL,):
             raise InvalidInput("source: a personal claim is kept apart from every project, so it cannot cite one")
         try:
             if given.source:
-                exhibits.append(examine(statement, self.text(given.source, given.audience), given.quote, store.models))
+                exhibits.append(examine(statement, self.text(given.source, audience), given.quote, store.models))
             for place in given.code:
                 with concerning("code"):
                     exhibits.append(cited_code(statement, place, store.tree, store.models))
