@@ -49,6 +49,7 @@ if TYPE_CHECKING:
         Transcript,
         Verdict,
     )
+    from bywhom.records.browsing import Article, Block, Neighbour, News, Note, Original, Twins
     from bywhom.records.lab import Attempt, Branch, Grade, LabAgent, Run
     from bywhom.records.reports import (
         Consolidation,
@@ -72,9 +73,11 @@ __all__ = [
     "Agent",
     "Alias",
     "Answer",
+    "Article",
     "Attempt",
     "Audience",
     "Backfill",
+    "Block",
     "Branch",
     "Build",
     "BywhomError",
@@ -113,8 +116,12 @@ __all__ = [
     "Message",
     "ModelUnavailable",
     "Move",
+    "Neighbour",
+    "News",
     "NotAllowed",
     "NotFound",
+    "Note",
+    "Original",
     "OutOfDate",
     "Page",
     "Person",
@@ -139,6 +146,7 @@ __all__ = [
     "Task",
     "Token",
     "Transcript",
+    "Twins",
     "Unfiled",
     "Usage",
     "Verdict",
@@ -158,7 +166,7 @@ if not TYPE_CHECKING:
 
             return version("bywhom")
         modules = "errors", "records", "records.reports", "records.wiki", "records.team", "opening", "memory"
-        return names_from(__name__, *modules, "evaluation", "records.lab", "lab")(name)
+        return names_from(__name__, *modules, "records.browsing", "evaluation", "records.lab", "lab")(name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -119,6 +119,13 @@ class Settings:
             self._approvals.add([(key, values[key])])
         return self.get(key)
 
+    def set_all(self, values: dict[str, str | None], layer: str) -> None:
+        """All of them, or if one is not valid, none."""
+        for key, value in values.items():
+            _valid(_known(key), DEFAULTS[key] if value is None else value)
+        for key, value in values.items():
+            self.set(key, value, layer)
+
     def trust(self, revoke: bool, dry_run: bool) -> list[Setting]:
         """Gives the committed values that need approval, each marked as untrusted unless it then has that."""
         committed = [

@@ -6,7 +6,7 @@ import copy
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bywhom.index import Database, Index, Vectors
 from bywhom.ledger import Blobs, Event, Log
@@ -33,6 +33,8 @@ class Store:
         self.meaning = Meaning(path, self.index, models)
         self.claim_meaning = Meaning(path, self.index, models, claims=True)
         self.caller: Caller | None = None
+        self.layouts: dict[str, tuple[object, Any]] = {}
+        """The wiki keeps each audience's here."""
         self._warned = False
 
     def for_caller(self, caller: Caller, progress: Progress) -> Store:

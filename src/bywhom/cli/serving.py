@@ -16,12 +16,13 @@ from bywhom.places import find_store, named_server
 @click.option("--port", type=click.IntRange(0, 65535), default=8484, show_default=True, help="0 takes a free one.")
 @click.option("--certificate", metavar="FILE", help="Serve HTTPS with this PEM chain.")
 @click.option("--key", metavar="FILE", help="Its private key, if that is in another file.")
-def serve(host: str, port: int, certificate: str | None, key: str | None) -> int:
-    """Run the team server: a JSON API, and MCP over HTTP."""
+@click.option("--open", "browse", is_flag=True, help="Open the web app in your browser.")
+def serve(host: str, port: int, certificate: str | None, key: str | None, browse: bool) -> int:
+    """Run the web app and the team server: a JSON API, and MCP over HTTP."""
     from bywhom import web
 
     with suppress(KeyboardInterrupt):
-        web.serve(find_store(named_store()), host, port, certificate, key)
+        web.serve(find_store(named_store()), host, port, certificate, key, browse)
     return 0
 
 

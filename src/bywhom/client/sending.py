@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
+from urllib.parse import unquote
 
 import msgspec
 
@@ -17,9 +18,11 @@ from bywhom.knowledge.origins import Origins
 from bywhom.knowledge.walk import is_harmless, require_not_ours, walk, why_not
 from bywhom.memory.session import Date, Fields, Location, several
 from bywhom.records import AddReport, Export, Problem, Progress, Source
+from bywhom.records.browsing import Original
 from bywhom.records.team import DONE, FAILED, Receipt
 from bywhom.repository import printable
 from bywhom.settings import Settings
+from bywhom.state.finding import prefix_of
 
 
 class Sending:
@@ -77,6 +80,10 @@ class Sending:
                 if receipt.error:
                     raise RemoteError(f"the server has it, and will try again: {receipt.error}")
         raise RemoteError("the server has it, but stopped before it was read; it goes on when it starts again")
+
+    def original(self, id: str) -> Original:
+        with self._connection.stream("GET", f"/v1/originals/{prefix_of(id)}") as response:
+            return Original(unquote(response.headers["content-disposition"].rpartition("'")[2]), response.read())
 
     def export(self, folder: Location, *, audiences: Sequence[str] | None = None) -> Export:
         target, asked = Path(folder).expanduser().resolve(), {"audiences": several(audiences) if audiences else None}

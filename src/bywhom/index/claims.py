@@ -1,6 +1,7 @@
 """The questions put to the index about claims. Each sees only the reader's audiences."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -182,13 +183,14 @@ class ClaimIndex:
         found = f"SELECT claim FROM slots WHERE name IN {LISTED} AND slot = ?"
         return self._entries("entries e", f"e.number IN ({found})", [listed(names), slot])
 
-    def maybe_contested(self) -> list[str]:
+    def maybe_contested(self, only_new: bool = False) -> list[str]:
         """Names with a slot whose claims do not form one plain chain of people's word, and names that are joined."""
-        chained = f"""SELECT name, slot, agent, refs,
-            lag(id) OVER (PARTITION BY name, slot ORDER BY clock, place) AS last
-            FROM slots CROSS JOIN entries e ON number = claim WHERE {self._visible}"""
+        chained = f"""SELECT name, slot, agent, refs, audience, lag(id) OVER w AS last, lag(audience) OVER w AS theirs
+            FROM suspects CROSS JOIN slots USING (name) CROSS JOIN entries e ON number = claim
+            WHERE {"new" if only_new else "TRUE"} AND {self._visible}
+            WINDOW w AS (PARTITION BY name, slot ORDER BY clock, place)"""
         saw = "instr(coalesce(json_extract(CAST(refs AS TEXT), '$.saw'), ''), last)"
-        odd = f"slot = '=' OR agent IS NOT NULL OR NOT {saw}"
+        odd = f"slot = '=' OR agent IS NOT NULL OR audience != theirs OR NOT {saw}"
         return [
             name for (name,) in self._db.rows(f"SELECT DISTINCT name FROM ({chained}) WHERE {odd}", self._audiences)
         ]
@@ -226,13 +228,15 @@ class ClaimIndex:
         return [number for (number,) in self._db.rows(sql, [query, *self._audiences, limit])] if query else []
 
     def _pages(self, sql: str, values: list[Any]) -> Iterator[list[Entry]]:
-        cursor = self._db.run(sql, values)
-        try:
-            while numbers := [number for (number,) in cursor.fetchmany(_PAGE)]:
-                found = {entry.number: entry for entry in self.numbered(numbers)}
-                yield [found[number] for number in dict.fromkeys(numbers)]
-        finally:
-            cursor.close()
+        return self._batches((number for (number,) in self._stream(sql, values)), _PAGE)
+
+    def _batches(self, numbers: Iterator[int], size: int) -> Iterator[list[Entry]]:
+        while batch := dict.fromkeys(islice(numbers, size)):
+            found = {entry.number: entry for entry in self.numbered(batch)}
+            yield [found[number] for number in batch]
+
+    def _stream(self, sql: str, values: list[Any]) -> Iterator[Any]:
+        yield from self._db.run(sql, values)
 
     def _entries(self, tables: str, where: str, values: list[Any]) -> list[Entry]:
         sql = f"SELECT {_ENTRY} FROM {tables} WHERE {where} AND {self._visible}"

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from bywhom.index.database import Database
 from bywhom.language.terms import fold, key_of, terms
-from bywhom.ledger.bodies import Body, ChangeBody, ClaimBody
+from bywhom.ledger.bodies import Body, ChangeBody, CitationBody, ClaimBody
+from bywhom.records.claims import SUPPORTED
 
 if TYPE_CHECKING:
     from bywhom.ledger import Event, Operation
 
 _WILDCARD = re.compile(r"[*?]")
+_SIGNS = {"retracts": "withdrawn", **dict.fromkeys(("supersedes", "outdates", "overrules", "shares"), "replaced")}
 
 
 def add_entry(database: Database, operation: Operation, place: int, event: Event, body: Body | None) -> None:
@@ -30,8 +33,11 @@ def add_entry(database: Database, operation: Operation, place: int, event: Event
         # These are only ever followed from the claim that holds them.
         for target in targets if role != "saw" else ():
             database.run("INSERT OR IGNORE INTO refs VALUES (?, ?, ?)", (target, role, number))
+    for sign in _signs(operation, place, event, body):
+        database.run("INSERT OR IGNORE INTO signs VALUES (?, ?, ?)", sign)
     if isinstance(body, ClaimBody):
-        _add_claim(database, number, operation, body, searchable="upholds" not in event.refs)
+        author = body.said_by or person or "unknown"
+        _add_claim(database, number, operation, body, author, searchable="upholds" not in event.refs)
 
 
 def slot_of(change: ChangeBody) -> str:
@@ -45,10 +51,30 @@ def stem_of(pattern: str) -> str:
     return pattern[: wild.start()].rpartition("/")[0] if wild else pattern
 
 
-def _add_claim(database: Database, number: int, operation: Operation, body: ClaimBody, searchable: bool) -> None:
+def _signs(operation: Operation, place: int, event: Event, body: Body | None) -> Iterator[tuple[str, str, str]]:
+    yield from ((_SIGNS[role], "", id) for role, ids in event.refs.items() if role in _SIGNS for id in ids)
+    for id in event.refs.get("claim", ()) if event.kind == "citation" else ():
+        if not isinstance(body, CitationBody):
+            yield "withdrawn", "", id
+        elif body.label != SUPPORTED or body.path:
+            yield "code" if body.label == SUPPORTED else "unconfirmed", "", id
+    if isinstance(body, ClaimBody):
+        yield from ((sign, day, event.id) for sign, day in (("review", body.review), ("expires", body.expires)) if day)
+        # Its citation follows it, after the source of that if it is new.
+        cited = (
+            one.kind == "citation" and event.id in one.refs.get("claim", ())
+            for one in operation.events[place : place + 4]
+        )
+        if (operation.actor or {}).get("agent") and not any(cited):
+            yield "unchecked", "", event.id
+
+
+def _add_claim(
+    database: Database, number: int, operation: Operation, body: ClaimBody, author: str, searchable: bool
+) -> None:
     date = None if body.undated else body.date or operation.time
-    row = (number, operation.audience, body.kind, key_of(body.statement), date, operation.clock)
-    database.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)", row)
+    row = (number, operation.audience, body.kind, key_of(body.statement), date, operation.clock, author)
+    database.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?)", row)
     names = body.names
     for kind, name in names:
         database.run("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?)", (fold(name), kind, operation.clock, number))
@@ -56,6 +82,7 @@ def _add_claim(database: Database, number: int, operation: Operation, body: Clai
         for end in (change.entity, change.target if change.is_naming else None):
             if end:
                 database.run("INSERT OR IGNORE INTO slots VALUES (?, ?, ?)", (fold(end[1]), slot_of(change), number))
+                database.run("REPLACE INTO suspects VALUES (?, 1)", (fold(end[1]),))
     for pattern in body.paths:
         database.run("INSERT OR IGNORE INTO paths VALUES (?, ?)", (stem_of(pattern), number))
     if searchable:

@@ -4,7 +4,8 @@ import zlib
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from bywhom.index.database import Database
+from bywhom.index.claims import ClaimIndex
+from bywhom.index.database import LISTED, Database, listed
 from bywhom.ledger import Blobs, DamagedLine, Log, Segment
 from bywhom.records import Progress
 
@@ -64,6 +65,15 @@ class Follower:
                 self._read(segment)
             if progress and len(changed) > 2:
                 progress("Indexing", done, len(changed))
+        if changed and self._db.value("SELECT 1 FROM suspects WHERE new LIMIT 1"):
+            self._clear_suspects()
+
+    def _clear_suspects(self) -> None:
+        """Only once all the logs are read, since until then a chain has gaps."""
+        with self._db.transaction():
+            contested = listed(ClaimIndex(self._db, None).maybe_contested(only_new=True))
+            self._db.run(f"DELETE FROM suspects WHERE new AND name NOT IN {LISTED}", [contested])
+            self._db.run("UPDATE suspects SET new = 0 WHERE new")
 
     def _read(self, segment: Segment) -> None:
         state = self._db.rows("SELECT consumed, checksum, damaged FROM segments WHERE name = ?", (segment.name,))

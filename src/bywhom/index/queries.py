@@ -68,6 +68,14 @@ class Index(Lookup):
         order = "ORDER BY s.added DESC, s.clock DESC, s.origin, s.id LIMIT ? OFFSET ?"
         return self._sources(f"{where} {order}", [*values, -1 if limit is None else limit, offset])
 
+    def arrivals(self, audiences: Audiences, limit: int) -> list[tuple[Source, bool]]:
+        """Versions of sources, the latest added first, each with whether it replaces another."""
+        where, values = visible(audiences)
+        replaces = "EXISTS (SELECT 1 FROM replaced WHERE successor = s.id)"
+        found = f"""SELECT {replaces}, {SOURCE} FROM sources s WHERE kind NOT IN ('code', 'excerpt', 'attempt')
+            AND {where} ORDER BY added DESC, clock DESC LIMIT ?"""
+        return [(source_of(row[1:]), bool(row[0])) for row in self._db.rows(found, [*values, limit])]
+
     def versions(self, origin: str, audiences: Audiences) -> list[Source]:
         """Every version at an origin, the oldest first."""
         where, values = visible(audiences)

@@ -2,6 +2,7 @@
 
 # Raise this when the same ledger would fill the same tables differently, as when terms are cut another way.
 _PROJECTION = 1
+NEWS = "kind IN ('claim', 'retraction', 'erasure', 'page')"
 
 SCHEMA = (
     f"CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL /* projection {_PROJECTION} */)",
@@ -29,6 +30,7 @@ SCHEMA = (
         current INTEGER NOT NULL, clock INTEGER NOT NULL, text TEXT, original TEXT, digest TEXT NOT NULL,
         since TEXT NOT NULL, fields TEXT NOT NULL, columns TEXT, UNIQUE (id, audience))""",
     "CREATE INDEX sources_by_origin ON sources (origin, audience)",
+    "CREATE INDEX sources_by_time ON sources (added, clock)",
     "CREATE INDEX sources_by_text ON sources (text)",
     "CREATE INDEX sheets ON sources (number) WHERE columns IS NOT NULL",
     # How each file looked to `stat` when it was last read. Losing one costs only a second reading.
@@ -59,17 +61,25 @@ SCHEMA = (
         agent TEXT, refs BLOB NOT NULL, body BLOB)""",
     "CREATE INDEX entries_by_id ON entries (id)",
     "CREATE INDEX entries_by_kind ON entries (kind) WHERE kind != 'claim'",
+    f"CREATE INDEX entries_by_time ON entries (recorded) WHERE {NEWS}",
     "CREATE TABLE refs (target TEXT, role TEXT, entry INTEGER, PRIMARY KEY (target, role, entry)) WITHOUT ROWID",
+    "CREATE INDEX supersessions ON refs (target, role) WHERE role = 'supersedes'",
     # `key` is a hash of the statement, which finds equal claims and their vector.
     """CREATE TABLE claims (
         number INTEGER PRIMARY KEY, audience TEXT NOT NULL, kind TEXT NOT NULL, key INTEGER NOT NULL, date TEXT,
-        clock INTEGER NOT NULL)""",
+        clock INTEGER NOT NULL, author TEXT NOT NULL)""",
+    "CREATE INDEX claims_by_author ON claims (author, kind, date, clock, key)",
     "CREATE INDEX private_claims ON claims (number) WHERE audience GLOB 'private*'",
     "CREATE INDEX claims_by_key ON claims (key)",
     "CREATE INDEX claims_by_kind ON claims (kind, date, clock, key)",
     """CREATE TABLE mentions (
         name TEXT, kind TEXT, clock INTEGER, claim INTEGER, PRIMARY KEY (name, kind, clock, claim)) WITHOUT ROWID""",
     "CREATE TABLE slots (name TEXT, slot TEXT, claim INTEGER, PRIMARY KEY (name, slot, claim)) WITHOUT ROWID",
+    # Every name that may have a conflict over a slot. One with a new claim is here until it has been looked at.
+    "CREATE TABLE suspects (name TEXT PRIMARY KEY, new INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE INDEX new_suspects ON suspects (name) WHERE new",
+    # Why a claim, named by its id, may not be plainly current, and from what day. So a list need not read them all.
+    "CREATE TABLE signs (sign TEXT, day TEXT, claim TEXT, PRIMARY KEY (sign, day, claim)) WITHOUT ROWID",
     "CREATE TABLE paths (stem TEXT, claim INTEGER, PRIMARY KEY (stem, claim)) WITHOUT ROWID",
     """CREATE VIRTUAL TABLE claim_words USING fts5 (
         statement, rest, content = '', tokenize = "porter ascii tokenchars '_+#'")""",

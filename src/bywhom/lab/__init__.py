@@ -25,14 +25,20 @@ _Overrides = Mapping[str, Any] | None
 
 
 class Lab:
-    """A store's runs. Calls are about the named `run`, or else the latest; in an agent's work tree, about its own."""
+    """A store's runs. Calls are about the named `run`, or else the latest; in an agent's work tree, about its own.
 
-    def __init__(self, store: _Place | None = None, run: str | None = None) -> None:
+    With `audiences`, the runs of any other look missing.
+    """
+
+    def __init__(
+        self, store: _Place | None = None, run: str | None = None, *, audiences: Sequence[str] | None = None
+    ) -> None:
         if os.name != "posix":
             raise InvalidInput("the lab needs Linux or macOS; on Windows, use WSL")
         from bywhom.lab.mailbox import find_mailbox
 
         self._mailbox, self._named, self._run = find_mailbox(), store, run
+        self._audiences = None if audiences is None else _listed(audiences)
 
     def init(self, folder: _Place, *, example: str = "blank") -> str:
         """Writes a task, with its seed and grader."""
@@ -91,7 +97,7 @@ class Lab:
         """The latest first."""
         from bywhom.lab.site import statuses
 
-        return statuses(self._store())
+        return statuses(self._store(), self._audiences)
 
     def status(self) -> Run:
         return self._ask(Run, "status")
@@ -103,6 +109,14 @@ class Lab:
     def show(self, attempt: str) -> Attempt:
         """An attempt is named by the start of its id, its number, `seed` or `best`."""
         return self._ask(Attempt, "show", attempt=str(attempt))
+
+    def ancestry(self, attempt: str) -> list[Attempt]:
+        """What it started from, and what that did, back to the seed."""
+        return self._ask(list[Attempt], "ancestry", attempt=str(attempt))
+
+    def output(self, agent: str, *, lines: int = 40) -> str:
+        """The end of what an agent has printed, with secrets masked."""
+        return self._ask(str, "output", agent=agent, lines=lines)
 
     def diff(self, attempt: str, *, against: str | None = None) -> str:
         """By default, against what it started from."""
@@ -177,14 +191,20 @@ class Lab:
         from bywhom.lab.site import site_named
 
         return closing(
-            site_named(self._store(), self._run or (self._mailbox.parents[2].name if self._mailbox else None))
+            site_named(
+                self._store(), self._run or (self._mailbox.parents[2].name if self._mailbox else None), self._audiences
+            )
         )
 
     def _ask(self, shape: type[_T], name: str, /, **given: Any) -> _T:
         """A person in a work tree acts as its agent, for as long as its run is going."""
         from bywhom.lab import mailbox
 
-        as_agent = self._mailbox and name not in ("export", "steer") and mailbox.is_held(self._mailbox / mailbox.ALIVE)
+        as_agent = (
+            self._mailbox
+            and name not in ("export", "steer", "ancestry", "output")
+            and mailbox.is_held(self._mailbox / mailbox.ALIVE)
+        )
         if self._mailbox and (as_agent or name == "eval"):
             import msgspec
 

@@ -1,5 +1,6 @@
 """What an agent, or a person, can ask of a run."""
 
+import os
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from bywhom.lab.notebook import Notebook
 
 FOR_AGENTS = "status log show diff checkout revert finding findings note publish skills skill".split()
-_LONGEST_MESSAGE = 2000
+_LONGEST_MESSAGE, _MOST_OUTPUT = 2000, 100_000
 
 
 class Desk:
@@ -66,6 +67,24 @@ class Desk:
     def shown(self, attempt: Attempt) -> Attempt:
         """A grader's log may give its private files away, so an agent gets only the feedback."""
         return _without_log(attempt) if self._agent else attempt
+
+    def ancestry(self, attempt: str) -> list[Attempt]:
+        line = [self._named(attempt)]
+        while parent := line[-1].parent:
+            line.append(_without_log(self._book.named(parent)))
+        return line[1:]
+
+    def output(self, agent: str, lines: int) -> str:
+        from bywhom.language.secrets import mask
+
+        try:
+            with self._site.log(self._book.agent(agent).name).open("rb") as log:
+                start = log.seek(max(0, log.seek(0, os.SEEK_END) - _MOST_OUTPUT))
+                # A line that is cut may hold the end of a secret, which would no longer be known for one.
+                whole = mask(log.read().decode(errors="replace")).splitlines()[bool(start) :]
+        except FileNotFoundError:
+            return ""
+        return "\n".join(whole[-max(1, lines) :])
 
     def diff(self, attempt: str, other: str | None) -> str:
         new = self._named(attempt)

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import tempfile
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 from typing import Self
@@ -42,14 +43,22 @@ def runs_of(store: Path) -> Path:
     return home().absolute() / "lab" / hashlib.sha256(bytes(store.resolve())).hexdigest()[:12]
 
 
-def sites(store: Path) -> list[Path]:
+def sites(store: Path, audiences: Collection[str] | None = None) -> list[Path]:
     """The latest first."""
-    return sorted((path.parent for path in runs_of(store).glob(f"*/{_PLAN}")), reverse=True)
+    every = sorted((path.parent for path in runs_of(store).glob(f"*/{_PLAN}")), reverse=True)
+    return [folder for folder in every if audiences is None or _plan(folder).task.audience in audiences]
 
 
-def site_named(store: Path, name: str | None) -> "Site":
+def _plan(folder: Path) -> Plan:
+    content = (folder / _PLAN).read_bytes()
+    if msgspec.json.decode(content)["version"] > _VERSION:
+        raise StoreTooNew(f"{folder} was made by a later bywhom; upgrade this one")
+    return msgspec.json.decode(content, type=Plan)
+
+
+def site_named(store: Path, name: str | None, audiences: Collection[str] | None = None) -> "Site":
     """By the start of its id, or by its task. With no name, the latest."""
-    for folder in sites(store):
+    for folder in sites(store, audiences):
         if not name or folder.name.startswith(name) or folder.name.endswith(f"-{name}"):
             return Site.at(folder)
     raise NotFound(
@@ -68,10 +77,7 @@ class Site:
 
     @classmethod
     def at(cls, folder: Path) -> Self:
-        content = (folder / _PLAN).read_bytes()
-        if msgspec.json.decode(content)["version"] > _VERSION:
-            raise StoreTooNew(f"{folder} was made by a later bywhom; upgrade this one")
-        return cls(folder, msgspec.json.decode(content, type=Plan))
+        return cls(folder, _plan(folder))
 
     def close(self) -> None:
         self.logbook.close()
@@ -119,12 +125,15 @@ class Site:
             seed=book.named(SEED),
             best=book.best(),
             agents=agents,
+            description=self.task.description,
+            measures=self.task.measures,
+            direction=self.task.direction,
         )
 
 
-def statuses(store: Path) -> list[Run]:
+def statuses(store: Path, audiences: Collection[str] | None) -> list[Run]:
     found = []
-    for folder in sites(store):
+    for folder in sites(store, audiences):
         with closing(Site.at(folder)) as site:
             found.append(site.status())
     return found

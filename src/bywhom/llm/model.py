@@ -72,16 +72,21 @@ class LanguageModel:
         written = int(sum(map(len, texts)) / _CHARACTERS_A_TOKEN / 2)
         return Usage(now()[:7], self.name, task, len(texts), read, written, self._cost(read, written))
 
-    def _request(self, task: str, instructions: str, turns: list[str]) -> Reply:
+    def try_once(self) -> float:
+        began = time.monotonic()
+        self._request("trial", prompt("trial"), ["Hello."], attempts=1)
+        return round(time.monotonic() - began, 2)
+
+    def _request(self, task: str, instructions: str, turns: list[str], attempts: int = _ATTEMPTS) -> Reply:
         read = int(len(instructions + "".join(turns)) / _CHARACTERS_A_TOKEN)
         self._require_within_cap(read)
-        for attempt in range(1, _ATTEMPTS + 1):
+        for attempt in range(1, attempts + 1):
             try:
                 reply = self._endpoint.request(instructions, turns, _MOST_TOKENS)
                 break
             except Passing as failure:
                 wait = _FIRST_WAIT * attempt * random.uniform(0.5, 1.5) if failure.wait is None else failure.wait
-                if attempt == _ATTEMPTS or wait > _LONGEST_WAIT:
+                if attempt == attempts or wait > _LONGEST_WAIT:
                     raise ModelUnavailable(f"{self.name} failed: {failure}; try again later") from failure
                 time.sleep(wait)
         # A server that reports no usage must not get past the cap.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bywhom.errors import InvalidInput
-from bywhom.memory.session import Door, Location, count, entrance, several
+from bywhom.memory.session import Door, Location, count, entrance, page, several
 from bywhom.places import work_tree
 from bywhom.records import PRIVATE, TEAM, Claim
 
@@ -68,7 +68,7 @@ class Connecting(Door):
 
 
 class Review(Door):
-    """Private claims that wait for a person. With `all`, a call is for every one of them."""
+    """Claims that need a person. With `all`, a call is for every private one that waits."""
 
     @entrance
     def list(self) -> builtins.list[Claim]:
@@ -89,6 +89,20 @@ class Review(Door):
     def reject(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
         """Forgets them."""
         return self._settle(ids, all, "reject")
+
+    @entrance
+    def doubted(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Claim]:
+        """Claims in force that are stale or unconfirmed, or that rest on an agent's word alone. The latest first."""
+        from bywhom.recall.listing import doubted
+
+        return doubted(self._session.store().book(), *page(limit, offset))
+
+    @entrance
+    def confirm(self, id: str) -> Claim:
+        """Supersedes a claim with the same statement, on this person's word and any quote that still supports it."""
+        from bywhom.knowledge.claims.changing import restate
+
+        return restate(self._session.recorder(self._session.holding(id)), id)
 
     @entrance
     def _settle(self, ids: Sequence[str], every: bool, outcome: str) -> builtins.list[Claim]:

@@ -4,25 +4,46 @@ from __future__ import annotations
 
 import builtins
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from bywhom.language.strings import words
 from bywhom.memory.session import Door, entrance, page
 from bywhom.records import Entity
-from bywhom.state.entities import entity, every_entity
+from bywhom.state.entities import entity, every_entity, neighbours
 
 if TYPE_CHECKING:
     from bywhom.knowledge.claims.entities import Editor
+    from bywhom.records.browsing import Neighbour, Twins
 
 
 class Entities(Door):
     """The things that claims are about. Each is named as `Invoice`, or with its kind as `feature:Invoice`."""
 
     @entrance
-    def list(self, *, kind: str | None = None, limit: int | None = None, offset: int = 0) -> builtins.list[Entity]:
-        """Every one, by name."""
-        return builtins.list(islice(every_entity(self._session.store().book, kind), *page(limit, offset)))
+    def list(
+        self, *, kind: str | None = None, containing: str = "", limit: int | None = None, offset: int = 0
+    ) -> builtins.list[Entity]:
+        """By name: every one, or those with some text in a name or an alias."""
+        part = words(containing, "containing")
+        return builtins.list(every_entity(self._session.store().book, kind, part, *page(limit, offset)))
+
+    @entrance
+    def neighbours(self, name: str, *, limit: int | None = None, offset: int = 0) -> builtins.list[Neighbour]:
+        """Those that it is linked with, then those that the most claims name together with it."""
+        book = self._session.store().book()
+        return neighbours(book, book.naming.require(words(name, "name")))[slice(*page(limit, offset))]
+
+    @entrance
+    def twins(self) -> builtins.list[Twins]:
+        """Up to 50 pairs that may be one, since a source equates them or their names are alike."""
+        from bywhom.knowledge.claims.twins import twins
+
+        return twins(store := self._session.store(), store.book())
+
+    @entrance
+    def keep_apart(self, name: str, other: str) -> Entity:
+        """Records that they are two, so that they are no longer taken for twins."""
+        return self._now(self._editor().keep_apart(words(name, "name"), words(other, "other")))
 
     @entrance
     def show(self, name: str) -> Entity:

@@ -7,16 +7,33 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from bywhom.errors import InvalidInput
 from bywhom.language.strings import words
 from bywhom.memory.session import Date, Door, Fields, Location, count, entrance, page, several
 from bywhom.models import Models
-from bywhom.records import Answer, Claim, Conflict, Content, Context, Filter, History, Hit, Source, Task, Verdict
+from bywhom.records import (
+    PRIVATE,
+    TEAM,
+    Answer,
+    Claim,
+    Conflict,
+    Content,
+    Context,
+    Filter,
+    History,
+    Hit,
+    Source,
+    Task,
+    Verdict,
+    is_private,
+)
 from bywhom.settings import Settings
 from bywhom.state import Book, Group
 from bywhom.store import Store
 
 if TYPE_CHECKING:
     from bywhom.recall.finding import Finder
+    from bywhom.records.browsing import News, Original
     from bywhom.records.reports import Erasure, Table
     from bywhom.records.wiki import CheckedAnswer
 
@@ -108,10 +125,34 @@ class Reading(Door):
         return history(*_entity([store.book(_day(as_of)) for store in self._session.stores()], entity))
 
     @entrance
-    def conflicts(self) -> builtins.list[Conflict]:
+    def conflicts(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Conflict]:
         """The open ones, the oldest first."""
         books = (store.book() for store in self._session.stores())
-        return [book.conflict(dispute) for book in books for dispute in book.disputes()]
+        disputes = [(book, dispute) for book in books for dispute in book.disputes()]
+        return [book.conflict(dispute) for book, dispute in disputes[slice(*page(limit, offset))]]
+
+    @entrance
+    def recent(self, *, limit: int = 50, offset: int = 0) -> builtins.list[News]:
+        """What was added, recorded, forgotten, erased or done to a page, the latest first."""
+        from bywhom.recall.news import recent
+        from bywhom.wiki.layout import layout_of
+
+        store, (start, stop) = self._session.store(), page(limit, offset)
+        return recent(
+            store.index, store.book(), lambda audience, id: layout_of(store, audience).page(id), start, stop or 0
+        )
+
+    @entrance
+    def audiences(self) -> builtins.list[str]:
+        """Those that hold something for this reader, or that they have been granted. `team` is first."""
+        store = self._session.store()
+        names = store.audiences or {TEAM, PRIVATE, *store.book().lists.audiences()}
+        return sorted(names, key=lambda name: (name != TEAM, is_private(name), name))
+
+    @entrance
+    def authors(self) -> builtins.list[str]:
+        """All who have made a claim, by name."""
+        return sorted(self._session.store().book().lists.authors(), key=str.casefold)
 
     @entrance
     def claims(
@@ -147,6 +188,17 @@ class Reading(Door):
         from bywhom.upkeep.showing import shown
 
         return shown(self._session.stores(), id)
+
+    @entrance
+    def original(self, id: str) -> Original:
+        """A source's file as it was added; or its text, if the file held a secret or was not kept."""
+        from bywhom.recall.browse import original_of
+        from bywhom.upkeep.showing import named
+
+        store, source = named(self._session.stores(), id)
+        if not isinstance(source, Source):
+            raise InvalidInput(f"id: {id} is not a source's")
+        return original_of(source, store.index, store.blobs)
 
     @entrance
     def query(self, sql: str | None = None, *, limit: int = 1000) -> Table:

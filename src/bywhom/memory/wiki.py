@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.errors import InvalidInput
 from bywhom.language.strings import words
 from bywhom.memory.session import Door, entrance
+from bywhom.memory.session import page as paged
 from bywhom.records import TEAM, Claim, Source
 
 if TYPE_CHECKING:
+    from bywhom.records.browsing import Article
     from bywhom.records.wiki import Build, Folder, Gardening, Lint, Move, Page, Unfiled, Usage
     from bywhom.wiki.arranging import Arranger
     from bywhom.wiki.librarian import Librarian
@@ -34,6 +35,12 @@ class Tending(Door):
         from bywhom.llm.spending import Spending
 
         return Spending(self._session.whole("read the usage of").store().path).totals()
+
+    def try_model(self) -> float:
+        """Asks the language model one short thing, with no stored text. It gives the seconds that this took."""
+        if not (model := self._session.whole("try the language model of").language_model()):
+            raise InvalidInput("no language model is set; `bywhom config llm.model` sets one")
+        return model.try_once()
 
 
 class Wiki(Door):
@@ -80,22 +87,47 @@ class Wiki(Door):
     @entrance
     def read(self, page: str, *, audience: str | None = None) -> str:
         """A page's Markdown, as the ledger has it now."""
-        from bywhom.wiki.pages import Renderer, sheet
+        from bywhom.wiki.articles import rendered
 
         shelves = self._arranger(audience or TEAM).shelves
-        if (held := sheet(shelves, shelves.named(words(page, "page")))).is_empty:
-            raise NotFound(f"nothing on {held.page.path} is in force")
-        return Renderer(shelves, held, lambda other: True).render().text
+        return rendered(shelves, shelves.named(words(page, "page"))).text
 
     @entrance
-    def tree(self, *, audience: str | None = None) -> list[Folder]:
-        """With only the pages that have something on them."""
-        from bywhom.wiki.pages import sheet
+    def article(self, page: str, *, audience: str | None = None) -> Article:
+        """A page in blocks, with the claim and quote of each note, and the pages that link to it."""
+        from bywhom.wiki.articles import article
 
         shelves = self._arranger(audience or TEAM).shelves
-        return [
-            replace(one, pages=[p for p in one.pages if not sheet(shelves, p).is_empty]) for one in shelves.folders()
-        ]
+        return article(shelves, shelves.named(words(page, "page")))
+
+    @entrance
+    def tree(
+        self, *, folder: str | None = None, limit: int | None = None, offset: int = 0, audience: str | None = None
+    ) -> list[Folder]:
+        """Every folder, with those of its pages that have something on them. Given a `folder`, only that has pages."""
+        from bywhom.wiki.articles import tree
+
+        return tree(self._arranger(audience or TEAM).shelves, folder and words(folder, "folder"), *paged(limit, offset))
+
+    def write(
+        self,
+        page: str,
+        text: str,
+        *,
+        section: str | None = None,
+        replaces: str | None = None,
+        folder: str | None = None,
+        audience: str | None = None,
+    ) -> Claim:
+        """Puts a person's words on a page, as a claim. Given a `folder`, a page with a new title is made there.
+
+        If it `replaces` a claim, it keeps that one's section, and its quote if that supports the new words.
+        """
+        from bywhom.wiki.articles import write
+
+        recorder, said = self._session.recorder(self._session.project), words(text, "text")
+        place = folder and words(folder, "folder")
+        return self._arrange(audience, lambda one: write(recorder, one.shelves, page, said, section, replaces, place))
 
     def move(self, page: str, folder: str, *, audience: str | None = None) -> Page:
         return self._arrange(audience, lambda one: one.move(words(page, "page"), words(folder, "folder")))

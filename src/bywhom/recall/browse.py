@@ -1,6 +1,7 @@
 """Finding sources by id or by filter, rather than by what they say."""
 
 import datetime
+import re
 from collections.abc import Mapping
 
 from bywhom.errors import InvalidInput, StoreError
@@ -9,6 +10,7 @@ from bywhom.language.dates import parse_date
 from bywhom.language.terms import fold, unaccented
 from bywhom.ledger import Blobs
 from bywhom.records import SOURCE_KINDS, Content, Filter, Source
+from bywhom.records.browsing import Original
 from bywhom.records.claims import CLAIM_KINDS
 
 KINDS = (*SOURCE_KINDS, "passage", "claim", *CLAIM_KINDS)
@@ -41,6 +43,16 @@ def is_named(name: str, wanted: str) -> bool:
     """By whole or first name, in any letter case and with or without accents."""
     words = fold(unaccented(wanted)).split()
     return fold(unaccented(name)).split()[: len(words)] == words
+
+
+def original_of(source: Source, index: Index, blobs: Blobs) -> Original:
+    """One is kept only if it differs from its text and holds no secret. Otherwise it is the text that is given."""
+    name = re.split(r"[/:\\]", re.split("[?#]", source.origin)[0].rstrip("/"))[-1] or "source"
+    kept = index.blobs_of(source)[1]
+    if kept and (content := blobs.get("originals", source.audience, kept)) is not None:
+        return Original(name, content)
+    text = content_of(source, index, blobs).text.encode(errors="replace")
+    return Original(name if name.lower().endswith((".md", ".txt")) else f"{name}.txt", text)
 
 
 def content_of(source: Source, index: Index, blobs: Blobs) -> Content:

@@ -6,14 +6,27 @@ from itertools import chain, islice, repeat
 from pathlib import Path
 
 from bywhom.errors import InvalidInput
-from bywhom.index import Index
+from bywhom.index import Entry, Index
+from bywhom.ledger.events import now
+from bywhom.recall.browse import is_named
 from bywhom.recall.scope import governing
 from bywhom.records import Claim, Filter
-from bywhom.records.claims import CLAIM_KINDS, ENDED, IN_FORCE
-from bywhom.state import Book, Life
+from bywhom.records.claims import (
+    CLAIM_KINDS,
+    DISPUTED,
+    ENDED,
+    EXPIRED,
+    IN_FORCE,
+    RETRACTED,
+    STALE,
+    SUPERSEDED,
+    UNCONFIRMED,
+)
+from bywhom.state import Book, Life, Weight
 from bywhom.state.entities import claims_about
 
 STATUSES = (*IN_FORCE, *ENDED, "all")
+_COMMON = 2000
 
 
 def every_claim(index: Index, audiences: tuple[str, ...] | None, tree: Path | None) -> Iterator[Claim]:
@@ -40,20 +53,63 @@ def claims(
     return [book.claim(life) for life, book in islice(merged, start, stop)]
 
 
+def doubted(book: Book, start: int, stop: int | None) -> list[Claim]:
+    """Those in force that are stale or unconfirmed, or that rest on an agent's word alone. The latest first."""
+    lives = (life for page in _maybe_stale(book, "unchecked") for life in book.in_force(page))
+    claims = ((life, book.claim(life)) for life in _once(lives) if not book.is_waiting(life))
+    found = (
+        claim
+        for life, claim in claims
+        if claim.status == STALE or claim.standing == UNCONFIRMED or book.statuses.latest(life).weight < Weight.FIRM
+    )
+    return list(islice(found, start, stop))
+
+
 def _listed(book: Book, seen: Filter, status: str | None, about: str | None, path: str | None) -> Iterator[Life]:
     from bywhom.recall.claim_search import passes
 
-    lives = chain.from_iterable(map(book.lives.of, book.index.latest(seen.kind if seen.kind in CLAIM_KINDS else None)))
     if about or path:
         group = book.naming.find(about) if about else None
         sets = [set(claims_about(book, group) if group else ())] if about else []
         sets += [set(chain.from_iterable(governing(book, path)))] if path else []
-        ordered = sorted(set.intersection(*sets), key=lambda life: (life.date or "", life.entry.order), reverse=True)
-        lives = chain(ordered)
+        lives = iter(
+            sorted(set.intersection(*sets), key=lambda life: (life.date or "", life.entry.order), reverse=True)
+        )
+    else:
+        lives = chain.from_iterable(map(book.lives.of, _candidates(book, seen, status)))
     shown: set[Life] = set()
-    for life in lives:
-        if (first := book.statuses.together(life)[0]) not in shown and passes(book, life, seen):
+    for life in (life for life in lives if passes(book, life, seen)):
+        if (first := book.statuses.together(life)[0]) not in shown:
             shown.add(first)
             end = book.statuses.ended(life)
             if status in ("all", end) or (not end and status in IN_FORCE and book.claim(first).status == status):
                 yield first
+
+
+def _candidates(book: Book, seen: Filter, status: str | None) -> Iterator[list[Entry]]:
+    """A rare status is found by its signs, and a common one among all the claims."""
+    lists, today = book.lists, book.as_of or now()
+    if status == DISPUTED:
+        return lists.with_signs((), today, [side.id for dispute in book.disputes() for side in dispute.sides])
+    if status == STALE:
+        return _maybe_stale(book)
+    if status in (RETRACTED, EXPIRED):
+        return lists.with_signs(["withdrawn" if status == RETRACTED else "expires"], today)
+    if status == SUPERSEDED and (ids := lists.in_slots(_COMMON)) is not None:
+        return lists.with_signs(["replaced"], today, ids)
+    authors = [name for name in lists.authors() if is_named(name, seen.speaker)] if seen.speaker else None
+    return lists.ordered(seen.kind if seen.kind in CLAIM_KINDS else None, authors, seen.since, seen.until)
+
+
+def _maybe_stale(book: Book, *signs: str) -> Iterator[list[Entry]]:
+    cited = [id for mark in book.index.citing_replaced() for id in mark.named("claim")]
+    return book.lists.with_signs(
+        ["unconfirmed", "review", *["code"] * book.has_tree, *signs], book.as_of or now(), cited
+    )
+
+
+def _once(lives: Iterator[Life]) -> Iterator[Life]:
+    met: set[Life] = set()
+    for life in (life for life in lives if life not in met):
+        met.add(life)
+        yield life

@@ -55,7 +55,17 @@ class Ranked:
         found = self.passage
         if self.claim:
             return claim_hit(self.claim, self.score)
-        return Hit("passage", found.text, round(self.score, 4), found.source, found.locator, found.speaker, found.date)
+        return Hit(
+            "passage",
+            found.text,
+            round(self.score, 4),
+            found.source,
+            found.locator,
+            found.speaker,
+            found.date,
+            None,
+            found.start,
+        )
 
 
 class Searcher:

@@ -87,6 +87,10 @@ class Run:
     seed: Attempt
     best: Attempt | None
     agents: list[LabAgent]
+    description: str
+    measures: str
+    direction: str
+    """`maximize` or `minimize`."""
 
 
 @dataclass(frozen=True)

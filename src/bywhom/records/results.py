@@ -20,6 +20,8 @@ class Hit:
     speaker: str | None
     date: str | None
     claim: Claim | None = None
+    start: int = 0
+    """Where a passage begins, in code points of the document's text or of the message."""
 
 
 def claim_hit(claim: Claim, score: float) -> Hit:

@@ -14,19 +14,21 @@ from typing import Any
 
 from bywhom import records
 from bywhom.memory import Admin, Entities, Memory, Remotes, Review, Tasks, Wiki
-from bywhom.records import reports, team, wiki
+from bywhom.records import browsing, reports, team, wiki
 from bywhom.settings import Settings
 
 PARTS = {"admin": Admin, "entities": Entities, "remotes": Remotes, "review": Review, "tasks": Tasks, "wiki": Wiki}
 _READS = """me status search ask check_answer context history conflicts claims show query check list entities.list
-    entities.show tasks.list review.list wiki.tree wiki.read wiki.unfiled wiki.lint"""
+    entities.show tasks.list review.list wiki.tree wiki.read wiki.unfiled wiki.lint recent authors audiences
+    entities.neighbours entities.twins review.doubted wiki.article"""
 _WRITES = """add add_text add_conversation remember decide record correct forget resolve share consolidate erase
     entities.describe entities.alias entities.unalias entities.rename entities.merge entities.unmerge entities.delete
     tasks.add tasks.update review.accept review.keep review.reject wiki.file wiki.move wiki.rename wiki.merge
-    wiki.describe wiki.close wiki.split wiki.audit"""
-_ADMINS = "doctor rebuild usage garden sync configure settings.all settings.get remotes.list wiki.build wiki.estimate"
+    wiki.describe wiki.close wiki.split wiki.audit wiki.write review.confirm entities.keep_apart"""
+_ADMINS = """doctor rebuild usage garden sync configure settings.all settings.get remotes.list wiki.build wiki.estimate
+    try_model"""
 # These have routes of their own, since they carry files.
-WITH_FILES = ("add_stream", "export", "watch")
+WITH_FILES = ("add_stream", "export", "original", "watch")
 # These act on the machine that has the store.
 LOCAL = """add_commits backfill capture close import_folder remotes.add remotes.remove setup trust wiki.confirm
     writeback""".split()
@@ -91,7 +93,9 @@ class Call:
     @cached_property
     def _hints(self) -> dict[str, Any]:
         """Some of their names are imported late."""
-        return typing.get_type_hints(self.function, localns={**vars(reports), **vars(wiki), **vars(team)})
+        return typing.get_type_hints(
+            self.function, localns={**vars(reports), **vars(wiki), **vars(team), **vars(browsing)}
+        )
 
 
 def _in_json(hint: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bywhom.index import Entry, Lookup
 from bywhom.ledger.bodies import ChangeBody
@@ -14,6 +15,9 @@ from bywhom.state.slots import Slots
 from bywhom.state.status import Dispute, Statuses
 from bywhom.state.support import Support
 
+if TYPE_CHECKING:
+    from bywhom.index.lists import Lists
+
 _RECENT = 100
 
 
@@ -25,6 +29,14 @@ class Book:
         self.slots = Slots(self.lives, self.naming)
         self.statuses = Statuses(self.lives, self.naming, self.slots, as_of + "~" if as_of else now())
         self.support = Support(index, audiences, tree, today=not as_of)
+        self.has_tree, self._database = bool(tree), index.database
+
+    @property
+    def lists(self) -> "Lists":
+        """Imported late, since no hook needs it."""
+        from bywhom.index.lists import Lists
+
+        return Lists(self._database, self.audiences)
 
     def in_force(self, entries: Iterable[Entry]) -> list[Life]:
         """Each stands for its equals too."""

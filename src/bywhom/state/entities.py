@@ -1,10 +1,12 @@
 """An entity as it stands, and its whole story."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from bywhom.index import Entry
 from bywhom.language.terms import fold
 from bywhom.records import Change, Claim, Entity, History, Step
+from bywhom.records.browsing import Neighbour
 from bywhom.state.book import Book
 from bywhom.state.lives import Life
 from bywhom.state.naming import Group
@@ -45,13 +47,36 @@ def entity(book: Book, group: Group) -> Entity:
     )
 
 
-def every_entity(reading: Callable[[], Book], kind: str | None) -> Iterator[Entity]:
+def every_entity(
+    reading: Callable[[], Book], kind: str | None, containing: str = "", start: int = 0, stop: int | None = None
+) -> Iterator[Entity]:
     """By name. Each has a reading of its own, so that memory does not grow with the store."""
-    for listed in sorted(reading().naming.every(), key=lambda group: (fold(group.name[1]), group.name[0])):
-        if kind in (None, listed.name[0]) and (book := reading()).naming.is_live(
-            group := book.naming.group(listed.name)
-        ):
-            yield entity(book, group)
+
+    def live() -> Iterator[tuple[Book, Group]]:
+        part, by_alias = fold(containing), set[str]()
+        for name in reading().lists.names_with(part):
+            for group in (book := reading()).naming.candidates(("", name)):
+                own = fold(group.name[1])
+                is_its_turn = name == own or (part not in own and group.label not in by_alias)
+                if is_its_turn and kind in (None, group.name[0]) and book.naming.is_live(group):
+                    by_alias.update([group.label] * (name != own))
+                    yield book, group
+
+    return (entity(book, group) for book, group in islice(live(), start, stop))
+
+
+def neighbours(book: Book, group: Group) -> list[Neighbour]:
+    """Those that it is linked with, then those that the most claims name together with it."""
+    own = entity(book, group)
+    found = [Neighbour(link.value or "", link.name, True, [link.claim]) for link in own.links]
+    found += [Neighbour(link.entity, link.name, False, [link.claim]) for link in own.backlinks]
+    linked, shared = {group.label, *(one.entity for one in found)}, dict[str, list[str]]()
+    for life in filter(book.is_relied_on, claims_about(book, group)):
+        for other in () if life.body.changes and not life.body.about else book.naming.groups_of(life):
+            if other.label not in linked:
+                shared.setdefault(other.label, []).append(life.id)
+    together = sorted(shared.items(), key=lambda pair: (-len(pair[1]), pair[0]))
+    return found + [Neighbour(label, None, False, claims) for label, claims in together]
 
 
 def history(book: Book, group: Group) -> History:

@@ -7,6 +7,7 @@ from bywhom.team.audit import Audit
 from bywhom.team.database import Database
 from bywhom.team.directory import Directory
 from bywhom.team.queue import Queue
+from bywhom.team.sessions import Sessions
 from bywhom.team.tokens import Tokens
 
 __all__ = ["Office"]
@@ -19,6 +20,7 @@ class Office:
         self._database = database = Database(store / "server")
         self.directory, self.audit, self.queue = Directory(database), Audit(database), Queue(database)
         self.tokens = Tokens(database, self.directory)
+        self.sessions = Sessions(database, self.tokens)
 
     def __enter__(self) -> Self:
         return self

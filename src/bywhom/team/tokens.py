@@ -42,7 +42,7 @@ class Tokens:
             agent = directory.set_agent(directory.agents.require(agent).name, name, None).name
         expires = (datetime.now(UTC) + timedelta(days)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         token, secret = Token(id, name, agent or None, now(), expires), f"{_PREFIX}_{id}_{secrets.token_hex(32)}"
-        self._kept.put(id, _Kept(token, _hash(secret)))
+        self._kept.put(id, _Kept(token, hashed(secret)))
         return replace(token, secret=secret)
 
     def revoke(self, id: str) -> Token:
@@ -58,9 +58,12 @@ class Tokens:
 
     def caller(self, secret: str) -> Caller:
         kept = self._kept.get(secret.partition("_")[2].partition("_")[0])
-        if not kept or not hmac.compare_digest(kept.hash, _hash(secret)):
+        if not kept or not hmac.compare_digest(kept.hash, hashed(secret)):
             raise NotAllowed("the token is not one of this server's; ask an admin for one")
-        if not is_live(token := kept.token):
+        return self.holder(kept.token.id)
+
+    def holder(self, id: str) -> Caller:
+        if not is_live(token := self._kept.require(id).token):
             raise NotAllowed(f"the token {'was revoked' if token.revoked else 'has expired'}; ask an admin for another")
         return replace(self._directory.caller(token.person, token.agent), token=token.id)
 
@@ -69,5 +72,5 @@ def is_live(token: Token) -> bool:
     return not token.revoked and now() < token.expires
 
 
-def _hash(secret: str) -> str:
+def hashed(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

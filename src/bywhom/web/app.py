@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 from bywhom.service.hall import Hall
 from bywhom.service.tending import Tending
 from bywhom.service.uploads import Uploads
-from bywhom.web import api, files, monitoring, replies
+from bywhom.web import api, files, monitoring, pages, replies
 from bywhom.web.gate import Gate
 from bywhom.web.tools import tools_for
 
@@ -51,5 +51,6 @@ def app_for(hall: Hall, on_loopback: bool) -> FastAPI:
     monitoring.add_routes(app.router, guarded, hall, metrics)
     app.include_router(guarded)
     app.router.routes.extend(mcp.routes)
+    pages.add_to(app, hall, uploads)
     app.add_middleware(Gate, hall=hall, on_loopback=on_loopback, metrics=metrics)
     return app

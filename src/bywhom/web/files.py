@@ -19,7 +19,7 @@ from bywhom.errors import InvalidInput
 from bywhom.records.team import DONE, FAILED, Receipt
 from bywhom.service.hall import Hall
 from bywhom.service.uploads import Upload, Uploads
-from bywhom.web.replies import reply
+from bywhom.web.replies import download, reply
 
 UPLOADS = "/v1/uploads"
 # In seconds: the first and the longest wait between looks at a receipt, and the longest silence.
@@ -30,6 +30,16 @@ _BYTES = {"schema": {"type": "string", "format": "binary"}}
 class ExportArguments(BaseModel):
     model_config = ConfigDict(extra="forbid")
     audiences: list[str] | None = None
+
+
+async def received(request: Request, uploads: Uploads, given: Upload) -> Receipt:
+    await run_in_threadpool(uploads.admit, request.state.caller, given)
+    with uploads.spooled() as file:
+        async for chunk in request.stream():
+            file.write(chunk)
+        receipt = await run_in_threadpool(uploads.accept, request.state.caller, given, file)
+    request.state.subject = receipt.id[:8]
+    return receipt
 
 
 def add_routes(router: APIRouter, hall: Hall, uploads: Uploads) -> None:
@@ -56,13 +66,8 @@ def add_routes(router: APIRouter, hall: Hall, uploads: Uploads) -> None:
         if request.headers.get("content-type", "").startswith("multipart/"):
             raise InvalidInput("body: send the file's own bytes and not a form, as curl's --data-binary does")
         fields = {key: value for key, _, value in (pair.partition("=") for pair in field or ())}
-        caller, given = request.state.caller, Upload(name, title, origin, date, audience or None, fields)
-        await run_in_threadpool(uploads.admit, caller, given)
-        with uploads.spooled() as file:
-            async for chunk in request.stream():
-                file.write(chunk)
-            receipt = await run_in_threadpool(uploads.accept, caller, given, file)
-        request.state.subject = receipt.id[:8]
+        given = Upload(name, title, origin, date, audience or None, fields)
+        receipt = await received(request, uploads, given)
         return reply(receipt, 202, Location=f"{UPLOADS}/{receipt.id}")
 
     @router.get(UPLOADS + "/{id}", **described("receipt", 200, model=Receipt))
@@ -89,6 +94,16 @@ def add_routes(router: APIRouter, hall: Hall, uploads: Uploads) -> None:
                     now, waited = await run_in_threadpool(uploads.receipt, caller, id), waited + pause
 
         return StreamingResponse(events(uploads.receipt(caller, id)), media_type="text/event-stream")
+
+    @router.get(
+        "/v1/originals/{id}",
+        response_class=Response,
+        **described("original", 200, content={"application/octet-stream": _BYTES}),
+    )
+    def original(request: Request, id: str) -> Response:
+        """A source's file as it was added, or else its text. It is only ever sent as a download."""
+        with hall.visit(request.state.caller, "http") as memory:
+            return download(memory.original(id))
 
     @router.post(
         "/v1/export", response_class=FileResponse, **described("export", 200, content={"application/zip": _BYTES})

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -20,6 +20,7 @@ from bywhom.errors import BywhomError, NotAllowed
 from bywhom.network import is_loopback
 from bywhom.records.team import Caller
 from bywhom.service.hall import Hall
+from bywhom.web.browser import FILE_DROP, POLICY, STATIC, Cookies, is_page
 from bywhom.web.files import UPLOADS
 from bywhom.web.monitoring import HEALTH, Metrics
 from bywhom.web.rates import Rates
@@ -28,7 +29,6 @@ from bywhom.web.replies import failed, refusal
 log = logging.getLogger("bywhom")
 
 _PUBLIC = (HEALTH, "/openapi.json")
-_ALWAYS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 # Each minute, from one address. Past that they are still refused, but no longer fill the audit trail.
 _REFUSALS = 30
 
@@ -50,7 +50,8 @@ class Gate:
             nonlocal status
             if message["type"] == "http.response.start":
                 status, state["answered"] = message["status"], True
-                MutableHeaders(scope=message).update(_ALWAYS)
+                headers = MutableHeaders(scope=message)
+                headers.update({name: value for name, value in POLICY.items() if name not in headers})
                 await self._audit(scope, status)
             await send(message)
 
@@ -69,15 +70,15 @@ class Gate:
     async def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
         if misplaced := self._misplaced(headers):
             return misplaced
-        if scope["path"] in _PUBLIC:
+        if _is_public(scope):
             return None
         try:
-            caller = scope["state"]["caller"] = await run_in_threadpool(self._caller, headers)
+            caller = scope["state"]["caller"] = await run_in_threadpool(self._caller, scope, headers)
         except NotAllowed as error:
             return refusal(401, "NotAllowed", str(error), "Authorization", **{"WWW-Authenticate": "Bearer"})
         except BywhomError as error:
             return failed(error, {})
-        if wait := math.ceil(self._rates.wait(caller.token) if caller.token else 0):
+        if wait := math.ceil(self._rates.wait(caller.token) if caller and caller.token else 0):
             message = f"too many requests; wait {wait} s, or ask an admin to raise server.rate"
             return refusal(429, "RemoteError", message, None, **{"Retry-After": str(wait)})
         size, said = self._limit(scope)
@@ -93,15 +94,21 @@ class Gate:
             return refusal(421, "NotAllowed", "Host: it is not this server's name; add it to server.hosts", "Host")
         if (origin := headers.get("origin")) is not None and origin.lower().partition("://")[2] != host:
             return refusal(403, "NotAllowed", "Origin: a page from another site may not use this server", "Origin")
+        is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if is_foreign and headers.get("sec-fetch-dest") != "document":
+            return refusal(403, "NotAllowed", "Sec-Fetch-Site: another site may only link here", "Sec-Fetch-Site")
         return None
 
-    def _caller(self, headers: Headers) -> Caller:
+    def _caller(self, scope: Scope, headers: Headers) -> Caller | None:
+        """A visitor who is not signed in is nobody, and the pages see to that."""
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         tokens = self._hall.office.tokens
         if self._on_loopback and not tokens.were_ever_made():
             if any(name in headers for name in ("forwarded", "x-forwarded-for", "x-real-ip")):
                 raise NotAllowed("through a proxy, this server needs tokens; `bywhom admin token create` makes one")
             caller = self._hall.owner
+        elif is_page(scope["path"]):
+            return self._hall.office.sessions.caller(Cookies(HTTPConnection(scope)).get("key"))
         elif scheme.lower() == "bearer" and secret.strip():
             caller = tokens.caller(secret.strip())
         else:
@@ -112,7 +119,7 @@ class Gate:
 
     def _limit(self, scope: Scope) -> tuple[int, str]:
         """In bytes, and in words."""
-        is_file = scope["path"] == UPLOADS
+        is_file = scope["path"] in (UPLOADS, FILE_DROP)
         mb = int(self._hall.settings["limits.file_mb"]) if is_file else self._request_mb
         setting = "limits.file_mb" if is_file else "server.request_mb"
         return mb * 1_000_000, f"it is over the limit of {mb} MB; an admin can raise {setting}"
@@ -132,14 +139,19 @@ class Gate:
 
     async def _audit(self, scope: Scope, status: int) -> None:
         state, action = scope["state"], _action(scope)
-        is_routine = scope["path"] in _PUBLIC or (status < 400 and action in ("metrics", "mcp"))
-        if is_routine or (status in (401, 403, 421, 429) and not action and self._refusals.wait(state["address"])):
+        is_routine = _is_public(scope) or (status < 400 and (action in ("metrics", "mcp") or state.get("is_routine")))
+        is_turned_away = not state.get("caller") or (status in (401, 403, 421, 429) and not action)
+        if is_routine or (is_turned_away and self._refusals.wait(state["address"])):
             return
         line = state.get("caller"), state["address"], action or "refused", status, state.get("subject", "")
         try:
             await run_in_threadpool(self._hall.office.audit.note, *line)
         except BywhomError as error:
             log.warning("A request is missing from the audit trail: %s.", error)
+
+
+def _is_public(scope: Scope) -> bool:
+    return bool(scope["path"] in _PUBLIC or scope["path"].startswith(f"{STATIC}/"))
 
 
 def _action(scope: Scope) -> str:

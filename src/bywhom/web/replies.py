@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 import msgspec
 from fastapi import Request, Response
@@ -10,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from bywhom.errors import BywhomError
+from bywhom.records.browsing import Original
 from bywhom.service.failures import Failure, failure_of
 
 _MOST_WARNINGS, _LONGEST_WARNING = 5, 200
@@ -34,6 +36,15 @@ def reply(result: object, status: int = 200, warnings: Sequence[str] = (), **hea
     if told := [one[:_LONGEST_WARNING] for one in warnings[:_MOST_WARNINGS]]:
         headers["Bywhom-Warnings"] = json.dumps(told)
     return Response(msgspec.json.encode(result), status, headers, "application/json")
+
+
+def download(file: Original) -> Response:
+    """A browser must never show it, since it may be a page with scripts of its own."""
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.name, safe='')}",
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+    }
+    return Response(file.content, 200, headers, "application/octet-stream")
 
 
 def refusal(status: int, error: str, message: str, field: str | None = None, **headers: str) -> Response:

@@ -2,6 +2,8 @@
 
 import logging
 import socket
+import threading
+import webbrowser
 from pathlib import Path
 
 import uvicorn
@@ -16,7 +18,7 @@ from bywhom.web.app import app_for
 log = logging.getLogger("bywhom")
 
 
-def serve(store: Path, host: str, port: int, certificate: str | None, key: str | None) -> None:
+def serve(store: Path, host: str, port: int, certificate: str | None, key: str | None, browse: bool = False) -> None:
     """Until it is interrupted."""
     if key and not certificate:
         raise InvalidInput("--key needs its --certificate")
@@ -46,7 +48,16 @@ def serve(store: Path, host: str, port: int, certificate: str | None, key: str |
         who = "those with a token" if hall.office.tokens.were_ever_made() else "anyone on this machine"
         url = f"http{'s' * bool(certificate)}://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         log.info("Serving %s at %s to %s. Press Ctrl-C to stop.", store, url, who)
+        if browse:
+            # A browser's command may not return until it is closed. Its request waits until the server is up.
+            here = url.replace("//0.0.0.0:", "//localhost:").replace("//[::]:", "//localhost:")
+            threading.Thread(target=_browse, args=(here,), daemon=True).start()
         uvicorn.Server(config).run([listener])
+
+
+def _browse(url: str) -> None:
+    if not webbrowser.open(url):
+        log.warning("No browser could be started, so open %s yourself.", url)
 
 
 def _require_a_token(store: Path, host: str) -> None:

@@ -15,8 +15,9 @@ from bywhom.records.claims import DECISION, DISPUTED, STALE, SUPPORTED
 from bywhom.records.wiki import ENTITY, Page
 from bywhom.state import Life
 from bywhom.wiki.excerpts import DECIDING, gist
+from bywhom.wiki.layout import slug
 from bywhom.wiki.markdown import blocks, flattened, inline, link, with_addresses
-from bywhom.wiki.shelves import Shelves, slug
+from bywhom.wiki.shelves import Shelves
 
 MADE_BY = "process:bywhom"
 SEE_ALSO = "See also"
@@ -42,6 +43,9 @@ class Rendered:
     front: dict[str, object]
     parts: list[tuple[str, str]] = field(default_factory=list)
     """Each block of Markdown, with the id of the claim that it tells, if it tells one."""
+    notes: dict[str, tuple[Claim, Citation | None]] = field(default_factory=dict)
+    """By label. Their footnotes are the last part."""
+    links: list[Page] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -68,6 +72,11 @@ def sheet(shelves: Shelves, page: Page) -> Sheet:
         if (other := shelves.page_of(life)) and other is not page and other.fields == page.fields:
             mentions.setdefault(other, []).append(life)
     return Sheet(page, _shown(shelves, shelves.claims(page)), mentions)
+
+
+def has_content(shelves: Shelves, page: Page) -> bool:
+    """Most pages show that by their last claim."""
+    return bool(_shown(shelves, shelves.claims(page, last=1))) or not sheet(shelves, page).is_empty
 
 
 def told(life: Life, marks: str = "") -> str:
@@ -104,6 +113,7 @@ class Renderer:
         self._parts: list[tuple[str, str]] = []
         self._notes: dict[str, tuple[Claim, Citation | None]] = {}
         self._conflicts: set[str] = set()
+        self._links: dict[Page, None] = {}
 
     def render(self) -> Rendered:
         sections = self._sections()
@@ -124,7 +134,7 @@ class Renderer:
         self._see_also()
         self._say("\n".join(f"[^{label}]: {_footnote(*note)}" for label, note in self._notes.items()))
         lead = next((life for lives in sections.values() for life in lives), None)
-        return Rendered(self._front(lead, sources), self._parts)
+        return Rendered(self._front(lead, sources), self._parts, self._notes, list(self._links))
 
     def _sections(self) -> dict[str, list[Life]]:
         """The first is the summary: what was decided, or else the opening."""
@@ -205,7 +215,10 @@ class Renderer:
         return f". Read {self._link(founded[later.id])}." if later else ""
 
     def _link(self, other: Page) -> str:
-        return link(other.title, self._page.path, other.path) if self._exists(other) else inline(other.title)
+        if not self._exists(other):
+            return inline(other.title)
+        self._links[other] = None
+        return link(other.title, self._page.path, other.path)
 
     def _see_also(self) -> None:
         shelves, page = self._shelves, self._page

@@ -13,10 +13,11 @@ from bywhom.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Page
 from bywhom.state import Group, Life
 from bywhom.store import Store
 from bywhom.wiki.excerpts import DECIDING, heading_at
+from bywhom.wiki.layout import folder_path
 from bywhom.wiki.nearness import near_pages
 from bywhom.wiki.routing import USUAL_FOLDERS, Router
 from bywhom.wiki.sentences import NOTES
-from bywhom.wiki.shelves import Shelves, folder_path
+from bywhom.wiki.shelves import Shelves
 from bywhom.wiki.steps import Steps
 
 SECTIONS = {DECISION: "Decisions", PREFERENCE: "Rules", DEAD_END: "Dead ends"}

@@ -9,8 +9,9 @@ from bywhom.language.terms import STOP_WORDS, terms
 from bywhom.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Folder, Move, Page
 from bywhom.state import Life
 from bywhom.store import Store
+from bywhom.wiki.layout import folder_path
 from bywhom.wiki.nearness import near_pages
-from bywhom.wiki.shelves import Shelves, folder_path
+from bywhom.wiki.shelves import Shelves
 
 USUAL_FOLDERS = {TOPIC: "topics", ENTITY: "entities", PROJECT: "projects", DECISION_PAGE: "decisions"}
 CROWDED = 20

@@ -1,11 +1,12 @@
 """What is done to a claim later: correcting, forgetting, resolving and sharing it. None of them removes anything."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
-from bywhom.errors import ClaimRefused, InvalidInput
+from bywhom.errors import ClaimRefused, InvalidInput, OutOfDate
 from bywhom.knowledge.claims.drafts import Draft, narrowest
 from bywhom.knowledge.claims.exhibits import Exhibit, stored_text
 from bywhom.knowledge.claims.proposals import concerning, proposal, reason_of
@@ -14,7 +15,7 @@ from bywhom.language.terms import fold
 from bywhom.ledger import new_id
 from bywhom.ledger.bodies import ChangeBody, ClaimBody, RetractionBody, SourceBody, event_of
 from bywhom.records import PERSONAL, TEAM, Claim, is_private
-from bywhom.records.claims import DECISION
+from bywhom.records.claims import DECISION, SUPPORTED
 from bywhom.state import Book, Life, Weight
 from bywhom.state.finding import claim_named, only, prefix_of
 from bywhom.state.status import Dispute
@@ -42,6 +43,24 @@ def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str 
             setattr(body, name, getattr(body, name) or date)
     new.rejected, body.offered = new.rejected or _rejected(book, old), book.is_waiting(old)
     return recorder.record([new], request, dry_run)[0]
+
+
+def restate(recorder: Recorder, id: str, statement: str | None = None) -> Claim:
+    """A person says it again, or in new words. It keeps a quote that still supports it, or rests on their word."""
+    if recorder.actor.agent:
+        raise ClaimRefused("only a person may stand behind a claim; cite evidence for it, or ask one")
+    book = recorder.store.book()
+    old = book.claim(life := claim_named(book, id))
+    if end := book.statuses.ended(life):
+        raise OutOfDate(f"that claim is now {end}; look at it again")
+    said = {"statement": old.statement if statement is None else statement}
+    for cited in (one for one in old.citations if old.standing == SUPPORTED and not one.warning):
+        if cited.source and cited.source.kind != "code":
+            quoting = {**said, "source": cited.source.id, "quote": cited.quote}
+            with suppress(ClaimRefused, InvalidInput):
+                if correct(recorder, id, quoting, None, True).standing == SUPPORTED:
+                    return correct(recorder, id, quoting, None, False)
+    return correct(recorder, id, said, None, False)
 
 
 def forget(recorder: Recorder, id: str, reason: str | None) -> Claim:

@@ -48,12 +48,24 @@ def proposed(store: Store, book: Book, group: Group) -> list[Alias]:
             for ours, theirs in ((left, right), (right, left)):
                 if theirs and group.folded & set(map(fold, ours)) and not group.folded & set(map(fold, theirs)):
                     name = next((one for one in theirs if book.naming.candidates(("", one))), theirs[0])
-                    verdict, exhibit = own_words(text, message, span)
-                    if verdict.label == SUPPORTED and not was_undone(book, name):
-                        c = exhibit.citation
-                        citation = Citation(text.source, c.locator, c.quote, c.start, c.end, c.speaker, c.date)
+                    if (citation := quoted(text, message, span)) and not was_undone(book, name):
                         found.setdefault(fold(name), Alias(name, citation))
     return list(found.values())
+
+
+def quoted(text: Text, message: int | None, span: tuple[int, int]) -> Citation | None:
+    """Unless its context takes it back."""
+    verdict, exhibit = own_words(text, message, span)
+    c = exhibit.citation
+    return (
+        Citation(text.source, c.locator, c.quote, c.start, c.end, c.speaker, c.date)
+        if verdict.label == SUPPORTED
+        else None
+    )
+
+
+def apart(one: Group, other: Group) -> str:
+    return "{} and {} are two different things.".format(*sorted(group.name[1] for group in (one, other)))
 
 
 def was_undone(book: Book, name: str) -> bool:
@@ -94,6 +106,15 @@ class Editor:
         audience = narrowest([self._audience([group, rival] if rival else [group]), *cited])
         self._recorder.write([Draft(body, audience, [exhibit] if exhibit else [])])
         return group.label if action == "alias" else label(new)
+
+    def keep_apart(self, name: str, other: str) -> str:
+        groups = [self._book.naming.require(one) for one in (name, other)]
+        if groups[0] is groups[1]:
+            raise InvalidInput(f"{name} and {other} are one entity; `bywhom entity unmerge` undoes a merge")
+        self._require_person("keep two entities apart")
+        body = ClaimBody(FACT, apart(*groups), about=[group.name for group in groups])
+        self._recorder.write([Draft(body, self._audience(groups))])
+        return groups[0].label
 
     def part(self, name: str, alias: str | None) -> str:
         """Takes an alias away. With none, it undoes the latest merge of this name into another, or else into it."""
@@ -172,7 +193,12 @@ class Editor:
 
 
 def _texts(store: Store, group: Group) -> Iterator[Text]:
-    seen, words = Filter(store.audiences), [terms(name)[-1] for name in sorted(group.folded) if terms(name)]
+    return equating(store, [terms(name)[-1] for name in sorted(group.folded) if terms(name)])
+
+
+def equating(store: Store, words: list[str]) -> Iterator[Text]:
+    """Sources that equate two names in a passage with any of these words."""
+    seen = Filter(store.audiences)
     places = store.index.matching(words, seen, _MOST_PASSAGES)
     passages = store.index.passages([place.number for place, _ in places], seen)
     for source in dict.fromkeys(

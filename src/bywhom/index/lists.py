@@ -1,0 +1,79 @@
+"""The questions behind lists. Each reads about as much as is taken from it, however large the store."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any
+
+from bywhom.index.claims import ClaimIndex, Entry
+from bywhom.index.database import LISTED, listed
+from bywhom.index.schema import NEWS
+
+_BATCH = 40
+_ORDER = "ORDER BY e.date DESC, e.clock DESC, e.key DESC"
+_PLACE = "SELECT coalesce(e.date, ''), e.clock, e.key, e.number"
+
+
+class Lists(ClaimIndex):
+    def ordered(
+        self, kind: str | None, authors: Sequence[str] | None, since: str | None, until: str | None
+    ) -> Iterator[list[Entry]]:
+        """Claims, the latest to take effect first. It merges a run of an index for each kind and author."""
+        # A date that is known only to the month or the year may be since any of its days.
+        vague = sorted({since[:size] for size in (4, 7, 10)} - {since}) if since else []
+        spans = [(since or "", f"{until or ''}~"), *((date, date) for date in vague)] if since or until else [()]
+        runs = []
+        for one, author, span in product(
+            [kind] if kind else self._distinct("kind"), [None] if authors is None else authors, spans
+        ):
+            tests = ["e.kind = ?", *["e.author = ?"] * bool(author), *["e.date BETWEEN ? AND ?"] * bool(span)]
+            sql = f"{_PLACE} FROM claims e WHERE {' AND '.join(tests)} AND {self._visible} {_ORDER}"
+            runs.append(self._stream(sql, [one, *filter(None, [author]), *span, *self._audiences]))
+        return self._batches((row[-1] for row in heapq.merge(*runs, reverse=True)), _BATCH)
+
+    def with_signs(self, signs: Sequence[str], today: str, ids: Sequence[str] = ()) -> Iterator[list[Entry]]:
+        """Claims that show one of these signs by today or have one of these ids, and their equals. The latest first."""
+        named = f"SELECT claim FROM signs WHERE sign IN {LISTED} AND day <= ? UNION ALL SELECT * FROM {LISTED}"
+        keys = f"SELECT key FROM entries CROSS JOIN claims USING (number) WHERE id IN ({named})"
+        sql = f"{_PLACE} FROM claims e WHERE key IN ({keys}) AND {self._visible} {_ORDER}"
+        return self._batches(
+            (row[-1] for row in self._stream(sql, [listed(signs), today, listed(ids), *self._audiences])), _BATCH
+        )
+
+    def in_slots(self, most: int) -> list[str] | None:
+        """The ids of the claims that change the graph; or None, if with those that are replaced they are more."""
+        held = self._db.rows("SELECT id FROM slots CROSS JOIN entries ON number = claim LIMIT ?", [most])
+        replaced = self._db.value("SELECT count(*) FROM (SELECT 1 FROM signs WHERE sign = 'replaced' LIMIT ?)", [most])
+        return [id for (id,) in held] if len(held) + replaced < most else None
+
+    def authors(self) -> list[str]:
+        return self._distinct("author")
+
+    def audiences(self) -> list[str]:
+        return self._distinct("audience", "operations")
+
+    def names_with(self, part: str) -> Iterator[str]:
+        """Entities' folded names, in order."""
+        sql = f"""SELECT DISTINCT name FROM mentions CROSS JOIN claims e ON number = claim
+            WHERE instr(name, ?) AND {self._visible} ORDER BY name"""
+        return (name for (name,) in self._stream(sql, [part, *self._audiences]))
+
+    def news(self) -> Iterator[list[Entry]]:
+        """Claims, retractions, erasures and changes to pages, the latest recorded first."""
+        sql = f"""SELECT number FROM entries e INDEXED BY entries_by_time WHERE {NEWS} AND {self._visible}
+            ORDER BY recorded DESC, number DESC"""
+        return self._batches((number for (number,) in self._stream(sql, self._audiences)), _BATCH)
+
+    def edition(self, *kinds: str) -> tuple[Any, ...]:
+        """It changes whenever the entries of these kinds do. An erasure makes a new index."""
+        last = "SELECT max(number) FROM entries WHERE kind = ? AND kind != 'claim'"
+        identity = self._db.value("SELECT value FROM notes WHERE name = 'identity'")
+        return identity, *(self._db.value(last, [kind]) for kind in kinds)
+
+    def _distinct(self, column: str, table: str = "claims") -> list[str]:
+        """It leaps from each value to the next."""
+        after = f"SELECT {column} FROM {table} e WHERE {column} > ? AND {self._visible} ORDER BY {column} LIMIT 1"
+        found = [""]
+        while (value := self._db.value(after, [found[-1], *self._audiences])) is not None:
+            found.append(value)
+        return found[1:]

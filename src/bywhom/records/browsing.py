@@ -1,0 +1,70 @@
+"""What a person meets in looking around: news, an entity's neighbours and twins, and a page with its evidence."""
+
+from dataclasses import dataclass
+
+from bywhom.records.claims import Claim
+from bywhom.records.sources import Citation, Source
+from bywhom.records.wiki import Page
+
+
+@dataclass(frozen=True)
+class News:
+    action: str
+    """`added` or `updated` for a source, `recorded` or `forgotten` for a claim, `created` or `changed` for a page, or
+    `erased`."""
+    time: str
+    author: str
+    source: Source | None = None
+    claim: Claim | None = None
+    page: Page | None = None
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    entity: str
+    relation: str | None
+    """None if claims only name the two together."""
+    outward: bool
+    """Whether the link goes to the neighbour."""
+    claims: list[str]
+
+
+@dataclass(frozen=True)
+class Twins:
+    """Two entities that may be one."""
+
+    names: list[str]
+    citation: Citation | None
+    """A sentence that equates them. With none, it is only that their names are alike."""
+
+
+@dataclass(frozen=True)
+class Block:
+    text: str
+    """In Markdown, with the marks of its notes."""
+    claim: str | None
+    """The id of the claim that it tells, if that is this page's own."""
+
+
+@dataclass(frozen=True)
+class Note:
+    label: str
+    claim: Claim
+    citation: Citation | None
+
+
+@dataclass(frozen=True)
+class Article:
+    page: Page
+    status: str
+    """`stable`, `draft` or `deprecated`."""
+    blocks: list[Block]
+    notes: list[Note]
+    sections: list[str]
+    backlinks: list[Page]
+
+
+@dataclass(frozen=True)
+class Original:
+    name: str
+    content: bytes

@@ -1,0 +1,54 @@
+"""What keeps a visitor's browser safe: the policy on what a page may load, its cookie, and the proof in its forms."""
+
+import hashlib
+import hmac
+import re
+
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+
+STATIC, FILE_DROP = "/static", "/add/file"
+POLICY = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'",
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    # With no-referrer, a browser would send our own forms with the origin "null".
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def is_page(path: str) -> bool:
+    """Only pages take a cookie for a token, so no other route can be reached by forging a request."""
+    return not path.startswith(("/v1", "/mcp", "/metrics", "/health", "/openapi.json"))
+
+
+class Cookies:
+    """`key` is a session's secret, or before sign-in any random value. `news` is one line for the next page."""
+
+    def __init__(self, request: HTTPConnection) -> None:
+        self._request = request
+        self._secure = "https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto"))
+
+    def get(self, name: str) -> str:
+        return self._request.cookies.get(self._named(name), "")
+
+    def set(self, response: Response, name: str, value: str, seconds: int | None) -> None:
+        response.set_cookie(self._named(name), value, seconds, secure=self._secure, httponly=True, samesite="lax")
+
+    def _named(self, name: str) -> str:
+        """Servers on one host share their cookies, whatever their ports."""
+        port = re.search(r":(\d{1,5})$", self._request.headers.get("host", ""))
+        return f"{'__Host-' * self._secure}bywhom-{name}{f'-{port[1]}' if port else ''}"
+
+
+def proof_of(key: str) -> str:
+    """Another site can have the cookie sent, but cannot read it, so it cannot work this out."""
+    return hashlib.sha256(f"form {key}".encode(errors="replace")).hexdigest()
+
+
+def proves(proof: str, key: str) -> bool:
+    return bool(key) and hmac.compare_digest(proof.encode(errors="replace"), proof_of(key).encode())

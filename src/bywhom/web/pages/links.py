@@ -1,0 +1,28 @@
+"""The address of each kind of record."""
+
+from urllib.parse import quote, urlencode
+
+from bywhom.records import Citation, Hit
+from bywhom.records.wiki import Page
+
+
+def url(path: str, /, **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
+    return quote(path, errors="replace") + f"?{given}" * bool(given)
+
+
+def entity_url(name: str, **query: object) -> str:
+    return url("/entity", name=name, **query)
+
+
+def page_url(page: Page, **query: object) -> str:
+    return url(f"/wiki/{page.audience}/{page.path.removesuffix('.md')}", **query)
+
+
+def cited_url(cited: Citation | Hit) -> str:
+    """Its source, with its words marked; or the claim, where that is itself the quote."""
+    if not cited.source:
+        return f"/claims/{cited.claim}"
+    end = cited.end if isinstance(cited, Citation) else cited.start + len(cited.text)
+    message = cited.locator if cited.source.kind == "conversation" else None
+    return url(f"/sources/{cited.source.id}", start=cited.start, end=end, message=message) + "#quote"

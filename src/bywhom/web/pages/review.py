@@ -1,0 +1,85 @@
+"""What needs a person: conflicts, claims that wait or are in doubt, and entities that may be one."""
+
+from bywhom.errors import InvalidInput
+from bywhom.web.pages.visit import Go, Pages, View, Visit
+
+pages = Pages()
+
+
+@pages.get("/review")
+def conflicts(visit: Visit) -> View:
+    return _tab(visit, "conflicts", visit.paged(visit.memory.conflicts, 10))
+
+
+@pages.get("/review/waiting")
+def waiting(visit: Visit) -> View:
+    return _tab(
+        visit, "waiting", visit.paged(lambda limit, offset: visit.memory.review.list()[offset : offset + limit])
+    )
+
+
+@pages.get("/review/doubts")
+def doubts(visit: Visit) -> View:
+    return _tab(visit, "doubts", visit.paged(visit.memory.review.doubted))
+
+
+@pages.get("/review/merges")
+def merges(visit: Visit) -> View:
+    return _tab(
+        visit, "merges", visit.paged(lambda limit, offset: visit.memory.entities.twins()[offset : offset + limit])
+    )
+
+
+@pages.post("/review/conflicts/{id}")
+def resolve(visit: Visit, id: str) -> Go:
+    choice = visit["choice"]
+    decision = visit.memory.resolve(
+        id,
+        visit["statement"] if choice == "new" else None,
+        keep=None if choice in ("new", "both") else choice,
+        both=choice == "both",
+        reason=visit.maybe("reason"),
+    )
+    visit.wrote(decision)
+    return Go("/review", "The conflict is resolved.")
+
+
+@pages.post("/review/waiting/{id}")
+def settle(visit: Visit, id: str) -> Go:
+    review = visit.memory.review
+    outcomes = {
+        "accept": (review.accept, "It is shared with the team."),
+        "keep": (review.keep, "It stays private."),
+        "reject": (review.reject, "It is retracted."),
+    }
+    if visit["outcome"] not in outcomes:
+        raise InvalidInput(f"outcome: give one of {', '.join(outcomes)}")
+    act, news = outcomes[visit["outcome"]]
+    visit.wrote(*act(id))
+    return Go(visit.back("/review/waiting"), news)
+
+
+@pages.post("/review/doubts/{id}")
+def confirm(visit: Visit, id: str) -> Go:
+    visit.wrote(claim := visit.memory.review.confirm(id))
+    return Go(visit.back(f"/claims/{claim.id}"), "It is confirmed, in your name.")
+
+
+@pages.post("/review/merges")
+def merge(visit: Visit) -> Go:
+    entities, names = visit.memory.entities, (visit["name"], visit["other"])
+    if visit["outcome"] == "apart":
+        entities.keep_apart(*names)
+        return Go("/review/merges", "They are kept apart.")
+    entities.merge(*(names[::-1] if visit["outcome"] == "first" else names))
+    return Go("/review/merges", "They are merged. The entity’s timeline can undo that.")
+
+
+def _tab(visit: Visit, tab: str, found: object) -> View:
+    memory, most = visit.memory, 10
+    counts = {
+        "conflicts": len(memory.conflicts(limit=most)),
+        "waiting": len(memory.review.list()),
+        "doubts": len(memory.review.doubted(limit=most)),
+    }
+    return View("review", tab=tab, found=found, counts={name: "9+" if n >= most else n for name, n in counts.items()})

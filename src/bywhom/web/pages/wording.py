@@ -1,0 +1,55 @@
+"""Dates, figures and messages, as a page words them."""
+
+import calendar
+import re
+from datetime import UTC, datetime
+
+from bywhom.records import PRIVATE, Entity, is_private
+
+
+def day(date: str | None) -> str:
+    """As precisely as it is known."""
+    parts = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?", date or "")
+    if not parts:
+        return date or "undated"
+    month = parts[2] and calendar.month_abbr[int(parts[2])]
+    return " ".join(filter(None, (parts[3] and parts[3].lstrip("0"), month, parts[1])))
+
+
+def ago(time: str) -> str:
+    try:
+        minutes = int((datetime.now(UTC) - datetime.fromisoformat(time)).total_seconds() // 60)
+    except (ValueError, TypeError):
+        return day(time)
+    if not -1 <= minutes < 24 * 60:
+        return day(time)
+    return "just now" if minutes < 1 else f"{minutes} min ago" if minutes < 60 else f"{minutes // 60} h ago"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def figure(score: float | None) -> str:
+    return "–" if score is None else f"{score:.7g}"
+
+
+def audience(name: str) -> str:
+    return PRIVATE if is_private(name) else name
+
+
+def folder_name(path: str) -> str:
+    return path.rpartition("/")[2].replace("-", " ").capitalize()
+
+
+def label(entity: Entity) -> str:
+    """The name that tells it from any of another kind."""
+    return f"{entity.kind}:{entity.name}" if entity.kind else entity.name
+
+
+def sentence(message: str) -> str:
+    """One of the library's messages, without a way out that needs a terminal."""
+    cause, *ways = message.split("; ")
+    text = "; ".join([cause, *(way for way in ways if "`bywhom " not in way and " --" not in way)]).rstrip(".")
+    opens_with_a_word = re.match(r"[a-z]+\b(?![./_\d]|:\S)", text)
+    return (text[0].upper() + text[1:] if opens_with_a_word else text) + "." * (not text.endswith("?"))
