@@ -54,10 +54,12 @@ class Reading(Door):
         as_of: Date | None = None,
     ) -> builtins.list[Hit]:
         """The passages and claims that best match any string, the best first."""
+        from bywhom.recall.finding import text_first
+
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, speaker, kind, where, as_of)
         finder = _finder(stores, [store.book(seen.as_of) for store in stores])
-        return [found.hit() for found in finder.find(words(query, "query"), seen, count(limit, "limit"))]
+        return [found.hit() for found in text_first(finder.find(words(query, "query"), seen, count(limit, "limit")))]
 
     @entrance
     def ask(

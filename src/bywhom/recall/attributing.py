@@ -76,7 +76,9 @@ def _worded(question: Question, text: str, claim: Claim) -> str:
     """The claim's own words, in place of those that were put around them for the models."""
     opening = re.match(r"(?:Yes|No)\. ", text)
     if claim.kind == DEAD_END:
-        said = f"Rejected: {claim.statement}" + (f". {claim.reason}" if claim.reason else "")
+        said = f"Rejected: {claim.statement}" + (
+            f". {claim.reason[:1].upper()}{claim.reason[1:]}" if claim.reason else ""
+        )
     elif question.form == "why" and claim.reason:
         said = claim.reason
     elif (

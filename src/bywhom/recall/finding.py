@@ -61,6 +61,17 @@ class Finder:
         return [book.claim(life) for life in lives] if all(map(book.statuses.ended, lives)) else []
 
 
+def text_first(found: list[Ranked]) -> list[Ranked]:
+    """Front matter is short and repeats the title, so it ranks high. It changes places with its document's next hit."""
+    ordered, leading = list(found), dict[str, int]()
+    for n, one in ((n, one) for n, one in enumerate(found) if not one.claim):
+        if one.passage.heading == "Front matter":
+            leading.setdefault(one.passage.source.id, n)
+        elif (m := leading.pop(one.passage.source.id, None)) is not None:
+            ordered[m], ordered[n] = replace(one, score=found[m].score), replace(found[m], score=one.score)
+    return ordered
+
+
 def drawn_from(book: Book, source: str, message: str | None, start: int, end: int) -> list[Life]:
     cited = (mark for mark in book.index.referring([source]) if mark.kind == "citation" and mark.body)
     here = (m for m in cited if m.body.start < end and start < m.body.end and message in (None, m.body.locator))

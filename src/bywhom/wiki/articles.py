@@ -8,6 +8,7 @@ from bywhom.errors import ClaimRefused, InvalidInput, NotFound
 from bywhom.knowledge.claims.changing import restate
 from bywhom.knowledge.claims.proposals import concerning, text_of
 from bywhom.knowledge.claims.recording import Recorder
+from bywhom.language.sentences import unwrapped
 from bywhom.ledger.bodies import PageBody, PlacementBody, event_of
 from bywhom.records import Claim
 from bywhom.records.browsing import Article, Block, Note
@@ -73,7 +74,7 @@ def write(
         placement = shelves.placement(old := claim_named(shelves.book, replaces))
         if not placement or shelves.page_of(old) is not page:
             raise InvalidInput(f"replaces: {old.id[:8]} is not on that page")
-        if text.strip() == old.body.statement.strip():
+        if unwrapped(text).strip() == unwrapped(old.body.statement).strip():
             return shelves.book.claim(old)
         claim, section = restate(recorder, old.id, text), section or placement.body.section
     else:

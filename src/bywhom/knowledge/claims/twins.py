@@ -11,7 +11,7 @@ from bywhom.state import Book, Group
 from bywhom.store import Store
 
 _CUES = "known called named renamed aka formerly alias codenamed stands same short".split()
-_GENERIC = re.compile(r"^the | (?:service|team|app|api|server|database|db|project|system)$")
+_GENERIC = re.compile(r"^the | (?:service|team|app|api|server|database|db|project|system)s?$")
 _MOST = 50
 
 

@@ -1,6 +1,7 @@
 """Who may use the server: people, tokens, audiences and Slack's channels."""
 
 from bywhom.errors import InvalidInput
+from bywhom.records import TEAM, is_private
 from bywhom.team.tokens import is_live
 from bywhom.web.pages.visit import Go, Pages, View, Visit
 
@@ -47,10 +48,12 @@ def tokens(visit: Visit) -> View:
 
 @pages.post("/admin/tokens")
 def create_token(visit: Visit) -> View:
-    """The first closes the server to all who have none, so it is made for an admin, who is signed in with it."""
+    """The first closes the server to all who have none, so its owner keeps their audiences and is signed in."""
     admin, is_first = visit.memory.admin, not visit.caller.token
     if is_first:
         admin.add_person(visit["person"], admin=True)
+        for name in (name for name in visit.memory.audiences() if name != TEAM and not is_private(name)):
+            admin.grant(name, [visit["person"]])
     agent = next((one for one in admin.agents() if one.name == visit["agent"]), None)
     if visit["agent"] and (is_first or not agent):
         raise InvalidInput("agent: there is no such agent")

@@ -35,6 +35,9 @@ class _Html(RendererHTML):
     def text(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
         return _marked(tokens[idx].content, env)
 
+    def softbreak(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return _marked("\n", env)
+
     def code_inline(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
         return f"<code>{_marked(tokens[idx].content, env)}</code>"
 

@@ -14,7 +14,6 @@ pages = Pages()
 
 # How much of a long source is on one page: in characters, and in messages.
 _CHARACTERS, _MESSAGES = 60_000, 200
-_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _MARKDOWN, _WITH_LAYOUT = (
     re.compile(rf"\.(?:{suffixes})(?:#.*)?$", re.IGNORECASE)
     for suffixes in ("md|markdown|mdx", "docx?|odt|pptx|odp|html?|epub|xlsx?|ods|csv|tsv")
@@ -54,22 +53,23 @@ def _text(visit: Visit, content: Content, start: int, end: int) -> dict[str, obj
     text, origin = content.text, content.source.origin
     first = _line_before(text, visit.number("from", start - _CHARACTERS // 2 if end > _CHARACTERS - 2000 else 0))
     last = _line_before(text, first + _CHARACTERS) if first + _CHARACTERS < len(text) else len(text)
-    is_markdown, front = bool(_MARKDOWN.search(origin)), _FRONT_MATTER.match(text)
+    is_markdown = bool(_MARKDOWN.search(origin))
     is_formatted = (
         is_markdown or _WITH_LAYOUT.search(origin) or origin.startswith(("text:", "http")) or text[:2] == "# "
     )
     html = None
     if is_formatted and not visit["plain"]:
-        # The page's heading has what the front matter says.
-        opening = front.end() if front and not first and (start >= front.end() or not end) else first
-        html = formatted(
-            text[opening:last],
-            max(0, start - opening),
-            max(0, min(end, last) - opening) * (start < last),
-            "markdown" if is_markdown else "words",
-        )
+        opening = first or _after_heading(content, start if end else len(text))
+        span = max(0, start - opening), max(0, min(end, last) - opening) * (start < last)
+        html = formatted(text[opening:last], *span, "markdown" if is_markdown else "words")
     plain = None if html else verbatim(text[first:last], max(0, start - first), max(0, start - first, end - first))
     return {"messages": [], "html": html, "plain": plain, **_turns(visit, first, last, _CHARACTERS, len(text))}
+
+
+def _after_heading(content: Content, quoted: int) -> int:
+    """The page's own heading has the title and what the front matter says, so they show only if they are quoted."""
+    said = re.match(rf"(?:---\n.*?\n---\n)?\s*(?:# {re.escape(content.source.title)}[ #]*\n)?", content.text, re.DOTALL)
+    return said.end() if said and said.end() <= quoted else 0
 
 
 def _line_before(text: str, place: int) -> int:

@@ -42,6 +42,10 @@ def folder_name(path: str) -> str:
     return path.rpartition("/")[2].replace("-", " ").capitalize()
 
 
+def relation(name: str) -> str:
+    return re.sub("[-_]", " ", name)
+
+
 def label(entity: Entity) -> str:
     """The name that tells it from any of another kind."""
     return f"{entity.kind}:{entity.name}" if entity.kind else entity.name

@@ -50,7 +50,7 @@ function draw(list) {
     const ends = [centre.id(), node(entity).id()];
     const [source, target] = relation ? (outward ? ends : ends.reverse()) : ends.sort();
     const id = JSON.stringify([source, relation, target]);
-    if (graph.getElementById(id).empty()) graph.add({ data: { id, source, target, relation: relation ?? "" }, classes: relation ? "link" : "" });
+    if (graph.getElementById(id).empty()) graph.add({ data: { id, source, target, relation: relation?.replace(/[-_]/g, " ") ?? "" }, classes: relation ? "link" : "" });
   }
   graph.nodes().removeClass("chosen");
   centre.addClass("opened chosen");
