@@ -6,10 +6,12 @@ import zipfile
 from types import SimpleNamespace
 
 import pytest
+from browsing import Visitor
 from helpers import holding, talk
 from serving import Server, token, until
 
 import bywhom
+from bywhom.web.pages import ROUTES
 
 pytestmark = pytest.mark.models
 
@@ -56,6 +58,14 @@ def requests(made, ids):
         **{name: [{}] for name in "me status conflicts entities.list tasks.list review.list wiki.unfiled".split()},
         **{name: [{}] for name in "wiki.lint usage settings.all remotes.list wiki.estimate sync doctor".split()},
         **{f"admin.{name}": [{}] for name in "people agents groups audiences tokens channels audit jobs".split()},
+        **{name: [{}] for name in "recent authors audiences entities.twins review.doubted try_model".split()},
+        "entities.neighbours": [entity],
+        "wiki.article": [{"page": "Invoice"}, {"page": ids[-1]}, {"page": ids[-1], **hidden_wiki}],
+        "review.confirm": by_id,
+        "wiki.write": [
+            {"page": "Invoice", "text": "We bill.", **one} for one in ({}, {"replaces": ids[1]}, hidden_wiki)
+        ],
+        "entities.keep_apart": [{"other": "Zebra", **entity}],
         "search": [{"query": QUESTION}, {"query": "deal", "as_of": "2999"}, {"query": "deal", "speaker": "Z"}],
         "ask": [{"question": QUESTION}, {"question": "Do we email invoices?"}, {"question": "Who owns Invoice?"}],
         "check_answer": [{"question": QUESTION}],
@@ -137,12 +147,13 @@ def tool_calls(ids):
     }
 
 
-def file_routes(server, secret, receipt):
+def file_routes(server, secret, receipt, source):
     packed = zipfile.ZipFile(io.BytesIO(server.send("POST", "/v1/export", secret).content))
     exported = "".join(name + packed.read(name).decode(errors="replace") for name in packed.namelist())
     return {
         "export": exported + server.call("export", secret, audiences=["board"]).text,
         "upload": server.send("POST", "/v1/uploads?audience=board", secret, content=b"Words").text,
+        "original": server.send("GET", f"/v1/originals/{source}", secret).text.replace(source, ""),
         "receipt": server.send("GET", receipt, secret).text,
         "progress": server.send("GET", f"{receipt}/events", secret).text,
         **{name: server.send("GET", f"/{name}", secret).text for name in ("health", "metrics")},
@@ -178,13 +189,13 @@ def test_nothing_hidden_shows_through_any_route_or_tool(memory):
         same = {name: requests(made, ids)[name] for name in reads}
         shown = walk(server.call, same, same, insider)
         assert [name for name in reads if PLANTED not in shown[name].lower()] == []
-        assert PLANTED in file_routes(server, insider, receipt.headers["location"])["export"]
+        assert PLANTED in file_routes(server, insider, receipt.headers["location"], ids[0])["export"]
 
         status, team = server.call("status", outsider).json(), bywhom.open(memory.path, audiences=["team"])
         assert (status["sources"], status["claims"], status["audiences"]) == (1, len(team.claims()), ["team"])
         team.close()
         tools = walk(server.tool, tool_calls(ids), tool_calls(missing), outsider)
-        routes = file_routes(server, outsider, receipt.headers["location"])
+        routes = file_routes(server, outsider, receipt.headers["location"], ids[0])
         assert holding(memory.path / "wiki" / "team", PLANTED) == []
         routes |= walk(server.call, requests(made, ids), requests(made, missing), outsider)
         assert {
@@ -199,6 +210,52 @@ def test_nothing_hidden_shows_through_any_route_or_tool(memory):
         assert PLANTED not in server.log.lower()
     assert holding(memory.path / "wiki" / "team", PLANTED) == []
     assert memory.show(made.claim.id).status != "retracted"
+
+
+def page_visits(ids):
+    """For each of the web app's pages, its addresses. Its forms make only the calls that are tried above."""
+    alone = """asking.home asking.changes sources.listed claims.people claims.form wiki.form entities.listed
+        review.conflicts review.waiting review.doubts review.merges adding.form lab.runs admin.people admin.tokens
+        admin.slack admin.audit upkeep.model upkeep.health signing.form"""
+    return {
+        **{route.name[4:]: [route.path] for route in ROUTES if route.name[4:] in alone.split()},
+        "asking.ask": [f"/ask?q={QUESTION}"],
+        "asking.search": [f"/search?q={QUESTION}"],
+        "claims.listed": [f"/decisions?kind=all&status={one}" for one in ("all", "disputed")],
+        "claims.claim": [f"/claims/{id}" for id in ids],
+        "sources.source": [f"/sources/{ids[0]}"],
+        "sources.original": [f"/sources/{ids[0]}/original"],
+        "wiki.folder": ["/wiki", "/wiki?audience=board"],
+        "wiki.page": ["/wiki/team/Invoice", f"/wiki/team/{ids[-1]}", f"/wiki/board/{ids[-1]}"],
+        "entities.entity": ["/entity?name=Invoice", "/entity?name=Zebra"],
+        "entities.graph": ["/graph", "/graph?name=Invoice", "/graph?q=Zebra"],
+        "adding.receipt": [f"/add/receipts/{ids[0]}"],
+        "lab.run": ["/lab/task"],
+        "lab.attempt": ["/lab/task/seed"],
+        "admin.audiences": ["/admin/audiences"],
+        "upkeep.preview": [f"/erase?id={id}" for id in ids],
+    }
+
+
+def test_nothing_hidden_shows_on_any_page(memory):
+    made, insider, outsider = planted(memory), token(memory, "Ana", "board"), token(memory, "Bo", admin=True)
+    ids = [one.id for one in (made.source, made.claim, made.task, made.erasure, made.conflict, made.page)]
+    assert page_visits(ids).keys() == {route.name[4:] for route in ROUTES if route.method == "GET"}
+
+    def seen(secret, ids):
+        visitor = Visitor(server, secret)
+        return {name: [visitor.get(one) for one in addresses] for name, addresses in page_visits(ids).items()}
+
+    def showing(replies):
+        return {name for name, each in replies.items() if any(PLANTED in one.text.lower() for one in each)}
+
+    def statuses(replies):
+        return {name: [one.status_code for one in each] for name, each in replies.items()}
+
+    with Server(memory.path) as server:
+        hidden, missing = seen(outsider, ids), seen(outsider, [id[::-1] for id in ids])
+        assert (showing(hidden), statuses(hidden)) == (set(), statuses(missing))
+        assert len(showing(seen(insider, ids))) >= 14
 
 
 def test_a_name_that_only_few_know_does_not_shape_the_teams_pages(memory):

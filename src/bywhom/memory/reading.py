@@ -137,12 +137,10 @@ class Reading(Door):
     def recent(self, *, limit: int = 50, offset: int = 0) -> builtins.list[News]:
         """What was added, recorded, forgotten, erased or done to a page, the latest first."""
         from bywhom.recall.news import recent
-        from bywhom.wiki.layout import layout_of
+        from bywhom.wiki.articles import page_finder
 
         store, (start, stop) = self._session.store(), page(limit, offset)
-        return recent(
-            store.index, store.book(), lambda audience, id: layout_of(store, audience).page(id), start, stop or 0
-        )
+        return recent(store.index, store.book(), page_finder(store), start, stop or 0)
 
     @entrance
     def audiences(self) -> builtins.list[str]:

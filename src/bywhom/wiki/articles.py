@@ -1,7 +1,8 @@
 """One page at a time, for a reader who has no files: to read it with its evidence, and to write on it."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 from bywhom.errors import ClaimRefused, InvalidInput, NotFound
@@ -15,6 +16,7 @@ from bywhom.records.browsing import Article, Block, Note
 from bywhom.records.claims import FACT
 from bywhom.records.wiki import TOPIC, Folder, Page
 from bywhom.state.finding import claim_named
+from bywhom.store import Store
 from bywhom.wiki.layout import folder_path
 from bywhom.wiki.pages import Rendered, Renderer, has_content, sheet
 from bywhom.wiki.sentences import NOTES
@@ -29,6 +31,17 @@ def tree(shelves: Shelves, folder: str | None, start: int, stop: int | None) -> 
         return list(islice(filter(partial(has_content, shelves), one.pages if is_wanted else ()), start, stop))
 
     return [replace(one, pages=listed(one)) for one in shelves.folders()]
+
+
+def page_finder(store: Store) -> Callable[[str, str], Page | None]:
+    """By its audience and id, if it has something on it."""
+    shelves = cache(partial(Shelves, store))
+
+    def find(audience: str, id: str) -> Page | None:
+        page = shelves(audience).page(id)
+        return page if page and has_content(shelves(audience), page) else None
+
+    return find
 
 
 def rendered(shelves: Shelves, page: Page) -> Rendered:
