@@ -31,6 +31,7 @@ bench: .venv/.dev bench/.peers/.installed
 	$(BIN)/python bench/language_model.py $(DATA)
 	$(BIN)/python bench/server.py
 	$(BIN)/python bench/lab.py
+	$(BIN)/python bench/pages.py
 	BYWHOM_MODELS=off $(BIN)/python bench/sync.py
 
 .venv/.installed: pyproject.toml constraints.txt
