@@ -28,6 +28,10 @@ def measured(score, message, fingerprint="a", **named):
         ("Vectorising makes it slower.", [4], "contradicted"),
         ("Vectorising doesn't work.", [4], "contradicted"),
         ("Vectorising raises the time.", [4], "contradicted"),
+        ("Vectorising cuts the time by 150%.", [4], "contradicted"),
+        ("Vectorising is 150% faster.", [4], "supported"),
+        ("Vectorising is much faster.", [9.5], "unconfirmed"),
+        ("Vectorising is much faster.", [4], "supported"),
         ("Vectorising is 4x faster.", [4], "contradicted"),
         ("Vectorising improves the time from 4 to 10.", [4], "contradicted"),
         ("Vectorising helps.", [4, 12], "contradicted"),
@@ -53,6 +57,47 @@ def test_a_statement_is_held_to_the_scores(statement, scores, label):
         for n, score in enumerate(scores)
     ]
     assert weigh(statement, trials, False).label == label
+
+
+@pytest.mark.parametrize(
+    ("statement", "message", "label"),
+    [
+        ("Caching helps.", "Add logging to the caching layer", "unconfirmed"),
+        ("Caching helps.", "Prune on top of caching", "unconfirmed"),
+        ("Sorting helps.", "Use heapq instead of sorting", "unconfirmed"),
+        ("Using heapq instead of sorting helps.", "Use heapq instead of sorting", "supported"),
+        ("A list helps.", "Replace the list with a set", "unconfirmed"),
+        ("A set helps.", "Replace the list with a set", "supported"),
+        ("A set helps.", "Switch to a set", "supported"),
+        ("Setting the batch size to 64 helps.", "Set the batch size to 64", "supported"),
+    ],
+)
+def test_only_the_change_that_was_made_gets_the_credit(statement, message, label):
+    assert weigh(statement, [Trial(measured(4, message), measured(10, "The seed"))], False).label == label
+
+
+def test_a_share_may_be_off_by_the_noise_and_no_more():
+    trial = Trial(after := measured(5.1, "Prune"), measured(10, "The seed"))
+    after.grade.noise["score"] = 0.1
+    labels = [weigh(f"Pruning cuts the time by {n}%.", [trial], False).label for n in (50, 60)]
+    assert labels == ["supported", "contradicted"]
+
+
+def test_a_finding_is_not_swayed_by_other_changes_ancestors_or_tasks(memory):
+    with running(memory.path) as lab:
+        own = seat(lab)
+        claim = own.finding("Caching helps.", own.attempt(20, "Add caching").id)
+        idle = own.attempt(20, "Rename things")
+        assert own.finding("Renaming helps.", idle.id, against="seed").standing == "unconfirmed"
+        own.attempt(15, "Add logging to the caching layer")
+        own.attempt(12, "More caching, and a new parser")
+        assert claim in own.findings()
+    with running(memory.path, name="other") as lab:
+        own = seat(lab)
+        assert own.finding("Caching helps.", own.attempt(10, "Add caching").id).standing == "unconfirmed"
+        notes = own.attempt(5, "More caching").notes
+        assert (own.findings(), memory.show(claim.id).status) == ([], "current")
+        assert "is refuted" in " ".join([*notes, *own.attempt(6).notes])
 
 
 def test_scores_from_another_grader_cannot_be_compared():

@@ -86,6 +86,26 @@ def test_a_bad_task_names_its_key(memory, keys, fault):
         bywhom.Lab(memory.path).start(task(**keys))
 
 
+@pytest.mark.parametrize(
+    ("more", "fault"),
+    [("timeout: 1\ntimeout: 2", "timeout is given twice.*line 4"), ("directon: minimize", "did you mean direction")],
+)
+def test_a_slip_in_the_file_is_named(memory, more, fault):
+    write(f"{task()}/task.yaml", f"description: Raise it.\ngrader: grader.py:grade\n{more}\n")
+    with pytest.raises(bywhom.InvalidInput, match=fault):
+        bywhom.Lab(memory.path).validate("task")
+
+
+def test_a_repository_within_the_code_is_never_left_out_unsaid(memory):
+    git(write("task/seed/lib/part.py", "x = 1\n").parent, "init")
+    with running(memory.path) as lab:
+        own = seat(lab)
+        assert (own.folder / "lib/part.py").read_text() == "x = 1\n"
+        git(write(own.folder / "more/part.py", "x = 2\n").parent, "init")
+        with pytest.raises(bywhom.InvalidInput, match="more/ is a git repository"):
+            own.attempt(11)
+
+
 def test_checkout_revert_diff_and_export(project, run):
     task(seed="..", private=["answers.txt"])
     for name, text in {"work.py": "result = 10\n", "gone.txt": "x", "task/answers.txt": "42"}.items():
@@ -165,6 +185,7 @@ def test_a_stalled_agent_is_restarted_in_its_conversation_and_one_that_keeps_cra
     with running(memory.path, agents=crew, stall=0.3) as lab:
         run = until(lambda: not (run := lab.status()).running and run)
         calls = (seat(lab).folder / "calls").read_text()
+    assert run.failed
     assert (run.ended, run.cost, run.agents[1].problem) == (
         "all its agents are broken",
         1.25,

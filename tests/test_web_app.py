@@ -81,7 +81,7 @@ def test_from_an_empty_store_to_an_answer_and_the_words_in_their_source(page, me
 def test_a_failed_upload_says_why_and_can_be_tried_again_and_a_form_keeps_what_was_typed(page, memory):
     page.goto("/add")
     page.locator("[type=file]").set_input_files(write("broken.pdf", b"%PDF-1.7\n\x00\x01"))
-    expect(page.locator(".uploads .problem")).to_contain_text("PDF")
+    expect(page.locator(".uploads .problem")).to_contain_text("broken.pdf: it is cut short or damaged")
 
     page.route("**/add/file*", lambda route: route.fulfill(status=503), times=1)
     page.evaluate("""() => {
@@ -136,7 +136,7 @@ def test_a_page_is_read_edited_and_moved(page, memory):
     memory.wiki.build()
     page.goto("/wiki")
     follow(page, "Depots")
-    page.get_by_role("link", name="Note 2").click()
+    page.get_by_role("link", name="Note 2, supported").click()
     expect(page.locator("#peek mark")).to_have_text("Nine people work at the depot.")
     follow(page, "Edit")
     page.get_by_text("Change this").last.click()
@@ -287,7 +287,8 @@ def test_on_every_page_stored_text_stays_text_and_nothing_bars_a_reader(browser,
     agent.decide(f"{long} {HOSTILE}", about=f"{name}s")
     conflict = disagree(memory, f"Tuesdays {HOSTILE}", f"Thursdays {HOSTILE}")
     memory.wiki.build()
-    secret = token(memory, name, "board", admin=True, agent="<u>bot")
+    secret = token(memory, name, "board", admin=True)
+    memory.admin.add_agent("<u>bot", name)
     memory.admin.add_channel("C1")
     addresses = [
         *"/ /ask?q=always /search?q=always /changes /sources /decisions?kind=all /decisions/new /people".split(),

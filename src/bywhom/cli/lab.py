@@ -229,7 +229,7 @@ def _begun(lab: Lab, run: Run, wait: bool) -> int:
             click.echo(views.row(attempt), err=is_json())
     except KeyboardInterrupt:
         lab.stop()
-    return emit(lab.status(), lambda ended: f"\n{views.status(ended)}")
+    return emit(run := lab.status(), lambda ended: f"\n{views.status(ended)}", run.failed)
 
 
 _FOR_PEOPLE = [status, init, validate, start, stop, resume, steer, runs, log, show, diff, export]

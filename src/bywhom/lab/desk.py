@@ -101,7 +101,9 @@ class Desk:
             self._site.repo.extract(found.commit, Path(to))
             return self.shown(found)
         if to or not self._agent:
-            raise InvalidInput("give --to DIR outside an agent's work tree, and only there")
+            raise InvalidInput(
+                "in an agent's work tree, leave out --to" if to else "give --to DIR, a folder for the copy"
+            )
         saved = self._site.repo.reset(self._site.tree(self._agent), found.commit)
         with self._book.changing(self._agent) as agent:
             agent.base = found.id

@@ -119,6 +119,7 @@ class Manager:
         for pool in (self._graders, self._clerks, self._scribe):
             pool.shutdown()
         self._record()
+        self._book.note_fact("failed", reason == referee.fault(self._site))
         self._book.note_fact("ended", reason)
         self._notebook.close()
 

@@ -80,7 +80,7 @@ class Notebook:
             ):
                 raise InvalidInput("the seed made no change; cite an attempt that did")
             later = self._later(store, statement, trials)
-            weighed = weigh(statement, trials, dead_end, later)
+            weighed = weigh(statement, trials, dead_end, later, [self._trial(store, one.after) for one in trials])
             if weighed.label == "contradicted":
                 raise ClaimRefused(f"the scores say otherwise: {'; '.join(weighed.reasons)}", weighed.reasons)
             body = ClaimBody(DEAD_END if dead_end else FINDING, statement, about=[self.entity])
@@ -148,8 +148,8 @@ class Notebook:
         recent = (
             one for one in self._site.logbook.listed(None, None, False, _RECENT) if one.number > first and one.grade
         )
-        found = []
-        for one in (one for one in recent if one.id not in ids and statements.is_about(reading, one.message)):
+        found, told = [], " ".join(trial.after.message for trial in trials)
+        for one in (one for one in recent if one.id not in ids and statements.repeats(reading, one.message, told)):
             with suppress(NotFound):
                 found.append(self._trial(store, self._measured(store, one.id)))
         return found
@@ -157,9 +157,10 @@ class Notebook:
     def _put_to_the_test(self, store: Store, attempt: Attempt) -> None:
         """It may refute a finding about the same change, or reproduce one."""
         for life in self.lives(store):
-            statement, cited = life.body.statement, [one for one in life.citations if one.body.checker == CHECKER]
+            reading = statements.read(life.body.statement)
+            cited = [one for one in life.citations if one.body.checker == CHECKER]
             is_tested = any(map(life.id.startswith, attempt.tests))
-            if not cited or not (is_tested or statements.is_about(statements.read(statement), attempt.message)):
+            if not cited or not (is_tested or statements.is_about(reading, attempt.message)):
                 continue
             with suppress(NotFound):
                 baseline = next(
@@ -167,16 +168,21 @@ class Notebook:
                 )
                 first = self._trial(store, self._measured(store, cited[0].body.locator), baseline)
                 trial = self._trial(store, self._measured(store, attempt.id))
-                if attempt.id not in [one.body.locator for one in cited]:
+                is_alone = is_tested or statements.repeats(reading, attempt.message, first.after.message)
+                if is_alone and attempt.id not in [one.body.locator for one in cited]:
                     self._reweigh(store, life, first, trial)
 
     def _reweigh(self, store: Store, life: Life, first: Trial, trial: Trial) -> None:
         statement, is_dead_end, actor = life.body.statement, life.body.kind == DEAD_END, self.actor("lab")
-        alone, weighed = (weigh(statement, [first], is_dead_end, later) for later in ([], [trial]))
+        steps = [self._trial(store, first.after)]
+        alone, weighed = (weigh(statement, [first], is_dead_end, later, steps) for later in ([], [trial]))
         if weighed.label == "contradicted" != alone.label:
             refuted = RetractionBody(f"refuted: {weighed.reasons[0]}")
             ids = [one.id for one in store.book().statuses.together(life)]
             store.append(life.entry.audience, actor, [event_of(refuted, retracts=ids)])
+            self._site.logbook.tell(
+                self._site.logbook.named(trial.after.id).agent, f'"{statement}" is {refuted.reason}.'
+            )
         elif weighed.label == SUPPORTED != life.standing and alone.is_unreproduced and len(life.citations) == 1:
             store.append(life.entry.audience, actor, cite(store, self._exhibit(store, trial, weighed), claim=[life.id]))
 

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from bywhom.places import STORE_NAME, work_tree
 _PLAIN = "core.hooksPath=/dev/null core.fsmonitor=false commit.gpgsign=false gc.auto=0 maintenance.auto=false"
 _OWN = f"{_PLAIN} core.autocrlf=false core.quotepath=false color.ui=never user.name=lab user.email=lab@example.invalid"
 _NEVER_KEPT = f"/{mailbox.FOLDER}/\n{STORE_NAME}/\n__pycache__/\n"
+_LISTING = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
 def run_git(folder: Path, *arguments: str, given: bytes = b"", own: bool = True, **variables: Any) -> str:
@@ -29,6 +30,15 @@ def run_git(folder: Path, *arguments: str, given: bytes = b"", own: bool = True,
     return os.fsdecode(done.stdout).rstrip("\n")
 
 
+def _with_nested(folder: Path, listed: str) -> Iterator[str]:
+    """git lists a repository within another as one name, and not as its files."""
+    for name in filter(None, listed.split("\0")):
+        if not (inner := folder / name).is_symlink() and (inner / ".git").exists():
+            yield from (f"{name.rstrip('/')}/{one}" for one in _with_nested(inner, run_git(inner, *_LISTING)))
+        else:
+            yield name
+
+
 class Repo:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -39,11 +49,10 @@ class Repo:
         (self.folder / "info").mkdir()
         (self.folder / "info" / "exclude").write_text(_NEVER_KEPT, encoding="ascii")
         place: dict[str, Any] = {"GIT_DIR": str(self.folder), "GIT_WORK_TREE": str(seed)}
-        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        names = (work_tree(seed) and run_git(seed, *listing)) or run_git(seed, *listing, **place)
+        names = (work_tree(seed) and run_git(seed, *_LISTING)) or run_git(seed, *_LISTING, **place)
         kept = [
             name
-            for name in names.split("\0")
+            for name in _with_nested(seed, names)
             if ((seed / name).is_symlink() or (seed / name).is_file())
             and not any(map((seed / name).resolve().is_relative_to, hidden))
             and "__pycache__" not in name
@@ -55,6 +64,11 @@ class Repo:
         self._git("worktree", "add", "-q", "-b", tree.name, str(tree), commit)
 
     def commit(self, tree: Path, message: str) -> str:
+        untracked = self._in(tree, "ls-files", "-z", "--others", "--exclude-standard").split("\0")
+        if nested := [name for name in untracked if name.endswith("/")]:
+            raise InvalidInput(
+                f"{nested[0]} is a git repository, whose files would be left out; delete {nested[0]}.git, or ignore it"
+            )
         self._in(tree, "add", "-A")
         # A message may be longer than a command line, or start with a dash.
         self._in(tree, "commit", "-q", "--allow-empty", "-F", "-", given=message.encode())

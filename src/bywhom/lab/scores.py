@@ -15,11 +15,15 @@ def value(grade: Grade, name: str = SCORE) -> float | None:
     return grade.score if name == SCORE else grade.scores.get(name)
 
 
+def spread(new: Grade, old: Grade, name: str = SCORE) -> float:
+    """How far their difference may be off, going by their repeats."""
+    return _BEYOND_NOISE * math.hypot(new.noise.get(name, 0), old.noise.get(name, 0))
+
+
 def movement(new: Grade, old: Grade, least: float, name: str = SCORE) -> int:
     """1 if it rose, -1 if it fell, and 0 if it is within the noise, or within the `least` that counts."""
     after, before = value(new, name) or 0, value(old, name) or 0
-    noise = _BEYOND_NOISE * math.hypot(new.noise.get(name, 0), old.noise.get(name, 0))
-    is_beyond = abs(after - before) > max(noise, least * (name == SCORE), _ROUNDING * abs(before))
+    is_beyond = abs(after - before) > max(spread(new, old, name), least * (name == SCORE), _ROUNDING * abs(before))
     return (1 if after > before else -1) * is_beyond
 
 

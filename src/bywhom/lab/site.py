@@ -119,6 +119,7 @@ class Site:
             started=self.plan.started,
             running=running,
             ended=None if running else book.fact("ended") or "its manager was killed",
+            failed=not running and (not book.fact("ended") or book.fact("failed", False)),
             counts=counts,
             cost=round(sum(one.cost for one in agents), 4),
             minutes=round(book.fact("seconds", 0) / 60, 2),

@@ -1,5 +1,7 @@
 """Makes a run ready, starts its manager, and stops it."""
 
+import filecmp
+import logging
 import shutil
 import subprocess
 import sys
@@ -105,7 +107,16 @@ def resume(
                 if instruction:
                     site.logbook.tell(name, instruction)
         site.save()
+    if _has_other_grader(site):
+        logging.getLogger("bywhom").warning(
+            "The task's grader has changed. This run keeps its own copy; `bywhom lab start` uses the new one."
+        )
     _launch(site)
+
+
+def _has_other_grader(site: Site) -> bool:
+    pairs = ((site.folder / "private" / name, Path(site.plan.origin, name)) for name in site.task.hidden)
+    return any(kept.is_file() and own.is_file() and not filecmp.cmp(kept, own, shallow=False) for kept, own in pairs)
 
 
 def stop(site: Site) -> None:

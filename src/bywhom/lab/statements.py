@@ -39,11 +39,19 @@ _UNDOES = re.compile(
     r"\b(?:not|no|never|\w+n['’]t|without|remov|revert|undo|undid|drop|disabl|avoid|skip|stop)(?:e|es|ed|ing|ping|s)?\b",
     re.IGNORECASE,
 )
+# What a change takes the place of, or is only built on.
+_NOT_THE_CHANGE = re.compile(
+    r"\b(?:instead of|rather than|in place of|on top of|after|keep(?:s|ing)?|kept)\b.*?(?=[,;:]|\.\s|\b(?:and|but)\b|$)"
+    r"|\b(?:replac|swap)\w* .*?\b(?:with|by|for)\b|\bfrom\b.*?\bto\b",
+    re.IGNORECASE,
+)
+_NEXT_CHANGE = re.compile(r"[,;:+]|\.\s|\b(?:and|plus|also|then)\b", re.IGNORECASE)
+_WHERE = re.compile(r"\b(?:to|in|into|inside|within|for|of|on|around)\b", re.IGNORECASE)
 _GENERAL = set(
     stems(
         "make makes made give gives gave get gets use uses using add adding try trying run runs running score scores "
         "result results attempt attempts seed baseline before code solution overall about around roughly times percent "
-        "performance thing things much instead switch change"
+        "performance thing things much instead switch change again"
     )
 )
 
@@ -79,7 +87,8 @@ def read(statement: str) -> Reading:
         role = {"percent": "%", "times": "x", "×": "x"}.get(unit := (match[4] or "").lower(), unit) or (
             match[1] or ""
         ).lower()
-        is_a_result = bool(role) and match.end() >= first - 1
+        # "2x faster" is a result, but "setting it to 64 helps" is a part of the change.
+        is_a_result = bool(role) and match.end() >= first - (role in ("%", "x"))
         exponent = int(match[2].lower().partition("e")[2][:3] or 0)
         margin = 0.5 * 10.0 ** min(300, exponent - len(match[3] or ""))
         figures.append(Figure(match[2], float(match[2].replace(",", "")), margin, role, is_a_result))
@@ -104,4 +113,21 @@ def is_about(reading: Reading, message: str) -> bool:
     """Whether an attempt with this message made the change that the statement speaks of, and did not undo it."""
     settings = {one.written for one in read(reading.subject).figures} <= {one.written for one in read(message).figures}
     same_way = bool(_UNDOES.search(reading.subject)) == bool(_UNDOES.search(message))
-    return bool(telling(reading.subject)) and not missing(reading.subject, message) and same_way and settings
+    own, made = (_NOT_THE_CHANGE.sub(" ", text) for text in (reading.subject, message))
+    is_made = not missing(own, made) and any(_shares(change, own) for change in _changes(message))
+    return is_made and not missing(reading.subject, message) and same_way and settings
+
+
+def repeats(reading: Reading, message: str, first: str) -> bool:
+    """Whether it made that change again, and no other that the `first` attempt's message does not name."""
+    return is_about(reading, message) and all(_shares(change, first) for change in _changes(message))
+
+
+def _changes(message: str) -> list[str]:
+    """What each clause did, without where it did it: "add logging to the cache" does not add a cache."""
+    clauses = _NEXT_CHANGE.split(_NOT_THE_CHANGE.sub(" ", message))
+    return list(filter(None, (next(filter(telling, _WHERE.split(clause)), "") for clause in clauses)))
+
+
+def _shares(words: str, other: str) -> bool:
+    return bool(telling(words) - missing(words, other))

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -121,7 +122,8 @@ def load(place: Path, overrides: Mapping[str, Any]) -> tuple[Task, Path]:
         raise NotFound(f"there is no task at {path}; `bywhom lab init DIR` makes one")
     folder = path.resolve().parent
     try:
-        given = yaml.safe_load(decode(path.read_bytes()))
+        given = yaml.safe_load(text := decode(path.read_bytes()))
+        _require_single_keys(yaml.compose(text, yaml.SafeLoader), set())
         if not isinstance(given, dict):
             raise InvalidInput("it must have at least a description and a grader")
         task = changed(
@@ -129,7 +131,8 @@ def load(place: Path, overrides: Mapping[str, Any]) -> tuple[Task, Path]:
         )
         _require_files(task, folder)
     except (yaml.YAMLError, RecursionError) as error:
-        raise InvalidInput(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+        fault = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
+        raise InvalidInput(f"{path} is not valid YAML: {fault}") from error
     except InvalidInput as error:
         raise error.about(str(path)) from None
     return task, folder
@@ -150,9 +153,31 @@ def changed(given: dict[str, Any], overrides: Mapping[str, Any]) -> Task:
         task = msgspec.convert(given, Task, strict=False)
     except msgspec.ValidationError as error:
         fault, _, where = str(error).replace("`", "").partition(" - at $.")
-        raise InvalidInput(f"{where}{': ' * bool(where)}{fault[0].lower()}{fault[1:]}") from error
+        raise InvalidInput(f"{where}{': ' * bool(where)}{fault[0].lower()}{fault[1:]}{_hint(fault, where)}") from error
     _require_sense(task)
     return task
+
+
+def _require_single_keys(node: Any, seen: set[int]) -> None:
+    """PyYAML would keep the last of two, and say nothing."""
+    if not node or node.id == "scalar" or id(node) in seen:
+        return
+    seen.add(id(node))
+    keys = set()
+    for key, _ in node.value if node.id == "mapping" else ():
+        if key.value in keys:
+            raise InvalidInput(f"{key.value} is given twice, the second time on line {key.start_mark.line + 1}")
+        keys.add(key.value)
+    for item in node.value:
+        _require_single_keys(item[1] if node.id == "mapping" else item, seen)
+
+
+def _hint(fault: str, where: str) -> str:
+    known = [name for part in _Part.__subclasses__() for name in part.__struct_fields__]
+    if where == "direction":
+        return "; give maximize or minimize"
+    near = get_close_matches(fault.rpartition(" ")[2], known, 1) if "unknown field" in fault else []
+    return f"; did you mean {near[0]}?" if near else ""
 
 
 def _require_sense(task: Task) -> None:

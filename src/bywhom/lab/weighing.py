@@ -8,7 +8,7 @@ import msgspec
 
 from bywhom.lab import statements
 from bywhom.lab.grading import SCORE
-from bywhom.lab.scores import movement, value
+from bywhom.lab.scores import movement, spread, value
 from bywhom.lab.statements import BETTER, DOWN, FAILED, NO_BETTER, UNMOVED, UP, WORSE, Figure, Reading
 from bywhom.language.stems import stems
 from bywhom.records.lab import ATTEMPT, SEED, Grade
@@ -16,6 +16,7 @@ from bywhom.records.lab import ATTEMPT, SEED, Grade
 CHECKER = "lab 1"
 _TIME = re.compile(r"time|second|\bms\b|latency|duration", re.IGNORECASE)
 _SPEED = re.compile(rf"{_TIME.pattern}|speed|throughput", re.IGNORECASE)
+_MUCH, _SLIGHT = re.compile(r"\b(?:much|far|a lot|greatly|hugely|dramatically)\b", re.IGNORECASE), 0.1
 
 
 class Measured(msgspec.Struct):
@@ -52,8 +53,13 @@ class Weighed(NamedTuple):
     """It would be supported, with one more attempt that shows the same."""
 
 
-def weigh(statement: str, trials: Sequence[Trial], dead_end: bool, later: Sequence[Trial] = ()) -> Weighed:
-    """`later` are other attempts at the same change. They can refute or reproduce it, whatever their figures."""
+def weigh(
+    statement: str, trials: Sequence[Trial], dead_end: bool, later: Sequence[Trial] = (), steps: Sequence[Trial] = ()
+) -> Weighed:
+    """`later` are other attempts at the same change. They can refute or reproduce it, whatever their figures.
+
+    `steps` compare the cited attempts with their own parents, so that none is credited with an ancestor's gain.
+    """
     reading = statements.read(statement)
     if odd := next((trial for trial in trials if not _is_comparable(trial, trials[0])), None):
         why = "it is a tuning run, its grader failed or was another, or what it started from had no score"
@@ -72,11 +78,18 @@ def weigh(statement: str, trials: Sequence[Trial], dead_end: bool, later: Sequen
     if against:
         return Weighed("contradicted", [trial.told(name) for trial in against[:3]])
     for figure in reading.figures:
-        if not _is_shown(figure, trials, name):
+        if not _is_shown(figure, trials, name, any(of_speed for _, of_speed in reading.cues)):
             if figure.is_a_result:
                 return Weighed("contradicted", [f"{figure.written} is not what was measured", trials[0].told(name)])
             doubts.append(f"{figure.written} is in no attempt's message or scores")
     doubts += [f"{t.told(name)}, which is within the noise" for t in trials if outcomes[t.after.id] not in fitting]
+    doubts += [
+        f"by itself, {t.told(name)}"
+        for t in steps
+        if t not in trials and _is_comparable(t, trials[0]) and _outcome(t, name) not in fitting
+    ]
+    if (much := _MUCH.search(statement)) and any(_is_slight(trial, name) for trial in trials):
+        doubts.append(f'a change of under {_SLIGHT:.0%} does not show "{much[0]}"; give the figures')
     doubts += _unshown(reading, trials, name)
     showing = {t.after.id: t for t in (*trials, *later) if outcomes[t.after.id] in fitting}
     if not doubts and BETTER not in fitting and len(showing) < 2:
@@ -127,7 +140,12 @@ def _outcome(trial: Trial, name: str) -> str:
     return (UNMOVED, BETTER, WORSE)[moved * (1 if _higher_is_better(trial.after, name) else -1)]
 
 
-def _is_shown(figure: Figure, trials: Sequence[Trial], name: str) -> bool:
+def _is_slight(trial: Trial, name: str) -> bool:
+    new, old = (value(one.grade, name) for one in trial)
+    return new is not None and old is not None and abs(new - old) < _SLIGHT * abs(old)
+
+
+def _is_shown(figure: Figure, trials: Sequence[Trial], name: str, of_speed: bool) -> bool:
     for trial in trials:
         if not figure.is_a_result and any(
             figure.written in [f.written for f in statements.read(one.message).figures] for one in trial
@@ -136,16 +154,19 @@ def _is_shown(figure: Figure, trials: Sequence[Trial], name: str) -> bool:
         new, old = (value(one.grade, name) for one in trial)
         if new is None or old is None:
             continue
-        ratios = [max(abs(new), abs(old)) / min(abs(new), abs(old))] if new and old else []
-        shares = [
-            100 * abs(new - old) / abs(base)
-            for base in (old, new)[: 1 + bool(_SPEED.search(trial.after.measures))]
-            if base
-        ]
-        measured = {"from": [old], "to": [new], "by": [abs(new - old)], "%": shares, "x": ratios}
-        if any(abs(one - figure.value) <= figure.margin * 1.001 for one in measured.get(figure.role, [old, new])):
+        slack = spread(trial.after.grade, trial.before.grade, name) * (figure.role in ("by", "%", "x"))
+        ends = (_readings(figure.role, end, old, of_speed) for end in (new - slack, new + slack))
+        margin = figure.margin * 1.001
+        if any(min(span) - margin <= figure.value <= max(span) + margin for span in zip(*ends, strict=False)):
             return True
     return False
+
+
+def _readings(role: str, new: float, old: float, of_speed: bool) -> list[float]:
+    """What a figure in this role could rightly be. Going from 10 s to 4 is both 60% and 150% faster."""
+    ratios = [max(abs(new), abs(old)) / min(abs(new), abs(old))] if new and old else []
+    shares = [100 * abs(new - old) / abs(base) for base in (old, new)[: 1 + of_speed] if base]
+    return {"from": [old], "to": [new], "by": [abs(new - old)], "%": shares, "x": ratios}.get(role, [old, new])
 
 
 def _unshown(reading: Reading, trials: Sequence[Trial], name: str) -> list[str]:

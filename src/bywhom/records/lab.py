@@ -80,6 +80,8 @@ class Run:
     running: bool
     ended: str | None
     """Why it stopped."""
+    failed: bool
+    """Whether that was because its agents or its grader broke down, or its manager was killed."""
     counts: dict[str, int]
     """Of what was counted as `attempt`, `tuning` and `grader error`, and of what is `pending`."""
     cost: float

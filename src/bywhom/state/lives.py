@@ -115,8 +115,7 @@ class Lives:
         return [life for life in self._equals[key] if life.body.statement == statement]
 
     def equals(self, life: Life) -> list[Life]:
-        same = (life.entry.audience, life.body.kind)
-        return [other for other in self.saying(life.body.statement) if (other.entry.audience, other.body.kind) == same]
+        return [other for other in self.saying(life.body.statement) if _scope(other) == _scope(life)]
 
     def knew(self, later: Entry, earlier: Entry) -> bool:
         """Whether one claim's writer had seen another, directly or through those between."""
@@ -147,3 +146,8 @@ class Lives:
             return True
         given = getattr(entry.body, "since" if entry.kind == "citation" else "date", None)
         return (given or entry.recorded) <= self._as_of + "~"
+
+
+def _scope(life: Life) -> tuple[object, ...]:
+    """The same words are one claim only within this. A lab's finding holds for its own task alone."""
+    return life.entry.audience, life.body.kind, [name for kind, name in life.body.about if kind == "lab"]
