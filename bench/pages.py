@@ -82,7 +82,8 @@ def entity_events(store, n, entities, dice):
     events += [event_of(bodies.RetractionBody(), retracts=[claims[7].id])] * (n % 3 == 0)
     is_disputed = n % (entities // CONFLICTS) == 0
     return (
-        events + [event_of(bodies.ConflictBody("they differ"), disputes=[one.id for one in claims[8:]])] * is_disputed
+        events
+        + [event_of(bodies.ConflictBody("they differ", "none"), disputes=[one.id for one in claims[8:]])] * is_disputed
     )
 
 

@@ -96,7 +96,7 @@ def test_a_failed_upload_says_why_and_can_be_tried_again_and_a_form_keeps_what_w
 
     page.get_by_label("Its public address").fill(page.url)
     press(page, "Add the page")
-    expect(page.get_by_role("alert")).to_contain_text("public")
+    expect(page.get_by_role("alert")).to_contain_text("private or local address")
     expect(page.get_by_label("Its public address")).to_have_value(page.url)
     refused(page, 400)
     page.get_by_label("Paste it here").fill("The depot opens at six.")
