@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from bywhom.index.database import Database
-from bywhom.language.terms import fold, key_of, terms
+from bywhom.language.terms import core_of, fold, key_of, terms
 from bywhom.ledger.bodies import Body, ChangeBody, CitationBody, ClaimBody
 from bywhom.records.claims import SUPPORTED
 
@@ -78,6 +78,8 @@ def _add_claim(
     names = body.names
     for kind, name in names:
         database.run("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?)", (fold(name), kind, operation.clock, number))
+        if (core := core_of(name)) != fold(name):
+            database.run("INSERT OR IGNORE INTO cores VALUES (?, ?)", (core, fold(name)))
     for change in body.changes:
         for end in (change.entity, change.target if change.is_naming else None):
             if end:

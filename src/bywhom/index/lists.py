@@ -58,6 +58,15 @@ class Lists(ClaimIndex):
             WHERE instr(name, ?) AND {self._visible} ORDER BY name"""
         return (name for (name,) in self._stream(sql, [part, *self._audiences]))
 
+    def names_alike(self) -> list[list[str]]:
+        """Folded names that share a core."""
+        sql = """SELECT core, name FROM cores c WHERE EXISTS (SELECT 1 FROM mentions WHERE name = c.core)
+            OR EXISTS (SELECT 1 FROM cores WHERE core = c.core AND name != c.name)"""
+        by_core: dict[str, set[str]] = {}
+        for core, name in self._db.rows(sql, []):
+            by_core.setdefault(core, {core}).add(name)
+        return [seen for names in by_core.values() if len(seen := self.names(names)) > 1]
+
     def news(self) -> Iterator[list[Entry]]:
         """Claims, retractions, erasures and changes to pages, the latest recorded first."""
         sql = f"""SELECT number FROM entries e INDEXED BY entries_by_time WHERE {NEWS} AND {self._visible}

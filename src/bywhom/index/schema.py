@@ -74,6 +74,8 @@ SCHEMA = (
     "CREATE INDEX claims_by_kind ON claims (kind, date, clock, key)",
     """CREATE TABLE mentions (
         name TEXT, kind TEXT, clock INTEGER, claim INTEGER, PRIMARY KEY (name, kind, clock, claim)) WITHOUT ROWID""",
+    # Names that are more than their core, as "mobile-apps" is. Two with one core may be one entity.
+    "CREATE TABLE cores (core TEXT, name TEXT, PRIMARY KEY (core, name)) WITHOUT ROWID",
     "CREATE TABLE slots (name TEXT, slot TEXT, claim INTEGER, PRIMARY KEY (name, slot, claim)) WITHOUT ROWID",
     # Every name that may have a conflict over a slot. One with a new claim is here until it has been looked at.
     "CREATE TABLE suspects (name TEXT PRIMARY KEY, new INTEGER NOT NULL) WITHOUT ROWID",

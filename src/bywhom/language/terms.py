@@ -62,6 +62,12 @@ def key_of(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
+def core_of(name: str) -> str:
+    """Without its punctuation, a plural, or a word such as "service"."""
+    plain = re.sub(r"^the | (?:service|team|app|api|server|database|db|project|system)s?$", "", fold(name))
+    return re.sub(r"(?<!\d)[ ._-]|[ ._-](?!\d)|(?<=\w{3})s$", "", plain)
+
+
 def unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).translate(_STROKED)
 

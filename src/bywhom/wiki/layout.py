@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from unicodedata import category
 
 from bywhom.errors import InvalidInput, NotFound
@@ -19,11 +19,13 @@ _DEEPEST = 4
 def slug(text: str) -> str:
     """A name that every file system keeps, and that no tool takes for a file of its own."""
     # In many scripts a vowel is a mark, and no letter.
-    kept = "".join(one if category(one)[0] in "LMN" else "-" for one in unaccented(text).casefold())
+    folded = (text if text.isascii() else unaccented(text)).casefold()
+    kept = re.sub("[^a-z0-9]", lambda one: one[0] if category(one[0])[0] in "LMN" else "-", folded)
     name = re.sub("-+", "-", kept)[:60].strip("-") or "page"
     return f"{name}-page" if _RESERVED.fullmatch(name) else name
 
 
+@lru_cache(4096)
 def folder_path(given: str) -> str:
     return "/".join([slug(part) for part in given.replace("\\", "/").split("/") if part.strip(". ")][:_DEEPEST])
 

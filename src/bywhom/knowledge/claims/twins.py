@@ -1,6 +1,5 @@
 """Entities that may be one, for a person to merge or keep apart."""
 
-import re
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -11,7 +10,6 @@ from bywhom.state import Book, Group
 from bywhom.store import Store
 
 _CUES = "known called named renamed aka formerly alias codenamed stands same short".split()
-_GENERIC = re.compile(r"^the | (?:service|team|app|api|server|database|db|project|system)s?$")
 _MOST = 50
 
 
@@ -43,12 +41,6 @@ def _equated(store: Store, book: Book) -> Iterator[tuple[Group, Group, Citation 
 
 
 def _alike(book: Book) -> Iterator[tuple[Group, Group, Citation | None]]:
-    """But for punctuation, a plural, or a word such as "service"."""
-    by_core: dict[str, list[str]] = {}
-    for name in book.index.names():
-        by_core.setdefault(re.sub(r"(?<!\d)[ ._-]|[ ._-](?!\d)|(?<=\w{3})s$", "", _GENERIC.sub("", name)), []).append(
-            name
-        )
-    for names in (names[:5] for names in by_core.values() if len(names) > 1):
+    for names in (names[:5] for names in book.lists.names_alike()):
         groups = [group for name in names for group in book.naming.candidates(("", name))]
         yield from ((one, other, None) for one, other in combinations(groups, 2))

@@ -1,7 +1,9 @@
 """What needs a person: conflicts, claims that wait or are in doubt, and entities that may be one."""
 
+from collections.abc import Callable, Sized
+
 from bywhom.errors import InvalidInput
-from bywhom.web.pages.visit import Go, Pages, View, Visit
+from bywhom.web.pages.visit import Go, Paged, Pages, View, Visit
 
 pages = Pages()
 
@@ -75,11 +77,15 @@ def merge(visit: Visit) -> Go:
     return Go("/review/merges", "They are merged. The entity’s timeline can undo that.")
 
 
-def _tab(visit: Visit, tab: str, found: object) -> View:
+def _tab(visit: Visit, tab: str, found: Paged) -> View:
     memory, most = visit.memory, 10
+    lists: dict[str, Callable[..., Sized]] = {
+        "conflicts": memory.conflicts,
+        "waiting": lambda limit: memory.review.list(),
+        "doubts": memory.review.doubted,
+    }
     counts = {
-        "conflicts": len(memory.conflicts(limit=most)),
-        "waiting": len(memory.review.list()),
-        "doubts": len(memory.review.doubted(limit=most)),
+        name: len(found.items if name == tab and not found.before else fetch(limit=most))
+        for name, fetch in lists.items()
     }
     return View("review", tab=tab, found=found, counts={name: "9+" if n >= most else n for name, n in counts.items()})
