@@ -199,6 +199,14 @@ def test_a_persons_new_sentences_become_their_claims_on_that_page(filed):
     assert ("Mondays" in files(filed)["notes/my-notes.md"], filed.wiki.lint().passed) == (True, True)
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_page_may_be_saved_in_another_encoding(filed, encoding):
+    text = files(filed)[PAGE].replace("sign in again.", "sign in again. The café closed.").replace("---\n", "--- \n")
+    (filed.path / "wiki" / "team" / PAGE).write_bytes(text.encode(encoding))
+    done = filed.wiki.build()
+    assert (said(done.edited), done.removals) == (["The café closed."], [])
+
+
 def test_a_removed_sentence_is_retracted_only_once_that_is_confirmed(filed):
     edit(filed, " Customers had to sign in again.", "")
     [claim] = filed.wiki.build().removals

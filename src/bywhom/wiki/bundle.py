@@ -10,6 +10,7 @@ import msgspec
 
 from bywhom.errors import writing
 from bywhom.ledger.disk import write_whole
+from bywhom.readers.decoding import as_text
 from bywhom.wiki.sentences import sentences_of
 
 _SEAL = re.compile(r'^digest: "(\w+)"\n', re.MULTILINE)
@@ -64,7 +65,7 @@ class Bundle:
         return sorted(path.as_posix() for path in found if not any(part.startswith(".") for part in path.parts))
 
     def read(self, path: str) -> str:
-        return (self.root / path).read_bytes().decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        return as_text((self.root / path).read_bytes(), None).removeprefix("\ufeff").replace("\r\n", "\n")
 
     def is_intact(self, path: str) -> bool:
         return path in self.record.files and self._stamp(path) == self.record.files[path].stamp != ""

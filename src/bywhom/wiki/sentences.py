@@ -4,12 +4,13 @@ import hashlib
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+from unicodedata import normalize
 
 from bywhom.language.sentences import BULLET, pieces, plain
 from bywhom.wiki.pages import SEE_ALSO
 
 NOTES = "Notes"
-FRONT_MATTER = re.compile(r"\A---\n(.*?\n)---\n", re.DOTALL)
+FRONT_MATTER = re.compile(r"\A--- *\n(.*?\n)--- *\n", re.DOTALL)
 _NOTE = re.compile(r"^\[\^[^\]\n]+\]:.*$", re.MULTILINE)
 
 
@@ -23,7 +24,9 @@ class Sentence(NamedTuple):
 
 
 def key_of_sentence(text: str) -> str:
-    return hashlib.blake2b(plain(text.replace("\\", "")).encode(errors="replace"), digest_size=6).hexdigest()
+    return hashlib.blake2b(
+        plain(normalize("NFC", text).replace("\\", "")).encode(errors="replace"), digest_size=6
+    ).hexdigest()
 
 
 def sentences_of(page: str) -> Iterator[Sentence]:
