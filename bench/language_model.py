@@ -10,6 +10,7 @@ from unittest import mock
 
 import bywhom
 from bywhom.recall.prose import Prose
+from bywhom.wiki.proposing import Proposer
 
 HERE, MODEL = Path(__file__).parent, "HuggingFaceTB/SmolLM2-135M-Instruct"
 SERVER = [os.environ.get("PEER_PYTHON") or HERE / ".peers/bin/python", HERE / "side_language_model.py", MODEL]
@@ -17,14 +18,22 @@ SERVER = [os.environ.get("PEER_PYTHON") or HERE / ".peers/bin/python", HERE / "s
 
 def filing(memory, records):
     memory.add(*records)
-    done = memory.wiki.build()
+    verdicts, checked = [], Proposer.checked
+
+    def counting(self, proposals):
+        drafts = checked(self, proposals)
+        verdicts.append((len(proposals) - len(drafts), len(proposals)))
+        return drafts
+
+    with mock.patch.object(Proposer, "checked", counting):
+        done = memory.wiki.build()
     passed = [claim for claim in memory.claims() if claim.statement != claim.citations[0].quote]
     for one in done.refused:
         print(f"  stopped: {one.statement[:150]!r} ({one.reason[:80]})")
     for claim in passed:
         print(f"  reworded: {claim.statement!r}")
-    asked = sum(one.requests for one in memory.usage() if one.task == "propose")
-    print(f"filing {len(records)} records: {len(done.refused)} of {asked} claims stopped; {len(done.failed)} failed")
+    stopped, asked = map(sum, zip(*verdicts, strict=True))
+    print(f"filing {len(records)} records: {stopped} of {asked} claims stopped; {len(done.failed)} failed", flush=True)
 
 
 def answering(memory, questions):
