@@ -2,14 +2,14 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 from bywhom.index.claims import ClaimIndex, Entry
 from bywhom.index.database import LISTED, listed
 from bywhom.index.schema import NEWS
 
-_BATCH = 40
+_BATCH, _WINDOW = 40, 400
 _ORDER = "ORDER BY e.date DESC, e.clock DESC, e.key DESC"
 _PLACE = "SELECT coalesce(e.date, ''), e.clock, e.key, e.number"
 
@@ -18,7 +18,13 @@ class Lists(ClaimIndex):
     def ordered(
         self, kind: str | None, authors: Sequence[str] | None, since: str | None, until: str | None
     ) -> Iterator[list[Entry]]:
-        """Claims, the latest to take effect first. It merges a run of an index for each kind and author."""
+        """Claims, the latest to take effect first."""
+        return self._batches(self._in_order(kind, authors, since, until), _BATCH)
+
+    def _in_order(
+        self, kind: str | None, authors: Sequence[str] | None, since: str | None, until: str | None
+    ) -> Iterator[int]:
+        """It merges a run of an index for each kind and author."""
         # A date that is known only to the month or the year may be since any of its days.
         vague = sorted({since[:size] for size in (4, 7, 10)} - {since}) if since else []
         spans = [(since or "", f"{until or ''}~"), *((date, date) for date in vague)] if since or until else [()]
@@ -29,16 +35,31 @@ class Lists(ClaimIndex):
             tests = ["e.kind = ?", *["e.author = ?"] * bool(author), *["e.date BETWEEN ? AND ?"] * bool(span)]
             sql = f"{_PLACE} FROM claims e WHERE {' AND '.join(tests)} AND {self._visible} {_ORDER}"
             runs.append(self._stream(sql, [one, *filter(None, [author]), *span, *self._audiences]))
-        return self._batches((row[-1] for row in heapq.merge(*runs, reverse=True)), _BATCH)
+        return (row[-1] for row in heapq.merge(*runs, reverse=True))
 
     def with_signs(self, signs: Sequence[str], today: str, ids: Sequence[str] = ()) -> Iterator[list[Entry]]:
         """Claims that show one of these signs by today or have one of these ids, and their equals. The latest first."""
+        return self._batches(self._signed(signs, today, ids), _BATCH)
+
+    def _signed(self, signs: Sequence[str], today: str, ids: Sequence[str]) -> Iterator[int]:
+        """Where many have a sign, testing the latest claims finds a page of them sooner than sorting them all."""
+        many = self._db.value(f"SELECT count(*) FROM signs WHERE sign IN {LISTED} AND day <= ?", [listed(signs), today])
+        test = f"""SELECT number FROM claims e WHERE number IN {LISTED} AND EXISTS (
+            SELECT 1 FROM claims q CROSS JOIN entries n USING (number) WHERE q.key = e.key
+            AND (+n.id IN {LISTED} OR EXISTS (SELECT 1 FROM signs INDEXED BY signs_by_claim
+                WHERE claim = n.id AND +sign IN {LISTED} AND day <= ?)))"""
+        latest, found = self._in_order(None, None, None, None), set[int]()
+        for _ in range(many // _WINDOW):
+            window = list(islice(latest, _WINDOW))
+            found.update(
+                number for (number,) in self._db.rows(test, [listed(window), listed(ids), listed(signs), today])
+            )
+            yield from filter(found.__contains__, window)
         named = f"SELECT claim FROM signs WHERE sign IN {LISTED} AND day <= ? UNION ALL SELECT * FROM {LISTED}"
         keys = f"SELECT key FROM entries CROSS JOIN claims USING (number) WHERE id IN ({named})"
         sql = f"{_PLACE} FROM claims e WHERE key IN ({keys}) AND {self._visible} {_ORDER}"
-        return self._batches(
-            (row[-1] for row in self._stream(sql, [listed(signs), today, listed(ids), *self._audiences])), _BATCH
-        )
+        rest = self._stream(sql, [listed(signs), today, listed(ids), *self._audiences])
+        yield from (row[-1] for row in rest if row[-1] not in found)
 
     def in_slots(self, most: int) -> list[str] | None:
         """The ids of the claims that change the graph; or None, if with those that are replaced they are more."""

@@ -82,6 +82,7 @@ SCHEMA = (
     "CREATE INDEX new_suspects ON suspects (name) WHERE new",
     # Why a claim, named by its id, may not be plainly current, and from what day. So a list need not read them all.
     "CREATE TABLE signs (sign TEXT, day TEXT, claim TEXT, PRIMARY KEY (sign, day, claim)) WITHOUT ROWID",
+    "CREATE INDEX signs_by_claim ON signs (claim)",
     "CREATE TABLE paths (stem TEXT, claim INTEGER, PRIMARY KEY (stem, claim)) WITHOUT ROWID",
     """CREATE VIRTUAL TABLE claim_words USING fts5 (
         statement, rest, content = '', tokenize = "porter ascii tokenchars '_+#'")""",
