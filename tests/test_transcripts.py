@@ -2,13 +2,16 @@ import hashlib
 import json
 import re
 import sqlite3
+import sys
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import pytest
-import zstandard
 from helpers import git, write
 from samples import lines, zipped
+
+zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 TIME = "2024-03-02T10:00:00Z"
 ASKED, REPLY, NOISE = "Keep the retries at three", "I will keep them", "NOISE"
@@ -117,7 +120,7 @@ TRANSCRIPTS = {
     "claude.jsonl": claude(),
     "windows.jsonl": claude().replace("\n", "\r\n").encode("utf-16"),
     **{f"codex-{shape}.jsonl": codex(shape) for shape in ("old", "new", "none")},
-    "codex.jsonl.zst": zstandard.compress(codex("new").encode()),
+    "codex.jsonl.zst": zstd.compress(codex("new").encode()),
     "gemini.jsonl": lines(HEADER, *GEMINI[:2], GEMINI[2] | {"content": "I"}, GEMINI[3], GEMINI[2], *REWOUND),
     "gemini.json": json.dumps(HEADER | {"messages": GEMINI}, indent=2),
     "gemini-on-a-line.json": json.dumps(HEADER | {"messages": GEMINI}),

@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -80,10 +81,13 @@ def _one(value: object) -> Conversation | None:
 
 @contextmanager
 def _inflating(path: Path) -> Iterator[IO[bytes]]:
-    import zstandard
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
 
     try:
-        with io.BufferedReader(zstandard.open(path, "rb")) as stream:
+        with io.BufferedReader(zstd.ZstdFile(path)) as stream:
             yield stream
-    except zstandard.ZstdError as error:
+    except (zstd.ZstdError, EOFError) as error:
         raise InvalidInput(DAMAGED) from error
