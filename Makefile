@@ -11,7 +11,7 @@ demo: .venv/.installed
 
 test: .venv/.dev
 	$(BIN)/bywhom models download
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

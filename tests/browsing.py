@@ -48,7 +48,8 @@ def press(within, name):
 
 
 def follow(within, name):
-    within.get_by_role("link", name=name, exact=True).first.click()
+    (link := within.get_by_role("link", name=name, exact=True).first).click()
+    link.page.wait_for_load_state()
 
 
 def saved(page, name, news):
