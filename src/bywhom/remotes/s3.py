@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -19,11 +20,19 @@ _LOST_A_RACE = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
 _REFUSED = ("AccessDenied", "InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken", "403")
 
 
+@cache
+def _loader() -> Any:
+    """It keeps S3's description, which is slow to read. Credentials are found afresh for each sync."""
+    from botocore.session import get_session
+
+    return get_session().get_component("data_loader")
+
+
 class Bucket(Transport):
     def __init__(self, address: Address, patience: int) -> None:
         try:
-            import boto3
             from botocore.config import Config
+            from botocore.session import get_session
         except ImportError as error:
             raise MissingExtra('an S3 remote needs an extra: pip install "bywhom[s3]"') from error
         parts = urlsplit(address.url)
@@ -32,7 +41,8 @@ class Bucket(Transport):
         retries = {"mode": "standard", "total_max_attempts": 3}
         config = Config(connect_timeout=min(patience, 10), read_timeout=patience, retries=retries)
         with self._reaching():
-            self._client = boto3.Session().client(
+            (session := get_session()).register_component("data_loader", _loader())
+            self._client = session.create_client(
                 "s3", endpoint_url=options.get("endpoint"), region_name=options.get("region"), config=config
             )
 

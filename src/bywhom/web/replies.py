@@ -27,8 +27,11 @@ _MEANINGS = {
     502: "A remote failed",
     503: "The store or a model cannot be used now",
 }
+# FastAPI builds a model again for each status of each route, which would slow the start. So all but one refer to it.
+_REFERRED = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Failure"}}}}
 DESCRIBED: dict[int | str, dict[str, Any]] = {
-    status: {"model": Failure, "description": meaning} for status, meaning in _MEANINGS.items()
+    status: {"description": meaning, **({"model": Failure} if status == 400 else _REFERRED)}
+    for status, meaning in _MEANINGS.items()
 }
 
 
