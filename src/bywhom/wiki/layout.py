@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from functools import cached_property, lru_cache
+from functools import cached_property
 from unicodedata import category
 
 from bywhom.errors import InvalidInput, NotFound
 from bywhom.index import ClaimIndex, Entry
 from bywhom.index.lists import Lists
 from bywhom.language.terms import fold, unaccented
-from bywhom.records.wiki import Folder, Page
+from bywhom.records.wiki import TOPIC, Folder, Page
 from bywhom.store import Store
 
 _RESERVED = re.compile(r"index|log|readme|agents|claude|con|prn|aux|nul|com\d|lpt\d")
@@ -19,13 +19,11 @@ _DEEPEST = 4
 def slug(text: str) -> str:
     """A name that every file system keeps, and that no tool takes for a file of its own."""
     # In many scripts a vowel is a mark, and no letter.
-    folded = (text if text.isascii() else unaccented(text)).casefold()
-    kept = re.sub("[^a-z0-9]", lambda one: one[0] if category(one[0])[0] in "LMN" else "-", folded)
+    kept = "".join(one if category(one)[0] in "LMN" else "-" for one in unaccented(text).casefold())
     name = re.sub("-+", "-", kept)[:60].strip("-") or "page"
     return f"{name}-page" if _RESERVED.fullmatch(name) else name
 
 
-@lru_cache(4096)
 def folder_path(given: str) -> str:
     return "/".join([slug(part) for part in given.replace("\\", "/").split("/") if part.strip(". ")][:_DEEPEST])
 
@@ -139,4 +137,4 @@ class Layout:
 def _described(events: list[Entry]) -> tuple[str, str, str, dict[str, str]]:
     title = [event.body.title for event in events if event.body.title] or ["Page"]
     folder = [event.body.folder for event in events if event.body.folder is not None] or [""]
-    return title[-1], folder_path(folder[-1]), events[0].body.type or "Topic", events[0].body.fields
+    return title[-1], folder_path(folder[-1]), events[0].body.type or TOPIC, events[0].body.fields
