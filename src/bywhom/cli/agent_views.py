@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bywhom.cli import claim_views
-from bywhom.cli.terminal import coloured, counted, dim, line, wrapped
+from bywhom.cli.terminal import coloured, dim, line, wrapped
+from bywhom.language.counts import counted
 from bywhom.records import Claim
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import click
 
 from bywhom.cli import agent_views, views
 from bywhom.cli.common import command, emit, group, is_json, memory, named_store
-from bywhom.cli.terminal import counted
 from bywhom.errors import NotFound
+from bywhom.language.counts import counted
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes line by line, and make none.")
 

@@ -1,6 +1,7 @@
 """How claims, conflicts, entities and tasks look in a terminal."""
 
-from bywhom.cli.terminal import bold, clean, coloured, counted, dim, line, quoted, wrapped
+from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
+from bywhom.language.counts import counted
 from bywhom.recall.briefs import worded
 from bywhom.records import TEAM, Change, Citation, Claim, Conflict, Context, Entity, History, Step, Task
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bywhom.cli.terminal import bold, clean, coloured, columns, counted, dim, line
+from bywhom.cli.terminal import bold, clean, coloured, columns, dim, line
+from bywhom.language.counts import counted
 from bywhom.records.lab import ATTEMPT, IMPROVED, PENDING, SAME, SEED, Attempt, Branch, Grade, Run
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bywhom.cli import claim_views, views
-from bywhom.cli.terminal import bold, clean, coloured, columns, counted, dim, line, wrapped
+from bywhom.cli.terminal import bold, clean, coloured, columns, dim, line, wrapped
+from bywhom.language.counts import counted
 from bywhom.records import Diagnosis, Export, Finding, ModelInfo, Setting, Status, is_private
 
 if TYPE_CHECKING:

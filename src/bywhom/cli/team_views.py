@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bywhom.cli import claim_views
-from bywhom.cli.terminal import bold, coloured, counted, dim, line, wrapped
+from bywhom.cli.terminal import bold, coloured, dim, line, wrapped
+from bywhom.language.counts import counted
 from bywhom.records import Setting
 
 if TYPE_CHECKING:

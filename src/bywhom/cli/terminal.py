@@ -63,10 +63,6 @@ def columns(rows: list[list[str]]) -> str:
     return "\n".join([bold(head), *rest])
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def complain(message: str) -> None:
     click.echo(f"{click.style('error:', fg='red', bold=True)} {' '.join(clean(message).splitlines())}", err=True)
 

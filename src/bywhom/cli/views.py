@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bywhom.cli import claim_views
-from bywhom.cli.terminal import bold, clean, coloured, counted, dim, line, quoted, wrapped
+from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
+from bywhom.language.counts import counted
 from bywhom.records import (
     AddReport,
     Answer,

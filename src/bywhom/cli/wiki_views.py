@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bywhom.cli import claim_views, reports
-from bywhom.cli.terminal import bold, clean, coloured, counted, dim, line
+from bywhom.cli.terminal import bold, clean, coloured, dim, line
+from bywhom.language.counts import counted
 
 if TYPE_CHECKING:
     from bywhom.records.wiki import Build, Folder, Gardening, Lint, Move, Page, Usage

@@ -77,9 +77,10 @@ def _add_claim(
     database.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?)", row)
     names = body.names
     for kind, name in names:
-        database.run("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?)", (fold(name), kind, operation.clock, number))
-        if (core := core_of(name)) != fold(name):
-            database.run("INSERT OR IGNORE INTO cores VALUES (?, ?)", (core, fold(name)))
+        folded = fold(name)
+        database.run("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?)", (folded, kind, operation.clock, number))
+        if (core := core_of(folded)) != folded:
+            database.run("INSERT OR IGNORE INTO cores VALUES (?, ?)", (core, folded))
     for change in body.changes:
         for end in (change.entity, change.target if change.is_naming else None):
             if end:

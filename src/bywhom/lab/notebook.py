@@ -157,10 +157,10 @@ class Notebook:
     def _put_to_the_test(self, store: Store, attempt: Attempt) -> None:
         """It may refute a finding about the same change, or reproduce one."""
         for life in self.lives(store):
-            reading = statements.read(life.body.statement)
-            cited = [one for one in life.citations if one.body.checker == CHECKER]
-            is_tested = any(map(life.id.startswith, attempt.tests))
-            if not cited or not (is_tested or statements.is_about(reading, attempt.message)):
+            if not (cited := [one for one in life.citations if one.body.checker == CHECKER]):
+                continue
+            reading, is_tested = statements.read(life.body.statement), any(map(life.id.startswith, attempt.tests))
+            if not (is_tested or statements.is_about(reading, attempt.message)):
                 continue
             with suppress(NotFound):
                 baseline = next(

@@ -62,9 +62,9 @@ def key_of(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
-def core_of(name: str) -> str:
-    """Without its punctuation, a plural, or a word such as "service"."""
-    plain = re.sub(r"^the | (?:service|team|app|api|server|database|db|project|system)s?$", "", fold(name))
+def core_of(folded: str) -> str:
+    """A folded name without its punctuation, a plural, or a word such as "service"."""
+    plain = re.sub(r"^the | (?:service|team|app|api|server|database|db|project|system)s?$", "", folded)
     return re.sub(r"(?<!\d)[ ._-]|[ ._-](?!\d)|(?<=\w{3})s$", "", plain)
 
 

@@ -115,7 +115,8 @@ class Lives:
         return [life for life in self._equals[key] if life.body.statement == statement]
 
     def equals(self, life: Life) -> list[Life]:
-        return [other for other in self.saying(life.body.statement) if _scope(other) == _scope(life)]
+        scope = _scope(life)
+        return [other for other in self.saying(life.body.statement) if _scope(other) == scope]
 
     def knew(self, later: Entry, earlier: Entry) -> bool:
         """Whether one claim's writer had seen another, directly or through those between."""

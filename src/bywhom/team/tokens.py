@@ -60,10 +60,13 @@ class Tokens:
         kept = self._kept.get(secret.partition("_")[2].partition("_")[0])
         if not kept or not hmac.compare_digest(kept.hash, hashed(secret)):
             raise NotAllowed("the token is not one of this server's; ask an admin for one")
-        return self.holder(kept.token.id)
+        return self._holding(kept.token)
 
     def holder(self, id: str) -> Caller:
-        if not is_live(token := self._kept.require(id).token):
+        return self._holding(self._kept.require(id).token)
+
+    def _holding(self, token: Token) -> Caller:
+        if not is_live(token):
             raise NotAllowed(f"the token {'was revoked' if token.revoked else 'has expired'}; ask an admin for another")
         return replace(self._directory.caller(token.person, token.agent), token=token.id)
 

@@ -1,11 +1,12 @@
 """What keeps a visitor's browser safe: the policy on what a page may load, its cookie, and the proof in its forms."""
 
-import hashlib
 import hmac
 import re
 
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
+
+from bywhom.team.tokens import hashed
 
 STATIC, FILE_DROP = "/static", "/add/file"
 POLICY = {
@@ -47,7 +48,7 @@ class Cookies:
 
 def proof_of(key: str) -> str:
     """Another site can have the cookie sent, but cannot read it, so it cannot work this out."""
-    return hashlib.sha256(f"form {key}".encode(errors="replace")).hexdigest()
+    return hashed(f"form {key}")
 
 
 def proves(proof: str, key: str) -> bool:

@@ -42,7 +42,7 @@ def remove_agent(visit: Visit) -> Go:
 @pages.get("/admin/tokens")
 def tokens(visit: Visit) -> View:
     admin = visit.memory.admin
-    listed = visit.paged(lambda limit, offset: admin.tokens()[::-1][offset : offset + limit])
+    listed = visit.sliced(admin.tokens()[::-1])
     return View("admin/tokens", tokens=listed, people=admin.people(), agents=admin.agents(), is_live=is_live)
 
 

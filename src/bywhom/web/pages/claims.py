@@ -22,7 +22,7 @@ def listed(visit: Visit) -> View:
 @pages.get("/people")
 def people(visit: Visit) -> View:
     memory = visit.memory
-    names = visit.paged(lambda limit, offset: memory.authors()[offset : offset + limit], 12)
+    names = visit.sliced(memory.authors(), 12)
     decided = {name: memory.claims(kind=DECISION, author=name, limit=4) for name in names.items}
     return View("people", names=names, decided=decided)
 

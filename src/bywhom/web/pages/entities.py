@@ -17,7 +17,7 @@ def listed(visit: Visit) -> View:
 @pages.get("/entity")
 def entity(visit: Visit) -> View:
     history = visit.memory.history(visit["name"], as_of=visit.maybe("as_of"))
-    steps = visit.paged(lambda limit, offset: history.steps[::-1][offset : offset + limit])
+    steps = visit.sliced(history.steps[::-1])
     return View("entity", entity=history.entity, name=label(history.entity), steps=steps)
 
 

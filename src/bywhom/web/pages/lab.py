@@ -3,10 +3,10 @@
 from datetime import datetime
 
 from bywhom.lab import Lab
+from bywhom.language.counts import counted
 from bywhom.records.lab import ATTEMPT, SEED, Attempt, Run
 from bywhom.web.pages.links import url
 from bywhom.web.pages.visit import Go, Pages, View, Visit
-from bywhom.web.pages.wording import counted
 
 pages = Pages()
 
@@ -15,7 +15,7 @@ _CHARTED, _LONGEST_DIFF = 2000, 3000
 
 @pages.get("/lab")
 def runs(visit: Visit) -> View:
-    return View("runs", runs=visit.paged(lambda limit, offset: _lab(visit).runs()[offset : offset + limit]))
+    return View("runs", runs=visit.sliced(_lab(visit).runs()))
 
 
 @pages.get("/lab/{run}")

@@ -15,9 +15,7 @@ def conflicts(visit: Visit) -> View:
 
 @pages.get("/review/waiting")
 def waiting(visit: Visit) -> View:
-    return _tab(
-        visit, "waiting", visit.paged(lambda limit, offset: visit.memory.review.list()[offset : offset + limit])
-    )
+    return _tab(visit, "waiting", visit.sliced(visit.memory.review.list()))
 
 
 @pages.get("/review/doubts")
@@ -27,9 +25,7 @@ def doubts(visit: Visit) -> View:
 
 @pages.get("/review/merges")
 def merges(visit: Visit) -> View:
-    return _tab(
-        visit, "merges", visit.paged(lambda limit, offset: visit.memory.entities.twins()[offset : offset + limit])
-    )
+    return _tab(visit, "merges", visit.sliced(visit.memory.entities.twins()))
 
 
 @pages.post("/review/conflicts/{id}")

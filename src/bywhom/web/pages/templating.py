@@ -6,6 +6,7 @@ from pathlib import Path
 
 import jinja2
 
+from bywhom.language.counts import counted
 from bywhom.language.sentences import unwrapped
 from bywhom.recall.succession import is_retired
 from bywhom.web.pages import links, markup, wording
@@ -30,7 +31,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     filters = (
-        *(wording.ago, wording.audience, wording.counted, wording.day, wording.figure, wording.sentence),
+        *(wording.ago, wording.audience, counted, wording.day, wording.figure, wording.sentence),
         *(wording.folder_name, wording.label, wording.relation, unwrapped, is_retired),
         *(markup.headline, markup.prose, markup.with_ids, markup.with_terms),
     )

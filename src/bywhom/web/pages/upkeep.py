@@ -1,7 +1,7 @@
 """Looking after the store: its language model, its health, and erasing from it."""
 
+from bywhom.language.counts import counted
 from bywhom.web.pages.visit import Go, Pages, View, Visit
-from bywhom.web.pages.wording import counted
 
 pages = Pages("admins")
 

@@ -115,6 +115,10 @@ class Visit:
         before = self.here(page=number - 1) if number > 1 else None
         return Paged(items[:size], before, self.here(page=number + 1) if len(items) > size else None)
 
+    def sliced(self, items: Sequence[Any], size: int = PAGE_SIZE) -> Paged:
+        """For a list that is had whole."""
+        return self.paged(lambda limit, offset: items[offset : offset + limit], size)
+
     def back(self, usual: str) -> str:
         """Where a form asks to return to, if that is on this site."""
         wanted = self["next"]

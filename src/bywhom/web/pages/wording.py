@@ -5,6 +5,7 @@ import re
 from datetime import UTC, datetime
 
 from bywhom.records import PRIVATE, Entity, is_private
+from bywhom.state import naming
 
 
 def day(date: str | None) -> str:
@@ -26,10 +27,6 @@ def ago(time: str) -> str:
     return "just now" if minutes < 1 else f"{minutes} min ago" if minutes < 60 else f"{minutes // 60} h ago"
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def figure(score: float | None) -> str:
     return "–" if score is None else f"{score:.7g}"
 
@@ -48,7 +45,7 @@ def relation(name: str) -> str:
 
 def label(entity: Entity) -> str:
     """The name that tells it from any of another kind."""
-    return f"{entity.kind}:{entity.name}" if entity.kind else entity.name
+    return naming.label((entity.kind or "", entity.name))
 
 
 def sentence(message: str) -> str:
