@@ -47,9 +47,11 @@ def press(within, name):
     within.get_by_role("button", name=name, exact=True).first.click()
 
 
-def follow(within, name):
-    (link := within.get_by_role("link", name=name, exact=True).first).click()
-    link.page.wait_for_load_state()
+def follow(within, name, exact=True):
+    """Clicks a link, and waits until its page is whole: not every read of a page waits by itself."""
+    link = within.get_by_role("link", name=name, exact=exact).first
+    with link.page.expect_navigation():
+        link.click()
 
 
 def saved(page, name, news):
@@ -67,6 +69,7 @@ def refused(page, status):
 
 
 def barriers(page):
+    page.wait_for_load_state()
     found = Axe().run(page).response["violations"]
     serious = [one for one in found if one["impact"] in ("serious", "critical")]
     wide = ["it scrolls sideways"] * page.evaluate("document.documentElement.scrollWidth > innerWidth")

@@ -72,7 +72,7 @@ def test_from_an_empty_store_to_an_answer_and_the_words_in_their_source(page, me
     page.locator("a.quote").first.click()
     expect(page.locator("main #quote")).to_be_in_viewport()
     with page.expect_download() as download:
-        follow(page, "Download")
+        page.get_by_role("link", name="Download", exact=True).click()
     assert (download.value.suggested_filename, download.value.path().read_bytes()) == ("policy.md", policy.read_bytes())
     page.goto("/ask?q=Who is the mayor?")
     expect(page.locator(".answer")).to_contain_text("can’t answer that")
@@ -109,7 +109,7 @@ def test_a_conflict_is_resolved_and_doubts_and_twins_are_settled(page, memory, a
     agent.decide("Retry three times", about=["Mobile app", "Mobile apps"])
     memory.remember("Oslo has nine racks.", review="2020")
     page.goto("/")
-    page.get_by_role("link", name="1 conflict").click()
+    follow(page, "1 conflict", exact=False)
     left, right = (side.bounding_box() for side in page.locator(".sides .claim").all())
     assert left["y"] == right["y"] and left["x"] < right["x"]
     page.locator(".claim", has_text="Thursdays").get_by_role("radio").check()
@@ -117,7 +117,7 @@ def test_a_conflict_is_resolved_and_doubts_and_twins_are_settled(page, memory, a
     saved(page, "Resolve", "resolved")
     assert (memory.conflicts(), memory.entities.show("Deploys").properties[0].value) == ([], "Deploy on Thursdays")
 
-    page.get_by_role("link", name="Stale or unconfirmed").click()
+    follow(page, "Stale or unconfirmed", exact=False)
     saved(page, "Retract", "retracted")
     saved(page, "Confirm", "in your name")
     [kept] = memory.claims(about="Mobile app")
@@ -174,7 +174,7 @@ def test_a_timeline_shows_the_past_and_the_graph_opens_a_neighbourhood_at_a_time
 
     follow(page.locator("main"), "Graph")
     expect(page.locator("#canvas")).to_have_attribute("data-entities", "2")
-    follow(page, "Billing")
+    page.get_by_role("link", name="Billing", exact=True).first.click()
     expect(page.locator("#canvas")).to_have_attribute("data-entities", "3")
     page.goto("/decisions")
     page.get_by_label("State").select_option("superseded")
@@ -212,14 +212,15 @@ def test_an_admin_turns_on_sign_in_and_two_people_see_different_things(page, bro
     memory.decide("Paint the bikes green")
     secret = memory.decide("Buy the firm Zebrafish", audience="board")
     page.goto("/admin")
-    press(page, "Make my token, as an admin")
+    with page.expect_navigation():
+        press(page, "Make my token, as an admin")
     follow(page, "People")
     page.get_by_label("A new person’s name").fill("Bo")
     saved(page, "Add the person", "saved")
     follow(page, "Tokens")
     page.get_by_role("combobox", name="For").select_option("Bo")
-    press(page, "Make the token")
-    page.wait_for_load_state()
+    with page.expect_navigation():
+        press(page, "Make the token")
     link = page.get_by_label("A link that fills it in").input_value()
     page.goto("/decisions")
     expect(page.locator(".statement")).to_have_count(2)
