@@ -54,10 +54,14 @@ def follow(within, name, exact=True):
         link.click()
 
 
-def saved(page, name, news):
-    """Presses a form's button, and waits for the page that says how it went."""
+def submit(page, name):
+    """Presses a form's button, and waits for the next page."""
     with page.expect_navigation():
         press(page, name)
+
+
+def saved(page, name, news):
+    submit(page, name)
     expect(page.locator(".news")).to_contain_text(news)
 
 

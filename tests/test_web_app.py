@@ -6,7 +6,7 @@ from pathlib import Path
 import labs
 import pytest
 import scripted
-from browsing import barriers, chromium, follow, press, refused, saved, tab
+from browsing import barriers, chromium, follow, press, refused, saved, submit, tab
 from helpers import holding, said, talk, write
 from playwright.sync_api import expect
 from serving import Server, token
@@ -212,15 +212,13 @@ def test_an_admin_turns_on_sign_in_and_two_people_see_different_things(page, bro
     memory.decide("Paint the bikes green")
     secret = memory.decide("Buy the firm Zebrafish", audience="board")
     page.goto("/admin")
-    with page.expect_navigation():
-        press(page, "Make my token, as an admin")
+    submit(page, "Make my token, as an admin")
     follow(page, "People")
     page.get_by_label("A new person’s name").fill("Bo")
     saved(page, "Add the person", "saved")
     follow(page, "Tokens")
     page.get_by_role("combobox", name="For").select_option("Bo")
-    with page.expect_navigation():
-        press(page, "Make the token")
+    submit(page, "Make the token")
     link = page.get_by_label("A link that fills it in").input_value()
     page.goto("/decisions")
     expect(page.locator(".statement")).to_have_count(2)
@@ -239,8 +237,7 @@ def test_an_admin_turns_on_sign_in_and_two_people_see_different_things(page, bro
         assert bo.evaluate("document.cookie") == ""
 
         page.goto("/admin/audiences")
-        with page.expect_navigation():
-            press(page, "Add to board")
+        submit(page, "Add to board")
         assert bo.reload().status == 200
         page.goto("/admin/tokens")
         with page.expect_navigation():
