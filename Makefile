@@ -41,7 +41,7 @@ bench: .venv/.dev bench/.peers/.installed
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,llm,ocr,s3,slack]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,llm,ocr,postgres,ray,s3,slack]'
 	touch $@
 
 bench/.peers/.installed: bench/requirements.txt

@@ -16,7 +16,7 @@ import httpx2
 from processes import BYWHOM
 
 import bywhom
-from bywhom.ledger import Blobs, Log, bodies, create_store
+from bywhom.ledger import Blobs, FolderFiles, FolderLog, bodies, create_store
 from bywhom.ledger.bodies import event_of
 from bywhom.records import Actor
 
@@ -53,7 +53,7 @@ def entity_events(store, n, entities, dice):
     """A source and ten claims, which are on the entity's own page."""
     name, day = ("module", f"m{n}"), date(2020, 1, 1) + timedelta(n * 2000 // entities)
     text = f"Module m{n} passed its {dice.choice(WORDS)} review."
-    held = Blobs(store).put("texts", "team", text.encode())
+    held = Blobs(FolderFiles(store)).put("texts", "team", text.encode())
     source = bodies.SourceBody("document", f"wiki:m{n}", f"Notes on m{n}", text=held, sections=[(0, len(text), "", "")])
     said = {"date": str(day), "about": [name], "reason": " ".join(dice.choices(WORDS, k=14))}
 
@@ -91,7 +91,7 @@ def prepared(store, count):
     """With a token for a person who is no admin."""
     if not store.exists():
         create_store(store)
-        log, dice, entities = Log(store), random.Random(0), count // 10
+        log, dice, entities = FolderLog(store), random.Random(0), count // 10
         for n in range(entities):
             person = "Rare" if n < 15 else f"Person {n % PEOPLE}"
             log.append("team", Actor(person, None, "cli"), entity_events(store, n, entities, dice), n)
@@ -130,11 +130,13 @@ def compare(clients, stores):
     def after_a_rename(client, store, n):
         with bywhom.open(store) as memory:
             page = memory.wiki.article("m9").page
-        Log(store).append(
+        FolderLog(store).append(
             "team", Actor("Rare", None, "cli"), [event_of(bodies.PageBody(f"m9 {n}"), page=[page.id])], 10**6
         )
         took = timed(client, "/wiki")
-        Log(store).append("team", Actor("Rare", None, "cli"), [event_of(bodies.PageBody("m9"), page=[page.id])], 10**6)
+        FolderLog(store).append(
+            "team", Actor("Rare", None, "cli"), [event_of(bodies.PageBody("m9"), page=[page.id])], 10**6
+        )
         return took
 
     for address in LISTS:

@@ -1,11 +1,13 @@
 import json
 import logging
 import os
+import secrets
 import subprocess
 import sys
 from contextlib import ExitStack
 from itertools import count
 
+import databases
 import places
 import pytest
 from helpers import git
@@ -41,9 +43,36 @@ def isolated(tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path / "work")
 
 
+def pytest_generate_tests(metafunc):
+    """The contract suite: each test of it runs on every engine."""
+    if "store" in metafunc.fixturenames and metafunc.definition.get_closest_marker("contract"):
+        metafunc.parametrize("store", ["sqlite", "postgres"], indirect=True)
+    elif "store" in metafunc.fixturenames and os.environ.get("ALLPG"):
+        metafunc.parametrize("store", ["postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with databases.Cluster() as running:
+        running.shared = running.database()
+        yield running
+
+
 @pytest.fixture
-def memory(tmp_path):
-    with bywhom.open(tmp_path / "store", create=True) as opened:
+def store(request, tmp_path):
+    """Where `memory` is kept."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        return tmp_path / "store"
+    cluster = request.getfixturevalue("cluster")
+    # A server's worker would take up the other tests' workspaces.
+    database = cluster.database() if "server" in request.fixturenames else cluster.shared
+    return f"{database}?workspace=w{secrets.token_hex(4)}"
+
+
+@pytest.fixture
+def memory(store):
+    with bywhom.open(store, create=True) as opened:
+        opened.store = store
         yield opened
 
 
@@ -69,7 +98,7 @@ def user_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def agent(memory):
     """The same store, as a coding agent has it."""
-    with bywhom.open(memory.path, agent="codex") as opened:
+    with bywhom.open(memory.store, agent="codex") as opened:
         yield opened
 
 

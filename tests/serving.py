@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import nullcontext
 
 import httpx2
 
@@ -39,10 +40,15 @@ class Running:
 
 
 class Server(Running):
-    def __init__(self, store):
-        super().__init__("--store", store, "serve", "--port", "0")
+    def __init__(self, store, with_worker=True, port=0):
+        super().__init__("--store", store, "serve", "--port", port)
+        self.worker = Running("--store", store, "worker") if with_worker and "://" in str(store) else None
         self.url = re.search(r"http://\S+", self.log)[0]
         self.http = httpx2.Client(base_url=self.url, trust_env=False, timeout=120)
+
+    def __exit__(self, *exception):
+        with self.worker or nullcontext():
+            super().__exit__()
 
     def send(self, method, route, token=None, headers=(), **request):
         signed = {"Authorization": f"Bearer {token}"} if token else {}

@@ -19,7 +19,7 @@ def test_each_audience_has_its_own_log_and_texts(memory, secret):
 
 @pytest.mark.parametrize("models", ["off", pytest.param("on", marks=pytest.mark.models)])
 def test_hidden_and_missing_look_the_same(memory, secret, models):
-    with bywhom.open(memory.path, audiences=["team"]) as reader:
+    with bywhom.open(memory.store, audiences=["team"]) as reader:
         assert texts(reader.search("budget codename merger")) == ["The budget for paint is 40 euros."]
         assert "Heron" not in repr(reader.ask("What is the codename of the merger?"))
         assert len(reader.list()) == reader.status().sources == reader.status().operations == 1

@@ -69,7 +69,7 @@ def test_remembering_twice_then_forgetting_then_remembering_gives_one_none_one(m
 def test_equal_claims_are_one_with_every_author(memory, monkeypatch):
     memory.remember("Port is 8443")
     monkeypatch.setenv("BYWHOM_ACTOR", "bo")
-    with bywhom.open(memory.path) as other:
+    with bywhom.open(memory.store) as other:
         other.remember("Port is 8443")
     [claim] = memory.claims()
     assert claim.authors == ["ana", "bo"]
@@ -219,7 +219,7 @@ def test_a_personal_preference_is_read_beside_every_project_and_kept_in_none(mem
     assert (claim.kind, claim.audience) == ("preference", "personal")
     assert "British English" in replica("other").context("fix the build").text
     assert holding(memory.path, "British") == []
-    with bywhom.open(memory.path, audiences=["team"]) as served:
+    with bywhom.open(memory.store, audiences=["team"]) as served:
         assert served.search("British") == []
     memory.forget(claim.id)
     assert memory.context("fix the build").text == ""
@@ -230,7 +230,7 @@ def test_a_claim_goes_to_the_audience_of_its_evidence_and_never_a_wider_one(memo
     with pytest.raises(InvalidInput, match="team may not read it"):
         memory.remember("The offer is 90,000.", source=source, audience="team")
     claim = memory.remember("The offer is 90,000.", source=source, about="Offer")
-    with bywhom.open(memory.path, audiences=["team"]) as team:
+    with bywhom.open(memory.store, audiences=["team"]) as team:
         assert (claim.audience, team.claims(), team.search("offer"), team.entities.list()) == ("hiring", [], [], [])
         assert team.query("SELECT * FROM claims").rows == []
         for call in (team.show, team.forget):
@@ -242,7 +242,7 @@ def test_a_narrower_audience_does_not_change_what_a_wider_one_sees(memory):
     old = memory.decide("Ana owns it", properties={"Invoice.owner": "Ana"})
     memory.decide("Bo owns it", properties={"Invoice.owner": "Bo"}, audience="board")
     assert memory.show(old.id).status == "superseded"
-    with bywhom.open(memory.path, audiences=["team"]) as team:
+    with bywhom.open(memory.store, audiences=["team"]) as team:
         assert team.claims() == [old]
 
 

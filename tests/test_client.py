@@ -16,7 +16,7 @@ import bywhom
 @pytest.fixture
 def server(memory):
     memory.configure("server.filing", "off")
-    with Server(memory.path) as running:
+    with Server(memory.store) as running:
         running.token = token(memory, "Bo", "legal")
         yield running
 

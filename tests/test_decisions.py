@@ -72,7 +72,7 @@ def test_history_tells_the_whole_story_with_full_reasons(memory, run):
         ("recorded", "Sessions last a day", "retracted"),
         ("forgotten", "Sessions last a day", "retracted"),
     ]
-    shown = " ".join(run("--store", memory.path, "history", "Sessions").out.split())
+    shown = " ".join(run("--store", memory.store, "history", "Sessions").out.split())
     assert all(words in shown for words in (reason, "Memcached (no persistence)", "Never true"))
 
 

@@ -145,12 +145,12 @@ def test_an_append_that_runs_out_of_room_is_cut_back(memory, run):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 100,) * 2)
 
-    failed = run("--store", memory.path, "add", "-", stdin="One too many.", status=1, preexec_fn=limit)
+    failed = run("--store", memory.store, "add", "-", stdin="One too many.", status=1, preexec_fn=limit)
     assert len(failed.err.splitlines()) == 1
     assert "disk is full" in failed.err
     assert path.read_bytes() == before
-    assert run("--store", memory.path, "search", "filler", "--json", preexec_fn=limit).json
-    run("--store", memory.path, "add", "-", stdin="One too many.")
+    assert run("--store", memory.store, "search", "filler", "--json", preexec_fn=limit).json
+    run("--store", memory.store, "add", "-", stdin="One too many.")
     assert (memory.status().sources, memory.doctor().findings) == (2, [])
 
 
@@ -190,7 +190,7 @@ def test_a_store_of_a_newer_format_is_refused_and_left_alone(memory, run):
     before = logs(memory.path)[0].read_bytes()
     (memory.path / "format").write_text("2\n")
     for command in (["status"], ["add", "-"], ["doctor"]):
-        assert "upgrade bywhom" in run("--store", memory.path, *command, stdin="More.", status=1).err
+        assert "upgrade bywhom" in run("--store", memory.store, *command, stdin="More.", status=1).err
     assert logs(memory.path)[0].read_bytes() == before
 
 

@@ -17,7 +17,8 @@ def test_what_is_erased_no_longer_answers_and_is_in_no_file(memory):
     assert holding(memory.path, "heron") == []
     assert memory.ask("When is lunch?").answered
     store, query = memory._session.project, memory.models.embedder().embed(["codename"])[0]
-    assert [len(one.vectors.similarities(query)[0]) for one in (store.meaning, store.claim_meaning)] == [1, 0]
+    assert len(store.meaning.vectors.compare(store.index, query).best(10)) == 1
+    assert store.claim_meaning.vectors.compare(store.index, query) is None
 
 
 def test_it_previews_first_then_leaves_a_receipt_and_a_sound_chain(memory):
@@ -105,7 +106,7 @@ def test_an_interrupted_erasure_is_finished_by_the_next_reader(memory, monkeypat
     with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError):
         patched.setattr(erase, "_drop_vectors", lambda *_: 1 / 0)
         memory.erase(source.id, yes=True)
-    with bywhom.open(memory.path) as reader:
+    with bywhom.open(memory.store) as reader:
         assert reader.search("codename") == holding(memory.path, "heron") == []
 
 

@@ -164,7 +164,7 @@ def test_nothing_hidden_shows_through_any_route_or_tool(memory):
     made, insider, outsider = planted(memory), token(memory, "Ana", "board"), token(memory, "Bo", admin=True)
     ids = [one.id for one in (made.source, made.claim, made.task, made.erasure, made.conflict, made.page)]
     missing, marks = [id[::-1] for id in ids], re.compile("|".join([PLANTED, *(id[:8] for id in ids)]), re.IGNORECASE)
-    with Server(memory.path) as server:
+    with Server(memory.store) as server:
         with bywhom.open(server.url, token=insider) as own:
             own.remember("The Invoice team is buying a company for Zebrafish.", about="Invoice", audience="private")
         receipt = server.send("POST", "/v1/uploads?name=zebrafish.md&audience=board", insider, content=b"Words")
@@ -191,7 +191,7 @@ def test_nothing_hidden_shows_through_any_route_or_tool(memory):
         assert [name for name in reads if PLANTED not in shown[name].lower()] == []
         assert PLANTED in file_routes(server, insider, receipt.headers["location"], ids[0])["export"]
 
-        status, team = server.call("status", outsider).json(), bywhom.open(memory.path, audiences=["team"])
+        status, team = server.call("status", outsider).json(), bywhom.open(memory.store, audiences=["team"])
         assert (status["sources"], status["claims"], status["audiences"]) == (1, len(team.claims()), ["team"])
         team.close()
         tools = walk(server.tool, tool_calls(ids), tool_calls(missing), outsider)
@@ -252,7 +252,7 @@ def test_nothing_hidden_shows_on_any_page(memory):
     def statuses(replies):
         return {name: [one.status_code for one in each] for name, each in replies.items()}
 
-    with Server(memory.path) as server:
+    with Server(memory.store) as server:
         hidden, missing = seen(outsider, ids), seen(outsider, [id[::-1] for id in ids])
         assert (showing(hidden), statuses(hidden)) == (set(), statuses(missing))
         assert len(showing(seen(insider, ids))) >= 14

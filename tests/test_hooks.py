@@ -12,7 +12,7 @@ from hooking import HOOK, edit, fire, given, payload, processes, raw, settle, tr
 
 import bywhom
 from bywhom.hosts.protocol import EVENTS
-from bywhom.ledger import Log
+from bywhom.ledger import FolderLog
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")
 hosts = pytest.mark.parametrize("host", EVENTS)
@@ -186,7 +186,7 @@ def test_fifty_hooks_answer_while_the_store_is_locked_and_leave_no_process(proje
     project.remember(ROUNDING)
     fields = {"prompt": "fix invoice exports", "transcript_path": transcript("one", "Never push to main.")}
     calls = [(event, f"talk{n}") for n, event in enumerate((list(EVENTS["claude"]) * 9)[:50])]
-    with Log(project.path).locked(), closing(sqlite3.connect(project.path / "cache" / "index.sqlite")) as index:
+    with FolderLog(project.path).locked(), closing(sqlite3.connect(project.path / "cache" / "index.sqlite")) as index:
         index.execute("BEGIN IMMEDIATE")
         for event, conversation in calls:
             assert (ROUNDING in given("claude", event, conversation, **fields)) == (event == "prompt")

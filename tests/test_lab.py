@@ -231,7 +231,7 @@ def test_the_sandbox_hides_the_graders_files_and_an_agent_still_works(memory, sa
 def test_the_search_agents_pack_the_circles_and_record_what_helped(memory, run):
     run("lab", "init", "circles", "--example", "circles")
     limits = ["--set", "limits.score=2.55", "--set", "limits.minutes=5"]
-    ended = run("--store", memory.path, "lab", "start", "circles", *limits, "--wait", "--json").json
+    ended = run("--store", memory.store, "lab", "start", "circles", *limits, "--wait", "--json").json
     assert (ended["best"]["grade"]["score"] >= 2.55, processes()) == (True, [])
     bywhom.Lab(memory.path).checkout("best", to="circles/best")
     circles = json.loads(Path("circles/best/solution.json").read_text())

@@ -8,7 +8,7 @@ from helpers import holding, said, write
 from scripted import Server
 
 import bywhom
-from bywhom.ledger import Log
+from bywhom.ledger import FolderLog
 
 pytestmark = pytest.mark.models
 
@@ -120,7 +120,7 @@ def test_it_waits_out_a_rate_limit_a_stall_and_broken_json(memory, server):
 
 def test_if_the_model_fails_the_source_is_kept_and_filing_resumes(memory, server, run):
     memory.add_text(SOURCE)
-    assert "failed with 500" in run("--store", memory.path, "wiki", "build", status=1).err
+    assert "failed with 500" in run("--store", memory.store, "wiki", "build", status=1).err
     server.script.append(claims(TRUTH))
     assert (memory.wiki.build().sources, memory.wiki.build().sources) == (1, 0)
 
@@ -129,7 +129,7 @@ def test_a_long_source_goes_in_parts_with_no_lock_held(memory, server):
     memory.add_text("Crates are packed by hand in the north hall.\n\n" * 200 + TRUTH[1])
 
     def unlocked(asked):
-        with Log(memory.path).locked(0):
+        with FolderLog(memory.path).locked(0):
             return claims(TRUTH) if TRUTH[1] in asked["text"] else claims()
 
     server.script += [unlocked] * 2

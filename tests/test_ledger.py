@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bywhom
-from bywhom.ledger import Event, Log, lines, new_id
+from bywhom.ledger import Event, FolderLog, lines, new_id
 from bywhom.ledger import log as log_module
 from bywhom.records import Actor
 
@@ -164,7 +164,7 @@ def test_a_copied_store_writes_to_a_log_of_its_own(memory, tmp_path):
 
 
 def test_an_event_of_an_unknown_kind_is_kept_and_passed_on(memory, tmp_path):
-    Log(memory.path).append("team", Actor("bo", None, "cli"), [Event("from-the-future", new_id(), {"x": 1})], 0)
+    FolderLog(memory.path).append("team", Actor("bo", None, "cli"), [Event("from-the-future", new_id(), {"x": 1})], 0)
     memory.add_text("A note.")
     assert memory.doctor().healthy
     memory.export(tmp_path / "out")

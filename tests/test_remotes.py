@@ -264,7 +264,7 @@ def test_a_failing_remote_gives_one_line_never_prompts_and_local_work_goes_on(ru
     asker.chmod(0o755)
     memory.remotes.add(url.format(**ports))
     prompts = {"GIT_ASKPASS": str(asker.resolve()), "SSH_ASKPASS": str(asker.resolve()), "no_proxy": "127.0.0.1"}
-    done = run("--store", memory.path, "sync", status=1, env={**prompts, "BYWHOM_SYNC_PATIENCE": "1"})
+    done = run("--store", memory.store, "sync", status=1, env={**prompts, "BYWHOM_SYNC_PATIENCE": "1"})
     assert (cause in done.err, len(done.err.splitlines()), Path("asked").exists()) == (True, 1, False), done.err
     memory.remember("Ana owns billing.")
     assert said(memory.claims()) == ["Ana owns billing."]

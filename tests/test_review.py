@@ -8,14 +8,14 @@ RULES = ["Never push to main.", "Always write tests first.", "Never use tabs."]
 
 
 def team(memory):
-    with bywhom.open(memory.path, audiences=["team"]) as shared:
+    with bywhom.open(memory.store, audiences=["team"]) as shared:
         return said(shared.claims())
 
 
 def test_claims_from_transcripts_wait_until_accepted_kept_or_rejected(memory, run):
     first, second, third = memory.capture(transcript("one", *RULES))
     assert (said(memory.review.list()), memory.status().waiting, team(memory)) == (RULES, 3, [])
-    assert "1 claim given to the team" in run("--store", memory.path, "review", "accept", first.id[:8]).out
+    assert "1 claim given to the team" in run("--store", memory.store, "review", "accept", first.id[:8]).out
     memory.review.keep(second.id)
     memory.review.reject(third.id)
     assert (memory.review.list(), team(memory), set(said(memory.claims()))) == ([], RULES[:1], set(RULES[:2]))

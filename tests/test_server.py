@@ -19,7 +19,7 @@ from bywhom.service.calls import CALLS, LOCAL, PARTS, WITH_FILES
 
 @pytest.fixture
 def server(memory):
-    with Server(memory.path) as running:
+    with Server(memory.store) as running:
         yield running
 
 
@@ -40,7 +40,7 @@ def test_on_loopback_it_needs_no_set_up_and_other_sites_and_proxies_are_turned_a
 
 
 def test_it_will_not_start_on_another_address_without_a_token(memory, run):
-    refused = run("--store", memory.path, "serve", "--host", "192.0.2.1", status=1)
+    refused = run("--store", memory.store, "serve", "--host", "192.0.2.1", status=1)
     assert "needs a token first" in refused.err
 
 
@@ -74,8 +74,8 @@ def test_agents_cannot_administer_and_never_read_more_than_their_person(memory, 
 
 def test_a_group_gives_its_audiences_until_one_leaves_it(memory, server, run):
     bo = token(memory, "Bo")
-    run("--store", memory.path, "admin", "group", "add", "directors", "bo")
-    assert "directors" in run("--store", memory.path, "admin", "audience", "grant", "board", "Directors").out
+    run("--store", memory.store, "admin", "group", "add", "directors", "bo")
+    assert "directors" in run("--store", memory.store, "admin", "audience", "grant", "board", "Directors").out
     assert "board" in server.call("me", bo).json()["audiences"]
     memory.admin.remove_from_group("directors", "Bo")
     assert "board" not in server.call("me", bo).json()["audiences"]
@@ -175,7 +175,7 @@ def test_rates_and_sizes_are_limited_and_the_audit_trail_holds_no_text(memory):
     for key, value in {"server.rate": "5", "server.request_mb": "1", "limits.file_mb": "1"}.items():
         memory.configure(key, value)
     ana, bo, large = token(memory, "Ana"), token(memory, "Bo"), b" " * 1_000_001
-    with Server(memory.path) as server:
+    with Server(memory.store) as server:
         id = server.call("remember", ana, statement="The codename is Heron.").json()["id"]
         sent = [("/v1/search", large), ("/v1/search", iter([large])), ("/v1/uploads", iter([large]))]
         assert [server.send("POST", route, ana, content=body).status_code for route, body in sent] == [413] * 3
@@ -203,12 +203,12 @@ def test_an_upload_has_a_receipt_and_progress_and_an_erasure_reaches_its_report(
 
 def test_an_acknowledged_upload_survives_a_killed_server_and_is_filed(memory):
     memory.admin.add_person("Ana")
-    with FileLock(memory.path / "server" / "upload.lock"), Server(memory.path) as server:
+    with FileLock(memory.path / "server" / "upload.lock"), Server(memory.store) as server:
         content = b"# Refunds\n\nCustomer refunds close after thirty days."
         receipt = server.send("POST", "/v1/uploads?name=refunds.md", content=content).json()
         server.kill()
     assert (receipt["state"], memory.list()) == ("waiting", [])
-    with Server(memory.path) as server:
+    with Server(memory.store) as server:
         until((memory.path / "wiki" / "team" / "topics" / "refunds.md").exists)
         assert server.send("GET", f"/v1/uploads/{receipt['id']}").json()["state"] == "done"
         until(lambda: {one.id for one in memory.admin.jobs() if one.state == "done"} == {"filing", "garden"})

@@ -77,7 +77,7 @@ def test_sums_are_exact_and_never_guessed(memory, separator, values, total):
 
 def test_a_hidden_sheet_is_not_computed_from(memory):
     memory.add(write("fleet.csv", delimited(ROWS)), audience="finance")
-    with bywhom.open(memory.path, audiences=["team"]) as reader:
+    with bywhom.open(memory.store, audiences=["team"]) as reader:
         assert not reader.ask("What is the total fare?").answered
 
 

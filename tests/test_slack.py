@@ -40,7 +40,7 @@ def test_each_place_is_answered_from_what_it_may_read_and_stored_text_pings_nobo
     text = "Customers have 30 days to ask for a refund, <!channel> and <@UANA> and @here say."
     memory.add_text(text, title="Refunds <!everyone>", origin="https://wiki.example/a|b><!here")
     memory.add_text("We are buying the company Zebrafish in May.", audience="board")
-    with Running("--store", memory.path, "slack"):
+    with Running("--store", memory.store, "slack"):
         slack.limited.add("chat.postMessage")
         mention(slack, "CALL", "UBO", "1.1", REFUNDS)
         post = slack.posted()
@@ -72,7 +72,7 @@ def test_a_reaction_keeps_the_thread_with_its_speakers_and_link_for_the_channels
         for n, (user, text) in enumerate(lines)
     ]
     item = {"type": "message", "channel": "CBOARD", "ts": slack.thread[2]["ts"]}
-    with Running("--store", memory.path, "slack"):
+    with Running("--store", memory.store, "slack"):
         for reaction in ("tada", "bookmark"):
             slack.send(type="reaction_added", user="UANA", reaction=reaction, item=item, event_ts="9.1")
         assert "for board" in slack.posted()["text"]
@@ -84,10 +84,10 @@ def test_a_reaction_keeps_the_thread_with_its_speakers_and_link_for_the_channels
 
 
 def test_an_acknowledged_event_survives_a_kill_and_its_repeats_are_ignored(memory, slack):
-    with FileLock(memory.path / "server" / "slack.lock"), Running("--store", memory.path, "slack"):
+    with FileLock(memory.path / "server" / "slack.lock"), Running("--store", memory.store, "slack"):
         mention(slack, "CALL", "UBO", "1.1", "")
     assert slack.posts.empty()
-    with Running("--store", memory.path, "slack"):
+    with Running("--store", memory.store, "slack"):
         assert slack.posted()["thread_ts"] == "1.1"
         mention(slack, "CALL", "UBO", "1.1", "")
         slack.send(type="app_mention", channel="CALL", user="UOTHER", bot_id="B1", ts="2.1", text="")
@@ -97,4 +97,4 @@ def test_an_acknowledged_event_survives_a_kill_and_its_repeats_are_ignored(memor
 
 def test_the_manifest_is_for_socket_mode_and_a_missing_token_is_named(memory, run):
     assert json.loads(run("slack", "--manifest").out)["settings"]["socket_mode_enabled"]
-    assert "SLACK_APP_TOKEN" in run("--store", memory.path, "slack", status=1, env={"SLACK_APP_TOKEN": ""}).err
+    assert "SLACK_APP_TOKEN" in run("--store", memory.store, "slack", status=1, env={"SLACK_APP_TOKEN": ""}).err

@@ -11,7 +11,7 @@ from helpers import holding, logs, said, talk, write
 from places import mirrors_hold
 
 import bywhom
-from bywhom.ledger import Event, Log, lines, new_id
+from bywhom.ledger import Event, FolderLog, lines, new_id
 from bywhom.records import Actor
 from bywhom.sync.pushing import Pusher
 
@@ -120,7 +120,7 @@ def test_one_decision_superseded_two_ways_is_reported_and_both_are_shown(join, r
     assert "1 new conflict" in subprocess.run(closed, capture_output=True, text=True, check=True).stdout
     assert (len(ana.sync().conflicts), ana.sync().conflicts) == (1, [])
     for memory in (ana, bo):
-        shown = run("--store", memory.path, "context", "--about", "Sessions").out
+        shown = run("--store", memory.store, "context", "--about", "Sessions").out
         assert ("Use Postgres" in shown, "Use cookies" in shown, "Use Redis" in shown) == (True, True, False)
 
 
@@ -204,7 +204,7 @@ def test_lines_that_verify_but_break_the_schema_or_stand_at_a_wrong_path_are_set
 
 def test_an_event_of_a_later_version_travels(join):
     ana, bo = join("ana"), join("bo")
-    Log(ana.path).append("team", Actor("ana", None, "cli"), [Event("hologram", new_id(), {"depth": 3})], 0)
+    FolderLog(ana.path).append("team", Actor("ana", None, "cli"), [Event("hologram", new_id(), {"depth": 3})], 0)
     sync(ana, bo)
     assert (bo.status().operations, bo.status().digest) == (1, ana.status().digest)
 

@@ -24,7 +24,7 @@ def browser():
 
 @pytest.fixture
 def server(memory):
-    with Server(memory.path) as running:
+    with Server(memory.store) as running:
         yield running
 
 
@@ -298,7 +298,7 @@ def test_on_every_page_stored_text_stays_text_and_nothing_bars_a_reader(browser,
     ]
     planted = "main :is(script, img, i, u, #planted, [onclick], [onerror], [href^=javascript i])"
     views = [({"width": 1360, "height": 860}, "light"), ({"width": 360, "height": 740}, "dark")]
-    with Server(memory.path) as server, tab(browser, server, secret) as page:
+    with Server(memory.store) as server, tab(browser, server, secret) as page:
         found, shown = [], 0
         for address in addresses:
             assert page.goto(address).status == 200, address

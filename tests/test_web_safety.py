@@ -17,7 +17,7 @@ from bywhom.web.pages import ROUTES, markup
 
 @pytest.fixture
 def server(memory):
-    with Server(memory.path) as running:
+    with Server(memory.store) as running:
         yield running
 
 
@@ -30,7 +30,7 @@ def test_serve_opens_the_browser_at_a_page_that_answers(memory, monkeypatch):
     (program := write("browser", f"#!/usr/bin/env python3\n{fetch}\n")).chmod(0o755)
     monkeypatch.setenv("BROWSER", str(program.absolute()))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with Running("--store", memory.path, "serve", "--port", "0", "--open"):
+    with Running("--store", memory.store, "serve", "--port", "0", "--open"):
         assert until(lambda: holding(".", "memory starts here"))
 
 

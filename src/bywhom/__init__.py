@@ -65,8 +65,9 @@ if TYPE_CHECKING:
         Tally,
         Writeback,
     )
-    from bywhom.records.team import Agent, Audience, Caller, Channel, Group, Person, Receipt, Request, Token
+    from bywhom.records.team import Agent, Audience, Caller, Channel, Group, Person, Receipt, Request, Token, Workspace
     from bywhom.records.wiki import Build, CheckedAnswer, Folder, Gardening, Lint, Move, Page, Refusal, Unfiled, Usage
+    from bywhom.workspaces import Workspaces
 
 __all__ = [
     "AddReport",
@@ -150,6 +151,8 @@ __all__ = [
     "Unfiled",
     "Usage",
     "Verdict",
+    "Workspace",
+    "Workspaces",
     "Writeback",
     "check",
     "evaluate",
@@ -166,7 +169,9 @@ if not TYPE_CHECKING:
 
             return version("bywhom")
         modules = "errors", "records", "records.reports", "records.wiki", "records.team", "opening", "memory"
-        return names_from(__name__, *modules, "records.browsing", "evaluation", "records.lab", "lab")(name)
+        return names_from(__name__, *modules, "records.browsing", "evaluation", "records.lab", "lab", "workspaces")(
+            name
+        )
 
     def __dir__() -> list[str]:
         return __all__

@@ -75,6 +75,10 @@ class StoreTooNew(StoreError):
     """The store was written in a later format than this version reads."""
 
 
+class Suspended(StoreError):
+    """A workspace is out of use for now."""
+
+
 class RemoteError(BywhomError):
     """A remote could not be reached, refused this user, or holds something else. The store is as it was."""
 

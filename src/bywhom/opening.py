@@ -1,16 +1,17 @@
-"""Opens a store on this machine, or a team server, by the same name."""
+"""Opens a folder, a workspace in PostgreSQL or a team server, by the same name."""
 
 import re
 from collections.abc import Sequence
+from contextlib import closing
 from typing import cast
 
 from bywhom.errors import InvalidInput
 from bywhom.language.strings import words
-from bywhom.ledger import create_store, require_store
 from bywhom.memory import Memory
 from bywhom.memory.session import Location, Session
-from bywhom.places import find_store, named_server
+from bywhom.places import find_store, named_database, named_server
 from bywhom.records import Progress
+from bywhom.storage import FolderStorage, Storage
 
 __all__ = ["open"]
 
@@ -27,12 +28,14 @@ def open(
     """Opens the store at `path`, else at BYWHOM_STORE, else the nearest `.bywhom` folder.
 
     With `audiences`, only those are read or written. `agent` names the coding agent that is acting for the person,
-    if one is. `progress` is called with a step's name, done and total. A URL opens a team server, with a `token`.
+    if one is. `progress` is called with a step's name, done and total. An http(s) URL opens a team server,
+    with a `token`, and a `postgresql://` one opens a workspace.
     """
     if not named_server(path):
-        if create:
-            create_store(find_store(path))
-        require_store(find_store(path))
+        with closing(storage_at(path, may_create=create)) as storage:
+            if create:
+                storage.create()
+            storage.require()
     elif audiences is not None:
         raise InvalidInput("audiences: on a team server, the token decides them")
     return memory_at(path, words(agent, "agent") if agent else None, "library", progress, audiences, token)
@@ -51,6 +54,15 @@ def memory_at(
         from bywhom.client import Client
 
         return cast(Memory, Client(url, token, agent, progress))
+    return Memory(Session(storage_at(named), audiences, progress, agent, door))
+
+
+def storage_at(named: Location | None, may_create: bool = False) -> Storage:
+    """A workspace that is named is made only if it `may_create`, since a slip must not make a tenant."""
+    if url := named_database(named):
+        from bywhom.postgres import workspace_at
+
+        return workspace_at(url, may_create)
     if re.fullmatch(r"[\w.-]{2,}:\d+", (store := find_store(named)).name) and not store.exists():
         raise InvalidInput(f"{store.name} looks like a server; start it with https:// or http://")
-    return Memory(Session(store, audiences, progress, agent, door))
+    return FolderStorage(store)

@@ -49,12 +49,19 @@ def named_server(given: str | os.PathLike[str] | None = None) -> str | None:
     )
 
 
+def named_database(given: str | os.PathLike[str] | None = None) -> str | None:
+    """The PostgreSQL URL, if that is what names the store."""
+    chosen = given or os.environ.get("BYWHOM_STORE")
+    return chosen if isinstance(chosen, str) and chosen.lower().startswith(("postgresql://", "postgres://")) else None
+
+
 def find_store(given: str | os.PathLike[str] | None = None) -> Path:
     """The store that a command means. It need not exist: then this is where the first write creates it."""
-    if named_server(given):
+    if named_server(given) or named_database(given):
         from bywhom.errors import InvalidInput
 
-        raise InvalidInput("this needs a store on this machine, and not a team server; name a folder with --store")
+        kind = "a team server" if named_server(given) else "a database"
+        raise InvalidInput(f"this needs a store on this machine, and not {kind}; name a folder with --store")
     if chosen := given or os.environ.get("BYWHOM_STORE"):
         return Path(chosen).expanduser().absolute()
     here = Path.cwd()

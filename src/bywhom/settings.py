@@ -3,9 +3,10 @@
 import os
 import re
 import tomllib
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from bywhom.errors import InvalidInput
 from bywhom.places import home, project_of
@@ -61,9 +62,19 @@ _REVIEWS = ("transcripts", "agents", "all", "none")
 _REMOTE_KEY = re.compile(rf"remote\.(?!(?:{PRIVATE}(?:-.*)?|{PERSONAL})$)[a-z0-9][a-z0-9_-]*")
 
 
+class Kept(Protocol):
+    """The store's layer, where that is not a file on this machine."""
+
+    def read(self) -> bytes: ...
+
+    def changing(self) -> AbstractContextManager[object]: ...
+
+    def write(self, content: bytes) -> None: ...
+
+
 class Settings:
-    def __init__(self, store: Path | None = None) -> None:
-        self._files = {"user": home() / "config.toml"}
+    def __init__(self, store: Path | None = None, kept: Kept | None = None) -> None:
+        self._kept, self._files = kept, {"user": home() / "config.toml"}
         if store and (project := project_of(store)):
             self._files["project"] = project / PROJECT_FILE
         if store:
@@ -86,7 +97,7 @@ class Settings:
 
     def remotes(self) -> list[Setting]:
         """One for each audience that any layer names."""
-        keys = {key for path in self._files.values() for key in _read(path)}
+        keys = {key for layer in self._files for key in self._values(layer)}
         prefix = _variable(REMOTE)
         keys |= {REMOTE + name.removeprefix(prefix).lower() for name in os.environ if name.startswith(prefix)}
         return [self.get(key) for key in sorted(keys) if _REMOTE_KEY.fullmatch(key)]
@@ -95,8 +106,8 @@ class Settings:
         if value := os.environ.get(variable := _variable(_known(key))):
             return Setting(key, value, variable)
         untrusted = None
-        for layer, path in reversed(self._files.items()):
-            if key in (values := _read(path)):
+        for layer in reversed(self._files):
+            if key in (values := self._values(layer)):
                 value = str(values[key])
                 if not self._needs_trust(layer, key) or self._approvals.has(key, value):
                     return Setting(key, value, layer, untrusted)
@@ -107,16 +118,20 @@ class Settings:
         """Writes a value to a layer's file, or with None removes it. Returns what is then in force."""
         import tomli_w
 
-        path = self._files[layer]
-        values = _read(path)
-        values.pop(_known(key), None)
+        key, kept = _known(key), self._kept if layer == "store" else None
         if value is not None:
-            values[key] = _valid(key, value)
+            value = _valid(key, value)
             if key.startswith("models.") and Path(value).expanduser().is_dir():
-                values[key] = str(Path(value).expanduser().resolve())
-        replace_text(path, tomli_w.dumps(values))
+                value = str(Path(value).expanduser().resolve())
+        with kept.changing() if kept else nullcontext():
+            values = {name: one for name, one in self._values(layer).items() if name != key}
+            text = tomli_w.dumps(values if value is None else values | {key: value})
+            if kept:
+                kept.write(text.encode())
+            else:
+                replace_text(self._files[layer], text)
         if value is not None and self._needs_trust(layer, key):
-            self._approvals.add([(key, values[key])])
+            self._approvals.add([(key, value)])
         return self.get(key)
 
     def set_all(self, values: dict[str, str | None], layer: str) -> None:
@@ -130,8 +145,8 @@ class Settings:
         """Gives the committed values that need approval, each marked as untrusted unless it then has that."""
         committed = [
             (key, str(value), layer)
-            for layer, path in self._files.items()
-            for key, value in _read(path).items()
+            for layer in self._files
+            for key, value in self._values(layer).items()
             if (key in DEFAULTS or _REMOTE_KEY.fullmatch(key)) and self._needs_trust(layer, key)
         ]
         if revoke and not dry_run:
@@ -143,6 +158,11 @@ class Settings:
             for key, value, layer in committed
         ]
 
+    def _values(self, layer: str) -> dict[str, Any]:
+        if self._kept and layer == "store":
+            return _flat(tomllib.loads(self._kept.read().decode("utf-8-sig")))
+        return _read(self._files[layer])
+
     def _needs_trust(self, layer: str, key: str) -> bool:
         return not key.startswith(_HARMLESS) and (layer == "project" or (layer == "store" and self._store_is_committed))
 
@@ -151,7 +171,9 @@ class Settings:
         """A repository can bring a store's own file with it, or a link to one."""
         path = self._files["store"]
         places = {path.parent.resolve() / path.name, path.resolve()}
-        return any(git(place.parent, "ls-files", "--", f":(icase,literal){place.name}") for place in places)
+        return not self._kept and any(
+            git(place.parent, "ls-files", "--", f":(icase,literal){place.name}") for place in places
+        )
 
 
 def _variable(key: str) -> str:

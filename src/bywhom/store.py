@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bywhom.index import Database, Index, Vectors
-from bywhom.ledger import Blobs, Event, Log
+from bywhom.index import Index
+from bywhom.ledger import Event
 from bywhom.models import Models
 from bywhom.recall.meaning import Meaning
 from bywhom.records import PRIVATE, TEAM, Actor, Progress
@@ -17,6 +17,7 @@ from bywhom.state import Book
 
 if TYPE_CHECKING:
     from bywhom.records.team import Caller
+    from bywhom.storage import Storage
 
 log = logging.getLogger("bywhom")
 
@@ -25,13 +26,13 @@ class Store:
     """`tree` is the folder that claims' paths start from."""
 
     def __init__(
-        self, path: Path, audiences: tuple[str, ...] | None, models: Models, progress: Progress, tree: Path | None
+        self, storage: Storage, audiences: tuple[str, ...] | None, models: Models, progress: Progress, tree: Path | None
     ) -> None:
-        self.path, self.audiences, self.models, self.progress, self.tree = path, audiences, models, progress, tree
-        self.log, self.blobs = Log(path), Blobs(path)
-        self.index = Index(path, self.log, self.blobs)
-        self.meaning = Meaning(path, self.index, models)
-        self.claim_meaning = Meaning(path, self.index, models, claims=True)
+        self.audiences, self.models, self.progress, self.tree = audiences, models, progress, tree
+        self.storage, self.path, self.log, self.blobs = storage, storage.path, storage.log, storage.blobs
+        self.index = Index(storage.tables, self.log, self.blobs)
+        self.meaning = Meaning(storage.vectors, self.index, models)
+        self.claim_meaning = Meaning(storage.vectors, self.index, models, claims=True)
         self.caller: Caller | None = None
         self.layouts: dict[str, tuple[object, Any]] = {}
         """The wiki keeps each audience's here."""
@@ -51,7 +52,12 @@ class Store:
 
     @property
     def exists(self) -> bool:
-        return (self.path / "ledger").is_dir()
+        return self.storage.exists
+
+    @property
+    def has_wiki(self) -> bool:
+        """Whether one has been rendered to its folder."""
+        return not self.storage.is_shared and (self.path / "wiki").is_dir()
 
     def remote_cache(self, audience: str) -> Path:
         return self.path / "cache" / "remotes" / audience
@@ -68,8 +74,9 @@ class Store:
         return Book(self.index, self.audiences, as_of, self.tree)
 
     def append(self, audience: str, actor: Actor, events: Sequence[Event]) -> None:
-        self.log.append(audience, actor, events, self.index.clock(audience))
-        self.index.catch_up()
+        with self.storage.writing():
+            self.log.append(audience, actor, events, self.index.clock(audience))
+            self.index.catch_up()
 
     def embed_new(self) -> None:
         self.meaning.embed_new(self.progress)
@@ -77,13 +84,9 @@ class Store:
 
     def discard_unsound(self) -> bool:
         vectors = (self.meaning.vectors, self.claim_meaning.vectors) if self.models.enabled else ()
-        caches: list[Database | Vectors] = [self.index.database, *vectors]
-        unsound = [cache for cache in caches if not cache.sound()]
-        for cache in unsound:
-            cache.discard()
-        return bool(unsound)
+        return any([self.storage.discard_index(only_if_unsound=True), *(one.mend() for one in vectors)])
 
     def close(self) -> None:
-        self.index.database.close()
+        self.storage.close()
         self.meaning.vectors.close()
         self.claim_meaning.vectors.close()

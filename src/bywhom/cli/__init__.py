@@ -23,7 +23,7 @@ _GROUPS = {
     },
     "Wiki": {"wiki": "wiki garden usage"},
     "Agents": {"agents": "setup mcp writeback"},
-    "Team": {"team": "remote sync trust", "serving": "serve slack login", "admin": "admin"},
+    "Team": {"team": "remote sync trust", "serving": "serve worker slack login", "admin": "admin"},
     "Lab": {"lab": "lab"},
     "Upkeep": {"upkeep": "status doctor rebuild export query config models eval demo"},
 }
@@ -49,7 +49,7 @@ class _Grouped(click.Group):
 
 @click.group(cls=_Grouped)
 @click.option(
-    "--store", metavar="DIR|URL", help="The store, or a team server. By default BYWHOM_STORE, or the nearest."
+    "--store", metavar="DIR|URL", help="A folder, a team server or PostgreSQL. By default BYWHOM_STORE, or the nearest."
 )
 @click.version_option(package_name="bywhom", message="bywhom %(version)s")
 @click.option("--json", is_flag=True, hidden=True)

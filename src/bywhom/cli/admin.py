@@ -6,6 +6,7 @@ import click
 
 from bywhom.cli import admin_views as views
 from bywhom.cli.common import command, emit, group, memory
+from bywhom.cli.workspaces import workspace
 
 _name = click.argument("name")
 
@@ -140,6 +141,7 @@ admin = click.Group(
             "token", "What people and agents sign in with.", [_listing("tokens", "List them."), create, revoke_token]
         ),
         group("channel", "Slack's channels.", [_listing("channels", "List them."), add_channel, remove_channel]),
+        workspace,
         audit,
         jobs,
     ],

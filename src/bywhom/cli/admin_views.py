@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from bywhom.cli.terminal import columns, dim, line
 
 if TYPE_CHECKING:
-    from bywhom.records.team import Caller, Token
+    from bywhom.records.team import Caller, Token, Workspace
 
 _UNSHOWN = ("secret", "private", "report", "done", "total", "kind")
 
@@ -33,6 +33,24 @@ def secret(token: Token) -> str:
     whose = f"{token.agent}, for {token.person}" if token.agent else token.person
     told = f"It is for {whose}, until {token.expires[:10]}, and is not shown again. `bywhom login URL` takes it."
     return f"{token.secret}\n{dim(line(told))}"
+
+
+def new_workspace(workspace: Workspace) -> str:
+    where = workspace.blobs.partition("?")[0] if workspace.blobs else "the database"
+    use = "" if workspace.name == "default" else f" To use it, add ?workspace={workspace.name} to the database's URL."
+    return line(f"Created the workspace {workspace.name}, with its texts in {where}.{use}")
+
+
+def exported(workspace: Workspace, folder: str) -> str:
+    return line(f"Copied {workspace.name} to {folder}, which `bywhom --store` opens. It has every audience.")
+
+
+def erased(workspace: Workspace) -> str:
+    if workspace.state == "erased":
+        return (
+            f"Erased {workspace.name}. The database's write-ahead log, replicas and backups have it until they expire."
+        )
+    return f"{one(workspace)}\nAll of it would go, for good. To do that, add --yes."
 
 
 def caller(given: Caller) -> str:

@@ -8,7 +8,7 @@ import click
 from bywhom.cli import admin_views
 from bywhom.cli.common import command, emit, named_store
 from bywhom.errors import InvalidInput
-from bywhom.places import find_store, named_server
+from bywhom.places import named_server
 
 
 @command()
@@ -20,9 +20,20 @@ from bywhom.places import find_store, named_server
 def serve(host: str, port: int, certificate: str | None, key: str | None, browse: bool) -> int:
     """Run the web app and the team server: a JSON API, and MCP over HTTP."""
     from bywhom import web
+    from bywhom.opening import storage_at
 
     with suppress(KeyboardInterrupt):
-        web.serve(find_store(named_store()), host, port, certificate, key, browse)
+        web.serve(storage_at(named_store()), host, port, certificate, key, browse)
+    return 0
+
+
+@command()
+@click.option("--jobs", type=click.IntRange(1, 64), default=2, show_default=True, metavar="N", help="How many at once.")
+def worker(jobs: int) -> int:
+    """Read uploads, embed, file and garden, for the servers of a PostgreSQL database."""
+    from bywhom.service import work
+
+    work(named_store(), jobs)
     return 0
 
 
@@ -31,12 +42,13 @@ def serve(host: str, port: int, certificate: str | None, key: str | None, browse
 def slack(manifest: bool) -> int:
     """Run the Slack bot. It needs SLACK_APP_TOKEN and SLACK_BOT_TOKEN."""
     from bywhom import slack
+    from bywhom.opening import storage_at
 
     if manifest:
         click.echo(slack.manifest())
         return 0
     with suppress(KeyboardInterrupt):
-        slack.run(find_store(named_store()))
+        slack.run(storage_at(named_store()))
     return 0
 
 
@@ -57,4 +69,4 @@ def login(url: str, remove: bool) -> int:
     return emit(log_in(server, token.strip() or "none"), lambda caller: f"{admin_views.caller(caller)}\n{hint}")
 
 
-COMMANDS = [serve, slack, login]
+COMMANDS = [serve, worker, slack, login]

@@ -13,7 +13,7 @@ from bywhom import journal
 from bywhom.errors import BywhomError, StoreError
 from bywhom.hooks import queue
 from bywhom.hooks.conversation import drop_old
-from bywhom.ledger import Log
+from bywhom.ledger import FolderLog
 from bywhom.memory import Memory
 from bywhom.opening import memory_at
 
@@ -51,7 +51,7 @@ def main(store: Path) -> None:
 
 def _run(store: Path) -> None:
     with FileLock(store / "local" / "capture.lock", timeout=0), memory_at(store, None, "hook") as memory:
-        with Log(store).locked(_FOR_THE_STORE):
+        with FolderLog(store).locked(_FOR_THE_STORE):
             drop_old(store)
         while jobs := queue.jobs(store):
             _capture(memory, jobs[0])

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from bywhom.index.database import LISTED, Database, listed
+from bywhom.index.schema import IS_PRIVATE
+from bywhom.index.tables import LISTED, Having, Tables, listed
 from bywhom.ledger.bodies import SHAPES
 
 _ENTRY = "e.number, e.id, e.audience, e.kind, e.clock, e.writer, e.place, e.recorded, e.person, e.agent, e.refs, e.body"
@@ -46,7 +47,7 @@ class Entry(NamedTuple):
 
 
 class ClaimIndex:
-    def __init__(self, database: Database, audiences: tuple[str, ...] | None) -> None:
+    def __init__(self, database: Tables, audiences: tuple[str, ...] | None) -> None:
         self._db = database
         self._visible = "TRUE" if audiences is None else f"+e.audience IN {LISTED}"
         self._audiences = [] if audiences is None else [listed(audiences)]
@@ -89,7 +90,7 @@ class ClaimIndex:
     def latest(self, kind: str | None = None) -> Iterator[list[Entry]]:
         """The latest to take effect first."""
         where = f"{'e.kind = ?' if kind else 'TRUE'} AND {self._visible}"
-        sql = f"SELECT number FROM claims e WHERE {where} ORDER BY date DESC, clock DESC, key DESC"
+        sql = f"SELECT number FROM claims e WHERE {where} ORDER BY date DESC NULLS LAST, clock DESC, key DESC"
         return self._pages(sql, [kind] * bool(kind) + self._audiences)
 
     def at_paths(self, stems: Collection[str], folder: str | None = None) -> Iterator[list[Entry]]:
@@ -97,14 +98,14 @@ class ClaimIndex:
         low, high = ("", "") if folder is None else (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
         sql = f"""SELECT number FROM paths CROSS JOIN claims e ON number = claim
             WHERE (stem IN {LISTED} OR stem > ? AND stem < ?) AND {self._visible}
-            ORDER BY length(stem) DESC, date DESC, clock DESC, key DESC"""
+            ORDER BY length(stem) DESC, date DESC NULLS LAST, clock DESC, key DESC"""
         return self._pages(sql, [listed(stems), low, high, *self._audiences])
 
     def after(self, clocks: dict[str, int]) -> Iterator[list[Entry]]:
         """Those past a clock in each log, which is named by audience and writer."""
         late = """SELECT number, audience || '/' || writer, clock FROM entries e
             WHERE kind = 'claim' AND body IS NOT NULL AND """
-        rows = self._db.run(late + self._visible, self._audiences)
+        rows = self._db.rows(late + self._visible, self._audiences)
         numbers = [number for number, log, clock in rows if clock > clocks.get(log, 0)]
         return (self.numbered(numbers[n : n + _PAGE]) for n in range(0, len(numbers), _PAGE))
 
@@ -119,13 +120,13 @@ class ClaimIndex:
         """Claims on no page, but for dead ends and resolutions, which are told with the claims that they are about."""
         placed = """SELECT 1 FROM refs CROSS JOIN entries p ON p.number = entry
             WHERE target = e.id AND role = 'claim' AND p.kind = 'placement' AND p.body IS NOT NULL"""
-        told = " OR ".join(f"""instr(CAST(e.refs AS TEXT), '"{role}"')""" for role in ("decision", "upholds"))
+        told = " OR ".join(f"""instr(CAST(e.refs AS TEXT), '"{role}"') > 0""" for role in ("decision", "upholds"))
         return self._entries(
             "entries e", f"e.kind = 'claim' AND e.body IS NOT NULL AND NOT ({told}) AND NOT EXISTS ({placed})", []
         )
 
     def private(self) -> list[Entry]:
-        return self._entries("entries e", "e.number IN (SELECT number FROM claims WHERE audience GLOB 'private*')", [])
+        return self._entries("entries e", f"e.number IN (SELECT number FROM claims WHERE {IS_PRIVATE})", [])
 
     def latest_by(self, writer: str | None, limit: int) -> list[Entry]:
         own = "SELECT number FROM entries WHERE kind = 'claim' AND writer = ? ORDER BY clock DESC LIMIT ?"
@@ -134,7 +135,7 @@ class ClaimIndex:
     def count(self) -> int:
         """Equal claims count as one, and those that were superseded or forgotten count too."""
         distinct = f"SELECT DISTINCT key, kind, audience FROM claims e WHERE {self._visible}"
-        return int(self._db.value(f"SELECT count(*) FROM ({distinct})", self._audiences))
+        return int(self._db.value(f"SELECT count(*) FROM ({distinct}) d", self._audiences))
 
     def size(self) -> int:
         """Roughly how many there are, in every audience. Unlike `count`, it takes no time."""
@@ -189,28 +190,28 @@ class ClaimIndex:
             FROM suspects CROSS JOIN slots USING (name) CROSS JOIN entries e ON number = claim
             WHERE {"new" if only_new else "TRUE"} AND {self._visible}
             WINDOW w AS (PARTITION BY name, slot ORDER BY clock, place)"""
-        saw = "instr(coalesce(json_extract(CAST(refs AS TEXT), '$.saw'), ''), last)"
+        saw = "instr(coalesce(json_extract(CAST(refs AS TEXT), '$.saw'), ''), last) > 0"
         odd = f"slot = '=' OR agent IS NOT NULL OR audience != theirs OR NOT {saw}"
         return [
-            name for (name,) in self._db.rows(f"SELECT DISTINCT name FROM ({chained}) WHERE {odd}", self._audiences)
+            name for (name,) in self._db.rows(f"SELECT DISTINCT name FROM ({chained}) c WHERE {odd}", self._audiences)
         ]
 
     # Full text
 
     def frequency(self, term: str, most: int) -> int:
         """How many claims hold a term, counted only up to `most`."""
-        return len(self._matches(f'"{term}"', "", most))
+        return len(self._matches("any", [term], "", most))
 
     def with_phrase(self, terms: Sequence[str], limit: int) -> list[int]:
         """Those whose statement opens with these terms."""
-        return self._matches(f'statement : ^"{" ".join(terms)}"', "ORDER BY w.rowid DESC", limit)
+        return self._matches("opening", terms, "ORDER BY hit DESC", limit)
 
     def with_all(self, terms: Sequence[str], limit: int) -> list[int]:
-        return self._matches(" AND ".join(f'"{term}"' for term in terms), "ORDER BY w.rowid DESC", limit)
+        return self._matches("all", terms, "ORDER BY hit DESC", limit)
 
     def with_any(self, terms: Sequence[str], limit: int) -> list[int]:
         """The best first. It reads every match, so it is slow for common terms."""
-        return self._matches(" OR ".join(f'"{term}"' for term in terms), "ORDER BY bm25(claim_words, 2, 1)", limit)
+        return self._matches("any", terms, "ORDER BY score DESC, hit", limit)
 
     # For embedding, which serves every reader
 
@@ -220,23 +221,21 @@ class ClaimIndex:
     def captions(self, numbers: Sequence[int]) -> dict[int, str]:
         return {entry.number: entry.body.statement for entry in self.numbered(numbers) if entry.kind == "claim"}
 
-    def _matches(self, query: str, order: str, limit: int) -> list[int]:
-        joined = "CROSS JOIN claims e ON e.number = w.rowid" if self._audiences else ""
-        sql = (
-            f"SELECT w.rowid FROM claim_words w {joined} WHERE claim_words MATCH ? AND {self._visible} {order} LIMIT ?"
-        )
-        return [number for (number,) in self._db.rows(sql, [query, *self._audiences, limit])] if query else []
+    def _matches(self, having: Having, terms: Sequence[str], order: str, limit: int) -> list[int]:
+        if not terms:
+            return []
+        hits, values = self._db.hits("claim_words", having, terms, scored="score" in order)
+        joined = "CROSS JOIN claims e ON e.number = hit" if self._audiences else ""
+        sql = f"SELECT hit FROM ({hits}) w {joined} WHERE {self._visible} {order} LIMIT ?"
+        return [number for (number,) in self._db.rows(sql, [*values, *self._audiences, limit])]
 
     def _pages(self, sql: str, values: list[Any]) -> Iterator[list[Entry]]:
-        return self._batches((number for (number,) in self._stream(sql, values)), _PAGE)
+        return self._batches((number for (number,) in self._db.stream(sql, values)), _PAGE)
 
     def _batches(self, numbers: Iterator[int], size: int) -> Iterator[list[Entry]]:
         while batch := dict.fromkeys(islice(numbers, size)):
             found = {entry.number: entry for entry in self.numbered(batch)}
             yield [found[number] for number in batch]
-
-    def _stream(self, sql: str, values: list[Any]) -> Iterator[Any]:
-        yield from self._db.run(sql, values)
 
     def _entries(self, tables: str, where: str, values: list[Any]) -> list[Entry]:
         sql = f"SELECT {_ENTRY} FROM {tables} WHERE {where} AND {self._visible}"

@@ -1,17 +1,15 @@
 """A SQLite file that is only a cache: one that is damaged or out of date is started again, never repaired."""
 
-import json
 import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-# In SQL, the values of a parameter that `listed` made.
-LISTED = "(SELECT value FROM json_each(?))"
+from bywhom.index.tables import WEIGHTS, Having, Tables
 
 _PATIENCE_SECONDS, _GLANCE_SECONDS = 600, 0.2
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
@@ -22,20 +20,16 @@ class Damaged(sqlite3.DatabaseError):
     """The file is sound to SQLite, but what it holds cannot be right."""
 
 
-def listed(values: Iterable[Any]) -> str:
-    return json.dumps(list(values))
-
-
 def is_damage(error: BaseException) -> bool:
     worded = ("no such table", "vtable constructor failed", "invalid fts5", "Could not decode", "malformed")
     return isinstance(error, Damaged) or _named(error, _DAMAGE) or any(words in str(error) for words in worded)
 
 
-def is_unwritable(error: BaseException) -> bool:
+def _is_unwritable(error: BaseException) -> bool:
     return isinstance(error, OSError) or (_named(error, _UNWRITABLE) and not is_damage(error))
 
 
-class Database:
+class Database(Tables):
     def __init__(self, path: Path, schema: Sequence[str]) -> None:
         self._path, self._schema = path, schema
         self._version = zlib.crc32("".join(schema).encode()) >> 1
@@ -50,12 +44,24 @@ class Database:
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         return self._connected().execute(sql, parameters).fetchall()
 
-    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
-        rows = self.rows(sql, parameters)
-        return rows[0][0] if rows else None
+    def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
+        yield from self._connected().execute(sql, parameters)
 
-    def run(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
-        return self._connected().execute(sql, parameters)
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        return self._connected().execute(sql, parameters).rowcount
+
+    def number(self, table: str, *row: Any) -> int:
+        return self._connected().execute(f"INSERT INTO {table} VALUES (NULL{', ?' * len(row)})", row).lastrowid or 0
+
+    def add_words(self, table: str, number: int, first: Sequence[str], second: Sequence[str]) -> None:
+        row = number, " ".join(first), " ".join(second)
+        self.run(f"INSERT INTO {table} (rowid, first, second) VALUES (?, ?, ?)", row)
+
+    def hits(self, table: str, having: Having, terms: Sequence[str], scored: bool = False) -> tuple[str, list[Any]]:
+        joint = {"any": '" OR "', "all": '" AND "'}.get(having, " ")
+        query = "first : ^" * (having == "opening") + f'"{joint.join(terms)}"'
+        score = f", -bm25({table}, {WEIGHTS[table]}, 1) AS score" * scored
+        return f"SELECT rowid AS hit{score} FROM {table} WHERE {table} MATCH ?", [query]
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -66,7 +72,6 @@ class Database:
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
-        """What is written within is seen by this connection alone, and then undone."""
         connection = self._connected()
         connection.execute("BEGIN IMMEDIATE")
         try:
@@ -80,7 +85,6 @@ class Database:
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def clear(self) -> None:
-        """Empties it, within the caller's transaction, so that other processes never see it half made."""
         _create(self._connected(), self._schema, self._version)
 
     def sound(self) -> bool:
@@ -99,7 +103,12 @@ class Database:
         if self._path.exists():
             self._connection = self._prepared(_connect(":memory:"))
 
-    def move_to_memory(self) -> None:
+    def survives(self, error: Exception) -> bool:
+        if survived := isinstance(error, sqlite3.Error) and _is_unwritable(error):
+            self._move_to_memory()
+        return survived
+
+    def _move_to_memory(self) -> None:
         """A read-only store or a full disk can still be read: the cache is copied, and caught up in memory."""
         self.close()
         copy = _connect(":memory:")
@@ -117,9 +126,9 @@ class Database:
             try:
                 self._connection = self._opened()
             except (OSError, sqlite3.Error) as error:
-                if not is_unwritable(error):
+                if not _is_unwritable(error):
                     raise
-                self.move_to_memory()
+                self._move_to_memory()
         assert self._connection is not None
         return self._connection
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from bywhom.index.database import Database
+from bywhom.index.tables import Tables
 from bywhom.language.terms import core_of, fold, key_of, terms
 from bywhom.ledger.bodies import Body, ChangeBody, CitationBody, ClaimBody
 from bywhom.records.claims import SUPPORTED
@@ -17,24 +17,23 @@ if TYPE_CHECKING:
     from bywhom.ledger import Event, Operation
 
 _WILDCARD = re.compile(r"[*?]")
+_SUSPECT = "INSERT INTO suspects VALUES (?, TRUE) ON CONFLICT (name) DO UPDATE SET new = TRUE"
 _SIGNS = {"retracts": "withdrawn", **dict.fromkeys(("supersedes", "outdates", "overrules", "shares"), "replaced")}
 
 
-def add_entry(database: Database, operation: Operation, place: int, event: Event, body: Body | None) -> None:
+def add_entry(database: Tables, operation: Operation, place: int, event: Event, body: Body | None) -> None:
     """An erased event is filed too, since what its envelope refers to still counts."""
     actor = operation.actor or {}
     person, agent = (str(name) if (name := actor.get(key)) else None for key in ("person", "agent"))
     texts = (msgspec.json.encode(event.refs), None if body is None else msgspec.json.encode(body))
     row = (event.id, operation.audience, event.kind, operation.clock, operation.writer, place, operation.time)
-    insert = "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    number = database.run(insert, (*row, person, agent, *texts)).lastrowid
-    assert number is not None
+    number = database.number("entries", *row, person, agent, *texts)
     for role, targets in event.refs.items():
         # These are only ever followed from the claim that holds them.
         for target in targets if role != "saw" else ():
-            database.run("INSERT OR IGNORE INTO refs VALUES (?, ?, ?)", (target, role, number))
+            database.keep("refs", target, role, number)
     for sign in _signs(operation, place, event, body):
-        database.run("INSERT OR IGNORE INTO signs VALUES (?, ?, ?)", sign)
+        database.keep("signs", *sign)
     if isinstance(body, ClaimBody):
         author = body.said_by or person or "unknown"
         _add_claim(database, number, operation, body, author, searchable="upholds" not in event.refs)
@@ -70,26 +69,25 @@ def _signs(operation: Operation, place: int, event: Event, body: Body | None) ->
 
 
 def _add_claim(
-    database: Database, number: int, operation: Operation, body: ClaimBody, author: str, searchable: bool
+    database: Tables, number: int, operation: Operation, body: ClaimBody, author: str, searchable: bool
 ) -> None:
     date = None if body.undated else body.date or operation.time
     row = (number, operation.audience, body.kind, key_of(body.statement), date, operation.clock, author)
-    database.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    database.keep("claims", *row)
     names = body.names
     for kind, name in names:
         folded = fold(name)
-        database.run("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?)", (folded, kind, operation.clock, number))
+        database.keep("mentions", folded, kind, operation.clock, number)
         if (core := core_of(folded)) != folded:
-            database.run("INSERT OR IGNORE INTO cores VALUES (?, ?)", (core, folded))
+            database.keep("cores", core, folded)
     for change in body.changes:
         for end in (change.entity, change.target if change.is_naming else None):
             if end:
-                database.run("INSERT OR IGNORE INTO slots VALUES (?, ?, ?)", (fold(end[1]), slot_of(change), number))
-                database.run("REPLACE INTO suspects VALUES (?, 1)", (fold(end[1]),))
+                database.keep("slots", fold(end[1]), slot_of(change), number)
+                database.run(_SUSPECT, (fold(end[1]),))
     for pattern in body.paths:
-        database.run("INSERT OR IGNORE INTO paths VALUES (?, ?)", (stem_of(pattern), number))
+        database.keep("paths", stem_of(pattern), number)
     if searchable:
         values = (f"{change.name or ''} {change.value or ''}" for change in body.changes)
         rest = " ".join([body.reason or "", *(name for _, name in names), *values, *body.paths])
-        words = (" ".join(terms(text)) for text in (body.statement, rest))
-        database.run("INSERT INTO claim_words (rowid, statement, rest) VALUES (?, ?, ?)", (number, *words))
+        database.add_words("claim_words", number, terms(body.statement), terms(rest))

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 
-from bywhom.index.database import Database, listed
-
-_GIVEN = "(SELECT value FROM json_each(?1))"
+from bywhom.index.tables import LISTED, Tables, listed
 
 
 class ErasedIndex:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Tables) -> None:
         self._db = database
 
     def has(self, id: str, audience: str) -> bool:
@@ -28,11 +26,11 @@ class ErasedIndex:
 
     def messages_of(self, sources: Iterable[str]) -> dict[str, str]:
         """For each message that is left of these conversations, its audience."""
-        left = f"SELECT id, audience FROM messages WHERE source IN {_GIVEN}"
+        left = f"SELECT id, audience FROM messages WHERE source IN {LISTED}"
         return dict(self._db.rows(left, [listed(sources)]))
 
     def keys_but_for(self, ids: Iterable[str]) -> set[int]:
         """The vectors that are still needed once these events have gone."""
-        kept = f"""SELECT key FROM passages WHERE event NOT IN {_GIVEN}
-            UNION SELECT key FROM claims CROSS JOIN entries USING (number) WHERE id NOT IN {_GIVEN}"""
-        return {key for (key,) in self._db.run(kept, [listed(ids)])}
+        kept = f"""SELECT key FROM passages WHERE NOT (event IN {LISTED})
+            UNION SELECT key FROM claims CROSS JOIN entries USING (number) WHERE NOT (id IN {LISTED})"""
+        return {key for (key,) in self._db.rows(kept, [listed(ids)] * 2)}

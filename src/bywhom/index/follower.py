@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from bywhom.index.claims import ClaimIndex
-from bywhom.index.database import LISTED, Database, listed
+from bywhom.index.tables import LISTED, Tables, listed
 from bywhom.ledger import Blobs, DamagedLine, Log, Segment
 from bywhom.records import Progress
 
@@ -18,7 +18,7 @@ class _Rewritten(Exception):
 
 
 class Follower:
-    def __init__(self, database: Database, log: Log, blobs: Blobs) -> None:
+    def __init__(self, database: Tables, log: Log, blobs: Blobs) -> None:
         self._db, self._log, self._blobs = database, log, blobs
 
     def catch_up(self, progress: Progress | None = None) -> None:
@@ -43,7 +43,7 @@ class Follower:
             blanks = self._db.rows("SELECT audience, id FROM blanks") if keep_blanks else []
             self._db.clear()
             for blank in blanks:
-                self._db.run("INSERT INTO blanks VALUES (?, ?, 0)", blank)
+                self._db.keep("blanks", *blank, False)
         self._db.compact()
         self.catch_up(progress)
 
@@ -72,16 +72,15 @@ class Follower:
         """Only once all the logs are read, since until then a chain has gaps."""
         with self._db.transaction():
             contested = listed(ClaimIndex(self._db, None).maybe_contested(only_new=True))
-            self._db.run(f"DELETE FROM suspects WHERE new AND name NOT IN {LISTED}", [contested])
-            self._db.run("UPDATE suspects SET new = 0 WHERE new")
+            self._db.run(f"DELETE FROM suspects WHERE new AND NOT (name IN {LISTED})", [contested])
+            self._db.run("UPDATE suspects SET new = FALSE WHERE new")
 
     def _read(self, segment: Segment) -> None:
         state = self._db.rows("SELECT consumed, checksum, damaged FROM segments WHERE name = ?", (segment.name,))
         consumed, checksum, damaged = state[0] if state else (0, 0, 0)
-        content = self._log.read(segment)
-        if len(content) < consumed or zlib.crc32(memoryview(content)[:consumed]) != checksum:
+        if (news := self._log.read_on(segment, consumed, checksum)) is None:
             raise _Rewritten
-        *whole, rest = content[consumed:].split(b"\n")
+        *whole, rest = news.split(b"\n")
         projection = self.projection()
         for line in filter(bytes.strip, whole):
             try:
@@ -94,6 +93,6 @@ class Follower:
                 projection.apply(segment.operation(rest))
                 rest = b""
         projection.settle()
-        end = len(content) - len(rest)
-        checksum = zlib.crc32(memoryview(content)[consumed:end], checksum)
-        self._db.run("INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?, ?)", (*segment, end, checksum, damaged))
+        taken = memoryview(news)[: len(news) - len(rest)]
+        self._db.run("DELETE FROM segments WHERE name = ?", (segment.name,))
+        self._db.keep("segments", *segment, consumed + len(taken), zlib.crc32(taken, checksum), damaged)

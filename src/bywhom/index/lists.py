@@ -6,11 +6,11 @@ from itertools import islice, product
 from typing import Any
 
 from bywhom.index.claims import ClaimIndex, Entry
-from bywhom.index.database import LISTED, listed
 from bywhom.index.schema import NEWS
+from bywhom.index.tables import LISTED, listed
 
 _BATCH, _WINDOW = 40, 400
-_ORDER = "ORDER BY e.date DESC, e.clock DESC, e.key DESC"
+_ORDER = "ORDER BY e.date DESC NULLS LAST, e.clock DESC, e.key DESC"
 _PLACE = "SELECT coalesce(e.date, ''), e.clock, e.key, e.number"
 
 
@@ -34,7 +34,7 @@ class Lists(ClaimIndex):
         ):
             tests = ["e.kind = ?", *["e.author = ?"] * bool(author), *["e.date BETWEEN ? AND ?"] * bool(span)]
             sql = f"{_PLACE} FROM claims e WHERE {' AND '.join(tests)} AND {self._visible} {_ORDER}"
-            runs.append(self._stream(sql, [one, *filter(None, [author]), *span, *self._audiences]))
+            runs.append(self._db.stream(sql, [one, *filter(None, [author]), *span, *self._audiences]))
         return (row[-1] for row in heapq.merge(*runs, reverse=True))
 
     def with_signs(self, signs: Sequence[str], today: str, ids: Sequence[str] = ()) -> Iterator[list[Entry]]:
@@ -55,16 +55,19 @@ class Lists(ClaimIndex):
                 number for (number,) in self._db.rows(test, [listed(window), listed(ids), listed(signs), today])
             )
             yield from filter(found.__contains__, window)
-        named = f"SELECT claim FROM signs WHERE sign IN {LISTED} AND day <= ? UNION ALL SELECT * FROM {LISTED}"
-        keys = f"SELECT key FROM entries CROSS JOIN claims USING (number) WHERE id IN ({named})"
+        named = f"SELECT claim FROM signs WHERE sign IN {LISTED} AND day <= ?"
+        keyed = "SELECT key FROM entries CROSS JOIN claims USING (number) WHERE id"
+        keys = f"{keyed} IN ({named}) UNION ALL {keyed} IN {LISTED}"
         sql = f"{_PLACE} FROM claims e WHERE key IN ({keys}) AND {self._visible} {_ORDER}"
-        rest = self._stream(sql, [listed(signs), today, listed(ids), *self._audiences])
+        rest = self._db.stream(sql, [listed(signs), today, listed(ids), *self._audiences])
         yield from (row[-1] for row in rest if row[-1] not in found)
 
     def in_slots(self, most: int) -> list[str] | None:
         """The ids of the claims that change the graph; or None, if with those that are replaced they are more."""
         held = self._db.rows("SELECT id FROM slots CROSS JOIN entries ON number = claim LIMIT ?", [most])
-        replaced = self._db.value("SELECT count(*) FROM (SELECT 1 FROM signs WHERE sign = 'replaced' LIMIT ?)", [most])
+        replaced = self._db.value(
+            "SELECT count(*) FROM (SELECT 1 FROM signs WHERE sign = 'replaced' LIMIT ?) s", [most]
+        )
         return [id for (id,) in held] if len(held) + replaced < most else None
 
     def authors(self) -> list[str]:
@@ -76,8 +79,8 @@ class Lists(ClaimIndex):
     def names_with(self, part: str) -> Iterator[str]:
         """Entities' folded names, in order."""
         sql = f"""SELECT DISTINCT name FROM mentions CROSS JOIN claims e ON number = claim
-            WHERE instr(name, ?) AND {self._visible} ORDER BY name"""
-        return (name for (name,) in self._stream(sql, [part, *self._audiences]))
+            WHERE instr(name, ?) > 0 AND {self._visible} ORDER BY name"""
+        return (name for (name,) in self._db.stream(sql, [part, *self._audiences]))
 
     def names_alike(self) -> list[list[str]]:
         """Folded names that share a core."""
@@ -92,7 +95,7 @@ class Lists(ClaimIndex):
         """Claims, retractions, erasures and changes to pages, the latest recorded first."""
         sql = f"""SELECT number FROM entries e INDEXED BY entries_by_time WHERE {NEWS} AND {self._visible}
             ORDER BY recorded DESC, number DESC"""
-        return self._batches((number for (number,) in self._stream(sql, self._audiences)), _BATCH)
+        return self._batches((number for (number,) in self._db.stream(sql, self._audiences)), _BATCH)
 
     def edition(self, *kinds: str) -> tuple[Any, ...]:
         """It changes whenever the entries of these kinds do. An erasure makes a new index."""

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from bywhom.index.claims import ClaimIndex
-from bywhom.index.database import LISTED, Damaged, Database, listed
+from bywhom.index.database import Damaged, Database
 from bywhom.index.schema import SCHEMA
+from bywhom.index.tables import LISTED, WEIGHTS, Tables, listed
 from bywhom.records import Source
 
 Audiences = tuple[str, ...] | None
@@ -16,17 +17,26 @@ SOURCE = "s.id, s.title, s.origin, s.date, s.kind, s.author, s.status, s.audienc
 SOURCE += ", s.fields"
 
 
+def index_file(root: Path) -> Database:
+    words = "USING fts5 (first, second, content = '', tokenize = \"porter ascii tokenchars '_+#'\")"
+    own = (
+        "INSERT INTO notes VALUES ('identity', hex(randomblob(8)))",
+        *(f"CREATE VIRTUAL TABLE {table} {words}" for table in WEIGHTS),
+    )
+    return Database(root / "cache" / "index.sqlite", (*SCHEMA, *own))
+
+
 class Lookup:
-    def __init__(self, root: Path) -> None:
-        self.database = self._db = Database(root / "cache" / "index.sqlite", SCHEMA)
+    def __init__(self, tables: Tables) -> None:
+        self.database = self._db = tables
 
     @staticmethod
     def as_it_stands(root: Path) -> "Lookup":
         """For a reader that may not wait or write. It raises `sqlite3.Error` unless the index can be trusted."""
-        (index := Lookup(root)).database.open_to_read()
-        if index.database.value("SELECT 1 FROM notes WHERE name IN ('partial', 'tainted')"):
+        (database := index_file(root)).open_to_read()
+        if database.value("SELECT 1 FROM notes WHERE name IN ('partial', 'tainted')"):
             raise Damaged("it is being made again")
-        return index
+        return Lookup(database)
 
     def claims(self, audiences: Audiences) -> ClaimIndex:
         return ClaimIndex(self._db, audiences)

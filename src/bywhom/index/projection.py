@@ -5,8 +5,8 @@ import json
 from dataclasses import astuple, replace
 from typing import Any
 
-from bywhom.index.database import Database
 from bywhom.index.entries import add_entry
+from bywhom.index.tables import LISTED, Tables, listed
 from bywhom.language.captions import captioned
 from bywhom.language.sentences import chunks
 from bywhom.language.terms import key_of, terms
@@ -18,7 +18,7 @@ from bywhom.records import PASSAGE_SIZE
 class Projection:
     """Applies a run of operations within one transaction. `settle` finishes it."""
 
-    def __init__(self, database: Database, blobs: Blobs) -> None:
+    def __init__(self, database: Tables, blobs: Blobs) -> None:
         self._db, self._blobs = database, blobs
         self._touched: set[tuple[str, str]] = set()
         self._any_blank: bool | None = None
@@ -27,7 +27,7 @@ class Projection:
         """Applying an operation twice changes nothing, unless the second copy has blanks: blank wins."""
         audience = operation.audience
         row = (operation.hash, audience, operation.clock)
-        known = not self._db.run("INSERT OR IGNORE INTO operations VALUES (?, ?, ?)", row).rowcount
+        known = not self._db.keep("operations", *row)
         if operation.actor is None:
             self._blank(audience, operation.hash, indexed=known)
         elif self._is_blank(audience, operation.hash):
@@ -36,10 +36,9 @@ class Projection:
             if event.body is None:
                 self._blank(audience, event.id)
             elif self._is_blank(audience, event.id):
-                self._db.run("UPDATE blanks SET lingers = 1 WHERE audience = ? AND id = ?", (audience, event.id))
+                self._db.run("UPDATE blanks SET lingers = TRUE WHERE audience = ? AND id = ?", (audience, event.id))
                 event = replace(event, body=None)
-            new = "INSERT OR IGNORE INTO events VALUES (?, ?, ?)"
-            if self._db.run(new, (audience, event.id, event.body is None)).rowcount:
+            if self._db.keep("events", audience, event.id, event.body is None):
                 self._add(operation, place, event)
             for id in event.refs.get("erases", ()) if event.kind == "erasure" else ():
                 self._blank(audience, id)
@@ -57,12 +56,9 @@ class Projection:
                 # Its file may come back with the same stamp, as when a folder is renamed and renamed back.
                 unstamp = "DELETE FROM stamps WHERE audience = ? AND origin IN (?, ?)"
                 self._db.run(unstamp, (audience, origin, origin.partition("#")[0]))
-            current = json.dumps(list({digest: number for number, digest in heads}.values()))
-            self._db.run(
-                """UPDATE sources SET current = number IN (SELECT value FROM json_each(?))
-                WHERE origin = ? AND audience = ?""",
-                (current, origin, audience),
-            )
+            current = listed({digest: number for number, digest in heads}.values())
+            wrong = f"current != (number IN {LISTED}) AND origin = ? AND audience = ?"
+            self._db.run(f"UPDATE sources SET current = NOT current WHERE {wrong}", (current, origin, audience))
         self._touched.clear()
 
     def arrived(self) -> list[tuple[int, bytes]]:
@@ -83,10 +79,7 @@ class Projection:
             since = (body.since if isinstance(body, SourceBody) else None) or operation.time
             # References are in the envelope, so erasing a version does not bring back the one before it.
             for old in event.refs.get("replaces", ()):
-                self._db.run(
-                    "INSERT OR IGNORE INTO replaced VALUES (?, ?, ?, ?, ?, ?)",
-                    (operation.audience, old, event.id, since, operation.time, operation.writer),
-                )
+                self._db.keep("replaced", operation.audience, old, event.id, since, operation.time, operation.writer)
                 self._touch(self._source("id = ? AND audience = ?", old, operation.audience))
         if isinstance(body, SourceBody):
             self._add_source(operation, event.id, body)
@@ -98,11 +91,12 @@ class Projection:
     def _add_source(self, operation: Operation, id: str, body: SourceBody) -> None:
         audience, person = operation.audience, (operation.actor or {}).get("person")
         described = (id, body.title, body.origin, body.date, body.kind, body.author, body.status, audience)
-        recorded = (operation.time, person and str(person), operation.clock, body.text, body.original, body.text or "0")
-        insert = "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?)"
+        recorded = (operation.time, person and str(person), True, operation.clock, body.text, body.original)
         columns = json.dumps([astuple(column) for column in body.columns]) if body.columns else None
-        filed = (body.since or body.date or operation.time, json.dumps(body.fields), columns)
-        source = self._source("number = ?", self._db.run(insert, described + recorded + filed).lastrowid)
+        filed = (body.text or "0", body.since or body.date or operation.time, json.dumps(body.fields), columns)
+        source = self._source("number = ?", self._db.number("sources", *described, *recorded, *filed))
+        for pair in body.fields.items():
+            self._db.keep("fields", source["number"], *pair)
         self._touch(source)
         if body.text is None:
             early = "SELECT id, position, locator, text, speaker, date FROM messages WHERE source = ? AND audience = ?"
@@ -111,11 +105,11 @@ class Projection:
         elif (text := self._blobs.get("texts", audience, body.text)) is not None:
             self._index_document(source, text, body.sections)
         else:
-            self._db.run("INSERT INTO waiting VALUES (?, ?)", (source["number"], json.dumps(body.sections)))
+            self._db.keep("waiting", source["number"], json.dumps(body.sections))
 
     def _add_message(self, audience: str, id: str, conversation: str, body: MessageBody) -> None:
         row = (id, audience, conversation, body.position, body.locator, body.speaker, body.date, body.text)
-        self._db.run("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        self._db.keep("messages", *row)
         if source := self._source("id = ? AND audience = ? AND text IS NULL", conversation, audience):
             self._index_message(source, id, body)
 
@@ -129,7 +123,7 @@ class Projection:
         for start, end in chunks(body.text, PASSAGE_SIZE):
             self._insert(source, id, body.position, start, body.text[start:end], body.locator, "", body.speaker, date)
         if body.speaker:
-            self._db.run("INSERT OR IGNORE INTO speakers VALUES (?, ?)", (source["audience"], body.speaker))
+            self._db.keep("speakers", source["audience"], body.speaker)
         self._add_to_digest(source, body.locator, body.speaker, body.text)
 
     def _insert(
@@ -146,17 +140,16 @@ class Projection:
     ) -> None:
         key = key_of(captioned(text, source["kind"], source["title"], heading, speaker))
         row = (source["number"], position, key, speaker, date, len(text), "?" in text, event, start, locator, heading)
-        number = self._db.run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, text))
-        words = _words(text, source["title"], heading, speaker)
-        self._db.run("INSERT INTO words (rowid, body, heading) VALUES (?, ?, ?)", (number.lastrowid, *words))
+        number = self._db.number("passages", *row, text)
+        self._db.add_words("words", number, terms(text), terms(f"{source['title']} {heading} {speaker or ''}"))
 
     def _blank(self, audience: str, id: str, indexed: bool = False) -> None:
         """Deleted rows leave their words in the file, so an index that holds what is erased must start again."""
         self._any_blank = True
-        if self._db.run("INSERT OR IGNORE INTO blanks VALUES (?, ?, 0)", (audience, id)).rowcount and (
+        if self._db.keep("blanks", audience, id, False) and (
             indexed or self._db.value("SELECT NOT erased FROM events WHERE audience = ? AND id = ?", (audience, id))
         ):
-            self._db.run("INSERT OR IGNORE INTO notes VALUES ('tainted', '')")
+            self._db.keep("notes", "tainted", "")
 
     def _is_blank(self, audience: str, id: str) -> bool:
         if self._any_blank is None:
@@ -179,7 +172,3 @@ class Projection:
     def _touch(self, source: dict[str, Any]) -> None:
         if source:
             self._touched.add((source["origin"], source["audience"]))
-
-
-def _words(text: str, title: str, heading: str, speaker: str | None) -> tuple[str, str]:
-    return " ".join(terms(text)), " ".join(terms(f"{title} {heading} {speaker or ''}"))

@@ -6,24 +6,22 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from bywhom.index.database import LISTED, is_unwritable, listed
 from bywhom.index.erased import ErasedIndex
+from bywhom.index.filters import PASSAGES, conditions
 from bywhom.index.follower import Follower
 from bywhom.index.lookup import SOURCE, Audiences, Lookup, source_of, visible
+from bywhom.index.tables import LISTED, Tables, listed
 from bywhom.ledger import Blobs, Log, Operation
 from bywhom.ledger.blobs import Blob
 from bywhom.records import TEAM, Column, Filter, Message, Passage, Progress, Source
 
 _PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks"
-_PASSAGES = "passages p CROSS JOIN sources s ON s.number = p.source"
-_HELD_THEN = """s.since <= ? AND NOT EXISTS (
-    SELECT 1 FROM replaced r WHERE r.audience = s.audience AND r.id = s.id AND r.since <= ?)"""
 
 # Most matches pass most filters, so this many times the wanted number are ranked before any is joined.
 _SURPLUS = 4
+_ALL, _AT_ONCE = 2**62, 64
 
 
 class Place(NamedTuple):
@@ -40,17 +38,16 @@ class Place(NamedTuple):
 
 
 class Index(Lookup):
-    def __init__(self, root: Path, log: Log, blobs: Blobs) -> None:
-        super().__init__(root)
-        self._follower, self.erased = Follower(self._db, log, blobs), ErasedIndex(self._db)
+    def __init__(self, tables: Tables, log: Log, blobs: Blobs) -> None:
+        super().__init__(tables)
+        self._follower, self.erased = Follower(tables, log, blobs), ErasedIndex(tables)
 
     def catch_up(self, progress: Progress | None = None) -> None:
         try:
             self._follower.catch_up(progress)
-        except sqlite3.Error as error:
-            if not is_unwritable(error):
+        except Exception as error:
+            if not self._db.survives(error):
                 raise
-            self._db.move_to_memory()
             self._follower.catch_up(progress)
 
     def rebuild(self, progress: Progress | None = None) -> None:
@@ -64,9 +61,9 @@ class Index(Lookup):
 
     def sources(self, seen: Filter, limit: int | None = None, offset: int = 0) -> list[Source]:
         """Current sources, the latest added first."""
-        where, values = _conditions(seen, "s")
+        where, values = conditions(seen, "s")
         order = "ORDER BY s.added DESC, s.clock DESC, s.origin, s.id LIMIT ? OFFSET ?"
-        return self._sources(f"{where} {order}", [*values, -1 if limit is None else limit, offset])
+        return self._sources(f"{where} {order}", [*values, _ALL if limit is None else limit, offset])
 
     def arrivals(self, audiences: Audiences, limit: int) -> list[tuple[Source, bool]]:
         """Versions of sources, the latest added first, each with whether it replaces another."""
@@ -90,15 +87,15 @@ class Index(Lookup):
     def left_behind(self, origin: str, audience: str, text: str, writer: str | None) -> str | None:
         """When another writer last replaced or removed a version with this text, if one did."""
         replaced = """SELECT max(recorded) FROM sources s JOIN replaced r USING (audience, id)
-            WHERE origin = ? AND audience = ? AND text = ? AND writer IS NOT ?"""
-        return cast(str | None, self._db.value(replaced, (origin, audience, text, writer)))
+            WHERE origin = ? AND audience = ? AND text = ? AND writer != ?"""
+        return cast(str | None, self._db.value(replaced, (origin, audience, text, writer or "")))
 
     def lineage(self, source: Source) -> list[str]:
         """The id of every version of a source, at its own origin and at any that it was moved from or to."""
         joined = """WITH RECURSIVE line (id) AS (
             SELECT id FROM sources WHERE origin = ?1 AND audience = ?2
-            UNION SELECT r.id FROM line JOIN replaced r ON r.successor = line.id AND r.audience = ?2
-            UNION SELECT r.successor FROM line JOIN replaced r ON r.id = line.id AND r.audience = ?2)
+            UNION SELECT CASE WHEN r.id = line.id THEN r.successor ELSE r.id END FROM line
+            CROSS JOIN replaced r ON r.successor = line.id AND +r.audience = ?2 OR r.id = line.id AND r.audience = ?2)
             SELECT id FROM line"""
         return [id for (id,) in self._db.rows(joined, (source.origin, source.audience))]
 
@@ -107,12 +104,12 @@ class Index(Lookup):
         where, values = visible(audiences)
         filed = """SELECT 1 FROM refs CROSS JOIN entries f ON f.number = entry
             WHERE target = s.id AND role = 'source' AND f.kind = 'filing'
-            AND coalesce(json_extract(CAST(f.body AS TEXT), '$.whole'), 1)
-            AND coalesce(json_extract(CAST(f.body AS TEXT), '$.reached'), 0)
+            AND json_extract(CAST(f.body AS TEXT), '$.whole') IS NULL
+            AND CAST(coalesce(json_extract(CAST(f.body AS TEXT), '$.reached'), '0') AS BIGINT)
                 >= (SELECT coalesce(max(position), 0) FROM messages WHERE source = s.id)"""
         kinds = "s.kind IN ('document', 'conversation')"
         return self._sources(
-            f"s.current AND {kinds} AND {where} AND NOT EXISTS ({filed}) ORDER BY s.date, s.origin", values
+            f"s.current AND {kinds} AND {where} AND NOT EXISTS ({filed}) ORDER BY s.date NULLS FIRST, s.origin", values
         )
 
     def with_text(self, name: str, audience: str) -> list[Source]:
@@ -124,7 +121,7 @@ class Index(Lookup):
         return self._db.rows(held, (prefix, prefix + "\U0010ffff", audience))
 
     def columns(self, seen: Filter) -> list[tuple[Source, Column]]:
-        where, values = _conditions(replace(seen, speakers=None), "s")
+        where, values = conditions(replace(seen, speakers=None), "s")
         rows = self._db.rows(
             f"SELECT s.columns, {SOURCE} FROM sources s WHERE s.columns IS NOT NULL AND {where}", values
         )
@@ -134,9 +131,10 @@ class Index(Lookup):
         return dict(self._db.rows("SELECT origin, stamp FROM stamps WHERE audience = ?", (audience,)))
 
     def keep_stamps(self, audience: str, stamps: dict[str, str]) -> None:
-        kept = "INSERT OR REPLACE INTO stamps SELECT ?, key, value FROM json_each(?)"
-        with suppress(sqlite3.OperationalError):
-            self._db.run(kept, (audience, json.dumps(stamps)))
+        kept = "INSERT INTO stamps VALUES (?, ?, ?) ON CONFLICT (audience, origin) DO UPDATE SET stamp = excluded.stamp"
+        with suppress(sqlite3.OperationalError), self._db.transaction():
+            for pair in stamps.items():
+                self._db.run(kept, (audience, *pair))
 
     def every_version(self, audiences: Audiences) -> list[Source]:
         where, values = visible(audiences)
@@ -150,8 +148,8 @@ class Index(Lookup):
 
     def blobs(self, audience: str) -> list[Blob]:
         """Those of every version of every source."""
-        named = """SELECT 'texts', ?1, text FROM sources WHERE audience = ?1 AND text IS NOT NULL
-            UNION SELECT 'originals', ?1, original FROM sources WHERE audience = ?1 AND original IS NOT NULL"""
+        named = """SELECT 'texts', audience, text FROM sources WHERE audience = ?1 AND text IS NOT NULL
+            UNION SELECT 'originals', audience, original FROM sources WHERE audience = ?1 AND original IS NOT NULL"""
         return [Blob(*row) for row in self._db.rows(named, (audience,))]
 
     def messages(self, source: Source, position: int | None = None) -> list[Message]:
@@ -165,7 +163,7 @@ class Index(Lookup):
         """A conversation's messages from a position on, each with its own, one at a time."""
         said = """SELECT position, locator, speaker, text, date FROM messages
             WHERE source = ? AND +audience = ? AND position >= ? ORDER BY position"""
-        return ((row[0], Message(*row[1:])) for row in self._db.run(said, (id, audience, position)))
+        return ((row[0], Message(*row[1:])) for row in self._db.stream(said, (id, audience, position)))
 
     def message_ids(self, source: Source) -> dict[str, list[str]]:
         """The events that hold each of a conversation's messages. Replicas may have recorded one twice."""
@@ -189,14 +187,14 @@ class Index(Lookup):
         """The best passages that hold any of the terms, with their BM25 scores."""
         if not terms:
             return []
-        query = " OR ".join(f'"{term}"' for term in terms)
-        ranked = "SELECT rowid AS hit, -bm25(words) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
-        top = dict(self._db.rows(ranked, (query, limit * _SURPLUS)))
+        hits, query = self._db.hits("words", "any", terms, scored=True)
+        ranked = f"{hits} ORDER BY score DESC, hit LIMIT ?"
+        top = dict(self._db.rows(ranked, [*query, limit * _SURPLUS]))
         found = [(place, top[place.number]) for place in self._places(f"p.number IN {LISTED}", [listed(top)], seen)]
         if len(found) < limit and len(top) == limit * _SURPLUS:
-            where, values = _conditions(seen, "p")
-            joined = f"SELECT {_PLACE}, score FROM ({ranked}) CROSS JOIN {_PASSAGES} WHERE p.number = hit AND {where}"
-            rows = self._db.rows(f"{joined} ORDER BY score DESC LIMIT ?", [query, -1, *values, limit])
+            where, values = conditions(seen, "p")
+            joined = f"SELECT {_PLACE}, score FROM ({ranked}) w CROSS JOIN {PASSAGES} WHERE p.number = hit AND {where}"
+            rows = self._db.rows(f"{joined} ORDER BY score DESC, hit LIMIT ?", [*query, _ALL, *values, limit])
             found = [(Place(*row[:-1]), row[-1]) for row in rows]
         return sorted(found, key=lambda pair: (-pair[1], pair[0].key))[:limit]
 
@@ -204,21 +202,24 @@ class Index(Lookup):
         return self._places(f"p.key IN {LISTED}", [listed(keys)], seen)
 
     def keys(self, seen: Filter) -> list[int]:
-        where, values = _conditions(seen, "p")
-        return [key for (key,) in self._db.rows(f"SELECT p.key FROM {_PASSAGES} WHERE {where}", values)]
+        where, values = conditions(seen, "p")
+        return [key for (key,) in self._db.rows(f"SELECT p.key FROM {PASSAGES} WHERE {where}", values)]
 
     def around(self, places: Collection[Place], reach: int) -> list[Place]:
         """These passages and their neighbours, which whoever sees the passages may see too."""
-        spots = {(place.source, place.position + step) for place in places for step in range(-reach, reach + 1)}
-        joined = "passages p ON source = json_extract(value, '$[0]') AND position = json_extract(value, '$[1]')"
-        return [
-            Place(*row)
-            for row in self._db.rows(f"SELECT {_PLACE} FROM json_each(?) CROSS JOIN {joined}", [listed(spots)])
-        ]
+        wanted: dict[int, set[int]] = {}
+        for place in places:
+            wanted.setdefault(place.source, set()).update(range(place.position - reach, place.position + reach + 1))
+        near = f"SELECT {_PLACE} FROM passages p WHERE source = ? AND position IN {LISTED}"
+        rows, spots = [], [value for source, positions in wanted.items() for value in (source, listed(positions))]
+        for start in range(0, len(spots), 2 * _AT_ONCE):
+            values = spots[start : start + 2 * _AT_ONCE]
+            rows += self._db.rows(" UNION ALL ".join([near] * (len(values) // 2)), values)
+        return [Place(*row) for row in rows]
 
     def passages(self, numbers: Sequence[int], seen: Filter) -> list[Passage]:
         """Those of these passages that pass the filter, in the order given."""
-        where, values = _conditions(seen, "p")
+        where, values = conditions(seen, "p")
         found = {p.number: p for p in self._passages(f"p.number IN {LISTED} AND {where}", [listed(numbers), *values])}
         return [found[number] for number in numbers if number in found]
 
@@ -227,16 +228,12 @@ class Index(Lookup):
         return self._passages(f"{where} ORDER BY p.position, p.start", [source.id, source.audience, first, last])
 
     def has_term(self, term: str, seen: Filter) -> bool:
-        where, values = _conditions(seen, "p")
-        found = f"SELECT 1 FROM words CROSS JOIN {_PASSAGES} WHERE words MATCH ? AND p.number = words.rowid AND {where}"
-        return bool(self._db.value(f"{found} LIMIT 1", [f'"{term}"', *values]))
+        return self.has_sources_with([term], seen, 1)
 
     def has_sources_with(self, phrase: Sequence[str], seen: Filter, least: int) -> bool:
-        where, values = _conditions(seen, "p")
-        found = (
-            f"SELECT DISTINCT p.source FROM words CROSS JOIN {_PASSAGES} WHERE words MATCH ? AND p.number = words.rowid"
-        )
-        return len(self._db.rows(f"{found} AND {where} LIMIT ?", [f'"{" ".join(phrase)}"', *values, least])) == least
+        (hits, query), (where, values) = self._db.hits("words", "phrase", phrase), conditions(seen, "p")
+        found = f"SELECT DISTINCT p.source FROM ({hits}) w CROSS JOIN {PASSAGES} WHERE p.number = hit AND {where}"
+        return len(self._db.rows(f"{found} LIMIT ?", [*query, *values, least])) == least
 
     def keys_after(self, number: int) -> list[tuple[int, int]]:
         """For embedding, which serves every reader: the number and key of each later passage."""
@@ -253,7 +250,8 @@ class Index(Lookup):
         return dict(self._db.rows("SELECT source, position FROM checkpoints"))
 
     def keep_checkpoint(self, source: Source, position: int) -> None:
-        self._db.run("INSERT OR REPLACE INTO checkpoints VALUES (?, ?)", (source.id, position))
+        kept = "INSERT INTO checkpoints VALUES (?, ?) ON CONFLICT (source) DO UPDATE SET position = excluded.position"
+        self._db.run(kept, (source.id, position))
 
     # Operations
 
@@ -265,12 +263,12 @@ class Index(Lookup):
     # Totals
 
     def count_sources(self, seen: Filter) -> int:
-        where, values = _conditions(seen, "s")
+        where, values = conditions(seen, "s")
         return int(self._db.value(f"SELECT count(*) FROM sources s WHERE {where}", values))
 
     def count_passages(self, seen: Filter) -> int:
-        where, values = _conditions(seen, "p")
-        return int(self._db.value(f"SELECT count(*) FROM {_PASSAGES} WHERE {where}", values))
+        where, values = conditions(seen, "p")
+        return int(self._db.value(f"SELECT count(*) FROM {PASSAGES} WHERE {where}", values))
 
     def count_operations(self, audiences: Audiences) -> dict[str, int]:
         where, values = visible(audiences)
@@ -278,7 +276,7 @@ class Index(Lookup):
 
     def count_damage(self) -> int:
         """Lines that could not be read, and texts that are missing."""
-        return int(self._db.value("SELECT total(damaged) + (SELECT count(*) FROM waiting) FROM segments"))
+        return int(self._db.value("SELECT coalesce(sum(damaged), 0) + (SELECT count(*) FROM waiting) FROM segments"))
 
     def clock(self, audience: str) -> int:
         """The latest that a writer to this audience has seen. Narrower audiences must not show in it."""
@@ -289,7 +287,7 @@ class Index(Lookup):
         where, values = visible(audiences)
         digest = hashlib.sha256()
         held = f"SELECT hash FROM operations s WHERE +audience = ? AND {where} ORDER BY hash"
-        for (operation,) in self._db.run(held, [TEAM, *values]):
+        for (operation,) in self._db.stream(held, [TEAM, *values]):
             digest.update(operation.encode())
         return digest.hexdigest()
 
@@ -298,45 +296,11 @@ class Index(Lookup):
         return str(self._db.value("SELECT value FROM notes WHERE name = 'identity'"))
 
     def _places(self, condition: str, values: list[Any], seen: Filter) -> list[Place]:
-        where, more = _conditions(seen, "p")
-        rows = self._db.rows(f"SELECT {_PLACE} FROM {_PASSAGES} WHERE {condition} AND {where}", values + more)
+        where, more = conditions(seen, "p")
+        rows = self._db.rows(f"SELECT {_PLACE} FROM {PASSAGES} WHERE {condition} AND {where}", values + more)
         return [Place(*row) for row in rows]
 
     def _passages(self, where: str, values: list[Any]) -> list[Passage]:
         columns = f"p.number, p.position, p.text, p.start, p.locator, p.heading, p.speaker, p.date, {SOURCE}"
-        rows = self._db.rows(f"SELECT {columns} FROM {_PASSAGES} WHERE {where}", values)
+        rows = self._db.rows(f"SELECT {columns} FROM {PASSAGES} WHERE {where}", values)
         return [Passage(row[0], source_of(row[8:]), *row[1:8]) for row in rows]
-
-
-def _conditions(seen: Filter, dated: str) -> tuple[str, list[Any]]:
-    """SQL for a filter, on the dates of passages (`p`) or of sources (`s`).
-
-    A date is a prefix of all the moments within it, and "~" sorts after any of them: 2026-03 is since 2026-03-15
-    and until 2026-03-15 alike, because it may be either.
-    """
-    own, values = visible(seen.audiences)
-    parts = [own, _HELD_THEN if seen.as_of else "s.current"]
-    values += [seen.as_of + "~"] * 2 if seen.as_of else []
-    if seen.as_of and dated == "p":
-        # A conversation had not yet gained its later messages.
-        parts.append("(coalesce(p.date, '') <= ? OR s.kind != 'conversation')")
-        values.append(seen.as_of + "~")
-    for pair in seen.fields:
-        parts.append("EXISTS (SELECT 1 FROM json_each(s.fields) f WHERE f.key = ? AND f.value = ?)")
-        values += pair
-    if seen.since:
-        parts.append(f"{dated}.date >= ? AND {dated}.date || '~' >= ?")
-        values += [seen.since[:4], seen.since]
-    if seen.until:
-        parts.append(f"{dated}.date <= ?")
-        values.append(seen.until + "~")
-    if seen.origin:
-        parts.append("(instr(s.origin, ?) OR s.origin GLOB ?)")
-        values += [seen.origin, f"*{seen.origin}"]
-    if seen.speakers is not None:
-        parts.append(f"p.speaker IN {LISTED}")
-        values.append(listed(seen.speakers))
-    if seen.kind not in (None, "passage"):
-        parts.append("s.kind = ?")
-        values.append(seen.kind)
-    return " AND ".join(parts), values

@@ -1,12 +1,12 @@
-"""The index's tables. Any change to these statements makes every index rebuild itself."""
+"""The index's tables. Each engine adds its own for full text. Any change to these statements rebuilds every index."""
 
 # Raise this when the same ledger would fill the same tables differently, as when terms are cut another way.
 _PROJECTION = 1
 NEWS = "kind IN ('claim', 'retraction', 'erasure', 'page')"
+IS_PRIVATE = "substr(audience, 1, 7) = 'private'"
 
 SCHEMA = (
     f"CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL /* projection {_PROJECTION} */)",
-    "INSERT INTO notes VALUES ('identity', hex(randomblob(8)))",
     # It stands until every log has been read once.
     "INSERT INTO notes VALUES ('partial', '')",
     """CREATE TABLE segments (
@@ -14,10 +14,10 @@ SCHEMA = (
         damaged INTEGER NOT NULL)""",
     "CREATE TABLE operations (hash TEXT PRIMARY KEY, audience TEXT NOT NULL, clock INTEGER NOT NULL) WITHOUT ROWID",
     "CREATE INDEX operations_by_clock ON operations (audience, clock)",
-    "CREATE TABLE events (audience TEXT, id TEXT, erased INTEGER NOT NULL, PRIMARY KEY (audience, id)) WITHOUT ROWID",
+    "CREATE TABLE events (audience TEXT, id TEXT, erased BOOLEAN NOT NULL, PRIMARY KEY (audience, id)) WITHOUT ROWID",
     # Erased events, by id, and operations with a blank actor, by hash. `lingers`: a log still holds the body.
     """CREATE TABLE blanks (
-        audience TEXT, id TEXT, lingers INTEGER NOT NULL, PRIMARY KEY (audience, id)) WITHOUT ROWID""",
+        audience TEXT, id TEXT, lingers BOOLEAN NOT NULL, PRIMARY KEY (audience, id)) WITHOUT ROWID""",
     "CREATE INDEX lingering ON blanks (lingers) WHERE lingers",
     # `since` is when the event `successor` took effect. If its body is erased, only the time it was recorded is left.
     """CREATE TABLE replaced (
@@ -27,12 +27,13 @@ SCHEMA = (
     """CREATE TABLE sources (
         number INTEGER PRIMARY KEY, id TEXT NOT NULL, title TEXT NOT NULL, origin TEXT NOT NULL, date TEXT,
         kind TEXT NOT NULL, author TEXT, status TEXT, audience TEXT NOT NULL, added TEXT NOT NULL, added_by TEXT,
-        current INTEGER NOT NULL, clock INTEGER NOT NULL, text TEXT, original TEXT, digest TEXT NOT NULL,
+        current BOOLEAN NOT NULL, clock INTEGER NOT NULL, text TEXT, original TEXT, digest TEXT NOT NULL,
         since TEXT NOT NULL, fields TEXT NOT NULL, columns TEXT, UNIQUE (id, audience))""",
     "CREATE INDEX sources_by_origin ON sources (origin, audience)",
     "CREATE INDEX sources_by_time ON sources (added, clock)",
     "CREATE INDEX sources_by_text ON sources (text)",
     "CREATE INDEX sheets ON sources (number) WHERE columns IS NOT NULL",
+    "CREATE TABLE fields (source INTEGER, key TEXT, value TEXT NOT NULL, PRIMARY KEY (source, key)) WITHOUT ROWID",
     # How each file looked to `stat` when it was last read. Losing one costs only a second reading.
     """CREATE TABLE stamps (
         audience TEXT, origin TEXT, stamp TEXT NOT NULL, PRIMARY KEY (audience, origin)) WITHOUT ROWID""",
@@ -46,14 +47,12 @@ SCHEMA = (
     # `key` is a hash of the words that are embedded. Numbers only grow, so one marks how far embedding has got.
     """CREATE TABLE passages (
         number INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL, position INTEGER NOT NULL,
-        key INTEGER NOT NULL, speaker TEXT, date TEXT, size INTEGER NOT NULL, asks INTEGER NOT NULL,
+        key INTEGER NOT NULL, speaker TEXT, date TEXT, size INTEGER NOT NULL, asks BOOLEAN NOT NULL,
         event TEXT NOT NULL, start INTEGER NOT NULL, locator TEXT NOT NULL, heading TEXT NOT NULL,
         text TEXT NOT NULL)""",
     "CREATE INDEX passages_by_place ON passages (source, position)",
     "CREATE INDEX passages_by_key ON passages (key)",
     "CREATE INDEX passages_by_date ON passages (date)",
-    """CREATE VIRTUAL TABLE words USING fts5 (
-        body, heading, content = '', tokenize = "porter ascii tokenchars '_+#'")""",
     # Every event but sources and messages, as it was written. What they add up to is worked out when they are read.
     """CREATE TABLE entries (
         number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL, audience TEXT NOT NULL, kind TEXT NOT NULL,
@@ -69,7 +68,7 @@ SCHEMA = (
         number INTEGER PRIMARY KEY, audience TEXT NOT NULL, kind TEXT NOT NULL, key INTEGER NOT NULL, date TEXT,
         clock INTEGER NOT NULL, author TEXT NOT NULL)""",
     "CREATE INDEX claims_by_author ON claims (author, kind, date, clock, key)",
-    "CREATE INDEX private_claims ON claims (number) WHERE audience GLOB 'private*'",
+    f"CREATE INDEX private_claims ON claims (number) WHERE {IS_PRIVATE}",
     "CREATE INDEX claims_by_key ON claims (key)",
     "CREATE INDEX claims_by_kind ON claims (kind, date, clock, key)",
     """CREATE TABLE mentions (
@@ -78,14 +77,12 @@ SCHEMA = (
     "CREATE TABLE cores (core TEXT, name TEXT, PRIMARY KEY (core, name)) WITHOUT ROWID",
     "CREATE TABLE slots (name TEXT, slot TEXT, claim INTEGER, PRIMARY KEY (name, slot, claim)) WITHOUT ROWID",
     # Every name that may have a conflict over a slot. One with a new claim is here until it has been looked at.
-    "CREATE TABLE suspects (name TEXT PRIMARY KEY, new INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE suspects (name TEXT PRIMARY KEY, new BOOLEAN NOT NULL) WITHOUT ROWID",
     "CREATE INDEX new_suspects ON suspects (name) WHERE new",
     # Why a claim, named by its id, may not be plainly current, and from what day. So a list need not read them all.
     "CREATE TABLE signs (sign TEXT, day TEXT, claim TEXT, PRIMARY KEY (sign, day, claim)) WITHOUT ROWID",
     "CREATE INDEX signs_by_claim ON signs (claim)",
     "CREATE TABLE paths (stem TEXT, claim INTEGER, PRIMARY KEY (stem, claim)) WITHOUT ROWID",
-    """CREATE VIRTUAL TABLE claim_words USING fts5 (
-        statement, rest, content = '', tokenize = "porter ascii tokenchars '_+#'")""",
     # How far `consolidate` has read each source. Losing one costs only a second reading.
     "CREATE TABLE checkpoints (source TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID",
 )

@@ -1,126 +1,66 @@
-"""Vectors, cached by model and text in a file of their own, so that they outlive a rebuild of the index."""
+"""What search asks of a store's vectors. They are kept by model and text, so they outlive a rebuild of the index."""
 
 from __future__ import annotations
 
-import sqlite3
-import struct
-import zlib
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
-
-from bywhom.index.database import Damaged, Database, is_unwritable
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from bywhom.index.queries import Index, Place
+    from bywhom.records import Filter
+
     Array = NDArray[Any]
 
-# Vectors are stored many to a row, since a process reads them all before its first search.
-_BLOCK = 256
-_SCHEMA = (
-    """CREATE TABLE blocks (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, keys BLOB NOT NULL, checksum INTEGER NOT NULL,
-        cells BLOB NOT NULL)""",
-    "CREATE TABLE reached (identity TEXT NOT NULL, passage INTEGER NOT NULL)",
-)
+# In a small store the mean is mostly of relevant passages, so it is drawn toward that of unrelated text, zero.
+_UNRELATED = 20
 
 
-class Vectors:
-    """Unit vectors as int8, each scaled to its own largest cell: a quarter of the size, for the same ranking."""
+class Similarity(ABC):
+    """One query against the vectors. `total` is the sum of its cosines to all `count` of them."""
 
-    def __init__(self, root: Path, model: str) -> None:
-        self._db = Database(root / "cache" / f"{model}.sqlite", _SCHEMA)
-        self._blocks: dict[int, tuple[Array, Array]] = {}
-        self._keys: set[int] = set()
-        self._keys_read = 0
+    def __init__(self, total: float, count: int) -> None:
+        self.usual = total / (count + _UNRELATED)
 
+    @abstractmethod
+    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[Place]:
+        """`narrow` says that few passages pass the filter, so that it is quicker to start from those."""
+
+    @abstractmethod
+    def best(self, count: int) -> dict[int, float]:
+        """The nearest keys, with their cosines."""
+
+    @abstractmethod
+    def of(self, places: Iterable[Place]) -> dict[int, float]:
+        """The cosine for each key that has a vector."""
+
+
+class Vectors(ABC):
+    """Unit vectors, each under the key of its text."""
+
+    @abstractmethod
     def reached(self, identity: str) -> int:
-        """The passage of this index up to which all have vectors."""
-        return int(self._db.value("SELECT passage FROM reached WHERE identity = ?", (identity,)) or 0)
+        """The row of this index up to which all have vectors."""
 
-    def lacking(self, keys: Sequence[int]) -> list[bool]:
-        """Blocks are only ever added or refilled under a later number, so each is read once."""
-        for number, names in self._db.rows("SELECT number, keys FROM blocks WHERE number > ?", (self._keys_read,)):
-            self._keys.update(struct.unpack(f"<{len(names) // 8}q", names))
-            self._keys_read = number
-        return [key not in self._keys for key in keys]
+    @abstractmethod
+    def lacking(self, keys: Sequence[int]) -> list[bool]: ...
 
-    def add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None:
-        try:
-            self._add(keys, vectors, identity, reached)
-        except sqlite3.Error as error:
-            if not is_unwritable(error):
-                raise
-            self._db.move_to_memory()
-            self._add(keys, vectors, identity, reached)
+    @abstractmethod
+    def add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None: ...
 
-    def similarities(self, query: Array) -> tuple[Array, Array]:
-        """Every key, and the cosine of its vector to the query. The search is exact."""
-        import numpy as np
+    @abstractmethod
+    def compare(self, index: Index, query: Array) -> Similarity | None:
+        """None while there are no vectors."""
 
-        numbers = [number for (number,) in self._db.rows("SELECT number FROM blocks")]
-        blocks = ((number, self._blocks.get(number) or self._block(number)) for number in numbers)
-        self._blocks = {number: block for number, block in blocks if block}
-        held = [(np.empty(0, np.int64), np.empty((0, len(query)), np.float32)), *self._blocks.values()]
-        # einsum stays on this thread, where BLAS would leave others spinning against the reranker.
-        cosines = [np.einsum("ij,j->i", cells, query) for _, cells in held]
-        return np.concatenate([keys for keys, _ in held]), np.concatenate(cosines)
-
+    @abstractmethod
     def keep_only(self, wanted: Collection[int]) -> None:
-        """Drops every other vector, and leaves no trace of it in the file."""
-        with self._db.transaction():
-            for (number,) in self._db.rows("SELECT number FROM blocks"):
-                names, cells = self._db.rows("SELECT keys, cells FROM blocks WHERE number = ?", (number,))[0]
-                keys = struct.unpack(f"<{len(names) // 8}q", names)
-                kept, width = [n for n, key in enumerate(keys) if key in wanted], len(cells) // len(keys)
-                if len(kept) < len(keys):
-                    self._db.run("DELETE FROM blocks WHERE number = ?", (number,))
-                if 0 < len(kept) < len(keys):
-                    names = b"".join(names[8 * n : 8 * n + 8] for n in kept)
-                    cells = b"".join(cells[width * n : width * (n + 1)] for n in kept)
-                    self._db.run("INSERT INTO blocks VALUES (NULL, ?, ?, ?)", (names, zlib.crc32(cells), cells))
-        self._db.compact()
-        self.close()
+        """Drops every other vector, and leaves no trace of it."""
 
-    def sound(self) -> bool:
-        blocks = "SELECT checksum, cells FROM blocks"
-        return self._db.sound() and all(zlib.crc32(cells) == checksum for checksum, cells in self._db.run(blocks))
+    def mend(self) -> bool:
+        """Discards them if they are damaged, and says whether it did."""
+        return False
 
-    def discard(self) -> None:
-        self.close()
-        self._db.discard()
-
-    def close(self) -> None:
-        self._blocks, self._keys, self._keys_read = {}, set(), 0
-        self._db.close()
-
-    def _add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None:
-        import numpy as np
-
-        with self._db.transaction():
-            if vectors is not None:
-                names = np.array(keys, "<i8").tobytes()
-                cells = np.rint(vectors * (127 / np.abs(vectors).max(1, keepdims=True))).astype(np.int8).tobytes()
-                checksum = zlib.crc32(cells)
-                for last in self._db.rows("SELECT * FROM blocks ORDER BY number DESC LIMIT 1"):
-                    if len(last[1] + names) <= 8 * _BLOCK:
-                        # The fuller block takes a new number, so that other processes read it again.
-                        self._db.run("DELETE FROM blocks WHERE number = ?", last[:1])
-                        names, checksum, cells = last[1] + names, zlib.crc32(cells, last[2]), last[3] + cells
-                self._db.run("INSERT INTO blocks VALUES (NULL, ?, ?, ?)", (names, checksum, cells))
-            self._db.run("DELETE FROM reached")
-            self._db.run("INSERT INTO reached VALUES (?, ?)", (identity, reached))
-
-    def _block(self, number: int) -> tuple[Array, Array] | None:
-        import numpy as np
-
-        for keys, checksum, cells in self._db.rows(
-            "SELECT keys, checksum, cells FROM blocks WHERE number = ?", [number]
-        ):
-            if zlib.crc32(cells) != checksum:
-                raise Damaged("a block of vectors does not match its checksum")
-            matrix = np.frombuffer(cells, np.int8).reshape(len(keys) // 8, -1).astype(np.float32)
-            matrix /= np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
-            return np.frombuffer(keys, "<i8"), matrix
-        return None
+    def close(self) -> None:  # noqa: B027
+        """Lets go of any that are held in memory."""

@@ -16,7 +16,7 @@ from bywhom.knowledge.intake import Arrival, Intake, Receipt
 from bywhom.knowledge.masking import holds_secret, masked
 from bywhom.knowledge.messages import checked_fields
 from bywhom.knowledge.texts import Description
-from bywhom.ledger import Blobs, check_audience, new_id, require_store
+from bywhom.ledger import Blobs, check_audience, new_id
 from bywhom.readers import Readers, read_text
 from bywhom.records import TEAM, Actor, AddReport, Backfill, Conversation, Document, Limits, Source
 from bywhom.store import Store
@@ -80,11 +80,11 @@ class Adding:
     def file(self, content: bytes, name: str, described: Description) -> AddReport:
         """One that was sent with its name. With no origin it replaces nothing, since many files share a name."""
         with self._batch() as batch, Readers(self.limits) as readers:
-            name = PurePath(name.replace("\\", "/")).name[-200:]
+            name = _last_part(name)
             try:
                 items = readers.content(content, name)
                 mark = new_id() if not described.origin and holds_secret(content) else Blobs.name(content)
-                arrival = Arrival(described.origin or f"upload:{mark[:16]}/{name}", original=content)
+                arrival = Arrival(described.origin or upload_origin(mark, name), original=content)
                 batch.take(items, name, arrival, PurePath(name).stem, described.date)
             except InvalidInput as error:
                 raise error.about(masked(name)) from None
@@ -137,7 +137,7 @@ class Adding:
         audience = None if self.audience is None else check_audience(self.audience)
         yield (batch := Batch(self._intake, audience, checked_fields(self.fields, "fields"), self._meant))
         # An unchanged file may be one whose embedding was interrupted.
-        if batch.report.changed or batch.report.unchanged:
+        if (batch.report.changed or batch.report.unchanged) and not self.store.meaning.is_deferred:
             self.store.meaning.embed_new(self.store.progress)
         if batch.report.changed and self.store.book().index.citing_replaced():
             from bywhom.knowledge.claims.rechecking import Rechecker
@@ -159,7 +159,7 @@ class Adding:
         """Caught up; None while there is no store."""
         if not self.store.exists:
             return None
-        require_store(self.store.path)
+        self.store.storage.require()
         return self.store.current()
 
     def _download(self, url: str, batch: Batch, readers: Readers, public_only: bool, alone: bool) -> None:
@@ -175,6 +175,14 @@ class Adding:
             batch.fail(origin, str(error))
         else:
             batch.take(items, origin, Arrival(origin, original=got.content), PurePath(got.name).stem)
+
+
+def upload_origin(mark: str, name: str) -> str:
+    return f"upload:{mark[:16]}/{_last_part(name)}"
+
+
+def _last_part(name: str) -> str:
+    return PurePath(name.replace("\\", "/")).name[-200:]
 
 
 def _place(given: object) -> str:

@@ -8,6 +8,7 @@ import msgspec
 
 from bywhom.errors import BywhomError
 from bywhom.language.secrets import mask
+from bywhom.ledger import FolderFiles
 from bywhom.llm import LanguageModel
 from bywhom.settings import Settings
 
@@ -35,7 +36,7 @@ def judged(store: Path, description: str, rubric: list[str]) -> object:
         return {"score": None, "feedback": f"The files have over {_MOST_CHARACTERS:,} characters."}
     try:
         asked = {"task": description, "criteria": rubric, "files": files}
-        marks = LanguageModel(settings, store).reply("judge", asked, _Marks).marks
+        marks = LanguageModel(settings, FolderFiles(store)).reply("judge", asked, _Marks).marks
     except BywhomError as error:
         return str(error)
     if len(marks) != len(rubric):

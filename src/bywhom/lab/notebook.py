@@ -23,6 +23,7 @@ from bywhom.records import Actor, Claim, Source
 from bywhom.records.claims import DEAD_END, FINDING, SUPPORTED
 from bywhom.records.lab import ATTEMPT, Attempt
 from bywhom.state import Life
+from bywhom.storage import FolderStorage
 from bywhom.store import Store
 
 # How many of a run's latest attempts a new finding is held against, besides those that it cites.
@@ -34,7 +35,8 @@ class Notebook:
     """Threads may share it."""
 
     def __init__(self, site: Site) -> None:
-        self._site, self._task, self.session = site, site.task, Session(site.store, None, None, None, "lab")
+        self._site, self._task = site, site.task
+        self.session = Session(FolderStorage(site.store), None, None, None, "lab")
         self.entity, self._prefix = ("lab", site.task.name), f"lab:{site.task.name}/"
         self._read: dict[str, tuple[Source, Measured]] = {}
 

@@ -2,12 +2,10 @@
 
 import hashlib
 import re
-from pathlib import Path
 from typing import NamedTuple, cast
 
-from bywhom.errors import writing
 from bywhom.ledger.bodies import Shelf
-from bywhom.ledger.disk import flush_folder, write_whole
+from bywhom.ledger.files import Files
 
 NAME = re.compile(r"[0-9a-f]{64}")
 
@@ -28,8 +26,8 @@ class Blob(NamedTuple):
 
 
 class Blobs:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, files: Files) -> None:
+        self.files = files
 
     @staticmethod
     def name(content: bytes) -> str:
@@ -39,24 +37,17 @@ class Blobs:
         """Stores the content, flushed, and gives its name. A damaged copy is replaced."""
         name = self.name(content)
         if self.get(shelf, audience, name) is None:
-            with writing(self._root):
-                write_whole(self._root / self.place(shelf, audience, name), content)
+            self.files.put(self.place(shelf, audience, name), content)
         return name
 
     def get(self, shelf: Shelf, audience: str, name: str) -> bytes | None:
         """The content, or None if it is missing or is not what its name says."""
-        try:
-            content = (self._root / self.place(shelf, audience, name)).read_bytes() if NAME.fullmatch(name) else None
-        except OSError:
-            return None
+        content = self.files.get(self.place(shelf, audience, name)) if NAME.fullmatch(name) else None
         return content if content is not None and self.name(content) == name else None
 
     def remove(self, shelf: Shelf, audience: str, name: str) -> None:
-        path = self._root / self.place(shelf, audience, name)
-        if NAME.fullmatch(name) and path.exists():
-            with writing(self._root):
-                path.unlink()
-                flush_folder(path.parent)
+        if NAME.fullmatch(name):
+            self.files.remove(self.place(shelf, audience, name))
 
     @staticmethod
     def place(shelf: Shelf, audience: str, name: str) -> str:

@@ -1,7 +1,6 @@
 """Takes another copy's operations into this one. Which files held them there does not matter."""
 
 import re
-import secrets
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from bywhom.ledger import lines
 from bywhom.ledger.blobs import NAME, Blob
 from bywhom.ledger.bodies import SHAPES, SourceBody, body_of
 from bywhom.ledger.lines import DamagedLine, Operation
-from bywhom.ledger.log import SEGMENT_BYTES, WRITER, Log, Segment
+from bywhom.ledger.log import SEGMENT_BYTES, WRITER, Log, Segment, last_line, new_segment
 
 _ID = re.compile(r"[0-9a-f]{24}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
@@ -89,9 +88,9 @@ def receive(log: Log, new: Sequence[Line]) -> None:
         first, added = run[0].operation, b"".join(line.raw for line in run)
         folder = f"{first.audience}/{first.writer}"
         held = log.read(last[folder]) if folder in last else b""
-        tip = lines.hash_in(held[held.rfind(b"\n", 0, -1) + 1 :]) if held.endswith(b"\n") else ""
+        tip = lines.hash_in(last_line(held)) if held.endswith(b"\n") else ""
         if tip != first.previous or not tip or len(held) + len(added) > SEGMENT_BYTES:
-            last[folder], held = Segment(f"{folder}/{first.sequence:010}-{secrets.token_hex(4)}.jsonl", ""), b""
+            last[folder], held = Segment(new_segment(folder, first.sequence), ""), b""
         log.rewrite(last[folder].name, held + added)
 
 

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import msgspec
 
-from bywhom.errors import ModelUnavailable
-from bywhom.ledger.disk import write_whole
+from bywhom.errors import ModelUnavailable, StoreError
+from bywhom.ledger import Files
 from bywhom.ledger.events import now
 from bywhom.llm.providers import Endpoint, Passing, Reply
 from bywhom.llm.spending import Spending
@@ -22,6 +22,7 @@ from bywhom.settings import Settings
 
 _S = TypeVar("_S", bound=msgspec.Struct)
 
+REPLIES = "cache/replies"
 _ATTEMPTS, _FIRST_WAIT, _LONGEST_WAIT = 3, 1.0, 60
 # Some models spend much of this on thinking.
 _MOST_TOKENS = 6000
@@ -39,21 +40,21 @@ def prompt(task: str) -> str:
 
 
 class LanguageModel:
-    def __init__(self, settings: Settings, store: Path) -> None:
+    def __init__(self, settings: Settings, files: Files) -> None:
         self.name, self.decides = settings["llm.model"], settings["llm.decides"] == "on"
         self.audiences = tuple(settings["llm.audiences"].replace(",", " ").split())
         provider, _, name = self.name.partition(":")
         seconds = int(settings["llm.seconds"])
         self._endpoint = Endpoint(provider, name, settings["llm.url"], settings["llm.key_variable"], seconds)
         self._cap, self._price = settings["llm.cap"], settings["llm.price"]
-        self._spending, self._cache = Spending(store), store / "cache" / "replies"
+        self._spending, self._files = Spending(files), files
 
     def reply(self, task: str, given: Mapping[str, object], shape: type[_S]) -> _S:
         """Stored text goes only as JSON values, never into the instructions. It may raise `ModelUnavailable`."""
         instructions, turns = prompt(task), [json.dumps(given, ensure_ascii=False)]
         key = hashlib.sha256(json.dumps([self.name, self._endpoint.url, instructions, turns]).encode()).hexdigest()
-        with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode((self._cache / key).read_bytes(), type=shape)
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(self._files.get(f"{REPLIES}/{key}") or b"", type=shape)
         for _ in range(2):
             text = self._request(task, instructions, turns).text
             try:
@@ -61,8 +62,8 @@ class LanguageModel:
             except (ValueError, msgspec.ValidationError, RecursionError) as error:
                 turns += [text or "{}", prompt("mend").replace("$FAULT", str(error)[:200])]
             else:
-                with suppress(OSError, UnicodeError):
-                    write_whole(self._cache / key, msgspec.json.encode(found))
+                with suppress(StoreError, UnicodeError):
+                    self._files.put(f"{REPLIES}/{key}", msgspec.json.encode(found))
                 return found
         raise Unreadable(f"{self.name} did not reply with the JSON that was asked for")
 

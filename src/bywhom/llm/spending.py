@@ -2,28 +2,26 @@
 
 import json
 from contextlib import suppress
-from pathlib import Path
 
-from bywhom.errors import writing
+from bywhom.ledger import Files
 from bywhom.ledger.events import now
 from bywhom.records.wiki import Usage
 
+_FILE = "local/usage.jsonl"
+
 
 class Spending:
-    def __init__(self, store: Path) -> None:
-        self._path = store / "local" / "usage.jsonl"
+    def __init__(self, files: Files) -> None:
+        self._files = files
 
     def note(self, model: str, task: str, tokens_in: int, tokens_out: int, cost: float | None) -> None:
         line = {"time": now(), "model": model, "task": task, "in": tokens_in, "out": tokens_out, "cost": cost}
-        with writing(self._path):
-            self._path.parent.mkdir(exist_ok=True)
-            with self._path.open("a", encoding="ascii") as file:
-                file.write(f"{json.dumps(line)}\n")
+        self._files.append(_FILE, f"{json.dumps(line)}\n".encode())
 
     def totals(self) -> list[Usage]:
         """For each month, model and task."""
         sums: dict[tuple[str, str, str], list[float]] = {}
-        for raw in self._path.read_bytes().splitlines() if self._path.exists() else ():
+        for raw in (self._files.get(_FILE) or b"").splitlines():
             with suppress(ValueError, KeyError, TypeError):
                 line = json.loads(raw)
                 key, new = (

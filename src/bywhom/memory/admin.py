@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from bywhom.errors import NotAllowed
 from bywhom.language.strings import words
-from bywhom.ledger import require_store
 from bywhom.memory.session import Door, count, several
 from bywhom.records import TEAM
 
@@ -122,15 +121,14 @@ class Admin(Door):
     def _office(self, change: str = "", *subjects: str) -> Iterator[Office]:
         """A change is made whole or not at all, with its line in the audit trail."""
         from bywhom.records.team import Caller
-        from bywhom.team import Office
 
         if (actor := self._session.actor).agent:
             raise NotAllowed("an agent cannot administer; ask a person")
         session = self._session.whole("administer")
         if change:
             session.prepare(session.project, TEAM)
-        require_store(session.project.path)
-        with Office(session.project.path) as office, office.directory.transaction():
+        session.project.storage.require()
+        with session.lock, (office := session.project.storage.office).directory.transaction():
             subject = ", ".join(words(one, "a name") for one in subjects)
             yield office
             if change:

@@ -10,16 +10,15 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from bywhom.errors import InvalidInput, NotAllowed, StoreError
 from bywhom.index import is_damage
-from bywhom.ledger import check_audience, create_store, require_store
+from bywhom.ledger import check_audience
 from bywhom.models import Models
 from bywhom.places import home, project_of
 from bywhom.records import PERSONAL, TEAM, Actor, Progress
-from bywhom.settings import Settings
+from bywhom.storage import FolderStorage, Storage
 from bywhom.store import Store
 
 if TYPE_CHECKING:
@@ -40,15 +39,16 @@ _D = TypeVar("_D", bound="Door")
 
 class Session:
     def __init__(
-        self, path: Path, audiences: Sequence[str] | None, progress: Progress | None, agent: str | None, door: str
+        self, storage: Storage, audiences: Sequence[str] | None, progress: Progress | None, agent: str | None, door: str
     ) -> None:
         self.audiences = None if audiences is None else tuple(map(check_audience, several(audiences)))
         self.progress: Progress = progress or (lambda step, done, total: None)
         self.lock, self._agent, self._door = threading.RLock(), agent, door
-        self._owners, self.settings = self, Settings(path)
+        self._owners, self.settings = self, storage.settings
         self.models = Models(self.settings)
-        self.project = Store(path, self.audiences, self.models, self.progress, project_of(path))
-        self.personal = Store(home() / PERSONAL, (PERSONAL,), self.models, self.progress, self.project.tree)
+        self.project = Store(storage, self.audiences, self.models, self.progress, project_of(storage.path))
+        own = FolderStorage(home() / PERSONAL)
+        self.personal = Store(own, (PERSONAL,), self.models, self.progress, self.project.tree)
 
     def for_caller(self, caller: Caller, door: str, progress: Progress | None = None) -> Session:
         seen = copy.copy(self)
@@ -77,14 +77,14 @@ class Session:
 
     def store(self) -> Store:
         """The project's, caught up."""
-        require_store(self.project.path)
+        self.project.storage.require()
         return _current(self.project)
 
     def stores(self) -> list[Store]:
         """The project's, and for its owner the personal one. In a project with no store, that alone."""
         if not self._is_owners or not self.personal.exists or self.personal.path == self.project.path:
             return [self.store()]
-        require_store(self.personal.path)
+        self.personal.storage.require()
         return [self.store(), _current(self.personal)] if self.project.exists else [_current(self.personal)]
 
     def holding(self, id: str) -> Store:
@@ -109,9 +109,9 @@ class Session:
         if audience == PERSONAL and store is not self.personal:
             raise InvalidInput("personal is not an audience of a project; use --personal, or the audience private")
         _ = self.actor
-        if create_store(store.path):
-            log.info("Created a store at %s", store.path)
-        require_store(store.path)
+        if store.storage.create():
+            log.info("Created a store at %s", store.storage.name)
+        store.storage.require()
 
     def adding(self, audience: str | None, fields: Fields) -> Adding:
         from bywhom.knowledge.adding import Adding
@@ -131,7 +131,7 @@ class Session:
         if store is self.personal:
             self.require_owner("keep personal claims beside")
         if store.exists:
-            require_store(store.path)
+            store.storage.require()
         return Recorder(
             store,
             self.actor,
@@ -147,7 +147,7 @@ class Session:
             return None
         from bywhom.llm import LanguageModel
 
-        return LanguageModel(self.settings, self.project.path)
+        return LanguageModel(self.settings, self.project.storage.files)
 
     def require_owner(self, action: str) -> None:
         if self.project.caller:
@@ -168,7 +168,7 @@ class Session:
         """Vectors take long to make again, so they are kept if they are sound."""
         for store in (self.project, self.personal):
             if store.exists:
-                store.index.database.discard()
+                store.storage.discard_index()
                 store.discard_unsound()
 
 

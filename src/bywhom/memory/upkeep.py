@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bywhom.errors import InvalidInput, NotFound
-from bywhom.ledger import FORMAT, require_store
+from bywhom.ledger import FORMAT
 from bywhom.memory.session import Door, Location, entrance, several
 from bywhom.records import Diagnosis, Export, Filter, Finding, Setting, Status, is_private
 from bywhom.settings import REMOTE
@@ -19,7 +19,7 @@ class Upkeep(Door):
         index, seen = store.index, Filter(store.audiences)
         operations = index.count_operations(store.audiences)
         return Status(
-            store="" if store.caller else str(store.path),
+            store="" if store.caller else store.storage.name,
             format=FORMAT,
             sources=index.count_sources(seen),
             claims=index.claims(store.audiences).count(),
@@ -37,11 +37,11 @@ class Upkeep(Door):
 
         store = self._session.whole("verify").project
         if (hooks := hook_findings(store.path)) and not store.exists:
-            missing = Finding("error", str(store.path), "there is no store here", "`bywhom setup` makes one")
+            missing = Finding("error", store.storage.name, "there is no store here", "`bywhom setup` makes one")
             return Diagnosis(False, 0, 0, [missing, *hooks])
-        require_store(store.path)
+        store.storage.require()
         diagnosis = examine(store.log, store.blobs, store.progress)
-        diagnosis.findings.extend(hooks)
+        diagnosis.findings.extend([*store.storage.findings(), *hooks])
         if store.discard_unsound():
             diagnosis.findings.append(Finding("note", "cache", "it was damaged", "nothing to do; it has been rebuilt"))
         store.index.catch_up(store.progress)
@@ -51,7 +51,7 @@ class Upkeep(Door):
     def rebuild(self) -> Status:
         """Makes the index again from the ledger. Vectors are kept, and any that are missing are made."""
         store = self._session.project
-        require_store(store.path)
+        store.storage.require()
         store.index.rebuild(store.progress)
         store.embed_new()
         return self.status()
@@ -78,7 +78,7 @@ class Upkeep(Door):
             raise InvalidInput("a setting is changed for the user or for the project, and not both at once")
         if not user and not project and not store.exists:
             raise NotFound(
-                f"there is no store at {store.path} to keep this setting; add --user to set it for all stores"
+                f"there is no store at {store.storage.name} to keep this setting; add --user to set it for all stores"
             )
         if key.startswith(REMOTE) and value:
             from bywhom.sync.remotes import checked_address

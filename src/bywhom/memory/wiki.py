@@ -34,7 +34,7 @@ class Tending(Door):
         """The language model's tokens and cost, for each month, model and task."""
         from bywhom.llm.spending import Spending
 
-        return Spending(self._session.whole("read the usage of").store().path).totals()
+        return Spending(self._session.whole("read the usage of").store().storage.files).totals()
 
     def try_model(self) -> float:
         """Asks the language model one short thing, with no stored text. It gives the seconds that this took."""

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import compress
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from bywhom.index import Index, Place, Vectors
+from bywhom.index import Index, Similarity, Vectors
 from bywhom.language.terms import key_of
 from bywhom.models import Models
-from bywhom.records import PASSAGE_SIZE, Filter, Message, Progress
-
-if TYPE_CHECKING:
-    from bywhom.models.encoder import Array
+from bywhom.records import PASSAGE_SIZE, Message, Progress
 
 log = logging.getLogger("bywhom")
 
@@ -23,23 +18,24 @@ log = logging.getLogger("bywhom")
 _BATCH = 256
 # A search embeds what has arrived without vectors, but must not turn into a long wait.
 _MOST_BEFORE_A_SEARCH = 1024
-_SURPLUS = 4
 
 
 class Meaning:
     """The vectors of one of the index's two sorts of text: its passages, or with `claims` its claims' statements."""
 
-    def __init__(self, root: Path, index: Index, models: Models, claims: bool = False) -> None:
+    def __init__(self, vectors: Callable[[str], Vectors], index: Index, models: Models, claims: bool = False) -> None:
         self._index, self._models, self._noun = index, models, "claims" if claims else "passages"
         self._texts = index.claims(None) if claims else index
-        self.vectors = Vectors(root, models.choices["embed"].key + "-claims" * claims)
+        self.vectors = vectors(models.choices["embed"].key + "-claims" * claims)
+        self.is_deferred = False
+        """Whether a worker embeds what is added, so that a write need not wait for that."""
 
     @contextmanager
     def alongside(self, messages: Sequence[Message]) -> Iterator[None]:
         """Embeds the first of these while the caller records them, which would leave all cores but one idle."""
         from bywhom.language.captions import captioned
 
-        embedder = self._models.embedder() if len(messages) > 1 else None
+        embedder = self._models.embedder() if len(messages) > 1 and not self.is_deferred else None
         short = (message for message in messages[:_BATCH] if embedder and len(message.text) <= PASSAGE_SIZE)
         texts = {key_of(text): text for text in (captioned(m.text, "conversation", "", "", m.speaker) for m in short)}
         keys = list(compress(texts, self.vectors.lacking(list(texts)))) if texts else []
@@ -89,48 +85,4 @@ class Meaning:
             return None
         if embed:
             self.embed_new(progress, _MOST_BEFORE_A_SEARCH)
-        keys, cosines = self.vectors.similarities(embedder.embed([text], "query")[0])
-        return Similarity(self._index, keys, cosines) if len(keys) else None
-
-
-class Similarity:
-    """One query's cosine to every vector."""
-
-    def __init__(self, index: Index, keys: Array, cosines: Array) -> None:
-        self._index, self._keys, self._cosines = index, keys, cosines
-        # In a small store the mean is mostly of relevant passages, so it is drawn toward that of unrelated text, zero.
-        self.usual = float(cosines.sum()) / (len(cosines) + 20)
-
-    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[Place]:
-        """`narrow` says that few passages pass the filter, so that it is quicker to start from those."""
-        if not narrow:
-            found = self._places(self._keys, self._cosines, seen, limit * _SURPLUS)
-            if len(found) >= limit or len(self._keys) <= limit * _SURPLUS:
-                return found[:limit]
-        allowed = self._among(self._index.keys(seen))
-        return self._places(self._keys[allowed], self._cosines[allowed], seen, limit)[:limit]
-
-    def best(self, count: int) -> dict[int, float]:
-        """The nearest keys, with their cosines."""
-        return _best(self._keys, self._cosines, count)
-
-    def of(self, places: Iterable[Place]) -> dict[int, float]:
-        """The cosine for each key that has a vector."""
-        wanted = self._among([place.key for place in places])
-        return dict(zip(self._keys[wanted].tolist(), self._cosines[wanted].tolist(), strict=True))
-
-    def _among(self, keys: list[int]) -> Array:
-        """Which vectors have these keys. numpy's `isin` would sort all the vectors' keys, each time."""
-        import numpy as np
-
-        wanted = np.sort(np.array([*keys, np.iinfo(np.int64).max], np.int64))
-        return np.asarray(wanted[wanted.searchsorted(self._keys)] == self._keys)
-
-    def _places(self, keys: Array, cosines: Array, seen: Filter, count: int) -> list[Place]:
-        cosine = _best(keys, cosines, count)
-        return sorted(self._index.with_keys(cosine, seen), key=lambda place: -cosine[place.key])
-
-
-def _best(keys: Array, cosines: Array, count: int) -> dict[int, float]:
-    best = (-cosines).argpartition(count)[:count] if len(keys) > count else slice(None)
-    return dict(zip(keys[best].tolist(), cosines[best].tolist(), strict=True))
+        return self.vectors.compare(self._index, embedder.embed([text], "query")[0])

@@ -25,6 +25,18 @@ class Caller:
 
 
 @dataclass(frozen=True)
+class Workspace:
+    """One tenant's store in a PostgreSQL database."""
+
+    name: str
+    state: str
+    """`active` or `suspended`; or while that is under way, `copying` or `erasing`."""
+    blobs: str | None
+    """The place in S3 that has its texts and originals. With none, the database has them."""
+    created: str
+
+
+@dataclass(frozen=True)
 class Person:
     name: str
     admin: bool

@@ -54,7 +54,7 @@ def address_of(given: str, project: Path | None, base: Path | None = None) -> Ad
     if re.search(r"://(?:[^/@]*:[^/]*|[^/@]{25,})@", text):
         raise InvalidInput("the URL holds a password or a token; leave it out, and let git or AWS supply the login")
     if text.lower().startswith("s3://"):
-        return _bucket(text)
+        return bucket_at(text)
     place, _, branch = text.rpartition("#") if "#" in text else (text, "", "")
     if match := _GIT_URL.fullmatch(place) or _SCP.fullmatch(place):
         url = match[match.lastindex or 0]
@@ -77,11 +77,11 @@ def address_of(given: str, project: Path | None, base: Path | None = None) -> Ad
     return Address("folder", text if text.startswith("~") else str(folder), str(folder))
 
 
-def _bucket(text: str) -> Address:
+def bucket_at(text: str) -> Address:
     if not re.fullmatch(r"s3://[a-z0-9][\w.-]{1,254}(?:/[^?#]*)?(?:\?[^#]*)?", text):
         raise InvalidInput(f"{text} names no bucket; write it like s3://BUCKET/PREFIX")
     if unknown := {name for name, _ in parse_qsl(urlsplit(text).query, True)} - {"endpoint", "region"}:
-        raise InvalidInput(f"an S3 remote takes ?endpoint=URL and region=NAME, and not {min(unknown)}")
+        raise InvalidInput(f"a place in S3 takes ?endpoint=URL and region=NAME, and not {min(unknown)}")
     return Address("s3", text, text)
 
 

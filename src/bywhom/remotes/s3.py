@@ -34,7 +34,7 @@ class Bucket(Transport):
             from botocore.config import Config
             from botocore.session import get_session
         except ImportError as error:
-            raise MissingExtra('an S3 remote needs an extra: pip install "bywhom[s3]"') from error
+            raise MissingExtra('S3 needs an extra: pip install "bywhom[s3]"') from error
         parts = urlsplit(address.url)
         options, prefix = dict(parse_qsl(parts.query)), parts.path.strip("/")
         self._bucket, self._prefix, self._shown = parts.netloc, prefix and f"{prefix}/", address.url.partition("?")[0]
@@ -55,7 +55,7 @@ class Bucket(Transport):
     def read(self, names: Sequence[str]) -> Iterator[bytes | None]:
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             for start in range(0, len(names), 4 * _AT_ONCE):
-                yield from pool.map(self._get, names[start : start + 4 * _AT_ONCE])
+                yield from pool.map(self.get, names[start : start + 4 * _AT_ONCE])
 
     def write(self, puts: Iterable[Put], erasing: bool) -> Iterator[tuple[str, str]]:
         """Blobs go side by side. A file with a condition waits for all before it."""
@@ -65,29 +65,51 @@ class Bucket(Transport):
                 while len(pending) > (2 * _AT_ONCE if put.over is None else 0):
                     yield pending.popleft().result()
                 if put.over is None:
-                    pending.append(pool.submit(self._put, put))
+                    pending.append(pool.submit(self.put, put))
                 else:
-                    yield self._put(put)
+                    yield self.put(put)
             yield from (future.result() for future in pending)
+
+    def written(self, folder: str) -> dict[str, float]:
+        """The files in a folder, each with its time."""
+        with self._reaching():
+            pages = self._client.get_paginator("list_objects_v2").paginate(**self._within(folder))
+            found = (one for page in pages for one in page.get("Contents", ()))
+            return {one["Key"].removeprefix(self._prefix): one["LastModified"].timestamp() for one in found}
+
+    def destroy(self, start: str) -> None:
+        """Removes each file whose name starts so, with the earlier versions that a bucket may keep of it."""
+        with self._reaching():
+            pages = self._client.get_paginator("list_object_versions").paginate(**self._within(start))
+            kept = [one for page in pages for kind in ("Versions", "DeleteMarkers") for one in page.get(kind, ())]
+
+            def remove(one: dict[str, str]) -> None:
+                self._client.delete_object(Bucket=self._bucket, Key=one["Key"], VersionId=one["VersionId"])
+
+            with ThreadPoolExecutor(_AT_ONCE) as pool:
+                list(pool.map(remove, kept))
+
+    def _within(self, start: str) -> dict[str, str]:
+        return {"Bucket": self._bucket, "Prefix": self._prefix + start}
 
     def _listed(self, folder: str, **options: str) -> Iterator[tuple[str, File]]:
         """A console's empty object that stands for a folder is left out."""
         pages = self._client.get_paginator("list_objects_v2")
         with self._reaching():
-            for page in pages.paginate(Bucket=self._bucket, Prefix=self._prefix + folder, **options):
+            for page in pages.paginate(**self._within(folder), **options):
                 for one in page.get("CommonPrefixes", ()):
                     yield one["Prefix"].removeprefix(self._prefix), File("", 0)
                 for one in (one for one in page.get("Contents", ()) if not one["Key"].endswith("/")):
                     yield one["Key"].removeprefix(self._prefix), File(one["ETag"], one["Size"])
 
-    def _get(self, name: str) -> bytes | None:
+    def get(self, name: str) -> bytes | None:
         with self._reaching():
             try:
                 return bytes(self._client.get_object(Bucket=self._bucket, Key=self._prefix + name)["Body"].read())
             except self._client.exceptions.NoSuchKey:
                 return None
 
-    def _put(self, put: Put) -> tuple[str, str]:
+    def put(self, put: Put) -> tuple[str, str]:
         key: dict[str, Any] = {"Bucket": self._bucket, "Key": self._prefix + put.name}
         with self._reaching():
             if put.content is None:

@@ -1,1 +1,19 @@
 """The library as a service to many callers, whatever door they come through."""
+
+from bywhom.errors import InvalidInput
+from bywhom.places import named_database
+
+__all__ = ["work"]
+
+
+def work(store: str | None, at_once: int) -> None:
+    """Does a database's jobs, until it is interrupted."""
+    from bywhom.postgres import require_extra
+
+    if not (url := named_database(store)):
+        raise InvalidInput("a worker needs --store postgresql://...; on a folder, `bywhom serve` does this work itself")
+    require_extra()
+    from bywhom.postgres.address import address_of
+    from bywhom.service.crew import Crew
+
+    Crew(address_of(url), at_once).run()

@@ -5,14 +5,14 @@ import queue
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
-from pathlib import Path
 
+from bywhom.knowledge.actors import current_actor
 from bywhom.memory import Memory
 from bywhom.memory.session import Session
+from bywhom.models import Models
 from bywhom.records import Progress
 from bywhom.records.team import Caller
-from bywhom.settings import Settings
-from bywhom.team import Office
+from bywhom.storage import Storage
 
 # Each has its own connections and vectors. The models are shared.
 _SEATS = 8
@@ -20,12 +20,14 @@ _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
 class Hall:
-    def __init__(self, store: Path) -> None:
-        self.path, self.office, self.settings = store, Office(store), Settings(store)
-        self._free = queue.LifoQueue[Session]()
+    def __init__(self, storage: Storage, embeds: bool = True) -> None:
+        """Unless it `embeds` what is added, a worker does."""
+        self.storage, self.office, self.settings = storage, storage.office, storage.settings
+        self._embeds, self._free = embeds, queue.LifoQueue[Session | None]()
         for _ in range(_SEATS):
-            self._free.put(session := Session(store, None, None, None, "server"))
-        self.models, self.owner = session.models, Caller(session.actor.person, admin=True)
+            self._free.put(None)
+        self.models = Models(self.settings)
+        self.owner = Caller(current_actor(self.settings["actor"], None, "server").person, admin=True)
         logging.getLogger("bywhom").addFilter(_is_for_the_log)
 
     @contextmanager
@@ -38,15 +40,22 @@ class Hall:
         """It waits for a free seat."""
         seat = self._free.get()
         try:
+            seat = seat or self._seat()
             with heard() if _warnings.get() is None else nullcontext():
                 yield seat.for_caller(caller, door, progress)
         finally:
             self._free.put(seat)
 
     def close(self) -> None:
-        while not self._free.empty():
-            Memory(self._free.get()).close()
-        self.office.close()
+        """It can still be used, and then opens again."""
+        for seat in filter(None, list(self._free.queue)):
+            Memory(seat).close()
+        self.storage.close()
+
+    def _seat(self) -> Session:
+        seat = Session(self.storage.another(), None, None, None, "server")
+        seat.project.meaning.is_deferred = not self._embeds
+        return seat
 
 
 @contextmanager

@@ -1,24 +1,27 @@
 """Files that are acknowledged once they are on the disk, and read afterwards."""
 
-import os
+import io
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import BinaryIO
 
-from bywhom.errors import EmptyInput, InvalidInput, writing
+from bywhom.errors import EmptyInput, InvalidInput, NotFound, writing
+from bywhom.knowledge.adding import upload_origin
+from bywhom.knowledge.masking import holds_secret
 from bywhom.knowledge.messages import checked_fields
 from bywhom.knowledge.texts import Description
-from bywhom.ledger import new_id
-from bywhom.ledger.disk import flush_folder, make_folder
+from bywhom.ledger import Blobs, new_id
 from bywhom.records import AddReport, Progress
 from bywhom.records.team import Caller, Receipt
 from bywhom.service.hall import Hall
-from bywhom.service.worker import Worker
+from bywhom.service.worker import Work, Worker
 from bywhom.team.queue import Job
 
 UPLOAD = "upload"
-_MOST_WAITING = 1000
+_MOST_WAITING, _RETRY_SECONDS = 1000, 5
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,8 @@ class Upload:
 class Uploads:
     def __init__(self, hall: Hall) -> None:
         self._hall, self._queue = hall, hall.office.queue
-        self.worker = Worker(self._queue, UPLOAD, self._read)
+        self.work = Work(UPLOAD, self._read, _RETRY_SECONDS)
+        self.worker = Worker(self._queue, self.work)
 
     def admit(self, caller: Caller, upload: Upload) -> None:
         """Refuses at once what can be told without the file."""
@@ -50,23 +54,17 @@ class Uploads:
     @contextmanager
     def spooled(self) -> Iterator[BinaryIO]:
         """A file to fill, and then to `accept`."""
-        path = self._queue.spool(new_id())
-        try:
-            with writing(path.parent):
-                make_folder(path.parent)
-                with path.open("wb") as file:
-                    yield file
-        except BaseException:
-            path.unlink(missing_ok=True)
-            raise
+        with writing(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as file:
+            yield file
 
     def accept(self, caller: Caller, upload: Upload, file: BinaryIO) -> Receipt:
         if not file.tell():
             raise EmptyInput("body: it is empty; send the file's bytes")
-        file.flush()
-        os.fsync(file.fileno())
-        flush_folder(self._queue.spool(id := os.path.basename(file.name)).parent)  # noqa: PTH119
-        self._queue.put(id, UPLOAD, caller.private, {"caller": asdict(caller), "upload": asdict(upload)})
+        file.seek(0)
+        self._queue.spool(id := new_id(), file.read())
+        # Versions of one file must be read in the order that they came.
+        lane = Blobs.name(upload.origin.encode(errors="replace")) if upload.origin else id
+        self._queue.put(id, UPLOAD, caller.private, {"caller": asdict(caller), "upload": asdict(upload)}, lane=lane)
         self.worker.wake()
         return self.receipt(caller, id)
 
@@ -74,6 +72,11 @@ class Uploads:
         return self._queue.receipt(id, caller.private)
 
     def _read(self, job: Job, progress: Progress) -> AddReport:
-        caller = Caller(**job.given["caller"])
-        with self._hall.visit(caller, "http", progress) as memory, self._queue.spool(job.id).open("rb") as file:
-            return memory.add_stream(file, **job.given["upload"])
+        caller, given = Caller(**job.given["caller"]), job.given["upload"]
+        if (content := self._queue.file_of(job.id)) is None:
+            raise NotFound("the file was lost before it was read; send it again")
+        if given["name"] and not given["origin"] and holds_secret(content):
+            # Its origin would be random, so that a second attempt would add it again.
+            given = given | {"origin": upload_origin(job.id, given["name"])}
+        with self._hall.visit(caller, "http", progress) as memory:
+            return memory.add_stream(io.BytesIO(content), **given)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from bywhom.errors import InvalidInput, MissingExtra
-from bywhom.ledger import require_store
+from bywhom.storage import Storage
 
 __all__ = ["manifest", "run"]
 
@@ -13,7 +13,7 @@ def manifest() -> str:
     return Path(__file__).with_name("manifest.json").read_text(encoding="utf-8").strip()
 
 
-def run(store: Path) -> None:
+def run(store: Storage) -> None:
     """Until it is interrupted."""
     try:
         from bywhom.slack.listening import listen
@@ -24,5 +24,5 @@ def run(store: Path) -> None:
             raise InvalidInput(
                 f"set {variable} to the app's {prefix} token; `bywhom slack --manifest` describes the app"
             )
-    require_store(store)
+    store.require()
     listen(store, os.environ["SLACK_APP_TOKEN"], os.environ["SLACK_BOT_TOKEN"])

@@ -3,7 +3,6 @@
 import logging
 import threading
 from contextlib import ExitStack
-from pathlib import Path
 
 from slack_sdk.socket_mode import SocketModeClient
 from slack_sdk.socket_mode.client import BaseSocketModeClient
@@ -12,20 +11,21 @@ from slack_sdk.socket_mode.response import SocketModeResponse
 
 from bywhom.errors import BywhomError
 from bywhom.service.hall import Hall
-from bywhom.service.worker import Worker
+from bywhom.service.worker import Work, Worker
 from bywhom.slack.bot import Bot, key_of
 from bywhom.slack.workspace import Workspace, reaching
+from bywhom.storage import Storage
 
 log = logging.getLogger("bywhom")
 
 _SLACK = "slack"
 
 
-def listen(store: Path, app_token: str, bot_token: str) -> None:
+def listen(store: Storage, app_token: str, bot_token: str) -> None:
     with ExitStack() as stack:
         stack.callback((hall := Hall(store)).close)
         workspace, queue = Workspace(bot_token, hall.settings["slack.url"]), hall.office.queue
-        worker, reaction = Worker(queue, _SLACK, Bot(hall, workspace).handle), hall.settings["slack.reaction"]
+        worker, reaction = Worker(queue, Work(_SLACK, Bot(hall, workspace).handle)), hall.settings["slack.reaction"]
 
         def received(client: BaseSocketModeClient, request: SocketModeRequest) -> None:
             event = request.payload.get("event", {}) if request.type == "events_api" else {}

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from bywhom.index.database import LISTED, Database, listed
+from bywhom.index.database import Database
+from bywhom.index.tables import LISTED, listed
 from bywhom.ledger.receiving import Line
 
 _SCHEMA = (
@@ -83,7 +84,7 @@ class Known:
 
     def untrace(self, ids: Iterable[str]) -> None:
         """A blob's name is a hash of its text, so the rows must leave the file too."""
-        if self._db.run(f"DELETE FROM traces WHERE id IN {LISTED}", [listed(ids)]).rowcount:
+        if self._db.run(f"DELETE FROM traces WHERE id IN {LISTED}", [listed(ids)]):
             self._db.compact()
 
     # This store's segments

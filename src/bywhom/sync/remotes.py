@@ -1,5 +1,6 @@
 """Names, lists and syncs a store's remotes, which are the settings `remote.<audience>`."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -99,6 +100,9 @@ def _alone(store: Store) -> Iterator[None]:
     try:
         yield
     finally:
+        # An erasure that another machine makes could not reach these.
+        for name in ("cache", "wiki") * store.storage.is_shared:
+            shutil.rmtree(store.path / name, ignore_errors=True)
         lock.release()
 
 

@@ -1,5 +1,6 @@
 """Who asked a server for what."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from bywhom.ledger.events import now
@@ -7,6 +8,7 @@ from bywhom.records.team import Caller, Request
 from bywhom.team.database import Database
 
 _KEPT_DAYS = 400
+_COLUMNS = "time, person, agent, token, address, action, status, subject"
 
 
 class Audit:
@@ -15,14 +17,21 @@ class Audit:
 
     def note(self, caller: Caller | None, address: str, action: str, status: int, subject: str = "") -> None:
         who = (caller.person, caller.agent, caller.token) if caller else (None, None, None)
-        line = (now(), *who, address, action, status, subject[:500])
-        with self._database.transaction(flushed=False):
-            self._database.rows("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?)", line)
+        self._keep((now(), *who, address, action, status, subject[:500]))
 
     def latest(self, person: str | None, limit: int, offset: int) -> list[Request]:
         """The latest first."""
-        found = "SELECT * FROM audit WHERE ?1 IS NULL OR person = ?1 ORDER BY time DESC, rowid DESC LIMIT ?2 OFFSET ?3"
+        found = f"""SELECT {_COLUMNS} FROM audit WHERE person = ?1 OR ?1 IS NULL
+            ORDER BY time DESC, number DESC LIMIT ?2 OFFSET ?3"""
         return [Request(*row) for row in self._database.rows(found, [person, limit, offset])]
+
+    def copy_to(self, other: "Audit") -> None:
+        for line in self._database.rows(f"SELECT {_COLUMNS} FROM audit ORDER BY number"):
+            other._keep(line)
+
+    def _keep(self, line: Sequence[object]) -> None:
+        with self._database.transaction(flushed=False):
+            self._database.rows(f"INSERT INTO audit ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", line)
 
     def prune(self) -> None:
         with self._database.transaction():

@@ -1,30 +1,46 @@
-"""The server's own SQLite file. Unlike the index, it is no cache: nothing can make it again."""
+"""The server's own tables, and the SQLite file that holds them in a folder. Unlike the index, they are no cache."""
 
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from bywhom.errors import StoreError, StoreTooNew, writing
 
 _VERSION = 1
-_SCHEMA = (
+SCHEMA = (
     "CREATE TABLE records (kind TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (kind, key))",
     """CREATE TABLE audit (
         time TEXT NOT NULL, person TEXT, agent TEXT, token TEXT, address TEXT NOT NULL, action TEXT NOT NULL,
-        status INTEGER NOT NULL, subject TEXT NOT NULL)""",
+        status INTEGER NOT NULL, subject TEXT NOT NULL, number INTEGER PRIMARY KEY)""",
     "CREATE INDEX audit_by_time ON audit (time)",
     """CREATE TABLE jobs (
         id TEXT PRIMARY KEY, kind TEXT NOT NULL, owner TEXT NOT NULL, state TEXT NOT NULL, attempts INTEGER NOT NULL,
-        updated TEXT NOT NULL, due REAL NOT NULL, given TEXT, told TEXT NOT NULL)""",
+        updated TEXT NOT NULL, due REAL NOT NULL, given TEXT, told TEXT NOT NULL, lane TEXT NOT NULL)""",
     "CREATE INDEX jobs_by_state ON jobs (kind, state, due)",
-    f"PRAGMA user_version = {_VERSION}",
 )
 
 
-class Database:
+class Database(Protocol):
+    def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]: ...
+
+    def transaction(self, flushed: bool = True) -> AbstractContextManager[object]:
+        """What is not `flushed` survives a killed process, but maybe not a power cut."""
+
+    def alone(self, name: str) -> AbstractContextManager[bool]:
+        """Takes a lock that no other process may share, if it is free, and says whether it was."""
+
+    def announce(self, id: str, kind: str, lane: str, seconds: float) -> None:
+        """Tells the workers of a job that is due in so long. It is called within the job's transaction."""
+
+    def compact(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class FileDatabase:
     def __init__(self, folder: Path) -> None:
         self.folder, self._lock = folder, threading.RLock()
         self._connection: sqlite3.Connection | None = None
@@ -35,7 +51,6 @@ class Database:
 
     @contextmanager
     def transaction(self, flushed: bool = True) -> Iterator[None]:
-        """What is not `flushed` survives a killed process, but maybe not a power cut."""
         with self._connected() as connection:
             if connection.in_transaction:
                 yield
@@ -44,6 +59,22 @@ class Database:
             connection.execute("BEGIN IMMEDIATE")
             with connection:
                 yield
+
+    @contextmanager
+    def alone(self, name: str) -> Iterator[bool]:
+        from filelock import FileLock, Timeout
+
+        with ExitStack() as stack:
+            lock = FileLock(self.folder / f"{name}.lock", timeout=0)
+            with self._connected(), suppress(Timeout):
+                stack.enter_context(lock)
+            yield lock.is_locked
+
+    def announce(self, id: str, kind: str, lane: str, seconds: float) -> None:
+        """Its workers look for themselves."""
+
+    def compact(self) -> None:
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:
@@ -69,7 +100,7 @@ class Database:
             connection = sqlite3.connect(self.folder / "server.db", 60, isolation_level=None, check_same_thread=False)
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON")
             if not (version := connection.execute("PRAGMA user_version").fetchone()[0]):
-                connection.executescript(";".join(["BEGIN", *_SCHEMA, "COMMIT"]))
+                connection.executescript(";".join(["BEGIN", *SCHEMA, f"PRAGMA user_version = {_VERSION}", "COMMIT"]))
         if version > _VERSION:
             raise StoreTooNew(f"{self.folder} was written by a later bywhom; upgrade this one")
         return connection

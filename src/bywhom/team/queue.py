@@ -1,15 +1,14 @@
-"""Work that is on the disk before it is acknowledged. One process at a time does each kind."""
+"""Work that is on the disk before it is acknowledged."""
 
 import json
 import time
 from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from bywhom.errors import NotFound
+from bywhom.ledger import Files
 from bywhom.ledger.events import now
 from bywhom.records import AddReport
 from bywhom.records.team import DONE, FAILED, RUNNING, WAITING, Receipt
@@ -20,37 +19,64 @@ _OPEN = f"state IN ('{WAITING}', '{RUNNING}')"
 _RECEIPT = "SELECT id, kind, state, updated, told FROM jobs"
 # Longer than Slack goes on retrying, so that a repeat is still known for one.
 _KEPT_DAYS = 7
+_SPOOL = "server/spool"
 
 
 class Job(NamedTuple):
     id: str
+    kind: str
     attempts: int
     """With this one."""
     given: dict[str, Any]
 
 
 class Queue:
-    def __init__(self, database: Database) -> None:
-        self._database, self.folder = database, database.folder
+    def __init__(self, database: Database, files: Files) -> None:
+        self._database, self._files, self.alone = database, files, database.alone
 
-    def spool(self, id: str) -> Path:
-        """Where a job's file waits. It goes when the job ends."""
-        return self.folder / "spool" / id
+    def spool(self, id: str, content: bytes) -> None:
+        """Keeps a file for a job that is about to be put. It goes when the job ends."""
+        self._files.put(f"{_SPOOL}/{id}", content)
 
-    def put(self, id: str, kind: str, owner: str, given: Mapping[str, object], again: bool = False) -> None:
-        """An id that is known changes nothing, unless it has ended and is wanted `again`."""
-        repeat = f"UPDATE SET state = '{WAITING}', attempts = 0, given = excluded.given WHERE NOT {_OPEN}"
-        put = f"INSERT INTO jobs VALUES (?, ?, ?, '{WAITING}', 0, ?, ?, ?, '{{}}') ON CONFLICT (id) DO "
+    def file_of(self, id: str) -> bytes | None:
+        return self._files.get(f"{_SPOOL}/{id}")
+
+    def put(
+        self, id: str, kind: str, owner: str, given: Mapping[str, object], again: bool = False, lane: str = ""
+    ) -> bool:
+        """Says whether it was queued: a known id is not, unless it has ended and is wanted `again`.
+
+        Where there are many workers, the jobs of one `lane` are done one at a time, in order.
+        """
         with self._database.transaction():
-            values = [id, kind, owner, now(), time.time(), json.dumps(given)]
-            self._database.rows(put + (repeat if again else "NOTHING"), values)
+            known = self._database.rows("SELECT state FROM jobs WHERE id = ?", [id])
+            if known and not (again and known[0][0] in (DONE, FAILED)):
+                return False
+            if known:
+                again_now = f"UPDATE jobs SET state = '{WAITING}', attempts = 0, given = ? WHERE id = ?"
+                self._database.rows(again_now, [json.dumps(given), id])
+            else:
+                new = f"INSERT INTO jobs VALUES (?, ?, ?, '{WAITING}', 0, ?, ?, ?, '{{}}', ?)"
+                self._database.rows(new, [id, kind, owner, now(), time.time(), json.dumps(given), lane or id])
+            self.announce(id)
+        return True
+
+    def announce(self, id: str, seconds: float = 0) -> None:
+        with self._database.transaction():
+            for kind, lane in self._database.rows(f"SELECT kind, lane FROM jobs WHERE id = ? AND {_OPEN}", [id]):
+                self._database.announce(id, kind, lane, seconds)
 
     def take(self, kind: str) -> Job | None:
         """The oldest that is due. One that is running was left by a process that died, as the caller has the lock."""
-        found = f"SELECT id, attempts + 1, given FROM jobs WHERE kind = ? AND {_OPEN} AND due <= ? ORDER BY due LIMIT 1"
-        for id, attempts, given in self._database.rows(found, [kind, time.time()]):
+        found = f"SELECT id FROM jobs WHERE kind = ? AND {_OPEN} AND due <= ? ORDER BY due LIMIT 1"
+        return next((self.begin(id) for (id,) in self._database.rows(found, [kind, time.time()])), None)
+
+    def begin(self, id: str) -> Job | None:
+        """None if it has ended."""
+        found = f"SELECT kind, attempts + 1, given FROM jobs WHERE id = ? AND {_OPEN}"
+        for kind, attempts, given in self._database.rows(found, [id]):
             self._change(id, False, state=RUNNING, attempts=attempts)
-            return Job(id, attempts, json.loads(given))
+            return Job(id, kind, attempts, json.loads(given))
         return None
 
     def tell(self, id: str, step: str, done: int, total: int) -> None:
@@ -58,12 +84,17 @@ class Queue:
 
     def put_off(self, job: Job, seconds: float, error: str | None, counted: bool = False) -> None:
         told, attempts = json.dumps({"error": error}), job.attempts - (not counted)
-        self._change(job.id, False, state=WAITING, due=time.time() + seconds, attempts=attempts, told=told)
+        with self._database.transaction():
+            self._change(job.id, True, state=WAITING, due=time.time() + seconds, attempts=attempts, told=told)
+            self.announce(job.id, seconds)
 
     def end(self, id: str, report: object = None, error: str | None = None) -> None:
         told = msgspec.json.encode({"report": report, "error": error}).decode()
         self._change(id, True, state=FAILED if error else DONE, given=None, told=told)
-        self.spool(id).unlink(missing_ok=True)
+        self._files.remove(f"{_SPOOL}/{id}")
+
+    def open_jobs(self) -> list[str]:
+        return [id for (id,) in self._database.rows(f"SELECT id FROM jobs WHERE {_OPEN} ORDER BY due")]
 
     def receipt(self, id: str, owner: str) -> Receipt:
         if not (rows := self._database.rows(f"{_RECEIPT} WHERE id = ? AND owner = ?", [id, owner])):
@@ -74,14 +105,14 @@ class Queue:
         return [_receipt(*row) for row in self._database.rows(f"{_RECEIPT} WHERE owner = ? ORDER BY id", [owner])]
 
     def count_open(self, kind: str, owner: str | None = None) -> int:
-        counted = f"SELECT count(*) FROM jobs WHERE kind = ?1 AND {_OPEN} AND (?2 IS NULL OR owner = ?2)"
+        counted = f"SELECT count(*) FROM jobs WHERE kind = ?1 AND {_OPEN} AND (owner = ?2 OR ?2 IS NULL)"
         return int(self._database.rows(counted, [kind, owner])[0][0])
 
     def clear_reports(self) -> None:
         """For an erasure: they have titles and origins."""
         with self._database.transaction():
             self._database.rows(f"UPDATE jobs SET told = '{{}}' WHERE NOT {_OPEN}")
-        self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._database.compact()
 
     def prune(self) -> None:
         """With the files of uploads that were cut off before they were acknowledged."""
@@ -89,16 +120,17 @@ class Queue:
             self._database.rows(
                 f"DELETE FROM jobs WHERE NOT {_OPEN} AND owner != '' AND updated < ?", [days_ago(_KEPT_DAYS)]
             )
-        wanted = {id for (id,) in self._database.rows(f"SELECT id FROM jobs WHERE {_OPEN}")}
-        for path in (path for path in self.spool("*").parent.glob("*") if path.name not in wanted):
-            with suppress(OSError):
-                if path.stat().st_mtime < time.time() - 3600:
-                    path.unlink()
+        wanted = {f"{_SPOOL}/{id}" for id in self.open_jobs()}
+        for name, written in self._files.listed(_SPOOL).items():
+            if name not in wanted and written < time.time() - 3600:
+                self._files.remove(name)
 
     def _change(self, id: str, flushed: bool, **values: object) -> None:
+        """Never one that has ended, as when a worker that was thought dead finishes second."""
         changes = ", ".join(f"{name} = ?" for name in values)
+        change = f"UPDATE jobs SET {changes}, updated = ? WHERE id = ? AND {_OPEN}"
         with self._database.transaction(flushed):
-            self._database.rows(f"UPDATE jobs SET {changes}, updated = ? WHERE id = ?", [*values.values(), now(), id])
+            self._database.rows(change, [*values.values(), now(), id])
 
 
 def _receipt(id: str, kind: str, state: str, updated: str, told: str) -> Receipt:

@@ -45,11 +45,6 @@ def examine(log: Log, blobs: Blobs, progress: Progress) -> Diagnosis:
     for kind, count in survey.unknown.items():
         problem = f"{count} {kind!r} events are not understood by this version, and are kept as they are"
         findings.append(Finding("note", "ledger", problem, "upgrade bywhom to use them"))
-    for path in log.set_aside():
-        problem = "part of a write that was never acknowledged was set aside here"
-        findings.append(
-            Finding("note", f"local/torn/{path.name}", problem, "nothing was lost; the file can be deleted")
-        )
     healthy = not any(finding.severity == "error" for finding in findings)
     return Diagnosis(healthy, len(survey.links), len(wanted), findings)
 

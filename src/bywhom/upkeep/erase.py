@@ -6,14 +6,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from bywhom.errors import InvalidInput, NotAllowed, writing
-from bywhom.index import Entry, Vectors
+from bywhom.index import Entry
 from bywhom.knowledge.claims.proposals import concerning, reason_of
 from bywhom.knowledge.erasures import fingerprint
 from bywhom.ledger import Segment
 from bywhom.ledger.blanking import blanked
 from bywhom.ledger.blobs import Blob
 from bywhom.ledger.bodies import ErasureBody, RetractionBody, event_of
-from bywhom.ledger.disk import DRAFT_SUFFIX
 from bywhom.records import Actor, Source
 from bywhom.records.reports import Erasure
 from bywhom.state.finding import prefix_of
@@ -53,7 +52,7 @@ def _erase(
         reach = _reach(store, target, message, within)
         remaining, id = _remaining(reach), _record(reach, actor, {target.audience: reason})[target.audience]
         scrub(store, [(audience, id) for id, audience in reach.events.items()])
-    if (store.path / "wiki").is_dir():
+    if store.has_wiki:
         from bywhom.wiki.building import restore
 
         restore(store, actor)
@@ -100,6 +99,7 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
 
     The mirror of a git remote goes too, but for that of the `spared` audience, which is in use.
     """
+    storage = store.storage
     with store.log.locked(), writing(store.path):
         changed: dict[Segment, bytes] = {}
         blobs: set[Blob] = set()
@@ -115,26 +115,18 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
                 store.blobs.remove(*blob)
         for mirror in (path for one in ids.keys() - {spared} for path in store.remote_cache(one).glob("*/mirror")):
             shutil.rmtree(mirror, ignore_errors=True)
-        shutil.rmtree(store.path / "cache" / "replies", ignore_errors=True)
-        if (store.path / "server").is_dir():
-            from bywhom.team import Office
-
-            with Office(store.path) as office:
-                office.queue.clear_reports()
-        if (store.path / "wiki").is_dir():
+        storage.files.clear("cache/replies")
+        if storage.has_office:
+            storage.office.queue.clear_reports()
+        if store.has_wiki:
             from bywhom.wiki.edits import clear
 
             clear(store)
-        drafts = (
-            path
-            for name in ("ledger", "texts", "originals", "wiki")
-            for path in (store.path / name).rglob(f".*{DRAFT_SUFFIX}")
-        )
-        for path in (*store.log.set_aside(), *drafts):
-            path.unlink(missing_ok=True)
+        storage.purge()
         _drop_vectors(store, {id for _, id in erased})
         for segment, content in changed.items():
             store.log.rewrite(segment.name, content)
+        storage.compact()
         store.index.rebuild(store.progress)
 
 
@@ -171,23 +163,21 @@ def _remaining(reach: Reach) -> list[str]:
             for one in later
             if one.body and one.id not in reach.events
         ]
-    if (reach.store.path / "wiki").is_dir() and not reach.store.caller:
+    if reach.store.has_wiki and not reach.store.caller:
         from bywhom.wiki.edits import kept_by_hand
 
         found += [f"{path} is yours, and is left as it is; look through it" for path in kept_by_hand(reach.store)]
+    if reach.store.storage.is_shared:
+        found.append("the database's write-ahead log, replicas and backups have it until they expire")
     return list(dict.fromkeys(found))
 
 
 def _drop_vectors(store: Store, ids: set[str]) -> None:
     """Those of every model that was ever used, since a vector says much of its text."""
     wanted = store.index.erased.keys_but_for(ids)
-    for path in (store.path / "cache").glob("*.sqlite"):
-        if path.stem != "index":
-            vectors = Vectors(store.path, path.stem)
-            if vectors.sound():
-                vectors.keep_only(wanted)
-            else:
-                vectors.discard()
-            vectors.close()
+    for vectors in map(store.storage.vectors, store.storage.vector_names()):
+        if not vectors.mend():
+            vectors.keep_only(wanted)
+        vectors.close()
     store.meaning.vectors.close()
     store.claim_meaning.vectors.close()

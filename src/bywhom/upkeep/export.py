@@ -7,7 +7,7 @@ import msgspec
 
 from bywhom.errors import InvalidInput, writing
 from bywhom.index import Index
-from bywhom.ledger import Blobs, Log, create_store
+from bywhom.ledger import Blobs, FolderFiles, Log, create_store
 from bywhom.ledger.bodies import Shelf
 from bywhom.ledger.disk import write_whole
 from bywhom.recall.browse import content_of
@@ -26,7 +26,7 @@ def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, ind
                 write_whole(store / "ledger" / segment.name, log.read(segment))
         # The logs come first: a source added meanwhile then has its blobs copied needlessly, never left out.
         index.catch_up()
-        sources, copies = index.every_version(audiences), Blobs(store)
+        sources, copies = index.every_version(audiences), Blobs(FolderFiles(store))
         (target / "sources").mkdir()
         with (target / "sources.jsonl").open("wb") as listing:
             for source in sources:

@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from bywhom.errors import writing
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.knowledge.claims.rechecking import Rechecker
 from bywhom.ledger import Blobs, Operation, lines
 from bywhom.ledger.blobs import Blob
-from bywhom.ledger.disk import write_whole
 from bywhom.ledger.receiving import Line, mend, receive
 from bywhom.records import Actor, Claim, Conflict
 from bywhom.records.reports import Tally
@@ -20,6 +18,8 @@ Fetch = Callable[[list[Blob]], Iterable[tuple[Blob, bytes | None]]]
 
 # More claims than this would take minutes to compare, and those who sent them have compared them with each other.
 _MOST_COMPARED = 200
+# It stands from the first arrival until all is settled, so that a process which is killed leaves word.
+_MARK = "local/unsettled"
 
 
 def tally(operations: Iterable[Operation]) -> Counter[str]:
@@ -39,9 +39,7 @@ class Landing:
 
     def __init__(self, store: Store, actor: Actor, spared: str | None = None) -> None:
         self._store, self._actor, self._spared = store, actor, spared
-        # It stands from the first arrival until all is settled, so that a process which is killed leaves word.
-        self._marker = store.path / "local" / "unsettled"
-        self._interrupted = self._marker.exists()
+        self._interrupted = store.storage.files.get(_MARK) is not None
         self.counts = Counter[str]()
         self.missing: set[Blob] = set()
         self.was_copied = False
@@ -91,8 +89,7 @@ class Landing:
         few = index.latest_by(store.log.own(), _MOST_COMPARED) if self.uncompared else index.with_ids(self._claims)
         Comparer(store, self._actor).record(few)
         if complete:
-            with writing(store.path):
-                self._marker.unlink(missing_ok=True)
+            store.storage.files.remove(_MARK)
         return self._conflicts(store.book()), stale
 
     @property
@@ -102,14 +99,14 @@ class Landing:
 
     def _land(self, new: list[Line]) -> None:
         store, own = self._store, self._store.log.own()
-        with writing(store.path):
-            write_whole(self._marker, b"")
+        store.storage.files.put(_MARK, b"")
         rest = mend(store.log, new) if store.index.count_damage() else new
         if any(line.operation.writer == own for line in rest):
             self.was_copied = True
             store.log.disown()
-        receive(store.log, rest)
-        store.index.catch_up(store.progress)
+        with store.storage.writing():
+            receive(store.log, rest)
+            store.index.catch_up(store.progress)
         self.counts += tally(line.operation for line in new)
         for event in (event for line in new for event in line.operation.events):
             if event.kind == "claim":

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bywhom.ledger import Blobs, DamagedLine, Log, require_store
+from bywhom.ledger import Blobs, DamagedLine, FolderFiles, FolderLog, require_store
 from bywhom.ledger.receiving import verified
 from bywhom.records import Actor, Problem
 from bywhom.records.reports import Import
@@ -13,7 +13,7 @@ from bywhom.upkeep.landing import Landing
 def restore(store: Store, actor: Actor, exported: Path) -> Import:
     """A damaged segment is named and left out, and the rest lands."""
     require_store(exported)
-    log, blobs, landing, failed = Log(exported), Blobs(exported), Landing(store, actor), []
+    log, blobs, landing, failed = FolderLog(exported), Blobs(FolderFiles(exported)), Landing(store, actor), []
     segments = [s for s in log.segments() if store.audiences is None or s.name.partition("/")[0] in store.audiences]
     for done, segment in enumerate(segments, start=1):
         try:

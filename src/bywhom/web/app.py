@@ -11,6 +11,7 @@ from fastapi.security import HTTPBearer
 from bywhom.service.hall import Hall
 from bywhom.service.tending import Tending
 from bywhom.service.uploads import Uploads
+from bywhom.service.worker import Worker
 from bywhom.web import api, files, monitoring, pages, replies
 from bywhom.web.gate import Gate
 from bywhom.web.tools import tools_for
@@ -20,7 +21,9 @@ _DESCRIPTION = "Each call of the library is a POST of its arguments, by name, an
 
 def app_for(hall: Hall, on_loopback: bool) -> FastAPI:
     uploads, metrics, (tools, mcp) = Uploads(hall), monitoring.Metrics(hall), tools_for(hall)
-    workers = uploads.worker, Tending(hall).worker
+    tending = Tending(hall)
+    # A shared store's queue is for `bywhom worker`.
+    workers = () if hall.storage.is_shared else (uploads.worker, Worker(hall.office.queue, tending.work, tending.plan))
 
     @asynccontextmanager
     async def running(app: FastAPI) -> AsyncIterator[None]:

@@ -57,7 +57,7 @@ class Gate:
 
         try:
             app = await self._refusal(scope, Headers(scope=scope)) or self._app
-            await app(scope, self._limited(scope, receive), sending)
+            await app(scope, self._limited(state.get("limit") or self._limit(False), receive), sending)
         except ClientDisconnect:
             status = 499
         except asyncio.CancelledError:
@@ -74,6 +74,8 @@ class Gate:
             return None
         try:
             caller = scope["state"]["caller"] = await run_in_threadpool(self._caller, scope, headers)
+            is_file = scope["path"] in (UPLOADS, FILE_DROP)
+            limit = await run_in_threadpool(self._limit, True) if is_file else self._limit(False)
         except NotAllowed as error:
             return refusal(401, "NotAllowed", str(error), "Authorization", **{"WWW-Authenticate": "Bearer"})
         except BywhomError as error:
@@ -81,7 +83,7 @@ class Gate:
         if wait := math.ceil(self._rates.wait(caller.token) if caller and caller.token else 0):
             message = f"too many requests; wait {wait} s, or ask an admin to raise server.rate"
             return refusal(429, "RemoteError", message, None, **{"Retry-After": str(wait)})
-        size, said = self._limit(scope)
+        size, said = scope["state"]["limit"] = limit
         too_long = headers.get("content-length", "").isdecimal() and int(headers["content-length"]) > size
         return refusal(413, "InvalidInput", f"body: {said}", "body") if too_long else None
 
@@ -117,16 +119,15 @@ class Gate:
         agent = re.sub(r"[^\w. -]", "", unquote(headers.get("bywhom-agent", "")))[:40]
         return replace(caller, agent=caller.agent or agent, admin=False) if agent else caller
 
-    def _limit(self, scope: Scope) -> tuple[int, str]:
+    def _limit(self, is_file: bool) -> tuple[int, str]:
         """In bytes, and in words."""
-        is_file = scope["path"] in (UPLOADS, FILE_DROP)
         mb = int(self._hall.settings["limits.file_mb"]) if is_file else self._request_mb
         setting = "limits.file_mb" if is_file else "server.request_mb"
         return mb * 1_000_000, f"it is over the limit of {mb} MB; an admin can raise {setting}"
 
-    def _limited(self, scope: Scope, receive: Receive) -> Receive:
+    def _limited(self, limit: tuple[int, str], receive: Receive) -> Receive:
         """For a body that does not give its length."""
-        (left, said) = self._limit(scope)
+        left, said = limit
 
         async def receiving() -> Message:
             nonlocal left

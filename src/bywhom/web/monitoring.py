@@ -1,13 +1,11 @@
 """Health, and figures for Prometheus. Neither says anything of what is stored."""
 
-import os
-
+import anyio
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
 from bywhom.errors import BywhomError
-from bywhom.ledger import require_store
 from bywhom.service.hall import Hall
 from bywhom.service.uploads import UPLOAD
 from bywhom.web.replies import reply
@@ -29,15 +27,21 @@ class Metrics:
         self._seconds.labels(route).observe(seconds)
 
 
+def _is_healthy(hall: Hall) -> bool:
+    try:
+        hall.storage.require()
+        return hall.storage.is_writable()
+    except BywhomError:
+        return False
+
+
 def add_routes(public: APIRouter, guarded: APIRouter, hall: Hall, metrics: Metrics) -> None:
+    apart = anyio.CapacityLimiter(1)
+
     @public.get(HEALTH, operation_id="health", tags=["monitoring"], responses={503: {"description": "It cannot"}})
     async def health() -> Response:
         """Whether the store can be used. It needs no token, and waits for no other request."""
-        try:
-            require_store(hall.path)
-            healthy = os.access(hall.path / "ledger", os.W_OK)
-        except BywhomError:
-            healthy = False
+        healthy = await anyio.to_thread.run_sync(_is_healthy, hall, limiter=apart)
         return reply({"healthy": healthy}, 200 if healthy else 503)
 
     @guarded.get("/metrics", operation_id="metrics", tags=["monitoring"], response_class=PlainTextResponse)

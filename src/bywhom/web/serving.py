@@ -4,31 +4,30 @@ import logging
 import socket
 import threading
 import webbrowser
-from pathlib import Path
 
 import uvicorn
 
 from bywhom.errors import InvalidInput, explain
-from bywhom.ledger import create_store, require_store
 from bywhom.network import is_loopback
 from bywhom.service.hall import Hall
+from bywhom.storage import Storage
 from bywhom.team.tokens import is_live
 from bywhom.web.app import app_for
 
 log = logging.getLogger("bywhom")
 
 
-def serve(store: Path, host: str, port: int, certificate: str | None, key: str | None, browse: bool = False) -> None:
+def serve(store: Storage, host: str, port: int, certificate: str | None, key: str | None, browse: bool = False) -> None:
     """Until it is interrupted."""
     if key and not certificate:
         raise InvalidInput("--key needs its --certificate")
     if not is_loopback(host):
         _require_a_token(store, host)
     with _listening(host, port) as listener:
-        if create_store(store):
-            log.info("Created a store at %s", store)
-        require_store(store)
-        hall = Hall(store)
+        if store.create():
+            log.info("Created a store at %s", store.name)
+        store.require()
+        hall = Hall(store, embeds=not store.is_shared)
         config = uvicorn.Config(
             app_for(hall, is_loopback(host)),
             ssl_certfile=certificate,
@@ -45,9 +44,13 @@ def serve(store: Path, host: str, port: int, certificate: str | None, key: str |
             raise InvalidInput(f"the certificate or its key cannot be used: {explain(error)}") from error
         if not certificate and not is_loopback(host):
             log.warning("Tokens and text travel in the clear. Give --certificate, or put a proxy with TLS in front.")
+        for finding in store.findings() if store.is_shared else ():
+            log.warning("Note: %s; %s.", finding.problem, finding.remedy)
+        if store.is_shared:
+            log.info("Uploads are read, and the wiki is filed, by `bywhom worker`; run at least one.")
         who = "those with a token" if hall.office.tokens.were_ever_made() else "anyone on this machine"
         url = f"http{'s' * bool(certificate)}://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        log.info("Serving %s at %s to %s. Press Ctrl-C to stop.", store, url, who)
+        log.info("Serving %s at %s to %s. Press Ctrl-C to stop.", store.name, url, who)
         if browse:
             # A browser's command may not return until it is closed. Its request waits until the server is up.
             here = url.replace("//0.0.0.0:", "//localhost:").replace("//[::]:", "//localhost:")
@@ -60,15 +63,12 @@ def _browse(url: str) -> None:
         log.warning("No browser could be started, so open %s yourself.", url)
 
 
-def _require_a_token(store: Path, host: str) -> None:
-    from bywhom.team import Office
-
-    with Office(store) as office:
-        if not office.queue.folder.is_dir() or not any(map(is_live, office.tokens.all())):
-            raise InvalidInput(
-                f"others can reach {host}, so it needs a token first: "
-                "`bywhom admin person add NAME --admin`, then `bywhom admin token create NAME`"
-            )
+def _require_a_token(store: Storage, host: str) -> None:
+    if not store.has_office or not any(map(is_live, store.office.tokens.all())):
+        raise InvalidInput(
+            f"others can reach {host}, so it needs a token first: "
+            "`bywhom admin person add NAME --admin`, then `bywhom admin token create NAME`"
+        )
 
 
 def _listening(host: str, port: int) -> socket.socket:

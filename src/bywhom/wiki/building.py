@@ -17,7 +17,7 @@ def audiences(store: Store) -> list[str]:
 def build(librarian: Librarian, file: bool = True, again: bool = False, everything: bool = False) -> Build:
     """Only the owner's own build takes in edits, since they are recorded in the builder's name."""
     store, actor, edited = librarian.store, librarian.actor, []
-    if not actor.agent and store.audiences is None and not store.caller:
+    if not actor.agent and store.audiences is None and not store.caller and not store.storage.is_shared:
         with store.log.locked():
             edits = Edits(store)
             edits.harvest()
@@ -29,7 +29,7 @@ def build(librarian: Librarian, file: bool = True, again: bool = False, everythi
     lives = book.lives.named(claim.id for claim in (*librarian.claims, *edited))
     disputes = {dispute.id: dispute for life in lives for dispute in book.statuses.disputes(life)}
     return Build(
-        path="" if store.caller else str(store.path / "wiki"),
+        path="" if store.caller or store.storage.is_shared else str(store.path / "wiki"),
         sources=librarian.filed,
         claims=len(librarian.claims),
         refused=list({one.statement: one for one in librarian.refused}.values()),
@@ -49,6 +49,8 @@ def refresh(librarian: Librarian, everything: bool = False) -> list[str]:
             Placer(store, librarian.actor, audience, librarian.steps_for(audience)).place_all()
         except ModelUnavailable as error:
             librarian.failed.append(Problem(f"wiki/{audience}", str(error)))
+        if store.storage.is_shared:
+            continue
         with store.log.locked():
             store.current()
             written += [f"{audience}/{path}" for path in Rendering(store, audience).run(everything)]
@@ -57,7 +59,7 @@ def refresh(librarian: Librarian, everything: bool = False) -> list[str]:
 
 def restore(store: Store, actor: Actor) -> None:
     """After an erasure, in a store that has a wiki."""
-    if (store.path / "wiki").is_dir():
+    if store.has_wiki:
         refresh(Librarian(store, actor))
 
 

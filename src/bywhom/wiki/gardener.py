@@ -18,10 +18,14 @@ from bywhom.records import TEAM, Actor, Claim
 from bywhom.records.claims import EXPIRED, SUPPORTED, UNCONFIRMED
 from bywhom.records.wiki import Gardening
 from bywhom.state import Book, Life, Weight
+from bywhom.storage import FolderStorage, Storage
+from bywhom.storage.copying import copy_store
 from bywhom.store import Store
 from bywhom.wiki.building import audiences, refresh
 from bywhom.wiki.librarian import Librarian
 from bywhom.wiki.nearness import ALIKE, nearest, says_the_same
+
+_EXPIRED = "local/expired"
 
 
 def garden(store: Store, actor: Actor, dry_run: bool) -> Gardening:
@@ -29,16 +33,24 @@ def garden(store: Store, actor: Actor, dry_run: bool) -> Gardening:
     if not dry_run:
         return _Gardener(store, actor).run()
     with tempfile.TemporaryDirectory() as folder:
-        with store.log.locked(), writing(Path(folder)):
-            store.close()
-            unneeded = shutil.ignore_patterns("originals", "remotes", "replies")
-            copied = shutil.copytree(store.path, Path(folder, "store"), ignore=unneeded)
-        copy = Store(copied, store.audiences, store.models, store.progress, store.tree)
+        copy = Store(FolderStorage(Path(folder, "store")), store.audiences, store.models, store.progress, store.tree)
+        _copy(store, copy.storage)
         try:
             copy.current()
             return replace(_Gardener(copy, actor).run(), dry_run=True)
         finally:
             copy.close()
+
+
+def _copy(store: Store, target: Storage) -> None:
+    if store.storage.is_shared:
+        target.create()
+        copy_store(store.storage, target, store.progress, only_to_read=True)
+        return
+    # With its caches, which would take long to make again.
+    with store.log.locked(), writing(target.path):
+        store.close()
+        shutil.copytree(store.path, target.path, ignore=shutil.ignore_patterns("originals", "remotes", "replies"))
 
 
 class _Gardener:
@@ -57,7 +69,7 @@ class _Gardener:
         merged = [claim for life in held if (claim := self._merge(life.id))]
         aliases = [claim for audience in audiences(store) for claim in self._aliases(audience)]
         Comparer(store, self._actor).catch_up()
-        written = refresh(Librarian(store, self._actor), everything=True) if (store.path / "wiki").is_dir() else []
+        written = refresh(Librarian(store, self._actor), everything=True) if store.has_wiki else []
         book = store.book()
         conflicts = [book.conflict(dispute) for dispute in book.disputes() if dispute.id not in before]
         return Gardening(stale, confirmed, expired, merged, conflicts, aliases, written, dry_run=False)
@@ -85,12 +97,9 @@ class _Gardener:
 
     def _note_expired(self, book: Book, lives: list[Life]) -> list[Claim]:
         """Expiry takes effect by itself. Each is reported once, by this copy."""
-        path = self._store.path / "local" / "expired"
-        expired = [life for life in lives if book.statuses.ended(life) == EXPIRED]
-        with writing(path):
-            told = set(path.read_text(encoding="ascii", errors="replace").split()) if path.exists() else set()
-            path.parent.mkdir(exist_ok=True)
-            path.write_text(" ".join(told | {life.id for life in expired}), encoding="ascii")
+        files, expired = self._store.storage.files, [life for life in lives if book.statuses.ended(life) == EXPIRED]
+        told = set((files.get(_EXPIRED) or b"").decode(errors="replace").split())
+        files.put(_EXPIRED, " ".join(told | {life.id for life in expired}).encode())
         return [book.claim(life) for life in expired if life.id not in told]
 
     def _merge(self, id: str) -> Claim | None:

@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+import tempfile
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 import yaml
 
@@ -16,6 +18,7 @@ from bywhom.store import Store
 from bywhom.wiki.bundle import Bundle, is_listing
 from bywhom.wiki.edits import audiences_rendered
 from bywhom.wiki.pages import SEE_ALSO, sheet
+from bywhom.wiki.rendering import Rendering
 from bywhom.wiki.routing import CROWDED
 from bywhom.wiki.sentences import FRONT_MATTER
 from bywhom.wiki.shelves import Shelves
@@ -26,11 +29,18 @@ _CODE = re.compile(r"(?ms)^```.*?^```|(?<!\\)`[^`\n]+`")
 
 
 def lint(store: Store) -> Lint:
+    if not store.storage.is_shared:
+        return _lint(store, store.path)
+    with tempfile.TemporaryDirectory() as folder:
+        for audience in store.index.count_operations(store.audiences):
+            Rendering(store, audience, Path(folder)).run()
+        return _lint(store, Path(folder))
+
+
+def _lint(store: Store, root: Path) -> Lint:
     findings, pages = list[Finding](), 0
-    for audience in (
-        one for one in audiences_rendered(store.path) if store.audiences is None or one in store.audiences
-    ):
-        bundle = Bundle(store.path, audience)
+    for audience in (one for one in audiences_rendered(root) if store.audiences is None or one in store.audiences):
+        bundle = Bundle(root, audience)
         texts = {path: bundle.read(path) for path in bundle.paths()}
         faults = [
             (path, fault)

@@ -1,6 +1,7 @@
 """Brings an audience's bundle level with the ledger, working out again only the pages that new events can touch."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from bywhom.index import Entry
 from bywhom.ledger.events import now
@@ -19,8 +20,9 @@ _MOST_FOLLOWED = 3000
 class Rendering:
     """The caller holds the store's lock."""
 
-    def __init__(self, store: Store, audience: str) -> None:
-        self._store, self._shelves, self.bundle = store, Shelves(store, audience), Bundle(store.path, audience)
+    def __init__(self, store: Store, audience: str, root: Path | None = None) -> None:
+        self._store, self._shelves = store, Shelves(store, audience)
+        self.bundle = Bundle(root or store.path, audience)
         self._edited = {path for path, _ in self.bundle.edited()}
         self.current: list[str] = []
         self.held_back: dict[str, str] = {}

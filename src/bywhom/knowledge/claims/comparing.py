@@ -7,6 +7,7 @@ from itertools import product
 from bywhom.checking.contradiction import CHECKER, contradiction, topic_terms
 from bywhom.checking.cues import LEANS
 from bywhom.checking.parts import sentences
+from bywhom.errors import StoreError
 from bywhom.index import Entry
 from bywhom.language.clauses import Clause
 from bywhom.language.sentences import plain
@@ -14,7 +15,6 @@ from bywhom.language.stems import overlap
 from bywhom.language.terms import fold
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import BACKGROUND, EXCERPT, FILED, ConflictBody, event_of
-from bywhom.ledger.disk import write_whole
 from bywhom.recall.claim_search import rare
 from bywhom.records import PRIVATE, TEAM, Actor
 from bywhom.records.claims import DEAD_END
@@ -24,6 +24,7 @@ from bywhom.store import Store
 
 # How many claims each way of looking offers. Most are then ruled out in code, before any model reads them.
 _OFFERED = 12
+_MARK = "local/compared"
 _LEAST_COSINE, _LEAST_OVERLAP = 0.45, 0.55
 
 
@@ -38,9 +39,8 @@ class Comparer:
     def catch_up(self) -> None:
         """Compares what came from other writers, or was written with no model. How far it got is this copy's own."""
         store, clocks = self._store, dict[str, int]()
-        path = store.path / "local" / "compared"
-        with suppress(OSError, ValueError, TypeError, AttributeError):
-            clocks = {log: int(clock) for log, clock in json.loads(path.read_bytes()).items()}
+        with suppress(ValueError, TypeError, AttributeError):
+            clocks = {log: int(clock) for log, clock in json.loads(store.storage.files.get(_MARK) or b"{}").items()}
         # What the rules alone have seen is kept apart, since the model has yet to see it.
         mode = "" if store.models.enabled else "rules:"
         pages = store.book().index.after(
@@ -54,8 +54,8 @@ class Comparer:
                 clocks[log] = max(clocks.get(log, 0), entry.clock)
         # A reader who sees only some audiences has not compared them with the rest.
         if clocks != before and store.audiences is None and (mode or store.models.entailer()):
-            with suppress(OSError):
-                write_whole(path, json.dumps(clocks).encode())
+            with suppress(StoreError):
+                store.storage.files.put(_MARK, json.dumps(clocks).encode())
 
     def conflicts(self, entries: list[Entry], embed: bool = True) -> dict[str, list[Event]]:
         """For each audience. Without `embed`, the vectors are left as they are."""

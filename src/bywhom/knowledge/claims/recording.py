@@ -20,12 +20,11 @@ from bywhom.knowledge.claims.refusals import Refusals
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.knowledge.erasures import Erasures
 from bywhom.language.secrets import MASK
-from bywhom.ledger import create_store
-from bywhom.places import home
 from bywhom.records import PERSONAL, PRIVATE, TEAM, Actor, Claim, Limits
 from bywhom.records.claims import FACT, PREFERENCE
 from bywhom.repository import repository_name
 from bywhom.state.finding import claim_named
+from bywhom.storage import FolderStorage
 from bywhom.store import Store
 
 log = logging.getLogger("bywhom")
@@ -170,8 +169,8 @@ class Recorder:
         if self.store.exists:
             return Writer(self.store, self.actor).rehearse(drafts, numbered, fully)
         with tempfile.TemporaryDirectory() as folder:
-            create_store(Path(folder))
-            empty = Store(Path(folder), self.store.audiences, self.store.models, self.store.progress, self.store.tree)
+            (storage := FolderStorage(Path(folder))).create()
+            empty = Store(storage, self.store.audiences, self.store.models, self.store.progress, self.store.tree)
             try:
                 return Writer(empty, self.actor).rehearse(drafts, numbered, fully)
             finally:
@@ -179,5 +178,4 @@ class Recorder:
 
     @property
     def _refusals(self) -> Refusals:
-        """In the user's folder, since a refusal must not create a store."""
-        return Refusals(home())
+        return Refusals(self.store.storage.refusals)

@@ -5,31 +5,32 @@ import secrets
 import time
 from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path
 
+from bywhom.errors import StoreError
 from bywhom.language.terms import terms
-from bywhom.ledger.disk import write_whole
+from bywhom.ledger import Files
 
-_KEPT_SECONDS = 24 * 3600
+_FILE, _KEPT_SECONDS = "refused", 24 * 3600
 
 
 class Refusals:
-    """Only salted hashes are kept, on this machine alone."""
+    """Only salted hashes are kept."""
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "refused"
+    def __init__(self, files: Files) -> None:
+        self._files = files
 
     def note(self, statement: str) -> None:
         salt = secrets.token_hex(8)
-        with suppress(OSError):
-            write_whole(self.path, json.dumps([*self._recent(), (time.time(), salt, _hash(salt, statement))]).encode())
+        with suppress(StoreError):
+            noted = [*self._recent(), (time.time(), salt, _hash(salt, statement))]
+            self._files.put(_FILE, json.dumps(noted).encode())
 
     def has(self, statement: str) -> bool:
         return any(_hash(salt, statement) == known for _, salt, known in self._recent())
 
     def _recent(self) -> list[tuple[float, str, str]]:
-        with suppress(OSError, ValueError, TypeError):
-            rows = json.loads(self.path.read_bytes())
+        with suppress(ValueError, TypeError):
+            rows = json.loads(self._files.get(_FILE) or b"[]")
             return [(when, salt, known) for when, salt, known in rows if when > time.time() - _KEPT_SECONDS]
         return []
 

@@ -1,0 +1,82 @@
+"""What the index asks of a database. The SQL is shared, and each engine has only its full-text search to itself.
+
+The SQL is what SQLite and PostgreSQL both read, but for SQLite's parameters and its hints to the planner:
+`CROSS JOIN`, `INDEXED BY` and a `+` before a column.
+"""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Literal
+
+# In SQL, the values of a parameter that `listed` made.
+LISTED = "(SELECT value FROM json_each(?))"
+# The tables of full text. Each row has two parts, and a word in the first counts this many times.
+WEIGHTS = {"words": 1, "claim_words": 2}
+
+Having = Literal["any", "all", "phrase", "opening"]
+
+
+class Listed(str):
+    """A JSON list."""
+
+
+class Glob(str):
+    """A pattern for `glob`."""
+
+
+def listed(values: Iterable[Any]) -> Listed:
+    return Listed(json.dumps(list(values)))
+
+
+class Tables(ABC):
+    @abstractmethod
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]: ...
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    @abstractmethod
+    def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
+        """For an ordered query with no limit, of which few rows may be taken. Equal rows may come only once."""
+
+    @abstractmethod
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        """How many rows it changed."""
+
+    def keep(self, table: str, *row: Any) -> bool:
+        """Whether it was added, which it is not if the table has its key."""
+        return bool(self.run(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))}) ON CONFLICT DO NOTHING", row))
+
+    @abstractmethod
+    def number(self, table: str, *row: Any) -> int:
+        """Adds a row with the next number as its first column."""
+
+    @abstractmethod
+    def add_words(self, table: str, number: int, first: Sequence[str], second: Sequence[str]) -> None: ...
+
+    @abstractmethod
+    def hits(self, table: str, having: Having, terms: Sequence[str], scored: bool = False) -> tuple[str, list[Any]]:
+        """A query for the number of each row that matches, as `hit`; and if `scored`, its BM25 as `score`."""
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[object]:
+        """It keeps other writers out."""
+
+    @abstractmethod
+    def rehearsal(self) -> AbstractContextManager[object]:
+        """What is written within is seen by this connection alone, and then undone."""
+
+    @abstractmethod
+    def clear(self) -> None:
+        """Empties them, within the caller's transaction, so that others never see them half made."""
+
+    @abstractmethod
+    def compact(self) -> None:
+        """Leaves nothing of what was cleared in the engine's files."""
+
+    @abstractmethod
+    def survives(self, error: Exception) -> bool:
+        """Whether a write that failed so can be tried again, now that something has been done about it."""

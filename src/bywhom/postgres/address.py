@@ -1,0 +1,68 @@
+"""A `postgresql://` URL: libpq's, with one parameter more, the workspace."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import unquote
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from bywhom.errors import InvalidInput
+
+DEFAULT = "default"
+# With the longest prefix of a schema's name, it fits PostgreSQL's 63 bytes.
+_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
+# A database that has gone silent is noticed within half a minute.
+_USUAL = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
+_USUAL |= {"tcp_user_timeout": 25_000}
+
+
+@dataclass(frozen=True)
+class Address:
+    options: dict[str, Any] = field(repr=False)
+    database: str
+    """Its URL, with no login."""
+    workspace: str = DEFAULT
+    is_named: bool = False
+
+    def at(self, workspace: str) -> "Address":
+        if not isinstance(workspace, str) or not _NAME.fullmatch(workspace):
+            raise InvalidInput(
+                f"{workspace!r} cannot name a workspace; use up to 40 lower-case letters, digits, - and _"
+            )
+        return replace(self, workspace=workspace, is_named=True)
+
+    @property
+    def shown(self) -> str:
+        return self.database + f"?workspace={self.workspace}" * (self.workspace != DEFAULT)
+
+    @property
+    def ledger_schema(self) -> str:
+        return f'"bywhom_ledger_{self.workspace}"'
+
+    @property
+    def index_schema(self) -> str:
+        return f'"bywhom_index_{self.workspace}"'
+
+
+def address_of(url: str) -> Address:
+    """No error repeats the URL, which may hold a password."""
+    place, _, query = url.partition("://")[2].partition("?")
+    pairs = [pair for pair in query.split("&") if pair]
+    names = [unquote(pair.partition("=")[2]) for pair in pairs if pair.startswith("workspace=")]
+    rest = "&".join(pair for pair in pairs if not pair.startswith("workspace="))
+    try:
+        given = conninfo_to_dict(f"postgresql://{place}{'?' * bool(rest)}{rest}")
+    except (psycopg.Error, ValueError):
+        given = {"port": "none"}
+    host, port, name = (str(given.get(key, "")) for key in ("host", "port", "dbname"))
+    # A password with a bare @ or / spills into the other parts.
+    if len(names) > 1 or "@" in host + name or not re.fullmatch(r"[\d,]*", port):
+        raise InvalidInput(
+            "that is no PostgreSQL URL; write postgresql://USER@HOST:PORT/DATABASE?workspace=NAME, with any other "
+            "parameters as libpq names them, and a password in PGPASSWORD or percent-encoded"
+        )
+    options = {**_USUAL, "application_name": "bywhom", **given, "client_encoding": "utf8"}
+    address = Address(options, f"postgresql://{host}{':' * bool(port)}{port}/{name}")
+    return address.at(names[0]) if names else address

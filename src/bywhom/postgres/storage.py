@@ -1,0 +1,163 @@
+"""One workspace's seams, put together over one connection."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bywhom.errors import NotFound, StoreError, Suspended
+from bywhom.index import Vectors
+from bywhom.ledger import Blobs, Files
+from bywhom.places import home
+from bywhom.postgres import catalog, tables
+from bywhom.postgres.address import DEFAULT, Address
+from bywhom.postgres.files import BucketFiles, ChosenFiles, KeptSettings, TableFiles
+from bywhom.postgres.link import Link
+from bywhom.postgres.log import PostgresLog
+from bywhom.postgres.vectors import PostgresVectors
+from bywhom.records import Finding
+from bywhom.settings import Settings
+from bywhom.storage import Storage
+
+if TYPE_CHECKING:
+    from bywhom.team import Office
+
+_HELD_UP = {
+    catalog.SUSPENDED: "is suspended; `bywhom admin workspace resume {}` ends that",
+    catalog.COPYING: "is still being copied; if that was cut off, `bywhom admin workspace erase {}` and start again",
+    catalog.ERASING: "is being erased; if that was cut off, `bywhom admin workspace erase {}` again",
+}
+# Those whose index this process has used. If another version then makes it again, the two must not take turns at that.
+_used: set[str] = set()
+
+
+class PostgresStorage(Storage):
+    is_shared = True
+
+    def __init__(self, address: Address, may_create: bool = False) -> None:
+        self.link = link = Link(address)
+        self.name, self._address, self._may_create = address.shown, address, may_create
+        self.path = home() / "workspaces" / hashlib.sha256(self.name.encode()).hexdigest()[:16]
+        self.files, self._kept = TableFiles(link), KeptSettings(link)
+        self.settings = Settings(self.path, self._kept)
+        self.log, self.tables = PostgresLog(link, self.files), tables.PostgresTables(link)
+        self.blobs = Blobs(ChosenFiles(self._blob_files))
+        self._row: catalog.Row | None = None
+
+    @property
+    def exists(self) -> bool:
+        return bool(self._row or self._look())
+
+    def create(self) -> bool:
+        """Unasked, it makes only the first workspace of a database, so that an erased one does not come back."""
+        if self.exists or not (self._may_create or (self._address.workspace == DEFAULT and not self._is_prepared())):
+            return False
+        return catalog.create(self.link, None, catalog.ACTIVE)
+
+    def require(self) -> None:
+        row = self.found()
+        if (state := row.workspace.state) != catalog.ACTIVE:
+            raise Suspended(f"the workspace {row.workspace.name} {_HELD_UP[state].format(row.workspace.name)}")
+        self.require_index(row)
+        self._kept.forget()
+
+    def found(self) -> catalog.Row:
+        """In any state."""
+        if not (row := self._look()):
+            name = self._address.workspace
+            raise NotFound(
+                f"{self._address.database} has no workspace {name}; `bywhom admin workspace create {name}` makes it"
+            )
+        return row
+
+    def require_index(self, row: catalog.Row) -> None:
+        if row.version and row.version != tables.VERSION and self.name in _used:
+            raise StoreError(f"another version of bywhom has taken over {self.name}; run that version here too")
+        if row.version != tables.VERSION:
+            with self.tables.transaction():
+                if self.found().version != tables.VERSION:
+                    self.tables.clear()
+        _used.add(self.name)
+
+    def is_writable(self) -> bool:
+        return bool(self.link.value("SHOW transaction_read_only") == "off")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction, so that the log never has what the index could not take. It fences a suspension too."""
+        counted = "UPDATE bywhom.workspaces SET writes = writes + 1 WHERE name = ? AND state = ?"
+        with self.log.locked(), self.link.transaction(tables.LOCK):
+            if not self.link.run(counted, [self._address.workspace, catalog.ACTIVE]):
+                self.require()
+            yield
+
+    def vectors(self, name: str) -> Vectors:
+        return PostgresVectors(self.link, name)
+
+    def vector_names(self) -> list[str]:
+        return [name for (name,) in self.link.rows("SELECT name FROM vector_sets")]
+
+    @cached_property
+    def office(self) -> Office:
+        from bywhom.postgres.office import OfficeDatabase
+        from bywhom.team import Office
+
+        return Office(OfficeDatabase(self.link), self.blobs.files)
+
+    @property
+    def has_office(self) -> bool:
+        return self.exists
+
+    def discard_index(self, only_if_unsound: bool = False) -> bool:
+        """PostgreSQL looks after its own files."""
+        return False
+
+    def purge(self) -> None:
+        """A write that was not finished was undone."""
+
+    def compact(self) -> None:
+        self.link.run("VACUUM FULL log_pieces, files")
+
+    def findings(self) -> list[Finding]:
+        from bywhom.postgres.dispatch import has_workers
+
+        found = []
+        if self.link.value("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"):
+            problem = "this role is exempt from row-level security, so only bywhom's own checks keep workspaces apart"
+            found.append(Finding("note", "database", problem, "connect as an ordinary role that owns the database"))
+        if self.office.queue.open_jobs() and not has_workers(self.link):
+            problem = "jobs are waiting, and no worker is running"
+            found.append(Finding("note", "queue", problem, "run `bywhom worker` with the same --store"))
+        return found
+
+    def destroy(self) -> None:
+        """The workspace is marked first, so that one whose erasure is cut off stays out of use."""
+        from bywhom.postgres import dispatch
+
+        catalog.set_state(self.link, catalog.ERASING)
+        with self.log.locked():
+            if url := self.found().workspace.blobs:
+                BucketFiles(url).remove("")
+            with self.link.transaction(tables.LOCK):
+                dispatch.forget(self.link)
+                tables.giving_way(self.link, lambda: catalog.drop(self.link))
+
+    def another(self) -> PostgresStorage:
+        return PostgresStorage(self._address)
+
+    def close(self) -> None:
+        self.link.close()
+
+    def _look(self) -> catalog.Row | None:
+        self._row = catalog.own(self.link)
+        return self._row
+
+    def _is_prepared(self) -> bool:
+        return bool(self.link.value("SELECT to_regclass('bywhom.workspaces')"))
+
+    def _blob_files(self) -> Files:
+        url = (self._row or self.found()).workspace.blobs
+        return BucketFiles(url) if url else self.files

@@ -1,0 +1,153 @@
+"""`bywhom.Workspaces`: the tenants of a PostgreSQL database, for whoever operates it."""
+
+from __future__ import annotations
+
+import builtins
+import logging
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bywhom.errors import BywhomError, InvalidInput, NotAllowed, StoreError, writing
+from bywhom.knowledge.actors import running_agent
+from bywhom.opening import storage_at
+from bywhom.places import named_database
+from bywhom.postgres import require_extra
+from bywhom.records import Progress
+from bywhom.records.team import Workspace
+from bywhom.storage import FolderStorage, Storage
+from bywhom.storage.copying import copy_store
+
+if TYPE_CHECKING:
+    from bywhom.postgres.storage import PostgresStorage
+
+log = logging.getLogger("bywhom")
+
+_Place = str | os.PathLike[str]
+
+
+class Workspaces:
+    """`url` is the database's, or else BYWHOM_STORE. Its login is the only right that is asked for."""
+
+    def __init__(self, url: str | None = None, *, progress: Progress | None = None) -> None:
+        if not (named := named_database(url)):
+            raise InvalidInput("workspaces are in PostgreSQL; give its URL, like --store postgresql://HOST/DATABASE")
+        require_extra()
+        from bywhom.postgres.address import address_of
+
+        self._address = address_of(named)
+        self._progress: Progress = progress or (lambda step, done, total: None)
+
+    def list(self) -> builtins.list[Workspace]:
+        from bywhom.postgres import catalog
+
+        with self._opened(self._address.workspace) as storage:
+            return [row.workspace for row in catalog.rows(storage.link)]
+
+    def create(self, name: str, *, blobs: str | None = None, copy_of: _Place | None = None) -> Workspace:
+        """`blobs` is a place in S3 for its texts. `copy_of` is a store to start it with: a folder or a workspace."""
+        from bywhom.postgres import catalog
+
+        if blobs is not None:
+            _try_bucket(blobs)
+        if source := None if copy_of is None else storage_at(copy_of or "."):
+            _require_there(source)
+        with self._opened(name) as storage:
+            if not catalog.create(storage.link, blobs, catalog.COPYING if source else catalog.ACTIVE):
+                raise InvalidInput(f"there is a workspace named {name} already; give another name")
+            if source:
+                self._fill(storage, source)
+            return storage.found().workspace
+
+    def suspend(self, name: str) -> Workspace:
+        """Nothing of it can then be read or written, and its queue waits. It can still be exported."""
+        return self._set(name, "suspended")
+
+    def resume(self, name: str) -> Workspace:
+        return self._set(name, "active")
+
+    def export(self, name: str, folder: _Place) -> Workspace:
+        """Writes all of it as a store in a new folder: every audience, its settings, people, tokens and audit trail."""
+        target = FolderStorage(Path(folder).expanduser().absolute())
+        with self._opened(name) as storage, closing(target):
+            workspace = storage.found().workspace
+            with writing(target.path):
+                if target.path.exists() and (not target.path.is_dir() or any(target.path.iterdir())):
+                    raise InvalidInput(f"{target.path} already holds something; give a new or empty folder")
+            target.create()
+            try:
+                self._copy(storage, target)
+            except BaseException:
+                target.close()
+                shutil.rmtree(target.path, ignore_errors=True)
+                raise
+            return workspace
+
+    def erase(self, name: str, *, yes: bool = False) -> Workspace:
+        """With its blobs, for good. Without `yes`, it only gives what would go."""
+        with self._opened(name) as storage:
+            workspace = storage.found().workspace
+            if yes and running_agent():
+                raise NotAllowed("an agent cannot erase a workspace; ask a person")
+            if yes:
+                storage.destroy()
+            return replace(workspace, state="erased") if yes else workspace
+
+    def _fill(self, storage: PostgresStorage, source: Storage) -> None:
+        from bywhom.index import Index
+        from bywhom.postgres import catalog
+
+        try:
+            with closing(source):
+                self._copy(source, storage)
+            storage.require_index(storage.found())
+            Index(storage.tables, storage.log, storage.blobs).catch_up(self._progress)
+        except BaseException:
+            with suppress(BywhomError):
+                storage.destroy()
+            raise
+        catalog.set_state(storage.link, catalog.ACTIVE)
+
+    def _copy(self, source: Storage, target: Storage) -> None:
+        if missing := copy_store(source, target, self._progress):
+            log.warning("%d texts or originals were missing or altered; `bywhom doctor` names them.", len(missing))
+
+    def _set(self, name: str, state: str) -> Workspace:
+        from bywhom.postgres import catalog
+
+        with self._opened(name) as storage:
+            if storage.found().workspace.state not in (catalog.ACTIVE, catalog.SUSPENDED):
+                storage.require()
+            catalog.set_state(storage.link, state)
+            return storage.found().workspace
+
+    @contextmanager
+    def _opened(self, name: str) -> Iterator[PostgresStorage]:
+        from bywhom.postgres.storage import PostgresStorage
+
+        with closing(PostgresStorage(self._address.at(name))) as storage:
+            yield storage
+
+
+def _require_there(source: Storage) -> None:
+    """One that is suspended may be copied."""
+    if not source.is_shared or not source.exists:
+        source.require()
+
+
+def _try_bucket(url: str) -> None:
+    """So that a missing right shows now, and not at the first erasure."""
+    from bywhom.ledger import new_id
+    from bywhom.postgres.files import BucketFiles
+    from bywhom.remotes.address import bucket_at
+
+    files, name = BucketFiles(bucket_at(url).url), f"trial-{new_id()}"
+    files.put(name, b"trial")
+    content = files.get(name)
+    files.remove(name)
+    if content != b"trial" or files.get(name) is not None:
+        raise StoreError(f"{url.partition('?')[0]} does not keep and remove files as S3 does")
