@@ -89,7 +89,7 @@ def entity_events(store, n, entities, dice):
 
 def prepared(store, count):
     """With a token for a person who is no admin."""
-    if not store.exists():
+    if isinstance(store, Path) and not store.exists():
         create_store(store)
         log, dice, entities = FolderLog(store), random.Random(0), count // 10
         for n in range(entities):
@@ -105,7 +105,7 @@ def signed_in(stack, store, count):
     command = [BYWHOM, "--store", store, "serve", "--port", "0"]
     server = stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
     stack.callback(server.kill)
-    url = re.search(r"http://\S+", server.stderr.readline())[0]
+    url = next(filter(None, (re.search(r"http://\S+", line) for line in server.stderr)))[0]
     client = stack.enter_context(httpx2.Client(base_url=url, trust_env=False, timeout=120))
     proof = re.search(r'name="proof" content="(\w+)"', client.get("/sign-in").text)[1]
     client.post("/sign-in", data={"token": token, "proof": proof})

@@ -82,5 +82,6 @@ PARTS = {
     "embedded": (add_conversations, "on"),
 }
 
-for part in sys.argv[2:] or PARTS:
-    grow(part, *PARTS[part], sys.argv[1], 10_000)
+if __name__ == "__main__":
+    for part in sys.argv[2:] or PARTS:
+        grow(part, *PARTS[part], sys.argv[1], 10_000)

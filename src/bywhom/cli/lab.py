@@ -15,7 +15,23 @@ from bywhom.records.lab import Run
 
 _run = click.option("--run", metavar="ID", help="Which run. By default, the latest.")
 _attempt, _task = click.argument("attempt"), click.argument("task", default=".")
-_set = click.option("--set", "given", multiple=True, callback=pairs, metavar="KEY=VALUE", help="Override the task.")
+
+
+def _set(function: Any) -> Any:
+    """--executor is short for --set executor=..., so it is read first."""
+
+    def keep(context: click.Context, option: click.Parameter, name: str | None) -> None:
+        context.meta["bywhom.executor"] = {"executor": name} if name else {}
+
+    def overrides(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+        return {**context.meta["bywhom.executor"], **pairs(context, option, given)}
+
+    first: dict[str, Any] = {"is_eager": True, "expose_value": False, "callback": keep}
+    options = (
+        click.option("--set", "given", multiple=True, callback=overrides, metavar="KEY=VALUE", help="Override a key."),
+        click.option("--executor", type=click.Choice(["local", "ray"]), help="Where attempts are graded.", **first),
+    )
+    return with_options(function, options)
 
 
 def _going(function: Any) -> Any:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bywhom.lab import processes
+from bywhom.lab import processes, running
 from bywhom.lab.referee import prompt
 from bywhom.lab.runtimes import RUNTIMES, command_line, filled, reported
 from bywhom.lab.sandbox import sandboxed
@@ -64,7 +64,7 @@ class Hand:
     def dismiss(self) -> None:
         """Once its processes have been ended."""
         if self._process:
-            processes.end_group(self._process)
+            running.end_group(self._process)
             self._account(heard=self._asked)
 
     def _start(self) -> None:
@@ -122,7 +122,7 @@ class Hand:
     def _finish(self, problem: str | None) -> None:
         processes.end_marked(self._mark)
         if self._process:
-            processes.end_group(self._process)
+            running.end_group(self._process)
         self._process, last = None, self._account(heard=not problem or self._asked)
         with self._book.changing(self._name) as agent:
             agent.turns += not problem

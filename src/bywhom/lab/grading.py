@@ -3,16 +3,12 @@
 import json
 import math
 import statistics
-import subprocess
-import sys
-import tempfile
-import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import Any, Protocol
 
-from bywhom.lab import processes
+from bywhom.lab import processes, running
 from bywhom.lab.runtimes import filled
 from bywhom.lab.task import Task
 from bywhom.language.secrets import mask
@@ -21,7 +17,7 @@ from bywhom.records.lab import CRASHED, GRADER_ERROR, TIMED_OUT, Grade
 
 SCORE = "score"
 # In characters, from the end of what was printed.
-_LONGEST_OUTPUT, _LONGEST_LOG, _LONGEST_FEEDBACK, _MOST_SCORES = 1_000_000, 20_000, 4000, 50
+_LONGEST_LOG, _LONGEST_FEEDBACK, _MOST_SCORES = 20_000, 4000, 50
 
 
 @dataclass(frozen=True)
@@ -34,35 +30,45 @@ class Job:
     mark: str
 
 
-class Executor(Protocol):
+class Grades(Protocol):
     def grade(self, job: Job) -> Grade | None:
         """Once. None if the grader was lost through no fault that is known to be its own or the attempt's."""
 
 
+class Executor(Grades, Protocol):
+    def close(self) -> None: ...
+
+
 class Local:
     def grade(self, job: Job) -> Grade | None:
-        with tempfile.TemporaryDirectory() as name, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
-            result, timed_out = Path(name, "result"), threading.Event()
-            variables = {"BYWHOM_PRIVATE": str(job.private), "BYWHOM_TUNING": "1" * job.tuning}
-            try:
-                process = processes.start(_command(job, result), job.checkout, job.mark, out, errors, variables)
-            except (OSError, ValueError) as error:
-                return _failed(GRADER_ERROR, f"The grader could not be started: {error}.")
-            _wait(process, job.task.timeout, timed_out)
-            printed, complaint = _tail(out), _tail(errors)
-            told = result.read_text(encoding="ascii", errors="replace") if result.exists() else printed
-        last = complaint.strip().rpartition("\n")[2]
-        if timed_out.is_set():
-            grade = _failed(TIMED_OUT, f"There was no score within {job.task.timeout:g} seconds.")
-        elif process.returncode in (-9, -15):
-            return None
-        elif process.returncode and job.task.judge.python and told.startswith("the grader"):
-            grade = _failed(GRADER_ERROR, f"The grader could not be loaded: {last}")
-        elif process.returncode:
-            grade = _failed(CRASHED, last or f"It ended with the status {process.returncode}.")
-        else:
-            grade = _read(told)
-        return replace(grade, log=_safe(printed + complaint, _LONGEST_LOG))
+        order = order_of(job)
+        order["variables"][processes.MARK] = job.mark
+        return graded(job, running.run(order, job.checkout, job.private, Path(__file__).with_name("runner.py")))
+
+    def close(self) -> None:
+        """It holds nothing."""
+
+
+def order_of(job: Job) -> dict[str, Any]:
+    """For `running`, on any machine."""
+    return {"command": _command(job), "variables": {"BYWHOM_TUNING": "1" * job.tuning}, "seconds": job.task.timeout}
+
+
+def graded(job: Job, outcome: dict[str, Any]) -> Grade | None:
+    if "fault" in outcome:
+        return _failed(GRADER_ERROR, outcome["fault"])
+    status, told, last = outcome["status"], outcome["told"], outcome["errors"].strip().rpartition("\n")[2]
+    if outcome["timed_out"]:
+        grade = _failed(TIMED_OUT, f"There was no score within {job.task.timeout:g} seconds.")
+    elif status in (-9, -15):
+        return None
+    elif status and job.task.judge.python and told.startswith("the grader"):
+        grade = _failed(GRADER_ERROR, f"The grader could not be loaded: {last}")
+    elif status:
+        grade = _failed(CRASHED, last or f"It ended with the status {status}.")
+    else:
+        grade = _read(told)
+    return replace(grade, log=_safe(outcome["printed"] + outcome["errors"], _LONGEST_LOG))
 
 
 def combined(grades: list[Grade]) -> Grade:
@@ -76,31 +82,15 @@ def combined(grades: list[Grade]) -> Grade:
     return replace(grades[-1], score=means.pop(SCORE), scores=means, noise=noise)
 
 
-def _command(job: Job, result: Path) -> list[str]:
-    grader, here = job.task.judge, Path(__file__).parent
+def _command(job: Job) -> list[str]:
+    grader = job.task.judge
     if grader.python:
         file, _, name = grader.python.rpartition(":")
         # -P keeps this package's own modules from hiding the grader's.
-        return [sys.executable, "-BP", str(here / "runner.py"), str(job.private / file), name, str(result)]
+        return [running.PYTHON, "-BP", running.RUNNER, f"{running.PRIVATE}/{file}", name, running.RESULT]
     if grader.rubric:
-        return [sys.executable, "-Pm", "bywhom.lab.judge", str(job.store), job.task.description, *grader.rubric]
-    return filled(grader.command, {"private": str(job.private)})
-
-
-def _wait(process: subprocess.Popen[bytes], seconds: float, timed_out: threading.Event) -> None:
-    """By a timer, since waiting with a time-out polls, and would add to every attempt's time."""
-
-    def cut_off() -> None:
-        timed_out.set()
-        process.kill()
-
-    timer = threading.Timer(seconds, cut_off)
-    timer.start()
-    try:
-        process.wait()
-    finally:
-        timer.cancel()
-        processes.end_group(process)
+        return [running.PYTHON, "-Pm", "bywhom.lab.judge", str(job.store), job.task.description, *grader.rubric]
+    return filled(grader.command, {"private": running.PRIVATE, "python": running.PYTHON})
 
 
 def _read(printed: str) -> Grade:
@@ -131,8 +121,3 @@ def _failed(failure: str, feedback: str) -> Grade:
 
 def _safe(text: str, longest: int) -> str:
     return mask(words(text[-longest:], "it"))
-
-
-def _tail(file: IO[bytes]) -> str:
-    file.seek(max(0, file.seek(0, 2) - _LONGEST_OUTPUT))
-    return file.read().decode(errors="replace")

@@ -18,9 +18,10 @@ import msgspec
 
 from bywhom.errors import BywhomError, InvalidInput, NotAllowed
 from bywhom.lab import mailbox, processes, referee
+from bywhom.lab.cluster import executor_for
 from bywhom.lab.crew import Hand
 from bywhom.lab.desk import FOR_AGENTS, Desk
-from bywhom.lab.grading import Executor, Job, Local
+from bywhom.lab.grading import Executor, Job
 from bywhom.lab.notebook import Notebook
 from bywhom.lab.site import Site
 from bywhom.lab.starting import STOP
@@ -118,6 +119,7 @@ class Manager:
             hand.dismiss()
         for pool in (self._graders, self._clerks, self._scribe):
             pool.shutdown()
+        self._executor.close()
         self._record()
         self._book.note_fact("failed", reason == referee.fault(self._site))
         self._book.note_fact("ended", reason)
@@ -204,6 +206,7 @@ class Manager:
 
 
 if __name__ == "__main__":
-    manager = Manager(Site.at(Path(sys.argv[1])), Local())
+    site = Site.at(Path(sys.argv[1]))
+    manager = Manager(site, executor_for(site.task))
     signal.signal(signal.SIGTERM, manager.stop)
     manager.run()

@@ -9,23 +9,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-_MARK = "BYWHOM_LAB_PROCESS"
+MARK = "BYWHOM_LAB_PROCESS"
 _GRACE_SECONDS = 3
 
 
 def start(
     command: Sequence[str], folder: Path, mark: str, output: IO[bytes], errors: IO[bytes], variables: Mapping[str, str]
 ) -> subprocess.Popen[bytes]:
-    env = {**os.environ, **variables, "PWD": str(folder), _MARK: mark}
+    env = {**os.environ, **variables, "PWD": str(folder), MARK: mark}
     return subprocess.Popen(
         command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True
     )
-
-
-def end_group(process: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
 
 
 def end_marked(prefix: str) -> None:
@@ -36,7 +30,7 @@ def end_marked(prefix: str) -> None:
         marked = [
             one
             for one in psutil.process_iter(["environ"])
-            if (one.info["environ"] or {}).get(_MARK, "").startswith(prefix)
+            if (one.info["environ"] or {}).get(MARK, "").startswith(prefix)
         ]
         found = {one for one in marked if one.pid != os.getpid()}
         for one in list(found):

@@ -11,7 +11,7 @@ from typing import Self
 import msgspec
 
 from bywhom.errors import NotFound, StoreTooNew
-from bywhom.lab.grading import Executor, Job, combined
+from bywhom.lab.grading import Grades, Job, combined
 from bywhom.lab.logbook import Logbook
 from bywhom.lab.mailbox import is_held
 from bywhom.lab.repo import Repo
@@ -92,7 +92,7 @@ class Site:
     def log(self, name: str) -> Path:
         return self.folder / "logs" / f"{name}.log"
 
-    def grade(self, commit: str, tuning: bool, executor: Executor) -> Grade:
+    def grade(self, commit: str, tuning: bool, executor: Grades) -> Grade:
         """Each repeat has a clean checkout. A grader that is lost is tried once more."""
         grades, lost = list[Grade](), 0
         while len(grades) < (1 if tuning else self.task.repeats) and not any(one.failure for one in grades):

@@ -17,7 +17,7 @@ import msgspec
 
 from bywhom.errors import InvalidInput, StoreError, writing
 from bywhom.lab import mailbox, processes
-from bywhom.lab.grading import Local
+from bywhom.lab.cluster import executor_for
 from bywhom.lab.runtimes import NEED_BYPASS, RUNTIMES, filled
 from bywhom.lab.sandbox import require_sandbox
 from bywhom.lab.site import Plan, Site, runs_of
@@ -28,7 +28,7 @@ from bywhom.records.lab import GRADER_ERROR, SAME, SEED, Attempt, Grade, LabAgen
 from bywhom.repository import git
 
 STOP = "stop"
-_CHANGEABLE = ("limits", "heartbeats", "stall", "stagger", "graders", "timeout", "sandbox")
+_CHANGEABLE = ("limits", "heartbeats", "stall", "stagger", "graders", "timeout", "sandbox", "executor", "ray")
 _PATIENCE_SECONDS = 30
 
 
@@ -141,7 +141,8 @@ def _laid_out(folder: Path, store: Path, task: Task, origin: Path, bypass: bool)
     base = git(seed, "rev-parse", "--verify", "HEAD")
     site = Site(folder, Plan(task, str(origin), str(store), base, task.fingerprint(private), now(), bypass))
     commit = site.repo.create(seed, [(origin / name).resolve() for name in task.hidden])
-    grade = site.grade(commit, False, Local())
+    with closing(executor_for(task)) as executor:
+        grade = site.grade(commit, False, executor)
     site.logbook.put(
         Attempt(new_id(), 0, SEED, 0, "The seed", commit, None, now(), 0, [], SEED, grade.failure or SAME, {}, grade)
     )
@@ -170,6 +171,7 @@ def _require_runnable(task: Task, bypass: bool) -> None:
             raise InvalidInput(f"agents: {program[0]} is not on the PATH; install it, or give another --agent")
         if member.runtime in NEED_BYPASS and not bypass:
             raise InvalidInput(f"agents: {member.runtime} can run commands only with --bypass-permissions")
+    executor_for(task).close()
     if task.sandbox:
         require_sandbox()
 

@@ -56,6 +56,13 @@ class Bounds(_Part):
     cost: _Span | None = None
 
 
+class Cluster(_Part):
+    address: str = ""
+    cpus: Annotated[float, Meta(ge=0, le=10**4)] = 1
+    gpus: Annotated[float, Meta(ge=0, le=10**4)] = 0
+    wait: _Amount = 600
+
+
 def _usual_heartbeats() -> list[Heartbeat]:
     return [
         Heartbeat(name="reflect", every=3),
@@ -78,6 +85,8 @@ class Task(_Part):
     repeats: _Few = 1
     noise: _Amount = 0
     graders: _Few = 1
+    executor: Literal["local", "ray"] = "local"
+    ray: Cluster = msgspec.field(default_factory=Cluster)
     agents: list[Member] = []
     research: bool = False
     stagger: _Amount = 5
@@ -174,8 +183,8 @@ def _require_single_keys(node: Any, seen: set[int]) -> None:
 
 def _hint(fault: str, where: str) -> str:
     known = [name for part in _Part.__subclasses__() for name in part.__struct_fields__]
-    if where == "direction":
-        return "; give maximize or minimize"
+    if where in ("direction", "executor"):
+        return "; give maximize or minimize" if where == "direction" else "; give local or ray"
     near = get_close_matches(fault.rpartition(" ")[2], known, 1) if "unknown field" in fault else []
     return f"; did you mean {near[0]}?" if near else ""
 

@@ -54,7 +54,7 @@ class Link:
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         with self._turn:
             cursor = self._execute(sql, values)
-            return cursor.fetchall() if cursor.description else []
+            return cursor.fetchall() if cursor.rownumber is not None else []
 
     def value(self, sql: str, values: Sequence[Any] = ()) -> Any:
         return next((row[0] for row in self.rows(sql, values)), None)
