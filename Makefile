@@ -33,6 +33,7 @@ bench: .venv/.dev bench/.peers/.installed
 	$(BIN)/python bench/lab.py
 	$(BIN)/python bench/pages.py
 	BYWHOM_MODELS=off $(BIN)/python bench/sync.py
+	$(if $(DATABASE),$(BIN)/python bench/postgres.py $(DATA) '$(DATABASE)')
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'

@@ -45,10 +45,9 @@ def isolated(tmp_path, monkeypatch, request):
 
 def pytest_generate_tests(metafunc):
     """The contract suite: each test of it runs on every engine."""
-    if "store" in metafunc.fixturenames and metafunc.definition.get_closest_marker("contract"):
+    marks = {mark.name for mark in metafunc.definition.iter_markers()}
+    if "store" in metafunc.fixturenames and "contract" in marks and "folder" not in marks:
         metafunc.parametrize("store", ["sqlite", "postgres"], indirect=True)
-    elif "store" in metafunc.fixturenames and os.environ.get("ALLPG"):
-        metafunc.parametrize("store", ["postgres"], indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -70,9 +69,9 @@ def store(request, tmp_path):
 
 
 @pytest.fixture
-def memory(store):
+def memory(store, request):
     with bywhom.open(store, create=True) as opened:
-        opened.store = store
+        opened.store, opened.cluster = store, isinstance(store, str) and request.getfixturevalue("cluster")
         yield opened
 
 

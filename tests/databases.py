@@ -6,7 +6,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from glob import glob
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,7 +21,10 @@ def free_port():
 
 def programs():
     """The folder of a PostgreSQL that has pgvector. Debian keeps its own off the PATH."""
-    found = [shutil.which("initdb"), *sorted(glob("/usr/lib/postgresql/*/bin/initdb"), reverse=True)]  # noqa: PTH207
+    found = [
+        *(shutil.which("initdb", path=one) for one in os.get_exec_path()),
+        *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True),
+    ]
     for folder in (Path(path).resolve().parent for path in filter(None, found)):
         if (folder / "pg_config").exists():
             shared = subprocess.run([folder / "pg_config", "--sharedir"], capture_output=True, text=True).stdout
@@ -68,6 +70,8 @@ class Cluster:
 
         with psycopg.connect(self.superuser(database), autocommit=True) as connection:
             cursor = connection.execute(statement)
+            while cursor.nextset():
+                pass
             return cursor.fetchall() if cursor.description else None
 
     def database(self, with_vector=True):
@@ -76,6 +80,18 @@ class Cluster:
         if with_vector:
             self.sql("CREATE EXTENSION vector", name)
         return f"postgresql://app:{PASSWORD}@127.0.0.1:{self.port}/{name}"
+
+    def holding(self, store, words):
+        """The workspace's tables that have these words in a row, and its files that have them anywhere."""
+        self.sql("CHECKPOINT")
+        own = f"""SELECT oid, reltoastrelid, relkind FROM pg_class
+            WHERE relnamespace::regnamespace::text ~ '^bywhom_(ledger|index)_{store.rpartition("=")[2]}$'"""
+        every = f"WITH own AS ({own}) SELECT oid FROM own UNION SELECT reltoastrelid FROM own"
+        paths = self.sql(f"SELECT pg_relation_filepath(oid) FROM ({every}) every WHERE oid != 0", store)
+        found = [path for (path,) in paths if words.lower().encode() in (self.data / path).read_bytes().lower()]
+        tables = self.sql(f"SELECT oid::regclass::text FROM ({own}) own WHERE relkind = 'r'", store)
+        searches = (f"SELECT '{table}' FROM {table} t WHERE t::text ILIKE '%{words}%'" for (table,) in tables)
+        return found + self.sql(f"SET bytea_output = escape; {' UNION '.join(searches)}", store)
 
     def __enter__(self):
         return self

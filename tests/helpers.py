@@ -28,7 +28,10 @@ def said(claims):
 
 
 def holding(folder, words):
-    """The files that have these words in them."""
+    """The files that have these words in them: a folder's, or a memory's on either engine."""
+    if cluster := getattr(folder, "cluster", None):
+        return cluster.holding(folder.store, words)
+    folder = getattr(folder, "path", folder)
     files = (path for path in Path(folder).rglob("*") if path.is_file())
     return [path for path in files if words.lower().encode() in path.read_bytes().lower()]
 

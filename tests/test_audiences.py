@@ -3,6 +3,8 @@ from helpers import logs, talk, texts
 
 import bywhom
 
+pytestmark = pytest.mark.contract
+
 
 @pytest.fixture
 def secret(memory):
@@ -11,6 +13,7 @@ def secret(memory):
     return memory.add_text("The codename of the merger is Heron.", origin="wiki:merger", audience="board")
 
 
+@pytest.mark.folder
 def test_each_audience_has_its_own_log_and_texts(memory, secret):
     assert [path.parts[-3] for path in logs(memory.path)] == ["board", "private", "team"]
     holders = [p for shelf in ("ledger", "texts") for p in (memory.path / shelf).rglob("*") if p.is_file()]
@@ -51,6 +54,7 @@ def test_export_leaves_out_private_unless_it_is_named(memory, secret, tmp_path):
     assert (holds_salary(tmp_path / "a"), holds_salary(tmp_path / "b")) == (False, True)
 
 
+@pytest.mark.folder
 def test_a_log_moved_to_a_wider_audience_is_not_read(memory, secret):
     path = logs(memory.path)[0]
     path.rename(memory.path / "ledger" / "team" / path.parent.name / "moved.jsonl")

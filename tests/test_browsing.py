@@ -9,6 +9,8 @@ from helpers import meet, said, write
 import bywhom
 from bywhom.records.claims import ENDED, IN_FORCE
 
+pytestmark = pytest.mark.contract
+
 NAMES = ["".join(letters) for letters in product("bdgkm", "aeiou", ["lt", "rn", "sp"])]
 
 

@@ -9,6 +9,8 @@ from helpers import holding, said, talk, texts, write
 import bywhom
 from bywhom import ClaimRefused, InvalidInput, NotFound
 
+pytestmark = pytest.mark.contract
+
 POLICY = (
     "# Refunds\n\nSupport is open on weekdays.\n\nCustomers have 30 days to ask for a refund. Bo approves each one."
 )
@@ -165,7 +167,7 @@ def test_secrets_are_masked_in_every_field(memory):
     memory.decide(f"Set {secret}", reason=secret, rejected=[f"Another: {secret}"], references=secret)
     memory.decide("Set the login", properties={"Db.password": "made-up-9f3k"})
     memory.tasks.add(secret, notes=secret)
-    assert holding(memory.path, "made-up-9f3k") == []
+    assert holding(memory, "made-up-9f3k") == []
 
 
 def test_an_agents_uncited_fact_shows_only_in_search(memory, agent):
@@ -218,7 +220,7 @@ def test_a_personal_preference_is_read_beside_every_project_and_kept_in_none(mem
     claim = memory.remember("Answer in British English.", personal=True)
     assert (claim.kind, claim.audience) == ("preference", "personal")
     assert "British English" in replica("other").context("fix the build").text
-    assert holding(memory.path, "British") == []
+    assert holding(memory, "British") == []
     with bywhom.open(memory.store, audiences=["team"]) as served:
         assert served.search("British") == []
     memory.forget(claim.id)
@@ -266,7 +268,7 @@ def test_lists_are_exhaustive_and_paged(memory):
 
 def test_an_old_exact_match_ranks_first(memory):
     memory.decide("Cache invoices in Redis", date="2019")
-    memory.record([{"title": f"Cache invoices in Redis for region {n}"} for n in range(300)], kind="decision")
+    memory.record([{"title": f"Cache invoices in Redis for region r{n}x"} for n in range(300)], kind="decision")
     assert texts(memory.search("Cache invoices in Redis", 1)) == ["Cache invoices in Redis"]
 
 

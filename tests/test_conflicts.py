@@ -3,6 +3,8 @@ from helpers import meet, said
 
 from bywhom import ClaimRefused, InvalidInput
 
+pytestmark = pytest.mark.contract
+
 
 @pytest.fixture
 def clash(replica):

@@ -1,6 +1,8 @@
 import pytest
 from helpers import talk, texts
 
+pytestmark = pytest.mark.contract
+
 REASON = ("The auditors asked for it after the review in spring. " * 8)[:380] + " Only for the pilot."
 
 

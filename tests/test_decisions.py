@@ -5,6 +5,8 @@ from helpers import said, texts
 
 from bywhom import InvalidInput
 
+pytestmark = pytest.mark.contract
+
 
 def values(entity):
     return {change.name: change.value for change in entity.properties}

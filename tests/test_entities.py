@@ -3,6 +3,8 @@ from helpers import meet
 
 from bywhom import ClaimRefused, InvalidInput, NotFound
 
+pytestmark = pytest.mark.contract
+
 
 def names(memory, **only):
     return [entity.name for entity in memory.entities.list(**only)]

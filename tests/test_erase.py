@@ -5,6 +5,8 @@ import bywhom
 from bywhom import InvalidInput, NotFound
 from bywhom.upkeep import erase
 
+pytestmark = pytest.mark.contract
+
 
 @pytest.mark.models
 def test_what_is_erased_no_longer_answers_and_is_in_no_file(memory):
@@ -14,7 +16,7 @@ def test_what_is_erased_no_longer_answers_and_is_in_no_file(memory):
     assert "Heron" in memory.ask("What is the codename?").text
     memory.erase(source.id, yes=True)
     assert not memory.ask("What is the codename?").answered
-    assert holding(memory.path, "heron") == []
+    assert holding(memory, "heron") == []
     assert memory.ask("When is lunch?").answered
     store, query = memory._session.project, memory.models.embedder().embed(["codename"])[0]
     assert len(store.meaning.vectors.compare(store.index, query).best(10)) == 1
@@ -30,7 +32,7 @@ def test_it_previews_first_then_leaves_a_receipt_and_a_sound_chain(memory):
     assert memory.status().digest == before
     receipt = memory.show(memory.erase(source.id, reason="Under NDA", yes=True).id)
     assert (receipt.author, receipt.reason, receipt.events) == ("ana", "Under NDA", preview.events)
-    assert holding(memory.path, "heron") == memory.doctor().findings == memory.claims(status="all") == []
+    assert holding(memory, "heron") == memory.doctor().findings == memory.claims(status="all") == []
     with pytest.raises(NotFound):
         memory.show(source.id)
 
@@ -42,7 +44,7 @@ def test_every_version_goes_and_is_not_taken_in_again_until_that_is_allowed(memo
     assert "was erased" in memory.add("docs").skipped[0].reason
     with pytest.raises(InvalidInput, match="was erased"):
         memory.remember("It has a codename.", source="docs/a.md")
-    assert holding(memory.path, "heron") == holding(memory.path, "egret") == []
+    assert holding(memory, "heron") == holding(memory, "egret") == []
     memory.forget(receipt.id)
     assert len(memory.add("docs").added) == 1
 
@@ -54,7 +56,7 @@ def test_one_message_goes_alone_and_stays_out_as_the_conversation_grows(memory):
     memory.erase(source.id, message="m2", yes=True)
     memory.add_conversation(talk(*lines, "Bo: Bye."), origin="chat:1")
     assert [message.id for message in memory.show(source.id).messages] == ["m1", "m3", "m4"]
-    assert (said(memory.claims()), holding(memory.path, "heron")) == (["Always write tests."], [])
+    assert (said(memory.claims()), holding(memory, "heron")) == (["Always write tests."], [])
 
 
 def test_a_claim_with_other_evidence_stays(memory):
@@ -63,7 +65,7 @@ def test_a_claim_with_other_evidence_stays(memory):
     claim = memory.remember("The port is 8443.", source=source, code="port.py:1")
     memory.erase(source.id, yes=True)
     assert [cited.locator for cited in memory.show(claim.id).citations] == ["port.py:1"]
-    assert holding(memory.path, "heron") == []
+    assert holding(memory, "heron") == []
 
 
 def test_a_claim_goes_with_all_that_repeats_its_words(memory):
@@ -72,7 +74,7 @@ def test_a_claim_goes_with_all_that_repeats_its_words(memory):
     memory.resolve(memory.conflicts()[0].id, keep=claim.id)
     assert f"{other.id[:8]}" in " ".join(memory.erase(claim.id, yes=True).remaining)
     memory.erase(other.id, yes=True)
-    assert holding(memory.path, "heron") == []
+    assert holding(memory, "heron") == []
 
 
 def test_erasing_a_decision_does_not_bring_back_the_one_that_it_replaced(memory):
@@ -85,14 +87,14 @@ def test_erasing_a_private_message_takes_its_shared_excerpt(memory):
     source = memory.add_conversation(talk("user: Never mention Heron."), audience="private")
     memory.share(memory.consolidate().claims[0].id)
     memory.erase(source.id, yes=True)
-    assert holding(memory.path, "heron") == []
+    assert holding(memory, "heron") == []
 
 
 def test_a_task_can_be_erased(memory):
     task = memory.tasks.add("Launch Heron")
     memory.tasks.update(task.id, notes="Heron is late")
     memory.erase(task.id, yes=True)
-    assert holding(memory.path, "heron") == memory.tasks.list() == []
+    assert holding(memory, "heron") == memory.tasks.list() == []
 
 
 def test_a_copy_of_the_text_elsewhere_is_named_and_kept(memory):
@@ -107,7 +109,7 @@ def test_an_interrupted_erasure_is_finished_by_the_next_reader(memory, monkeypat
         patched.setattr(erase, "_drop_vectors", lambda *_: 1 / 0)
         memory.erase(source.id, yes=True)
     with bywhom.open(memory.store) as reader:
-        assert reader.search("codename") == holding(memory.path, "heron") == []
+        assert reader.search("codename") == holding(memory, "heron") == []
 
 
 def test_an_old_export_cannot_bring_it_back(memory):
@@ -115,7 +117,7 @@ def test_an_old_export_cannot_bring_it_back(memory):
     memory.export("old")
     memory.erase(source.id, yes=True)
     memory.import_folder("old")
-    assert memory.search("codename") == holding(memory.path, "heron") == []
+    assert memory.search("codename") == holding(memory, "heron") == []
 
 
 def test_what_a_teammate_drew_from_it_meanwhile_goes_too(replica):
@@ -127,4 +129,4 @@ def test_what_a_teammate_drew_from_it_meanwhile_goes_too(replica):
     bo.add_conversation(talk("Cy: The codename is Heron.", "Cy: Heron, I said."), origin="chat:1")
     meet(ana, bo)
     for memory in (ana, bo):
-        assert texts(memory.search("Heron")) == holding(memory.path, "heron") == []
+        assert texts(memory.search("Heron")) == holding(memory, "heron") == []

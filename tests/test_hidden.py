@@ -237,6 +237,7 @@ def page_visits(ids):
     }
 
 
+@pytest.mark.contract
 def test_nothing_hidden_shows_on_any_page(memory):
     made, insider, outsider = planted(memory), token(memory, "Ana", "board"), token(memory, "Bo", admin=True)
     ids = [one.id for one in (made.source, made.claim, made.task, made.erasure, made.conflict, made.page)]

@@ -5,6 +5,8 @@ from helpers import logs, talk, write
 
 from bywhom import InvalidInput
 
+pytestmark = pytest.mark.contract
+
 
 def nygard(number, title, date, status, decision):
     parts = f"Date: {date}\n\n## Status\n\n{status}\n\n## Context\n\nSessions get lost.\n\n## Decision\n\n{decision}\n"

@@ -6,6 +6,8 @@ from helpers import talk
 from bywhom import InvalidInput
 from bywhom.upkeep import query
 
+pytestmark = pytest.mark.contract
+
 
 def test_every_view_has_rows_and_is_documented(memory):
     source = memory.add_conversation(talk("Bo: Always bill monthly."))

@@ -4,6 +4,8 @@ from hooking import transcript
 
 import bywhom
 
+pytestmark = pytest.mark.contract
+
 RULES = ["Never push to main.", "Always write tests first.", "Never use tabs."]
 
 

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 import bywhom
 from bywhom.models.jobs import Embedder
 
+pytestmark = pytest.mark.contract
+
 both_ways = pytest.mark.parametrize("models", ["off", pytest.param("on", marks=pytest.mark.models)])
 
 NOTES = {

@@ -214,6 +214,7 @@ def test_an_acknowledged_upload_survives_a_killed_server_and_is_filed(memory):
         until(lambda: {one.id for one in memory.admin.jobs() if one.state == "done"} == {"filing", "garden"})
 
 
+@pytest.mark.contract
 def test_many_clients_at_once_lose_no_write(memory, server):
     tokens = [token(memory, f"p{n}") for n in range(16)]
 

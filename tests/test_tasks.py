@@ -3,6 +3,8 @@ from helpers import meet
 
 from bywhom import InvalidInput, OutOfDate
 
+pytestmark = pytest.mark.contract
+
 
 def test_an_update_is_refused_if_the_task_has_changed_since_it_was_read(memory):
     task = memory.tasks.add("Move the sessions", assignee="Bo", due="2031-01-05")

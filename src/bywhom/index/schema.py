@@ -59,7 +59,7 @@ SCHEMA = (
         clock INTEGER NOT NULL, writer TEXT NOT NULL, place INTEGER NOT NULL, recorded TEXT NOT NULL, person TEXT,
         agent TEXT, refs BLOB NOT NULL, body BLOB)""",
     "CREATE INDEX entries_by_id ON entries (id)",
-    "CREATE INDEX entries_by_kind ON entries (kind) WHERE kind != 'claim'",
+    "CREATE INDEX entries_by_kind ON entries (kind, number) WHERE kind != 'claim'",
     f"CREATE INDEX entries_by_time ON entries (recorded) WHERE {NEWS}",
     "CREATE TABLE refs (target TEXT, role TEXT, entry INTEGER, PRIMARY KEY (target, role, entry)) WITHOUT ROWID",
     "CREATE INDEX supersessions ON refs (target, role) WHERE role = 'supersedes'",

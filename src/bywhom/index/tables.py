@@ -46,13 +46,17 @@ class Tables(ABC):
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> int:
         """How many rows it changed."""
 
-    def keep(self, table: str, *row: Any) -> bool:
-        """Whether it was added, which it is not if the table has its key."""
+    def keep(self, table: str, *row: Any) -> None:
+        """Within a transaction, adds a row unless the table has its key."""
+        self.is_new(table, *row)
+
+    def is_new(self, table: str, *row: Any) -> bool:
+        """Keeps a row, and says whether the table lacked its key."""
         return bool(self.run(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))}) ON CONFLICT DO NOTHING", row))
 
     @abstractmethod
     def number(self, table: str, *row: Any) -> int:
-        """Adds a row with the next number as its first column."""
+        """Within a transaction, adds a row with the next number as its first column."""
 
     @abstractmethod
     def add_words(self, table: str, number: int, first: Sequence[str], second: Sequence[str]) -> None: ...

@@ -46,10 +46,15 @@ def table(sql: str) -> str:
 
 def sent(value: object) -> object:
     if isinstance(value, Listed):
-        return _array(json.loads(value))
+        return _escaped(_array(json.loads(value)))
     if isinstance(value, Glob):
         return _expression(_escaped(value))
     return _escaped(value) if isinstance(value, str) else value
+
+
+def records(rows: Iterable[Iterable[object]]) -> str:
+    """As an array of a table's own type."""
+    return _array(f"({','.join('' if one is None else _quoted(one) for one in row)})" for row in rows)
 
 
 class TextLoader(Loader):
@@ -65,8 +70,12 @@ def _escaped(text: str) -> str:
 
 def _array(values: Iterable[object]) -> str:
     """It has no type of its own, and so takes that of the column."""
-    texts = (_escaped(str(one)).replace("\\", "\\\\").replace('"', '\\"') for one in values if one is not None)
-    return "{" + ",".join(f'"{text}"' for text in texts) + "}"
+    return "{" + ",".join(_quoted(one) for one in values if one is not None) + "}"
+
+
+def _quoted(value: object) -> str:
+    text = value.decode() if isinstance(value, bytes) else str(value)
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _expression(pattern: str) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -48,6 +48,7 @@ class Link:
         self.address, self._turn = address, threading.RLock()
         self._connection: psycopg.Connection[Any] | None = None
         self._held: dict[str, int] = {}
+        self._later: list[Callable[[], None]] = []
         self._in_transaction = False
         self._failed: tuple[float, str] = (0.0, "")
 
@@ -108,6 +109,15 @@ class Link:
                 self._held[lock] -= 1
                 if not self._held[lock]:
                     self._release(lock)
+        while self._later and not self._held:
+            self._later.pop(0)()
+
+    def when_free(self, act: Callable[[], None]) -> None:
+        """Does it once no lock is held."""
+        if self._held:
+            self._later.append(act)
+        else:
+            act()
 
     @contextmanager
     def connection(self) -> Iterator[psycopg.Connection[Any]]:

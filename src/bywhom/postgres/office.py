@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 from bywhom.postgres.link import Busy, Link
+from bywhom.postgres.vacuum import vacuum
 
 
 class OfficeDatabase:
@@ -34,7 +35,7 @@ class OfficeDatabase:
         dispatch.send(self._link, id, kind, lane, seconds)
 
     def compact(self) -> None:
-        self._link.run("VACUUM FULL jobs")
+        vacuum(self._link, "jobs")
 
     def close(self) -> None:
         self._link.close()

@@ -17,6 +17,7 @@ from bywhom.postgres.address import DEFAULT, Address
 from bywhom.postgres.files import BucketFiles, ChosenFiles, KeptSettings, TableFiles
 from bywhom.postgres.link import Link
 from bywhom.postgres.log import PostgresLog
+from bywhom.postgres.vacuum import vacuum
 from bywhom.postgres.vectors import PostgresVectors
 from bywhom.records import Finding
 from bywhom.settings import Settings
@@ -119,7 +120,7 @@ class PostgresStorage(Storage):
         """A write that was not finished was undone."""
 
     def compact(self) -> None:
-        self.link.run("VACUUM FULL log_pieces, files")
+        vacuum(self.link, "log_pieces", "files")
 
     def findings(self) -> list[Finding]:
         from bywhom.postgres.dispatch import has_workers

@@ -12,6 +12,7 @@ from bywhom.index.filters import PASSAGES, conditions
 from bywhom.index.tables import listed
 from bywhom.postgres import catalog
 from bywhom.postgres.link import Link
+from bywhom.postgres.vacuum import vacuum
 
 if TYPE_CHECKING:
     from bywhom.index.vectors import Array
@@ -83,7 +84,7 @@ class PostgresVectors(Vectors):
             )
             total = np.array(summed, float).tobytes() if summed else bytes(len(total))
             link.run(_KEEP_SET, [self._name, identity, reached, len(held) - len(unwanted), total])
-        link.run(f"VACUUM FULL {self.table}, vector_sets")
+        vacuum(link, self.table, "vector_sets")
 
     def _set(self) -> Any:
         return next(iter(self.link.rows(_SET, [self._name])), ("", 0, 0, None))

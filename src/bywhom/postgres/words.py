@@ -30,18 +30,18 @@ SCHEMA = tuple(
         f"CREATE INDEX ON {name} USING gin (lexemes) WITH (gin_pending_list_limit = 256)",
     )
 )
-_LAST = "(SELECT rows, sizes FROM {0} ORDER BY number DESC LIMIT 1) last"
-_SCORED = f"""SELECT hit, sum(
+# BM25 with k1 = 1.2 and b = 0.75.
+_SCORED = """SELECT hit, sum(
         greatest(ln((rows - holders + 0.5)::float8 / (holders + 0.5)::float8), 1e-6)
         * times * 2.2 / (times + 0.3 + 0.9::float8 * size * rows / sizes)) AS score
-    FROM {_LAST}, unnest(?::text[]) term, LATERAL (
+    FROM (SELECT rows, sizes FROM {0} ORDER BY number DESC LIMIT 1) last, unnest(?::text[]) term, LATERAL (
         SELECT number AS hit, size, count(*) OVER () AS holders, (
-            SELECT cardinality(positions) FROM unnest(ts_filter(setweight(lexemes, 'A', ARRAY[term]), '{{{{a}}}}'))
-        )::float8 AS times FROM {{0}} WHERE lexemes @@ quote_literal(term)::tsquery) found
+            SELECT cardinality(positions) FROM unnest(ts_filter(setweight(lexemes, 'A', ARRAY[term]), '{{a}}'))
+        )::float8 AS times FROM {0} WHERE lexemes @@ quote_literal(term)::tsquery) found
     GROUP BY hit"""
 
 
-def adding(table: str, number: int, first: Sequence[str], second: Sequence[str]) -> tuple[str, list[Any]]:
+def lexemes_of(table: str, first: Sequence[str], second: Sequence[str]) -> str:
     """The first part is there as many times as its weight. No phrase runs from one part into the next."""
     places: dict[str, list[int]] = {_START: [1]}
     position = 1
@@ -49,10 +49,7 @@ def adding(table: str, number: int, first: Sequence[str], second: Sequence[str])
         for term in part[: max(0, _LAST_POSITION - position)]:
             places.setdefault(_lexeme(term), []).append(position := position + 1)
         position += 1
-    lexemes = " ".join(f"'{lexeme}':{','.join(map(str, at[:255]))}" for lexeme, at in places.items())
-    added = f"""INSERT INTO {table} SELECT ?1, ?2, coalesce(max(rows), 0) + 1, coalesce(max(sizes), 0) + ?2,
-        ?3::tsvector FROM {_LAST.format(table)}"""
-    return added, [number, len(first) + len(second), lexemes]
+    return " ".join(f"'{lexeme}':{','.join(map(str, at[:255]))}" for lexeme, at in places.items())
 
 
 def hits(table: str, having: Having, terms: Sequence[str], scored: bool) -> tuple[str, list[Any]]:

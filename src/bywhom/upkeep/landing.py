@@ -75,8 +75,11 @@ class Landing:
                 store.blobs.put(blob.shelf, blob.audience, content)
             store.progress("Copying texts", done, len(wanted))
 
-    def settle(self, complete: bool = True) -> tuple[list[Conflict], list[Claim]]:
-        """Gives the new conflicts, and the claims that turned stale. Unless `complete`, something was set aside."""
+    def settle(self, complete: bool = True, judge: bool = True) -> tuple[list[Conflict], list[Claim]]:
+        """Gives the new conflicts, and the claims that turned stale. Unless `complete`, something was set aside.
+
+        Unless it is to `judge`, only erasures are finished.
+        """
         store = self._store
         if not self.counts and not self._interrupted:
             return [], []
@@ -84,10 +87,10 @@ class Landing:
         # What was set aside may be the word that an erased source may be added again.
         follow_up(store, self._actor, (None if everything else self._sources) if complete else set(), self._spared)
         moved = self._interrupted or any(self.counts[kind] for kind in ("source", "removal", "citation"))
-        stale = Rechecker(store, self._actor).run(code=False) if moved else []
+        stale = Rechecker(store, self._actor).run(code=False) if moved and judge else []
         index = store.book().index
         few = index.latest_by(store.log.own(), _MOST_COMPARED) if self.uncompared else index.with_ids(self._claims)
-        Comparer(store, self._actor).record(few)
+        Comparer(store, self._actor).record(few if judge else [])
         if complete:
             store.storage.files.remove(_MARK)
         return self._conflicts(store.book()), stale

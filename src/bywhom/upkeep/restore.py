@@ -15,6 +15,8 @@ def restore(store: Store, actor: Actor, exported: Path) -> Import:
     require_store(exported)
     log, blobs, landing, failed = FolderLog(exported), Blobs(FolderFiles(exported)), Landing(store, actor), []
     segments = [s for s in log.segments() if store.audiences is None or s.name.partition("/")[0] in store.audiences]
+    # A move is a copy. What its old home had not yet compared is left for `consolidate`, so that the digest holds.
+    is_a_move = not store.current().count_operations(None)
     for done, segment in enumerate(segments, start=1):
         try:
             arrived = verified(segment, log.read(segment))
@@ -23,6 +25,6 @@ def restore(store: Store, actor: Actor, exported: Path) -> Import:
         else:
             landing.take(arrived, lambda wanted: ((blob, blobs.get(*blob)) for blob in wanted))
         store.progress("Importing", done, len(segments))
-    conflicts = landing.settle(complete=not failed)[0]
+    conflicts = landing.settle(complete=not failed, judge=not is_a_move)[0]
     failed += [Problem(blob.place, "it is missing or altered") for blob in sorted(landing.missing)]
     return Import(landing.counts["source"], landing.counts["claim"], failed=failed, conflicts=conflicts)

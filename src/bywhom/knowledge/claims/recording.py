@@ -119,6 +119,8 @@ class Recorder:
         texts = {id(one.text): one.text for draft in drafts for one in draft.exhibits if one.text and one.text.file}
         if self.store.caller:
             self.prepare(drafts[0].audience)
+        for text in texts.values() if self.store.exists else ():
+            Erasures(self.store.current().claims(self.store.audiences)).require_absent(text.origin)
         if dry_run or texts or not self.store.exists:
             tried = self._rehearse(drafts, numbered, fully=dry_run)
             if dry_run:
@@ -156,7 +158,6 @@ class Recorder:
 
     def _take_in(self, text: Text) -> None:
         assert text.file
-        Erasures(self.store.book().index).require_absent(text.origin)
         self.add(text.file, text.audience)
         versions = (one for one in self.store.index.versions(text.origin, (text.audience,)) if one.current)
         for stored in (stored_text(self.store, version) for version in versions):
