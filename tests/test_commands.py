@@ -25,7 +25,9 @@ def commands(group, prefix=""):
 
 @pytest.mark.parametrize(("name", "command"), list(commands(cli)))
 def test_every_command_and_option_is_documented(name, command):
-    text = "".join((DOCS / f"{page}.md").read_text(encoding="utf-8") for page in ("commands", "claims", "lab"))
+    text = "".join(
+        (DOCS / f"{page}.md").read_text(encoding="utf-8") for page in ("commands", "claims", "lab", "deploy")
+    )
     assert f"`bywhom {name}" in text
     options = (option for parameter in command.params for option in parameter.opts if option.startswith("--"))
     assert [option for option in options if option not in text] == []
@@ -34,7 +36,7 @@ def test_every_command_and_option_is_documented(name, command):
 def test_every_public_name_and_setting_is_documented():
     text = "".join(
         (DOCS / f"{page}.md").read_text(encoding="utf-8")
-        for page in ("library", "commands", "adding", "language-models", "server", "slack", "lab")
+        for page in ("library", "commands", "adding", "language-models", "server", "slack", "lab", "deploy")
     )
     names = [*bywhom.__all__, *DEFAULTS, *(name for name in dir(bywhom.Memory) if not name.startswith("_"))]
     assert [name for name in names if not re.search(rf"[`.]{re.escape(name)}\b", text)] == []

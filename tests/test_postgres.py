@@ -185,13 +185,28 @@ def test_texts_are_kept_in_s3_and_erased_there_with_their_versions(cluster, s3_e
     assert name not in [one.name for one in workspaces.list()]
 
 
+def test_an_erasure_does_not_begin_while_s3_is_out_of_reach(cluster, s3_endpoint):
+    bucket = places.Bucket(s3_endpoint)
+    bywhom.Workspaces(cluster.shared).create(name := f"w{secrets.token_hex(4)}", blobs=bucket.url)
+    with bywhom.open(f"{cluster.shared}?workspace={name}") as memory:
+        memory.add_text("Lunch is at noon.")
+        claim = memory.remember("The codename is Heron.")
+        bucket.reset()
+        bucket.bucket.delete()
+        with pytest.raises(bywhom.StoreError, match="cannot use s3://"):
+            memory.erase(claim.id, yes=True)
+        assert memory.claims() == [claim]
+
+
 def test_a_database_that_cannot_be_used_says_why_and_shows_no_password(cluster, run):
     good, bare = cluster.shared, cluster.database(with_vector=False)
     for url, words in {
         good.replace(str(cluster.port), str(free_port())): "Connection refused",
         good.replace("app:", "app:x"): "password authentication failed",
         good.replace("app:", "app:a@b/"): "that is no PostgreSQL URL",
-        f"{good}?colour=red": "that is no PostgreSQL URL",
+        f"{good}?workspce=acme": "no parameter named workspce",
+        good.replace("postgresql", "postgresql+psycopg"): "a URL starts with",
+        f"host=127.0.0.1 password={PASSWORD}": "a URL starts with",
         f"{good}?workspace=Acme": "cannot name a workspace",
         f"{good}?workspace=typo": "has no workspace typo",
         bare: "as a superuser run CREATE EXTENSION vector",

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import httpx2
 import pytest
@@ -15,6 +16,8 @@ from serving import Server, token, until
 
 import bywhom
 from bywhom.service.calls import CALLS, LOCAL, PARTS, WITH_FILES
+from bywhom.service.hall import Hall
+from bywhom.service.uploads import Upload, Uploads
 
 
 @pytest.fixture
@@ -184,7 +187,7 @@ def test_rates_and_sizes_are_limited_and_the_audit_trail_holds_no_text(memory):
         assert server.call("me", bo).status_code == 200
     first = memory.admin.audit(person="Ana")[-1]
     assert (first.action, first.subject, first.token in ana, first.address) == ("remember", id[:8], True, "127.0.0.1")
-    assert holding(memory.path / "server", "heron") == list((memory.path / "server" / "spool").iterdir()) == []
+    assert holding(memory.path / "server", "heron") == list(memory.path.glob("server/spool/*")) == []
 
 
 def test_an_upload_has_a_receipt_and_progress_and_an_erasure_reaches_its_report(memory, server):
@@ -256,3 +259,26 @@ def test_schemathesis_finds_no_server_error(memory, server):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", *options, *excluded]
     done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, "no_proxy": "127.0.0.1"})
     assert (done.returncode, "Tested: " in done.stdout) == (0, True), done.stdout[-6000:] + done.stderr
+
+
+@pytest.mark.contract
+def test_a_later_upload_to_an_origin_waits_for_one_that_was_put_off(memory):
+    queue = memory._session.project.storage.office.queue
+    for id, lane in (("old", "a"), ("new", "a"), ("other", "b")):
+        queue.put(id, "upload", "ana", {}, lane=lane)
+    queue.put_off(queue.take("upload"), 600, "S3 is down")
+    assert (queue.begin("new"), queue.take("upload").id) == (None, "other")
+    queue.end("other")
+    queue.end("old")
+    assert queue.take("upload").id == "new"
+
+
+@pytest.mark.contract
+def test_an_upload_with_a_secret_that_is_read_twice_is_added_once(memory):
+    with closing(Hall(memory._session.project.storage.another())) as hall:
+        uploads, queue = Uploads(hall), hall.office.queue
+        with uploads.spooled() as file:
+            file.write(b"The login is https://ana:made-up-9f3k@example.com/db for now.")
+            id = uploads.accept(hall.owner, Upload("a.md"), file).id
+        reports = [uploads.work.do(queue.begin(id), lambda *step: None) for _ in range(2)]
+    assert (reports[0].masked, len(memory.list())) == (1, 1)

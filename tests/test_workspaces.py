@@ -1,6 +1,6 @@
 import pytest
 from databases import PASSWORD
-from helpers import said, talk, write
+from helpers import holding, said, talk, write
 from serving import Running, Server, token, until
 
 import bywhom
@@ -66,6 +66,9 @@ def test_row_level_security_holds_where_the_programs_own_checks_are_passed_by(da
     with bywhom.open(f"{database}?workspace=globex") as memory, pytest.raises(bywhom.StoreError, match="row-level"):
         memory._session.project.storage.link.run("INSERT INTO bywhom_index_acme.notes VALUES ('a', 'b')")
     with bywhom.open(f"{cluster.superuser(database)}?workspace=acme") as memory:
+        assert memory.doctor().findings == []
+    cluster.sql("CREATE DATABASE superusers")
+    with bywhom.open(cluster.superuser("superusers"), create=True) as memory:
         assert "exempt from row-level security" in memory.doctor().findings[0].problem
 
 
@@ -80,6 +83,7 @@ def test_a_suspended_workspace_waits_whole_and_an_erased_one_stays_gone(database
         receipt = server.send(
             "POST", "/v1/uploads?name=a.md", secret, content=b"# Launch\n\nCustomer refunds close after thirty days."
         ).json()
+        assert "no worker is running" in receipt["error"]
         assert workspaces.suspend("acme").state == "suspended"
         refused = server.call("remember", secret, statement="Tea is at four.")
         assert (refused.status_code, server.send("GET", "/health").status_code) == (503, 503)
@@ -99,10 +103,27 @@ def test_a_suspended_workspace_waits_whole_and_an_erased_one_stays_gone(database
             assert server.call("status", secret).json()["sources"] == 1
             workspaces.erase("acme", yes=True)
             assert server.call("remember", secret, statement="Tea is at four.").status_code == 503
+            workspaces.create("acme")
+            assert "another has its name" in server.call("status").json()["message"]
+            assert server.send("POST", "/v1/uploads", content=b"For the next tenant?").status_code == 503
+            workspaces.erase("acme", yes=True)
     assert [one.name for one in workspaces.list()] == ["default"]
     assert cluster.sql("SELECT 1 FROM pg_namespace WHERE nspname ~ 'acme'", database) == []
     with bywhom.open(database) as other:
         assert said(other.claims()) == ["Lunch is at noon."]
+
+
+def test_a_copy_that_an_erasure_overtakes_is_sound(database):
+    with bywhom.open(database, create=True) as memory:
+        sources = [memory.add_text(f"Bird {n} is called Heron.") for n in range(4)]
+
+        def erasing(step, done, total):
+            while step == "Copying texts" and sources:
+                memory.erase(sources.pop().id, yes=True)
+
+        bywhom.Workspaces(database, progress=erasing).export("default", "copy")
+    with bywhom.open("copy") as copy:
+        assert (copy.doctor().healthy, holding(copy, "heron")) == (True, [])
 
 
 def test_a_backup_is_restored_as_the_manual_says(database, cluster):
@@ -113,6 +134,8 @@ def test_a_backup_is_restored_as_the_manual_says(database, cluster):
     cluster.run("pg_dump", *options, cluster.superuser(database))
     restored = cluster.database(with_vector=False)
     cluster.run("pg_restore", "--exit-on-error", "--dbname", cluster.superuser(restored), "backup.dump")
+    with bywhom.open(cluster.superuser(restored)) as memory:
+        assert memory.doctor().healthy
     with bywhom.open(restored) as memory:
         assert (memory.status().digest, memory.search("refunds")) == before
         assert memory.remember("Tea is at four.") and memory.doctor().healthy

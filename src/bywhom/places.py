@@ -1,6 +1,7 @@
 """Where things are: the user's folder, the enclosing repository, and the store."""
 
 import os
+import re
 from pathlib import Path
 
 STORE_NAME = ".bywhom"
@@ -63,6 +64,11 @@ def find_store(given: str | os.PathLike[str] | None = None) -> Path:
         kind = "a team server" if named_server(given) else "a database"
         raise InvalidInput(f"this needs a store on this machine, and not {kind}; name a folder with --store")
     if chosen := given or os.environ.get("BYWHOM_STORE"):
+        if re.match(r"\s*[A-Za-z][\w+.-]+:/|.*\b(?:host|dbname|password)=", str(chosen)) and not Path(chosen).is_dir():
+            from bywhom.errors import InvalidInput
+
+            # It is not repeated, since it may hold a password.
+            raise InvalidInput("the store's name is no folder's; a URL starts with https://, http:// or postgresql://")
         return Path(chosen).expanduser().absolute()
     here = Path.cwd()
     tree = work_tree(here)

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from bywhom.errors import BywhomError, InvalidInput, NotAllowed, StoreError, writing
 from bywhom.knowledge.actors import running_agent
 from bywhom.opening import storage_at
-from bywhom.places import named_database
+from bywhom.places import named_database, named_server
 from bywhom.postgres import require_extra
 from bywhom.records import Progress
 from bywhom.records.team import Workspace
@@ -54,10 +54,10 @@ class Workspaces:
 
         if blobs is not None:
             _try_bucket(blobs)
-        if source := None if copy_of is None else storage_at(copy_of or "."):
-            _require_there(source)
+        source = None if copy_of is None else _source(copy_of)
         with self._opened(name) as storage:
             if not catalog.create(storage.link, blobs, catalog.COPYING if source else catalog.ACTIVE):
+                storage.require_whole()
                 raise InvalidInput(f"there is a workspace named {name} already; give another name")
             if source:
                 self._fill(storage, source)
@@ -74,7 +74,7 @@ class Workspaces:
         """Writes all of it as a store in a new folder: every audience, its settings, people, tokens and audit trail."""
         target = FolderStorage(Path(folder).expanduser().absolute())
         with self._opened(name) as storage, closing(target):
-            workspace = storage.found().workspace
+            workspace = storage.require_whole().workspace
             with writing(target.path):
                 if target.path.exists() and (not target.path.is_dir() or any(target.path.iterdir())):
                     raise InvalidInput(f"{target.path} already holds something; give a new or empty folder")
@@ -120,8 +120,7 @@ class Workspaces:
         from bywhom.postgres import catalog
 
         with self._opened(name) as storage:
-            if storage.found().workspace.state not in (catalog.ACTIVE, catalog.SUSPENDED):
-                storage.require()
+            storage.require_whole()
             catalog.set_state(storage.link, state)
             return storage.found().workspace
 
@@ -133,10 +132,16 @@ class Workspaces:
             yield storage
 
 
-def _require_there(source: Storage) -> None:
-    """One that is suspended may be copied."""
-    if not source.is_shared or not source.exists:
+def _source(named: _Place) -> Storage:
+    from bywhom.postgres.storage import PostgresStorage
+
+    if not named or named_server(named):
+        raise InvalidInput("copy_of: give a store's folder or a workspace's URL; a team server's own machine has one")
+    if isinstance(source := storage_at(named), PostgresStorage):
+        source.require_whole()
+    else:
         source.require()
+    return source
 
 
 def _try_bucket(url: str) -> None:

@@ -33,6 +33,9 @@ def main(address: str, scratch: str) -> None:
         outcome: dict[str, Any] | None
         try:
             outcome = {"fault": fault} if fault else _outcome(asked, address)
+        except exceptions.LocalRayletDiedError:
+            # No driver outlives that. All its gradings are lost, and are sent to the next.
+            os._exit(1)
         except _LOST:
             outcome = None
         except Exception as error:
@@ -75,8 +78,8 @@ def _outcome(asked: dict[str, Any], address: str) -> dict[str, Any]:
             fitted = time.monotonic()
         elif time.monotonic() - fitted > patience:
             ray.cancel(pending)
-            sizes = f"{asked['cpus']:g} CPUs and {asked['gpus']:g} GPUs"
-            return {"fault": f"No machine of the cluster has {sizes}. Lower ray.cpus or ray.gpus."}
+            sizes = f"ray.cpus={asked['cpus']:g} and ray.gpus={asked['gpus']:g}"
+            return {"fault": f"No machine of the cluster is large enough for {sizes}."}
     outcome: dict[str, Any] = ray.get(pending)
     return outcome
 

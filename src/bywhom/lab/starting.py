@@ -64,9 +64,7 @@ def start(store: Path, place: Path, overrides: Mapping[str, Any], bypass: bool) 
         with writing(folder):
             (folder / "logs").mkdir(parents=True)
             site = _laid_out(folder, store, task, origin, bypass)
-            seed = site.logbook.named(SEED)
-            if seed.grade and seed.grade.failure == GRADER_ERROR:
-                raise InvalidInput(f"{seed.grade.feedback} `bywhom lab validate` shows more")
+            _require_graded((seed := site.logbook.named(SEED)).grade)
             for n, member in enumerate(task.members):
                 name = f"{member.runtime}-{n + 1}"
                 _furnish(site, name, seed)
@@ -95,6 +93,9 @@ def resume(
         if (reason := limit_reached(site)) and not site.logbook.pending():
             raise InvalidInput(f"{reason}; raise it, as with --set limits.attempts=200")
         processes.end_marked(site.mark)
+        if any(key.partition(".")[0] in ("executor", "ray") for key in overrides):
+            with closing(executor_for(site.task)) as executor:
+                _require_graded(site.grade(site.logbook.named(SEED).commit, True, executor))
         site.repo.unlock()
         shutil.rmtree(site.folder / "grading", ignore_errors=True)
         for name in (one.name for one in site.logbook.agents()):
@@ -112,6 +113,11 @@ def resume(
             "The task's grader has changed. This run keeps its own copy; `bywhom lab start` uses the new one."
         )
     _launch(site)
+
+
+def _require_graded(seed: Grade | None) -> None:
+    if seed and seed.failure == GRADER_ERROR:
+        raise InvalidInput(f"{seed.feedback} `bywhom lab validate` shows more")
 
 
 def _has_other_grader(site: Site) -> bool:

@@ -26,6 +26,8 @@ class Connecting(Door):
 
         session = self._session
         session.require_owner("set up agents for")
+        if session.project.storage.is_shared:
+            raise InvalidInput("hooks need a store in a folder; for this one, point the agent at a server's /mcp")
         project = None if user else work_tree(Path.cwd()) or session.project.tree or Path.cwd()
         if project == Path.home():
             raise InvalidInput("this is your home folder, and no project; add --user to set up every project")

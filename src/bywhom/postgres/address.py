@@ -54,7 +54,9 @@ def address_of(url: str) -> Address:
     rest = "&".join(pair for pair in pairs if not pair.startswith("workspace="))
     try:
         given = conninfo_to_dict(f"postgresql://{place}{'?' * bool(rest)}{rest}")
-    except (psycopg.Error, ValueError):
+    except (psycopg.Error, ValueError) as error:
+        if "@" not in query and (odd := re.search(r'invalid URI query parameter: "(\w+)"', str(error))):
+            raise InvalidInput(f"the URL has no parameter named {odd[1]}; it takes workspace, and libpq's") from None
         given = {"port": "none"}
     host, port, name = (str(given.get(key, "")) for key in ("host", "port", "dbname"))
     # A password with a bare @ or / spills into the other parts.

@@ -16,7 +16,7 @@ from bywhom.team.database import SCHEMA as OFFICE
 ACTIVE, SUSPENDED, COPYING, ERASING = "active", "suspended", "copying", "erasing"
 LOCK = "/catalog"
 
-_LEAST_SERVER, _LEAST_VECTOR = 14, [0, 8]
+_LEAST_SERVER, _LEAST_VECTOR = 15, [0, 8]
 _SHARED = (
     "CREATE SCHEMA IF NOT EXISTS bywhom",
     """CREATE TABLE bywhom.workspaces (
@@ -128,7 +128,8 @@ def _prepare(link: Link) -> None:
         raise StoreError(f"this role may not make schemas in {database}; make it the owner, or GRANT CREATE on it")
     link.run("; ".join(_SHARED))
     try:
-        link.run("CREATE EXTENSION IF NOT EXISTS vector SCHEMA bywhom")
+        role = link.value("SELECT quote_ident(current_user)")
+        link.run(f"SET LOCAL ROLE NONE; CREATE EXTENSION IF NOT EXISTS vector SCHEMA bywhom; SET LOCAL ROLE {role}")
     except StoreError:
         raise StoreError(
             f"{database} lacks pgvector; install it, and as a superuser run CREATE EXTENSION vector"

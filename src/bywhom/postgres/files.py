@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 _SETTINGS = "config.toml"
 # Each call of the library reads the settings anew. Between calls, as at a server's gate, they are kept this long.
 _FRESH_SECONDS = 1
-_S3_SECONDS = 60
+# Of silence. It is short, since a document is stored under the lock that other writers wait for.
+_S3_SECONDS = 8
 
 
 class TableFiles(Files):

@@ -31,6 +31,11 @@ _SESSION = {
     "hnsw.iterative_scan": "relaxed_order",
     "hnsw.ef_search": "200",
 }
+# What a superuser made as itself, such as a new index, would be closed to the role that the servers use.
+_AS_THE_OWNER = """SELECT set_config('role', pg_get_userbyid(owner), false) FROM (SELECT coalesce(
+    (SELECT nspowner FROM pg_namespace WHERE nspname = 'bywhom'),
+    (SELECT datdba FROM pg_database WHERE datname = current_database())) AS owner) found
+    WHERE pg_has_role(owner, 'MEMBER')"""
 
 
 class Busy(StoreError):
@@ -149,7 +154,7 @@ class Link:
                 "an origin, a name, a path or a field's key is too long for PostgreSQL: keep it to 2 kB"
             )
         if not self._connection or self._connection.closed:
-            cause = cause.rpartition("failed: ")[2].removeprefix("FATAL:").strip()
+            cause = cause.rpartition("failed: ")[2].removeprefix("FATAL:").strip(" .")
             return StoreError(f"cannot reach {self.address.database}: {cause}; check that it is running, and the login")
         return StoreError(f"cannot use {shown}: {cause}")
 
@@ -189,6 +194,7 @@ class Link:
                 WHERE current_setting('synchronous_commit') = 'off'""",
                 [list(settings), list(settings.values())],
             )
+            connection.execute(_AS_THE_OWNER)
         except psycopg.Error as error:
             self.close()
             self._failed = time.monotonic() + _QUIET_SECONDS, str(self.failure(error))

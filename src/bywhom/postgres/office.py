@@ -34,6 +34,11 @@ class OfficeDatabase:
 
         dispatch.send(self._link, id, kind, lane, seconds)
 
+    def has_workers(self) -> bool:
+        from bywhom.postgres import dispatch
+
+        return dispatch.has_workers(self._link)
+
     def compact(self) -> None:
         vacuum(self._link, "jobs")
 

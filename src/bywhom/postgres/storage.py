@@ -47,6 +47,8 @@ class PostgresStorage(Storage):
         self.log, self.tables = PostgresLog(link, self.files), tables.PostgresTables(link)
         self.blobs = Blobs(ChosenFiles(self._blob_files))
         self._row: catalog.Row | None = None
+        self._created: str | None = None
+        """When the workspace that it first found was made. A later one of that name is another tenant."""
 
     @property
     def exists(self) -> bool:
@@ -64,6 +66,12 @@ class PostgresStorage(Storage):
             raise Suspended(f"the workspace {row.workspace.name} {_HELD_UP[state].format(row.workspace.name)}")
         self.require_index(row)
         self._kept.forget()
+
+    def require_whole(self) -> catalog.Row:
+        """It may be suspended."""
+        if (row := self.found()).workspace.state not in (catalog.ACTIVE, catalog.SUSPENDED):
+            self.require()
+        return row
 
     def found(self) -> catalog.Row:
         """In any state."""
@@ -128,7 +136,7 @@ class PostgresStorage(Storage):
         found = []
         if self.link.value("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"):
             problem = "this role is exempt from row-level security, so only bywhom's own checks keep workspaces apart"
-            found.append(Finding("note", "database", problem, "connect as an ordinary role that owns the database"))
+            found.append(Finding("note", "database", problem, "have an ordinary role own the database and its schemas"))
         if self.office.queue.open_jobs() and not has_workers(self.link):
             problem = "jobs are waiting, and no worker is running"
             found.append(Finding("note", "queue", problem, "run `bywhom worker` with the same --store"))
@@ -147,14 +155,20 @@ class PostgresStorage(Storage):
                 tables.giving_way(self.link, lambda: catalog.drop(self.link))
 
     def another(self) -> PostgresStorage:
-        return PostgresStorage(self._address)
+        other = PostgresStorage(self._address)
+        other._created = self._created
+        return other
 
     def close(self) -> None:
         self.link.close()
 
     def _look(self) -> catalog.Row | None:
-        self._row = catalog.own(self.link)
-        return self._row
+        self._row = row = catalog.own(self.link)
+        if row and row.workspace.created != (self._created or row.workspace.created):
+            self._row = None
+            raise StoreError(f"{self.name} was erased, and another has its name; start this program again to use that")
+        self._created = row.workspace.created if row else self._created
+        return row
 
     def _is_prepared(self) -> bool:
         return bool(self.link.value("SELECT to_regclass('bywhom.workspaces')"))

@@ -18,6 +18,8 @@ log = logging.getLogger("bywhom")
 _BATCH = 256
 # A search embeds what has arrived without vectors, but must not turn into a long wait.
 _MOST_BEFORE_A_SEARCH = 1024
+# More than this is left to the worker, which would otherwise be raced by every search.
+_MOST_IF_DEFERRED = 32
 
 
 class Meaning:
@@ -56,7 +58,9 @@ class Meaning:
             return
         identity = self._index.identity()
         later = self._texts.keys_after(self.vectors.reached(identity))
-        if not later or not (embedder := self._models.embedder()):
+        if not later or (most and self.is_deferred and len(later) > _MOST_IF_DEFERRED):
+            return
+        if not (embedder := self._models.embedder()):
             return
         first_with: dict[int, int] = {}
         for (number, key), lacking in zip(later, self.vectors.lacking([key for _, key in later]), strict=True):

@@ -54,7 +54,7 @@ class Hall:
 
     def _seat(self) -> Session:
         seat = Session(self.storage.another(), None, None, None, "server")
-        seat.project.meaning.is_deferred = not self._embeds
+        seat.project.meaning.is_deferred = seat.project.claim_meaning.is_deferred = not self._embeds
         return seat
 
 

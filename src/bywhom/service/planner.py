@@ -22,7 +22,7 @@ _GLANCE_SECONDS, _ROUND_SECONDS = 1, 600
 class Planner:
     def __init__(self, address: Address) -> None:
         self._address, self._link = address, Link(address)
-        self._settled: dict[str, tuple[int, float]] = {}
+        self._settled: dict[tuple[str, str], tuple[int, float]] = {}
         """For each workspace: the count of writes that has been planned for, and when to look anyway."""
         self._tended: dict[tuple[str, str], tuple[PostgresStorage, Tending]] = {}
         self._troubled: set[str] = set()
@@ -43,12 +43,14 @@ class Planner:
     def _look(self) -> None:
         rows = [row for row in catalog.rows(self._link) if row.workspace.state == catalog.ACTIVE]
         self._tell("", None)
+        living = {(row.workspace.name, row.workspace.created) for row in rows}
+        self._tended = {key: held for key, held in self._tended.items() if key in living}
         for row in rows:
-            name = row.workspace.name
-            writes, due = self._settled.get(name, (-1, 0.0))
+            name, _ = key = row.workspace.name, row.workspace.created
+            writes, due = self._settled.get(key, (-1, 0.0))
             try:
-                if (row.writes != writes or time.monotonic() > due) and self._plan(name, row.workspace.created):
-                    self._settled[name] = row.writes, time.monotonic() + _ROUND_SECONDS
+                if (row.writes != writes or time.monotonic() > due) and self._plan(*key):
+                    self._settled[key] = row.writes, time.monotonic() + _ROUND_SECONDS
                 self._tell(name, None)
             except BywhomError as error:
                 self._tell(name, error)

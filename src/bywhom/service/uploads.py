@@ -69,6 +69,7 @@ class Uploads:
         return self.receipt(caller, id)
 
     def receipt(self, caller: Caller, id: str) -> Receipt:
+        self._hall.storage.require()
         return self._queue.receipt(id, caller.private)
 
     def _read(self, job: Job, progress: Progress) -> AddReport:

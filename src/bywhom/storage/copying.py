@@ -16,24 +16,47 @@ def copy_store(source: Storage, target: Storage, progress: Progress, only_to_rea
     # An upload that is read meanwhile is then copied twice, which does no harm, and never left out.
     if source.has_office and not only_to_read:
         source.office.copy_to(target.office)
-    named: dict[Blob, None] = {}
-    with source.log.locked(), target.log.locked():
-        segments = source.log.segments()
-        for done, segment in enumerate(segments, start=1):
-            target.log.rewrite(segment.name, content := source.log.read(segment))
-            named |= dict.fromkeys(_blobs_in(segment, content))
-            progress("Copying the ledger", done, len(segments))
+    copy = _Copy(source, target, progress, only_to_read)
+    with source.log.locked():
+        copy.ledger()
+    if not copy.blobs():
+        return []
+    # They may have been erased meanwhile, so what has changed is copied with the writers kept out.
+    with source.log.locked():
+        copy.ledger()
+        return copy.blobs()
+
+
+class _Copy:
+    def __init__(self, source: Storage, target: Storage, progress: Progress, only_texts: bool) -> None:
+        self._source, self._target, self._progress, self._only_texts = source, target, progress, only_texts
+        self._named: dict[Segment, list[Blob]] = {}
+        self._copied: set[Blob] = set()
+
+    def ledger(self) -> None:
+        source, target, earlier, self._named = self._source, self._target, self._named, {}
+        with target.log.locked():
+            for done, segment in enumerate(segments := source.log.segments(), start=1):
+                if segment not in earlier:
+                    target.log.rewrite(segment.name, content := source.log.read(segment))
+                    earlier[segment] = _blobs_in(segment, content)
+                self._named[segment] = earlier[segment]
+                self._progress("Copying the ledger", done, len(segments))
         for name in _BESIDE:
             if (kept := source.files.get(name)) is not None:
                 target.files.put(name, kept)
-    wanted, missing = [blob for blob in named if blob.shelf == "texts" or not only_to_read], []
-    for done, blob in enumerate(wanted, start=1):
-        if (held := source.blobs.get(*blob)) is None:
-            missing.append(blob)
-        else:
-            target.blobs.files.put(blob.place, held)
-        progress("Copying texts", done, len(wanted))
-    return missing
+
+    def blobs(self) -> list[Blob]:
+        """Gives those that were missing."""
+        named = {one for some in self._named.values() for one in some if one.shelf == "texts" or not self._only_texts}
+        for blob in self._copied - named:
+            self._target.blobs.remove(*blob)
+        for done, blob in enumerate(wanted := sorted(named - self._copied), start=1):
+            if (held := self._source.blobs.get(*blob)) is not None:
+                self._target.blobs.files.put(blob.place, held)
+                self._copied.add(blob)
+            self._progress("Copying texts", done, len(wanted))
+        return sorted(named - self._copied)
 
 
 def _blobs_in(segment: Segment, content: bytes) -> list[Blob]:

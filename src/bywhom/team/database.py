@@ -18,7 +18,9 @@ SCHEMA = (
     "CREATE INDEX audit_by_time ON audit (time)",
     """CREATE TABLE jobs (
         id TEXT PRIMARY KEY, kind TEXT NOT NULL, owner TEXT NOT NULL, state TEXT NOT NULL, attempts INTEGER NOT NULL,
-        updated TEXT NOT NULL, due REAL NOT NULL, given TEXT, told TEXT NOT NULL, lane TEXT NOT NULL)""",
+        updated TEXT NOT NULL, due REAL NOT NULL, given TEXT, told TEXT NOT NULL, lane TEXT NOT NULL,
+        turn INTEGER NOT NULL)""",
+    "CREATE INDEX jobs_by_lane ON jobs (lane, turn)",
     "CREATE INDEX jobs_by_state ON jobs (kind, state, due)",
 )
 
@@ -34,6 +36,8 @@ class Database(Protocol):
 
     def announce(self, id: str, kind: str, lane: str, seconds: float) -> None:
         """Tells the workers of a job that is due in so long. It is called within the job's transaction."""
+
+    def has_workers(self) -> bool: ...
 
     def compact(self) -> None: ...
 
@@ -72,6 +76,10 @@ class FileDatabase:
 
     def announce(self, id: str, kind: str, lane: str, seconds: float) -> None:
         """Its workers look for themselves."""
+
+    def has_workers(self) -> bool:
+        """A server is its own."""
+        return True
 
     def compact(self) -> None:
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")

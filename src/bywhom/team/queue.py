@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import msgspec
@@ -16,6 +17,8 @@ from bywhom.team.audit import days_ago
 from bywhom.team.database import Database
 
 _OPEN = f"state IN ('{WAITING}', '{RUNNING}')"
+_IN_TURN = f"""{_OPEN} AND NOT EXISTS (
+    SELECT 1 FROM jobs earlier WHERE earlier.lane = jobs.lane AND earlier.turn < jobs.turn AND earlier.{_OPEN})"""
 _RECEIPT = "SELECT id, kind, state, updated, told FROM jobs"
 # Longer than Slack goes on retrying, so that a repeat is still known for one.
 _KEPT_DAYS = 7
@@ -46,7 +49,7 @@ class Queue:
     ) -> bool:
         """Says whether it was queued: a known id is not, unless it has ended and is wanted `again`.
 
-        Where there are many workers, the jobs of one `lane` are done one at a time, in order.
+        The jobs of one `lane` are done one at a time; and but for those that come `again`, in order.
         """
         with self._database.transaction():
             known = self._database.rows("SELECT state FROM jobs WHERE id = ?", [id])
@@ -56,8 +59,10 @@ class Queue:
                 again_now = f"UPDATE jobs SET state = '{WAITING}', attempts = 0, given = ? WHERE id = ?"
                 self._database.rows(again_now, [json.dumps(given), id])
             else:
-                new = f"INSERT INTO jobs VALUES (?, ?, ?, '{WAITING}', 0, ?, ?, ?, '{{}}', ?)"
-                self._database.rows(new, [id, kind, owner, now(), time.time(), json.dumps(given), lane or id])
+                new = f"INSERT INTO jobs VALUES (?, ?, ?, '{WAITING}', 0, ?, ?, ?, '{{}}', ?, ?)"
+                last = self._database.rows("SELECT coalesce(max(turn), 0) FROM jobs WHERE lane = ?", [lane or id])[0][0]
+                place = lane or id, 0 if again else last + 1
+                self._database.rows(new, [id, kind, owner, now(), time.time(), json.dumps(given), *place])
             self.announce(id)
         return True
 
@@ -68,12 +73,12 @@ class Queue:
 
     def take(self, kind: str) -> Job | None:
         """The oldest that is due. One that is running was left by a process that died, as the caller has the lock."""
-        found = f"SELECT id FROM jobs WHERE kind = ? AND {_OPEN} AND due <= ? ORDER BY due LIMIT 1"
+        found = f"SELECT id FROM jobs WHERE kind = ? AND {_IN_TURN} AND due <= ? ORDER BY due LIMIT 1"
         return next((self.begin(id) for (id,) in self._database.rows(found, [kind, time.time()])), None)
 
     def begin(self, id: str) -> Job | None:
-        """None if it has ended."""
-        found = f"SELECT kind, attempts + 1, given FROM jobs WHERE id = ? AND {_OPEN}"
+        """None if it has ended, or if its turn has not come."""
+        found = f"SELECT kind, attempts + 1, given FROM jobs WHERE id = ? AND {_IN_TURN}"
         for kind, attempts, given in self._database.rows(found, [id]):
             self._change(id, False, state=RUNNING, attempts=attempts)
             return Job(id, kind, attempts, json.loads(given))
@@ -90,7 +95,12 @@ class Queue:
 
     def end(self, id: str, report: object = None, error: str | None = None) -> None:
         told = msgspec.json.encode({"report": report, "error": error}).decode()
-        self._change(id, True, state=FAILED if error else DONE, given=None, told=told)
+        following = f"""SELECT id FROM jobs WHERE lane = (SELECT lane FROM jobs WHERE id = ?) AND turn > 0 AND {_OPEN}
+            ORDER BY turn LIMIT 1"""
+        with self._database.transaction():
+            self._change(id, True, state=FAILED if error else DONE, given=None, told=told)
+            for (other,) in self._database.rows(following, [id]):
+                self.announce(other)
         self._files.remove(f"{_SPOOL}/{id}")
 
     def open_jobs(self) -> list[str]:
@@ -99,7 +109,9 @@ class Queue:
     def receipt(self, id: str, owner: str) -> Receipt:
         if not (rows := self._database.rows(f"{_RECEIPT} WHERE id = ? AND owner = ?", [id, owner])):
             raise NotFound(f"you have no receipt {id!r}; each is kept for {_KEPT_DAYS} days")
-        return _receipt(*rows[0])
+        if (found := _receipt(*rows[0])).state in (WAITING, RUNNING) and not self._database.has_workers():
+            return replace(found, error="no worker is running; an admin can start one with `bywhom worker`")
+        return found
 
     def receipts(self, owner: str) -> list[Receipt]:
         return [_receipt(*row) for row in self._database.rows(f"{_RECEIPT} WHERE owner = ? ORDER BY id", [owner])]

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from bywhom.errors import InvalidInput, NotAllowed, writing
+from bywhom.errors import InvalidInput, NotAllowed, StoreError, writing
 from bywhom.index import Entry
 from bywhom.knowledge.claims.proposals import concerning, reason_of
 from bywhom.knowledge.erasures import fingerprint
@@ -50,8 +50,13 @@ def _erase(
     with store.log.locked():
         store.current()
         reach = _reach(store, target, message, within)
+        # The index cannot be made again without the texts, so it does not begin if they are out of reach.
+        store.blobs.files.get("texts/any")
         remaining, id = _remaining(reach), _record(reach, actor, {target.audience: reason})[target.audience]
-        scrub(store, [(audience, id) for id, audience in reach.events.items()])
+        try:
+            scrub(store, [(audience, id) for id, audience in reach.events.items()])
+        except StoreError as error:
+            raise error.about(f"the erasure {id[:8]} is recorded, and the next command will finish it") from None
     if store.has_wiki:
         from bywhom.wiki.building import restore
 

@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +16,7 @@ from pydantic import BaseModel, ConfigDict
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
-from bywhom.errors import InvalidInput
+from bywhom.errors import InvalidInput, StoreError
 from bywhom.records.team import DONE, FAILED, Receipt
 from bywhom.service.hall import Hall
 from bywhom.service.uploads import Upload, Uploads
@@ -82,6 +83,13 @@ def add_routes(router: APIRouter, hall: Hall, uploads: Uploads) -> None:
         """Server-sent events: the receipt each time that it changes, until it is done or has failed."""
         caller = request.state.caller
 
+        def looked_up(last: Receipt) -> Receipt:
+            """The status has been sent, so trouble with the store is told in the receipt."""
+            try:
+                return uploads.receipt(caller, id)
+            except StoreError as error:
+                return replace(last, error=str(error))
+
         async def events(now: Receipt) -> AsyncIterator[str]:
             while True:
                 # In ASCII, since some clients take more characters for line ends than the standard does.
@@ -91,7 +99,7 @@ def add_routes(router: APIRouter, hall: Hall, uploads: Uploads) -> None:
                 waited = 0.0
                 while now == told and waited < _SILENCE:
                     await anyio.sleep(pause := min(_SELDOM, _SOON + waited / 5))
-                    now, waited = await run_in_threadpool(uploads.receipt, caller, id), waited + pause
+                    now, waited = await run_in_threadpool(looked_up, now), waited + pause
 
         return StreamingResponse(events(uploads.receipt(caller, id)), media_type="text/event-stream")
 
