@@ -67,7 +67,7 @@ class Connection:
         except httpx2.HTTPError as error:
             unsure = "" if isinstance(error, httpx2.ConnectError) else "; it may or may not have done this"
             unsure = "; SSL_CERT_FILE names a certificate of your own" if "CERTIFICATE" in str(error) else unsure
-            raise RemoteError(f"cannot reach {self.url}: {str(error) or 'it timed out'}{unsure}") from error
+            raise RemoteError(f"cannot reach {self.url}: {str(error).rstrip('.') or 'it timed out'}{unsure}") from error
         except (json.JSONDecodeError, msgspec.MsgspecError) as error:
             raise RemoteError(f"{self.url} does not answer as a bywhom server does; check the URL") from error
 
