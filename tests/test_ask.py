@@ -68,13 +68,13 @@ CHAT = talk(
 
 
 @pytest.fixture(scope="module")
-def store(tmp_path_factory):
+def teams_folder(tmp_path_factory):
     return tmp_path_factory.mktemp("asking") / "store"
 
 
 @pytest.fixture
-def team(store):
-    with bywhom.open(store, create=True) as memory:
+def team(teams_folder):
+    with bywhom.open(teams_folder, create=True) as memory:
         for name, text in DOCUMENTS.items():
             memory.add_text(text, origin=f"docs/{name}")
         memory.add_conversation(CHAT, title="Standup", date="2026-01-05")

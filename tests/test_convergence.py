@@ -40,7 +40,7 @@ def killed_sync(store, moment):
     try:
         from bywhom.remotes.s3 import Bucket
 
-        for owner, name in ((disk, "flush_folder"), (Database, "transaction"), (Mirror, "call"), (Bucket, "_put")):
+        for owner, name in ((disk, "flush_folder"), (Database, "transaction"), (Mirror, "call"), (Bucket, "put")):
             setattr(owner, name, fatal(getattr(owner, name)))
         bywhom.open(store).sync()
         os._exit(0)

@@ -120,7 +120,7 @@ def test_one_decision_superseded_two_ways_is_reported_and_both_are_shown(join, r
     assert "1 new conflict" in subprocess.run(closed, capture_output=True, text=True, check=True).stdout
     assert (len(ana.sync().conflicts), ana.sync().conflicts) == (1, [])
     for memory in (ana, bo):
-        shown = run("--store", memory.store, "context", "--about", "Sessions").out
+        shown = run("--store", memory.path, "context", "--about", "Sessions").out
         assert ("Use Postgres" in shown, "Use cookies" in shown, "Use Redis" in shown) == (True, True, False)
 
 
