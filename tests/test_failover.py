@@ -79,6 +79,8 @@ def test_every_acknowledged_write_is_there_once(s3_endpoint, monkeypatch):
         down = servers[1].call("status", load.secret)
         assert (down.status_code, servers[1].send("GET", "/health").status_code) == (503, 503)
         assert "cannot reach" in down.json()["message"]
+        # Longer than a worker waits for a connection.
+        time.sleep(4)
         cluster.start()
         load.goes_on()
         load.stopped.set()

@@ -113,6 +113,20 @@ def test_a_suspended_workspace_waits_whole_and_an_erased_one_stays_gone(database
         assert said(other.claims()) == ["Lunch is at noon."]
 
 
+def test_a_worker_that_could_not_report_a_job_does_not_keep_it_for_ever(database, cluster):
+    bywhom.Workspaces(database).create("default")
+    once = """CREATE SEQUENCE ends; GRANT ALL ON ends TO app;
+        CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            IF OLD.queue_name = 'upload' THEN IF nextval('public.ends') = 1 THEN RAISE 'down'; END IF; END IF;
+            RETURN OLD; END $$;
+        CREATE TRIGGER fail BEFORE DELETE ON bywhom_queue.procrastinate_jobs FOR EACH ROW EXECUTE FUNCTION fail()"""
+    cluster.sql(once, database)
+    with Server(database) as server:
+        ids = [server.send("POST", "/v1/uploads?origin=a", content=text).json()["id"] for text in ("Old.", "New.")]
+        until(lambda: server.send("GET", f"/v1/uploads/{ids[1]}").json()["state"] == "done", 40)
+        assert [one["title"] for one in server.call("list").json()] == ["New."]
+
+
 def test_a_copy_that_an_erasure_overtakes_is_sound(database):
     with bywhom.open(database, create=True) as memory:
         sources = [memory.add_text(f"Bird {n} is called Heron.") for n in range(4)]

@@ -4,12 +4,11 @@ import asyncio
 import logging
 import signal
 import threading
-import time
 from contextlib import closing, suppress
 
 import procrastinate
 
-from bywhom.errors import BywhomError, NotFound, Suspended
+from bywhom.errors import NotFound, Suspended
 from bywhom.postgres import catalog, dispatch
 from bywhom.postgres.address import Address
 from bywhom.postgres.link import QUEUE_SCHEMA, Link
@@ -28,6 +27,7 @@ _BEAT_SECONDS, _POLL_SECONDS, _RETRY_SECONDS = 3, 1, 2
 class Crew:
     def __init__(self, address: Address, at_once: int) -> None:
         self._address, self._at_once, self._stopped = address, at_once, threading.Event()
+        self._ended: set[tuple[int | None, int]] = set()
 
     def run(self) -> None:
         """Until SIGINT or SIGTERM. A job that is under way is put back at its next step."""
@@ -35,8 +35,8 @@ class Crew:
             if not catalog.rows(link):
                 raise NotFound(f"{self._address.database} has no workspace; `bywhom admin workspace create` makes one")
             dispatch.prepare(link)
-        # Its messages are of outages that are told of here, and its tracebacks may hold stored text.
-        for name in ("procrastinate", "psycopg"):
+        # Their messages are of outages that are told of here, and their tracebacks may hold stored text.
+        for name in ("procrastinate", "psycopg", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         threading.Thread(target=Planner(self._address).run, args=[self._stopped], daemon=True).start()
         log.info("Working for every workspace of %s. Press Ctrl-C to stop.", self._address.database)
@@ -65,9 +65,10 @@ class Crew:
         options["options"] = f"{options.get('options', '')} -c search_path={QUEUE_SCHEMA}"
         connector = procrastinate.PsycopgConnector(kwargs=options, min_size=1, max_size=2, timeout=_BEAT_SECONDS)
         app = procrastinate.App(connector=connector)
-        app.task(name=dispatch.TASK, retry=procrastinate.RetryStrategy(wait=_RETRY_SECONDS))(self._do)
+        retry = procrastinate.RetryStrategy(wait=_RETRY_SECONDS)
+        app.task(name=dispatch.TASK, retry=retry, pass_context=True)(self._take)
         async with app.open_async():
-            rescuing = asyncio.create_task(_rescue(app))
+            rescuing = asyncio.create_task(self._rescue(app))
             try:
                 await app.run_worker_async(
                     concurrency=self._at_once,
@@ -79,6 +80,12 @@ class Crew:
                 )
             finally:
                 rescuing.cancel()
+
+    def _take(self, context: procrastinate.JobContext, workspace: str, id: str) -> None:
+        try:
+            self._do(workspace, id)
+        finally:
+            self._ended.add((context.job.id, context.job.attempts))
 
     def _do(self, workspace: str, id: str) -> None:
         """It holds no connection between jobs, since there may be many workspaces."""
@@ -93,15 +100,20 @@ class Crew:
                     work = next(one for one in (Uploads(hall).work, Tending(hall).work) if one.kind == job.kind)
                     attempt(hall.office.queue, job, work, self._stopped.is_set)
 
-
-async def _rescue(app: procrastinate.App) -> None:
-    """Puts back the jobs of workers that have died. After an outage, the living first get time to be heard from."""
-    since = time.monotonic()
-    while True:
-        await asyncio.sleep(_BEAT_SECONDS)
-        try:
-            stalled = await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=dispatch.STALLED_SECONDS)
-            for job in stalled if time.monotonic() - since > _BEAT_SECONDS else ():
-                await app.job_manager.retry_job(job)
-        except (procrastinate.exceptions.ProcrastinateException, BywhomError):
-            since = time.monotonic()
+    async def _rescue(self, app: procrastinate.App) -> None:
+        """Puts back the jobs of workers that have died, and those of its own whose end it could not report."""
+        manager, failed = app.job_manager, True
+        while True:
+            ended = set(self._ended)
+            await asyncio.sleep(_BEAT_SECONDS)
+            try:
+                stalled = await manager.get_stalled_jobs(seconds_since_heartbeat=dispatch.STALLED_SECONDS)
+                doing = await manager.list_jobs_async(status="doing") if ended else ()
+                # After an outage, the living first get time to be heard from.
+                lost = [*([] if failed else stalled), *(job for job in doing if (job.id, job.attempts) in ended)]
+                for job in {job.id: job for job in lost}.values():
+                    await manager.retry_job(job)
+                self._ended -= ended
+                failed = False
+            except procrastinate.exceptions.ProcrastinateException:
+                failed = True
