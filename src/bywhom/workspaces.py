@@ -16,7 +16,7 @@ from bywhom.errors import BywhomError, InvalidInput, NotAllowed, StoreError, wri
 from bywhom.knowledge.actors import running_agent
 from bywhom.opening import storage_at
 from bywhom.places import named_database, named_server
-from bywhom.postgres import require_extra
+from bywhom.postgres import address_at
 from bywhom.records import Progress
 from bywhom.records.team import Workspace
 from bywhom.storage import FolderStorage, Storage
@@ -36,10 +36,7 @@ class Workspaces:
     def __init__(self, url: str | None = None, *, progress: Progress | None = None) -> None:
         if not (named := named_database(url)):
             raise InvalidInput("workspaces are in PostgreSQL; give its URL, like --store postgresql://HOST/DATABASE")
-        require_extra()
-        from bywhom.postgres.address import address_of
-
-        self._address = address_of(named)
+        self._address = address_at(named)
         self._progress: Progress = progress or (lambda step, done, total: None)
 
     def list(self) -> builtins.list[Workspace]:

@@ -86,7 +86,7 @@ class _Driver:
         # A socket's path is short, and a Mac's temporary folder is long.
         self._scratch, self._mark = Path(tempfile.mkdtemp(prefix="bywhom-", dir="/tmp")), f"{mark}-{new_id()}"
         self._waiting: dict[str, Future[dict[str, Any] | None]] = {}
-        self._lock, self._address, self.has_ended = threading.Lock(), address, False
+        self._lock, self.has_ended = threading.Lock(), False
         env = {**os.environ, **environment(address == LOCAL, self._scratch), processes.MARK: self._mark}
         with (self._scratch / "log").open("wb") as log:
             self._process = subprocess.Popen(

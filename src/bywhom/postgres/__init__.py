@@ -8,19 +8,23 @@ from typing import TYPE_CHECKING
 from bywhom.errors import MissingExtra
 
 if TYPE_CHECKING:
+    from bywhom.postgres.address import Address
     from bywhom.storage import Storage
 
-__all__ = ["require_extra", "workspace_at"]
+__all__ = ["address_at", "workspace_at"]
 
 
-def require_extra() -> None:
+def address_at(url: str) -> Address:
+    """Call it before importing the rest of this package, since it names the extra if that is missing."""
     if not all(map(find_spec, ("psycopg", "procrastinate"))):
         raise MissingExtra('PostgreSQL needs an extra: pip install "bywhom[postgres]"')
+    from bywhom.postgres.address import address_of
+
+    return address_of(url)
 
 
 def workspace_at(url: str, may_create: bool) -> Storage:
-    require_extra()
-    from bywhom.postgres.address import address_of
+    address = address_at(url)
     from bywhom.postgres.storage import PostgresStorage
 
-    return PostgresStorage(address_of(url), may_create)
+    return PostgresStorage(address, may_create)

@@ -24,14 +24,13 @@ class Address:
     database: str
     """Its URL, with no login."""
     workspace: str = DEFAULT
-    is_named: bool = False
 
     def at(self, workspace: str) -> "Address":
         if not isinstance(workspace, str) or not _NAME.fullmatch(workspace):
             raise InvalidInput(
                 f"{workspace!r} cannot name a workspace; use up to 40 lower-case letters, digits, - and _"
             )
-        return replace(self, workspace=workspace, is_named=True)
+        return replace(self, workspace=workspace)
 
     @property
     def shown(self) -> str:

@@ -72,13 +72,18 @@ def own(link: Link) -> Row | None:
     return next(iter(rows(link, link.address.workspace)), None)
 
 
+def is_prepared(link: Link) -> bool:
+    """Whether the database has ever had a workspace."""
+    return bool(link.value("SELECT to_regclass('bywhom.workspaces')"))
+
+
 def create(link: Link, bucket: str | None, state: str) -> bool:
     """Says whether it did. `bucket` is a place in S3, within which it gets a folder of its own."""
     from bywhom.postgres import dispatch
 
     address = link.address
     with link.transaction(LOCK):
-        if not link.value("SELECT to_regclass('bywhom.workspaces')"):
+        if not is_prepared(link):
             _prepare(link)
             dispatch.prepare(link)
         if own(link):

@@ -56,7 +56,8 @@ class PostgresStorage(Storage):
 
     def create(self) -> bool:
         """Unasked, it makes only the first workspace of a database, so that an erased one does not come back."""
-        if self.exists or not (self._may_create or (self._address.workspace == DEFAULT and not self._is_prepared())):
+        is_default = self._address.workspace == DEFAULT
+        if self.exists or not (self._may_create or (is_default and not catalog.is_prepared(self.link))):
             return False
         return catalog.create(self.link, None, catalog.ACTIVE)
 
@@ -169,9 +170,6 @@ class PostgresStorage(Storage):
             raise StoreError(f"{self.name} was erased, and another has its name; start this program again to use that")
         self._created = row.workspace.created if row else self._created
         return row
-
-    def _is_prepared(self) -> bool:
-        return bool(self.link.value("SELECT to_regclass('bywhom.workspaces')"))
 
     def _blob_files(self) -> Files:
         url = (self._row or self.found()).workspace.blobs

@@ -15,17 +15,16 @@ _ANY_OLDER = """SELECT pg_snapshot_xmin(pg_current_snapshot()) < ?1::xid8 OR EXI
 def vacuum(link: Link, *tables: str) -> None:
     """PostgreSQL keeps a replaced row while an older transaction is open. One that waits for our lock is such a
     transaction, so this is done only once the locks are freed."""
-    link.when_free(lambda: _vacuum(link, ", ".join(tables)))
+    link.when_free(lambda: _vacuum(link, tables))
 
 
-def _vacuum(link: Link, tables: str) -> None:
+def _vacuum(link: Link, tables: tuple[str, ...]) -> None:
+    named = ", ".join(f"{link.address.ledger_schema}.{table}" for table in tables)
     erased_before = link.value("SELECT pg_snapshot_xmax(pg_current_snapshot())::text")
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while link.value(_ANY_OLDER, [erased_before]):
         if time.monotonic() > deadline:
-            schema = link.address.ledger_schema
-            named = ", ".join(f"{schema}.{table}" for table in tables.split(", "))
             log.warning("A long transaction keeps erased rows in PostgreSQL's files; later, run VACUUM FULL %s.", named)
             return
         time.sleep(_GLANCE_SECONDS)
-    link.run(f"VACUUM FULL {tables}")
+    link.run(f"VACUUM FULL {named}")

@@ -38,7 +38,8 @@ class PostgresVectors(Vectors):
         )
 
     def reached(self, identity: str) -> int:
-        return next((reached for known, reached, _, _ in self.link.rows(_SET, [self._name]) if known == identity), 0)
+        known, reached, _, _ = self._set()
+        return int(reached) if known == identity else 0
 
     def lacking(self, keys: Sequence[int]) -> list[bool]:
         held = f"SELECT key FROM {self.table} WHERE key = ANY(?)"

@@ -8,12 +8,11 @@ __all__ = ["work"]
 
 def work(store: str | None, at_once: int) -> None:
     """Does a database's jobs, until it is interrupted."""
-    from bywhom.postgres import require_extra
+    from bywhom.postgres import address_at
 
     if not (url := named_database(store)):
         raise InvalidInput("a worker needs --store postgresql://...; on a folder, `bywhom serve` does this work itself")
-    require_extra()
-    from bywhom.postgres.address import address_of
+    address = address_at(url)
     from bywhom.service.crew import Crew
 
-    Crew(address_of(url), at_once).run()
+    Crew(address, at_once).run()

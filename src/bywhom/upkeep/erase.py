@@ -104,6 +104,8 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
 
     The mirror of a git remote goes too, but for that of the `spared` audience, which is in use.
     """
+    from bywhom.llm.model import REPLIES
+
     storage = store.storage
     with store.log.locked(), writing(store.path):
         changed: dict[Segment, bytes] = {}
@@ -120,7 +122,7 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
                 store.blobs.remove(*blob)
         for mirror in (path for one in ids.keys() - {spared} for path in store.remote_cache(one).glob("*/mirror")):
             shutil.rmtree(mirror, ignore_errors=True)
-        storage.files.clear("cache/replies")
+        storage.files.clear(REPLIES)
         if storage.has_office:
             storage.office.queue.clear_reports()
         if store.has_wiki:

@@ -119,8 +119,10 @@ class Recorder:
         texts = {id(one.text): one.text for draft in drafts for one in draft.exhibits if one.text and one.text.file}
         if self.store.caller:
             self.prepare(drafts[0].audience)
-        for text in texts.values() if self.store.exists else ():
-            Erasures(self.store.current().claims(self.store.audiences)).require_absent(text.origin)
+        if texts and self.store.exists:
+            erasures = Erasures(self.store.current().claims(self.store.audiences))
+            for text in texts.values():
+                erasures.require_absent(text.origin)
         if dry_run or texts or not self.store.exists:
             tried = self._rehearse(drafts, numbered, fully=dry_run)
             if dry_run:
