@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from places import mirrors_hold
 
 import bywhom
+from bywhom import disk
 from bywhom.index import Database
-from bywhom.ledger import disk
 from bywhom.remotes.mirror import Mirror
 
 ACTS = ("claim", "text", "chat", "cite", "erase", "erase", "sync", "sync", "sync", "kill", "kill", "kill")

@@ -4,7 +4,7 @@ from labs import running, script, seat
 from serving import until
 
 import bywhom
-from bywhom.lab.weighing import Measured, Trial, weigh
+from bywhom.lab.findings.weighing import Measured, Trial, weigh
 from bywhom.records.lab import Grade
 
 TIME = {"measures": "time in seconds", "direction": "minimize"}

@@ -10,7 +10,7 @@ from scripted import Server
 from serving import until
 
 import bywhom
-from bywhom.lab.runtimes import RUNTIMES, command_line, reported
+from bywhom.lab.agents.runtimes import RUNTIMES, command_line, reported
 
 TWO = [{"runtime": "manual", "count": 2}]
 

@@ -17,7 +17,7 @@ from serving import until
 
 import bywhom
 from bywhom.lab import processes
-from bywhom.lab.cluster import environment
+from bywhom.lab.grading.cluster import environment
 
 pytestmark = pytest.mark.skipif(not (find_spec("ray") or os.environ.get("CI")), reason="the ray extra is not installed")
 

@@ -4,7 +4,7 @@ from helpers import git, write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bywhom.knowledge.masking import masked_document
+from bywhom.knowledge.sources.masking import masked_document
 from bywhom.language.secrets import mask
 from bywhom.readers import read_text
 

@@ -8,7 +8,7 @@ import pytest
 import samples
 
 import bywhom
-from bywhom.knowledge.urls import fetch, is_public
+from bywhom.knowledge.sources.urls import fetch, is_public
 from bywhom.records import Limits
 
 PAGES = {

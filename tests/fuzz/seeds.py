@@ -3,10 +3,10 @@
 import json
 import random
 
-from fuzz.targets import SAMPLE
 from test_transcripts import TRANSCRIPTS
 
 from bywhom.ledger import lines
+from fuzz.targets import SAMPLE
 
 
 def _lines():
@@ -31,7 +31,7 @@ SEEDS = {
     "front_matter": lambda: [
         '---\ntitle: "Refunds"\ndate: 2 March 2026\nauthors:\n  - Ana\n  - Bo\nstatus: accepted\n---\n# A\n\nText.\n',
         '+++\ntitle = "A"\nlastmod = 2026-03-02T10:00:00+01:00\n+++\n\n## Status\n\nSuperseded by [B](b.md)\n',
-        "# 3. Use it\n\n* **Date:** 03/02/2026\n| Status | draft |\n|---|---|\n\n```\ntoken = abc\n```\n- [x] a\n  - b\n",
+        "# 3. Use it\n\n* **Date:** 03/02/2026\n| Status | draft |\n|---|---|\n\n```\nkey=a\n```\n- [x] a\n  - b\n",
     ],
     "query": lambda: [
         "What did Ana say about refunds in March 2026?",

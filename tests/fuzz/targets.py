@@ -20,7 +20,7 @@ from bywhom.language.secrets import mask
 from bywhom.ledger import DamagedLine, lines
 from bywhom.models import Models
 from bywhom.readers import Notice, Readers, read_text
-from bywhom.recall.question import as_statements, parse
+from bywhom.recall.ask.question import as_statements, parse
 from bywhom.records import Conversation, Limits
 from bywhom.settings import Settings
 

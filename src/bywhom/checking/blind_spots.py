@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bywhom.checking import cues
+from bywhom.language import cues
 from bywhom.language.figures import find_figures
 from bywhom.language.stems import is_past, stems
 from bywhom.language.units import NOT_SO, Unit, spoken

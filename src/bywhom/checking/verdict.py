@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from bywhom.checking.blind_spots import Doubt, Support, doubt_about
 from bywhom.checking.contradiction import contradiction
-from bywhom.checking.cues import NEGATION
 from bywhom.checking.evidence import Evidence
 from bywhom.checking.exact import missing_figures, missing_names, mistaken_names, rivals
 from bywhom.checking.parts import sentences
 from bywhom.checking.quotes import find_quote
 from bywhom.checking.roles import misplaced_figure, opposite, swapped_roles
 from bywhom.errors import InvalidInput
+from bywhom.language.cues import NEGATION
 from bywhom.language.figures import find_figures
 from bywhom.language.stems import stems
 from bywhom.language.terms import terms

@@ -23,7 +23,7 @@ _GROUPS = {
     },
     "Wiki": {"wiki": "wiki garden usage"},
     "Agents": {"agents": "setup mcp writeback"},
-    "Team": {"team": "remote sync trust", "serving": "serve worker slack login", "admin": "admin"},
+    "Team": {"sync": "remote sync trust", "serving": "serve worker slack login", "admin": "admin"},
     "Lab": {"lab": "lab"},
     "Upkeep": {"upkeep": "status doctor rebuild export query config models eval demo"},
 }

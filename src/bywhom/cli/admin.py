@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from bywhom.cli import admin_views as views
 from bywhom.cli.common import command, emit, group, memory
+from bywhom.cli.views import admin as views
 from bywhom.cli.workspaces import workspace
 
 _name = click.argument("name")

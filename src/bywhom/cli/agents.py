@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from bywhom.cli import agent_views, views
 from bywhom.cli.common import command, emit, group, is_json, memory, named_store
+from bywhom.cli.views import agents as agent_views
+from bywhom.cli.views import sources as views
 from bywhom.errors import NotFound
 from bywhom.language.counts import counted
 

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
-from bywhom.cli import claim_views
 from bywhom.cli.common import command, emit, group, memory, paging, with_options
+from bywhom.cli.views import claims as claim_views
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from bywhom.cli import lab_views as views
 from bywhom.cli.common import command, emit, group, is_json, named_store, pairs, phrase, with_options
+from bywhom.cli.views import lab as views
 from bywhom.errors import NotFound
 from bywhom.lab import Lab
 from bywhom.records.lab import Run

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from bywhom.cli import claim_views, views
 from bywhom.cli.common import as_of_option, command, emit, filters, memory, paging, phrase, speaker_filter
+from bywhom.cli.views import claims as claim_views
+from bywhom.cli.views import sources as views
 from bywhom.records.claims import CLAIM_KINDS
 
 

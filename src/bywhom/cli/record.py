@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 
 import click
 
-from bywhom.cli import claim_views, views
 from bywhom.cli.common import command, emit, memory, pairs, phrase, with_options
+from bywhom.cli.views import claims as claim_views
+from bywhom.cli.views import sources as views
 from bywhom.records import Claim
 from bywhom.records.claims import CLAIM_KINDS, DECISION, FACT
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import click
 
-from bywhom.cli import admin_views
 from bywhom.cli.common import command, emit, named_store
+from bywhom.cli.views import admin as admin_views
 from bywhom.errors import InvalidInput
 from bywhom.places import named_server
 

@@ -5,9 +5,10 @@ from contextlib import suppress
 
 import click
 
-from bywhom.cli import reports, views
 from bywhom.cli.common import command, emit, memory, pairs
 from bywhom.cli.terminal import complain
+from bywhom.cli.views import sources as views
+from bywhom.cli.views import upkeep as reports
 from bywhom.records import AddReport, Problem
 
 

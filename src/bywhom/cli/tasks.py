@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
-from bywhom.cli import claim_views
 from bywhom.cli.common import command, emit, group, memory, phrase, with_options
+from bywhom.cli.views import claims as claim_views
 from bywhom.records.claims import DONE, TASK_STATES
 
 _F = TypeVar("_F", bound=Callable[..., Any])

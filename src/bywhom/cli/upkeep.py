@@ -2,8 +2,8 @@
 
 import click
 
-from bywhom.cli import reports
 from bywhom.cli.common import command, emit, memory, named_store, progress
+from bywhom.cli.views import upkeep as reports
 
 
 @command()

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from bywhom.cli import agent_views, wiki_views
 from bywhom.cli.common import command, emit, group, memory
 from bywhom.cli.terminal import complain
+from bywhom.cli.views import agents as agent_views
+from bywhom.cli.views import wiki as wiki_views
 from bywhom.errors import BywhomError
 
 _audience = click.option("--audience", metavar="NAME", help="Whose wiki. By default, the team's.")

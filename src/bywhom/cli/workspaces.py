@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bywhom.cli import admin_views as views
 from bywhom.cli.common import command, emit, group, named_store, progress
+from bywhom.cli.views import admin as views
 
 if TYPE_CHECKING:
     from bywhom.workspaces import Workspaces

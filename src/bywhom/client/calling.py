@@ -92,7 +92,7 @@ class Client:
 
             each("code", lambda place: lines_at(place, tree)._asdict())
         if isinstance(evidence := given.get("evidence"), bytes | os.PathLike):
-            from bywhom.knowledge.texts import evidence_text
+            from bywhom.knowledge.sources.texts import evidence_text
 
             given["evidence"] = evidence_text(evidence, Settings().limits())
         if isinstance(source := given.get("source"), str | os.PathLike) and os.path.lexists(source):

@@ -14,8 +14,8 @@ import msgspec
 
 from bywhom.client.connection import Connection
 from bywhom.errors import InvalidInput, NotFound, RemoteError, explain, writing
-from bywhom.knowledge.origins import Origins
-from bywhom.knowledge.walk import is_harmless, require_not_ours, walk, why_not
+from bywhom.knowledge.sources.origins import Origins
+from bywhom.knowledge.sources.walk import is_harmless, require_not_ours, walk, why_not
 from bywhom.memory.session import Date, Fields, Location, several
 from bywhom.records import AddReport, Export, Problem, Progress, Source
 from bywhom.records.browsing import Original
@@ -51,7 +51,7 @@ class Sending:
         return _summed(reports)
 
     def watch(self, *folders: Location, interval: float = 1.0, **how: Any) -> Iterator[AddReport]:
-        from bywhom.knowledge.watching import watching
+        from bywhom.knowledge.sources.watching import watching
 
         def add() -> AddReport:
             try:

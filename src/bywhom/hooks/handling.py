@@ -15,7 +15,7 @@ from bywhom.language.framing import OURS, framed
 from bywhom.places import find_store, home, main_tree, project_of, work_tree
 
 if TYPE_CHECKING:
-    from bywhom.recall.briefing import Briefing
+    from bywhom.recall.context.unasked import Briefing
 
 _PROSE = (".md", ".mdx", ".txt", ".rst", ".adoc")
 _MOST_PATHS = 20
@@ -92,7 +92,7 @@ class _Handler:
         self._queue(wake=False)
         if not self._exists or not self._call.may_go_on or not (since := self._talk.edited_since()):
             return None
-        from bywhom.recall.briefing import Briefing
+        from bywhom.recall.context.unasked import Briefing
         from bywhom.settings import Settings
 
         if Settings(self._store)["hooks.nudge"] == "off" or Briefing(self._store, ()).has_recorded_since(since):
@@ -108,7 +108,7 @@ class _Handler:
     def _told(self, ask: Callable[[Briefing], str]) -> str | None:
         if not self._has_any:
             return None
-        from bywhom.recall.briefing import Briefing
+        from bywhom.recall.context.unasked import Briefing
 
         before = self._talk.told()
         text = ask(briefing := Briefing(self._store, before))

@@ -9,8 +9,8 @@ from bywhom.hosts.files import Changes
 from bywhom.language.clauses import Clause
 from bywhom.language.framing import DATA, framed
 from bywhom.language.sentences import pieces, plain
-from bywhom.recall.page import Page
-from bywhom.recall.scope import usable
+from bywhom.recall.context.budget import Page
+from bywhom.recall.context.scope import usable
 from bywhom.records.claims import DEAD_END, DECISION, FACT, FINDING, PREFERENCE
 from bywhom.records.reports import Edit, Writeback
 from bywhom.state import Book, Life

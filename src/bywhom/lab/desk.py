@@ -14,8 +14,8 @@ from bywhom.records import Claim, Content, Source
 from bywhom.records.lab import ATTEMPT, PENDING, SEED, TUNING, Attempt, Branch, Run
 
 if TYPE_CHECKING:
-    from bywhom.lab.library import Library
-    from bywhom.lab.notebook import Notebook
+    from bywhom.lab.findings.common import Library
+    from bywhom.lab.findings.notebook import Notebook
 
 FOR_AGENTS = "status log show diff checkout revert finding findings note publish skills skill".split()
 _LONGEST_MESSAGE, _MOST_OUTPUT = 2000, 100_000
@@ -184,13 +184,13 @@ class Desk:
 
     @cached_property
     def _notebook(self) -> "Notebook":
-        from bywhom.lab.notebook import Notebook
+        from bywhom.lab.findings.notebook import Notebook
 
         return self._lent or Notebook(self._site)
 
     @cached_property
     def _library(self) -> "Library":
-        from bywhom.lab.library import Library
+        from bywhom.lab.findings.common import Library
 
         return Library(self._site, self._notebook, self._agent)
 

@@ -18,11 +18,11 @@ import msgspec
 
 from bywhom.errors import BywhomError, InvalidInput, NotAllowed
 from bywhom.lab import mailbox, processes, referee
-from bywhom.lab.cluster import executor_for
-from bywhom.lab.crew import Hand
+from bywhom.lab.agents.crew import Hand
 from bywhom.lab.desk import FOR_AGENTS, Desk
-from bywhom.lab.grading import Executor, Job
-from bywhom.lab.notebook import Notebook
+from bywhom.lab.findings.notebook import Notebook
+from bywhom.lab.grading.cluster import executor_for
+from bywhom.lab.grading.executor import Executor, Job
 from bywhom.lab.site import Site
 from bywhom.lab.starting import STOP
 from bywhom.records.lab import ATTEMPT, GRADER_ERROR, PENDING, Attempt, Grade

@@ -2,7 +2,7 @@
 
 import math
 
-from bywhom.lab.grading import SCORE
+from bywhom.lab.grading.executor import SCORE
 from bywhom.records.lab import IMPROVED, REGRESSED, SAME, Grade
 
 # In standard errors of the difference. They come from few repeats, and the best of many attempts is partly luck.

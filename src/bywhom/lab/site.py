@@ -10,13 +10,13 @@ from typing import Self
 
 import msgspec
 
+from bywhom.disk import write_whole
 from bywhom.errors import NotFound, StoreTooNew
-from bywhom.lab.grading import Grades, Job, combined
+from bywhom.lab.grading.executor import Grades, Job, combined
 from bywhom.lab.logbook import Logbook
 from bywhom.lab.mailbox import is_held
 from bywhom.lab.repo import Repo
 from bywhom.lab.task import Task
-from bywhom.ledger.disk import write_whole
 from bywhom.places import home
 from bywhom.records.lab import ATTEMPT, CRASHED, GRADER_ERROR, PENDING, SEED, TUNING, Grade, Run
 

@@ -17,9 +17,9 @@ import msgspec
 
 from bywhom.errors import InvalidInput, StoreError, writing
 from bywhom.lab import mailbox, processes
-from bywhom.lab.cluster import executor_for
-from bywhom.lab.runtimes import NEED_BYPASS, RUNTIMES, filled
-from bywhom.lab.sandbox import require_sandbox
+from bywhom.lab.agents.runtimes import NEED_BYPASS, RUNTIMES, filled
+from bywhom.lab.agents.sandbox import require_sandbox
+from bywhom.lab.grading.cluster import executor_for
 from bywhom.lab.site import Plan, Site, runs_of
 from bywhom.lab.task import Task, changed, load
 from bywhom.ledger import create_store, new_id

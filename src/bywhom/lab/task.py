@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta
 
 from bywhom.errors import InvalidInput, NotFound
-from bywhom.lab.runtimes import RUNTIMES
+from bywhom.lab.agents.runtimes import RUNTIMES
 from bywhom.ledger import check_audience
 
 FILE = "task.yaml"

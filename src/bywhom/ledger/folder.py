@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bywhom.disk import append_whole, make_folder, write_whole
 from bywhom.errors import StoreError, explain, writing
 from bywhom.ledger import lines
-from bywhom.ledger.disk import append_whole, make_folder, write_whole
 from bywhom.ledger.layout import AUDIENCE
 from bywhom.ledger.lines import DamagedLine
 from bywhom.ledger.log import LOCK_SECONDS, WRITER, Log, Segment, Tip, last_line

@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from bywhom.disk import DRAFT_SUFFIX, make_folder, write_whole
 from bywhom.errors import InvalidInput, NotFound, StoreError, explain, writing
-from bywhom.ledger.disk import DRAFT_SUFFIX, make_folder, write_whole
 from bywhom.ledger.lines import FORMAT, too_new
 
 AUDIENCE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from mcp.types import CallToolResult
 
 from bywhom.errors import InvalidInput, NotFound
-from bywhom.knowledge.walk import within_project
+from bywhom.knowledge.sources.walk import within_project
 from bywhom.ledger import is_store
 from bywhom.mcp import results
 from bywhom.mcp.reading import Kind

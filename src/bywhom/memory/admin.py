@@ -12,8 +12,8 @@ from bywhom.memory.session import Door, count, several
 from bywhom.records import TEAM
 
 if TYPE_CHECKING:
+    from bywhom.office import Office
     from bywhom.records.team import Agent, Audience, Channel, Group, Person, Receipt, Request, Token
-    from bywhom.team import Office
 
 
 class Admin(Door):

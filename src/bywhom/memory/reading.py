@@ -32,7 +32,7 @@ from bywhom.state import Book, Group
 from bywhom.store import Store
 
 if TYPE_CHECKING:
-    from bywhom.recall.finding import Finder
+    from bywhom.recall.search.finder import Finder
     from bywhom.records.browsing import News, Original
     from bywhom.records.reports import Erasure, Table
     from bywhom.records.wiki import CheckedAnswer
@@ -54,7 +54,7 @@ class Reading(Door):
         as_of: Date | None = None,
     ) -> builtins.list[Hit]:
         """The passages and claims that best match any string, the best first."""
-        from bywhom.recall.finding import text_first
+        from bywhom.recall.search.finder import text_first
 
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, speaker, kind, where, as_of)
@@ -76,7 +76,7 @@ class Reading(Door):
         write: bool = True,
     ) -> Answer:
         """A short answer with its quotes, or the reason why there is none. A language model may `write` it."""
-        from bywhom.recall.ask import Asker
+        from bywhom.recall.ask.asker import Asker
 
         store = (stores := self._session.stores())[0]
         seen = _filter(store, since, until, origin, speaker, kind, where, as_of)
@@ -87,7 +87,7 @@ class Reading(Door):
     @entrance
     def check_answer(self, question: str, sentences: Sequence[Mapping[str, Any]] = ()) -> CheckedAnswer:
         """For a caller that is itself a model. Each sentence has a `text`, and `passages`: numbers counted from 1."""
-        from bywhom.recall.prose import Prose, draft_of
+        from bywhom.recall.ask.prose import Prose, draft_of
         from bywhom.records.wiki import CheckedAnswer
 
         stores = self._session.stores()
@@ -108,7 +108,7 @@ class Reading(Door):
         as_of: Date | None = None,
     ) -> Context:
         """What to know before a task, or before changing some paths or an entity. The budget is in characters."""
-        from bywhom.recall.context import context
+        from bywhom.recall.context.task import context
         from bywhom.state.paths import within
 
         stores = self._session.stores()
@@ -185,15 +185,15 @@ class Reading(Door):
     @entrance
     def show(self, id: str) -> Content | Claim | Conflict | Task | Erasure:
         """Any record, by its id or a unique prefix of that. A source comes with its text."""
-        from bywhom.upkeep.showing import shown
+        from bywhom.knowledge.showing import shown
 
         return shown(self._session.stores(), id)
 
     @entrance
     def original(self, id: str) -> Original:
         """A source's file as it was added; or its text, if the file held a secret or was not kept."""
+        from bywhom.knowledge.showing import named
         from bywhom.recall.browse import original_of
-        from bywhom.upkeep.showing import named
 
         store, source = named(self._session.stores(), id)
         if not isinstance(source, Source):
@@ -234,7 +234,7 @@ def checked(
     statement: str, evidence: str | bytes | os.PathLike[str], quote: str | None, settings: Settings, models: Models
 ) -> Verdict:
     from bywhom.checking import judge
-    from bywhom.knowledge.texts import evidence_text
+    from bywhom.knowledge.sources.texts import evidence_text
 
     text = evidence_text(evidence, settings.limits())
     return judge(words(statement, "statement"), text, models, None if quote is None else words(quote, "quote"))
@@ -250,7 +250,7 @@ def _filter(
     where: Fields,
     as_of: Date | None,
 ) -> Filter:
-    from bywhom.knowledge.messages import checked_fields
+    from bywhom.knowledge.sources.messages import checked_fields
     from bywhom.recall.browse import filter_of
 
     fields = checked_fields(where, "where")
@@ -258,9 +258,9 @@ def _filter(
 
 
 def _finder(stores: builtins.list[Store], books: builtins.list[Book]) -> Finder:
-    from bywhom.recall.claim_search import ClaimSearch
-    from bywhom.recall.finding import Finder
-    from bywhom.recall.search import Searcher
+    from bywhom.recall.search.claims import ClaimSearch
+    from bywhom.recall.search.finder import Finder
+    from bywhom.recall.search.passages import Searcher
 
     first = stores[0]
     claims = [ClaimSearch(book, s.claim_meaning, s.models, s.progress) for s, book in zip(stores, books, strict=True)]

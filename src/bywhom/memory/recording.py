@@ -138,8 +138,8 @@ class Recording(Door):
     @entrance
     def erase(self, id: str, *, message: str | None = None, reason: str | None = None, yes: bool = False) -> Erasure:
         """Says what would go with a source, one of its messages, a claim or a task. With `yes`, erases it for good."""
+        from bywhom.knowledge.showing import named
         from bywhom.upkeep.erase import erase
-        from bywhom.upkeep.showing import named
 
         session = self._session
         if not (caller := session.project.caller):

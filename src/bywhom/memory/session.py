@@ -22,8 +22,8 @@ from bywhom.storage import FolderStorage, Storage
 from bywhom.store import Store
 
 if TYPE_CHECKING:
-    from bywhom.knowledge.adding import Adding
     from bywhom.knowledge.claims.recording import Recorder
+    from bywhom.knowledge.sources.adding import Adding
     from bywhom.llm import LanguageModel
     from bywhom.records.team import Caller
 
@@ -114,7 +114,7 @@ class Session:
         store.storage.require()
 
     def adding(self, audience: str | None, fields: Fields) -> Adding:
-        from bywhom.knowledge.adding import Adding
+        from bywhom.knowledge.sources.adding import Adding
 
         return Adding(
             store=self.project,

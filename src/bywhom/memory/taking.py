@@ -11,7 +11,7 @@ from bywhom.memory.session import Date, Door, Fields, Location, entrance
 from bywhom.records import AddReport, Backfill, Conversation, Message, Source
 
 if TYPE_CHECKING:
-    from bywhom.knowledge.texts import Description
+    from bywhom.knowledge.sources.texts import Description
 
 
 class Taking(Door):
@@ -35,7 +35,7 @@ class Taking(Door):
         self, path: Location, *more: Location, audience: str | None = None, fields: Fields = None, interval: float = 1.0
     ) -> Iterator[AddReport]:
         """Adds these again and again, for ever. It gives the first report, and then each that has news."""
-        from bywhom.knowledge.watching import watching
+        from bywhom.knowledge.sources.watching import watching
 
         return watching(
             functools.partial(self._add_again, (path, *more), audience, fields, {}), (path, *more), interval
@@ -87,7 +87,7 @@ class Taking(Door):
 
         Given again with more messages, the conversation gains only the new ones.
         """
-        from bywhom.knowledge.messages import checked_messages
+        from bywhom.knowledge.sources.messages import checked_messages
 
         checked, given = checked_messages(messages), _described(title, origin, date)
         talk = Conversation(checked, given.title, given.origin, given.date or checked[0].date)
@@ -122,6 +122,6 @@ class Taking(Door):
 
 
 def _described(title: str | None, origin: str | None, date: Date | None, author: str | None = None) -> Description:
-    from bywhom.knowledge.texts import Description
+    from bywhom.knowledge.sources.texts import Description
 
     return Description.given(title, origin, date, author)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bywhom.records.browsing import Article
     from bywhom.records.wiki import Build, Folder, Gardening, Lint, Move, Page, Unfiled, Usage
     from bywhom.wiki.arranging import Arranger
-    from bywhom.wiki.librarian import Librarian
+    from bywhom.wiki.filing.librarian import Librarian
 
 _T = TypeVar("_T")
 
@@ -59,7 +59,7 @@ class Wiki(Door):
     @entrance
     def estimate(self, *, refile: bool = False) -> Usage:
         """What `build` would ask of the language model. It asks nothing."""
-        from bywhom.wiki.librarian import estimate
+        from bywhom.wiki.filing.librarian import estimate
 
         if not (model := self._librarian(True, {}).model):
             raise InvalidInput("no language model is set, so filing costs nothing; `bywhom config llm.model` sets one")
@@ -73,7 +73,7 @@ class Wiki(Door):
     @entrance
     def file(self, source: str, claims: Sequence[Mapping[str, Any]], *, part: int = 1) -> Build:
         """Files the claims proposed for a part, each with a `statement` and a `quote`, if they pass the check."""
-        from bywhom.upkeep.showing import named
+        from bywhom.knowledge.showing import named
         from bywhom.wiki.building import build
 
         librarian = self._librarian(False, {})
@@ -160,7 +160,7 @@ class Wiki(Door):
     def confirm(self, *ids: str, all: bool = False, keep: bool = False) -> list[Claim]:
         """Retracts claims that were taken off a page by hand; or with `keep`, leaves them as they are."""
         from bywhom.wiki.building import refresh
-        from bywhom.wiki.edits import Edits
+        from bywhom.wiki.editing.edits import Edits
 
         self._session.require_owner("confirm edits to the files of")
         librarian = self._librarian(False, {})
@@ -175,13 +175,13 @@ class Wiki(Door):
 
     @entrance
     def lint(self) -> Lint:
-        from bywhom.wiki.lint import lint
+        from bywhom.wiki.rendering.lint import lint
 
         return lint(self._session.store())
 
     def _librarian(self, write: bool, steps: Mapping[str, Any]) -> Librarian:
-        from bywhom.wiki.librarian import Librarian
-        from bywhom.wiki.steps import Steps
+        from bywhom.wiki.filing.librarian import Librarian
+        from bywhom.wiki.filing.steps import Steps
 
         session = self._session
         session.require_team("build the wiki of")

@@ -8,10 +8,10 @@ from bywhom.errors import StoreError
 from bywhom.ledger import FORMAT
 from bywhom.ledger.events import now
 from bywhom.ledger.lines import too_new
+from bywhom.office.database import SCHEMA as OFFICE
 from bywhom.postgres import dialect
 from bywhom.postgres.link import Absent, Link
 from bywhom.records.team import Workspace
-from bywhom.team.database import SCHEMA as OFFICE
 
 ACTIVE, SUSPENDED, COPYING, ERASING = "active", "suspended", "copying", "erasing"
 LOCK = "/catalog"

@@ -24,7 +24,7 @@ from bywhom.settings import Settings
 from bywhom.storage import Storage
 
 if TYPE_CHECKING:
-    from bywhom.team import Office
+    from bywhom.office import Office
 
 _HELD_UP = {
     catalog.SUSPENDED: "is suspended; `bywhom admin workspace resume {}` ends that",
@@ -112,8 +112,8 @@ class PostgresStorage(Storage):
 
     @cached_property
     def office(self) -> Office:
+        from bywhom.office import Office
         from bywhom.postgres.office import OfficeDatabase
-        from bywhom.team import Office
 
         return Office(OfficeDatabase(self.link), self.blobs.files)
 

@@ -9,7 +9,7 @@ from bywhom.errors import InvalidInput
 from bywhom.index import Entry, Index
 from bywhom.ledger.events import now
 from bywhom.recall.browse import is_named
-from bywhom.recall.scope import governing
+from bywhom.recall.context.scope import governing
 from bywhom.records import Claim, Filter
 from bywhom.records.claims import (
     CLAIM_KINDS,
@@ -66,7 +66,7 @@ def doubted(book: Book, start: int, stop: int | None) -> list[Claim]:
 
 
 def _listed(book: Book, seen: Filter, status: str | None, about: str | None, path: str | None) -> Iterator[Life]:
-    from bywhom.recall.claim_search import passes
+    from bywhom.recall.search.claims import passes
 
     if about or path:
         group = book.naming.find(about) if about else None

@@ -6,11 +6,11 @@ from bywhom.errors import ModelUnavailable
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.ledger import Segment
 from bywhom.memory import Memory
+from bywhom.office.audit import days_ago
+from bywhom.office.queue import Job
 from bywhom.records import Progress
 from bywhom.service.hall import Hall
 from bywhom.service.worker import Work
-from bywhom.team.audit import days_ago
-from bywhom.team.queue import Job
 
 TENDING, _EMBEDDING, _FILING, _GARDEN = "tending", "embedding", "filing", "garden"
 _RESTING = "local/resting"

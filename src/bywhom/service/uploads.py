@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bywhom.errors import EmptyInput, InvalidInput, NotFound, writing
-from bywhom.knowledge.adding import upload_origin
-from bywhom.knowledge.masking import holds_secret
-from bywhom.knowledge.messages import checked_fields
-from bywhom.knowledge.texts import Description
+from bywhom.knowledge.sources.adding import upload_origin
+from bywhom.knowledge.sources.masking import holds_secret
+from bywhom.knowledge.sources.messages import checked_fields
+from bywhom.knowledge.sources.texts import Description
 from bywhom.ledger import Blobs, new_id
+from bywhom.office.queue import Job
 from bywhom.records import AddReport, Progress
 from bywhom.records.team import Caller, Receipt
 from bywhom.service.hall import Hall
 from bywhom.service.worker import Work, Worker
-from bywhom.team.queue import Job
 
 UPLOAD = "upload"
 _MOST_WAITING, _RETRY_SECONDS = 1000, 5

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bywhom.errors import BywhomError, ModelUnavailable, RemoteError, StoreError
+from bywhom.office.queue import Job, Queue
 from bywhom.records import Progress
-from bywhom.team.queue import Job, Queue
 
 log = logging.getLogger("bywhom")
 

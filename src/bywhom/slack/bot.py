@@ -5,12 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from bywhom.errors import InvalidInput, NotAllowed
+from bywhom.office.queue import Job
 from bywhom.records import PRIVATE, TEAM, Answer, Progress
 from bywhom.records.team import Caller
 from bywhom.service.hall import Hall
 from bywhom.slack import wording
 from bywhom.slack.workspace import Workspace
-from bywhom.team.queue import Job
 
 _HELP = "Ask me a question, and I answer with your team's own words. React with :{}: to have me keep a thread."
 

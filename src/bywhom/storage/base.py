@@ -13,9 +13,9 @@ from bywhom.places import home
 if TYPE_CHECKING:
     from bywhom.index import Tables, Vectors
     from bywhom.ledger import Blobs, Files, Log
+    from bywhom.office import Office
     from bywhom.records import Finding
     from bywhom.settings import Settings
-    from bywhom.team import Office
 
 
 class Storage(ABC):

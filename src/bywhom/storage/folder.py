@@ -7,15 +7,15 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bywhom.disk import DRAFT_SUFFIX
 from bywhom.index import Database, Vectors, index_file
 from bywhom.ledger import Blobs, FolderFiles, FolderLog, create_store, require_store
-from bywhom.ledger.disk import DRAFT_SUFFIX
 from bywhom.records import Finding
 from bywhom.settings import Settings
 from bywhom.storage.base import Storage
 
 if TYPE_CHECKING:
-    from bywhom.team import Office
+    from bywhom.office import Office
 
 
 class FolderStorage(Storage):
@@ -55,8 +55,8 @@ class FolderStorage(Storage):
 
     @property
     def office(self) -> Office:
-        from bywhom.team import Office
-        from bywhom.team.database import FileDatabase
+        from bywhom.office import Office
+        from bywhom.office.database import FileDatabase
 
         self._office = self._office or Office(FileDatabase(self.path / "server"), self.files)
         return self._office

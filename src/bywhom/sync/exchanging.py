@@ -8,11 +8,11 @@ import sqlite3
 import time
 from contextlib import suppress
 
+from bywhom.disk import make_folder
 from bywhom.errors import BywhomError, RemoteError, writing
 from bywhom.index import is_damage
 from bywhom.ledger import Blobs
 from bywhom.ledger.blobs import Blob
-from bywhom.ledger.disk import make_folder
 from bywhom.records import Actor, Claim, Conflict, Problem
 from bywhom.records.reports import Exchange
 from bywhom.remotes import Address, Moved, connect

@@ -14,7 +14,7 @@ def page_changes(store: Store, audience: str, theirs: dict[str, str]) -> Iterato
         ours = published(store, audience)
     for path, (hash, text) in ours.items():
         if theirs.get(f"wiki/{path}") != hash:
-            from bywhom.wiki.bundle import git_hash
+            from bywhom.wiki.rendering.bundle import git_hash
 
             text = (
                 (store.path / "wiki" / audience / path).read_bytes().decode(errors="replace") if text is None else text

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bywhom.disk import make_folder
 from bywhom.errors import BywhomError, InvalidInput, NotFound, StoreError, writing
 from bywhom.ledger import check_audience
-from bywhom.ledger.disk import make_folder
 from bywhom.records import TEAM, Actor, Setting
 from bywhom.records.reports import Exchange, Remote, Sync
 from bywhom.remotes import Address, address_of, connect

@@ -8,7 +8,8 @@ from dataclasses import replace
 from bywhom.errors import InvalidInput, NotAllowed, StoreError, writing
 from bywhom.index import Entry
 from bywhom.knowledge.claims.proposals import concerning, reason_of
-from bywhom.knowledge.erasures import fingerprint
+from bywhom.knowledge.showing import receipt
+from bywhom.knowledge.sources.erasures import fingerprint
 from bywhom.ledger import Segment
 from bywhom.ledger.blanking import blanked
 from bywhom.ledger.blobs import Blob
@@ -18,7 +19,6 @@ from bywhom.records.reports import Erasure
 from bywhom.state.finding import prefix_of
 from bywhom.store import Store
 from bywhom.upkeep.reach import Reach
-from bywhom.upkeep.showing import receipt
 
 Target = Source | Entry
 Within = Collection[str] | None
@@ -126,7 +126,7 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
         if storage.has_office:
             storage.office.queue.clear_reports()
         if store.has_wiki:
-            from bywhom.wiki.edits import clear
+            from bywhom.wiki.editing.edits import clear
 
             clear(store)
         storage.purge()
@@ -171,7 +171,7 @@ def _remaining(reach: Reach) -> list[str]:
             if one.body and one.id not in reach.events
         ]
     if reach.store.has_wiki and not reach.store.caller:
-        from bywhom.wiki.edits import kept_by_hand
+        from bywhom.wiki.editing.edits import kept_by_hand
 
         found += [f"{path} is yours, and is left as it is; look through it" for path in kept_by_hand(reach.store)]
     if reach.store.storage.is_shared:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import msgspec
 
+from bywhom.disk import write_whole
 from bywhom.errors import InvalidInput, writing
 from bywhom.index import Index
 from bywhom.ledger import Blobs, FolderFiles, Log, create_store
 from bywhom.ledger.bodies import Shelf
-from bywhom.ledger.disk import write_whole
 from bywhom.recall.browse import content_of
 from bywhom.recall.listing import every_claim
 from bywhom.records import Export

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from bywhom.errors import InvalidInput, NotFound
-from bywhom.knowledge.adding import Adding
 from bywhom.knowledge.claims.importing import Importer
 from bywhom.knowledge.claims.recording import Recorder
-from bywhom.knowledge.origins import Origins
+from bywhom.knowledge.sources.adding import Adding
+from bywhom.knowledge.sources.origins import Origins
 from bywhom.ledger import is_store
 from bywhom.records import TEAM
 from bywhom.records.reports import Import

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bywhom.errors import InvalidInput, NotFound
 from bywhom.index import Entry
-from bywhom.knowledge.erasures import Erasures
+from bywhom.knowledge.sources.erasures import Erasures
 from bywhom.records import Source
 from bywhom.state import Book, Life
 from bywhom.store import Store

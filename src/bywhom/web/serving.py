@@ -9,9 +9,9 @@ import uvicorn
 
 from bywhom.errors import InvalidInput, explain
 from bywhom.network import is_loopback
+from bywhom.office.tokens import is_live
 from bywhom.service.hall import Hall
 from bywhom.storage import Storage
-from bywhom.team.tokens import is_live
 from bywhom.web.app import app_for
 
 log = logging.getLogger("bywhom")

@@ -7,8 +7,8 @@ from bywhom.ledger.bodies import FolderBody, PageBody, event_of
 from bywhom.records import Actor
 from bywhom.records.wiki import Folder, Move, Page
 from bywhom.store import Store
+from bywhom.wiki.filing.folders import CROWDED, Router
 from bywhom.wiki.layout import folder_path
-from bywhom.wiki.routing import CROWDED, Router
 from bywhom.wiki.shelves import Shelves
 
 

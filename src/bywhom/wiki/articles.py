@@ -17,9 +17,9 @@ from bywhom.records.claims import FACT
 from bywhom.records.wiki import TOPIC, Folder, Page
 from bywhom.state.finding import claim_named
 from bywhom.store import Store
+from bywhom.wiki.editing.sentences import NOTES
 from bywhom.wiki.layout import folder_path
-from bywhom.wiki.pages import Rendered, Renderer, has_content, sheet
-from bywhom.wiki.sentences import NOTES
+from bywhom.wiki.rendering.page import Rendered, Renderer, has_content, sheet
 from bywhom.wiki.shelves import Shelves
 
 _MOST_BACKLINKS, _LONGEST_TITLE = 20, 120

@@ -4,10 +4,10 @@ from bywhom.errors import ModelUnavailable
 from bywhom.records import Actor, Problem
 from bywhom.records.wiki import Build
 from bywhom.store import Store
-from bywhom.wiki.edits import Edits
-from bywhom.wiki.librarian import Librarian
-from bywhom.wiki.placing import Placer
-from bywhom.wiki.rendering import Rendering
+from bywhom.wiki.editing.edits import Edits
+from bywhom.wiki.filing.librarian import Librarian
+from bywhom.wiki.filing.placing import Placer
+from bywhom.wiki.rendering.refreshing import Rendering
 
 
 def audiences(store: Store) -> list[str]:

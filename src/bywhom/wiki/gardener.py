@@ -22,8 +22,8 @@ from bywhom.storage import FolderStorage, Storage
 from bywhom.storage.copying import copy_store
 from bywhom.store import Store
 from bywhom.wiki.building import audiences, refresh
-from bywhom.wiki.librarian import Librarian
-from bywhom.wiki.nearness import ALIKE, nearest, says_the_same
+from bywhom.wiki.filing.librarian import Librarian
+from bywhom.wiki.filing.nearness import ALIKE, nearest, says_the_same
 
 _EXPIRED = "local/expired"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from bywhom.errors import InvalidInput, NotFound
 from bywhom.knowledge.claims.exhibits import Text, stored_text
-from bywhom.knowledge.masking import masked, masked_document, masked_message
-from bywhom.knowledge.origins import Origins
+from bywhom.knowledge.sources.masking import masked, masked_document, masked_message
+from bywhom.knowledge.sources.origins import Origins
 from bywhom.language.strings import words
 from bywhom.readers import Notice, Readers
 from bywhom.records import PRIVATE, TEAM, Document, Limits

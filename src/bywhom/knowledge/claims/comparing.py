@@ -5,17 +5,17 @@ from contextlib import suppress
 from itertools import product
 
 from bywhom.checking.contradiction import CHECKER, contradiction, topic_terms
-from bywhom.checking.cues import LEANS
 from bywhom.checking.parts import sentences
 from bywhom.errors import StoreError
 from bywhom.index import Entry
 from bywhom.language.clauses import Clause
+from bywhom.language.cues import LEANS
 from bywhom.language.sentences import plain
 from bywhom.language.stems import overlap
 from bywhom.language.terms import fold
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import BACKGROUND, EXCERPT, FILED, ConflictBody, event_of
-from bywhom.recall.claim_search import rare
+from bywhom.recall.search.claims import rare
 from bywhom.records import PRIVATE, TEAM, Actor
 from bywhom.records.claims import DEAD_END
 from bywhom.state import Book, Life

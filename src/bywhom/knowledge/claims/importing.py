@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from bywhom.errors import BywhomError
+from bywhom.knowledge.claims.decision_records import decision_record
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import Exhibit, citation_of, stored_text
 from bywhom.knowledge.claims.proposals import LONGEST_STATEMENT, in_utc, is_future
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.ledger.bodies import ClaimBody, RetractionBody, event_of
-from bywhom.readers.decisions import decision_record
 from bywhom.recall.succession import is_partly_retired, is_retired, pointed_at
 from bywhom.records import Actor, Problem, Source, Verdict
 from bywhom.records.claims import DEAD_END, DECISION, SUPPORTED

@@ -18,7 +18,7 @@ from bywhom.knowledge.claims.exhibits import Exhibit, Text, cited_code, examine,
 from bywhom.knowledge.claims.proposals import Proposal, claim_kind, concerning, in_utc, is_future, proposal
 from bywhom.knowledge.claims.refusals import Refusals
 from bywhom.knowledge.claims.writer import Writer
-from bywhom.knowledge.erasures import Erasures
+from bywhom.knowledge.sources.erasures import Erasures
 from bywhom.language.secrets import MASK
 from bywhom.records import PERSONAL, PRIVATE, TEAM, Actor, Claim, Limits
 from bywhom.records.claims import FACT, PREFERENCE

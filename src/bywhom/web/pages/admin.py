@@ -1,8 +1,8 @@
 """Who may use the server: people, tokens, audiences and Slack's channels."""
 
 from bywhom.errors import InvalidInput
+from bywhom.office.tokens import is_live
 from bywhom.records import TEAM, is_private
-from bywhom.team.tokens import is_live
 from bywhom.web.pages.visit import Go, Pages, View, Visit
 
 pages = Pages("admins")

@@ -17,7 +17,7 @@ from markupsafe import Markup, escape
 from bywhom.language.terms import STOP_WORDS
 from bywhom.records.wiki import Page
 from bywhom.web.pages.links import url
-from bywhom.wiki.markdown import flattened
+from bywhom.wiki.rendering.markdown import flattened
 
 Dialect = Literal["markdown", "words", "wiki"]
 """`words` is for text that may not be Markdown at all, in which `__init__` and `a*b*c` must stay as they are."""

@@ -1,0 +1,45 @@
+"""How set-ups, write-backs and the review queue look in a terminal."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bywhom.cli.terminal import coloured, dim, line, wrapped
+from bywhom.cli.views import claims as claim_views
+from bywhom.language.counts import counted
+from bywhom.records import Claim
+
+if TYPE_CHECKING:
+    from bywhom.records.reports import Edit, Setup, Writeback
+
+
+def setup(done: Setup) -> str:
+    edits = "\n".join(_edit(edit, done.dry_run) for edit in done.edits) or "There is nothing of bywhom's to remove."
+    notes = ["Nothing was changed."] if done.dry_run else done.notes
+    return "\n\n".join(filter(None, (edits, "\n".join(map(wrapped, notes)))))
+
+
+def writeback(done: Writeback) -> str:
+    left = f"; {done.omitted:,} more did not fit the budget" * bool(done.omitted)
+    held = f"It holds {counted(len(done.claims), 'claim')}{left}." if done.claims or done.omitted else ""
+    return "\n".join(filter(None, (_edit(done.edit, done.dry_run), held, "Nothing was changed." * done.dry_run)))
+
+
+def waiting(claims: list[Claim]) -> str:
+    how = "`bywhom review accept ID` gives one to the team, `keep` leaves it private, and `reject` forgets it."
+    return "\n\n".join([*map(claim_views.claim, claims), dim(how)]) if claims else "Nothing waits for review."
+
+
+def reviewed(claims: list[Claim], outcome: str) -> str:
+    return "\n".join([*map(claim_views.row, claims), f"{counted(len(claims), 'claim')} {outcome}."])
+
+
+def _edit(edit: Edit, with_lines: bool) -> str:
+    path = Path(edit.path)
+    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    label = dim(f"{edit.action:10}") if edit.action == "unchanged" else coloured(f"{edit.action:10}", "green")
+    # A file that is wholly ours is long, and holds nothing of the user's.
+    lines = edit.diff.splitlines() if with_lines and edit.what not in ("the skill", "the plugin") else []
+    diff = (coloured(f"  {one}", "green" if one.startswith("+") else "red") for one in lines)
+    return "\n".join([f"{label}{line(str(shown))}  {dim(edit.what)}", *diff])

@@ -1,0 +1,69 @@
+"""How remotes, syncs and approvals look in a terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bywhom.cli.terminal import bold, coloured, dim, line, wrapped
+from bywhom.cli.views import claims as claim_views
+from bywhom.language.counts import counted
+from bywhom.records import Setting
+
+if TYPE_CHECKING:
+    from bywhom.records.reports import Exchange, Remote, Sync, Tally
+
+
+def remotes(listed: list[Remote]) -> str:
+    return "\n".join(map(_remote, listed)) or "There is no remote. `bywhom remote add origin` uses your git remote."
+
+
+def added(remote: Remote) -> str:
+    if remote.origin == "project":
+        team = "Commit bywhom.toml, and teammates need only run `bywhom trust` and `bywhom sync`."
+    else:
+        team = "With --project, it is kept in a file that you can commit for your team."
+    return f"{_remote(remote)}\n\nNothing is sent until `bywhom sync`.\n{dim(team)}"
+
+
+def removed(remote: Remote) -> str:
+    return line(f"{remote.audience} is no longer synced with {remote.url}, which keeps what it has.")
+
+
+def synced(result: Sync) -> str:
+    parts = ["\n".join(map(_exchange, result.remotes))]
+    if result.conflicts:
+        parts += [bold(f"{counted(len(result.conflicts), 'new conflict')}:"), claim_views.conflicts(result.conflicts)]
+    if result.stale:
+        parts += [bold(f"{counted(len(result.stale), 'claim')} turned stale:"), *map(claim_views.claim, result.stale)]
+    return "\n\n".join(parts)
+
+
+def trusted(listed: list[Setting]) -> str:
+    marks = {True: coloured("trusted    ", "green"), False: coloured("not trusted", "yellow")}
+    rows = (f"{marks[one.untrusted is None]}  {line(one.key)} = {line(one.value)}" for one in listed)
+    return "\n".join(rows) or "This project commits no setting that needs trust."
+
+
+def _remote(remote: Remote) -> str:
+    state = (
+        dim(f"from the {remote.origin} settings") if remote.trusted else coloured("waits for `bywhom trust`", "yellow")
+    )
+    return f"{bold(remote.audience)}  {line(remote.url)}  {state}\n{wrapped(remote.readers, '  ')}"
+
+
+def _exchange(one: Exchange) -> str:
+    lines = [
+        f"{verb} {_amount(tally)}"
+        for verb, tally in (("received", one.received), ("sent", one.sent))
+        if tally.operations
+    ]
+    lines += [f"took erased text out of {counted(one.rewritten, 'file')}"] * bool(one.rewritten)
+    lines = lines or ["not synced" if one.error else "nothing new"]
+    lines += [coloured(line(warning), "yellow") for warning in one.warnings]
+    return "\n  ".join([f"{bold(one.audience)}  {dim(line(one.url))}", *lines])
+
+
+def _amount(tally: Tally) -> str:
+    counts = {"claim": tally.claims, "source": tally.sources, "erasure": tally.erasures}
+    named = ", ".join(counted(number, noun) for noun, number in counts.items() if number)
+    return named or counted(tally.operations, "change")

@@ -1,0 +1,94 @@
+"""How the wiki's results look in a terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bywhom.cli.terminal import bold, clean, coloured, dim, line
+from bywhom.cli.views import claims as claim_views
+from bywhom.cli.views import upkeep as reports
+from bywhom.language.counts import counted
+
+if TYPE_CHECKING:
+    from bywhom.records.wiki import Build, Folder, Gardening, Lint, Move, Page, Usage
+
+
+def built(done: Build) -> str:
+    filed = (
+        f"Filed {counted(done.sources, 'source')} as {counted(done.claims, 'claim')}"
+        if done.sources
+        else "Filed nothing"
+    )
+    lines = [
+        *map(claim_views.conflict, done.conflicts[:5]),
+        f"{filed}; {counted(len(done.written), 'file')} changed" + f" in {clean(done.path)}" * bool(done.path),
+    ]
+    lines += [f"The check stopped {counted(len(done.refused), 'claim')}, which --json lists."] * bool(done.refused)
+    lines += [coloured(f"{counted(len(done.failed), 'source')} left for the next build.", "yellow")] * bool(done.failed)
+    lines += [f"{counted(len(done.edited), 'sentence')} of yours recorded."] * bool(done.edited)
+    if done.removals:
+        lines += ["", "You took these off a page. They stay until `bywhom wiki confirm ID`, or `--all`:"]
+    return "\n".join([*lines, *map(claim_views.row, done.removals)])
+
+
+def tree(folders: list[Folder]) -> str:
+    lines = []
+    for one in folders:
+        margin = "  " * one.path.count("/")
+        lines += [margin + folder(one)] * bool(one.path)
+        lines += [
+            f"{margin}{'  ' * bool(one.path)}{line(held.title)}  {dim(held.path.rpartition('/')[2])}"
+            for held in one.pages
+        ]
+    return "\n".join(lines) or "There are no pages yet. `bywhom wiki build` makes them."
+
+
+def folder(one: Folder) -> str:
+    notes = " · ".join(filter(None, (one.description, "closed" * one.closed)))
+    return f"{bold(f'{one.path}/')}  {dim(line(notes))}".rstrip()
+
+
+def page(one: Page) -> str:
+    return f"{line(one.title)}  {dim(one.path)}"
+
+
+def text(markdown: str) -> str:
+    return clean(markdown.partition("\n---\n")[2]).strip()
+
+
+def moves(listed: list[Move], made: bool) -> str:
+    rows = (f"{dim(move.page.path)} → {move.folder}/" for move in listed)
+    return "\n".join([*rows, f"{counted(len(listed), 'page')} {'moved' if made else 'would move'}."])
+
+
+def lint(found: Lint) -> str:
+    state = coloured("The wiki is sound.", "green") if found.passed else coloured("The wiki has faults.", "red")
+    return "\n".join([*reports.findings(found.findings), f"{state} Checked {counted(found.pages, 'page')}."])
+
+
+def gardening(done: Gardening) -> str:
+    groups = {
+        "Turned stale": done.stale,
+        "Now supported": done.confirmed,
+        "Expired": done.expired,
+        "Merged into an earlier claim": done.merged,
+        "Aliases": done.aliases,
+    }
+    parts = ["\n".join([bold(title), *map(claim_views.row, claims)]) for title, claims in groups.items() if claims]
+    parts += map(claim_views.conflict, done.conflicts)
+    parts += [f"{counted(len(done.written), 'file')} of the wiki changed."] * bool(done.written)
+    return "\n\n".join([*(parts or ["There was nothing to do."]), *["Nothing was recorded."] * done.dry_run])
+
+
+def usage(listed: list[Usage]) -> str:
+    rows = (f"{one.month}  {line(one.model)}  {one.task:8}{_spent(one)}" for one in listed)
+    return "\n".join(rows) or "No language model has been used."
+
+
+def estimate(one: Usage) -> str:
+    return f"With {line(one.model)}, about {_spent(one)}; up to twice that with corrections. Nothing was sent."
+
+
+def _spent(one: Usage) -> str:
+    cost = "an unknown cost" if one.cost is None else f"${one.cost:.4f}"
+    return f"{counted(one.requests, 'request')}, {one.tokens_in:,} tokens in and {one.tokens_out:,} out, {cost}"

@@ -1,0 +1,1 @@
+"""Runs the agents, and has the built-in one."""

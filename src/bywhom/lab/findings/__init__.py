@@ -1,0 +1,1 @@
+"""What a run adds to the memory, held to its scores."""

@@ -1,0 +1,77 @@
+"""What a task's agents know in common: findings, research notes and skills. They carry over to later runs."""
+
+import os
+import re
+from pathlib import Path
+
+from bywhom.errors import InvalidInput, NotFound
+from bywhom.lab.findings.notebook import Notebook
+from bywhom.lab.site import Site
+from bywhom.memory import Memory
+from bywhom.records import Claim, Content, Source
+from bywhom.records.team import Caller
+
+_MOST_CLAIMS = 60
+
+
+class Library:
+    def __init__(self, site: Site, notebook: Notebook, agent: str | None) -> None:
+        self._site, self._task, self._notebook, self._agent = site, site.task, notebook, agent
+        self._skills = f"skill:{site.task.name}/"
+        # As for a server's caller, the manager reads no file in an agent's name but those that it is handed.
+        caller = Caller(
+            notebook.actor(agent).person, agent, False, sorted({"team", site.task.audience}), site.task.audience
+        )
+        self._memory = Memory(notebook.session.for_caller(caller, "lab"))
+
+    def findings(self) -> list[Claim]:
+        """Those that may be relied on first, then the latest. An agent has only its own island's."""
+        book, session = self._site.logbook, self._notebook.session
+        hidden = book.claims_hidden_from(book.agent(self._agent)) if self._agent else set()
+        with session.lock:
+            self._notebook.catch_up()
+            store = session.store()
+            read = store.book()
+            lives = [
+                one
+                for one in self._notebook.lives(store)
+                if {equal.id for equal in read.statuses.together(one)} - hidden
+            ]
+            claims = [read.claim(life) for life in read.lives.named(life.id for life in lives)]
+        return sorted(claims, key=lambda claim: (claim.relied_on, claim.recorded), reverse=True)[:_MOST_CLAIMS]
+
+    def note(self, statement: str, source: str, quote: str | None) -> Claim:
+        """`source` is a stored one's id, a URL, or a file, which is saved first."""
+        if re.match("https?://", source) or os.path.isabs(source):  # noqa: PTH117
+            source = self._saved(source)
+        return self._memory.remember(statement, source=source, quote=quote, about=":".join(self._notebook.entity))
+
+    def publish(self, name: str, text: str) -> Source:
+        if not re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", name) or len(name) > 64:
+            raise InvalidInput("name: give up to 64 lower-case letters, digits and hyphens")
+        return self._memory.add_text(
+            text, origin=self._skills + name, author=self._agent, fields={"lab": self._task.name}
+        )
+
+    def skills(self) -> list[Source]:
+        return [one for one in self._memory.list(origin=self._skills) if one.origin.startswith(self._skills)]
+
+    def skill(self, name: str) -> Content:
+        found = (self._memory.show(one.id) for one in self.skills() if one.origin == self._skills + name)
+        if not isinstance(shown := next(found, None), Content):
+            raise NotFound(f"there is no skill named {name!r}; `bywhom lab skill` lists them")
+        return shown
+
+    def _saved(self, place: str) -> str:
+        if "://" in place:
+            from bywhom.knowledge.sources.urls import origin_of
+
+            self._memory.add(place)
+            return origin_of(place)
+        path = Path(place).resolve()
+        if not path.is_file() or (self._agent and not path.is_relative_to(self._site.tree(self._agent).resolve())):
+            raise InvalidInput(f"source: {place} is not a file in your work tree")
+        with path.open("rb") as file:
+            origin = f"research:{self._task.name}/{self._agent or 'person'}/{path.name}"
+            self._memory.add_stream(file, name=path.name, origin=origin)
+        return origin

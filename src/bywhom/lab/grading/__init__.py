@@ -1,0 +1,1 @@
+"""Grades a checkout, here or on Ray."""

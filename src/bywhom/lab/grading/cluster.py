@@ -1,0 +1,136 @@
+"""Grading on Ray. Its driver is a process apart, since Ray takes over signals, and ends a driver that loses it."""
+
+import json
+import os
+import shutil
+import site
+import subprocess
+import sys
+import tempfile
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from bywhom.errors import MissingExtra
+from bywhom.lab import processes
+from bywhom.lab.grading.executor import Executor, Job, Local, graded, order_of
+from bywhom.lab.task import Task
+from bywhom.ledger import new_id
+from bywhom.records.lab import Grade
+
+LOCAL = "local"
+_ENDING_SECONDS = 10
+
+
+def executor_for(task: Task) -> Executor:
+    """A rubric is judged here, where the language model's settings and costs are."""
+    if task.executor != "ray" or task.judge.rubric:
+        return Local()
+    if not find_spec("ray"):
+        raise MissingExtra('grading on Ray needs an extra: pip install "bywhom[ray]"')
+    return Ray(task)
+
+
+def environment(is_local: bool, scratch: Path) -> dict[str, str]:
+    """A cluster that is started with this reports nothing, listens on loopback, and asks for a token."""
+    if not is_local:
+        return {"RAY_USAGE_STATS_ENABLED": "0"}
+    # Even with its statistics off, a head asks the clouds' metadata addresses where it is, unless it finds this file.
+    (scratch / "ray_bootstrap_config.yaml").write_text("max_workers: 0\n", encoding="ascii")
+    return {
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": os.urandom(32).hex(),
+        "RAY_TMPDIR": str(scratch),
+        "HOME": str(scratch),
+        "PYTHONUSERBASE": site.getuserbase(),
+    }
+
+
+class Ray:
+    def __init__(self, task: Task) -> None:
+        self._address = task.ray.address or os.environ.get("RAY_ADDRESS") or LOCAL
+        self._wanted = {"cpus": task.ray.cpus, "gpus": task.ray.gpus, "wait": task.ray.wait}
+        self._lock = threading.Lock()
+        self._driver: _Driver | None = None
+
+    def grade(self, job: Job) -> Grade | None:
+        with self._lock:
+            if not self._driver or self._driver.has_ended:
+                self._end()
+                self._driver = _Driver(self._address, job.mark)
+            order = order_of(job)
+            order["variables"] |= {"HOME": str(Path.home())} if self._address == LOCAL else {}
+            places = {"checkout": str(job.checkout), "private": str(job.private)}
+            reply = self._driver.ask({"order": order, **places, **self._wanted})
+        return graded(job, outcome) if (outcome := reply.result()) else None
+
+    def close(self) -> None:
+        with self._lock:
+            self._end()
+
+    def _end(self) -> None:
+        if self._driver:
+            self._driver.close()
+            self._driver = None
+
+
+class _Driver:
+    """It is asked, and answers, in JSON lines. It ends when its input does."""
+
+    def __init__(self, address: str, mark: str) -> None:
+        # A socket's path is short, and a Mac's temporary folder is long.
+        self._scratch, self._mark = Path(tempfile.mkdtemp(prefix="bywhom-", dir="/tmp")), f"{mark}-{new_id()}"
+        self._waiting: dict[str, Future[dict[str, Any] | None]] = {}
+        self._lock, self.has_ended = threading.Lock(), False
+        env = {**os.environ, **environment(address == LOCAL, self._scratch), processes.MARK: self._mark}
+        with (self._scratch / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-Pm", "bywhom.lab.grading.driver", address, str(self._scratch)],
+                env=env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                start_new_session=True,
+            )
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def ask(self, asked: dict[str, Any]) -> Future[dict[str, Any] | None]:
+        assert self._process.stdin
+        with self._lock:
+            self._waiting[id := new_id()] = reply = Future[dict[str, Any] | None]()
+        with suppress(OSError):
+            self._process.stdin.write(json.dumps({"id": id, **asked}).encode() + b"\n")
+            self._process.stdin.flush()
+        if self.has_ended:
+            self._give_up()
+        return reply
+
+    def close(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_ENDING_SECONDS)
+        processes.end_marked(self._mark)
+        self._process.wait()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines:
+            for told in (json.loads(line) for line in lines if line.endswith(b"\n")):
+                with self._lock:
+                    self._waiting.pop(told["id"]).set_result(told["outcome"])
+        self.has_ended = True
+        self._give_up()
+
+    def _give_up(self) -> None:
+        """They are lost, and so are tried once more, with a new driver."""
+        with self._lock:
+            while self._waiting:
+                self._waiting.popitem()[1].set_result(None)

@@ -1,0 +1,1 @@
+"""What an agent is told: for a task that it names, or unasked."""

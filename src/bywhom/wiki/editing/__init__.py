@@ -1,0 +1,1 @@
+"""From a person's changes to those files, back to the ledger."""
