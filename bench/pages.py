@@ -39,13 +39,13 @@ LISTS = {
     "/entity?name=m7": "Set the",
     "/graph?name=m7": "m8",
     "/sources": "Notes on",
-    "/changes": "recorded by",
+    "/recent": "recorded by",
     "/wiki": "m0",
     "/wiki?folder=modules": "m0",
     "/wiki/team/modules/m7": "Set the",
     "/review": "Keep the first",
-    "/review/doubts": "Confirm",
-    "/review/merges": "Nothing to review",
+    "/review/doubted": "Confirm",
+    "/review/twins": "Nothing to review",
 }
 
 
@@ -69,7 +69,7 @@ def entity_events(store, n, entities, dice):
         )
 
     link = bodies.ChangeBody("link", name, "calls", target=("module", f"m{(n + 1) % entities}"))
-    claims = [first := decision("a"), decision("b", saw=[first.id]), fact(0, review="2020" if n % 3 == 0 else None)]
+    claims = [first := decision("a"), decision("b", saw=[first.id]), fact(0, review_by="2020" if n % 3 == 0 else None)]
     claims += [event_of(bodies.ClaimBody("decision", f"Have m{n} call the next", changes=[link], **said))]
     claims += [fact(k) for k in range(1, 7)]
     events = [event_of(source), page := event_of(bodies.PageBody(f"m{n}", "modules", "Entity")), *claims]
@@ -129,7 +129,7 @@ def compare(clients, stores):
 
     def after_a_rename(client, store, n):
         with bywhom.open(store) as memory:
-            page = memory.wiki.article("m9").page
+            page = memory.wiki.show("m9").page
         FolderLog(store).append(
             "team", Actor("Rare", None, "cli"), [event_of(bodies.PageBody(f"m9 {n}"), page=[page.id])], 10**6
         )

@@ -58,7 +58,7 @@ def search_times(memory, questions):
 
 def fill(name, add, data, count):
     with tempfile.TemporaryDirectory() as scratch, bywhom.open(f"{scratch}/store", create=True) as memory:
-        embedded = memory.models.embedder()
+        embedded = memory._session.models.embedder()
         took = add(memory, sayings(data), count, Path(scratch, "files"))
         line = f"{name}: {memory.status().passages:,} passages added in {took:.1f} s"
         if embedded:

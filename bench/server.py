@@ -58,7 +58,7 @@ def load(store, clients, seconds):
         logged = server.stderr.read().splitlines()
     kept, errors = ([one for result in results for one in result[side]] for side in (0, 1))
     with bywhom.open(store) as memory:
-        held = {one.id for one in (*memory.claims(status="all"), *memory.list(), *memory.tasks.list())}
+        held = {one.id for one in (*memory.claims(status="all"), *memory.sources(), *memory.tasks.list())}
         healthy = memory.doctor().healthy
     print(", ".join(f"{act}: median {statistics.median(took):.2f} s" for act, took in times.items()))
     print(f"{clients} clients for {seconds} s: {sum(map(len, times.values()))} calls, {len(errors)} errors")

@@ -10,16 +10,16 @@ job, data, folder = sys.argv[1:]
 with bywhom.open(folder, create=True) as memory:
     if job == "store":
         talks = workload.conversations(data)
-        memory.models.embedder().embed(["warm"])
+        memory._session.models.embedder().embed(["warm"])
         took = workload.seconds(
             lambda: [memory.add_conversation(t["messages"], title=t["title"], date=t["date"]) for t in talks]
         )
         print(memory.status().passages / took)
     elif job == "rerank":
-        reranker, searches = memory.models.reranker(), workload.searches(data)
+        reranker, searches = memory._session.models.reranker(), workload.searches(data)
         reranker.score(*searches[0])
         print(workload.RERANKED / workload.seconds(lambda: [reranker.score(*search) for search in searches]))
     else:
-        entailer, claims = memory.models.entailer(), workload.claims(data)
+        entailer, claims = memory._session.models.entailer(), workload.claims(data)
         entailer.judge(claims[:2])
         print(len(claims) / workload.seconds(lambda: entailer.judge(claims)))

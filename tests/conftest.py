@@ -108,7 +108,7 @@ def replica(tmp_path, monkeypatch):
     def make(person):
         monkeypatch.delenv("BYWHOM_ACTOR", raising=False)
         opened = stack.enter_context(bywhom.open(tmp_path / person, create=True))
-        opened.configure("actor", person)
+        opened.settings.set("actor", person)
         return opened
 
     with ExitStack() as stack:

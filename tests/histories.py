@@ -27,7 +27,7 @@ ACTS = {
     "rename": lambda m, n: m.entities.rename(NAMES[n % 4], f"Name {n}"),
     "delete": lambda m, n: m.entities.delete(NAMES[n % 4]),
     "task": lambda m, n: m.tasks.update(pick(m.tasks.list(), n), notes=str(n)) if n % 2 else m.tasks.add("Do it"),
-    "erase": lambda m, n: m.erase(pick(m.claims() + m.list(), n), yes=True),
+    "erase": lambda m, n: m.erase(pick(m.claims() + m.sources(), n), yes=True),
 }
 STEPS = st.tuples(st.integers(0, 2), st.sampled_from([*ACTS, "set", "set", "meet", "meet"]), st.integers(0, 5))
 

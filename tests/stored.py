@@ -4,7 +4,7 @@ import msgspec
 
 
 def account_of(memory):
-    sources, entities = memory.list(), memory.entities.list()
+    sources, entities = memory.sources(), memory.entities.list()
     pages = [page for folder in memory.wiki.tree() for page in folder.pages]
     admin = memory.admin
     return msgspec.to_builtins(
@@ -20,7 +20,7 @@ def account_of(memory):
             "tasks": memory.tasks.list(state="all"),
             "waiting": [claim.id for claim in memory.review.list()],
             "folders": memory.wiki.tree(),
-            "pages": [[note.claim.id for note in memory.wiki.article(page.id).notes] for page in pages],
+            "pages": [[note.claim.id for note in memory.wiki.show(page.id).notes] for page in pages],
             "access": [admin.people(), admin.agents(), admin.groups(), admin.audiences(), admin.channels()],
             "tokens": admin.tokens(),
             "audit": admin.audit(),

@@ -13,14 +13,14 @@ def test_files_with_like_names_are_distinct_sources(memory):
     for name in names:
         write(f"docs/{name}", "Restart the worker.")
     memory.add("docs")
-    assert sorted(source.origin for source in memory.list()) == sorted(str(Path("docs", n).resolve()) for n in names)
+    assert sorted(source.origin for source in memory.sources()) == sorted(str(Path("docs", n).resolve()) for n in names)
     assert len(memory.search("worker")) == 4
 
 
 def test_two_texts_with_one_title_are_both_kept(memory):
     memory.add_text("Ana is on billing.", title="Standup")
     memory.add_text("Bo is on search.", title="Standup")
-    assert [source.title for source in memory.list()] == ["Standup", "Standup"]
+    assert [source.title for source in memory.sources()] == ["Standup", "Standup"]
 
 
 def test_adding_the_same_again_changes_nothing(memory):
@@ -86,7 +86,7 @@ def test_a_store_within_the_folder_is_not_taken_in():
 
 
 def test_a_file_past_the_limit_is_refused(memory):
-    memory.configure("limits.file_mb", "1")
+    memory.settings.set("limits.file_mb", "1")
     with pytest.raises(bywhom.InvalidInput, match="limit of 1 MB"):
         memory.add(write("big.txt", "word " * 250_000))
 
@@ -174,3 +174,13 @@ def test_a_store_or_an_export_is_never_taken_in(memory, tmp_path):
     for path in (memory.path, memory.path / "texts", next((memory.path / "texts").glob("private/*/*")), "docs/out"):
         with pytest.raises(bywhom.InvalidInput, match="store or an export"):
             memory.add(path)
+
+
+def test_a_message_sent_again_with_other_words_leaves_the_rest_of_its_conversation(memory):
+    memory.add_conversation([{"id": id, "text": f"Old {id}"} for id in "abc"], origin="chat:1")
+    source = memory.add_conversation([{"id": id, "text": f"New {id}"} for id in "db"], origin="chat:1")
+    assert [one.text for one in memory.show(source.id).messages] == ["Old a", "New b", "Old c", "New d"]
+
+
+def test_an_original_keeps_a_name_that_has_a_number_sign(memory):
+    assert memory.original(memory.add(write("C# notes.md", "Use records.")).added[0].id).name == "C# notes.md"

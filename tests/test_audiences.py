@@ -25,7 +25,7 @@ def test_hidden_and_missing_look_the_same(memory, secret, models):
     with bywhom.open(memory.store, audiences=["team"]) as reader:
         assert texts(reader.search("budget codename merger")) == ["The budget for paint is 40 euros."]
         assert "Heron" not in repr(reader.ask("What is the codename of the merger?"))
-        assert len(reader.list()) == reader.status().sources == reader.status().operations == 1
+        assert len(reader.sources()) == reader.status().sources == reader.status().operations == 1
         assert reader.status().audiences == ["team"]
         with pytest.raises(bywhom.NotFound):
             reader.show(secret.id)
@@ -59,7 +59,7 @@ def test_a_log_moved_to_a_wider_audience_is_not_read(memory, secret):
     path = logs(memory.path)[0]
     path.rename(memory.path / "ledger" / "team" / path.parent.name / "moved.jsonl")
     assert memory.search("Heron") == []
-    assert "another log" in memory.doctor().findings[0].problem
+    assert "another log" in memory.doctor().issues[0].problem
 
 
 @pytest.mark.parametrize("name", ["../x", "Team", "", "nul", "a b"])

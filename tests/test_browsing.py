@@ -24,7 +24,7 @@ def test_each_filter_gives_what_reading_every_claim_would(replica, monkeypatch, 
             dice.choice([ana, bo]),
             {"date": dice.choice(dates), "kind": dice.choice(["fact", "decision"])},
         )
-        extras = [{"review": "2026-02"}, {"expires": "2026-02"}, {"properties": {f"E{n % 5}.x": n}}, {}, {}]
+        extras = [{"review_by": "2026-02"}, {"expires": "2026-02"}, {"properties": {f"E{n % 5}.x": n}}, {}, {}]
         claim = memory.remember(f"{NAMES[n % 60]} matters", **details, **dice.choice(extras))
         if n % 7 == 0 and claim.status == "current":
             memory.forget(claim.id) if n % 2 else memory.correct(claim.id, f"Mended {NAMES[n]}")
@@ -82,7 +82,9 @@ def test_recent_changes_tell_each_act_once_and_nothing_that_was_erased(memory):
 @pytest.mark.models
 def test_confirming_or_rewording_keeps_a_quote_only_while_it_supports_the_claim(memory, agent):
     source = memory.add_text("# Refunds\n\nCustomers have 30 days to ask for a refund.")
-    due = memory.remember("Customers have 30 days to ask for a refund.", source=source, review="2020", about="Refunds")
+    due = memory.remember(
+        "Customers have 30 days to ask for a refund.", source=source, review_by="2020", about="Refunds"
+    )
     assert memory.review.doubted() == [due]
     with pytest.raises(bywhom.ClaimRefused, match="only a person"):
         agent.review.confirm(due.id)
@@ -92,21 +94,24 @@ def test_confirming_or_rewording_keeps_a_quote_only_while_it_supports_the_claim(
         memory.review.confirm(due.id)
     memory.wiki.build()
     page = next(
-        one for folder in memory.wiki.tree() for one in folder.pages if confirmed.id[:8] in memory.wiki.read(one.id)
+        one
+        for folder in memory.wiki.tree()
+        for one in folder.pages
+        if confirmed.id[:8] in memory.wiki.show(one.id).text
     )
     reworded = memory.wiki.write(page.id, "A customer has 30 days to request a refund.", replaces=confirmed.id)
     changed = memory.wiki.write(page.id, "Customers have 60 days to ask for a refund.", replaces=reworded.id)
     assert (reworded.standing, changed.standing, changed.citations) == ("supported", "stated", [])
-    assert changed.id in [block.claim for block in memory.wiki.article(page.id).blocks]
+    assert changed.id in [block.claim for block in memory.wiki.show(page.id).blocks]
 
 
 def test_a_new_page_is_written_in_its_audience_and_pages_know_their_backlinks(memory, agent):
     memory.remember("The queue is in Postgres.", about=["Queue", "Postgres"])
     memory.entities.describe("Postgres", "Our database")
     memory.wiki.build()
-    assert [one.title for one in memory.wiki.article("Queue").backlinks] == ["Postgres"]
+    assert [one.title for one in memory.wiki.show("Queue").backlinks] == ["Postgres"]
     claim = memory.wiki.write("Deal", "We buy Zebrafish.", folder="Plans", audience="board")
-    assert (claim.audience, memory.wiki.article("plans/deal", audience="board").notes[0].claim) == ("board", claim)
+    assert (claim.audience, memory.wiki.show("plans/deal", audience="board").notes[0].claim) == ("board", claim)
     assert [len(one.pages) for one in memory.wiki.tree(folder="entities", limit=1)] == [0, 1]
     with pytest.raises(bywhom.NotFound):
         memory.wiki.write("Deal", "It is off.")

@@ -54,7 +54,7 @@ def test_a_quote_must_be_in_the_source_and_is_widened_to_its_sentence(memory):
 
 def test_a_cited_file_is_added_with_the_claim(memory):
     claim = memory.remember("Bo approves refunds.", source=write("refunds.md", POLICY))
-    assert memory.list() == [claim.citations[0].source]
+    assert memory.sources() == [claim.citations[0].source]
 
 
 def test_remembering_twice_then_forgetting_then_remembering_gives_one_none_one(memory):
@@ -93,7 +93,7 @@ def test_a_correction_keeps_the_details_and_the_old_claim(memory):
 
 def test_expiry_and_review_dates_take_effect_when_read(memory):
     expired = memory.remember("The freeze is on.", date="2020-01-01", expires="2020-02")
-    due = memory.remember("The rota is weekly.", date="2020-01-01", review="2020-06-01")
+    due = memory.remember("The rota is weekly.", date="2020-01-01", review_by="2020-06-01")
     assert (expired.status, expired.relied_on, due.status, due.relied_on) == ("expired", False, "stale", True)
     assert [claim.status for claim in memory.claims(as_of="2020-02-29")] == ["current", "current"]
     assert said(memory.claims(as_of="2020-03-01")) == ["The rota is weekly."]
@@ -107,12 +107,12 @@ def test_a_repeat_keeps_an_expiry_that_is_ahead_and_lifts_one_that_has_passed(me
 
 
 def test_a_retry_with_a_request_id_records_nothing(memory):
-    first = memory.decide("Use Postgres", request="r1")
+    first = memory.decide("Use Postgres", request_id="r1")
     memory.forget(first.id)
     before = memory.status().digest
-    assert memory.decide("Use Postgres", request="r1").id == first.id
+    assert memory.decide("Use Postgres", request_id="r1").id == first.id
     with pytest.raises(InvalidInput, match="used for something else"):
-        memory.decide("Use MySQL", request="r1")
+        memory.decide("Use MySQL", request_id="r1")
     assert memory.status().digest == before
 
 

@@ -15,7 +15,7 @@ import bywhom
 
 @pytest.fixture
 def server(memory):
-    memory.configure("server.filing", "off")
+    memory.settings.set("server.filing", "off")
     with Server(memory.store) as running:
         running.token = token(memory, "Bo", "legal")
         yield running
@@ -78,7 +78,7 @@ def test_a_folder_is_uploaded_with_its_origins_and_kept_up_with(remote):
     Path("docs/gone.md").unlink()
     write("docs/a.md", "Another text altogether.")
     second = remote.add("docs", fields={"project": "atlas"})
-    assert (len(second.updated), len(second.removed), second.unchanged, len(remote.list())) == (1, 1, 1, 2)
+    assert (len(second.updated), len(second.removed), second.unchanged, len(remote.sources())) == (1, 1, 1, 2)
 
 
 def test_local_files_and_code_can_be_cited_and_a_restricted_file_stays_so(remote):
@@ -106,4 +106,4 @@ def test_the_local_mcp_server_uploads_the_projects_files(server, memory):
             return await client.call_tool("remember", {"statement": "Refunds close.", "source": "docs/a.md"})
 
     claim = asyncio.run(talk()).structured_content["claim"]
-    assert (claim["agent"], claim["citations"][0]["source"]["id"]) == ("codex", memory.list()[0].id)
+    assert (claim["agent"], claim["citations"][0]["source"]["id"]) == ("codex", memory.sources()[0].id)

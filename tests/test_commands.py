@@ -130,7 +130,7 @@ def test_the_option_names_the_store_before_the_variable(run):
 def test_settings_are_layered_and_say_where_they_come_from(run):
     def limit(**options):
         setting = run("config", "limits.file_mb", "--json", **options).json
-        return setting["value"], setting["origin"]
+        return setting["value"], setting["layer"]
 
     run("add", "-", stdin="A note.")
     run("config", "limits.file_mb", "5", "--user")

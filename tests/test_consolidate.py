@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 from helpers import said, talk, write
 
@@ -79,3 +81,17 @@ def test_a_documents_rules_are_drawn_but_not_its_code_or_a_retired_ones(memory):
     write("docs/a.py", "# Never call this twice.\n")
     memory.add("docs")
     assert said(memory.consolidate().claims) == ["Never commit secrets."]
+
+
+@pytest.mark.parametrize(("status", "taken"), [("Accepted", 1), ("Pending", 0), ("WIP", 0), ("Under review", 0)])
+def test_nothing_is_drawn_from_a_document_that_is_not_yet_decided(memory, status, taken):
+    memory.add_text(f"---\nstatus: {status}\n---\n# Queue\n\nWe decided to use RabbitMQ for the order queue.")
+    assert len(memory.consolidate().claims) == taken
+
+
+def test_a_member_of_an_archive_is_prose_or_code_by_its_own_name(memory):
+    with zipfile.ZipFile("papers.zip", "w") as archive:
+        archive.writestr("queue.md", "We decided to use RabbitMQ for the order queue.")
+        archive.writestr("cache.py", "We decided to use Redis for the page cache.")
+    memory.add("papers.zip")
+    assert said(memory.consolidate().claims) == ["We decided to use RabbitMQ for the order queue."]

@@ -64,7 +64,7 @@ def test_replicas_converge_with_nothing_lost_and_nothing_restored(new_place, ste
             if act in ("claim", "text", "chat"):
                 write = {"claim": memory.remember, "text": memory.add_text}.get(act)
                 written[(write(word) if write else memory.add_conversation(talk(f"Ana: {word}"))).id] = word
-            elif act == "cite" and (sources := memory.list()):
+            elif act == "cite" and (sources := memory.sources()):
                 claim = memory.remember(word, source=sources[n % len(sources)])
                 written[claim.id], citing[claim.id] = word, claim.citations[0].source.id
             elif act == "erase" and seen:
@@ -80,7 +80,7 @@ def test_replicas_converge_with_nothing_lost_and_nothing_restored(new_place, ste
         results = [memory.sync() for memory in memories * 3]
         assert not any(result.failed for result in results[-4:])
         assert len({memory.status().digest for memory in memories}) == 1
-        assert all(memory.doctor().findings == [] for memory in memories)
+        assert all(memory.doctor().issues == [] for memory in memories)
         for id, word in written.items():
             if id in erased or citing.get(id) in erased:
                 assert not place.holds(word)

@@ -36,7 +36,7 @@ def test_killed_writers_lose_nothing_acknowledged(tmp_path):
             process.kill()
             acknowledged += [line.strip() for line in process.communicate()[0].splitlines(True) if line[-1] == "\n"]
     with bywhom.open(tmp_path / "s") as memory:
-        assert {f"Parcel {word}." for word in acknowledged} <= {source.title for source in memory.list()}
+        assert {f"Parcel {word}." for word in acknowledged} <= {source.title for source in memory.sources()}
         assert memory.doctor().healthy
 
 
@@ -70,7 +70,7 @@ def test_a_whole_line_that_lost_its_line_end_is_kept(memory):
     path.write_bytes(path.read_bytes().rstrip())
     assert memory.rebuild().sources == 1
     memory.add_text("After.")
-    assert (memory.status().sources, memory.doctor().findings) == (2, [])
+    assert (memory.status().sources, memory.doctor().issues) == (2, [])
 
 
 @pytest.mark.parametrize(
@@ -100,8 +100,8 @@ def test_doctor_names_an_altered_line_and_the_rest_is_still_used(memory, caplog)
     path.write_bytes(path.read_bytes().replace(b"beta", b"zeta"))
     diagnosis = memory.doctor()
     assert not diagnosis.healthy
-    assert diagnosis.findings[0].where.endswith(f"{path.name}:2")
-    assert "backup" in diagnosis.findings[0].remedy
+    assert diagnosis.issues[0].where.endswith(f"{path.name}:2")
+    assert "backup" in diagnosis.issues[0].remedy
     assert len(memory.search("parcel")) == 2
     assert "bywhom doctor" in caplog.text
 
@@ -112,7 +112,7 @@ def test_doctor_notices_a_removed_line(memory):
     path = logs(memory.path)[0]
     first, _, third = path.read_bytes().splitlines(True)
     path.write_bytes(first + third)
-    assert "operation 2" in memory.doctor().findings[0].problem
+    assert "operation 2" in memory.doctor().issues[0].problem
 
 
 def test_writing_goes_on_after_a_damaged_last_line(memory):
@@ -128,12 +128,12 @@ def test_an_altered_text_is_named_and_mended_by_adding_it_again(memory):
     file = write("note.md", "The parcel went to Oslo.")
     source = memory.add(file).added[0]
     next(path for path in (memory.path / "texts").rglob("*") if path.is_file()).write_text("It went to Bergen.")
-    assert "note.md" in memory.doctor().findings[0].problem
+    assert "note.md" in memory.doctor().issues[0].problem
     with pytest.raises(bywhom.StoreError, match="doctor"):
         memory.show(source.id)
     assert memory.rebuild().passages == 0
     memory.add(file)
-    assert (memory.doctor().findings, len(memory.search("Oslo"))) == ([], 1)
+    assert (memory.doctor().issues, len(memory.search("Oslo"))) == ([], 1)
 
 
 def test_an_append_that_runs_out_of_room_is_cut_back(memory, run):
@@ -151,7 +151,7 @@ def test_an_append_that_runs_out_of_room_is_cut_back(memory, run):
     assert path.read_bytes() == before
     assert run("--store", memory.store, "search", "filler", "--json", preexec_fn=limit).json
     run("--store", memory.store, "add", "-", stdin="One too many.")
-    assert (memory.status().sources, memory.doctor().findings) == (2, [])
+    assert (memory.status().sources, memory.doctor().issues) == (2, [])
 
 
 READER = """

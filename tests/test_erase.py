@@ -18,7 +18,7 @@ def test_what_is_erased_no_longer_answers_and_is_in_no_file(memory):
     assert not memory.ask("What is the codename?").answered
     assert holding(memory, "heron") == []
     assert memory.ask("When is lunch?").answered
-    store, query = memory._session.project, memory.models.embedder().embed(["codename"])[0]
+    store, query = memory._session.project, memory._session.models.embedder().embed(["codename"])[0]
     assert len(store.meaning.vectors.compare(store.index, query).best(10)) == 1
     assert store.claim_meaning.vectors.compare(store.index, query) is None
 
@@ -32,7 +32,7 @@ def test_it_previews_first_then_leaves_a_receipt_and_a_sound_chain(memory):
     assert memory.status().digest == before
     receipt = memory.show(memory.erase(source.id, reason="Under NDA", yes=True).id)
     assert (receipt.author, receipt.reason, receipt.events) == ("ana", "Under NDA", preview.events)
-    assert holding(memory, "heron") == memory.doctor().findings == memory.claims(status="all") == []
+    assert holding(memory, "heron") == memory.doctor().issues == memory.claims(status="all") == []
     with pytest.raises(NotFound):
         memory.show(source.id)
 

@@ -32,7 +32,7 @@ class Load:
             if self.stopped.is_set():
                 return
             statement, name = f"Shelf s{who}x{n} holds crate c{who}x{n}.", f"{who}-{n}.md"
-            self.send(n, "/v1/remember", json={"statement": statement, "request": name})
+            self.send(n, "/v1/remember", json={"statement": statement, "request_id": name})
             self.claims.append(statement)
             if n % 3 == 0:
                 reply = self.send(n, f"/v1/uploads?name={name}", content=f"Hall h{who}x{n} is lit.".encode())
@@ -55,7 +55,7 @@ class Load:
 
 
 def test_every_acknowledged_write_is_there_once(s3_endpoint, monkeypatch):
-    monkeypatch.setenv("BYWHOM_SERVER_RATE", "1000000")
+    monkeypatch.setenv("BYWHOM_SERVER_REQUESTS_PER_MINUTE", "1000000")
     with ExitStack() as stack:
         cluster = stack.enter_context(Cluster(flushed=True))
         bywhom.Workspaces(store := cluster.database()).create("default", blobs=places.Bucket(s3_endpoint).url)

@@ -120,7 +120,7 @@ def test_a_finding_against_the_scores_is_refused_with_both_and_a_dead_end_must_c
 def test_an_attempts_own_words_support_nothing(memory, agent):
     with running(memory.path) as lab:
         seat(lab).attempt(4, "Always vectorise. Vectorising makes it faster.")
-    claim = agent.remember("Vectorising makes it faster.", kind="finding", source=memory.list()[0])
+    claim = agent.remember("Vectorising makes it faster.", kind="finding", source=memory.sources()[0])
     assert (claim.relied_on, memory.consolidate().claims, memory.garden().confirmed) == (False, [], [])
 
 
@@ -149,7 +149,7 @@ def test_islands_keep_findings_apart_until_the_best_migrate_and_all_carries_over
         made = first.attempt(20, "Pruning")
         first.finding("Pruning helps.", made.id)
         for text in ("# Pruning\n\nCut early.", "# Pruning\n\nCut earlier."):
-            first.publish("pruning", text)
+            first.skills.publish("pruning", text)
         assert [len(one.findings()) for one in (first, second, third)] == [1, 0, 1]
         assert (second.attempt(11).against["team"], second.show("best").score) == ("improved", 11)
         assert "another island" in second.attempt(12).notes[0]
@@ -158,7 +158,7 @@ def test_islands_keep_findings_apart_until_the_best_migrate_and_all_carries_over
     with running(memory.path, agents=[script("open('prompt', 'w').write(prompt); time.sleep(999)")]) as lab:
         own = seat(lab)
         until(lambda: (own.folder / "prompt").exists() and "Pruning helps." in (own.folder / "prompt").read_text())
-        assert ("earlier" in own.skill("pruning").text, len(own.skill("pruning").versions)) == (True, 2)
+        assert ("earlier" in own.skills.show("pruning").text, len(own.skills.show("pruning").versions)) == (True, 2)
         assert own.finding("Pruning improves the score by 10.", made.id[:8]).standing == "supported"
 
 

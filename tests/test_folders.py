@@ -58,7 +58,7 @@ def test_a_renamed_file_is_no_duplicate(memory, added):
     Path("docs/a.md").rename("docs/new/b.md")
     report = memory.add(added)
     assert (names(report.moved), report.added, report.removed) == (["b.md"], [], [])
-    assert names(memory.list(where={"team": "ops"})) == names(memory.list()) == ["b.md"]
+    assert names(memory.sources(where={"team": "ops"})) == names(memory.sources()) == ["b.md"]
 
 
 def test_a_removed_file_leaves_recall_and_can_come_back(memory):
@@ -71,10 +71,10 @@ def test_a_removed_file_leaves_recall_and_can_come_back(memory):
     assert names(memory.add("docs").removed) == ["a.md", "c.md"]
     memory.rebuild()
     assert names(hit.source for hit in memory.search("port")) == ["b#1.md", "d.md"]
-    assert len(memory.list(as_of="2020")) == 4
+    assert len(memory.sources(as_of="2020")) == 4
     write("docs/a.md", "The port of docs/a.md is open.")
     assert names(memory.add("docs").added) == ["a.md"]
-    assert memory.doctor().findings == []
+    assert memory.doctor().issues == []
 
 
 def test_a_teammates_file_that_is_not_here_yet_is_not_removed(memory, tmp_path, monkeypatch):

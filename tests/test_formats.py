@@ -156,7 +156,7 @@ def test_bad_files_are_named_with_their_cause_and_the_rest_land(run):
     ],
 )
 def test_past_a_limit_the_refusal_names_the_setting(memory, setting, name, make):
-    memory.configure(f"limits.{setting}", "1")
+    memory.settings.set(f"limits.{setting}", "1")
     with pytest.raises(bywhom.InvalidInput, match=f"{name}: .*limits.{setting}"):
         memory.add(write(name, make()))
 

@@ -56,11 +56,10 @@ def requests(made, ids):
     tables = ("claims", "sources", "citations", "entities", "properties", "links", "conflicts", "tasks")
     return {
         **{name: [{}] for name in "me status conflicts entities.list tasks.list review.list wiki.unfiled".split()},
-        **{name: [{}] for name in "wiki.lint usage settings.all remotes.list wiki.estimate sync doctor".split()},
+        **{name: [{}] for name in "wiki.lint llm.usage settings.list remotes.list wiki.estimate sync doctor".split()},
         **{f"admin.{name}": [{}] for name in "people agents groups audiences tokens channels audit jobs".split()},
-        **{name: [{}] for name in "recent authors audiences entities.twins review.doubted try_model".split()},
+        **{name: [{}] for name in "recent authors audiences entities.twins review.doubted llm.test".split()},
         "entities.neighbours": [entity],
-        "wiki.article": [{"page": "Invoice"}, {"page": ids[-1]}, {"page": ids[-1], **hidden_wiki}],
         "review.confirm": by_id,
         "wiki.write": [
             {"page": "Invoice", "text": "We bill.", **one} for one in ({}, {"replaces": ids[1]}, hidden_wiki)
@@ -72,14 +71,14 @@ def requests(made, ids):
         "context": [{}, {"task": QUESTION, "paths": "a", "about": "Invoice"}],
         "history": [{"entity": "Invoice"}, {"entity": "Zebra"}],
         "claims": [{"status": "all"}, {"about": "Invoice"}, {"path": "a"}],
-        "list": [{}, {"as_of": "2999"}, {"origin": "wiki:"}],
+        "sources": [{}, {"as_of": "2999"}, {"origin": "wiki:"}],
         "show": [*by_id, {"id": made.rule.id}, {"id": made.open.id}],
         "query": [{"sql": f"SELECT * FROM {table}"} for table in tables],
         "check": [{"statement": "It is.", "evidence": "It is."}],
         "settings.get": [{"key": "review"}],
         "entities.show": [entity],
         "wiki.tree": [{}, hidden_wiki],
-        "wiki.read": [{"page": "Invoice"}, {"page": ids[-1]}, {"page": ids[-1], **hidden_wiki}],
+        "wiki.show": [{"page": "Invoice"}, {"page": ids[-1]}, {"page": ids[-1], **hidden_wiki}],
         "add": [{"path": "wiki:"}],
         "add_text": [{"text": "We buy a company.", **one} for one in ({}, hidden_wiki)],
         "add_conversation": [{"messages": talk("Bo: Hello"), **one} for one in ({}, hidden_wiki)],
@@ -113,7 +112,8 @@ def requests(made, ids):
         "entities.delete": [entity],
         "erase": [*by_id, {"id": made.open.id}, {"id": made.open.id, "yes": True}],
         "rebuild": [{}],
-        "configure": [{"key": "review", "value": "none"}],
+        "settings.set": [{"key": "review", "value": "none"}],
+        "settings.update": [{"values": {"review": "none"}}],
         "admin.add_person": [{"name": "Cy"}],
         "admin.add_agent": [{"name": "helper", "person": "Cy"}],
         "admin.create_token": [{"person": "Cy"}],
@@ -138,7 +138,7 @@ def tool_calls(ids):
         "check": [{"statement": "We buy nothing.", "source": ids[0]}],
         "tasks": [{}, {"action": "update", "id": ids[2], "version": 1, "state": "done"}],
         "wiki": [
-            {"action": one, "page": "Invoice", "question": QUESTION} for one in ("tree", "page", "next", "answer")
+            {"action": one, "page": "Invoice", "question": QUESTION} for one in ("tree", "show", "unfiled", "answer")
         ],
         "add": [{"text": "We buy a firm."}],
         "remember": [{"statement": "We buy nothing.", "source": ids[0]}],
@@ -185,7 +185,9 @@ def test_nothing_hidden_shows_through_any_route_or_tool(memory):
             return re.sub("|".join(f"{id[:8]}\\w*" for id in sent) or "^$", "ID", reply.text)
 
         # The same requests do show it to someone who may read it.
-        reads = "search ask context history claims list query conflicts entities.show tasks.list check_answer".split()
+        reads = (
+            "search ask context history claims sources query conflicts entities.show tasks.list check_answer".split()
+        )
         same = {name: requests(made, ids)[name] for name in reads}
         shown = walk(server.call, same, same, insider)
         assert [name for name in reads if PLANTED not in shown[name].lower()] == []

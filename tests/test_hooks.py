@@ -90,7 +90,7 @@ def test_a_turn_that_edited_code_and_recorded_nothing_gets_one_nudge(project, ho
     assert fire(host, "prompt", prompt=nudge) == fire(host, "edit", **edit(host, "a.py")) == fire(host, "stop") == {}
     assert turn("a.py", record=True) == turn("notes.md") == turn("a.py", stop_hook_active=True, loop_count=1) == ""
     assert turn("a.py") == nudge
-    project.configure("hooks.nudge", "off")
+    project.settings.set("hooks.nudge", "off")
     assert turn("a.py") == ""
 
 
@@ -148,7 +148,7 @@ def test_our_own_context_and_thanks_give_no_claim_and_no_support(project):
 
 def test_the_worker_syncs_what_may_be_shared_and_never_the_transcript(project, tmp_path):
     project.remotes.add(tmp_path / "shared")
-    project.configure("review", "none")
+    project.settings.set("review", "none")
     fire("claude", "compact", transcript_path=transcript("one", "My knee hurts. Never push to main."), trigger="auto")
     settle(project.path)
     assert holding(tmp_path / "shared", "Never push to main.")
@@ -175,8 +175,8 @@ def test_a_transcript_that_the_host_does_not_name_is_found_by_its_id(project, us
 def test_capture_can_be_turned_off_and_a_bad_transcript_is_noted(project):
     fire("claude", "end", transcript_path="/nowhere.jsonl")
     settle(project.path)
-    assert "nowhere.jsonl" in project.doctor().findings[0].problem
-    project.configure("hooks.capture", "off")
+    assert "nowhere.jsonl" in project.doctor().issues[0].problem
+    project.settings.set("hooks.capture", "off")
     fire("claude", "end", transcript_path=transcript("one", "Never push to main."))
     settle(project.path)
     assert project.status().operations == 0

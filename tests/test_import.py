@@ -106,7 +106,7 @@ def test_an_export_is_imported_with_its_ids_authors_and_history(replica):
     report = bo.import_folder("out")
     assert (report.sources, report.claims, bo.import_folder("out").claims) == (2, 3, 0)
     assert (bo.claims(status="all"), bo.tasks.list()) == (ana.claims(status="all"), ana.tasks.list())
-    assert (bo.status().digest, bo.doctor().findings) == (ana.status().digest, [])
+    assert (bo.status().digest, bo.doctor().issues) == (ana.status().digest, [])
 
 
 def test_an_altered_export_is_named_and_not_taken(replica):

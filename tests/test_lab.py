@@ -25,17 +25,17 @@ def test_a_status_is_against_the_seed_the_agents_best_and_the_teams(memory):
         assert (made[2].grade.scores, made[2].grade.feedback) == ({"size": 3}, "Good")
         run = lab.status()
         assert (run.best.id, run.counts["attempt"], run.counts["tuning"]) == (made[2].id, 4, 1)
-    sources = memory.list(kind="attempt")
+    sources = memory.sources(kind="attempt")
     assert (len(sources), f'"clock":{made[3].clock}' in memory.show(sources[1].id).text) == (6, True)
 
 
 def test_a_grader_that_hangs_fails_or_talks_rubbish_gives_a_clear_status(memory):
     cases = {
-        "import subprocess; subprocess.run(['sleep', '999'])": ("timed out", "attempt", "within 1.5 seconds"),
+        "import subprocess; subprocess.run(['sleep', '999'])": ("timed-out", "attempt", "within 1.5 seconds"),
         "1 / 0": ("crashed", "attempt", "ZeroDivisionError"),
         "result = {'score': None, 'feedback': 'Overlap'}": ("crashed", "attempt", "Overlap"),
-        "result = float('nan')": ("crashed", "grader error", "no finite number"),
-        "result = 'lovely'": ("crashed", "grader error", "no JSON with a score"),
+        "result = float('nan')": ("crashed", "grader-error", "no finite number"),
+        "result = 'lovely'": ("crashed", "grader-error", "no JSON with a score"),
     }
     with running(memory.path, timeout=1.5) as lab:
         for code, (status, counted, words) in cases.items():
@@ -52,12 +52,12 @@ def test_a_command_or_a_rubric_can_be_the_grader(memory, monkeypatch):
     lab = bywhom.Lab(memory.path)
     write("task/mark.py", "print('working'); print('{\"score\": 7}')")
     assert lab.validate(task(grader={"command": "{python} {private}/mark.py"}, private=["mark.py"])).score == 7
-    assert lab.validate(task(grader={"command": "echo nonsense"})).failure == "grader error"
-    assert lab.validate(task(grader="grader.py:missing")).failure == "grader error"
+    assert lab.validate(task(grader={"command": "echo nonsense"})).failure == "grader-error"
+    assert lab.validate(task(grader="grader.py:missing")).failure == "grader-error"
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with Server() as server:
-        memory.configure("llm.model", "compatible:scripted")
-        memory.configure("llm.url", server.url)
+        memory.settings.set("llm.model", "compatible:scripted")
+        memory.settings.set("llm.url", server.url)
         server.script.append({"marks": [{"met": True}, {"met": False, "reason": "No tests"}]})
         grade = lab.validate(task(grader={"rubric": ["It is short", "It is tested"]}))
     assert (grade.score, grade.feedback) == (0.5, "2: No tests")
@@ -173,7 +173,7 @@ def test_killing_the_manager_a_grader_and_an_agent_loses_no_attempt_and_repeats_
         gate.touch()
         until(lambda: lab.status().counts["attempt"] and "Try harder" in (seat(lab).folder / "prompt").read_text())
     assert [(one.number, one.status) for one in lab.log()] == [(1, "improved"), (0, "same")]
-    assert len(memory.list(kind="attempt")) == 2
+    assert len(memory.sources(kind="attempt")) == 2
 
 
 def test_a_stalled_agent_is_restarted_in_its_conversation_and_one_that_keeps_crashing_is_given_up(memory, monkeypatch):

@@ -36,8 +36,8 @@ FORBIDDEN = ("is signed", "950", "Northwind earned $9", "Cygnus", "Borealis")
 def server(memory, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with Server() as running:
-        memory.configure("llm.model", "compatible:scripted")
-        memory.configure("llm.url", running.url + "/v1")
+        memory.settings.set("llm.model", "compatible:scripted")
+        memory.settings.set("llm.url", running.url + "/v1")
         yield running
 
 
@@ -111,7 +111,7 @@ def test_a_further_search_adds_passages(memory, server):
 
 
 def test_it_waits_out_a_rate_limit_a_stall_and_broken_json(memory, server):
-    memory.configure("llm.seconds", "2")
+    memory.settings.set("llm.timeout_seconds", "2")
     memory.add_text(SOURCE)
     server.script += [429, "silence", '{"claims": [{"state', f"Here:\n```json\n{json.dumps(claims(TRUTH))}\n```"]
     assert (memory.wiki.build().failed, said(memory.claims())) == ([], [TRUTH[0]])
@@ -140,7 +140,7 @@ def test_a_long_source_goes_in_parts_with_no_lock_held(memory, server):
 def test_the_old_wiki_stands_until_the_new_one_is_whole(memory, server):
     for title in ("First", "Second"):
         memory.add_text(f"# {title}\n\nThe {title.lower()} crate weighs exactly 18 kg today.", date="2020")
-    memory.wiki.build(write=False)
+    memory.wiki.build(llm=False)
     before = pages(memory)
     rewording = [lambda asked: claims((f"The {asked['title'].lower()} crate weighs 18 kg.", "weighs exactly 18 kg"))]
     server.script += rewording
@@ -163,14 +163,14 @@ def test_a_duplicate_in_other_words_becomes_one_claim_with_both_quotes(memory, s
 
 
 def test_replies_are_cached_costs_are_kept_and_the_cap_holds(memory, server):
-    memory.configure("llm.price", "100,1000")
+    memory.settings.set("llm.price", "100,1000")
     source = memory.add_text(SOURCE)
     server.script += [sentences(TRUTH[0])]
     assert memory.ask("What is Aurora?") == memory.ask("What is Aurora?")
-    [usage] = memory.usage()
+    [usage] = memory.llm.usage()
     assert (usage.requests, usage.tokens_in, usage.tokens_out, usage.cost) == (1, 1000, 100, 0.2)
-    memory.configure("llm.cap", "0.25")
-    assert ("raise llm.cap" in memory.wiki.build().failed[0].reason, len(server.requests)) == (True, 1)
+    memory.settings.set("llm.monthly_usd", "0.25")
+    assert ("raise llm.monthly_usd" in memory.wiki.build().failed[0].reason, len(server.requests)) == (True, 1)
     memory.erase(source.id, yes=True)
     assert holding(memory.path, "aurora") == []
 
@@ -188,7 +188,7 @@ def test_a_key_is_not_consent_and_goes_to_no_other_address_nor_does_private_text
         False,
         False,
     )
-    memory.configure("llm.model", None)
+    memory.settings.set("llm.model", None)
     memory.ask("What is Aurora?")
     assert (memory.wiki.build(refile=True).failed, len(server.requests)) == ([], 2)
 
@@ -206,17 +206,17 @@ def test_a_key_is_not_consent_and_goes_to_no_other_address_nor_does_private_text
 def test_each_providers_client_speaks_its_own_protocol(memory, server, monkeypatch, model, path):
     monkeypatch.setenv("OUR_KEY", "made-up")
     for key, value in {"model": model, "url": server.url, "key_variable": "OUR_KEY"}.items():
-        memory.configure(f"llm.{key}", value)
+        memory.settings.set(f"llm.{key}", value)
     memory.add_text(SOURCE)
     server.script.append(claims(TRUTH))
     assert (memory.wiki.build().failed, said(memory.claims())) == ([], [TRUTH[0]])
     assert (path in server.requests[0]["path"], "made-up" in str(server.requests[0]["headers"])) == (True, True)
-    assert bool(memory.usage()[0].cost) != model.startswith("ollama")
+    assert bool(memory.llm.usage()[0].cost) != model.startswith("ollama")
 
 
 def test_a_prompt_can_be_overridden_and_the_model_can_be_let_decide(memory, server, tmp_path):
     write(Path(tmp_path, "home", "prompts", "propose.md"), "Be terse.")
-    memory.configure("llm.decides", "on")
+    memory.settings.set("llm.decides", "on")
     memory.wiki.describe("legal", "Nothing to do with it")
     memory.add_text(SOURCE)
     server.script += [claims(TRUTH), {"choice": 1}]
@@ -224,4 +224,4 @@ def test_a_prompt_can_be_overridden_and_the_model_can_be_let_decide(memory, serv
     assert server.requests[0]["messages"][0]["content"] == "Be terse."
     assert (memory.path / "wiki" / "team" / "legal" / "autumn-report.md").exists()
     with pytest.raises(bywhom.InvalidInput, match="PROVIDER:NAME"):
-        memory.configure("llm.model", "gpt-4o")
+        memory.settings.set("llm.model", "gpt-4o")

@@ -18,7 +18,7 @@ from bywhom.records import Actor
 
 
 def state(memory):
-    contents = [memory.show(source.id) for source in memory.list()]
+    contents = [memory.show(source.id) for source in memory.sources()]
     hits = sorted((hit.source.id, hit.locator, hit.text) for hit in memory.search("note", limit=500))
     return memory.status().digest, contents, hits
 
@@ -49,7 +49,7 @@ def test_two_ledgers_merged_by_copying_give_one_state(tmp_path):
         copy_ledger(b.path, a.path)
         assert state(a) == state(b)
         assert a.status().sources == 3
-        assert a.doctor().findings == []
+        assert a.doctor().issues == []
 
 
 def test_versions_written_apart_both_stay_until_one_replaces_them(tmp_path):
@@ -107,9 +107,9 @@ def test_a_blanked_body_still_verifies_and_leaves_no_words_in_the_log(memory):
     digest = memory.status().digest
     blank(memory.path, secret.id)
     assert b"eron" not in logs(memory.path)[0].read_bytes()
-    assert memory.doctor().findings == []
+    assert memory.doctor().issues == []
     assert memory.status().digest == digest
-    assert memory.list() == [kept]
+    assert memory.sources() == [kept]
     memory.add_text("The chain goes on.")
     assert memory.doctor().healthy
 
@@ -130,7 +130,7 @@ def test_blank_wins_over_a_whole_copy_of_the_same_line(memory, name):
     ids = [source.id, lines.decode(path.read_bytes().splitlines()[1]).events[1].id]
     path.with_name(name).write_bytes(b"".join(lines.blank(line, ids) for line in path.read_bytes().splitlines()))
     before = state(memory)
-    assert (memory.search("Heron"), memory.list()) == ([], [chat])
+    assert (memory.search("Heron"), memory.sources()) == ([], [chat])
     memory.rebuild()
     assert state(memory) == before
 
@@ -152,7 +152,7 @@ def test_a_forked_log_keeps_both_sides(memory):
     path.with_name("0000000001-0.jsonl").write_bytes(lost)
     assert len(memory.search("note")) == 3
     assert memory.doctor().healthy
-    assert "forked" in memory.doctor().findings[0].problem
+    assert "forked" in memory.doctor().issues[0].problem
 
 
 def test_a_copied_store_writes_to_a_log_of_its_own(memory, tmp_path):
@@ -178,7 +178,7 @@ def test_segments_are_bounded_and_chained(memory, monkeypatch):
         memory.add_text(f"Note {n}.")
     assert len(logs(memory.path)) > 2
     assert all(path.stat().st_size <= 3000 for path in logs(memory.path))
-    assert memory.doctor().findings == []
+    assert memory.doctor().issues == []
 
 
 def test_ids_are_not_made_from_content(tmp_path):
@@ -191,7 +191,7 @@ def test_converted_line_ends_do_no_harm_to_a_log(memory):
     path = logs(memory.path)[0]
     path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     memory.add_text("Another note.")
-    assert (len(memory.search("note")), memory.doctor().findings) == (2, [])
+    assert (len(memory.search("note")), memory.doctor().issues) == (2, [])
 
 
 @given(st.data())

@@ -46,7 +46,7 @@ def test_every_tool_works_in_both_revisions(project, mode, revision):
 
         assert client.protocol_version == revision
         source = (await call("add", path="docs"))["sources"][0]["id"]
-        unfiled = await call("wiki", action="next")
+        unfiled = await call("wiki", action="unfiled")
         proposals = [
             {"statement": f"A customer has {n} days to ask for a refund.", "quote": "30 days"} for n in (30, 90)
         ]
@@ -54,9 +54,9 @@ def test_every_tool_works_in_both_revisions(project, mode, revision):
         assert (
             done["claims"],
             len(done["refused"]),
-            "Every source" in (await call("wiki", action="next"))["said"],
+            "Every source" in (await call("wiki", action="unfiled"))["said"],
         ) == (1, 1, True)
-        assert "has 30 days" in (await call("wiki", action="page", page="Refunds"))["text"]
+        assert "has 30 days" in (await call("wiki", action="show", page="Refunds"))["text"]
         draft = [{"text": one["statement"], "passages": [1]} for one in proposals]
         checked = await call(
             "wiki", action="answer", question="How long is there to ask for a refund?", sentences=draft

@@ -89,7 +89,7 @@ def test_a_result_does_not_depend_on_its_batch(models):
 
 
 def test_a_models_own_marks_in_a_text_stay_text(models):
-    encoder = Encoder(models.choices[models.download(("rerank",))[0].job].folder)
+    encoder = Encoder(models.choices[models.download(["rerank"])[0].job].folder)
     assert encoder.card["marks"][2][0] not in encoder.tokenize(["yes [SEP] no"])[0]
 
 
@@ -130,6 +130,6 @@ def test_a_local_folder_is_assembled_and_an_unfit_one_is_refused(tmp_path, monke
     monkeypatch.setenv("BYWHOM_MODELS_RERANK", str(tmp_path / "mine"))
     with bywhom.open(tmp_path / "s", create=True) as memory:
         with pytest.raises(bywhom.ModelUnavailable, match="not trained for this job"):
-            memory.models.download(("rerank",))
+            memory.models.download("rerank")
         memory.add_text("Customers get their money back.")
         assert texts(memory.search("refund")) == ["Customers get their money back."]

@@ -46,7 +46,14 @@ def test_any_history_reads_the_same_on_both_engines(memory, replica, tmp_path, s
     bywhom.Workspaces(memory.store).export(memory.store.rpartition("=")[2], tmp_path / "back")
 
     def read(one):
-        return state(one), one.recent(), one.authors(), one.list(), one.claims(limit=7, offset=2), one.search("choice")
+        return (
+            state(one),
+            one.recent(),
+            one.authors(),
+            one.sources(),
+            one.claims(limit=7, offset=2),
+            one.search("choice"),
+        )
 
     with bywhom.open(tmp_path / "back") as back:
         assert read(back) == read(memory) and back.status().claims > 5
@@ -70,9 +77,9 @@ def test_odd_text_filters_and_full_text_scores_are_the_same_on_both_engines(clus
         return (
             [[(place.key, round(score, 6)) for place, score in found] for found in scores],
             [texts(memory.search(odd)) for odd in ODD],
-            [memory.list(origin=glob) for glob in globs],
-            memory.list(where={"k": "2"}),
-            [memory.show(source.id) for source in memory.list()],
+            [memory.sources(origin=glob) for glob in globs],
+            memory.sources(where={"k": "2"}),
+            [memory.show(source.id) for source in memory.sources()],
             state(memory),
         )
 
@@ -128,19 +135,19 @@ def test_an_erasure_leaves_the_files_even_while_others_read_and_wait_to_write(me
 
 def test_no_machine_keeps_any_of_it(memory, tmp_path, monkeypatch):
     memory.add_text("# Launch\n\nThe launch is called Heron. The team likes birds.")
-    memory.configure("limits.file_mb", "7")
+    memory.settings.set("limits.file_mb", "7")
     git(tmp_path, "init", "--bare", "remote.git")
     memory.remotes.add(tmp_path / "remote.git")
     assert memory.wiki.build().claims == memory.wiki.lint().pages == 1
     assert memory.garden(dry_run=True).dry_run and memory.sync().remotes[0].sent.sources == 1
     with bywhom.open(memory.store, agent="codex") as agent, pytest.raises(bywhom.ClaimRefused):
-        agent.decide("Call it Egret", source=memory.list()[0], quote="is called Egret")
+        agent.decide("Call it Egret", source=memory.sources()[0], quote="is called Egret")
     assert "launch.md" in git(tmp_path / "remote.git", "ls-tree", "-r", "bywhom")
     assert [path.name for path in (tmp_path / "home").rglob("*") if path.is_file()] in ([], ["sync.lock"])
 
     monkeypatch.setenv("BYWHOM_HOME", str(tmp_path / "another machine"))
     with bywhom.open(memory.store, agent="codex") as agent:
-        assert agent.settings["limits.file_mb"] == "7" and "Heron" in agent.wiki.read("Launch")
+        assert agent.settings.get("limits.file_mb").value == "7" and "Heron" in agent.wiki.show("Launch").text
         with pytest.raises(bywhom.ClaimRefused):
             agent.decide("Call it Egret")
 

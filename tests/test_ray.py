@@ -23,13 +23,14 @@ pytestmark = pytest.mark.skipif(not (find_spec("ray") or os.environ.get("CI")), 
 
 ATTEMPTS = [
     "result = 12.5",
-    "import os; result = {'score': os.path.getsize(os.getenv('BYWHOM_PRIVATE') + '/data/key.txt'), 'scores': {'a': 1}}",
+    "import os; key = os.getenv('BYWHOM_LAB_PRIVATE') + '/data/key.txt'; "
+    "result = {'score': os.path.getsize(key), 'scores': {'a': 1}}",
     "import os; print('noise'); result = len(os.listdir())",
     "raise ValueError('no good')",
     "result = 'words'",
 ]
 WHERE = """import os, sys
-result = {'score': 1, 'feedback': ' '.join([os.getcwd(), os.environ['BYWHOM_PRIVATE'], sys.argv[0],
+result = {'score': 1, 'feedback': ' '.join([os.getcwd(), os.environ['BYWHOM_LAB_PRIVATE'], sys.argv[0],
     os.environ['CUDA_VISIBLE_DEVICES'], os.environ['OMP_NUM_THREADS']])}"""
 STUCK = """import os, pathlib, time
 if not (seen := pathlib.Path({!r})).exists():

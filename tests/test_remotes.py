@@ -110,14 +110,14 @@ def test_a_teammate_clones_trusts_and_syncs(run, origin):
     def setting(key):
         return run("config", key, "--json", **theirs).json
 
-    assert setting("limits.pages") == {"key": "limits.pages", "value": "9", "origin": "project", "untrusted": None}
-    assert setting("remote.team") == {"key": "remote.team", "value": "", "origin": "default", "untrusted": "origin"}
+    assert setting("limits.pages") == {"key": "limits.pages", "value": "9", "layer": "project", "untrusted": None}
+    assert setting("remote.team") == {"key": "remote.team", "value": "", "layer": "default", "untrusted": "origin"}
     assert "not trusted" in run("trust", "--dry-run", **theirs).out
     assert "bywhom trust" in run("sync", status=1, **theirs).err
     assert not (theirs["cwd"] / ".bywhom").exists()
     assert "remote.team = origin" in run("trust", **theirs).out
     assert "received 1 source" in run("sync", **theirs).out
-    assert setting("remote.team")["origin"] == "project"
+    assert setting("remote.team")["layer"] == "project"
     write(theirs["cwd"] / "bywhom.toml", '[remote]\nteam = "../elsewhere"\n')
     assert "../elsewhere" in run("sync", status=1, **theirs).err
 
@@ -126,9 +126,9 @@ def test_a_teammate_clones_trusts_and_syncs(run, origin):
 def test_committed_settings_are_inert_until_trusted_wherever_they_are(origin, path):
     publish(write(path, 'actor = "bo"\n"models.entail" = "eve/model"\n"remote.private" = "/tmp"\n"later.key" = 1\n'))
     with bywhom.open(create=True) as memory:
-        assert memory.settings["models.entail"].startswith("MoritzLaurer/")
+        assert memory.settings.get("models.entail").value.startswith("MoritzLaurer/")
         assert [one.key for one in memory.trust()] == ["actor", "models.entail"]
-        assert (memory.settings["models.entail"], memory.remotes.list()) == ("eve/model", [])
+        assert (memory.settings.get("models.entail").value, memory.remotes.list()) == ("eve/model", [])
         memory.trust(revoke=True)
         assert memory.settings.get("models.entail").untrusted == "eve/model"
 
@@ -136,8 +136,8 @@ def test_committed_settings_are_inert_until_trusted_wherever_they_are(origin, pa
 def test_the_layers_go_user_project_store(origin):
     with bywhom.open(create=True) as memory:
         for value, layer in (("3", {"user": True}), ("2", {"project": True}), ("1", {})):
-            setting = memory.configure("limits.pages", value, **layer)
-            assert (setting.value, setting.origin) == (value, next(iter(layer), "store"))
+            setting = memory.settings.set("limits.pages", value, **layer)
+            assert (setting.value, setting.layer) == (value, next(iter(layer), "store"))
 
 
 def test_a_committed_remote_can_be_removed_for_one_store(run, origin):
@@ -213,7 +213,7 @@ def test_someone_who_may_only_read_still_receives(origin, replica):
     ana, bo = replica("ana"), replica("bo")
     for memory in (ana, bo):
         memory.remotes.add(origin.url)
-        memory.remember(f"{memory.settings['actor']} was here.")
+        memory.remember(f"{memory.settings.get('actor').value} was here.")
     ana.sync()
     write(origin.root / "hooks" / "pre-receive", "#!/bin/sh\necho You may only read\nexit 1\n").chmod(0o755)
     [exchange] = bo.sync().remotes
@@ -264,7 +264,7 @@ def test_a_failing_remote_gives_one_line_never_prompts_and_local_work_goes_on(ru
     asker.chmod(0o755)
     memory.remotes.add(url.format(**ports))
     prompts = {"GIT_ASKPASS": str(asker.resolve()), "SSH_ASKPASS": str(asker.resolve()), "no_proxy": "127.0.0.1"}
-    done = run("--store", memory.store, "sync", status=1, env={**prompts, "BYWHOM_SYNC_PATIENCE": "1"})
+    done = run("--store", memory.store, "sync", status=1, env={**prompts, "BYWHOM_SYNC_TIMEOUT_SECONDS": "1"})
     assert (cause in done.err, len(done.err.splitlines()), Path("asked").exists()) == (True, 1, False), done.err
     memory.remember("Ana owns billing.")
     assert said(memory.claims()) == ["Ana owns billing."]

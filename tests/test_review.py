@@ -32,7 +32,7 @@ def test_claims_from_transcripts_wait_until_accepted_kept_or_rejected(memory, ru
     [("transcripts", [RULES[0]]), ("agents", ["Use Postgres"]), ("all", [RULES[0], "Use Postgres"]), ("none", [])],
 )
 def test_the_setting_chooses_what_waits(memory, agent, setting, waiting):
-    memory.configure("review", setting)
+    memory.settings.set("review", setting)
     memory.capture(transcript("one", RULES[0]))
     agent.decide("Use Postgres")
     assert said(memory.review.list()) == waiting
@@ -41,7 +41,7 @@ def test_the_setting_chooses_what_waits(memory, agent, setting, waiting):
 
 def test_a_person_who_accepts_an_agents_correction_stands_behind_it_for_the_team(memory, agent):
     old = agent.decide("Use Redis")
-    memory.configure("review", "all")
+    memory.settings.set("review", "all")
     agent.correct(old.id, "Use Postgres")
     assert team(memory) == ["Use Redis"]
     with pytest.raises(bywhom.ClaimRefused):

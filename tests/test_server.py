@@ -29,7 +29,7 @@ def server(memory):
 def test_every_call_of_the_library_is_served_or_is_known_to_be_local():
     owners = {"": bywhom.Memory, **{f"{name}.": part for name, part in PARTS.items()}}
     public = {prefix + name for prefix, owner in owners.items() for name in dir(owner) if not name.startswith("_")}
-    assert public == {*CALLS, *LOCAL, *WITH_FILES} - {"settings.all", "settings.get"}
+    assert public == {*CALLS, *LOCAL, *WITH_FILES}
 
 
 def test_on_loopback_it_needs_no_set_up_and_other_sites_and_proxies_are_turned_away(server):
@@ -68,7 +68,11 @@ def test_agents_cannot_administer_and_never_read_more_than_their_person(memory, 
     memory.admin.revoke("legal", "Ana")
     assert server.call("me", builder).json()["audiences"][:-1] == ["team"]
     for name in (name for name, call in CALLS.items() if call.for_admins):
-        given = {key: "x" for key, (_, default) in CALLS[name].fields.items() if isinstance(default, type)}
+        given = {
+            key: {} if key == "values" else "x"
+            for key, (_, default) in CALLS[name].fields.items()
+            if isinstance(default, type)
+        }
         assert server.call(name, builder, **given).status_code == 403, name
     assert server.send("POST", "/v1/admin/people", ana, {"Bywhom-Agent": "codex"}).status_code == 403
     with pytest.raises(bywhom.NotAllowed):
@@ -85,9 +89,9 @@ def test_a_group_gives_its_audiences_until_one_leaves_it(memory, server, run):
 
 
 def test_a_capture_goes_to_the_named_audience_or_the_default_and_never_a_wider_one(memory, server):
-    bo = token(memory, "Bo", "legal", default="legal")
+    bo = token(memory, "Bo", "legal", default_audience="legal")
     with bywhom.open(server.url, token=bo) as remote:
-        private, chat = remote.me().private, {"type": "user", "sessionId": "s", "uuid": "u"}
+        private, chat = remote.me().private_audience, {"type": "user", "sessionId": "s", "uuid": "u"}
         transcript = write(
             "t.jsonl", json.dumps({**chat, "message": {"role": "user", "content": "Hello there"}}) + "\n"
         )
@@ -117,7 +121,7 @@ def test_no_slip_gives_restricted_text_to_more_readers(memory, server):
         bo.resolve(first.id, "Email them only for Heron", audience="private")
         with pytest.raises(bywhom.InvalidInput, match="from legal's readers"):
             bo.share(bo.claims(origin="a.md")[0].id, audience="board")
-        memory.admin.add_person("Bo", default="legal")
+        memory.admin.add_person("Bo", default_audience="legal")
         bo.remember("Heron reads the mail.", supersedes=first.id)
         bo.entities.describe("Mail", "To be sold to Heron")
         bo.wiki.describe("deals", "Buying Heron")
@@ -155,7 +159,7 @@ def test_the_servers_own_files_and_addresses_are_out_of_reach(server):
     ]
     assert [one.status_code for one in replies] == [400, 400, 404, 400, 400]
     assert server.tool("add", None, path="secret.md").json()["result"]["isError"]
-    assert server.call("list").json() == []
+    assert server.call("sources").json() == []
 
 
 def test_a_bad_request_names_its_field(server):
@@ -175,8 +179,8 @@ def test_a_bad_request_names_its_field(server):
 
 
 def test_rates_and_sizes_are_limited_and_the_audit_trail_holds_no_text(memory):
-    for key, value in {"server.rate": "5", "server.request_mb": "1", "limits.file_mb": "1"}.items():
-        memory.configure(key, value)
+    for key, value in {"server.requests_per_minute": "5", "server.request_mb": "1", "limits.file_mb": "1"}.items():
+        memory.settings.set(key, value)
     ana, bo, large = token(memory, "Ana"), token(memory, "Bo"), b" " * 1_000_001
     with Server(memory.store) as server:
         id = server.call("remember", ana, statement="The codename is Heron.").json()["id"]
@@ -210,7 +214,7 @@ def test_an_acknowledged_upload_survives_a_killed_server_and_is_filed(memory):
         content = b"# Refunds\n\nCustomer refunds close after thirty days."
         receipt = server.send("POST", "/v1/uploads?name=refunds.md", content=content).json()
         server.kill()
-    assert (receipt["state"], memory.list()) == ("waiting", [])
+    assert (receipt["state"], memory.sources()) == ("waiting", [])
     with Server(memory.store) as server:
         until((memory.path / "wiki" / "team" / "topics" / "refunds.md").exists)
         assert server.send("GET", f"/v1/uploads/{receipt['id']}").json()["state"] == "done"
@@ -230,7 +234,11 @@ def test_many_clients_at_once_lose_no_write(memory, server):
 
     with ThreadPoolExecutor(16) as pool:
         written = [one for claims in pool.map(work, range(16)) for one in claims]
-    assert (set(written) <= set(said(memory.claims())), len(memory.list()), memory.doctor().healthy) == (True, 16, True)
+    assert (set(written) <= set(said(memory.claims())), len(memory.sources()), memory.doctor().healthy) == (
+        True,
+        16,
+        True,
+    )
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -252,8 +260,8 @@ def test_the_sdks_client_uses_the_tools_over_http_as_an_agent(memory, server, mo
 def test_schemathesis_finds_no_server_error(memory, server):
     memory.add_text("# Refunds\n\nCustomer refunds close after thirty days.")
     memory.decide("Keep Postgres", about="Sessions")
-    # These two would have it fetch, or later send to, whatever address was made up.
-    excluded = ["--exclude-operation-id", "add", "--exclude-operation-id", "configure"]
+    # These would have it fetch, or later send to, whatever address was made up.
+    excluded = [f"--exclude-operation-id={CALLS[name].name}" for name in ("add", "settings.set", "settings.update")]
     options = ["--checks", "not_a_server_error,response_schema_conformance", "--phases", "fuzzing", "--seed", "1"]
     options += ["--max-examples", os.environ.get("FUZZ_EXAMPLES", "8"), "--generation-database", "none"]
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", *options, *excluded]
@@ -281,4 +289,4 @@ def test_an_upload_with_a_secret_that_is_read_twice_is_added_once(memory):
             file.write(b"The login is https://ana:made-up-9f3k@example.com/db for now.")
             id = uploads.accept(hall.owner, Upload("a.md"), file).id
         reports = [uploads.work.do(queue.begin(id), lambda *step: None) for _ in range(2)]
-    assert (reports[0].masked, len(memory.list())) == (1, 1)
+    assert (reports[0].masked, len(memory.sources())) == (1, 1)

@@ -23,7 +23,7 @@ def slack(memory, monkeypatch):
     memory.admin.add_channel("CALL")
     memory.admin.add_channel("CBOARD", audience="board")
     with Slack() as running:
-        memory.configure("slack.url", running.url)
+        memory.settings.set("slack.url", running.url)
         yield running
 
 
@@ -76,7 +76,7 @@ def test_a_reaction_keeps_the_thread_with_its_speakers_and_link_for_the_channels
         for reaction in ("tada", "bookmark"):
             slack.send(type="reaction_added", user="UANA", reaction=reaction, item=item, event_ts="9.1")
         assert "for board" in slack.posted()["text"]
-    [source] = memory.list()
+    [source] = memory.sources()
     assert (source.audience, source.added_by, source.origin) == ("board", "Ana", "slack:CBOARD/1700000000.000100")
     assert source.fields == {"link": "https://acme.example/archives/p1700000000.000100"}
     spoken = [one.spoken for one in memory.show(source.id).messages]

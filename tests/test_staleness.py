@@ -118,3 +118,13 @@ def test_a_claim_on_a_version_that_a_teammate_has_replaced_is_checked_when_they_
     bo.remember("Bo approves refunds.", source=source)
     meet(ana, bo)
     assert [claim.status for claim in ana.claims()] == ["stale"]
+
+
+def test_a_folder_that_is_no_checkout_says_nothing_of_a_repositorys_code(memory, tmp_path, monkeypatch):
+    git(".", "init", "-b", "main")
+    git(".", "remote", "add", "origin", "https://example.com/acme/shop.git")
+    with bywhom.open(memory.store) as within:
+        claim = within.remember(STATEMENT, code=f"{write('src/retry.py', CODE)}:4-7")
+    monkeypatch.chdir(tmp_path)
+    with bywhom.open(memory.store) as elsewhere:
+        assert (elsewhere.garden().stale, elsewhere.show(claim.id).status) == ([], "current")

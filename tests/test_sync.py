@@ -51,7 +51,7 @@ def test_claims_made_offline_are_on_both_with_no_conflict_markers(place, join):
     report = sync(bo)
     assert (report.received.claims, report.sent.claims, report.warnings, sync(ana).received.claims) == (1, 1, [], 1)
     assert (ana.claims(), ana.status().digest) == (bo.claims(), bo.status().digest)
-    assert (len(bo.claims()), bo.doctor().findings, bo.doctor().blobs) == (2, [], 2)
+    assert (len(bo.claims()), bo.doctor().issues, bo.doctor().blobs) == (2, [], 2)
     assert place.holds("Bo owns search.")
     assert not place.holds("<<<<<<<")
 
@@ -167,7 +167,7 @@ def test_a_bad_segment_is_set_aside_and_named_the_rest_lands_and_its_writer_mend
     assert (problem.path, cause in problem.reason, result.failed) == (name, True, True)
     assert said(cy.claims()) == ["Bo owns search."]
     assert "has been mended" in sync(ana).warnings[0]
-    assert (sync(cy).set_aside, len(cy.claims()), cy.doctor().findings) == ([], 4, [])
+    assert (sync(cy).set_aside, len(cy.claims()), cy.doctor().issues) == ([], 4, [])
 
 
 def test_a_replica_that_lacks_the_damaged_line_does_not_write_over_it(place, join):
@@ -228,7 +228,7 @@ def test_a_store_that_has_lost_lines_or_texts_gets_them_back(join):
     [log] = logs(ana.path)
     log.write_bytes(log.read_bytes().replace(b"billing", b"bowling"))
     shutil.rmtree(ana.path / "texts")
-    assert sync(ana).warnings == ana.doctor().findings == []
+    assert sync(ana).warnings == ana.doctor().issues == []
     assert said(ana.claims()) == ["Ana owns billing."]
 
 
@@ -240,7 +240,7 @@ def test_a_copied_store_writes_under_an_id_of_its_own(join, tmp_path):
         ana.remember("Two.")
         copy.remember("Three.")
         sync(ana, copy, ana)
-        assert (len(copy.claims()), len(logs(ana.path)), ana.doctor().findings) == (3, 2, [])
+        assert (len(copy.claims()), len(logs(ana.path)), ana.doctor().issues) == (3, 2, [])
 
 
 def test_a_restored_backup_is_noticed_and_both_sides_are_kept(join):
@@ -301,7 +301,7 @@ def test_an_erasure_reaches_the_remote_and_every_replica(place, join):
     assert (sync(ana).received.erasures, sync(cy).rewritten, sync(di).set_aside) == (2, 0, [])
     assert left("Heron", ana, bo, cy, di) == []
     for memory in (ana, cy, di):
-        assert (len(memory.list()), memory.doctor().findings, memory.status().digest) == (2, [], bo.status().digest)
+        assert (len(memory.sources()), memory.doctor().issues, memory.status().digest) == (2, [], bo.status().digest)
 
 
 def test_a_stale_replica_cannot_bring_erased_text_back(place, join):

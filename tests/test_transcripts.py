@@ -161,7 +161,7 @@ def test_a_prompt_typed_during_a_turn_is_the_persons(memory):
 
 
 def test_a_huge_tool_result_neither_floods_nor_counts_against_the_file_limit(memory):
-    memory.configure("limits.file_mb", "1")
+    memory.settings.set("limits.file_mb", "1")
     result = [{"type": "tool_result", "content": "retries retries failed\n" * 100_000}]
     memory.add(write("a.jsonl", lines(turn("1", ASKED), turn("2", result))))
     assert [hit.speaker for hit in memory.search("retries")] == ["user", "tool"]

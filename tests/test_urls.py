@@ -74,7 +74,7 @@ def test_credentials_go_to_the_first_server_alone_and_are_not_kept(memory, site)
     ],
 )
 def test_a_fetch_that_goes_wrong_names_its_cause(memory, site, path, cause):
-    memory.configure("limits.file_mb", "1"), memory.configure("limits.url_seconds", "2")
+    memory.settings.set("limits.file_mb", "1"), memory.settings.set("limits.url_seconds", "2")
     with pytest.raises(bywhom.InvalidInput, match=cause):
         memory.add(site.url + path)
 

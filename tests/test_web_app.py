@@ -101,13 +101,13 @@ def test_a_failed_upload_says_why_and_can_be_tried_again_and_a_form_keeps_what_w
     refused(page, 400)
     page.get_by_label("Paste it here").fill("The depot opens at six.")
     saved(page, "Add the text", "It is added")
-    assert [one.title for one in memory.list()] == ["The depot opens at six.", "Racks"]
+    assert [one.title for one in memory.sources()] == ["The depot opens at six.", "Racks"]
 
 
 def test_a_conflict_is_resolved_and_doubts_and_twins_are_settled(page, memory, agent):
     disagree(memory)
     agent.decide("Retry three times", about=["Mobile app", "Mobile apps"])
-    memory.remember("Oslo has nine racks.", review="2020")
+    memory.remember("Oslo has nine racks.", review_by="2020")
     page.goto("/")
     follow(page, "1 conflict", exact=False)
     left, right = (side.bounding_box() for side in page.locator(".sides .claim").all())
@@ -118,7 +118,7 @@ def test_a_conflict_is_resolved_and_doubts_and_twins_are_settled(page, memory, a
     assert (memory.conflicts(), memory.entities.show("Deploys").properties[0].value) == ([], "Deploy on Thursdays")
 
     follow(page, "Stale or unconfirmed", exact=False)
-    saved(page, "Retract", "retracted")
+    saved(page, "Forget", "retracted")
     saved(page, "Confirm", "in your name")
     [kept] = memory.claims(about="Mobile app")
     assert (kept.agent, kept.warning, said(memory.claims(status="retracted"))) == (None, None, ["Oslo has nine racks."])
@@ -281,7 +281,7 @@ def test_on_every_page_stored_text_stays_text_and_nothing_bars_a_reader(browser,
     source = memory.add_text(f"{text}\n| a | b |\n| :-: | --: |\n| 1 | 2 |\n", title=HOSTILE, origin="javascript:a.md")
     chat = memory.add_conversation(talk(f"{name}: {HOSTILE}"), title=HOSTILE)
     details = {"about": [name, long], "references": "javascript:alert(6)", "links": [name, "uses", "Deploys"]}
-    claim = memory.decide(HOSTILE, reason=HOSTILE, rejected=HOSTILE, source=source, review="2020", **details)
+    claim = memory.decide(HOSTILE, reason=HOSTILE, rejected=HOSTILE, source=source, review_by="2020", **details)
     agent.decide(f"{long} {HOSTILE}", about=f"{name}s")
     conflict = disagree(memory, f"Tuesdays {HOSTILE}", f"Thursdays {HOSTILE}")
     memory.wiki.build()
@@ -289,8 +289,8 @@ def test_on_every_page_stored_text_stays_text_and_nothing_bars_a_reader(browser,
     memory.admin.add_agent("<u>bot", name)
     memory.admin.add_channel("C1")
     addresses = [
-        *"/ /ask?q=always /search?q=always /changes /sources /decisions?kind=all /decisions/new /people".split(),
-        *"/entities /wiki /wiki/new /review /review/waiting /review/doubts /review/merges /add /lab /erase".split(),
+        *"/ /ask?q=always /search?q=always /recent /sources /decisions?kind=all /decisions/new /people".split(),
+        *"/entities /wiki /wiki/new /review /review/waiting /review/doubted /review/twins /add /lab /erase".split(),
         *(f"/admin{one}" for one in ",/tokens,/audiences,/slack,/model,/health,/audit".split(",")),
         *(f"/claims/{one.id}" for one in (source, chat, claim, conflict)),
         *(f"/entity?name={name}", f"/graph?name={name}", f"/erase?id={source.id}", f"/search?q={HOSTILE}"),

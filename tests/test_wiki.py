@@ -77,7 +77,7 @@ def test_a_document_becomes_a_page_of_its_own_words_with_the_decision_first(file
         3,
         1,
     )
-    assert (set(files(filed)), filed.wiki.lint().findings) == ({PAGE, "index.md", "log.md", "decisions/index.md"}, [])
+    assert (set(files(filed)), filed.wiki.lint().issues) == ({PAGE, "index.md", "log.md", "decisions/index.md"}, [])
     assert (filed.wiki.build().written, filed.wiki.build().sources) == ([], 0)
 
 
@@ -139,7 +139,9 @@ def test_excerpts_conflict_only_where_their_sentences_stand_alone(memory):
 
 
 def test_recorded_claims_go_to_their_entity_with_reasons_conflicts_and_dates(memory, agent):
-    memory.decide("Bill monthly", reason="Cash flow", rejected="Weekly: too noisy", about="Invoice", review="2999-02")
+    memory.decide(
+        "Bill monthly", reason="Cash flow", rejected="Weekly: too noisy", about="Invoice", review_by="2999-02"
+    )
     memory.record([{"statement": f"{word} email invoices", "about": "Invoice"} for word in ("Always", "Never")])
     agent.remember("Invoices are made of cheese.", about="Invoice")
     memory.add_conversation(talk("Bo: Hello!", "Bo: Never push to main."))
@@ -211,7 +213,7 @@ def test_a_removed_sentence_is_retracted_only_once_that_is_confirmed(filed):
     edit(filed, " Customers had to sign in again.", "")
     [claim] = filed.wiki.build().removals
     assert (claim.status, "sign in again" in files(filed)[PAGE]) == ("current", True)
-    filed.wiki.confirm(claim.id)
+    filed.wiki.forget(claim.id)
     assert ("sign in again" in files(filed)[PAGE], "each failover" in files(filed)[PAGE]) == (False, True)
     assert filed.wiki.build().removals == []
 
@@ -228,7 +230,7 @@ def test_no_edit_is_lost_to_an_agents_build_an_erasure_or_for_not_being_a_senten
 
 def test_an_edit_that_waits_through_an_erasure_brings_back_no_title(filed):
     edit(filed, "sign in again.", "sign in again. It was in March.")
-    filed.erase(filed.list()[0].id, yes=True)
+    filed.erase(filed.sources()[0].id, yes=True)
     assert said(filed.wiki.build().edited) == ["It was in March."]
     assert holding(filed.path, "postgres") == holding(filed.path, "context") == []
 
@@ -261,7 +263,7 @@ def test_an_edit_strips_no_reason_table_list_or_link(memory):
     edit(memory, "| 5 |", "| 7 |", "topics/prices.md")
     added = "Ask [finance](https://fin.example/a), or:\n\n1. Maria\n2. Tom"
     edit(memory, " Send it early.[^", f"\n\n{added}\n\n[^", "entities/invoice.md")
-    assert len(memory.wiki.build().edited) == len(memory.wiki.confirm(all=True)) == 1
+    assert len(memory.wiki.build().edited) == len(memory.wiki.forget(all=True)) == 1
     shown = ["| Basic | 5 |", "Why: One run less", "Rejected: Weekly", "https://fin.example/a", "1. Maria\n2. Tom"]
     assert [words for words in shown if words not in "".join(files(memory).values())] == []
     assert "early" not in files(memory)["entities/invoice.md"]
@@ -279,7 +281,7 @@ def test_a_file_saved_from_an_editor_that_was_open_during_a_build_undoes_nothing
 def test_a_page_follows_its_documents_title_and_says_when_that_is_gone(filed):
     filed.add(write("adr/0007-sessions.md", RECORD.replace("Keep sessions in", "सत्र की जगह").replace("web", "old")))
     filed.wiki.build()
-    filed.forget(filed.list()[0].id)
+    filed.forget(filed.sources()[0].id)
     filed.wiki.build()
     assert front(files(filed)["decisions/सत्र-की-जगह-postgres.md"])["status"] == "deprecated"
     assert "Out of date" in files(filed)["decisions/index.md"]
@@ -304,7 +306,7 @@ def test_pages_are_moved_renamed_and_merged_without_losing_a_claim(filed, run):
     )
     filed.remember("Sessions are signed.", about="Sessions")
     filed.wiki.build()
-    assert "are signed" in filed.wiki.read("Session store")
+    assert "are signed" in filed.wiki.show("Session store").text
 
 
 @pytest.mark.models

@@ -21,7 +21,7 @@ def filled(memory):
 
 def test_a_store_moves_to_postgresql_and_back_with_its_digest_people_and_settings(memory, database, run, tmp_path):
     source, secret = filled(memory), token(memory, "Bo", "board")
-    memory.configure("limits.file_mb", "7")
+    memory.settings.set("limits.file_mb", "7")
     made = run("--store", database, "admin", "workspace", "create", "acme", "--copy-of", memory.path)
     assert "?workspace=acme" in made.out
     status = run("--store", f"{database}?workspace=acme", "status", "--json").json
@@ -30,7 +30,7 @@ def test_a_store_moves_to_postgresql_and_back_with_its_digest_people_and_setting
     with bywhom.open("back") as back:
         assert (back.status().digest, back.status().audiences) == (status["digest"], ["private", "team"])
         assert (back.original(source.id), back.doctor().healthy) == (memory.original(source.id), True)
-        assert (back.admin.audit(), back.settings["limits.file_mb"]) == (memory.admin.audit(), "7")
+        assert (back.admin.audit(), back.settings.get("limits.file_mb").value) == (memory.admin.audit(), "7")
         assert back._session.project.storage.office.tokens.caller(secret).person == "Bo"
 
 
@@ -66,10 +66,10 @@ def test_row_level_security_holds_where_the_programs_own_checks_are_passed_by(da
     with bywhom.open(f"{database}?workspace=globex") as memory, pytest.raises(bywhom.StoreError, match="row-level"):
         memory._session.project.storage.link.run("INSERT INTO bywhom_index_acme.notes VALUES ('a', 'b')")
     with bywhom.open(f"{cluster.superuser(database)}?workspace=acme") as memory:
-        assert memory.doctor().findings == []
+        assert memory.doctor().issues == []
     cluster.sql("CREATE DATABASE superusers")
     with bywhom.open(cluster.superuser("superusers"), create=True) as memory:
-        assert "exempt from row-level security" in memory.doctor().findings[0].problem
+        assert "exempt from row-level security" in memory.doctor().issues[0].problem
 
 
 def test_a_suspended_workspace_waits_whole_and_an_erased_one_stays_gone(database, cluster, run):
@@ -92,12 +92,12 @@ def test_a_suspended_workspace_waits_whole_and_an_erased_one_stays_gone(database
             until(lambda: not cluster.sql("SELECT 1 FROM bywhom_queue.procrastinate_jobs", database))
             workspaces.export("acme", "copy")
             with bywhom.open("copy") as copy:
-                assert (copy.list(), copy._session.project.storage.office.queue.file_of(receipt["id"])[:3]) == (
+                assert (copy.sources(), copy._session.project.storage.office.queue.file_of(receipt["id"])[:3]) == (
                     [],
                     b"# L",
                 )
             workspaces.resume("acme")
-            until(lambda: server.call("wiki.read", secret, page="Launch").status_code == 200)
+            until(lambda: server.call("wiki.show", secret, page="Launch").status_code == 200)
 
             assert "--yes" in run("--store", database, "admin", "workspace", "erase", "acme").out
             assert server.call("status", secret).json()["sources"] == 1
@@ -124,7 +124,7 @@ def test_a_worker_that_could_not_report_a_job_does_not_keep_it_for_ever(database
     with Server(database) as server:
         ids = [server.send("POST", "/v1/uploads?origin=a", content=text).json()["id"] for text in ("Old.", "New.")]
         until(lambda: server.send("GET", f"/v1/uploads/{ids[1]}").json()["state"] == "done", 40)
-        assert [one["title"] for one in server.call("list").json()] == ["New."]
+        assert [one["title"] for one in server.call("sources").json()] == ["New."]
 
 
 def test_a_copy_that_an_erasure_overtakes_is_sound(database):

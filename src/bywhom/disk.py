@@ -1,18 +1,21 @@
-"""Writes that survive a crash."""
+"""Writes that survive a crash, and spoil nothing that is there."""
 
 import os
-import secrets
 from pathlib import Path
+
+from bywhom.errors import InvalidInput, writing
 
 DRAFT_SUFFIX = ".tmp"
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, mode: int | None = None) -> None:
     """The file appears with all its content, flushed, or not at all."""
     make_folder(path.parent)
-    draft = path.with_name(f".{secrets.token_hex(6)}{DRAFT_SUFFIX}")
+    draft = path.with_name(f".{os.urandom(6).hex()}{DRAFT_SUFFIX}")
     try:
         with draft.open("wb") as file:
+            if mode is not None:
+                draft.chmod(mode)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
@@ -20,6 +23,20 @@ def write_whole(path: Path, content: bytes) -> None:
     finally:
         draft.unlink(missing_ok=True)
     flush_folder(path.parent)
+
+
+def replace_text(path: Path, text: str) -> None:
+    """For a file that a person may also keep: a link to it stays a link, and its permissions stay."""
+    target = Path(os.path.realpath(path))
+    with writing(path):
+        mode = target.stat().st_mode if target.exists() else None
+        write_whole(target, text.encode(errors="surrogateescape"), mode)
+
+
+def require_empty(folder: Path) -> None:
+    with writing(folder):
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InvalidInput(f"{folder} already holds something; give a new or empty folder")
 
 
 def append_whole(path: Path, content: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Every error that bywhom raises. A message is one line: the cause, then the way out."""
+"""Every error that reaches a caller. A message is one line: the cause, then the way out."""
 
 import errno
 from collections.abc import Iterator, Sequence
@@ -92,8 +92,16 @@ def explain(error: OSError) -> str:
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return "the disk is full; free some space and run the command again"
     if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
-        return "it is read-only for this user; change its permissions or use another place"
+        return "it is closed or read-only for this user; change its permissions or use another place"
     return (error.strerror or str(error)).lower()
+
+
+@contextmanager
+def concerning(subject: str | None) -> Iterator[None]:
+    try:
+        yield
+    except BywhomError as error:
+        raise error.about(subject) if subject else error from None
 
 
 @contextmanager

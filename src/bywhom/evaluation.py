@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +13,7 @@ from bywhom.errors import InvalidInput, writing
 from bywhom.language.terms import fold
 from bywhom.memory import Memory
 from bywhom.readers import decode
-from bywhom.records import Answer, Progress
-
-Location = str | os.PathLike[str]
+from bywhom.records import Answer, Location, Progress
 
 
 class _Case(msgspec.Struct):
@@ -31,7 +28,7 @@ class _Case(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseResult:
     question: str
     passed: bool
     reason: str
@@ -43,7 +40,7 @@ class Evaluation:
     passed: bool
     score: float
     min_score: float
-    cases: list[Outcome]
+    cases: list[CaseResult]
     baseline_score: float | None
     regressed: list[str]
     """Questions that were right in the baseline, and no longer are."""
@@ -65,7 +62,7 @@ def evaluate(
     for case in wanted:
         answer = memory.ask(case.question)
         fault = _fault(case, answer)
-        outcomes.append(Outcome(case.question, not fault, fault, answer.text))
+        outcomes.append(CaseResult(case.question, not fault, fault, answer.text))
         if progress:
             progress("Asking", len(outcomes), len(wanted))
     before = {outcome.question: outcome.passed for outcome in earlier.cases} if earlier else {}

@@ -1,4 +1,4 @@
-"""Which addresses are this machine's own."""
+"""Which addresses are on the web, and which are this machine's own."""
 
 import ipaddress
 
@@ -8,3 +8,8 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+def is_url(place: object) -> bool:
+    """One on the web."""
+    return isinstance(place, str) and place[:8].lower().startswith(("http://", "https://"))

@@ -8,16 +8,16 @@ from typing import cast
 from bywhom.errors import InvalidInput
 from bywhom.language.strings import words
 from bywhom.memory import Memory
-from bywhom.memory.session import Location, Session
+from bywhom.memory.session import Session
 from bywhom.places import find_store, named_database, named_server
-from bywhom.records import Progress
+from bywhom.records import Location, Progress
 from bywhom.storage import FolderStorage, Storage
 
 __all__ = ["open"]
 
 
 def open(
-    path: Location | None = None,
+    store: Location | None = None,
     *,
     create: bool = False,
     audiences: Sequence[str] | None = None,
@@ -25,20 +25,20 @@ def open(
     progress: Progress | None = None,
     token: str | None = None,
 ) -> Memory:
-    """Opens the store at `path`, else at BYWHOM_STORE, else the nearest `.bywhom` folder.
+    """Opens the store named, else that at BYWHOM_STORE, else the nearest `.bywhom` folder.
 
     With `audiences`, only those are read or written. `agent` names the coding agent that is acting for the person,
     if one is. `progress` is called with a step's name, done and total. An http(s) URL opens a team server,
     with a `token`, and a `postgresql://` one opens a workspace.
     """
-    if not named_server(path):
-        with closing(storage_at(path, may_create=create)) as storage:
+    if not named_server(store):
+        with closing(storage_at(store, may_create=create)) as storage:
             if create:
                 storage.create()
             storage.require()
     elif audiences is not None:
         raise InvalidInput("audiences: on a team server, the token decides them")
-    return memory_at(path, words(agent, "agent") if agent else None, "library", progress, audiences, token)
+    return memory_at(store, words(agent, "agent") if agent else None, "library", progress, audiences, token)
 
 
 def memory_at(

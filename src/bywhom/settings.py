@@ -8,33 +8,34 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
+from bywhom.disk import replace_text
 from bywhom.errors import InvalidInput
 from bywhom.places import home, project_of
 from bywhom.records import PERSONAL, PRIVATE, Limits, Setting
 from bywhom.repository import git
-from bywhom.trust import Approvals, replace_text
+from bywhom.trust import Approvals
 
 PROJECT_FILE = "bywhom.toml"
 REMOTE = "remote."
 DEFAULTS = {
     "actor": "",
     **{f"limits.{name}": str(value) for name, value in vars(Limits()).items()},
-    "models": "on",
+    "models.enabled": "on",
     "models.embed": "sentence-transformers/all-MiniLM-L6-v2",
     "models.rerank": "cross-encoder/ms-marco-MiniLM-L6-v2",
     "models.entail": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "models.read": "deepset/roberta-base-squad2",
-    "sync.patience": "60",
+    "sync.timeout_seconds": "60",
     "llm.model": "",
     "llm.url": "",
     "llm.key_variable": "",
     "llm.audiences": "team",
-    "llm.seconds": "120",
-    "llm.cap": "10",
+    "llm.timeout_seconds": "120",
+    "llm.monthly_usd": "10",
     "llm.price": "",
     "llm.decides": "off",
-    "server.hosts": "",
-    "server.rate": "1200",
+    "server.names": "",
+    "server.requests_per_minute": "1200",
     "server.request_mb": "8",
     "server.filing": "on",
     "server.garden_hours": "24",
@@ -48,14 +49,14 @@ _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), "on") | dict.fromkeys(("off"
 
 
 # Only these count as they are committed. Any other could send data elsewhere, or choose what judges it.
-_HARMLESS = ("limits.", "sync.patience", "hooks.nudge")
+_HARMLESS = ("limits.", "sync.timeout_seconds", "hooks.nudge")
 _PROVIDERS = ("openai", "anthropic", "gemini", "openrouter", "ollama", "compatible")
 _FORMS = {
     "llm.model": (rf"|(?:{'|'.join(_PROVIDERS)}):\S+", f"PROVIDER:NAME, with one of {', '.join(_PROVIDERS)}"),
     "llm.url": (r"|https?://[^@\s]+", "an http or https URL, with no login in it"),
     "server.garden_hours": (r"\d{1,5}(?:\.\d+)?", "a number of hours, or 0 for never"),
     "slack.url": (r"https?://[^@\s]+", "an http or https URL"),
-    "llm.cap": (r"none|\d+(?:\.\d+)?", "US dollars a month, or none"),
+    "llm.monthly_usd": (r"none|\d+(?:\.\d+)?", "US dollars a month, or none"),
     "llm.price": (r"|\d+(?:\.\d+)?, ?\d+(?:\.\d+)?", "the dollars for a million tokens in and out, like 0.5,2"),
 }
 _REVIEWS = ("transcripts", "agents", "all", "none")
@@ -83,7 +84,7 @@ class Settings:
 
     def __getitem__(self, key: str) -> str:
         setting = self.get(key)
-        return _valid(key, setting.value, f" (from {setting.origin})")
+        return _valid(key, setting.value, f" (from {setting.layer})")
 
     def limits(self) -> Limits:
         return Limits(**{name: int(self[f"limits.{name}"]) for name in vars(Limits())})
@@ -99,7 +100,9 @@ class Settings:
         """One for each audience that any layer names."""
         keys = {key for layer in self._files for key in self._values(layer)}
         prefix = _variable(REMOTE)
-        keys |= {REMOTE + name.removeprefix(prefix).lower() for name in os.environ if name.startswith(prefix)}
+        # A variable's name cannot tell - from _, so it is taken for a file's key where it can be.
+        variables = {name for name in os.environ if name.startswith(prefix)} - set(map(_variable, keys))
+        keys |= {REMOTE + name.removeprefix(prefix).lower() for name in variables}
         return [self.get(key) for key in sorted(keys) if _REMOTE_KEY.fullmatch(key)]
 
     def get(self, key: str) -> Setting:
@@ -121,7 +124,7 @@ class Settings:
         key, kept = _known(key), self._kept if layer == "store" else None
         if value is not None:
             value = _valid(key, value)
-            if key.startswith("models.") and Path(value).expanduser().is_dir():
+            if key.startswith("models.") and key != "models.enabled" and Path(value).expanduser().is_dir():
                 value = str(Path(value).expanduser().resolve())
         with kept.changing() if kept else nullcontext():
             values = {name: one for name, one in self._values(layer).items() if name != key}
@@ -134,12 +137,11 @@ class Settings:
             self._approvals.add([(key, value)])
         return self.get(key)
 
-    def set_all(self, values: dict[str, str | None], layer: str) -> None:
+    def set_all(self, values: dict[str, str | None], layer: str) -> list[Setting]:
         """All of them, or if one is not valid, none."""
         for key, value in values.items():
-            _valid(_known(key), DEFAULTS[key] if value is None else value)
-        for key, value in values.items():
-            self.set(key, value, layer)
+            _valid(_known(key), DEFAULTS.get(key, "") if value is None else value)
+        return [self.set(key, value, layer) for key, value in values.items()]
 
     def trust(self, revoke: bool, dry_run: bool) -> list[Setting]:
         """Gives the committed values that need approval, each marked as untrusted unless it then has that."""
@@ -177,7 +179,7 @@ class Settings:
 
 
 def _variable(key: str) -> str:
-    return "BYWHOM_" + re.sub("[.-]", "_", key.upper())
+    return "BYWHOM_" + re.sub("[.-]", "_", key.removesuffix(".enabled").upper())
 
 
 def _known(key: str) -> str:
@@ -195,13 +197,13 @@ def _valid(key: str, value: str, origin: str = "") -> str:
         raise InvalidInput(f"{key} must be {_FORMS[key][1]}, not {value!r}{origin}")
     if key == "review" and value not in _REVIEWS:
         raise InvalidInput(f"review must be one of {', '.join(_REVIEWS)}, not {value!r}{origin}")
-    if key in ("models", "llm.decides", "server.filing", "hooks.capture", "hooks.nudge"):
+    if key in ("models.enabled", "llm.decides", "server.filing", "hooks.capture", "hooks.nudge"):
         if value.lower() not in _SWITCH:
             raise InvalidInput(f"{key} must be on or off, not {value!r}{origin}")
         return _SWITCH[value.lower()]
-    if key.startswith(("limits.", "sync.patience", "llm.seconds", "server.rate", "server.request_mb")) and not (
-        value.isdecimal() and int(value)
-    ):
+    if key.startswith(
+        ("limits.", "sync.timeout_seconds", "llm.timeout_seconds", "server.requests_per_minute", "server.request_mb")
+    ) and not (value.isdecimal() and int(value)):
         raise InvalidInput(f"{key} must be a whole number above zero, not {value!r}{origin}")
     return value
 

@@ -47,8 +47,8 @@ class Store:
 
     def audience(self, named: str | None) -> str:
         """The one that this reader means, or their default."""
-        named = named or (self.caller.default if self.caller else TEAM)
-        return self.caller.private if self.caller and named == PRIVATE else named
+        named = named or (self.caller.default_audience if self.caller else TEAM)
+        return self.caller.private_audience if self.caller and named == PRIVATE else named
 
     @property
     def exists(self) -> bool:
@@ -72,6 +72,10 @@ class Store:
     def book(self, as_of: str | None = None) -> Book:
         """Of the index as it is. The caller has caught it up."""
         return Book(self.index, self.audiences, as_of, self.tree)
+
+    def book_for(self, audience: str) -> Book:
+        """As every reader of an audience knows it, whoever is reading now and whatever their working tree holds."""
+        return Book(self.index, tuple({audience, TEAM}), None, None)
 
     def append(self, audience: str, actor: Actor, events: Sequence[Event]) -> None:
         with self.storage.writing():

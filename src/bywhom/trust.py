@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from bywhom.errors import writing
+from bywhom.disk import replace_text
 from bywhom.places import home
 
 
@@ -34,11 +34,3 @@ class Approvals:
 
     def _keep(self, pairs: list[list[str]]) -> None:
         replace_text(self._path, json.dumps(self._every() | {self._store: pairs}, indent=1))
-
-
-def replace_text(path: Path, text: str) -> None:
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}.tmp")
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)

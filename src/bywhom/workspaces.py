@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import builtins
 import logging
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -12,12 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.errors import BywhomError, InvalidInput, NotAllowed, StoreError, writing
+from bywhom.disk import require_empty
+from bywhom.errors import BywhomError, InvalidInput, NotAllowed, StoreError
 from bywhom.knowledge.actors import running_agent
 from bywhom.opening import storage_at
 from bywhom.places import named_database, named_server
 from bywhom.postgres import address_at
-from bywhom.records import Progress
+from bywhom.records import Location, Progress, unheard
 from bywhom.records.team import Workspace
 from bywhom.storage import FolderStorage, Storage
 from bywhom.storage.copying import copy_store
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("bywhom")
 
-_Place = str | os.PathLike[str]
-
 
 class Workspaces:
     """`url` is the database's, or else BYWHOM_STORE. Its login is the only right that is asked for."""
@@ -37,7 +35,7 @@ class Workspaces:
         if not (named := named_database(url)):
             raise InvalidInput("workspaces are in PostgreSQL; give its URL, like --store postgresql://HOST/DATABASE")
         self._address = address_at(named)
-        self._progress: Progress = progress or (lambda step, done, total: None)
+        self._progress: Progress = progress or unheard
 
     def list(self) -> builtins.list[Workspace]:
         from bywhom.postgres import catalog
@@ -45,7 +43,7 @@ class Workspaces:
         with self._opened(self._address.workspace) as storage:
             return [row.workspace for row in catalog.rows(storage.link)]
 
-    def create(self, name: str, *, blobs: str | None = None, copy_of: _Place | None = None) -> Workspace:
+    def create(self, name: str, *, blobs: str | None = None, copy_of: Location | None = None) -> Workspace:
         """`blobs` is a place in S3 for its texts. `copy_of` is a store to start it with: a folder or a workspace."""
         from bywhom.postgres import catalog
 
@@ -67,14 +65,12 @@ class Workspaces:
     def resume(self, name: str) -> Workspace:
         return self._set(name, "active")
 
-    def export(self, name: str, folder: _Place) -> Workspace:
+    def export(self, name: str, folder: Location) -> Workspace:
         """Writes all of it as a store in a new folder: every audience, its settings, people, tokens and audit trail."""
         target = FolderStorage(Path(folder).expanduser().absolute())
         with self._opened(name) as storage, closing(target):
             workspace = storage.require_whole().workspace
-            with writing(target.path):
-                if target.path.exists() and (not target.path.is_dir() or any(target.path.iterdir())):
-                    raise InvalidInput(f"{target.path} already holds something; give a new or empty folder")
+            require_empty(target.path)
             target.create()
             try:
                 self._copy(storage, target)
@@ -129,7 +125,7 @@ class Workspaces:
             yield storage
 
 
-def _source(named: _Place) -> Storage:
+def _source(named: Location) -> Storage:
     from bywhom.postgres.storage import PostgresStorage
 
     if not named or named_server(named):

@@ -83,8 +83,8 @@ def record(memory):
         paths=["src/sessions"],
         references=["PR-12"],
         date="2026-02-01",
-        review="2999",
-        request="sessions",
+        review_by="2999",
+        request_id="sessions",
     )
     memory.remember("Payments are retried three times.", code=["retry.py:1-2"], expires="2999")
     memory.correct(memory.remember("The depot opens at 7:00.", about=["Depot"]).id, "The depot opens at 6:00.")
@@ -97,7 +97,7 @@ def record(memory):
     memory.entities.alias("Sessions", "Logins")
     memory.entities.delete("Depot", reason="It has closed")
     memory.tasks.update(memory.tasks.add("Tell support", assignee="Bo", due="2026-04-01").id, state="doing")
-    memory.configure("review", "agents")
+    memory.settings.set("review", "agents")
     with bywhom.open(agent="codex") as agent:
         offered = [agent.decide(title) for title in ("Pin the linter", "Cache the map tiles", "Log in JSON")]
     memory.review.keep(offered[0].id)

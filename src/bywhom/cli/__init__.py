@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from bywhom.cli.helping import Place
 from bywhom.cli.terminal import complain, show_notices
 from bywhom.errors import BywhomError, explain
 
@@ -21,11 +22,11 @@ _GROUPS = {
         "entities": "entity",
         "tasks": "task",
     },
-    "Wiki": {"wiki": "wiki garden usage"},
+    "Wiki": {"wiki": "wiki garden"},
     "Agents": {"agents": "setup mcp writeback"},
     "Team": {"sync": "remote sync trust", "serving": "serve worker slack login", "admin": "admin"},
     "Lab": {"lab": "lab"},
-    "Upkeep": {"upkeep": "status doctor rebuild export query config models eval demo"},
+    "Upkeep": {"upkeep": "status doctor rebuild export query config models eval demo completion", "llm": "llm"},
 }
 _HOMES = {name: module for group in _GROUPS.values() for module, names in group.items() for name in names.split()}
 
@@ -49,7 +50,10 @@ class _Grouped(click.Group):
 
 @click.group(cls=_Grouped)
 @click.option(
-    "--store", metavar="DIR|URL", help="A folder, a team server or PostgreSQL. By default BYWHOM_STORE, or the nearest."
+    "--store",
+    metavar="DIR|URL",
+    type=Place(),
+    help="A folder, a team server or PostgreSQL. By default BYWHOM_STORE, or the nearest.",
 )
 @click.version_option(package_name="bywhom", message="bywhom %(version)s")
 @click.option("--json", is_flag=True, hidden=True)

@@ -22,7 +22,9 @@ def _listing(call: str, help: str) -> click.Command:
 @command("add")
 @_name
 @click.option("--admin/--no-admin", default=None, help="Whether they may administer.")
-@click.option("--default", metavar="AUDIENCE", help="Where their captures go, if they name none. At first, team.")
+@click.option(
+    "--default-audience", metavar="AUDIENCE", help="Where their captures go, if they name none. At first, team."
+)
 @click.option("--slack", metavar="ID", help="Their Slack member id.")
 def add_person(**given: Any) -> int:
     """Add a person, or change one."""
@@ -145,12 +147,6 @@ admin = click.Group(
         audit,
         jobs,
     ],
-    help="""Say who may use the team server, and what they may read.
-
-    \b
-      bywhom admin person add Ana --admin
-      bywhom admin audience grant board Ana
-      bywhom admin token create Ana
-    """,
+    help="Say who may use the team server, and what they may read.",
 )
 COMMANDS = [admin]

@@ -6,17 +6,19 @@ from typing import Any
 
 import click
 
-from bywhom.cli.common import command, emit, group, is_json, memory, named_store
+from bywhom.cli.common import claim_ids, command, emit, group, is_json, memory, named_store, paging
+from bywhom.cli.helping import starting
 from bywhom.cli.views import agents as agent_views
 from bywhom.cli.views import sources as views
 from bywhom.errors import NotFound
+from bywhom.hosts.catalog import HOSTS
 from bywhom.language.counts import counted
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes line by line, and make none.")
 
 
 @command()
-@click.argument("hosts", nargs=-1, metavar="[HOST]...")
+@click.argument("hosts", nargs=-1, metavar="[HOST]...", shell_complete=lambda _, __, typed: starting(HOSTS, typed))
 @click.option("--user", is_flag=True, help="For all your projects, and not this one alone.")
 @click.option("--remove", is_flag=True, help="Take it all out again. The store stays.")
 @_dry_run
@@ -64,14 +66,14 @@ def writeback(file: str | None, **how: Any) -> int:
 
 
 @command("list")
-def list_waiting() -> int:
+@paging
+def list_waiting(**page: Any) -> int:
     """List them, the oldest first."""
-    return emit(memory().review.list(), agent_views.waiting)
+    return emit(memory().review.list(**page), agent_views.waiting)
 
 
 def _outcome(name: str, help: str, done: str) -> click.Command:
-    @click.argument("ids", nargs=-1, metavar="ID...")
-    @click.option("--all", is_flag=True, help="Every one that waits.")
+    @claim_ids
     def settle(ids: tuple[str, ...], all: bool) -> int:
         settled = getattr(memory().review, name)(*ids, all=all)
         return emit(settled, lambda claims: agent_views.reviewed(claims, done))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from bywhom.cli.helping import Command, Group, Place, offer_files
 from bywhom.cli.terminal import Bars
 from bywhom.records import SOURCE_KINDS
 from bywhom.records.claims import CLAIM_KINDS
@@ -21,7 +22,7 @@ _KINDS = (*SOURCE_KINDS, "passage", "claim", *CLAIM_KINDS)
 def command(name: str | None = None, any_words: bool = False) -> Callable[[Callable[..., Any]], click.Command]:
     """A subcommand, with --json and --store. With `any_words`, an argument may start with a dash."""
     settings = {"ignore_unknown_options": any_words}
-    return lambda function: with_common_options(click.command(name, context_settings=settings)(function))
+    return lambda function: with_common_options(click.command(name, Command, context_settings=settings)(function))
 
 
 def group(name: str, help: str, commands: Sequence[click.Command]) -> click.Command:
@@ -31,7 +32,7 @@ def group(name: str, help: str, commands: Sequence[click.Command]) -> click.Comm
         context = click.get_current_context()
         return None if context.invoked_subcommand else context.invoke(commands[0])
 
-    made = click.Group(name, commands, invoke_without_command=True, callback=alone, help=help)
+    made = Group(name, commands, invoke_without_command=True, callback=alone, help=help)
     return with_common_options(made)
 
 
@@ -40,9 +41,10 @@ def with_common_options(made: click.Command) -> click.Command:
         if value:
             context.meta[f"bywhom.{option.name}"] = value
 
+    offer_files(made.params)
     made.params += [
         click.Option(["--json"], is_flag=True, expose_value=False, callback=keep, help="Print the result as JSON."),
-        click.Option(["--store"], hidden=True, expose_value=False, callback=keep),
+        click.Option(["--store"], hidden=True, type=Place(), expose_value=False, callback=keep),
     ]
     return made
 
@@ -75,12 +77,19 @@ def with_options(function: _F, options: Sequence[Callable[[_F], _F]]) -> _F:
     return function
 
 
+offset_option = click.option(
+    "--offset", type=click.IntRange(0), default=0, metavar="N", help="How many to pass over first."
+)
+
+
 def paging(function: _F) -> _F:
     limit = click.option("--limit", type=click.IntRange(1), metavar="N", help="How many at most. By default, all.")
-    offset = click.option(
-        "--offset", type=click.IntRange(0), default=0, metavar="N", help="How many to pass over first."
-    )
-    return with_options(function, (limit, offset))
+    return with_options(function, (limit, offset_option))
+
+
+def claim_ids(function: _F) -> _F:
+    every = click.option("--all", is_flag=True, help="Every one that waits.")
+    return with_options(function, (click.argument("ids", nargs=-1, metavar="ID..."), every))
 
 
 speaker_filter = click.option("--speaker", metavar="NAME", help="Only what this person said or recorded.")

@@ -7,14 +7,15 @@ from typing import Any
 
 import click
 
-from bywhom.cli.common import command, emit, group, is_json, named_store, pairs, phrase, with_options
+from bywhom.cli.common import command, emit, group, is_json, named_store, offset_option, pairs, phrase, with_options
+from bywhom.cli.helping import Place
 from bywhom.cli.views import lab as views
 from bywhom.errors import NotFound
 from bywhom.lab import Lab
 from bywhom.records.lab import Run
 
 _run = click.option("--run", metavar="ID", help="Which run. By default, the latest.")
-_attempt, _task = click.argument("attempt"), click.argument("task", default=".")
+_attempt, _task = click.argument("attempt"), click.argument("task", default=".", type=Place())
 
 
 def _set(function: Any) -> Any:
@@ -41,7 +42,7 @@ def _going(function: Any) -> Any:
 
 
 @command()
-@click.argument("folder")
+@click.argument("folder", type=Place())
 @click.option("--example", default="blank", show_default=True, metavar="NAME", help="blank, circles or speed.")
 def init(folder: str, example: str) -> int:
     """Write a task, with a seed and a grader."""
@@ -102,6 +103,7 @@ def runs() -> int:
 @click.option("--agent", metavar="NAME", help="Only this agent's.")
 @click.option("--best", is_flag=True, help="The best first, and not the latest.")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True, metavar="N", help="How many.")
+@offset_option
 @_run
 def log(run: str | None, **only: Any) -> int:
     """List attempts."""
@@ -155,7 +157,7 @@ def export(attempt: str, branch: str | None, run: str | None) -> int:
 @_run
 def steer(words: tuple[str, ...], agent: str | None, run: str | None) -> int:
     """Tell the agents something, with their next results."""
-    return emit(Lab(named_store(), run).steer(phrase(words), agent=agent), lambda names: f"Told {', '.join(names)}.")
+    return emit(Lab(named_store(), run).steer(phrase(words), agent=agent), views.steered)
 
 
 @command("eval")
@@ -200,7 +202,7 @@ def note(words: tuple[str, ...], run: str | None, **given: Any) -> int:
 @_run
 def list_skills(run: str | None) -> int:
     """List them."""
-    return emit(Lab(named_store(), run).skills(), views.skills)
+    return emit(Lab(named_store(), run).skills.list(), views.skills)
 
 
 @command("show")
@@ -208,7 +210,7 @@ def list_skills(run: str | None) -> int:
 @_run
 def show_skill(name: str, run: str | None) -> int:
     """Print one."""
-    return emit(Lab(named_store(), run).skill(name), views.skill)
+    return emit(Lab(named_store(), run).skills.show(name), views.skill)
 
 
 @command()
@@ -222,7 +224,7 @@ def publish(name: str, file: str, run: str | None) -> int:
     if file != "-" and not Path(file).is_file():
         raise NotFound(f"{file}: there is no such file")
     text = decode(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
-    return emit(Lab(named_store(), run).publish(name, text), lambda source: views.skills([source]))
+    return emit(Lab(named_store(), run).skills.publish(name, text), lambda source: views.skills([source]))
 
 
 def _values(given: dict[str, str]) -> dict[str, Any]:

@@ -14,12 +14,12 @@ from bywhom.records.claims import CLAIM_KINDS
 
 @command(any_words=True)
 @click.argument("words", nargs=-1, required=True, metavar="QUESTION")
-@click.option("--quotes", is_flag=True, help="Answer in the source's words, even if a language model is set.")
+@click.option("--no-llm", is_flag=True, help="Answer in the source's words, even if a language model is set.")
 @filters
 @speaker_filter
-def ask(words: tuple[str, ...], quotes: bool, **only: Any) -> int:
+def ask(words: tuple[str, ...], no_llm: bool, **only: Any) -> int:
     """Answer a question with quotes, or say that there is no answer."""
-    return emit(memory().ask(phrase(words), write=not quotes, **only), views.answer)
+    return emit(memory().ask(phrase(words), llm=not no_llm, **only), views.answer)
 
 
 @command(any_words=True)
@@ -93,7 +93,7 @@ def list_records(what: str | None, **only: Any) -> int:
         raise click.UsageError("--status, --about, --path, --author and the kinds of claim are for `list claims`.")
     if what == "claims" or implied:
         return emit(memory().claims(**of_claims, **only), claim_views.claims)
-    return emit(memory().list(**only), views.sources)
+    return emit(memory().sources(**only), views.sources)
 
 
 COMMANDS = [ask, search, context, history, check, show, list_records]

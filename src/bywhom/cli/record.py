@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from bywhom.cli.common import command, emit, memory, pairs, phrase, with_options
+from bywhom.cli.common import command, emit, memory, paging, pairs, phrase, with_options
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
 from bywhom.records import Claim
@@ -16,7 +16,7 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Show what would be recorded, and record nothing.")
 _request = click.option(
-    "--request", metavar="ID", help="Your own id for this request, so that a retry records nothing."
+    "--request-id", metavar="ID", help="Your own id for this request, so that a retry records nothing."
 )
 _reason = click.option("--reason", metavar="TEXT", help="Why. It is kept, and always shown whole.")
 
@@ -40,7 +40,7 @@ def _details(function: _F) -> _F:
         many("--ref", "references", metavar="TEXT", help="A ticket, a pull request or a URL"),
         click.option("--date", metavar="DATE", help="When it took effect. By default its evidence's date, or now."),
         click.option("--expires", metavar="DATE", help="Its last day in force."),
-        click.option("--review", metavar="DATE", help="After this day it is stale."),
+        click.option("--review-by", metavar="DATE", help="After this day it is stale."),
         _dry_run,
     )
     return with_options(function, options)
@@ -67,12 +67,7 @@ def _new(function: _F) -> _F:
 @click.option("--kind", type=click.Choice(CLAIM_KINDS), help="By default a fact, or with --personal a preference.")
 @_new
 def remember(words: tuple[str, ...], kind: str | None, **given: Any) -> int:
-    """Record a statement, checked against any evidence that it cites.
-
-    \b
-      bywhom remember "Refunds close after 30 days." --source docs/refunds.md
-      bywhom remember "Answer in British English." --personal
-    """
+    """Record a statement, checked against any evidence that it cites."""
     return _record(words, kind, FACT, **given)
 
 
@@ -80,12 +75,7 @@ def remember(words: tuple[str, ...], kind: str | None, **given: Any) -> int:
 @click.argument("words", nargs=-1, metavar="TITLE")
 @_new
 def decide(words: tuple[str, ...], **given: Any) -> int:
-    """Record a decision, with its reason and what it rejected.
-
-    \b
-      bywhom decide "Keep sessions in Postgres" --reason "One store less to run" \\
-        --rejected "Redis: it lost sessions on failover" --set Sessions.store=Postgres --path src/sessions
-    """
+    """Record a decision, with its reason and what it rejected."""
     return _record(words, None, DECISION, **given)
 
 
@@ -112,9 +102,10 @@ def forget(id: str, reason: str | None) -> int:
 
 
 @command()
-def conflicts() -> int:
+@paging
+def conflicts(**page: Any) -> int:
     """List the claims that cannot both hold."""
-    return emit(memory().conflicts(), claim_views.conflicts)
+    return emit(memory().conflicts(**page), claim_views.conflicts)
 
 
 @command(any_words=True)
@@ -148,7 +139,7 @@ def erase(id: str, message: str | None, reason: str | None, yes: bool) -> int:
 
 
 def _record(words: tuple[str, ...], kind: str | None, usual: str, batch: str | None, **given: Any) -> int:
-    how = {name: given.pop(name) for name in ("personal", "request", "dry_run")}
+    how = {name: given.pop(name) for name in ("personal", "request_id", "dry_run")}
     if batch is None:
         if not words:
             raise click.UsageError("Give the words to record, or --batch FILE.")

@@ -21,14 +21,7 @@ def list_remotes() -> int:
 @click.option("--branch", metavar="NAME", help="For git: the memory's own branch. By default, bywhom.")
 @click.option("--project", is_flag=True, help="Keep it in bywhom.toml, to be committed for your team.")
 def add(url: str, **how: Any) -> int:
-    """Say where an audience is shared. Nothing is sent until `sync`.
-
-    \b
-      bywhom remote add origin --project
-      bywhom remote add git@example.com:acme/memory.git
-      bywhom remote add s3://acme-memory/hiring --audience hiring
-      bywhom remote add /mnt/shared/memory
-    """
+    """Say where an audience is shared. Nothing is sent until `sync`."""
     return emit(memory().remotes.add(url, **how), team_views.added)
 
 

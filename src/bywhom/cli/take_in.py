@@ -6,6 +6,7 @@ from contextlib import suppress
 import click
 
 from bywhom.cli.common import command, emit, memory, pairs
+from bywhom.cli.helping import Place
 from bywhom.cli.terminal import complain
 from bywhom.cli.views import sources as views
 from bywhom.cli.views import upkeep as reports
@@ -73,7 +74,7 @@ def consolidate(explain: bool, again: bool, dry_run: bool) -> int:
 
 
 @command("import")
-@click.argument("folder")
+@click.argument("folder", type=Place())
 @click.option("--audience", metavar="NAME", help="Who may read the records. By default, team.")
 def import_folder(folder: str, audience: str | None) -> int:
     """Take in a folder of decision records (Nygard or MADR), or an export."""

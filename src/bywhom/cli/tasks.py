@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from bywhom.cli.common import command, emit, group, memory, phrase, with_options
+from bywhom.cli.common import command, emit, group, memory, paging, phrase, with_options
 from bywhom.cli.views import claims as claim_views
 from bywhom.records.claims import DONE, TASK_STATES
 
@@ -26,6 +26,7 @@ def _details(function: _F) -> _F:
 @command("list")
 @click.option("--state", type=click.Choice([*TASK_STATES, "all"]), help="By default, those not done or dropped.")
 @click.option("--assignee", metavar="NAME", help="Only this person's.")
+@paging
 def list_tasks(**only: Any) -> int:
     """List the tasks, the oldest first."""
     return emit(memory().tasks.list(**only), claim_views.tasks)
@@ -33,8 +34,9 @@ def list_tasks(**only: Any) -> int:
 
 @command()
 @click.argument("words", nargs=-1, required=True, metavar="TITLE")
+@click.option("--state", type=click.Choice(TASK_STATES), help="By default, open.")
 @_details
-@click.option("--audience", default="team", show_default=True, metavar="NAME", help="Who may read it.")
+@click.option("--audience", metavar="NAME", help="Who may read it. By default, team.")
 def add(words: tuple[str, ...], **given: Any) -> int:
     """Add a task."""
     return emit(memory().tasks.add(phrase(words), **given), claim_views.task)

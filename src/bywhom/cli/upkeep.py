@@ -1,9 +1,16 @@
 """Commands that look after the store, its settings and its models."""
 
+import os
+from pathlib import Path
+
 import click
 
 from bywhom.cli.common import command, emit, memory, named_store, progress
+from bywhom.cli.helping import Place, starting
 from bywhom.cli.views import upkeep as reports
+from bywhom.settings import DEFAULTS
+
+_SHELLS = ("bash", "zsh", "fish")
 
 
 @command()
@@ -29,7 +36,7 @@ def rebuild() -> int:
 
 
 @command()
-@click.argument("folder")
+@click.argument("folder", type=Place())
 @click.option("--audience", multiple=True, metavar="NAME", help="Only this one; repeatable. Default: all but private.")
 def export(folder: str, audience: tuple[str, ...]) -> int:
     """Write the claims, the sources and the ledger to a new folder."""
@@ -40,16 +47,12 @@ def export(folder: str, audience: tuple[str, ...]) -> int:
 @click.argument("sql", required=False)
 @click.option("--limit", type=click.IntRange(1), default=1000, show_default=True, metavar="N", help="The most rows.")
 def query(sql: str | None, limit: int) -> int:
-    """Run one read-only SELECT. With no SQL, list the views.
-
-    \b
-      bywhom query "SELECT author, count(*) FROM claims WHERE kind = 'decision' GROUP BY 1"
-    """
+    """Run one read-only SELECT. With no SQL, list the views."""
     return emit(memory().query(sql, limit=limit), reports.table)
 
 
 @command()
-@click.argument("key", required=False)
+@click.argument("key", required=False, shell_complete=lambda _, __, typed: starting(DEFAULTS, typed))
 @click.argument("value", required=False)
 @click.option("--unset", is_flag=True, help="Remove the value.")
 @click.option("--user", is_flag=True, help="Change it for all your stores, and not this one alone.")
@@ -59,9 +62,9 @@ def config(key: str | None, value: str | None, unset: bool, **layer: bool) -> in
     if unset and (key is None or value is not None):
         raise click.UsageError("--unset takes a KEY and no VALUE.")
     if key is None:
-        return emit(memory().settings.all(), reports.settings)
+        return emit(memory().settings.list(), reports.settings)
     changing = unset or value is not None
-    setting = memory().configure(key, value, **layer) if changing else memory().settings.get(key)
+    setting = memory().settings.set(key, value, **layer) if changing else memory().settings.get(key)
     return emit(setting, lambda one: reports.settings([one]))
 
 
@@ -73,10 +76,7 @@ def models(action: str, jobs: tuple[str, ...]) -> int:
 
     The jobs are embed, rerank, entail and read. With none named, it acts on all four.
     """
-    shelf = memory().models
-    return emit(
-        {"list": shelf.describe, "download": shelf.download, "remove": shelf.remove}[action](jobs), reports.models
-    )
+    return emit(getattr(memory().models, action)(*jobs), reports.models)
 
 
 @command("eval")
@@ -111,4 +111,20 @@ def demo() -> int:
     return emit(run_demo(named_store(), progress()), reports.demo)
 
 
-COMMANDS = [status, doctor, rebuild, export, query, config, models, evaluate, demo]
+@command()
+@click.argument("shell", type=click.Choice(_SHELLS), required=False)
+def completion(shell: str | None) -> int:
+    """Print the script that has your shell complete commands.
+
+    \b
+    In ~/.bashrc or ~/.zshrc:  eval "$(bywhom completion)"
+    In config.fish:            bywhom completion fish | source
+    """
+    from click.shell_completion import get_completion_class
+
+    if not (writer := get_completion_class(shell or Path(os.environ.get("SHELL", "")).name)):
+        raise click.UsageError(f"Name your shell: {', '.join(_SHELLS)}.")
+    return emit(writer(click.get_current_context().find_root().command, {}, "bywhom", "_BYWHOM_COMPLETE").source(), str)
+
+
+COMMANDS = [status, doctor, rebuild, export, query, config, models, evaluate, demo, completion]

@@ -1,4 +1,4 @@
-"""`bywhom wiki`, `garden` and `usage`."""
+"""`bywhom wiki` and `garden`."""
 
 import time
 from contextlib import suppress
@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from bywhom.cli.common import command, emit, group, memory
+from bywhom.cli.common import claim_ids, command, emit, group, memory
 from bywhom.cli.terminal import complain
 from bywhom.cli.views import agents as agent_views
 from bywhom.cli.views import wiki as wiki_views
@@ -14,23 +14,23 @@ from bywhom.errors import BywhomError
 
 _audience = click.option("--audience", metavar="NAME", help="Whose wiki. By default, the team's.")
 _estimate = click.option("--estimate", is_flag=True, help="Say what the language model would cost, and file nothing.")
-_quotes = click.option("--quotes", is_flag=True, help="File the sources' own words, even if a language model is set.")
+_no_llm = click.option("--no-llm", is_flag=True, help="File the sources' own words, even if a language model is set.")
 
 
 @command()
 @_estimate
-@_quotes
-def build(estimate: bool, quotes: bool) -> int:
+@_no_llm
+def build(estimate: bool, no_llm: bool) -> int:
     """Take in your edits, file what is unfiled, and render."""
-    return _built(estimate, quotes, refile=False)
+    return _built(estimate, no_llm, refile=False)
 
 
 @command()
 @_estimate
-@_quotes
-def refile(estimate: bool, quotes: bool) -> int:
+@_no_llm
+def refile(estimate: bool, no_llm: bool) -> int:
     """File every source again. Nothing changes unless all of them can be."""
-    return _built(estimate, quotes, refile=True)
+    return _built(estimate, no_llm, refile=True)
 
 
 @command()
@@ -45,7 +45,7 @@ def tree(audience: str | None) -> int:
 @_audience
 def show(page: str, audience: str | None) -> int:
     """Print a page, by its path or title."""
-    return emit(memory().wiki.read(page, audience=audience), wiki_views.text)
+    return emit(memory().wiki.show(page, audience=audience), wiki_views.article)
 
 
 @command()
@@ -111,13 +111,17 @@ def audit(**given: Any) -> int:
 
 
 @command()
-@click.argument("ids", nargs=-1, metavar="ID...")
-@click.option("--all", is_flag=True, help="Every one that waits.")
-@click.option("--keep", is_flag=True, help="Leave them on their pages after all.")
-def confirm(ids: tuple[str, ...], all: bool, keep: bool) -> int:
-    """Retract the claims that you took off a page."""
-    settled = memory().wiki.confirm(*ids, all=all, keep=keep)
-    return emit(settled, lambda claims: agent_views.reviewed(claims, "kept" if keep else "taken off"))
+@claim_ids
+def forget(ids: tuple[str, ...], all: bool) -> int:
+    """Forget the claims that you took off a page."""
+    return emit(memory().wiki.forget(*ids, all=all), lambda claims: agent_views.reviewed(claims, "forgotten"))
+
+
+@command()
+@claim_ids
+def restore(ids: tuple[str, ...], all: bool) -> int:
+    """Leave the claims that you took off a page on it after all."""
+    return emit(memory().wiki.restore(*ids, all=all), lambda claims: agent_views.reviewed(claims, "kept"))
 
 
 @command()
@@ -146,21 +150,15 @@ def garden(dry_run: bool, every: float | None) -> int:
     return 0
 
 
-@command()
-def usage() -> int:
-    """Show the language model's tokens and cost."""
-    return emit(memory().usage(), wiki_views.usage)
-
-
-def _built(estimate: bool, quotes: bool, refile: bool) -> int:
+def _built(estimate: bool, no_llm: bool, refile: bool) -> int:
     if estimate:
         return emit(memory().wiki.estimate(refile=refile), wiki_views.estimate)
-    done = memory().wiki.build(write=not quotes, refile=refile)
+    done = memory().wiki.build(llm=not no_llm, refile=refile)
     status = emit(done, wiki_views.built, failed=bool(done.failed))
     for reason in dict.fromkeys(problem.reason for problem in done.failed):
         complain(reason)
     return status
 
 
-_ACTIONS = [tree, build, show, move, rename, merge, describe, close, split, audit, confirm, refile, lint]
-COMMANDS = [group("wiki", "Build and arrange the wiki, whose every sentence is a claim.", _ACTIONS), garden, usage]
+_ACTIONS = [tree, build, show, move, rename, merge, describe, close, split, audit, forget, restore, refile, lint]
+COMMANDS = [group("wiki", "Build and arrange the wiki, whose every sentence is a claim.", _ACTIONS), garden]

@@ -11,14 +11,15 @@ from typing import Any, Self
 
 import msgspec
 
+from bywhom.arguments import several
 from bywhom.client.connection import Connection
 from bywhom.client.logins import token_for
 from bywhom.client.sending import Sending
 from bywhom.errors import InvalidInput, RemoteError
-from bywhom.memory.session import several
+from bywhom.memory import LocalModels
 from bywhom.models import Models
 from bywhom.places import STORE_NAME, work_tree
-from bywhom.records import TEAM, AddReport, Claim, Progress, Source, Status
+from bywhom.records import TEAM, AddReport, Claim, Progress, Source, StoreStatus, unheard
 from bywhom.service.calls import CALLS, LOCAL, PARTS, WITH_FILES, Call
 from bywhom.settings import Settings
 from bywhom.state.paths import within
@@ -29,12 +30,12 @@ _PATHS = ("paths", "path")
 class Client:
     def __init__(self, url: str, token: str | None, agent: str | None, progress: Progress | None) -> None:
         self._connection, self._tree = Connection(url, token or token_for(url), agent), work_tree(Path.cwd())
-        self._sending = Sending(self._connection, self._call, progress or (lambda step, done, total: None))
-        self.path, self.models = (self._tree or Path.cwd()) / STORE_NAME, Models(Settings())
+        self._sending = Sending(self._connection, self._call, progress or unheard)
+        self.path, self.models = (self._tree or Path.cwd()) / STORE_NAME, LocalModels(Models(Settings()))
         """`path` is where this project's own store would be."""
 
     def __getattr__(self, name: str) -> Any:
-        if name in (*PARTS, "settings"):
+        if name in PARTS:
             names = (one for one in (*CALLS, *LOCAL) if one.startswith(f"{name}."))
             return types.SimpleNamespace(**{one.partition(".")[2]: self._method(one) for one in names})
         if name in ("add", *WITH_FILES):
@@ -52,8 +53,8 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def status(self) -> Status:
-        return dataclasses.replace(typing.cast(Status, self._call("status")), store=self._connection.url)
+    def status(self) -> StoreStatus:
+        return dataclasses.replace(typing.cast(StoreStatus, self._call("status")), store=self._connection.url)
 
     def _method(self, name: str) -> Callable[..., Any]:
         def method(*arguments: Any, **keywords: Any) -> Any:
@@ -108,7 +109,7 @@ class Client:
     def _cited(self, file: str | os.PathLike[str], audience: str | None, dry_run: bool) -> str:
         """A file that the server has keeps its audience, so that citing it gives it no more readers."""
         origin = self._sending.origin(Path(file))
-        held = [one for one in self._call("list", origin=origin) if one.origin == origin]
+        held = [one for one in self._call("sources", origin=origin) if one.origin == origin]
         chosen = next((one for name in (audience, TEAM) for one in held if one.audience == name), None)
         chosen = chosen or next(iter(held), None)
         if dry_run and not chosen:

@@ -12,8 +12,8 @@ import httpx2
 import msgspec
 
 from bywhom.errors import BywhomError, InvalidInput, RemoteError
+from bywhom.failures import Failure
 from bywhom.network import is_loopback
-from bywhom.service.failures import Failure
 
 log = logging.getLogger("bywhom")
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import re
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -12,32 +11,45 @@ from urllib.parse import unquote
 
 import msgspec
 
+from bywhom.arguments import Date, Fields, several
 from bywhom.client.connection import Connection
+from bywhom.disk import require_empty
 from bywhom.errors import InvalidInput, NotFound, RemoteError, explain, writing
 from bywhom.knowledge.sources.origins import Origins
 from bywhom.knowledge.sources.walk import is_harmless, require_not_ours, walk, why_not
-from bywhom.memory.session import Date, Fields, Location, several
-from bywhom.records import AddReport, Export, Problem, Progress, Source
+from bywhom.network import is_url
+from bywhom.records import PRIVATE, AddReport, ExportReport, Location, Problem, Progress, Source
 from bywhom.records.browsing import Original
 from bywhom.records.team import DONE, FAILED, Receipt
 from bywhom.repository import printable
 from bywhom.settings import Settings
 from bywhom.state.finding import prefix_of
 
+_Sent = dict[tuple[str, int, int], AddReport]
+"""What sending a file again would give, by its path, size and time, so that a watch sends only what has changed."""
+
 
 class Sending:
     def __init__(self, connection: Connection, call: Callable[..., Any], progress: Progress) -> None:
         self._connection, self._call, self._progress, self._origins = connection, call, progress, Origins()
-        self._sent: dict[tuple[Any, ...], AddReport] = {}
-        """What sending a file again would give, by how it looked, so that `watch` sends only what has changed."""
 
     def origin(self, path: Path) -> str:
         return self._origins.of(Path(os.path.realpath(path.parent)) / path.name)
 
     def add(
-        self, *places: Location, audience: str | None = None, fields: Fields = None, public_only: bool = False
+        self,
+        path: Location,
+        *more: Location,
+        audience: str | None = None,
+        fields: Fields = None,
+        public_only: bool = False,
     ) -> AddReport:
-        urls = [one for one in places if isinstance(one, str) and re.match("https?://", one, re.IGNORECASE)]
+        return self._add((path, *more), audience, fields, public_only, {})
+
+    def _add(
+        self, places: Sequence[Location], audience: str | None, fields: Fields, public_only: bool, sent: _Sent
+    ) -> AddReport:
+        urls = list(filter(is_url, places))
         paths = [Path(one).expanduser() for one in places if one not in urls]
         if public_only and paths:
             raise InvalidInput("only http and https URLs can be added on a server's behalf")
@@ -45,19 +57,23 @@ class Sending:
         reports = [self._call("add", path=urls[0], more=urls[1:], audience=audience, fields=fields)] if urls else []
         for path in paths:
             if path.is_dir():
-                reports += self._folder(path.resolve(), audience, fields)
+                reports += self._folder(path.resolve(), audience, fields, sent)
             else:
                 reports.append(self._file(path, audience, fields, alone=len(places) == 1))
         return _summed(reports)
 
-    def watch(self, *folders: Location, interval: float = 1.0, **how: Any) -> Iterator[AddReport]:
+    def watch(
+        self, path: Location, *more: Location, audience: str | None = None, fields: Fields = None, interval: float = 1.0
+    ) -> Iterator[AddReport]:
         from bywhom.knowledge.sources.watching import watching
+
+        folders, sent = (path, *more), _Sent()
 
         def add() -> AddReport:
             try:
-                return self.add(*folders, **how)
+                return self._add(folders, audience, fields, False, sent)
             except RemoteError as error:
-                if not self._sent:
+                if not sent:
                     raise
                 return AddReport(failed=[Problem(self._connection.url, f"{error}; trying again")])
 
@@ -85,45 +101,43 @@ class Sending:
         with self._connection.stream("GET", f"/v1/originals/{prefix_of(id)}") as response:
             return Original(unquote(response.headers["content-disposition"].rpartition("'")[2]), response.read())
 
-    def export(self, folder: Location, *, audiences: Sequence[str] | None = None) -> Export:
+    def export(self, folder: Location, *, audiences: Sequence[str] | None = None) -> ExportReport:
         target, asked = Path(folder).expanduser().resolve(), {"audiences": several(audiences) if audiences else None}
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
-            raise InvalidInput(f"{target} already holds something; give a new or empty folder")
+        require_empty(target)
         with self._connection.stream("POST", "/v1/export", json=asked) as response, tempfile.TemporaryFile() as packed:
             with writing(target):
                 packed.writelines(response.iter_bytes())
                 zipfile.ZipFile(packed).extractall(target)
-            done = msgspec.json.decode(response.headers["bywhom-export"], type=Export)
+            done = msgspec.json.decode(response.headers["bywhom-export"], type=ExportReport)
         return dataclasses.replace(done, path=str(target))
 
-    def _folder(self, top: Path, audience: str | None, fields: Fields) -> list[AddReport]:
+    def _folder(self, top: Path, audience: str | None, fields: Fields, sent: _Sent) -> list[AddReport]:
         """As in a local store, only the default branch changes or removes what is there."""
-        prefix, decides = self.origin(top / "_")[:-1], self._origins.on_default_branch(top / "_")
+        prefix, decides = self._origins.within(top), self._origins.on_default_branch(top / "_")
         me, report, reports = self._call("me"), AddReport(), []
-        wanted = me.private if (audience or me.default) == "private" else audience or me.default
-        held: list[Source] = [one for one in self._call("list", origin=prefix) if one.audience == wanted]
+        wanted = me.private_audience if (named := audience or me.default_audience) == PRIVATE else named
+        held: list[Source] = [one for one in self._call("sources", origin=prefix) if one.audience == wanted]
         origins = {one.origin for one in held}
         entries = [entry for one in walk(top) for entry in one.files if not one.rules.ignore(entry.path)]
         for done, entry in enumerate(entries):
             self._progress("Uploading", done, len(entries))
-            path, key = Path(entry.path), (entry.path, audience, str(fields))
-            status = entry.stat() if path.exists() else None
+            status = entry.stat() if (path := Path(entry.path)).exists() else None
             if reason := why_not(entry, top, status) or ("it is empty" if status and not status.st_size else None):
                 report.skipped.append(Problem(printable(entry.path), reason))
             elif not decides and self.origin(path) in origins:
                 report.skipped.append(Problem(printable(entry.path), "only the default branch records changes"))
-            elif status and (earlier := self._sent.get((*key, status.st_size, status.st_mtime_ns))):
-                reports.append(earlier)
+            elif status and (look := (entry.path, status.st_size, status.st_mtime_ns)) in sent:
+                reports.append(sent[look])
             elif status:
-                reports.append(sent := self._file(path, audience, fields, alone=False, walked=True))
-                again = AddReport([], [], sent.unchanged + len(sent.changed), sent.skipped, sent.failed)
-                self._sent[*key, status.st_size, status.st_mtime_ns] = again
+                reports.append(new := self._file(path, audience, fields, alone=False, walked=True))
+                sent[look] = AddReport([], [], new.unchanged + len(new.changed), new.skipped, new.failed)
         self._progress("Uploading", len(entries), len(entries))
         for one in held if decides else ():
             own = one.added_by == me.person and one.origin.startswith(prefix) and "#" not in one.origin
             if own and self._origins.is_gone(one.origin):
                 report.removed.append(self._call("forget", id=one.id))
-                self._sent = {key: kept for key, kept in self._sent.items() if os.path.lexists(key[0])}
+        for gone in [look for look in sent if not os.path.lexists(look[0])] if report.removed else ():
+            del sent[gone]
         return [*reports, report]
 
     def _file(self, path: Path, audience: str | None, fields: Fields, alone: bool, walked: bool = False) -> AddReport:

@@ -16,6 +16,7 @@ from bywhom.hooks.conversation import drop_old
 from bywhom.ledger import FolderLog
 from bywhom.memory import Memory
 from bywhom.opening import memory_at
+from bywhom.settings import Settings
 
 # In seconds. Whatever it leaves undone is still queued, for the next one.
 _LONGEST_LIFE, _FOR_THE_STORE = 600, 2
@@ -64,7 +65,7 @@ def _capture(memory: Memory, job: Path) -> None:
     taken = job.replace(job.with_suffix(".taken"))
     try:
         given = json.loads(taken.read_bytes())
-        if memory.settings["hooks.capture"] == "on":
+        if Settings(memory.path)["hooks.capture"] == "on":
             memory.capture(given["transcript"] or None, host=given["host"], conversation=given["conversation"])
     except StoreError:
         raise

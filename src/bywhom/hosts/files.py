@@ -2,12 +2,12 @@
 
 import difflib
 import os
-import shutil
 from pathlib import Path
 
+from bywhom.disk import replace_text
 from bywhom.errors import InvalidInput, explain, writing
 from bywhom.language.secrets import mask
-from bywhom.records.reports import Edit
+from bywhom.records.reports import FileEdit
 
 
 class Changes:
@@ -36,30 +36,22 @@ class Changes:
             self._after[path] = text
             self._what.setdefault(path, {})[what] = None
 
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         return [self._edit(path, self._before[path], text) for path, text in self._after.items()]
 
     def apply(self) -> None:
-        """A link is kept, and its target changed. So are a file's permissions."""
         for path, text in self._after.items():
-            target = Path(os.path.realpath(path))
-            with writing(path):
-                if text is None and self._before[path] is not None:
-                    target.unlink()
-                elif text is not None and text != self._before[path]:
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-                    draft.touch()
-                    if target.exists():
-                        shutil.copymode(target, draft)
-                    draft.write_bytes(text.encode(errors="surrogateescape"))
-                    draft.replace(target)
+            if text is None and self._before[path] is not None:
+                with writing(path):
+                    Path(os.path.realpath(path)).unlink()
+            elif text is not None and text != self._before[path]:
+                replace_text(path, text)
 
     def _named(self, path: Path) -> Path:
         """A file that is reached by two paths goes by the first."""
         return next((known for known in self._before if known.resolve() == path.resolve()), path)
 
-    def _edit(self, path: Path, before: str | None, after: str | None) -> Edit:
+    def _edit(self, path: Path, before: str | None, after: str | None) -> FileEdit:
         action = (
             "unchanged"
             if before == after
@@ -71,4 +63,4 @@ class Changes:
         )
         lines = difflib.unified_diff((before or "").splitlines(), (after or "").splitlines(), lineterm="", n=0)
         diff = "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))
-        return Edit(str(path), action, ", ".join(self._what[path]), mask(diff.encode(errors="replace").decode()))
+        return FileEdit(str(path), action, ", ".join(self._what[path]), mask(diff.encode(errors="replace").decode()))

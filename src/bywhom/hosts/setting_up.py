@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from bywhom.disk import replace_text
 from bywhom.errors import InvalidInput, NotFound
 from bywhom.hosts import entries
 from bywhom.hosts.catalog import HOSTS, Host
@@ -13,8 +14,7 @@ from bywhom.hosts.files import Changes
 from bywhom.hosts.protocol import PLUGINS
 from bywhom.hosts.registering import Settings, with_table
 from bywhom.places import home
-from bywhom.records.reports import Setup
-from bywhom.trust import replace_text
+from bywhom.records.reports import SetupReport
 
 
 class SettingUp:
@@ -27,7 +27,7 @@ class SettingUp:
         with suppress(OSError, ValueError, TypeError, AttributeError):
             self._empties = {path: dict(held) for path, held in json.loads(self._record.read_bytes()).items()}
 
-    def run(self, names: Sequence[str], dry_run: bool) -> Setup:
+    def run(self, names: Sequence[str], dry_run: bool) -> SetupReport:
         hosts = self._chosen(names)
         for host in hosts:
             self._hooks(host)
@@ -40,7 +40,7 @@ class SettingUp:
         edits = [edit for edit in self._changes.edits() if not (self._remove and edit.action == "unchanged")]
         if not dry_run:
             self._apply([Path(edit.path) for edit in edits])
-        return Setup([host.name for host in hosts], edits, [] if self._remove else self._notes(hosts), dry_run)
+        return SetupReport([host.name for host in hosts], edits, [] if self._remove else self._notes(hosts), dry_run)
 
     def _chosen(self, names: Sequence[str]) -> list[Host]:
         known = {name: host for host in HOSTS.values() for name in (host.name, host.agent)}

@@ -9,10 +9,10 @@ from bywhom.hosts.files import Changes
 from bywhom.language.clauses import Clause
 from bywhom.language.framing import DATA, framed
 from bywhom.language.sentences import pieces, plain
-from bywhom.recall.context.budget import Page
+from bywhom.recall.context.budget import Budget
 from bywhom.recall.context.scope import usable
 from bywhom.records.claims import DEAD_END, DECISION, FACT, FINDING, PREFERENCE
-from bywhom.records.reports import Edit, Writeback
+from bywhom.records.reports import FileEdit, WritebackReport
 from bywhom.state import Book, Life
 
 _BEGIN, _END = "<!-- bywhom:begin (kept by `bywhom writeback`; edits here are lost) -->", "<!-- bywhom:end -->"
@@ -26,7 +26,7 @@ def usual_file(project: Path) -> Path:
     return claude if claude.exists() and not agents.exists() else agents
 
 
-def writeback(book: Book | None, path: Path, budget: int, dry_run: bool) -> Writeback:
+def writeback(book: Book | None, path: Path, budget: int, dry_run: bool) -> WritebackReport:
     """`book` holds only what the whole team may read. With none, the block is taken out."""
     changes = Changes()
     held = changes.text(path)
@@ -38,7 +38,7 @@ def writeback(book: Book | None, path: Path, budget: int, dry_run: bool) -> Writ
     ):
         raise InvalidInput(f"{path} has a bywhom marker without its pair, or two blocks; mend that, and run this again")
     page, omitted = (
-        Page(budget - len(framed("", DATA)) - len(_BEGIN + _END) - 5, size=lambda item: len(_inert(item))),
+        Budget(budget - len(framed("", DATA)) - len(_BEGIN + _END) - 5, size=lambda item: len(_inert(item))),
         0,
     )
     if book:
@@ -55,8 +55,8 @@ def writeback(book: Book | None, path: Path, budget: int, dry_run: bool) -> Writ
     changes.set(path, kept or (None if found or held is None else ""), "the block")
     if not dry_run:
         changes.apply()
-    edit = next(iter(changes.edits()), Edit(str(path), "unchanged", "the block", ""))
-    return Writeback(edit, page.claims, omitted, dry_run)
+    edit = next(iter(changes.edits()), FileEdit(str(path), "unchanged", "the block", ""))
+    return WritebackReport(edit, page.claims, omitted, dry_run)
 
 
 def _candidates(book: Book) -> list[Life]:

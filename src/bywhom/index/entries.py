@@ -58,7 +58,9 @@ def _signs(operation: Operation, place: int, event: Event, body: Body | None) ->
         elif body.label != SUPPORTED or body.path:
             yield "code" if body.label == SUPPORTED else "unconfirmed", "", id
     if isinstance(body, ClaimBody):
-        yield from ((sign, day, event.id) for sign, day in (("review", body.review), ("expires", body.expires)) if day)
+        yield from (
+            (sign, day, event.id) for sign, day in (("review", body.review_by), ("expires", body.expires)) if day
+        )
         # Its citation follows it, after the source of that if it is new.
         cited = (
             one.kind == "citation" and event.id in one.refs.get("claim", ())

@@ -1,4 +1,4 @@
-"""Every question put to the index. Each takes the reader's audiences, so that hidden and missing look the same."""
+"""The index, and the questions put to it about sources. Each takes audiences, so hidden and missing look alike."""
 
 import hashlib
 import json

@@ -3,7 +3,7 @@
 # Raise this when the same ledger would fill the same tables differently, as when terms are cut another way.
 _PROJECTION = 1
 NEWS = "kind IN ('claim', 'retraction', 'erasure', 'page')"
-IS_PRIVATE = "substr(audience, 1, 7) = 'private'"
+IS_PRIVATE = "substr(audience || '-', 1, 8) = 'private-'"
 
 SCHEMA = (
     f"CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL /* projection {_PROJECTION} */)",

@@ -3,7 +3,7 @@
 from bywhom.errors import NotFound
 from bywhom.index import Entry
 from bywhom.recall.browse import content_of
-from bywhom.records import Claim, Conflict, Content, Source, Task
+from bywhom.records import Claim, Conflict, Source, SourceText, Task
 from bywhom.records.reports import Erasure
 from bywhom.state.finding import only, prefix_of
 from bywhom.state.tasks import tasks
@@ -21,7 +21,7 @@ def named(stores: list[Store], id: str) -> tuple[Store, Source | Entry]:
     return only(found, id, "record", "list")
 
 
-def shown(stores: list[Store], id: str) -> Content | Claim | Conflict | Task | Erasure:
+def shown(stores: list[Store], id: str) -> SourceText | Claim | Conflict | Task | Erasure:
     try:
         store, record = named(stores, id)
     except NotFound:

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
+import builtins
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from bywhom.arguments import count
 from bywhom.errors import InvalidInput, NotAllowed
 from bywhom.places import find_store
-from bywhom.records.lab import PENDING, Attempt, Branch, Grade, Run
+from bywhom.records import Location
+from bywhom.records.lab import PENDING, Attempt, Branch, Grade, LabAgent, Run
 
 if TYPE_CHECKING:
     from bywhom.lab.site import Site
-    from bywhom.records import Claim, Content, Source
+    from bywhom.records import Claim, Source, SourceText
 
 __all__ = ["Lab"]
 
 _T = TypeVar("_T")
-_Place = str | os.PathLike[str]
 _Overrides = Mapping[str, Any] | None
 
 
@@ -31,7 +33,7 @@ class Lab:
     """
 
     def __init__(
-        self, store: _Place | None = None, run: str | None = None, *, audiences: Sequence[str] | None = None
+        self, store: Location | None = None, run: str | None = None, *, audiences: Sequence[str] | None = None
     ) -> None:
         if os.name != "posix":
             raise InvalidInput("the lab needs Linux or macOS; on Windows, use WSL")
@@ -39,20 +41,21 @@ class Lab:
 
         self._mailbox, self._named, self._run = find_mailbox(), store, run
         self._audiences = None if audiences is None else _listed(audiences)
+        self.skills = Skills(self._ask)
 
-    def init(self, folder: _Place, *, example: str = "blank") -> str:
+    def init(self, folder: Location, *, example: str = "blank") -> str:
         """Writes a task, with its seed and grader."""
         from bywhom.lab.starting import scaffold
 
         return str(scaffold(Path(folder).expanduser(), example))
 
-    def validate(self, task: _Place = ".", *, overrides: _Overrides = None) -> Grade:
+    def validate(self, task: Location = ".", *, overrides: _Overrides = None) -> Grade:
         """Grades the seed, and keeps nothing."""
         from bywhom.lab.starting import validate
 
         return validate(self._store(), Path(task).expanduser(), overrides or {})
 
-    def start(self, task: _Place = ".", *, overrides: _Overrides = None, bypass_permissions: bool = False) -> Run:
+    def start(self, task: Location = ".", *, overrides: _Overrides = None, bypass_permissions: bool = False) -> Run:
         """It goes on in the background."""
         from bywhom.lab.starting import start
 
@@ -102,9 +105,11 @@ class Lab:
     def status(self) -> Run:
         return self._ask(Run, "status")
 
-    def log(self, *, agent: str | None = None, best: bool = False, limit: int = 20) -> list[Attempt]:
+    def log(self, *, agent: str | None = None, best: bool = False, limit: int = 20, offset: int = 0) -> list[Attempt]:
         """The latest first, or the best."""
-        return self._ask(list[Attempt], "log", agent=agent, best=best, limit=limit)
+        return self._ask(
+            list[Attempt], "log", agent=agent, best=best, limit=count(limit, "limit"), offset=count(offset, "offset", 0)
+        )
 
     def show(self, attempt: str) -> Attempt:
         """An attempt is named by the start of its id, its number, `seed` or `best`."""
@@ -122,7 +127,7 @@ class Lab:
         """By default, against what it started from."""
         return self._ask(str, "diff", attempt=str(attempt), other=against)
 
-    def checkout(self, attempt: str, *, to: _Place | None = None) -> Attempt:
+    def checkout(self, attempt: str, *, to: Location | None = None) -> Attempt:
         """Puts its code in this agent's work tree, or in a new folder."""
         return self._ask(Attempt, "checkout", attempt=str(attempt), to=to and str(Path(to).expanduser().absolute()))
 
@@ -134,9 +139,9 @@ class Lab:
         """As one commit on a new branch of the seed's repository."""
         return self._ask(Branch, "export", attempt=str(attempt), branch=branch)
 
-    def steer(self, instruction: str, *, agent: str | None = None) -> list[str]:
-        """Each agent hears it with its next result. It gives their names."""
-        return self._ask(list[str], "steer", instruction=instruction, agent=agent)
+    def steer(self, instruction: str, *, agent: str | None = None) -> list[LabAgent]:
+        """Each of these agents hears it with its next result."""
+        return self._ask(list[LabAgent], "steer", instruction=instruction, agent=agent)
 
     def eval(self, message: str, *, tuning: bool = False, tests: Sequence[str] = (), wait: bool = True) -> Attempt:
         """Commits this agent's work tree, and has it graded."""
@@ -159,28 +164,12 @@ class Lab:
 
         return self._ask(list[Claim], "findings")
 
-    def note(self, statement: str, source: _Place, *, quote: str | None = None) -> Claim:
+    def note(self, statement: str, source: Location, *, quote: str | None = None) -> Claim:
         """A research note. Its source is a file, a URL, or the id of one that is stored."""
         from bywhom.records import Claim
 
         place = str(Path(source).absolute() if os.path.lexists(source) else source)
         return self._ask(Claim, "note", statement=statement, source=place, quote=quote)
-
-    def publish(self, name: str, text: str) -> Source:
-        """A skill, or its next version."""
-        from bywhom.records import Source
-
-        return self._ask(Source, "publish", name=name, text=text)
-
-    def skills(self) -> list[Source]:
-        from bywhom.records import Source
-
-        return self._ask(list[Source], "skills")
-
-    def skill(self, name: str) -> Content:
-        from bywhom.records import Content
-
-        return self._ask(Content, "skill", name=name)
 
     def _store(self) -> Path:
         if "BYWHOM_LAB_AGENT" in os.environ:
@@ -214,6 +203,29 @@ class Lab:
         with self._site() as site, closing(Desk(site)) as desk:
             result: _T = getattr(desk, name)(**given)
             return result
+
+
+class Skills:
+    """Methods that a task's agents publish for each other."""
+
+    def __init__(self, ask: Callable[..., Any]) -> None:
+        self._ask = ask
+
+    def list(self) -> builtins.list[Source]:
+        from bywhom.records import Source
+
+        return cast(list[Source], self._ask(list[Source], "skills"))
+
+    def show(self, name: str) -> SourceText:
+        from bywhom.records import SourceText
+
+        return cast(SourceText, self._ask(SourceText, "skill", name=name))
+
+    def publish(self, name: str, text: str) -> Source:
+        """A skill, or its next version."""
+        from bywhom.records import Source
+
+        return cast(Source, self._ask(Source, "publish", name=name, text=text))
 
 
 def _listed(names: Sequence[str]) -> list[str]:

@@ -6,12 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.errors import InvalidInput, NotAllowed, NotFound, writing
-from bywhom.knowledge.claims.proposals import concerning, text_of
+from bywhom.disk import require_empty
+from bywhom.errors import InvalidInput, NotAllowed, NotFound, concerning, writing
+from bywhom.knowledge.claims.proposals import text_of
 from bywhom.lab.site import Site
 from bywhom.ledger.events import now
-from bywhom.records import Claim, Content, Source
-from bywhom.records.lab import ATTEMPT, PENDING, SEED, TUNING, Attempt, Branch, Run
+from bywhom.records import Claim, Source, SourceText
+from bywhom.records.lab import ATTEMPT, PENDING, SEED, TUNING, Attempt, Branch, LabAgent, Run
 
 if TYPE_CHECKING:
     from bywhom.lab.findings.common import Library
@@ -57,9 +58,9 @@ class Desk:
         best = self._book.best(None, self._island) if self._agent else run.best
         return replace(run, seed=self.shown(run.seed), best=best and self.shown(best))
 
-    def log(self, agent: str | None, best: bool, limit: int) -> list[Attempt]:
+    def log(self, agent: str | None, best: bool, limit: int, offset: int) -> list[Attempt]:
         name = agent and self._book.agent(agent).name
-        return [_without_log(one) for one in self._book.listed(name, self._island, best, min(limit, 2**31))]
+        return [_without_log(one) for one in self._book.listed(name, self._island, best, offset + limit)[offset:]]
 
     def show(self, attempt: str) -> Attempt:
         return self.shown(self._named(attempt))
@@ -94,8 +95,7 @@ class Desk:
         """Into the agent's work tree, or for a person into a new folder."""
         found = self._named(attempt)
         if to and not self._agent:
-            if Path(to).exists() and (not Path(to).is_dir() or any(Path(to).iterdir())):
-                raise InvalidInput(f"{to} already holds something; give a new or empty folder")
+            require_empty(Path(to))
             with writing(Path(to)):
                 Path(to).mkdir(parents=True, exist_ok=True)
             self._site.repo.extract(found.commit, Path(to))
@@ -132,12 +132,12 @@ class Desk:
         )
         return Branch(name, commit, found, warning)
 
-    def steer(self, instruction: str, agent: str | None) -> list[str]:
+    def steer(self, instruction: str, agent: str | None) -> list[LabAgent]:
         with concerning("instruction"):
             text = text_of(instruction, 20_000)
-        for name in (names := [self._book.agent(agent).name] if agent else [one.name for one in self._book.agents()]):
-            self._book.tell(name, text)
-        return names
+        for one in (agents := [self._book.agent(agent)] if agent else self._book.agents()):
+            self._book.tell(one.name, text)
+        return agents
 
     def finding(self, statement: str, attempts: list[str], against: str | None, dead_end: bool) -> Claim:
         return self._noted(self._notebook.finding(self._writer, statement, attempts, against, dead_end))
@@ -154,7 +154,7 @@ class Desk:
     def skills(self) -> list[Source]:
         return self._library.skills()
 
-    def skill(self, name: str) -> Content:
+    def skill(self, name: str) -> SourceText:
         return self._library.skill(name)
 
     def _own(self) -> str:

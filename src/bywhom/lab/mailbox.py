@@ -59,5 +59,7 @@ def ask(mailbox: Path, name: str, given: dict[str, Any]) -> Any:
     told = json.loads(reply.read_bytes())
     reply.unlink()
     if "error" in told:
-        raise getattr(errors, told["error"], errors.BywhomError)(told["message"])
+        from bywhom.failures import Failure
+
+        raise Failure(**told).raised()
     return told["result"]

@@ -17,6 +17,7 @@ from typing import Any
 import msgspec
 
 from bywhom.errors import BywhomError, InvalidInput, NotAllowed
+from bywhom.failures import Failure
 from bywhom.lab import mailbox, processes, referee
 from bywhom.lab.agents.crew import Hand
 from bywhom.lab.desk import FOR_AGENTS, Desk
@@ -146,11 +147,10 @@ class Manager:
         except (_Stopped, CancelledError):
             return
         except BywhomError as error:
-            kind = InvalidInput if isinstance(error, InvalidInput) else type(error)
-            reply = {"error": kind.__name__, "message": str(error)}
+            reply = vars(Failure.of(error))
         except Exception:
             log.exception("A request of %s failed.", agent)
-            reply = {"error": "InvalidInput", "message": "the request could not be served; see the manager's log"}
+            reply = vars(Failure.of(InvalidInput("the request could not be served; see the manager's log")))
         mailbox.post(request.with_suffix(mailbox.REPLY), msgspec.json.encode(reply))
         request.unlink(missing_ok=True)
 

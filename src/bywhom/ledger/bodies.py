@@ -61,6 +61,11 @@ class ChangeBody(msgspec.Struct, omit_defaults=True, frozen=True):
     value: str | None = None
     target: Name | None = None
 
+    def __post_init__(self) -> None:
+        needs_target = self.action not in ("set", "unset")
+        if (self.target is not None) != needs_target or not (self.is_naming or self.name):
+            raise ValueError(f"this is not the shape of the change {self.action}")
+
     @property
     def is_naming(self) -> bool:
         return self.action in ("alias", "rename", "merge")
@@ -83,7 +88,7 @@ class ClaimBody(msgspec.Struct, omit_defaults=True):
     repository: str | None = None
     references: list[str] = []
     expires: str | None = None
-    review: str | None = None
+    review_by: str | None = None
     via: str | None = None
     """How it was drawn from a source, if it was: `consolidate`, `import`, or one of `FILED`."""
     offered: bool = False

@@ -17,7 +17,7 @@ from bywhom.ledger.events import now
 from bywhom.llm.providers import Endpoint, Passing, Reply
 from bywhom.llm.spending import Spending
 from bywhom.places import home
-from bywhom.records.wiki import Usage
+from bywhom.records.llm import Usage
 from bywhom.settings import Settings
 
 _S = TypeVar("_S", bound=msgspec.Struct)
@@ -44,9 +44,9 @@ class LanguageModel:
         self.name, self.decides = settings["llm.model"], settings["llm.decides"] == "on"
         self.audiences = tuple(settings["llm.audiences"].replace(",", " ").split())
         provider, _, name = self.name.partition(":")
-        seconds = int(settings["llm.seconds"])
+        seconds = int(settings["llm.timeout_seconds"])
         self._endpoint = Endpoint(provider, name, settings["llm.url"], settings["llm.key_variable"], seconds)
-        self._cap, self._price = settings["llm.cap"], settings["llm.price"]
+        self._cap, self._price = settings["llm.monthly_usd"], settings["llm.price"]
         self._spending, self._files = Spending(files), files
 
     def reply(self, task: str, given: Mapping[str, object], shape: type[_S]) -> _S:
@@ -100,9 +100,13 @@ class LanguageModel:
         if self._cap == "none":
             return
         if (most := self._cost(tokens_in, _MOST_TOKENS)) is None:
-            raise ModelUnavailable(f"the price of {self.name} is unknown; set llm.price, or set llm.cap to none")
+            raise ModelUnavailable(
+                f"the price of {self.name} is unknown; set llm.price, or set llm.monthly_usd to none"
+            )
         if most and (spent := self._spending.this_month()) + most > float(self._cap):
-            raise ModelUnavailable(f"${spent:.2f} is spent of this month's ${self._cap}; raise llm.cap to go on")
+            raise ModelUnavailable(
+                f"${spent:.2f} is spent of this month's ${self._cap}; raise llm.monthly_usd to go on"
+            )
 
     def _cost(self, tokens_in: int, tokens_out: int) -> float | None:
         if not self._price:

@@ -1,13 +1,24 @@
 """The tokens and cost of each request, in this copy of the store. It holds no text."""
 
-import json
+from collections.abc import Iterator
 from contextlib import suppress
+
+import msgspec
 
 from bywhom.ledger import Files
 from bywhom.ledger.events import now
-from bywhom.records.wiki import Usage
+from bywhom.records.llm import Usage
 
 _FILE = "local/usage.jsonl"
+
+
+class _Line(msgspec.Struct):
+    time: str
+    model: str
+    task: str
+    tokens_in: int
+    tokens_out: int
+    cost: float | None
 
 
 class Spending:
@@ -15,24 +26,25 @@ class Spending:
         self._files = files
 
     def note(self, model: str, task: str, tokens_in: int, tokens_out: int, cost: float | None) -> None:
-        line = {"time": now(), "model": model, "task": task, "in": tokens_in, "out": tokens_out, "cost": cost}
-        self._files.append(_FILE, f"{json.dumps(line)}\n".encode())
+        self._files.append(_FILE, msgspec.json.encode(_Line(now(), model, task, tokens_in, tokens_out, cost)) + b"\n")
 
     def totals(self) -> list[Usage]:
         """For each month, model and task."""
-        sums: dict[tuple[str, str, str], list[float]] = {}
-        for raw in (self._files.get(_FILE) or b"").splitlines():
-            with suppress(ValueError, KeyError, TypeError):
-                line = json.loads(raw)
-                key, new = (
-                    (line["time"][:7], line["model"], line["task"]),
-                    (1, line["in"], line["out"], line["cost"] or 0),
-                )
-                sums[key] = [a + b for a, b in zip(sums.get(key, [0] * 4), new, strict=True)]
-        return [
-            Usage(*key, int(n), int(read), int(written), round(cost, 6))
-            for key, (n, read, written, cost) in sorted(sums.items())
-        ]
+        lines: dict[tuple[str, str, str], list[_Line]] = {}
+        for line in self._lines():
+            lines.setdefault((line.time[:7], line.model, line.task), []).append(line)
+        return [_summed(*key, found) for key, found in sorted(lines.items())]
 
     def this_month(self) -> float:
-        return sum(one.cost or 0 for one in self.totals() if one.month == now()[:7])
+        return sum(line.cost or 0 for line in self._lines() if line.time.startswith(now()[:7]))
+
+    def _lines(self) -> Iterator[_Line]:
+        for raw in (self._files.get(_FILE) or b"").splitlines():
+            with suppress(ValueError, msgspec.DecodeError):
+                yield msgspec.json.decode(raw, type=_Line)
+
+
+def _summed(month: str, model: str, task: str, lines: list[_Line]) -> Usage:
+    costs = [line.cost for line in lines if line.cost is not None]
+    read, written = sum(line.tokens_in for line in lines), sum(line.tokens_out for line in lines)
+    return Usage(month, model, task, len(lines), read, written, round(sum(costs), 6) if costs else None)

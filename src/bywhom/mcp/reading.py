@@ -8,16 +8,13 @@ from pydantic import Field
 
 from bywhom.errors import InvalidInput
 from bywhom.mcp import results
+from bywhom.mcp.paging import CHARACTERS, PAGE, Offset, more_from, paged, part_of
 from bywhom.mcp.results import result
 from bywhom.memory import Memory
 from bywhom.recall.briefs import bullet, conflict_brief
-from bywhom.records import Claim, Conflict, Content, Task
+from bywhom.records import Claim, Conflict, SourceText, Task
 
 Kind = Literal["fact", "decision", "preference", "dead-end", "finding"]
-Offset = Annotated[int, Field(ge=0)]
-
-# Hosts cut a result at about 25,000 tokens, and it is sent twice over.
-_PAGE, _CHARACTERS = 20, 12_000
 
 
 class Reading:
@@ -25,7 +22,7 @@ class Reading:
         self._memory = memory
 
     def search(
-        self, query: str, limit: Annotated[int, Field(ge=1, le=_PAGE)] = 8, since: str = "", as_of: str = ""
+        self, query: str, limit: Annotated[int, Field(ge=1, le=PAGE)] = 8, since: str = "", as_of: str = ""
     ) -> CallToolResult:
         """Find the passages and claims that best match some words. Dates are like 2026-03-02."""
         hits = self._memory().search(query, limit, since=since or None, as_of=as_of or None)
@@ -33,7 +30,7 @@ class Reading:
 
     def ask(self, question: str, as_of: str = "") -> CallToolResult:
         """Answer one question with quotes, or say that the memory has no answer."""
-        answer = self._memory().ask(question, as_of=as_of or None, write=False)
+        answer = self._memory().ask(question, as_of=as_of or None, llm=False)
         lead = bullet(f"Answer: {answer.text}" if answer.answered else f"No answer. {answer.reason}")
         quotes = [results.passage(cited.quote, cited) for cited in answer.citations if cited.source]
         return result(
@@ -45,7 +42,7 @@ class Reading:
         task: str = "",
         paths: Sequence[str] = (),
         about: Sequence[str] = (),
-        budget: Annotated[int, Field(ge=1, le=2 * _CHARACTERS)] = 6000,
+        budget: Annotated[int, Field(ge=1, le=2 * CHARACTERS)] = 6000,
     ) -> CallToolResult:
         """What to know before a task: decisions in force, dead ends, preferences, conflicts and past conversations.
         Give the task, the files it will change, or entities. The budget is in characters."""
@@ -57,11 +54,10 @@ class Reading:
     def read(self, id: str, offset: Offset = 0) -> CallToolResult:
         """Read a source, claim, conflict or task whole, by the start of its id. A long source comes in pages."""
         shown = self._memory().show(id)
-        if isinstance(shown, Content):
-            text, end = shown.text[offset : offset + _CHARACTERS], offset + _CHARACTERS
-            more = end if end < len(shown.text) else None
+        if isinstance(shown, SourceText):
+            text, more = part_of(shown.text, offset)
             return result(
-                [results.source(shown.source), text, _more(more)], source=shown.source, text=text, next_offset=more
+                [results.source(shown.source), text, more_from(more)], source=shown.source, text=text, next_offset=more
             )
         if isinstance(shown, Claim):
             return result([results.claim(shown)], claim=shown)
@@ -84,7 +80,7 @@ class Reading:
     ) -> CallToolResult:
         """List all of one sort, in pages. Claims can be narrowed by kind (decision, dead-end, preference, fact), status
         (stale, superseded, all), entity or path. review lists private claims that wait for a person."""
-        memory, page = self._memory(), dict[str, Any](limit=_PAGE + 1, offset=offset)
+        memory, page = self._memory(), dict[str, Any](limit=PAGE + 1, offset=offset)
         only: dict[str, Any] = {
             "kind": kind or None,
             "status": status or None,
@@ -95,18 +91,18 @@ class Reading:
             raise InvalidInput("kind, status, about and path are for claims; leave them out")
         ways: dict[str, tuple[Callable[[], Sequence[Any]], Callable[[Any], str]]] = {
             "claims": (lambda: memory.claims(**only, **page), results.claim),
-            "conflicts": (lambda: memory.conflicts()[offset:], conflict_brief),
+            "conflicts": (lambda: memory.conflicts(**page), conflict_brief),
             "entities": (lambda: memory.entities.list(**page), results.entity),
-            "sources": (lambda: memory.list(**page), results.source),
-            "review": (lambda: memory.review.list()[offset:], results.claim),
+            "sources": (lambda: memory.sources(**page), results.source),
+            "review": (lambda: memory.review.list(**page), results.claim),
         }
-        items, lines, more = _paged(ways[what][0](), ways[what][1], offset)
+        items, lines, more = paged(ways[what][0](), ways[what][1], offset)
         return result(lines, **{what: items}, next_offset=more)
 
     def history(self, entity: str, as_of: str = "", offset: Offset = 0) -> CallToolResult:
         """An entity's whole story, oldest first, with full reasons and what was superseded."""
         story = self._memory().history(entity, as_of=as_of or None)
-        steps, lines, more = _paged(story.steps[offset:], results.step, offset)
+        steps, lines, more = paged(story.steps[offset:], results.step, offset)
         return result([results.entity(story.entity), *lines], entity=story.entity, steps=steps, next_offset=more)
 
     def check(self, statement: str, evidence: str = "", source: str = "") -> CallToolResult:
@@ -115,23 +111,8 @@ class Reading:
         memory = self._memory()
         if bool(evidence) == bool(source):
             raise InvalidInput("give either evidence or source")
-        if not isinstance(shown := memory.show(source) if source else evidence, str | Content):
+        if not isinstance(shown := memory.show(source) if source else evidence, str | SourceText):
             raise InvalidInput(f"{source} is not a source's id")
         verdict = memory.check(statement, shown if isinstance(shown, str) else shown.text)
         quotes = [bullet(f"“{quote}”") for quote in verdict.quotes]
         return result([bullet(f"{verdict.label}: {'; '.join(verdict.reasons)}"), *quotes], **vars(verdict))
-
-
-def _paged(items: Sequence[Any], worded: Callable[[Any], str], offset: int) -> tuple[list[Any], list[str], int | None]:
-    """As many whole items as fit, and at least one; their lines; and where the next page starts."""
-    lines: list[str] = []
-    for line in map(worded, items[:_PAGE]):
-        if lines and sum(map(len, [*lines, line])) > _CHARACTERS:
-            break
-        lines.append(line)
-    more = offset + len(lines) if len(items) > len(lines) else None
-    return list(items[: len(lines)]), [*lines, _more(more)], more
-
-
-def _more(offset: int | None) -> str:
-    return f"(There is more, from offset {offset}.)" if offset else ""

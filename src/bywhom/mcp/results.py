@@ -8,7 +8,7 @@ from mcp.types import CallToolResult, TextContent
 
 from bywhom.language.framing import DATA, framed
 from bywhom.recall.briefs import brief, bullet, worded
-from bywhom.records import TEAM, Citation, Claim, Entity, Hit, Source, Step, Task
+from bywhom.records import TEAM, Citation, Claim, Entity, HistoryStep, Hit, Source, Task
 
 
 def result(lines: Iterable[str], **fields: object) -> CallToolResult:
@@ -43,7 +43,7 @@ def entity(one: Entity) -> str:
     return bullet("\n".join([head, one.description or "", *map(worded, [*one.properties, *one.links, *one.backlinks])]))
 
 
-def step(one: Step) -> str:
+def step(one: HistoryStep) -> str:
     if one.action == "recorded" and one.claim:
         return claim(one.claim)
     what = f"{one.claim.id[:8]} was forgotten" if one.claim else "The entity was deleted"

@@ -6,12 +6,13 @@ from typing import Any, Literal
 from mcp.types import CallToolResult
 
 from bywhom.mcp import results
+from bywhom.mcp.paging import Offset, more_from, paged, part_of
 from bywhom.mcp.results import result
 from bywhom.memory import Memory
 from bywhom.recall.briefs import bullet, conflict_brief
-from bywhom.records.wiki import Refusal
+from bywhom.records.llm import Refusal
 
-_CHARACTERS = 20_000
+_PAGES = 100
 
 
 class Wiki:
@@ -20,26 +21,28 @@ class Wiki:
 
     def wiki(
         self,
-        action: Literal["tree", "page", "next", "file", "answer"],
+        action: Literal["tree", "show", "unfiled", "file", "answer"],
         page: str = "",
+        offset: Offset = 0,
         source: str = "",
         part: int = 1,
         claims: Sequence[dict[str, Any]] = (),
         question: str = "",
         sentences: Sequence[dict[str, Any]] = (),
     ) -> CallToolResult:
-        """tree lists the wiki's pages, and page reads one. To file sources: next gives one unfiled part; then send file
+        """tree lists the wiki's pages, and show reads one. To file sources: unfiled gives one part; then send file
         with its source, part and up to 12 claims, each {statement, quote, kind, about}: one short sentence that stands
         alone, and the exact words that show it. Send refused ones again once, corrected. answer with a question gives
         numbered passages; send it again with sentences, each {text, passages}, to have your draft checked."""
         memory = self._memory()
         if action == "tree":
-            lines = [bullet(f"{one.path}: {one.title}") for folder in memory.wiki.tree() for one in folder.pages]
-            return result([*lines[:300], "(There are more.)" * (len(lines) > 300)], pages=len(lines))
-        if action == "page":
-            text = memory.wiki.read(page).partition("\n---\n")[2][:_CHARACTERS]
-            return result([text], text=text)
-        if action == "next":
+            every = [one for folder in memory.wiki.tree() for one in folder.pages]
+            pages, lines, more = paged(every[offset:], lambda one: bullet(f"{one.path}: {one.title}"), offset, _PAGES)
+            return result(lines, pages=pages, next_offset=more)
+        if action == "show":
+            text, more = part_of((article := memory.wiki.show(page)).text, offset)
+            return result([text, more_from(more)], page=article.page, text=text, next_offset=more)
+        if action == "unfiled":
             if not (found := memory.wiki.unfiled()):
                 return result(["Every source is filed."], source=None)
             return result(

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from mcp.types import CallToolResult
 
@@ -15,6 +15,7 @@ from bywhom.mcp import results
 from bywhom.mcp.reading import Kind
 from bywhom.mcp.results import result
 from bywhom.memory import Memory
+from bywhom.network import is_url
 from bywhom.places import work_tree
 from bywhom.recall.briefs import bullet, conflict_brief
 from bywhom.records import PRIVATE, Claim, Conflict, is_private
@@ -35,11 +36,11 @@ class Writing:
         if text:
             source = memory.add_text(text, title=title or None, audience=audience)
             return result([results.source(source)], sources=[source])
-        is_url = bool(re.match("https?://", path, re.IGNORECASE))
-        if not is_url and not self._has_files:
+        is_public = is_url(path)
+        if not is_public and not self._has_files:
             raise InvalidInput("path: this server cannot see your files; give a public URL, or the file's text")
         report = memory.add(
-            path if is_url else within_project(memory.path, path), audience=audience, public_only=is_url
+            path if is_public else within_project(memory.path, path), audience=audience, public_only=is_public
         )
         sources, problems = report.changed[:_MOST_NAMED], [*report.failed, *report.skipped][:_MOST_NAMED]
         lines = [f"{len(report.changed)} changed, {report.unchanged} unchanged.", *map(results.source, sources)]
@@ -99,14 +100,15 @@ class Writing:
         statement: str = "",
         reason: str = "",
         keep: str = "",
+        both: bool = False,
         properties: Mapping[str, str] = {},
         source: str = "",
         quote: str = "",
         code: Sequence[str] = (),
     ) -> CallToolResult:
         """correct replaces a claim with a new statement. forget takes one out of recall; use it only if the user
-        asks, or the claim is your own. resolve settles a conflict,
-        with keep (a claim's id, or "both") or a new statement. Correcting a person needs evidence."""
+        asks, or the claim is your own. resolve settles a conflict, with keep (a claim's id), both (they both hold) or a
+        new statement. Correcting a person needs evidence."""
         memory, given = (
             self._memory(),
             self._details(reason=reason, properties=properties, source=source, quote=quote, code=code),
@@ -114,17 +116,11 @@ class Writing:
         if action == "correct":
             return self._recorded(memory.correct(id, statement, **given))
         if action == "resolve":
-            both = keep == "both"
-            return self._recorded(
-                memory.resolve(id, statement or None, keep=None if both else keep, both=both, **given)
-            )
+            return self._recorded(memory.resolve(id, statement or None, keep=keep or None, both=both, **given))
         if not isinstance(shown := memory.show(id), Claim):
             raise InvalidInput(f"{id} is not a claim's id")
-        return (
-            result([results.claim(gone)], claim=gone)
-            if isinstance(gone := memory.forget(shown.id, reason=reason), Claim)
-            else result([])
-        )
+        gone = cast(Claim, memory.forget(shown.id, reason=reason))
+        return result([results.claim(gone)], claim=gone)
 
     def tasks(
         self,
@@ -142,8 +138,7 @@ class Writing:
         if action == "list":
             tasks = self._opened().tasks.list(state=state or None, assignee=assignee or None)
         elif action == "add":
-            task = self._memory().tasks.add(title, **given)
-            tasks = [self._memory().tasks.update(task.id, state=state) if state not in ("", task.state) else task]
+            tasks = [self._memory().tasks.add(title, state=state or None, **given)]
         elif not version:
             raise InvalidInput("version: give the one that you read, so that nobody's change is lost")
         else:

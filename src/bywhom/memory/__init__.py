@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Self
 from bywhom.memory.admin import Admin
 from bywhom.memory.agents import Connecting, Review
 from bywhom.memory.entities import Entities
+from bywhom.memory.llm import Llm
 from bywhom.memory.reading import Reading, checked
 from bywhom.memory.recording import Recording
 from bywhom.memory.remotes import Remotes, Sharing
 from bywhom.memory.session import Session
+from bywhom.memory.settings import Configuration, LocalModels
 from bywhom.memory.taking import Taking
 from bywhom.memory.tasks import Tasks
 from bywhom.memory.upkeep import Upkeep
@@ -23,7 +25,19 @@ from bywhom.settings import Settings
 if TYPE_CHECKING:
     from bywhom.records.team import Caller
 
-__all__ = ["Admin", "Entities", "Memory", "Remotes", "Review", "Tasks", "Wiki", "check"]
+__all__ = [
+    "Admin",
+    "Configuration",
+    "Entities",
+    "Llm",
+    "LocalModels",
+    "Memory",
+    "Remotes",
+    "Review",
+    "Tasks",
+    "Wiki",
+    "check",
+]
 
 
 class Memory(Taking, Recording, Reading, Sharing, Connecting, Tending, Upkeep):
@@ -31,7 +45,8 @@ class Memory(Taking, Recording, Reading, Sharing, Connecting, Tending, Upkeep):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.path, self.settings, self.models = session.project.path, session.settings, session.models
+        self.path = session.project.path
+        self.settings, self.models, self.llm = Configuration(session), LocalModels(session.models), Llm(session)
         self.entities, self.tasks, self.remotes = Entities(session), Tasks(session), Remotes(session)
         self.review, self.wiki, self.admin = Review(session), Wiki(session), Admin(session)
 

@@ -6,17 +6,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from bywhom.arguments import count, several
 from bywhom.errors import NotAllowed
 from bywhom.language.strings import words
-from bywhom.memory.session import Door, count, several
+from bywhom.memory.session import Calls
 from bywhom.records import TEAM
 
 if TYPE_CHECKING:
     from bywhom.office import Office
-    from bywhom.records.team import Agent, Audience, Channel, Group, Person, Receipt, Request, Token
+    from bywhom.records.team import Agent, Audience, AuditEntry, Channel, Group, Person, Receipt, Token
 
 
-class Admin(Door):
+class Admin(Calls):
     """Who may use the team server and the Slack bot. A change holds from their next request."""
 
     def people(self) -> list[Person]:
@@ -24,11 +25,11 @@ class Admin(Door):
             return office.directory.people.all()
 
     def add_person(
-        self, name: str, *, admin: bool | None = None, default: str | None = None, slack: str | None = None
+        self, name: str, *, admin: bool | None = None, default_audience: str | None = None, slack: str | None = None
     ) -> Person:
         """Adds a person, or changes what is given of one."""
-        with self._office("add_person", name, f"admin={admin}, default={default}, slack={slack}") as office:
-            return office.directory.set_person(name, admin, default, slack)
+        with self._office("add_person", name, f"admin={admin}, default={default_audience}, slack={slack}") as office:
+            return office.directory.set_person(name, admin, default_audience, slack)
 
     def remove_person(self, name: str) -> Person:
         """With their agents and tokens. What they recorded stays."""
@@ -106,7 +107,7 @@ class Admin(Door):
         with self._office("remove_channel", id) as office:
             return office.directory.channels.remove(id)
 
-    def audit(self, *, person: str | None = None, limit: int = 100, offset: int = 0) -> list[Request]:
+    def audit(self, *, person: str | None = None, limit: int = 100, offset: int = 0) -> list[AuditEntry]:
         """The latest first."""
         with self._office() as office:
             name = words(person, "person") if person else None

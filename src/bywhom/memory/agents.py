@@ -7,20 +7,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bywhom.arguments import chosen, count, page, several
 from bywhom.errors import InvalidInput
-from bywhom.memory.session import Door, Location, count, entrance, page, several
+from bywhom.memory.session import Calls, entrance
 from bywhom.places import work_tree
-from bywhom.records import PRIVATE, TEAM, Claim
+from bywhom.records import PRIVATE, TEAM, Claim, Location
 
 if TYPE_CHECKING:
-    from bywhom.records.reports import Setup, Writeback
+    from bywhom.records.reports import SetupReport, WritebackReport
 
 
-class Connecting(Door):
+class Connecting(Calls):
     @entrance
     def setup(
         self, hosts: Sequence[str] | str = (), *, user: bool = False, remove: bool = False, dry_run: bool = False
-    ) -> Setup:
+    ) -> SetupReport:
         """Registers the MCP server, hooks and skill with these hosts, or with all that are found."""
         from bywhom.hosts.setting_up import SettingUp
 
@@ -57,7 +58,7 @@ class Connecting(Door):
     @entrance
     def writeback(
         self, file: Location | None = None, *, budget: int = 4000, remove: bool = False, dry_run: bool = False
-    ) -> Writeback:
+    ) -> WritebackReport:
         """Keeps a block of the team's relied-on claims in AGENTS.md or CLAUDE.md. The budget is in characters."""
         from bywhom.hosts.writeback import usual_file, writeback
         from bywhom.state import Book
@@ -69,16 +70,16 @@ class Connecting(Door):
         return writeback(book, path, count(budget, "budget"), dry_run)
 
 
-class Review(Door):
+class Review(Calls):
     """Claims that need a person. With `all`, a call is for every private one that waits."""
 
     @entrance
-    def list(self) -> builtins.list[Claim]:
+    def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Claim]:
         """The oldest first."""
         from bywhom.knowledge.claims.reviewing import waiting
 
         book = self._session.store().book()
-        return [book.claim(life) for life in waiting(book)]
+        return [book.claim(life) for life in waiting(book)[slice(*page(limit, offset))]]
 
     def accept(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
         """Gives them to the team, as `share` does."""
@@ -110,6 +111,4 @@ class Review(Door):
     def _settle(self, ids: Sequence[str], every: bool, outcome: str) -> builtins.list[Claim]:
         from bywhom.knowledge.claims.reviewing import settle
 
-        if bool(ids) == every:
-            raise InvalidInput("name the claims by their ids, or give --all")
-        return settle(self._session.recorder(self._session.store()), None if every else [*ids], outcome)
+        return settle(self._session.recorder(self._session.store()), chosen(ids, every), outcome)

@@ -6,8 +6,9 @@ import builtins
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from bywhom.arguments import page
 from bywhom.language.strings import words
-from bywhom.memory.session import Door, entrance, page
+from bywhom.memory.session import Calls, entrance
 from bywhom.records import Entity
 from bywhom.state.entities import entity, every_entity, neighbours
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from bywhom.records.browsing import Neighbour, Twins
 
 
-class Entities(Door):
+class Entities(Calls):
     """The things that claims are about. Each is named as `Invoice`, or with its kind as `feature:Invoice`."""
 
     @entrance

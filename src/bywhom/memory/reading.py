@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import builtins
 import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from bywhom.arguments import Date, Fields, count, page, several
 from bywhom.errors import InvalidInput
 from bywhom.language.strings import words
-from bywhom.memory.session import Date, Door, Fields, Location, count, entrance, page, several
+from bywhom.memory.session import Calls, entrance
 from bywhom.models import Models
 from bywhom.records import (
     PRIVATE,
@@ -17,12 +17,13 @@ from bywhom.records import (
     Answer,
     Claim,
     Conflict,
-    Content,
     Context,
     Filter,
     History,
     Hit,
+    Location,
     Source,
+    SourceText,
     Task,
     Verdict,
     is_private,
@@ -34,11 +35,11 @@ from bywhom.store import Store
 if TYPE_CHECKING:
     from bywhom.recall.search.finder import Finder
     from bywhom.records.browsing import News, Original
+    from bywhom.records.llm import CheckedAnswer
     from bywhom.records.reports import Erasure, Table
-    from bywhom.records.wiki import CheckedAnswer
 
 
-class Reading(Door):
+class Reading(Calls):
     @entrance
     def search(
         self,
@@ -52,7 +53,7 @@ class Reading(Door):
         kind: str | None = None,
         where: Fields = None,
         as_of: Date | None = None,
-    ) -> builtins.list[Hit]:
+    ) -> list[Hit]:
         """The passages and claims that best match any string, the best first."""
         from bywhom.recall.search.finder import text_first
 
@@ -73,22 +74,22 @@ class Reading(Door):
         kind: str | None = None,
         where: Fields = None,
         as_of: Date | None = None,
-        write: bool = True,
+        llm: bool = True,
     ) -> Answer:
-        """A short answer with its quotes, or the reason why there is none. A language model may `write` it."""
+        """A short answer with its quotes, or the reason why there is none. With `llm`, any language model writes it."""
         from bywhom.recall.ask.asker import Asker
 
         store = (stores := self._session.stores())[0]
         seen = _filter(store, since, until, origin, speaker, kind, where, as_of)
         finder = _finder(stores, [one.book(seen.as_of) for one in stores])
         asker = Asker(store.index, store.blobs, finder, store.models)
-        return asker.ask(words(question, "question"), seen, self._session.language_model() if write else None)
+        return asker.ask(words(question, "question"), seen, self._session.language_model() if llm else None)
 
     @entrance
     def check_answer(self, question: str, sentences: Sequence[Mapping[str, Any]] = ()) -> CheckedAnswer:
         """For a caller that is itself a model. Each sentence has a `text`, and `passages`: numbers counted from 1."""
         from bywhom.recall.ask.prose import Prose, draft_of
-        from bywhom.records.wiki import CheckedAnswer
+        from bywhom.records.llm import CheckedAnswer
 
         stores = self._session.stores()
         prose = Prose(
@@ -127,14 +128,14 @@ class Reading(Door):
         return history(*_entity([store.book(_day(as_of)) for store in self._session.stores()], entity))
 
     @entrance
-    def conflicts(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Conflict]:
+    def conflicts(self, *, limit: int | None = None, offset: int = 0) -> list[Conflict]:
         """The open ones, the oldest first."""
         books = (store.book() for store in self._session.stores())
         disputes = [(book, dispute) for book in books for dispute in book.disputes()]
         return [book.conflict(dispute) for book, dispute in disputes[slice(*page(limit, offset))]]
 
     @entrance
-    def recent(self, *, limit: int = 50, offset: int = 0) -> builtins.list[News]:
+    def recent(self, *, limit: int = 50, offset: int = 0) -> list[News]:
         """What was added, recorded, forgotten, erased or done to a page, the latest first."""
         from bywhom.recall.news import recent
         from bywhom.wiki.articles import page_finder
@@ -143,14 +144,14 @@ class Reading(Door):
         return recent(store.index, store.book(), page_finder(store), start, stop or 0)
 
     @entrance
-    def audiences(self) -> builtins.list[str]:
+    def audiences(self) -> list[str]:
         """Those that hold something for this reader, or that they have been granted. `team` is first."""
         store = self._session.store()
         names = store.audiences or {TEAM, PRIVATE, *store.book().lists.audiences()}
         return sorted(names, key=lambda name: (name != TEAM, is_private(name), name))
 
     @entrance
-    def authors(self) -> builtins.list[str]:
+    def authors(self) -> list[str]:
         """All who have made a claim, by name."""
         return sorted(self._session.store().book().lists.authors(), key=str.casefold)
 
@@ -170,7 +171,7 @@ class Reading(Door):
         as_of: Date | None = None,
         limit: int | None = None,
         offset: int = 0,
-    ) -> builtins.list[Claim]:
+    ) -> list[Claim]:
         """Every claim in force, or every one with a status, the latest to take effect first."""
         from bywhom.recall.listing import claims
         from bywhom.state.paths import within
@@ -183,7 +184,7 @@ class Reading(Door):
         return claims(books, seen, status, about, place, *page(limit, offset))
 
     @entrance
-    def show(self, id: str) -> Content | Claim | Conflict | Task | Erasure:
+    def show(self, id: str) -> SourceText | Claim | Conflict | Task | Erasure:
         """Any record, by its id or a unique prefix of that. A source comes with its text."""
         from bywhom.knowledge.showing import shown
 
@@ -212,7 +213,7 @@ class Reading(Door):
         return checked(statement, evidence, quote, self._session.settings, self._session.models)
 
     @entrance
-    def list(
+    def sources(
         self,
         *,
         since: Date | None = None,
@@ -223,7 +224,7 @@ class Reading(Door):
         as_of: Date | None = None,
         limit: int | None = None,
         offset: int = 0,
-    ) -> builtins.list[Source]:
+    ) -> list[Source]:
         """The current version of every source, the latest added first."""
         store, (start, stop) = self._session.store(), page(limit, offset)
         seen = _filter(store, since, until, origin, None, kind, where, as_of)
@@ -257,7 +258,7 @@ def _filter(
     return filter_of(store.index, store.audiences, since, until, origin, speaker, kind, fields, as_of)
 
 
-def _finder(stores: builtins.list[Store], books: builtins.list[Book]) -> Finder:
+def _finder(stores: list[Store], books: list[Book]) -> Finder:
     from bywhom.recall.search.claims import ClaimSearch
     from bywhom.recall.search.finder import Finder
     from bywhom.recall.search.passages import Searcher
@@ -267,7 +268,7 @@ def _finder(stores: builtins.list[Store], books: builtins.list[Book]) -> Finder:
     return Finder(first.index, Searcher(first.index, first.meaning, first.models, first.progress), claims)
 
 
-def _entity(books: builtins.list[Book], name: str) -> tuple[Book, Group]:
+def _entity(books: list[Book], name: str) -> tuple[Book, Group]:
     name = words(name, "an entity's name")
     book = next((book for book in books if book.naming.find(name)), books[0])
     return book, book.naming.require(name)

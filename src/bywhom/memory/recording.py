@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from bywhom.memory.session import Date, Door, Location, entrance
-from bywhom.records import TEAM, Claim, Source
+from bywhom.arguments import Date
+from bywhom.memory.session import Calls, entrance
+from bywhom.records import TEAM, Claim, Location, Source
 from bywhom.records.claims import DECISION, FACT
 
 if TYPE_CHECKING:
     from bywhom.knowledge.claims.recording import Recorder
-    from bywhom.records.reports import Consolidation, Erasure, Import
+    from bywhom.records.reports import ConsolidateReport, Erasure, ImportReport
 
 
 class Details(TypedDict, total=False):
@@ -33,56 +34,65 @@ class Details(TypedDict, total=False):
     supersedes: Sequence[str] | None
     date: Date | None
     expires: Date | None
-    review: Date | None
+    review_by: Date | None
     audience: str | None
 
 
-class Recording(Door):
+class Recording(Calls):
     def remember(
         self,
         statement: str,
         *,
         personal: bool = False,
-        request: str | None = None,
+        request_id: str | None = None,
         dry_run: bool = False,
         **details: Unpack[Details],
     ) -> Claim:
         """Records a statement, checked against any evidence that it cites. It may raise `ClaimRefused`."""
-        return self._record({"statement": statement, **details}, FACT, personal, request, dry_run)
+        return self._record({"statement": statement, **details}, FACT, personal, request_id, dry_run)
 
     def decide(
         self,
         title: str,
         *,
         personal: bool = False,
-        request: str | None = None,
+        request_id: str | None = None,
         dry_run: bool = False,
         **details: Unpack[Details],
     ) -> Claim:
         """Records a decision, with its reason, the alternatives that it rejected, and its changes to the graph."""
-        return self._record({"statement": title, **details}, DECISION, personal, request, dry_run)
+        return self._record({"statement": title, **details}, DECISION, personal, request_id, dry_run)
 
     @entrance
     def record(
         self,
         items: Sequence[Mapping[str, Any]],
         *,
-        kind: str = FACT,
+        kind: str | None = None,
         personal: bool = False,
-        request: str | None = None,
+        request_id: str | None = None,
         dry_run: bool = False,
     ) -> list[Claim]:
-        """Records a batch: all of it, or none. Each item has a `statement` or a `title`, and any details."""
-        return self._recorder(personal).batch(items, kind, request, dry_run)
+        """Records a batch: all of it, or none. Each item has a `statement` or a `title`, and any details.
+
+        `kind` is for the items that name none.
+        """
+        return self._recorder(personal).batch(items, kind or FACT, request_id, dry_run)
 
     @entrance
     def correct(
-        self, id: str, statement: str, *, request: str | None = None, dry_run: bool = False, **details: Unpack[Details]
+        self,
+        id: str,
+        statement: str,
+        *,
+        request_id: str | None = None,
+        dry_run: bool = False,
+        **details: Unpack[Details],
     ) -> Claim:
         """Supersedes a claim with a new one, which keeps the details that are not given anew."""
         from bywhom.knowledge.claims.changing import correct
 
-        return correct(self._holder(id), id, {"statement": statement, **details}, request, dry_run)
+        return correct(self._holder(id), id, {"statement": statement, **details}, request_id, dry_run)
 
     @entrance
     def forget(self, id: str, *, reason: str | None = None) -> Claim | Source | Erasure:
@@ -121,14 +131,14 @@ class Recording(Door):
         return share(self._holder(id), id, self._session.project.audience(audience), dry_run)
 
     @entrance
-    def consolidate(self, *, all: bool = False, explain: bool = False, dry_run: bool = False) -> Consolidation:
+    def consolidate(self, *, all: bool = False, explain: bool = False, dry_run: bool = False) -> ConsolidateReport:
         """Makes claims of people's lasting rules and decisions in what is new, or with `all` in every source."""
         from bywhom.knowledge.claims.consolidating import Consolidator
 
         return Consolidator(self._session.store(), self._session.actor, explain, dry_run).run(all)
 
     @entrance
-    def import_folder(self, folder: Location, *, audience: str | None = None) -> Import:
+    def import_folder(self, folder: Location, *, audience: str | None = None) -> ImportReport:
         """Takes in a folder of decision records, or one that `export` wrote."""
         from bywhom.upkeep.importing import import_folder
 
@@ -146,9 +156,9 @@ class Recording(Door):
             session.require_owner("erase from")
             return erase(*named(session.stores(), id), session.actor, message, reason, yes)
         store, target = named(session.stores(), id)
-        whole = session.whole("erase from", or_else=target.audience == caller.private and not caller.agent)
+        whole = session.whole("erase from", or_else=target.audience == caller.private_audience and not caller.agent)
         # It reaches what rests on the target in hidden audiences too, but tells nothing of that.
-        within = caller.audiences if caller.admin else [caller.private]
+        within = caller.audiences if caller.admin else [caller.private_audience]
         seen = erase(store, target, session.actor, message, reason, False, within)
         if not yes:
             return seen
@@ -156,8 +166,8 @@ class Recording(Door):
         return replace(done, messages=seen.messages, remaining=seen.remaining)
 
     @entrance
-    def _record(self, item: dict[str, Any], kind: str, personal: bool, request: str | None, dry_run: bool) -> Claim:
-        return self._recorder(personal).one(item, kind, request, dry_run)
+    def _record(self, item: dict[str, Any], kind: str, personal: bool, request_id: str | None, dry_run: bool) -> Claim:
+        return self._recorder(personal).one(item, kind, request_id, dry_run)
 
     def _recorder(self, personal: bool) -> Recorder:
         return self._session.recorder(self._session.personal if personal else self._session.project)

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 
 from bywhom.errors import NotFound
 from bywhom.language.strings import words
-from bywhom.memory.session import Door, Location, entrance, log
-from bywhom.records import TEAM, Actor, Setting
+from bywhom.memory.session import Calls, entrance, log
+from bywhom.records import TEAM, Actor, Location, Setting
 from bywhom.settings import REMOTE
 
 if TYPE_CHECKING:
-    from bywhom.records.reports import Remote, Sync
+    from bywhom.records.reports import Remote, SyncReport
 
 
-class Sharing(Door):
+class Sharing(Calls):
     @entrance
-    def sync(self, *, audience: str | None = None, full: bool = False) -> Sync:
+    def sync(self, *, audience: str | None = None, full: bool = False) -> SyncReport:
         """Receives and sends what is new, for each audience that has a remote. With `full`, it compares everything."""
-        from bywhom.sync.remotes import sync
+        from bywhom.sync.remotes import sync, within
 
         session = self._session.whole("sync")
 
@@ -30,7 +30,7 @@ class Sharing(Door):
             return session.actor
 
         done = sync(session.project, session.settings, prepare, audience, full)
-        return done if (seen := self._session.audiences) is None else done.within(seen)
+        return done if (seen := self._session.audiences) is None else within(done, seen)
 
     def trust(self, *, revoke: bool = False, dry_run: bool = False) -> builtins.list[Setting]:
         """Approves the project's committed settings as they now are, and gives those that needed it."""
@@ -38,7 +38,7 @@ class Sharing(Door):
         return self._session.settings.trust(revoke, dry_run)
 
 
-class Remotes(Door):
+class Remotes(Calls):
     def add(self, url: Location, *, audience: str = TEAM, branch: str | None = None, project: bool = False) -> Remote:
         """Sets an audience's one remote, and sends nothing. With `project`, it is kept in the file to be committed."""
         from bywhom.sync.remotes import checked_address, described

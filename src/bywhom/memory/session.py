@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import copy
-import datetime
 import functools
 import logging
-import os
 import sqlite3
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
+from bywhom.arguments import Fields, several
 from bywhom.errors import InvalidInput, NotAllowed, StoreError
 from bywhom.index import is_damage
 from bywhom.ledger import check_audience
 from bywhom.models import Models
 from bywhom.places import home, project_of
-from bywhom.records import PERSONAL, TEAM, Actor, Progress
+from bywhom.records import PERSONAL, TEAM, Actor, Progress, unheard
 from bywhom.storage import FolderStorage, Storage
 from bywhom.store import Store
 
@@ -29,12 +28,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("bywhom")
 
-Date = str | datetime.date
-Location = str | os.PathLike[str]
-Fields = Mapping[str, str] | None
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
-_D = TypeVar("_D", bound="Door")
+_C = TypeVar("_C", bound="Calls")
 
 
 class Session:
@@ -42,7 +38,7 @@ class Session:
         self, storage: Storage, audiences: Sequence[str] | None, progress: Progress | None, agent: str | None, door: str
     ) -> None:
         self.audiences = None if audiences is None else tuple(map(check_audience, several(audiences)))
-        self.progress: Progress = progress or (lambda step, done, total: None)
+        self.progress: Progress = progress or unheard
         self.lock, self._agent, self._door = threading.RLock(), agent, door
         self._owners, self.settings = self, storage.settings
         self.models = Models(self.settings)
@@ -60,11 +56,11 @@ class Session:
 
     def whole(self, action: str, or_else: bool = False) -> Session:
         """One that sees every audience: the owner's, which a server's admin may use too."""
-        if not (caller := self.project.caller):
+        if not self.project.caller:
             self.require_owner(action)
             return self
-        if not (caller.admin or or_else):
-            raise NotAllowed(f"only an admin may {action} the store")
+        if not or_else:
+            self.require_admin(action)
         whole = copy.copy(self._owners)
         whole.actor = self.actor
         return whole
@@ -155,6 +151,10 @@ class Session:
         if self.audiences is not None:
             raise InvalidInput(f"to {action} a store, open it without naming audiences")
 
+    def require_admin(self, action: str) -> None:
+        if self.project.caller and not self.project.caller.admin:
+            raise NotAllowed(f"only an admin may {action} the store")
+
     def require_team(self, action: str) -> None:
         """For work that reads the team's audience beside any other."""
         if self.audiences is not None and TEAM not in self.audiences:
@@ -172,52 +172,35 @@ class Session:
                 store.discard_unsound()
 
 
-class Door:
+class Calls:
     """A group of the library's calls."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
 
 
-def entrance(method: Callable[Concatenate[_D, _P], _R]) -> Callable[Concatenate[_D, _P], _R]:
+def entrance(method: Callable[Concatenate[_C, _P], _R]) -> Callable[Concatenate[_C, _P], _R]:
     """Lets one thread in at a time. If a cache turns out to be damaged, it is rebuilt and the call made again,
     which is safe because adding or recording something twice changes nothing."""
 
     @functools.wraps(method)
-    def entered(door: _D, /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
-        session = door._session
+    def entered(calls: _C, /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        session = calls._session
         with session.lock:
             try:
                 try:
-                    return method(door, *args, **kwargs)
+                    return method(calls, *args, **kwargs)
                 except sqlite3.Error as error:
                     if not is_damage(error):
                         raise
                     log.warning("The cache was damaged, so it is being rebuilt from the ledger.")
                     session.mend()
-                    return method(door, *args, **kwargs)
+                    return method(calls, *args, **kwargs)
             except sqlite3.Error as error:
                 cache = session.project.path / "cache"
                 raise StoreError(f"cannot use {cache}: {error}; it is safe to delete") from error
 
     return entered
-
-
-def several(values: object) -> list[Any]:
-    """One value stands for a list of it."""
-    return list(values) if isinstance(values, list | tuple | set | frozenset) else [values]
-
-
-def count(value: int, name: str, least: int = 1) -> int:
-    if not isinstance(value, int) or value < least:
-        raise InvalidInput(f"{name} must be a whole number, at least {least}")
-    return min(value, 2**31)
-
-
-def page(limit: int | None, offset: int) -> tuple[int, int | None]:
-    """Where a page starts and stops."""
-    start = count(offset, "offset", 0)
-    return start, None if limit is None else start + count(limit, "limit")
 
 
 def _current(store: Store) -> Store:

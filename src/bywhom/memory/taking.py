@@ -6,15 +6,16 @@ import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from bywhom.arguments import Date, Fields
 from bywhom.language.strings import words
-from bywhom.memory.session import Date, Door, Fields, Location, entrance
-from bywhom.records import AddReport, Backfill, Conversation, Message, Source
+from bywhom.memory.session import Calls, entrance
+from bywhom.records import AddReport, BackfillReport, Conversation, Location, Message, Source
 
 if TYPE_CHECKING:
     from bywhom.knowledge.sources.texts import Description
 
 
-class Taking(Door):
+class Taking(Calls):
     @entrance
     def add(
         self,
@@ -99,9 +100,9 @@ class Taking(Door):
         return self._session.adding(audience, fields).commits(folder)
 
     @entrance
-    def backfill(self, project: Location = ".", *, all: bool = False, dry_run: bool = False) -> Backfill:
+    def backfill(self, folder: Location = ".", *, all: bool = False, dry_run: bool = False) -> BackfillReport:
         """Takes in, as `private`, the transcripts that coding agents have left of a project, or of all projects."""
-        return self._session.adding(None, None).backfill(None if all else project, dry_run)
+        return self._session.adding(None, None).backfill(None if all else folder, dry_run)
 
     @entrance
     def _add_again(

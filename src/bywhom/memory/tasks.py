@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import builtins
 
-from bywhom.memory.session import Date, Door, entrance
+from bywhom.arguments import Date, page
+from bywhom.memory.session import Calls, entrance
 from bywhom.records import Task
 
 
-class Tasks(Door):
+class Tasks(Calls):
     @entrance
     def add(
         self,
         title: str,
         *,
+        state: str | None = None,
         assignee: str | None = None,
         due: Date | None = None,
         notes: str | None = None,
@@ -21,10 +23,8 @@ class Tasks(Door):
     ) -> Task:
         from bywhom.knowledge.claims.tasks import add_task, task_body
 
-        session, body = (
-            self._session,
-            task_body({"title": title or "", "assignee": assignee, "due": due, "notes": notes}),
-        )
+        session = self._session
+        body = task_body({"title": title or "", "state": state, "assignee": assignee, "due": due, "notes": notes})
         session.prepare(session.project, audience := session.project.audience(audience))
         return add_task(session.project, session.actor, audience, body)
 
@@ -47,8 +47,10 @@ class Tasks(Door):
         return update_task(self._session.store(), self._session.actor, id, version, body)
 
     @entrance
-    def list(self, *, state: str | None = None, assignee: str | None = None) -> builtins.list[Task]:
+    def list(
+        self, *, state: str | None = None, assignee: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> builtins.list[Task]:
         """Those not done or dropped, or those in one state, or with "all" every one. The oldest first."""
         from bywhom.knowledge.claims.tasks import listed_tasks
 
-        return listed_tasks(self._session.store(), state, assignee)
+        return listed_tasks(self._session.store(), state, assignee)[slice(*page(limit, offset))]

@@ -5,78 +5,81 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from bywhom.arguments import chosen
+from bywhom.arguments import page as paged
 from bywhom.errors import InvalidInput
 from bywhom.language.strings import words
-from bywhom.memory.session import Door, entrance
-from bywhom.memory.session import page as paged
+from bywhom.memory.session import Calls, entrance
 from bywhom.records import TEAM, Claim, Source
 
 if TYPE_CHECKING:
     from bywhom.records.browsing import Article
-    from bywhom.records.wiki import Build, Folder, Gardening, Lint, Move, Page, Unfiled, Usage
+    from bywhom.records.llm import Usage
+    from bywhom.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page, Unfiled
     from bywhom.wiki.arranging import Arranger
     from bywhom.wiki.filing.librarian import Librarian
 
 _T = TypeVar("_T")
+Step = Callable[..., Any] | None
 
 
-class Tending(Door):
+class Tending(Calls):
     @entrance
-    def garden(self, *, dry_run: bool = False) -> Gardening:
+    def garden(self, *, dry_run: bool = False) -> GardenReport:
         """Checks claims again, merges true duplicates, finds conflicts and aliases, and renders the wiki anew."""
         from bywhom.wiki.gardener import garden
 
+        self._session.require_admin("garden")
         self._session.require_team("garden")
         return garden(self._session.store(), self._session.actor, dry_run)
 
-    @entrance
-    def usage(self) -> list[Usage]:
-        """The language model's tokens and cost, for each month, model and task."""
-        from bywhom.llm.spending import Spending
 
-        return Spending(self._session.whole("read the usage of").store().storage.files).totals()
-
-    def try_model(self) -> float:
-        """Asks the language model one short thing, with no stored text. It gives the seconds that this took."""
-        if not (model := self._session.whole("try the language model of").language_model()):
-            raise InvalidInput("no language model is set; `bywhom config llm.model` sets one")
-        return model.try_once()
-
-
-class Wiki(Door):
+class Wiki(Calls):
     """A page is named by its path, its title or its id."""
 
     @entrance
-    def build(self, /, *, write: bool = True, refile: bool = False, **steps: Callable[..., Any]) -> Build:
-        """Files what is unfiled, or with `refile` everything, and renders. A language model may `write` the claims.
+    def build(
+        self,
+        *,
+        llm: bool = True,
+        refile: bool = False,
+        propose: Step = None,
+        match: Step = None,
+        place: Step = None,
+        route: Step = None,
+        link: Step = None,
+    ) -> BuildReport:
+        """Files what is unfiled, or with `refile` everything, and renders. Any language model writes the claims.
 
-        `propose`, `match`, `place`, `route` and `link` each replace one of the librarian's steps.
+        Without `llm`, the sources' own words are filed. The other arguments each replace one of the librarian's steps.
         """
         from bywhom.wiki.building import build
 
-        return build(self._librarian(write, steps), again=refile)
+        self._session.require_admin("build the wiki of")
+        return build(self._librarian(llm, (propose, match, place, route, link)), again=refile)
 
     @entrance
     def estimate(self, *, refile: bool = False) -> Usage:
         """What `build` would ask of the language model. It asks nothing."""
         from bywhom.wiki.filing.librarian import estimate
 
-        if not (model := self._librarian(True, {}).model):
+        self._session.require_admin("build the wiki of")
+        if not (model := self._librarian(llm=True).model):
             raise InvalidInput("no language model is set, so filing costs nothing; `bywhom config llm.model` sets one")
         return estimate(self._session.store(), model, refile)
 
     @entrance
     def unfiled(self) -> Unfiled | None:
         """The next part of a source, for a caller that is itself a model."""
-        return self._librarian(False, {}).unfiled()
+        return self._librarian().unfiled()
 
     @entrance
-    def file(self, source: str, claims: Sequence[Mapping[str, Any]], *, part: int = 1) -> Build:
+    def file(self, source: str, claims: Sequence[Mapping[str, Any]], *, part: int = 1) -> BuildReport:
         """Files the claims proposed for a part, each with a `statement` and a `quote`, if they pass the check."""
         from bywhom.knowledge.showing import named
         from bywhom.wiki.building import build
 
-        librarian = self._librarian(False, {})
+        librarian = self._librarian()
         if not isinstance(found := named([librarian.store], source)[1], Source):
             raise InvalidInput(f"{source} is not a source's id")
         if not isinstance(claims, list | tuple) or not all(isinstance(one, Mapping) for one in claims):
@@ -85,16 +88,8 @@ class Wiki(Door):
         return build(librarian, file=False)
 
     @entrance
-    def read(self, page: str, *, audience: str | None = None) -> str:
-        """A page's Markdown, as the ledger has it now."""
-        from bywhom.wiki.articles import rendered
-
-        shelves = self._arranger(audience or TEAM).shelves
-        return rendered(shelves, shelves.named(words(page, "page"))).text
-
-    @entrance
-    def article(self, page: str, *, audience: str | None = None) -> Article:
-        """A page in blocks, with the claim and quote of each note, and the pages that link to it."""
+    def show(self, page: str, *, audience: str | None = None) -> Article:
+        """A page as the ledger has it now: whole, and in blocks with their footnotes; and the pages that link to it."""
         from bywhom.wiki.articles import article
 
         shelves = self._arranger(audience or TEAM).shelves
@@ -156,36 +151,40 @@ class Wiki(Door):
         """The pages that would fit another folder better."""
         return self._arrange(audience, lambda one: one.audit(apply), render=apply)
 
-    @entrance
-    def confirm(self, *ids: str, all: bool = False, keep: bool = False) -> list[Claim]:
-        """Retracts claims that were taken off a page by hand; or with `keep`, leaves them as they are."""
-        from bywhom.wiki.building import refresh
-        from bywhom.wiki.editing.edits import Edits
+    def forget(self, *ids: str, all: bool = False) -> list[Claim]:
+        """Forgets claims that were taken off a page by hand."""
+        return self._settle(ids, all, forget=True)
 
-        self._session.require_owner("confirm edits to the files of")
-        librarian = self._librarian(False, {})
-        if bool(ids) == all or librarian.actor.agent:
-            raise InvalidInput(
-                "only a person may confirm" if librarian.actor.agent else "name the claims by their ids, or give --all"
-            )
-        with librarian.store.log.locked():
-            settled = Edits(librarian.store).settle(self._session.recorder(librarian.store), [*ids] or None, not keep)
-        refresh(librarian)
-        return settled
+    def restore(self, *ids: str, all: bool = False) -> list[Claim]:
+        """Leaves claims that were taken off a page by hand as they are, on their pages."""
+        return self._settle(ids, all, forget=False)
 
     @entrance
-    def lint(self) -> Lint:
+    def lint(self) -> LintReport:
         from bywhom.wiki.rendering.lint import lint
 
         return lint(self._session.store())
 
-    def _librarian(self, write: bool, steps: Mapping[str, Any]) -> Librarian:
+    @entrance
+    def _settle(self, ids: Sequence[str], every: bool, forget: bool) -> list[Claim]:
+        from bywhom.wiki.building import refresh
+        from bywhom.wiki.editing.edits import Edits
+
+        self._session.require_owner("settle edits to the files of")
+        if (librarian := self._librarian()).actor.agent:
+            raise InvalidInput("only a person may settle what was taken off a page")
+        with librarian.store.log.locked():
+            settled = Edits(librarian.store).settle(self._session.recorder(librarian.store), chosen(ids, every), forget)
+        refresh(librarian)
+        return settled
+
+    def _librarian(self, llm: bool = False, steps: Sequence[Step] = ()) -> Librarian:
         from bywhom.wiki.filing.librarian import Librarian
         from bywhom.wiki.filing.steps import Steps
 
         session = self._session
         session.require_team("build the wiki of")
-        return Librarian(session.store(), session.actor, session.language_model() if write else None, Steps(**steps))
+        return Librarian(session.store(), session.actor, session.language_model() if llm else None, Steps(*steps))
 
     def _arranger(self, audience: str | None) -> Arranger:
         from bywhom.wiki.arranging import Arranger
@@ -199,7 +198,7 @@ class Wiki(Door):
     def _arrange(self, audience: str | None, act: Callable[[Arranger], _T], render: bool = True) -> _T:
         from bywhom.wiki.building import build
 
-        librarian = self._librarian(False, {})
+        librarian = self._librarian()
         done = act(self._arranger(audience))
         if render:
             build(librarian, file=False)

@@ -1,4 +1,4 @@
-"""Fetches a model's files from Hugging Face. This is the only place where bywhom opens a connection."""
+"""Fetches a model's files from Hugging Face."""
 
 import os
 import sys

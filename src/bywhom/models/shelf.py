@@ -36,7 +36,7 @@ class Models:
     """Each accessor gives None when models are off or this one cannot be had, and warns once of the latter."""
 
     def __init__(self, settings: Settings) -> None:
-        self.enabled = settings["models"] == "on"
+        self.enabled = settings["models.enabled"] == "on"
         self.choices = {job: Choice(job, settings[f"models.{job}"]) for job in JOBS}
 
     def embedder(self) -> Embedder | None:
@@ -74,7 +74,7 @@ class Models:
                 threading.Thread(target=_load_quietly, args=(choice,), name="bywhom-load").start()
 
     def describe(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
-        return [_describe(choice) for choice in self._chosen(jobs)]
+        return [_describe(choice, self.enabled) for choice in self._chosen(jobs)]
 
     def download(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
         """Makes these jobs' models ready (by default, all four), or raises the reason why not."""
@@ -109,10 +109,10 @@ class Models:
             return None
 
 
-def _describe(choice: Choice) -> ModelInfo:
+def _describe(choice: Choice, enabled: bool) -> ModelInfo:
     ready = choice.folder.is_dir()
     size = sum(path.stat().st_size for path in choice.folder.iterdir()) if ready else 0
-    return ModelInfo(choice.job, choice.name, ready, round(size / 1e6), choice.download_mb, str(choice.folder))
+    return ModelInfo(choice.job, choice.name, ready, round(size / 1e6), choice.download_mb, str(choice.folder), enabled)
 
 
 def _load(choice: Choice) -> Encoder:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from bywhom.ledger.events import now
 from bywhom.office.database import Database
-from bywhom.records.team import Caller, Request
+from bywhom.records.team import AuditEntry, Caller
 
 _KEPT_DAYS = 400
 _COLUMNS = "time, person, agent, token, address, action, status, subject"
@@ -19,11 +19,11 @@ class Audit:
         who = (caller.person, caller.agent, caller.token) if caller else (None, None, None)
         self._keep((now(), *who, address, action, status, subject[:500]))
 
-    def latest(self, person: str | None, limit: int, offset: int) -> list[Request]:
+    def latest(self, person: str | None, limit: int, offset: int) -> list[AuditEntry]:
         """The latest first."""
         found = f"""SELECT {_COLUMNS} FROM audit WHERE person = ?1 OR ?1 IS NULL
             ORDER BY time DESC, number DESC LIMIT ?2 OFFSET ?3"""
-        return [Request(*row) for row in self._database.rows(found, [person, limit, offset])]
+        return [AuditEntry(*row) for row in self._database.rows(found, [person, limit, offset])]
 
     def copy_to(self, other: "Audit") -> None:
         for line in self._database.rows(f"SELECT {_COLUMNS} FROM audit ORDER BY number"):

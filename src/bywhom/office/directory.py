@@ -28,20 +28,28 @@ class Directory:
         person, listed = self.people.require(name), self.agents.require(agent).audiences if agent else None
         own = {person.name, *(group.name for group in self.groups.all() if person.name in group.members)}
         granted = [one.name for one in self.audiences.all() if own.intersection(one.readers)]
-        audiences = [TEAM, *(one for one in granted if listed is None or one in listed), person.private]
-        return Caller(person.name, agent, person.admin and not agent, audiences, person.default, person.private)
+        audiences = [TEAM, *(one for one in granted if listed is None or one in listed), person.private_audience]
+        return Caller(
+            person.name, agent, person.admin and not agent, audiences, person.default_audience, person.private_audience
+        )
 
-    def set_person(self, name: str, admin: bool | None, default: str | None, slack: str | None) -> Person:
+    def set_person(self, name: str, admin: bool | None, default_audience: str | None, slack: str | None) -> Person:
         """What is None stays as it was."""
         if self.groups.get(name := checked_name(name)):
             raise InvalidInput(f"name: {name} is a group")
         person = self.people.get(name) or Person(name, False, TEAM, f"{PRIVATE}-{secrets.token_hex(6)}")
         if slack and any(one.slack == slack and one != person for one in self.people.all()):
             raise InvalidInput(f"slack: {slack} is someone else's id")
-        person = replace(person, admin=person.admin if admin is None else admin, default=default or person.default)
+        person = replace(
+            person,
+            admin=person.admin if admin is None else admin,
+            default_audience=default_audience or person.default_audience,
+        )
         self.people.put(name, person := replace(person, slack=_slack(slack) if slack is not None else person.slack))
-        if default and default not in (PRIVATE, *(self.caller(name).audiences or ())):
-            raise InvalidInput(f"default: {name} cannot read {default!r}; `bywhom admin audience grant` it first")
+        if default_audience and default_audience not in (PRIVATE, *(self.caller(name).audiences or ())):
+            raise InvalidInput(
+                f"default_audience: {name} cannot read {default_audience!r}; `bywhom admin audience grant` it first"
+            )
         return person
 
     def remove_person(self, name: str) -> Person:

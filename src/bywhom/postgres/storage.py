@@ -19,7 +19,7 @@ from bywhom.postgres.link import Link
 from bywhom.postgres.log import PostgresLog
 from bywhom.postgres.vacuum import vacuum
 from bywhom.postgres.vectors import PostgresVectors
-from bywhom.records import Finding
+from bywhom.records import Issue
 from bywhom.settings import Settings
 from bywhom.storage import Storage
 
@@ -131,16 +131,16 @@ class PostgresStorage(Storage):
     def compact(self) -> None:
         vacuum(self.link, "log_pieces", "files")
 
-    def findings(self) -> list[Finding]:
+    def issues(self) -> list[Issue]:
         from bywhom.postgres.dispatch import has_workers
 
         found = []
         if self.link.value("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"):
             problem = "this role is exempt from row-level security, so only bywhom's own checks keep workspaces apart"
-            found.append(Finding("note", "database", problem, "have an ordinary role own the database and its schemas"))
+            found.append(Issue("note", "database", problem, "have an ordinary role own the database and its schemas"))
         if self.office.queue.open_jobs() and not has_workers(self.link):
             problem = "jobs are waiting, and no worker is running"
-            found.append(Finding("note", "queue", problem, "run `bywhom worker` with the same --store"))
+            found.append(Issue("note", "queue", problem, "run `bywhom worker` with the same --store"))
         return found
 
     def destroy(self) -> None:

@@ -9,7 +9,8 @@ from bywhom.index import Index
 from bywhom.language.dates import parse_date
 from bywhom.language.terms import fold, unaccented
 from bywhom.ledger import Blobs
-from bywhom.records import SOURCE_KINDS, Content, Filter, Source
+from bywhom.network import is_url
+from bywhom.records import SOURCE_KINDS, Filter, Source, SourceText
 from bywhom.records.browsing import Original
 from bywhom.records.claims import CLAIM_KINDS
 
@@ -47,7 +48,8 @@ def is_named(name: str, wanted: str) -> bool:
 
 def original_of(source: Source, index: Index, blobs: Blobs) -> Original:
     """One is kept only if it differs from its text and holds no secret. Otherwise it is the text that is given."""
-    name = re.split(r"[/:\\]", re.split("[?#]", source.origin)[0].rstrip("/"))[-1] or "source"
+    place = re.split("[?#]", source.origin)[0] if is_url(source.origin) else source.origin
+    name = re.split(r"[/:\\]", place.rstrip("/"))[-1] or "source"
     kept = index.blobs_of(source)[1]
     if kept and (content := blobs.get("originals", source.audience, kept)) is not None:
         return Original(name, content)
@@ -55,7 +57,7 @@ def original_of(source: Source, index: Index, blobs: Blobs) -> Original:
     return Original(name if name.lower().endswith((".md", ".txt")) else f"{name}.txt", text)
 
 
-def content_of(source: Source, index: Index, blobs: Blobs) -> Content:
+def content_of(source: Source, index: Index, blobs: Blobs) -> SourceText:
     name, messages = index.blobs_of(source)[0], index.messages(source)
     if name is None:
         text = "\n".join(message.spoken for message in messages)
@@ -63,4 +65,4 @@ def content_of(source: Source, index: Index, blobs: Blobs) -> Content:
         text = stored.decode(errors="replace")
     else:
         raise StoreError(f"the text of {source.origin} is missing or altered; `bywhom doctor` gives the way out")
-    return Content(source, text, messages, index.versions(source.origin, (source.audience,)))
+    return SourceText(source, text, messages, index.versions(source.origin, (source.audience,)))

@@ -12,6 +12,9 @@ _RETIRED = re.compile(
     r"(?<!not )\b(?:super[sc]eded|replaced|deprecated|obsolete|outdated|retired|withdrawn|amended by)\b", re.I
 )
 _UNSETTLED = re.compile(r"\W*(?:proposed|draft|rejected|declined|abandoned)\b", re.IGNORECASE)
+_UNDECIDED = re.compile(
+    r"\W*(?:proposed|draft|pending|open|wip|(?:in|under) (?:review|discussion|progress)|rfc)\b", re.IGNORECASE
+)
 _PARTLY = re.compile(r"\bpart(?:ly|ially)\b|\bin part\b|\bamended\b", re.IGNORECASE)
 _POINTER = re.compile(r"\b(?:super[sc]eded|replaced|amended)[ _-]by\b(.{0,200})", re.IGNORECASE)
 
@@ -26,6 +29,11 @@ def is_partly_retired(source: Source) -> bool:
 
 def is_unsettled(source: Source) -> bool:
     return bool(_UNSETTLED.match(source.status or ""))
+
+
+def is_undecided(source: Source) -> bool:
+    """It may state facts, but what it proposes has not been decided."""
+    return bool(_UNDECIDED.match(source.status or "")) and not is_retired(source)
 
 
 def warning(source: Source) -> str | None:

@@ -1,5 +1,6 @@
 """The values that every other layer passes around: frozen dataclasses, with no I/O."""
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -8,22 +9,22 @@ from bywhom.lazy import names_from
 if TYPE_CHECKING:
     from bywhom.records.claims import Change, Claim, Conflict, DeadEnd
     from bywhom.records.contents import Actor, Conversation, Document, Filter, Message, Passage, Section
-    from bywhom.records.entities import Alias, Entity, History, Step, Task
+    from bywhom.records.entities import Alias, Entity, History, HistoryStep, Task
     from bywhom.records.limits import Limits
     from bywhom.records.results import (
         AddReport,
         Answer,
-        Backfill,
-        Content,
+        BackfillReport,
         Context,
-        Diagnosis,
-        Export,
-        Finding,
+        DoctorReport,
+        ExportReport,
         Hit,
+        Issue,
         ModelInfo,
         Problem,
         Setting,
-        Status,
+        SourceText,
+        StoreStatus,
         Transcript,
         Verdict,
     )
@@ -47,6 +48,12 @@ else:
 
 Progress = Callable[[str, int, int], None]
 """Told of long work: the step's name, how much is done, and the total."""
+Location = str | os.PathLike[str]
+
+
+def unheard(step: str, done: int, total: int) -> None:
+    """The `Progress` of a caller who gave none."""
+
 
 __all__ = [
     "ASSISTANT",
@@ -62,25 +69,26 @@ __all__ = [
     "AddReport",
     "Alias",
     "Answer",
-    "Backfill",
+    "BackfillReport",
     "Change",
     "Citation",
     "Claim",
     "Column",
     "Conflict",
-    "Content",
     "Context",
     "Conversation",
     "DeadEnd",
-    "Diagnosis",
+    "DoctorReport",
     "Document",
     "Entity",
-    "Export",
+    "ExportReport",
     "Filter",
-    "Finding",
     "History",
+    "HistoryStep",
     "Hit",
+    "Issue",
     "Limits",
+    "Location",
     "Message",
     "ModelInfo",
     "Passage",
@@ -89,10 +97,11 @@ __all__ = [
     "Section",
     "Setting",
     "Source",
-    "Status",
-    "Step",
+    "SourceText",
+    "StoreStatus",
     "Task",
     "Transcript",
     "Verdict",
     "is_private",
+    "unheard",
 ]

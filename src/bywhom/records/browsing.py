@@ -47,7 +47,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Note:
+class Footnote:
     label: str
     claim: Claim
     citation: Citation | None
@@ -58,8 +58,10 @@ class Article:
     page: Page
     status: str
     """`stable`, `draft` or `deprecated`."""
+    text: str
+    """Its Markdown, without the front matter."""
     blocks: list[Block]
-    notes: list[Note]
+    notes: list[Footnote]
     sections: list[str]
     backlinks: list[Page]
 

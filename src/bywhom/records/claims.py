@@ -64,7 +64,7 @@ class Claim:
     superseded_by: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     expires: str | None = None
-    review: str | None = None
+    review_by: str | None = None
 
 
 @dataclass(frozen=True)

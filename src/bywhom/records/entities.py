@@ -29,7 +29,7 @@ class Entity:
 
 
 @dataclass(frozen=True)
-class Step:
+class HistoryStep:
     """One thing that happened to an entity."""
 
     action: str
@@ -43,7 +43,7 @@ class Step:
 @dataclass(frozen=True)
 class History:
     entity: Entity
-    steps: list[Step]
+    steps: list[HistoryStep]
 
 
 @dataclass(frozen=True)

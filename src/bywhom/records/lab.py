@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 PENDING, IMPROVED, SAME, REGRESSED = "pending", "improved", "same", "regressed"
-CRASHED, TIMED_OUT = "crashed", "timed out"
+CRASHED, TIMED_OUT = "crashed", "timed-out"
 # What a grading is counted as.
-ATTEMPT, TUNING, GRADER_ERROR, SEED = "attempt", "tuning", "grader error", "seed"
+ATTEMPT, TUNING, GRADER_ERROR, SEED = "attempt", "tuning", "grader-error", "seed"
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Grade:
     score: float | None
     feedback: str
     failure: str | None
-    """`crashed`, `timed out` or `grader error`, if there is no score."""
+    """`crashed`, `timed-out` or `grader-error`, if there is no score."""
     scores: dict[str, float] = field(default_factory=dict)
     noise: dict[str, float] = field(default_factory=dict)
     """With repeats, the standard error of each named score, and of `score`."""
@@ -43,10 +43,11 @@ class Attempt:
     grade: Grade | None
     notes: list[str] = field(default_factory=list)
     """From `eval`: the heartbeats and instructions that are due to its agent."""
+    score: float | None = None
+    """Its grade's."""
 
-    @property
-    def score(self) -> float | None:
-        return self.grade.score if self.grade else None
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "score", self.grade.score if self.grade else None)
 
 
 @dataclass
@@ -83,7 +84,7 @@ class Run:
     failed: bool
     """Whether that was because its agents or its grader broke down, or its manager was killed."""
     counts: dict[str, int]
-    """Of what was counted as `attempt`, `tuning` and `grader error`, and of what is `pending`."""
+    """Of what was counted as `attempt`, `tuning` and `grader-error`, and of what is `pending`."""
     cost: float
     minutes: float
     seed: Attempt

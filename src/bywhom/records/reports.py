@@ -16,7 +16,7 @@ class Skip:
 
 
 @dataclass(frozen=True)
-class Consolidation:
+class ConsolidateReport:
     sources: int
     """How many had something new to read."""
     claims: list[Claim]
@@ -29,7 +29,7 @@ class Consolidation:
 
 
 @dataclass(frozen=True)
-class Import:
+class ImportReport:
     sources: int
     claims: int
     unchanged: int = 0
@@ -52,9 +52,9 @@ class Remote:
     audience: str
     url: str
     kind: str
-    """`git`, `s3` or `folder`."""
-    origin: str
-    """The layer of settings that names it."""
+    """`git`, `s3` or `folder`; or `unknown`, for a setting that is none of those."""
+    layer: str
+    """That of the setting which names it."""
     readers: str
     """Who will be able to read what."""
     trusted: bool = True
@@ -76,22 +76,13 @@ class Exchange:
 
 
 @dataclass(frozen=True)
-class Sync:
+class SyncReport:
     remotes: list[Exchange]
     conflicts: list[Conflict]
     """The new ones."""
     stale: list[Claim]
-
-    @property
-    def failed(self) -> bool:
-        return any(one.error or one.set_aside for one in self.remotes)
-
-    def within(self, audiences: tuple[str, ...]) -> "Sync":
-        return Sync(
-            [one for one in self.remotes if one.audience in audiences],
-            [one for one in self.conflicts if all(claim.audience in audiences for claim in one.claims)],
-            [one for one in self.stale if one.audience in audiences],
-        )
+    failed: bool
+    """Whether any exchange has an error, or set something aside."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +103,7 @@ class Erasure:
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileEdit:
     path: str
     action: str
     """`created`, `changed`, `removed` or `unchanged`."""
@@ -121,17 +112,17 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Setup:
+class SetupReport:
     hosts: list[str]
-    edits: list[Edit]
+    edits: list[FileEdit]
     notes: list[str]
     """What the user has still to do, or should know."""
     dry_run: bool
 
 
 @dataclass(frozen=True)
-class Writeback:
-    edit: Edit
+class WritebackReport:
+    edit: FileEdit
     claims: list[Claim]
     omitted: int
     dry_run: bool

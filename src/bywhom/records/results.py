@@ -105,14 +105,14 @@ class Transcript:
 
 
 @dataclass(frozen=True)
-class Backfill:
+class BackfillReport:
     found: list[Transcript]
     dry_run: bool
     report: AddReport
 
 
 @dataclass(frozen=True)
-class Content:
+class SourceText:
     """A source with all that it says."""
 
     source: Source
@@ -122,7 +122,7 @@ class Content:
 
 
 @dataclass(frozen=True)
-class Status:
+class StoreStatus:
     store: str
     format: int
     sources: int
@@ -136,7 +136,7 @@ class Status:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Issue:
     severity: str
     """`error` where something is damaged or missing, `note` otherwise."""
     where: str
@@ -145,15 +145,15 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class DoctorReport:
     healthy: bool
     operations: int
     blobs: int
-    findings: list[Finding]
+    issues: list[Issue]
 
 
 @dataclass(frozen=True)
-class Export:
+class ExportReport:
     path: str
     sources: int
     operations: int
@@ -165,7 +165,7 @@ class Export:
 class Setting:
     key: str
     value: str
-    origin: str
+    layer: str
     """`default`, `user`, `project`, `store`, or an environment variable's name."""
     untrusted: str | None = None
     """A committed value that would count, once `trust` has approved it."""
@@ -179,3 +179,5 @@ class ModelInfo:
     disk_mb: int
     download_mb: int | None
     folder: str
+    enabled: bool
+    """False while the setting `models.enabled` is off."""

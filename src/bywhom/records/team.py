@@ -17,8 +17,8 @@ class Caller:
     admin: bool = False
     audiences: list[str] | None = None
     """Those that they may read and write. None is all."""
-    default: str = TEAM
-    private: str = PRIVATE
+    default_audience: str = TEAM
+    private_audience: str = PRIVATE
     """The audience that they mean by `private`."""
     token: str | None = None
     """Its id."""
@@ -30,7 +30,7 @@ class Workspace:
 
     name: str
     state: str
-    """`active` or `suspended`; or while that is under way, `copying` or `erasing`."""
+    """`active` or `suspended`; or while that is under way, `copying` or `erasing`; or, once, `erased`."""
     blobs: str | None
     """The place in S3 that has its texts and originals. With none, the database has them."""
     created: str
@@ -40,9 +40,9 @@ class Workspace:
 class Person:
     name: str
     admin: bool
-    default: str
+    default_audience: str
     """Where their captures go, if they name no audience."""
-    private: str
+    private_audience: str
     slack: str | None = None
     """Their member id."""
 
@@ -87,7 +87,7 @@ class Channel:
 
 
 @dataclass(frozen=True)
-class Request:
+class AuditEntry:
     """A line of the audit trail. It holds no stored text, so an erasure need not touch it."""
 
     time: str

@@ -1,9 +1,10 @@
-"""The wiki's pages and folders, and what filing, gardening and a language model have to say."""
+"""The wiki's pages and folders, and what filing and gardening have to say."""
 
 from dataclasses import dataclass, field
 
 from bywhom.records.claims import Claim, Conflict
-from bywhom.records.results import Answer, Finding, Hit, Problem
+from bywhom.records.llm import Refusal
+from bywhom.records.results import Issue, Problem
 from bywhom.records.sources import Source
 
 TOPIC, ENTITY, PROJECT, DECISION_PAGE = "Topic", "Entity", "Project", "Decision"
@@ -37,34 +38,6 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Usage:
-    month: str
-    model: str
-    task: str
-    requests: int
-    tokens_in: int
-    tokens_out: int
-    cost: float | None
-    """In US dollars. None if the price is unknown."""
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """Something that a model wrote, and the check stopped."""
-
-    statement: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class CheckedAnswer:
-    passages: list[Hit]
-    answer: Answer | None
-    """Made of the sentences that passed, if any did."""
-    refused: list[Refusal]
-
-
-@dataclass(frozen=True)
 class Unfiled:
     """One part of a source, for an agent to propose claims from."""
 
@@ -75,7 +48,7 @@ class Unfiled:
 
 
 @dataclass(frozen=True)
-class Build:
+class BuildReport:
     path: str
     sources: int = 0
     """How many were filed."""
@@ -89,18 +62,18 @@ class Build:
     edited: list[Claim] = field(default_factory=list)
     """Those made of a person's new sentences."""
     removals: list[Claim] = field(default_factory=list)
-    """Those that a person took off a page, which wait for `confirm`."""
+    """Those that a person took off a page, which wait for `wiki.forget` or `wiki.restore`."""
 
 
 @dataclass(frozen=True)
-class Lint:
+class LintReport:
     passed: bool
     pages: int
-    findings: list[Finding]
+    issues: list[Issue]
 
 
 @dataclass(frozen=True)
-class Gardening:
+class GardenReport:
     stale: list[Claim]
     confirmed: list[Claim]
     expired: list[Claim]

@@ -13,26 +13,34 @@ from functools import cached_property, reduce
 from typing import Any
 
 from bywhom import records
-from bywhom.memory import Admin, Entities, Memory, Remotes, Review, Tasks, Wiki
-from bywhom.records import browsing, reports, team, wiki
-from bywhom.settings import Settings
+from bywhom.memory import Admin, Configuration, Entities, Llm, Memory, Remotes, Review, Tasks, Wiki
+from bywhom.records import browsing, llm, reports, team, wiki
 
-PARTS = {"admin": Admin, "entities": Entities, "remotes": Remotes, "review": Review, "tasks": Tasks, "wiki": Wiki}
-_READS = """me status search ask check_answer context history conflicts claims show query check list entities.list
-    entities.show tasks.list review.list wiki.tree wiki.read wiki.unfiled wiki.lint recent authors audiences
-    entities.neighbours entities.twins review.doubted wiki.article"""
+PARTS = {
+    "settings": Configuration,
+    "llm": Llm,
+    "admin": Admin,
+    "entities": Entities,
+    "remotes": Remotes,
+    "review": Review,
+    "tasks": Tasks,
+    "wiki": Wiki,
+}
+_READS = """me status search ask check_answer context history conflicts claims show query check sources entities.list
+    entities.show tasks.list review.list wiki.tree wiki.show wiki.unfiled wiki.lint recent authors audiences
+    entities.neighbours entities.twins review.doubted"""
 _WRITES = """add add_text add_conversation remember decide record correct forget resolve share consolidate erase
     entities.describe entities.alias entities.unalias entities.rename entities.merge entities.unmerge entities.delete
     tasks.add tasks.update review.accept review.keep review.reject wiki.file wiki.move wiki.rename wiki.merge
     wiki.describe wiki.close wiki.split wiki.audit wiki.write review.confirm entities.keep_apart"""
-_ADMINS = """doctor rebuild usage garden sync configure settings.all settings.get remotes.list wiki.build wiki.estimate
-    try_model"""
+_ADMINS = """doctor rebuild garden sync settings.list settings.get settings.set settings.update remotes.list wiki.build
+    wiki.estimate llm.usage llm.test"""
 # These have routes of their own, since they carry files.
 WITH_FILES = ("add_stream", "export", "original", "watch")
 # These act on the machine that has the store.
-LOCAL = """add_commits backfill capture close import_folder remotes.add remotes.remove setup trust wiki.confirm
-    writeback""".split()
-_NOT_SENT = ("self", "personal", "public_only", "user", "project", "steps")
+LOCAL = """add_commits backfill capture close import_folder remotes.add remotes.remove setup trust wiki.forget
+    wiki.restore writeback""".split()
+_NOT_SENT = ("self", "personal", "public_only", "user", "project", "propose", "match", "place", "route", "link")
 _ONLY_IN_PYTHON = (os.PathLike, datetime.date, bytes, records.Source, records.Message)
 REQUIRED = inspect.Parameter.empty
 
@@ -50,7 +58,7 @@ class Call:
     @cached_property
     def function(self) -> Any:
         part, _, name = self.name.rpartition(".")
-        return getattr({**PARTS, "settings": Settings, "": Memory}[part], name)
+        return getattr({**PARTS, "": Memory}[part], name)
 
     @property
     def gives(self) -> Any:
@@ -94,7 +102,7 @@ class Call:
     def _hints(self) -> dict[str, Any]:
         """Some of their names are imported late."""
         return typing.get_type_hints(
-            self.function, localns={**vars(reports), **vars(wiki), **vars(team), **vars(browsing)}
+            self.function, localns={**vars(reports), **vars(wiki), **vars(team), **vars(browsing), **vars(llm)}
         )
 
 

@@ -1,10 +1,10 @@
-"""The library's errors as HTTP has them, and back again."""
+"""The library's errors as HTTP has them."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from bywhom import errors
+from bywhom.failures import Failure
 
 _STATUSES = {
     errors.OverLimit: 413,
@@ -19,25 +19,10 @@ _STATUSES = {
 }
 
 
-@dataclass(frozen=True)
-class Failure:
-    error: str
-    """The name of the library's error."""
-    message: str
-    quotes: list[str] = field(default_factory=list)
-    """For a refused claim, the words that tell against it."""
-    field: str | None = None
-
-    def raised(self) -> errors.BywhomError:
-        kind = next((one for one in list(_STATUSES)[1:] if one.__name__ == self.error), errors.RemoteError)
-        return errors.ClaimRefused(self.message, self.quotes) if kind is errors.ClaimRefused else kind(self.message)
-
-
 def failure_of(error: errors.BywhomError, given: Mapping[str, object]) -> tuple[int, Failure]:
     """With its status. `given` are the request's fields."""
-    kind = next((one for one in _STATUSES if isinstance(error, one)), errors.StoreError)
-    name, status = "InvalidInput" if kind is errors.OverLimit else kind.__name__, _STATUSES[kind]
-    return status, Failure(name, str(error), getattr(error, "quotes", []), _field(str(error), given, status))
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 503)
+    return status, Failure.of(error, _field(str(error), given, status))
 
 
 def _field(message: str, given: Mapping[str, object], status: int) -> str | None:

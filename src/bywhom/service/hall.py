@@ -10,7 +10,7 @@ from bywhom.knowledge.actors import current_actor
 from bywhom.memory import Memory
 from bywhom.memory.session import Session
 from bywhom.models import Models
-from bywhom.records import Progress
+from bywhom.records import TEAM, Progress, is_private
 from bywhom.records.team import Caller
 from bywhom.storage import Storage
 
@@ -73,3 +73,10 @@ def _is_for_the_log(record: logging.LogRecord) -> bool:
     if (told := _warnings.get()) is not None:
         told.append(record.getMessage())
     return told is None
+
+
+def take_charge(memory: Memory, person: str) -> None:
+    """Before a server's first token, after which its owner is a caller like any other: they keep what they had."""
+    memory.admin.add_person(person, admin=True)
+    for name in (name for name in memory.audiences() if name != TEAM and not is_private(name)):
+        memory.admin.grant(name, [person])

@@ -48,7 +48,7 @@ class Uploads:
         checked_fields(upload.fields, "fields")
         with self._hall.session(caller, "http") as session:
             session.prepare(session.project, session.project.audience(upload.audience))
-        if self._queue.count_open(UPLOAD, caller.private) >= _MOST_WAITING:
+        if self._queue.count_open(UPLOAD, caller.private_audience) >= _MOST_WAITING:
             raise InvalidInput(f"{_MOST_WAITING:,} of your uploads are waiting; send this one later")
 
     @contextmanager
@@ -64,13 +64,15 @@ class Uploads:
         self._queue.spool(id := new_id(), file.read())
         # Versions of one file must be read in the order that they came.
         lane = Blobs.name(upload.origin.encode(errors="replace")) if upload.origin else id
-        self._queue.put(id, UPLOAD, caller.private, {"caller": asdict(caller), "upload": asdict(upload)}, lane=lane)
+        self._queue.put(
+            id, UPLOAD, caller.private_audience, {"caller": asdict(caller), "upload": asdict(upload)}, lane=lane
+        )
         self.worker.wake()
         return self.receipt(caller, id)
 
     def receipt(self, caller: Caller, id: str) -> Receipt:
         self._hall.storage.require()
-        return self._queue.receipt(id, caller.private)
+        return self._queue.receipt(id, caller.private_audience)
 
     def _read(self, job: Job, progress: Progress) -> AddReport:
         caller, given = Caller(**job.given["caller"]), job.given["upload"]

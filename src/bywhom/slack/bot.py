@@ -61,7 +61,7 @@ class Bot:
         if not (listed := self._directory.channels.get(channel)):
             raise NotAllowed(f"this channel may read nothing; an admin can run `bywhom admin channel add {channel}`")
         name = person.person if person else f"{self._slack.name(user)} (Slack)"
-        return Caller(name, audiences=sorted({TEAM, listed.audience}), default=listed.audience)
+        return Caller(name, audiences=sorted({TEAM, listed.audience}), default_audience=listed.audience)
 
     def _answer(self, caller: Caller, event: Mapping[str, Any]) -> None:
         channel, user, question = event["channel"], event["user"], self._slack.words(event.get("text", ""))

@@ -85,7 +85,7 @@ class Book:
             superseded_by=self.statuses.successors(life),
             conflicts=[dispute.id for dispute in self.statuses.disputes(life)],
             expires=self.statuses.deadline(life, "expires"),
-            review=self.statuses.deadline(life, "review"),
+            review_by=self.statuses.deadline(life, "review_by"),
         )
 
     def conflict(self, dispute: Dispute) -> Conflict:
@@ -134,7 +134,7 @@ class Book:
         disputed = [f"disputed by {side.id[:8]}" for sides in others for side in sides if side not in every]
         lapses = [self.support.lapse(one) for one in every if one.weight == latest.weight]
         stale = [f"stale: {lapses[-1]}"] if all(lapses) else []
-        if self.statuses.has_passed(review := self.statuses.deadline(life, "review")):
+        if self.statuses.has_passed(review := self.statuses.deadline(life, "review_by")):
             stale.append(f"stale: it was due for review on {review}")
         status = DISPUTED if disputed else STALE if stale else CURRENT
         return status, [*disputed, *stale, *self._caveats(latest)]

@@ -5,7 +5,7 @@ from itertools import islice
 
 from bywhom.index import Entry
 from bywhom.language.terms import fold
-from bywhom.records import Change, Claim, Entity, History, Step
+from bywhom.records import Change, Claim, Entity, History, HistoryStep
 from bywhom.records.browsing import Neighbour
 from bywhom.state.book import Book
 from bywhom.state.lives import Life
@@ -83,11 +83,11 @@ def history(book: Book, group: Group) -> History:
     """In the order in which things took effect. A dead end is told with the decision that rejected it."""
     lives = mentions(book, group)
     ids = {life.id for life in lives}
-    steps: dict[str, tuple[Entry, Step]] = {}
+    steps: dict[str, tuple[Entry, HistoryStep]] = {}
     for life in lives:
         if ids.isdisjoint(life.entry.named("decision")):
             claim = book.claim(life, alone=True)
-            steps[life.id] = life.entry, Step("recorded", life.date, life.author, claim)
+            steps[life.id] = life.entry, HistoryStep("recorded", life.date, life.author, claim)
             for mark in life.marks("retraction", "retracts"):
                 steps.setdefault(mark.id, (mark, _step("forgotten", mark, claim)))
         for mark in life.marks("detachment", "detaches"):
@@ -97,8 +97,8 @@ def history(book: Book, group: Group) -> History:
     return History(entity(book, group), [step for _, step in ordered])
 
 
-def _step(action: str, mark: Entry, claim: Claim | None) -> Step:
-    return Step(action, mark.recorded, mark.actor, claim, mark.body and mark.body.reason)
+def _step(action: str, mark: Entry, claim: Claim | None) -> HistoryStep:
+    return HistoryStep(action, mark.recorded, mark.actor, claim, mark.body and mark.body.reason)
 
 
 def _moment(entry: Entry, date: str | None) -> str:

@@ -1,5 +1,6 @@
 """A claim's citations as they stand today, and whether they still hold."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 
@@ -38,6 +39,14 @@ class Support:
         """Whether paths in this repository may be those of the working tree."""
         return not repository or "/" not in repository or not are_different(repository, self._repository)
 
+    def can_follow(self, cited: CitationBody) -> bool:
+        """Whether the working tree can tell what became of cited code. A folder that is no checkout lacks all of it."""
+        if not cited.path or not self._tree or not self.is_here(cited.repository):
+            return False
+        return "/" not in (cited.repository or "") or any(
+            os.path.lexists(self._tree / one) for one in (".git", cited.path)
+        )
+
     @cached_property
     def _repository(self) -> str | None:
         return repository_name(self._tree) if self._tree else None
@@ -47,7 +56,7 @@ class Support:
             latest = life.verdicts(first)[0]
             body: CitationBody = latest.body
             source, locator, warning = self.source(latest), body.locator, None
-            if body.path and self._tree and self._today and self.is_here(body.repository):
+            if self._tree and self._today and self.can_follow(body):
                 locator, warning = self._in_tree(self._tree, body, life.body.statement)
             elif body.label == GONE:
                 warning = "; ".join(body.reasons) or "its evidence has changed"

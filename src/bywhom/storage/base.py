@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from bywhom.index import Tables, Vectors
     from bywhom.ledger import Blobs, Files, Log
     from bywhom.office import Office
-    from bywhom.records import Finding
+    from bywhom.records import Issue
     from bywhom.settings import Settings
 
 
@@ -84,7 +84,7 @@ class Storage(ABC):
         """After an erasure: leaves nothing of the rows and files that it replaced."""
 
     @abstractmethod
-    def findings(self) -> list[Finding]:
+    def issues(self) -> list[Issue]:
         """What `doctor` should say of the place itself."""
 
     @abstractmethod

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bywhom.disk import DRAFT_SUFFIX
 from bywhom.index import Database, Vectors, index_file
 from bywhom.ledger import Blobs, FolderFiles, FolderLog, create_store, require_store
-from bywhom.records import Finding
+from bywhom.records import Issue
 from bywhom.settings import Settings
 from bywhom.storage.base import Storage
 
@@ -79,10 +79,10 @@ class FolderStorage(Storage):
     def compact(self) -> None:
         """A file is replaced whole."""
 
-    def findings(self) -> list[Finding]:
+    def issues(self) -> list[Issue]:
         problem = "part of a write that was never acknowledged was set aside here"
         remedy = "nothing was lost; the file can be deleted"
-        return [Finding("note", f"local/torn/{path.name}", problem, remedy) for path in self.log.set_aside()]
+        return [Issue("note", f"local/torn/{path.name}", problem, remedy) for path in self.log.set_aside()]
 
     def another(self) -> FolderStorage:
         return FolderStorage(self.path)

@@ -8,8 +8,8 @@ from pathlib import Path
 from bywhom.disk import make_folder
 from bywhom.errors import BywhomError, InvalidInput, NotFound, StoreError, writing
 from bywhom.ledger import check_audience
-from bywhom.records import TEAM, Actor, Setting
-from bywhom.records.reports import Exchange, Remote, Sync
+from bywhom.records import TEAM, Actor, Claim, Conflict, Setting
+from bywhom.records.reports import Exchange, Remote, SyncReport
 from bywhom.remotes import Address, address_of, connect
 from bywhom.remotes.address import without_login
 from bywhom.repository import hosted
@@ -41,20 +41,22 @@ def checked_address(store: Store, settings: Settings, audience: str, given: str,
 
 def described(store: Store, setting: Setting) -> Remote:
     audience, value = _audience(setting), setting.value or setting.untrusted or ""
-    origin = setting.origin if setting.value else "project"
+    layer = setting.layer if setting.value else "project"
     try:
         address = address_of(value, store.tree)
     except InvalidInput as error:
-        return Remote(audience, without_login(value), "unknown", origin, f"Nobody: {error}.", bool(setting.value))
+        return Remote(audience, without_login(value), "unknown", layer, f"Nobody: {error}.", bool(setting.value))
     where = f", on the branch {address.branch}" if address.branch else ""
     readers = (
         f"{address.readers} will be able to read all of the audience {audience}{where}: its claims, its sources "
         "with their original files, and who recorded each. No other audience goes there, and private never leaves."
     )
-    return Remote(audience, address.shown, address.kind, origin, readers, bool(setting.value))
+    return Remote(audience, address.shown, address.kind, layer, readers, bool(setting.value))
 
 
-def sync(store: Store, settings: Settings, prepare: Callable[[str], Actor], audience: str | None, full: bool) -> Sync:
+def sync(
+    store: Store, settings: Settings, prepare: Callable[[str], Actor], audience: str | None, full: bool
+) -> SyncReport:
     """`team` goes first, since other audiences' claims may cite it. One remote's failure does not stop the others."""
     from bywhom.sync.exchanging import Exchanger
 
@@ -63,26 +65,39 @@ def sync(store: Store, settings: Settings, prepare: Callable[[str], Actor], audi
     if not named:
         option = f" --audience {audience}" * (audience not in (None, TEAM))
         raise NotFound(f"there is no remote; `bywhom remote add origin{option}` uses your git remote")
-    result = Sync([], [], [])
+    exchanges, conflicts, stale = list[Exchange](), list[Conflict](), list[Claim]()
     for setting in named:
         name, failure = _audience(setting), None
         try:
             address = address_of(_trusted(setting), store.tree)
             if name != TEAM:
                 _require_own_place(store, settings, name, address)
-            exchanger = Exchanger(store, prepare(name), name, address, int(settings["sync.patience"]))
+            exchanger = Exchanger(store, prepare(name), name, address, int(settings["sync.timeout_seconds"]))
             with _alone(store):
                 exchange, failure = exchanger.run(full), exchanger.error
-            result.conflicts.extend(exchanger.conflicts)
-            result.stale.extend(exchanger.stale)
+            conflicts.extend(exchanger.conflicts)
+            stale.extend(exchanger.stale)
         except BywhomError as error:
             exchange, failure = Exchange(name, described(store, setting).url, error=str(error)), error
         if failure and len(named) == 1 and not exchange.received.operations:
             raise failure
-        result.remotes.append(exchange)
-    if any(one.received.operations for one in result.remotes):
+        exchanges.append(exchange)
+    if any(one.received.operations for one in exchanges):
         store.embed_new()
-    return result
+    return _report(exchanges, conflicts, stale)
+
+
+def within(report: SyncReport, audiences: tuple[str, ...]) -> SyncReport:
+    """What a reader of these may know of it."""
+    return _report(
+        [one for one in report.remotes if one.audience in audiences],
+        [one for one in report.conflicts if all(claim.audience in audiences for claim in one.claims)],
+        [one for one in report.stale if one.audience in audiences],
+    )
+
+
+def _report(exchanges: list[Exchange], conflicts: list[Conflict], stale: list[Claim]) -> SyncReport:
+    return SyncReport(exchanges, conflicts, stale, any(one.error or one.set_aside for one in exchanges))
 
 
 @contextmanager

@@ -8,14 +8,14 @@ from pathlib import Path
 from bywhom import journal
 from bywhom.ledger import Blobs, DamagedLine, Log, Operation, Segment
 from bywhom.ledger.bodies import Shelf, SourceBody, body_of
-from bywhom.records import Diagnosis, Finding, Progress
+from bywhom.records import DoctorReport, Issue, Progress
 
 _RESTORE = "copy this file from a backup or a teammate's store"
 
 
 @dataclass
 class _Survey:
-    findings: list[Finding] = field(default_factory=list)
+    issues: list[Issue] = field(default_factory=list)
     links: dict[str, tuple[str, int, str | None, str]] = field(default_factory=dict)
     """For each operation's hash: its log, its sequence number, the hash before it, and where it stands."""
     blobs: dict[tuple[str, str], list[tuple[Shelf, str, str]]] = field(default_factory=dict)
@@ -24,7 +24,7 @@ class _Survey:
     unknown: Counter[str] = field(default_factory=Counter)
 
 
-def examine(log: Log, blobs: Blobs, progress: Progress) -> Diagnosis:
+def examine(log: Log, blobs: Blobs, progress: Progress) -> DoctorReport:
     survey, segments = _Survey(), log.segments()
     for done, segment in enumerate(segments, start=1):
         _read(survey, segment, log.read(segment))
@@ -35,23 +35,21 @@ def examine(log: Log, blobs: Blobs, progress: Progress) -> Diagnosis:
         if source not in survey.erased
         for shelf, name, origin in held
     }
-    findings = [*survey.findings, *_broken_chains(survey)]
+    issues = [*survey.issues, *_broken_chains(survey)]
     for (shelf, audience, name), origin in wanted.items():
         if blobs.get(shelf, audience, name) is None:
             problem = f"the {'text' if shelf == 'texts' else 'original'} of {origin} is missing or altered"
-            findings.append(
-                Finding("error", blobs.place(shelf, audience, name), problem, f"add it again, or {_RESTORE}")
-            )
+            issues.append(Issue("error", blobs.place(shelf, audience, name), problem, f"add it again, or {_RESTORE}"))
     for kind, count in survey.unknown.items():
         problem = f"{count} {kind!r} events are not understood by this version, and are kept as they are"
-        findings.append(Finding("note", "ledger", problem, "upgrade bywhom to use them"))
-    healthy = not any(finding.severity == "error" for finding in findings)
-    return Diagnosis(healthy, len(survey.links), len(wanted), findings)
+        issues.append(Issue("note", "ledger", problem, "upgrade bywhom to use them"))
+    healthy = not any(issue.severity == "error" for issue in issues)
+    return DoctorReport(healthy, len(survey.links), len(wanted), issues)
 
 
-def hook_findings(store: Path) -> list[Finding]:
+def hook_issues(store: Path) -> list[Issue]:
     remedy = "the agent went on without it; this note goes after a week"
-    return [Finding("note", f"a hook at {time}", problem, remedy) for time, problem in journal.notes(store)]
+    return [Issue("note", f"a hook at {time}", problem, remedy) for time, problem in journal.notes(store)]
 
 
 def _read(survey: _Survey, segment: Segment, content: bytes) -> None:
@@ -64,10 +62,10 @@ def _read(survey: _Survey, segment: Segment, content: bytes) -> None:
         except DamagedLine as damage:
             if number == len(lines):
                 remedy = "nothing acknowledged was lost; its writer sets it aside at the next write"
-                survey.findings.append(Finding("note", where, "the last line is unfinished", remedy))
+                survey.issues.append(Issue("note", where, "the last line is unfinished", remedy))
             else:
                 remedy = f"{_RESTORE}; until then this line is left out, and all others are used"
-                survey.findings.append(Finding("error", where, f"the line is damaged: {damage}", remedy))
+                survey.issues.append(Issue("error", where, f"the line is damaged: {damage}", remedy))
 
 
 def _note(survey: _Survey, operation: Operation, where: str) -> None:
@@ -83,14 +81,14 @@ def _note(survey: _Survey, operation: Operation, where: str) -> None:
             survey.unknown[event.kind] += 1
 
 
-def _broken_chains(survey: _Survey) -> Iterator[Finding]:
+def _broken_chains(survey: _Survey) -> Iterator[Issue]:
     """A chain may fork, as after a restored backup. It may not have a gap."""
     places = Counter((log, sequence) for log, sequence, _, _ in survey.links.values())
     for log, sequence, previous, where in survey.links.values():
         before = survey.links.get(previous or "")
         if (sequence, previous) != (1, None) and (before is None or before[:2] != (log, sequence - 1)):
             problem = f"operation {sequence - 1} of this log, which this one follows, is missing or damaged"
-            yield Finding("error", where, problem, f"copy ledger/{log} from a backup or a teammate's store")
+            yield Issue("error", where, problem, f"copy ledger/{log} from a backup or a teammate's store")
     for log in sorted({log for (log, _), count in places.items() if count > 1}):
         problem = "this log has forked, as when a backup is restored and written to"
-        yield Finding("note", f"ledger/{log}", problem, "nothing to do; both sides are kept")
+        yield Issue("note", f"ledger/{log}", problem, "nothing to do; both sides are kept")

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from bywhom.errors import InvalidInput, NotAllowed, StoreError, writing
+from bywhom.errors import InvalidInput, NotAllowed, StoreError, concerning, writing
 from bywhom.index import Entry
-from bywhom.knowledge.claims.proposals import concerning, reason_of
+from bywhom.knowledge.claims.proposals import reason_of
 from bywhom.knowledge.showing import receipt
 from bywhom.knowledge.sources.erasures import fingerprint
 from bywhom.ledger import Segment

@@ -5,20 +5,19 @@ from pathlib import Path
 
 import msgspec
 
-from bywhom.disk import write_whole
-from bywhom.errors import InvalidInput, writing
+from bywhom.disk import require_empty, write_whole
+from bywhom.errors import writing
 from bywhom.index import Index
 from bywhom.ledger import Blobs, FolderFiles, Log, create_store
 from bywhom.ledger.bodies import Shelf
 from bywhom.recall.browse import content_of
 from bywhom.recall.listing import every_claim
-from bywhom.records import Export
+from bywhom.records import ExportReport
 
 
-def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, index: Index) -> Export:
+def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, index: Index) -> ExportReport:
+    require_empty(target)
     with writing(target):
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
-            raise InvalidInput(f"{target} already holds something; give a new or empty folder")
         store = target / "store"
         create_store(store)
         for segment in log.segments():
@@ -42,7 +41,7 @@ def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, ind
                 bool(listing.write(msgspec.json.encode(claim) + b"\n")) for claim in every_claim(index, audiences, None)
             )
     operations = sum(index.count_operations(audiences).values())
-    return Export(str(target), len(sources), operations, list(audiences), claims)
+    return ExportReport(str(target), len(sources), operations, list(audiences), claims)
 
 
 def _slug(title: str) -> str:

@@ -11,11 +11,11 @@ from bywhom.knowledge.sources.adding import Adding
 from bywhom.knowledge.sources.origins import Origins
 from bywhom.ledger import is_store
 from bywhom.records import TEAM
-from bywhom.records.reports import Import
+from bywhom.records.reports import ImportReport
 from bywhom.upkeep.restore import restore
 
 
-def import_folder(given: object, recorder: Recorder, adding: Adding) -> Import:
+def import_folder(given: object, recorder: Recorder, adding: Adding) -> ImportReport:
     if not isinstance(given, str | os.PathLike) or not os.fspath(given):
         raise InvalidInput("name the folder to import")
     folder, store, audience = Path(os.path.realpath(Path(given).expanduser())), recorder.store, adding.audience or TEAM
@@ -27,7 +27,7 @@ def import_folder(given: object, recorder: Recorder, adding: Adding) -> Import:
         recorder.prepare(next(iter(store.audiences or ()), TEAM))
         return restore(store, recorder.actor, exported)
     report = adding.places([folder])
-    prefix = Origins().of(folder / "_")[:-1] if folder.is_dir() else Origins().of(folder)
+    prefix = Origins().within(folder) if folder.is_dir() else Origins().of(folder)
     origins = [origin for origin, _ in store.index.origins_under(prefix, audience)] if store.exists else []
     versions = (one for origin in dict.fromkeys(origins) for one in store.index.versions(origin, (audience,)))
     sources = [one for one in versions if one.current and one.kind == "document"]

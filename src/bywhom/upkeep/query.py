@@ -18,7 +18,9 @@ from bywhom.state.tasks import tasks
 from bywhom.store import Store
 
 VIEWS = {
-    "claims": "id statement kind standing status author agent date recorded audience relied_on reason expires review",
+    "claims": (
+        "id statement kind standing status author agent date recorded audience relied_on reason expires review_by"
+    ),
     "citations": "claim source locator quote speaker date warning",
     "mentions": "claim entity",
     "paths": "claim path",

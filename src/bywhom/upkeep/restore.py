@@ -5,12 +5,12 @@ from pathlib import Path
 from bywhom.ledger import Blobs, DamagedLine, FolderFiles, FolderLog, require_store
 from bywhom.ledger.receiving import verified
 from bywhom.records import Actor, Problem
-from bywhom.records.reports import Import
+from bywhom.records.reports import ImportReport
 from bywhom.store import Store
 from bywhom.upkeep.landing import Landing
 
 
-def restore(store: Store, actor: Actor, exported: Path) -> Import:
+def restore(store: Store, actor: Actor, exported: Path) -> ImportReport:
     """A damaged segment is named and left out, and the rest lands."""
     require_store(exported)
     log, blobs, landing, failed = FolderLog(exported), Blobs(FolderFiles(exported)), Landing(store, actor), []
@@ -27,4 +27,4 @@ def restore(store: Store, actor: Actor, exported: Path) -> Import:
         store.progress("Importing", done, len(segments))
     conflicts = landing.settle(complete=not failed, judge=not is_a_move)[0]
     failed += [Problem(blob.place, "it is missing or altered") for blob in sorted(landing.missing)]
-    return Import(landing.counts["source"], landing.counts["claim"], failed=failed, conflicts=conflicts)
+    return ImportReport(landing.counts["source"], landing.counts["claim"], failed=failed, conflicts=conflicts)

@@ -36,8 +36,8 @@ _REFUSALS = 30
 class Gate:
     def __init__(self, app: ASGIApp, hall: Hall, on_loopback: bool, metrics: Metrics) -> None:
         self._app, self._hall, self._on_loopback, self._metrics = app, hall, on_loopback, metrics
-        self._hosts = hall.settings["server.hosts"].lower().replace(",", " ").split()
-        self._rates, self._refusals = Rates(int(hall.settings["server.rate"])), Rates(_REFUSALS)
+        self._hosts = hall.settings["server.names"].lower().replace(",", " ").split()
+        self._rates, self._refusals = Rates(int(hall.settings["server.requests_per_minute"])), Rates(_REFUSALS)
         self._request_mb = int(hall.settings["server.request_mb"])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -81,7 +81,7 @@ class Gate:
         except BywhomError as error:
             return failed(error, {})
         if wait := math.ceil(self._rates.wait(caller.token) if caller and caller.token else 0):
-            message = f"too many requests; wait {wait} s, or ask an admin to raise server.rate"
+            message = f"too many requests; wait {wait} s, or ask an admin to raise server.requests_per_minute"
             return refusal(429, "RemoteError", message, None, **{"Retry-After": str(wait)})
         size, said = scope["state"]["limit"] = limit
         too_long = headers.get("content-length", "").isdecimal() and int(headers["content-length"]) > size
@@ -93,7 +93,7 @@ class Gate:
         with suppress(ValueError):
             name = urlsplit(f"//{host}").hostname or ""
         if (self._on_loopback or self._hosts) and not (is_loopback(name) or name in self._hosts):
-            return refusal(421, "NotAllowed", "Host: it is not this server's name; add it to server.hosts", "Host")
+            return refusal(421, "NotAllowed", "Host: it is not this server's name; add it to server.names", "Host")
         if (origin := headers.get("origin")) is not None and origin.lower().partition("://")[2] != host:
             return refusal(403, "NotAllowed", "Origin: a page from another site may not use this server", "Origin")
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")

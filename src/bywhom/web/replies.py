@@ -11,8 +11,9 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from bywhom.errors import BywhomError
+from bywhom.failures import Failure
 from bywhom.records.browsing import Original
-from bywhom.service.failures import Failure, failure_of
+from bywhom.service.failures import failure_of
 
 _MOST_WARNINGS, _LONGEST_WARNING = 5, 200
 _MEANINGS = {

@@ -44,8 +44,8 @@ def serve(store: Storage, host: str, port: int, certificate: str | None, key: st
             raise InvalidInput(f"the certificate or its key cannot be used: {explain(error)}") from error
         if not certificate and not is_loopback(host):
             log.warning("Tokens and text travel in the clear. Give --certificate, or put a proxy with TLS in front.")
-        for finding in store.findings() if store.is_shared else ():
-            log.warning("Note: %s; %s.", finding.problem, finding.remedy)
+        for issue in store.issues() if store.is_shared else ():
+            log.warning("Note: %s; %s.", issue.problem, issue.remedy)
         if store.is_shared:
             log.info("Uploads are read, and the wiki is filed, by `bywhom worker`; run at least one.")
         who = "those with a token" if hall.office.tokens.were_ever_made() else "anyone on this machine"

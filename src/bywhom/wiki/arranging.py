@@ -1,7 +1,7 @@
 """What a person does to pages and folders. Each change is an event, so it reaches teammates and survives a rebuild."""
 
-from bywhom.errors import InvalidInput, NotFound
-from bywhom.knowledge.claims.proposals import concerning, text_of
+from bywhom.errors import InvalidInput, NotFound, concerning
+from bywhom.knowledge.claims.proposals import text_of
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import FolderBody, PageBody, event_of
 from bywhom.records import Actor

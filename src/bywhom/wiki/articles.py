@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 
-from bywhom.errors import ClaimRefused, InvalidInput, NotFound
+from bywhom.errors import ClaimRefused, InvalidInput, NotFound, concerning
 from bywhom.knowledge.claims.changing import restate
-from bywhom.knowledge.claims.proposals import concerning, text_of
+from bywhom.knowledge.claims.proposals import text_of
 from bywhom.knowledge.claims.recording import Recorder
 from bywhom.language.sentences import unwrapped
 from bywhom.ledger.bodies import PageBody, PlacementBody, event_of
 from bywhom.records import Claim
-from bywhom.records.browsing import Article, Block, Note
+from bywhom.records.browsing import Article, Block, Footnote
 from bywhom.records.claims import FACT
 from bywhom.records.wiki import TOPIC, Folder, Page
 from bywhom.state.finding import claim_named
@@ -44,7 +44,7 @@ def page_finder(store: Store) -> Callable[[str, str], Page | None]:
     return find
 
 
-def rendered(shelves: Shelves, page: Page) -> Rendered:
+def _rendered(shelves: Shelves, page: Page) -> Rendered:
     if (held := sheet(shelves, page)).is_empty:
         raise NotFound(f"nothing on {page.path} is in force")
     return Renderer(shelves, held, partial(has_content, shelves)).render()
@@ -52,7 +52,7 @@ def rendered(shelves: Shelves, page: Page) -> Rendered:
 
 def article(shelves: Shelves, page: Page) -> Article:
     """With neither its title nor its footnotes among its blocks."""
-    made = rendered(shelves, page)
+    made = _rendered(shelves, page)
     placements = map(shelves.placement, shelves.book.lives.named(id for _, id in made.parts if id))
     # Pages that are related, or of which one is an entity that the other names, link both ways until one has too many.
     others = dict.fromkeys([*made.links, *shelves.related(page)])
@@ -60,10 +60,11 @@ def article(shelves: Shelves, page: Page) -> Article:
     return Article(
         page,
         str(made.front["status"]),
+        made.text.partition("\n---\n")[2].strip(),
         [Block(text, id or None) for text, id in made.parts[1:-1]],
-        [Note(label, *note) for label, note in made.notes.items()],
+        [Footnote(label, *note) for label, note in made.notes.items()],
         list(dict.fromkeys(one.body.section for one in placements if one and one.body.section)),
-        [other for other in near if page in rendered(shelves, other).links],
+        [other for other in near if page in _rendered(shelves, other).links],
     )
 
 

@@ -2,7 +2,7 @@
 
 from bywhom.errors import ModelUnavailable
 from bywhom.records import Actor, Problem
-from bywhom.records.wiki import Build
+from bywhom.records.wiki import BuildReport
 from bywhom.store import Store
 from bywhom.wiki.editing.edits import Edits
 from bywhom.wiki.filing.librarian import Librarian
@@ -14,7 +14,7 @@ def audiences(store: Store) -> list[str]:
     return sorted(store.current().count_operations(store.audiences))
 
 
-def build(librarian: Librarian, file: bool = True, again: bool = False, everything: bool = False) -> Build:
+def build(librarian: Librarian, file: bool = True, again: bool = False) -> BuildReport:
     """Only the owner's own build takes in edits, since they are recorded in the builder's name."""
     store, actor, edited = librarian.store, librarian.actor, []
     if not actor.agent and store.audiences is None and not store.caller and not store.storage.is_shared:
@@ -24,11 +24,11 @@ def build(librarian: Librarian, file: bool = True, again: bool = False, everythi
             edited = edits.absorb(actor)
     if file:
         librarian.file_all(again)
-    written = refresh(librarian, everything)
+    written = refresh(librarian)
     book = store.book()
     lives = book.lives.named(claim.id for claim in (*librarian.claims, *edited))
     disputes = {dispute.id: dispute for life in lives for dispute in book.statuses.disputes(life)}
-    return Build(
+    return BuildReport(
         path="" if store.caller or store.storage.is_shared else str(store.path / "wiki"),
         sources=librarian.filed,
         claims=len(librarian.claims),

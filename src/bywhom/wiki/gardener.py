@@ -14,9 +14,9 @@ from bywhom.knowledge.claims.exhibits import Exhibit, examine, own_words, stored
 from bywhom.knowledge.claims.rechecking import Rechecker
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.ledger.bodies import WRITTEN, ClaimBody
-from bywhom.records import TEAM, Actor, Claim
+from bywhom.records import Actor, Claim
 from bywhom.records.claims import EXPIRED, SUPPORTED, UNCONFIRMED
-from bywhom.records.wiki import Gardening
+from bywhom.records.wiki import GardenReport
 from bywhom.state import Book, Life, Weight
 from bywhom.storage import FolderStorage, Storage
 from bywhom.storage.copying import copy_store
@@ -28,7 +28,7 @@ from bywhom.wiki.filing.nearness import ALIKE, nearest, says_the_same
 _EXPIRED = "local/expired"
 
 
-def garden(store: Store, actor: Actor, dry_run: bool) -> Gardening:
+def garden(store: Store, actor: Actor, dry_run: bool) -> GardenReport:
     """A dry run works on a copy, so that it shows exactly what a real one would do."""
     if not dry_run:
         return _Gardener(store, actor).run()
@@ -57,7 +57,7 @@ class _Gardener:
     def __init__(self, store: Store, actor: Actor) -> None:
         self._store, self._actor = store, actor
 
-    def run(self) -> Gardening:
+    def run(self) -> GardenReport:
         store = self._store
         before = {dispute.id for dispute in store.book().disputes()}
         stale = Rechecker(store, self._actor).run(code=True)
@@ -72,7 +72,7 @@ class _Gardener:
         written = refresh(Librarian(store, self._actor), everything=True) if store.has_wiki else []
         book = store.book()
         conflicts = [book.conflict(dispute) for dispute in book.disputes() if dispute.id not in before]
-        return Gardening(stale, confirmed, expired, merged, conflicts, aliases, written, dry_run=False)
+        return GardenReport(stale, confirmed, expired, merged, conflicts, aliases, written, dry_run=False)
 
     def _confirm(self, book: Book, life: Life) -> Claim | None:
         """One that was recorded with no model at hand, or that an older check could not confirm."""
@@ -106,8 +106,8 @@ class _Gardener:
         """The later gives way to the earlier wording, which gains its author, entities and evidence."""
         store = self._store
         book = store.book()
-        life = book.lives.named([id])[0]
-        if not store.models.enabled or not _is_plain(book, life):
+        life = next(iter(book.lives.named([id])), None)
+        if not life or not store.models.enabled or not _is_plain(book, life):
             return None
         for likeness, other in nearest(store, book, life.body.statement):
             same = (other.entry.audience, other.body.kind, other.body.paths) == (
@@ -144,7 +144,7 @@ class _Gardener:
     def _aliases(self, audience: str) -> list[Claim]:
         """Those that a source of the audience gives to an entity, and that name no other."""
         store, claims = self._store, []
-        book = Book(store.index, tuple({audience, TEAM}), None, None)
+        book = store.book_for(audience)
         for group in filter(book.naming.is_live, book.naming.every()):
             for alias in proposed(store, book, group):
                 cited = alias.citation
@@ -169,7 +169,12 @@ def _is_plain(book: Book, life: Life) -> bool:
     """It holds nothing that a merge would lose."""
     body = life.body
     extras = (
-        body.reason or body.changes or body.references or body.expires or body.review or life.marks("claim", "decision")
+        body.reason
+        or body.changes
+        or body.references
+        or body.expires
+        or body.review_by
+        or life.marks("claim", "decision")
     )
     firm = life.weight == Weight.FIRM and not book.statuses.ended(life) and not book.statuses.disputes(life)
     return (

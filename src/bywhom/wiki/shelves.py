@@ -1,9 +1,8 @@
 """Which claims are on which of an audience's pages. Like all state, it is worked out when read."""
 
 from bywhom.index import Entry
-from bywhom.records import TEAM
 from bywhom.records.wiki import Folder, Page
-from bywhom.state import Book, Life
+from bywhom.state import Life
 from bywhom.store import Store
 from bywhom.wiki.layout import layout_of
 
@@ -12,7 +11,7 @@ class Shelves:
     """Make a new one after a write. `book` holds only what the audience may read, and takes no note of a work tree."""
 
     def __init__(self, store: Store, audience: str) -> None:
-        self.audience, self.book = audience, Book(store.index, tuple({audience, TEAM}), None, None)
+        self.audience, self.book = audience, store.book_for(audience)
         self.sources = store.index
         self._layout = layout = layout_of(store, audience)
         self.pages, self.page, self.titled = layout.pages, layout.page, layout.titled

@@ -55,8 +55,8 @@ def erased(workspace: Workspace) -> str:
 
 def caller(given: Caller) -> str:
     who = f"{given.agent}, for {given.person}" if given.agent else given.person + ", an admin" * given.admin
-    held = ["private" if one == given.private else one for one in given.audiences or ["everything"]]
-    return line(f"You are {who}. You may read {', '.join(held)}; what you add goes to {given.default}.")
+    held = ["private" if one == given.private_audience else one for one in given.audiences or ["everything"]]
+    return line(f"You are {who}. You may read {', '.join(held)}; what you add goes to {given.default_audience}.")
 
 
 def _cell(record: object, name: str) -> str:

@@ -11,16 +11,16 @@ from bywhom.language.counts import counted
 from bywhom.records import Claim
 
 if TYPE_CHECKING:
-    from bywhom.records.reports import Edit, Setup, Writeback
+    from bywhom.records.reports import FileEdit, SetupReport, WritebackReport
 
 
-def setup(done: Setup) -> str:
+def setup(done: SetupReport) -> str:
     edits = "\n".join(_edit(edit, done.dry_run) for edit in done.edits) or "There is nothing of bywhom's to remove."
     notes = ["Nothing was changed."] if done.dry_run else done.notes
     return "\n\n".join(filter(None, (edits, "\n".join(map(wrapped, notes)))))
 
 
-def writeback(done: Writeback) -> str:
+def writeback(done: WritebackReport) -> str:
     left = f"; {done.omitted:,} more did not fit the budget" * bool(done.omitted)
     held = f"It holds {counted(len(done.claims), 'claim')}{left}." if done.claims or done.omitted else ""
     return "\n".join(filter(None, (_edit(done.edit, done.dry_run), held, "Nothing was changed." * done.dry_run)))
@@ -35,7 +35,7 @@ def reviewed(claims: list[Claim], outcome: str) -> str:
     return "\n".join([*map(claim_views.row, claims), f"{counted(len(claims), 'claim')} {outcome}."])
 
 
-def _edit(edit: Edit, with_lines: bool) -> str:
+def _edit(edit: FileEdit, with_lines: bool) -> str:
     path = Path(edit.path)
     shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     label = dim(f"{edit.action:10}") if edit.action == "unchanged" else coloured(f"{edit.action:10}", "green")

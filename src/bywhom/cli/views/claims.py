@@ -3,7 +3,7 @@
 from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
 from bywhom.language.counts import counted
 from bywhom.recall.briefs import worded
-from bywhom.records import TEAM, Change, Citation, Claim, Conflict, Context, Entity, History, Step, Task
+from bywhom.records import TEAM, Change, Citation, Claim, Conflict, Context, Entity, History, HistoryStep, Task
 
 _COLOURS = {"supported": "green", "current": "green", "unconfirmed": "yellow", "disputed": "red", "stale": "yellow"}
 _MARGIN = " " * 10
@@ -21,7 +21,7 @@ def claim(shown: Claim) -> str:
         "References": shown.references,
         "Supersedes": [id[:8] for id in shown.supersedes],
         "Expires": [shown.expires] if shown.expires else [],
-        "Review": [shown.review] if shown.review else [],
+        "Review": [shown.review_by] if shown.review_by else [],
     }
     details += [f"{name}: {', '.join(values)}" for name, values in lists.items() if values]
     return "\n".join([*lines, *(wrapped(detail, _MARGIN) for detail in details), *map(_evidence, shown.citations)])
@@ -130,7 +130,7 @@ def _evidence(cited: Citation) -> str:
     return f"{words}\n{_MARGIN}{dim(line(' · '.join(str(part) for part in place if part)))}"
 
 
-def _step(step: Step) -> str:
+def _step(step: HistoryStep) -> str:
     if step.action == "recorded" and step.claim:
         return claim(step.claim)
     what = f"forgot {step.claim.id[:8]}" if step.claim else "deleted the entity"

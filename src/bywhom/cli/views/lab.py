@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from bywhom.cli.terminal import bold, clean, coloured, columns, dim, line
 from bywhom.language.counts import counted
-from bywhom.records.lab import ATTEMPT, IMPROVED, PENDING, SAME, SEED, Attempt, Branch, Grade, Run
+from bywhom.records.lab import ATTEMPT, IMPROVED, PENDING, SAME, SEED, Attempt, Branch, Grade, LabAgent, Run
 
 if TYPE_CHECKING:
-    from bywhom.records import Claim, Content, Source
+    from bywhom.records import Claim, Source, SourceText
 
 
 def scaffolded(folder: str) -> str:
@@ -115,7 +115,7 @@ def skills(listed: list[Source]) -> str:
     return columns([["skill", "by", "date", "title"], *rows]) if listed else "No skill has been published yet."
 
 
-def skill(content: Content) -> str:
+def skill(content: SourceText) -> str:
     from bywhom.language.framing import framed
 
     return clean(framed(content.text))
@@ -133,3 +133,7 @@ def _details(grade: Grade) -> list[str]:
 
 def _notes(one: Attempt) -> list[str]:
     return [f"\n{bold('Note:')} {clean(note)}" for note in dict.fromkeys(one.notes)]
+
+
+def steered(agents: list[LabAgent]) -> str:
+    return f"Told {', '.join(one.name for one in agents)}."

@@ -11,13 +11,13 @@ from bywhom.language.counts import counted
 from bywhom.records import (
     AddReport,
     Answer,
-    Backfill,
+    BackfillReport,
     Citation,
     Claim,
     Conflict,
-    Content,
     Hit,
     Source,
+    SourceText,
     Task,
     Verdict,
     is_private,
@@ -56,7 +56,7 @@ def added(report: AddReport) -> str:
     return "\n".join([*lines, " ".join([f"{summary}." if summary else "There is nothing in it to add.", *notes])])
 
 
-def backfill(result: Backfill) -> str:
+def backfill(result: BackfillReport) -> str:
     if not result.found:
         return "No transcripts were found. They are looked for in this project, or with --all in every one."
     hosts = Counter(one.host for one in result.found)
@@ -93,8 +93,8 @@ def verdict(given: Verdict) -> str:
     return "\n".join([*lines, *(quoted(quote, "  ") for quote in given.quotes)])
 
 
-def record(shown: "Content | Claim | Conflict | Task | Erasure") -> str:
-    if isinstance(shown, Content):
+def record(shown: "SourceText | Claim | Conflict | Task | Erasure") -> str:
+    if isinstance(shown, SourceText):
         return content(shown)
     if isinstance(shown, Claim):
         return claim_views.claim(shown)
@@ -118,7 +118,7 @@ def erasure(given: "Erasure") -> str:
     )
 
 
-def content(shown: Content) -> str:
+def content(shown: SourceText) -> str:
     source = shown.source
     others = [version for version in shown.versions if version.id != source.id]
     fields = {

@@ -10,7 +10,7 @@ from bywhom.language.counts import counted
 from bywhom.records import Setting
 
 if TYPE_CHECKING:
-    from bywhom.records.reports import Exchange, Remote, Sync, Tally
+    from bywhom.records.reports import Exchange, Remote, SyncReport, Tally
 
 
 def remotes(listed: list[Remote]) -> str:
@@ -18,7 +18,7 @@ def remotes(listed: list[Remote]) -> str:
 
 
 def added(remote: Remote) -> str:
-    if remote.origin == "project":
+    if remote.layer == "project":
         team = "Commit bywhom.toml, and teammates need only run `bywhom trust` and `bywhom sync`."
     else:
         team = "With --project, it is kept in a file that you can commit for your team."
@@ -29,7 +29,7 @@ def removed(remote: Remote) -> str:
     return line(f"{remote.audience} is no longer synced with {remote.url}, which keeps what it has.")
 
 
-def synced(result: Sync) -> str:
+def synced(result: SyncReport) -> str:
     parts = ["\n".join(map(_exchange, result.remotes))]
     if result.conflicts:
         parts += [bold(f"{counted(len(result.conflicts), 'new conflict')}:"), claim_views.conflicts(result.conflicts)]
@@ -46,7 +46,7 @@ def trusted(listed: list[Setting]) -> str:
 
 def _remote(remote: Remote) -> str:
     state = (
-        dim(f"from the {remote.origin} settings") if remote.trusted else coloured("waits for `bywhom trust`", "yellow")
+        dim(f"from the {remote.layer} settings") if remote.trusted else coloured("waits for `bywhom trust`", "yellow")
     )
     return f"{bold(remote.audience)}  {line(remote.url)}  {state}\n{wrapped(remote.readers, '  ')}"
 

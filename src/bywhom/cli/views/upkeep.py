@@ -8,39 +8,39 @@ from bywhom.cli.terminal import bold, clean, coloured, columns, dim, line, wrapp
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
 from bywhom.language.counts import counted
-from bywhom.records import Diagnosis, Export, Finding, ModelInfo, Setting, Status, is_private
+from bywhom.records import DoctorReport, ExportReport, Issue, ModelInfo, Setting, StoreStatus, is_private
 
 if TYPE_CHECKING:
     from bywhom.demo import Demo
     from bywhom.evaluation import Evaluation
-    from bywhom.records.reports import Consolidation, Import, Table
+    from bywhom.records.reports import ConsolidateReport, ImportReport, Table
 
 
-def status(given: Status) -> str:
+def status(given: StoreStatus) -> str:
     fields = {**vars(given), "audiences": ", ".join(given.audiences) or "none yet"}
     return "\n".join(f"{dim(f'{name:12}')}{clean(str(value))}" for name, value in fields.items())
 
 
-def findings(listed: list[Finding]) -> list[str]:
+def issues(listed: list[Issue]) -> list[str]:
     lines = []
-    for finding in listed:
-        label = coloured(f"{finding.severity}:", "red" if finding.severity == "error" else "yellow")
-        lines += [f"{label} {clean(f'{finding.where}: {finding.problem}')}", dim(f"  {finding.remedy}")]
+    for issue in listed:
+        label = coloured(f"{issue.severity}:", "red" if issue.severity == "error" else "yellow")
+        lines += [f"{label} {clean(f'{issue.where}: {issue.problem}')}", dim(f"  {issue.remedy}")]
     return lines
 
 
-def diagnosis(given: Diagnosis) -> str:
+def diagnosis(given: DoctorReport) -> str:
     state = coloured("The store is sound.", "green") if given.healthy else coloured("The store is damaged.", "red")
     verified = f"Verified {counted(given.operations, 'operation')} and {counted(given.blobs, 'blob')}."
-    return "\n".join([*findings(given.findings), f"{state} {verified}"])
+    return "\n".join([*issues(given.issues), f"{state} {verified}"])
 
 
-def export(given: Export) -> str:
+def export(given: ExportReport) -> str:
     held = f"{counted(given.sources, 'source')} and {counted(given.claims, 'claim')}"
     return clean(f"Wrote {held} ({', '.join(given.audiences) or 'none'}) to {given.path}")
 
 
-def consolidation(given: Consolidation) -> str:
+def consolidation(given: ConsolidateReport) -> str:
     parts = [
         "\n".join(
             f"{dim(f'{one.source[:8]} {line(one.locator)[:12]}')}  {line(one.text)}\n    {dim(line(one.reason))}"
@@ -60,7 +60,7 @@ def consolidation(given: Consolidation) -> str:
     return "\n\n".join([*filter(None, parts), " ".join(notes)])
 
 
-def imported(given: Import) -> str:
+def imported(given: ImportReport) -> str:
     lines = [
         dim(f"skipped {line(problem.path).rpartition('/')[2]}: {line(problem.reason)}") for problem in given.skipped
     ]
@@ -81,7 +81,7 @@ def settings(listed: list[Setting]) -> str:
     width = max(len(one.value or "(not set)") for one in listed)
     lines = []
     for one in listed:
-        lines.append(f"{one.key:23} {line(one.value) or '(not set)':{width}}  {dim(one.origin)}")
+        lines.append(f"{one.key:23} {line(one.value) or '(not set)':{width}}  {dim(one.layer)}")
         if one.untrusted is not None:
             lines.append(coloured(f"{'':24}{line(one.untrusted)} is committed, and waits for `bywhom trust`", "yellow"))
     return "\n".join(lines)

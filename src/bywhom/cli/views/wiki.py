@@ -10,10 +10,12 @@ from bywhom.cli.views import upkeep as reports
 from bywhom.language.counts import counted
 
 if TYPE_CHECKING:
-    from bywhom.records.wiki import Build, Folder, Gardening, Lint, Move, Page, Usage
+    from bywhom.records.browsing import Article
+    from bywhom.records.llm import Trial, Usage
+    from bywhom.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page
 
 
-def built(done: Build) -> str:
+def built(done: BuildReport) -> str:
     filed = (
         f"Filed {counted(done.sources, 'source')} as {counted(done.claims, 'claim')}"
         if done.sources
@@ -27,7 +29,7 @@ def built(done: Build) -> str:
     lines += [coloured(f"{counted(len(done.failed), 'source')} left for the next build.", "yellow")] * bool(done.failed)
     lines += [f"{counted(len(done.edited), 'sentence')} of yours recorded."] * bool(done.edited)
     if done.removals:
-        lines += ["", "You took these off a page. They stay until `bywhom wiki confirm ID`, or `--all`:"]
+        lines += ["", "You took these off a page. They stay until `bywhom wiki forget ID`, or `restore`:"]
     return "\n".join([*lines, *map(claim_views.row, done.removals)])
 
 
@@ -52,8 +54,8 @@ def page(one: Page) -> str:
     return f"{line(one.title)}  {dim(one.path)}"
 
 
-def text(markdown: str) -> str:
-    return clean(markdown.partition("\n---\n")[2]).strip()
+def article(one: Article) -> str:
+    return clean(one.text)
 
 
 def moves(listed: list[Move], made: bool) -> str:
@@ -61,12 +63,12 @@ def moves(listed: list[Move], made: bool) -> str:
     return "\n".join([*rows, f"{counted(len(listed), 'page')} {'moved' if made else 'would move'}."])
 
 
-def lint(found: Lint) -> str:
+def lint(found: LintReport) -> str:
     state = coloured("The wiki is sound.", "green") if found.passed else coloured("The wiki has faults.", "red")
-    return "\n".join([*reports.findings(found.findings), f"{state} Checked {counted(found.pages, 'page')}."])
+    return "\n".join([*reports.issues(found.issues), f"{state} Checked {counted(found.pages, 'page')}."])
 
 
-def gardening(done: Gardening) -> str:
+def gardening(done: GardenReport) -> str:
     groups = {
         "Turned stale": done.stale,
         "Now supported": done.confirmed,
@@ -83,6 +85,10 @@ def gardening(done: Gardening) -> str:
 def usage(listed: list[Usage]) -> str:
     rows = (f"{one.month}  {line(one.model)}  {one.task:8}{_spent(one)}" for one in listed)
     return "\n".join(rows) or "No language model has been used."
+
+
+def trial(one: Trial) -> str:
+    return f"{line(one.model)} answered in {one.seconds:g} s."
 
 
 def estimate(one: Usage) -> str:

@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bywhom.errors import ClaimRefused, InvalidInput, OutOfDate
+from bywhom.errors import ClaimRefused, InvalidInput, OutOfDate, concerning
 from bywhom.knowledge.claims.drafts import Draft, narrowest
 from bywhom.knowledge.claims.exhibits import Exhibit, stored_text
-from bywhom.knowledge.claims.proposals import concerning, proposal, reason_of
+from bywhom.knowledge.claims.proposals import proposal, reason_of
 from bywhom.knowledge.claims.recording import Recorder
 from bywhom.language.terms import fold
 from bywhom.ledger import new_id
@@ -38,7 +38,7 @@ def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str 
         body.changes.append(change)
     for name in ("reason", "about", "paths", "references"):
         setattr(body, name, getattr(body, name) or getattr(was, name))
-    for name in ("expires", "review"):
+    for name in ("expires", "review_by"):
         if not book.statuses.has_passed(date := getattr(was, name)):
             setattr(body, name, getattr(body, name) or date)
     new.rejected, body.offered = new.rejected or _rejected(book, old), book.is_waiting(old)
@@ -151,7 +151,7 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     draft = Draft(_as_it_stands(book, life), audience, rejected=_rejected(book, life))
     # What it corrected in private, it now corrects for all.
     earlier = book.lives.named(id for one in lives for id in one.entry.named("supersedes"))
-    wider = Book(store.index, (audience, TEAM), None, None)
+    wider = store.book_for(audience)
     corrected = [old.id for old in wider.lives.named(one.id for one in earlier) if not wider.statuses.ended(old)]
     draft.refs = {"supersedes": corrected} if corrected else {}
     draft.body.date = life.date and life.date[:19]
@@ -186,7 +186,7 @@ def _as_it_stands(book: Book, life: Life) -> ClaimBody:
         paths=claim.paths,
         references=claim.references,
         expires=claim.expires,
-        review=claim.review,
+        review_by=claim.review_by,
         asked=None,
         offered=False,
     )

@@ -1,5 +1,6 @@
 """Turns what is new in the sources into claims, by rule. Reading a source twice adds nothing."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -16,10 +17,10 @@ from bywhom.knowledge.claims.writer import Writer
 from bywhom.language.sentences import BULLET
 from bywhom.language.terms import fold
 from bywhom.ledger.bodies import ClaimBody
-from bywhom.recall.succession import warning
-from bywhom.records import ASSISTANT, SOURCE_KINDS, TEAM, TOOL, USER, Actor, Claim, Filter, Source, is_private
+from bywhom.recall.succession import is_undecided, warning
+from bywhom.records import ASSISTANT, SOURCE_KINDS, TOOL, USER, Actor, Claim, Filter, Source, is_private
 from bywhom.records.claims import SUPPORTED
-from bywhom.records.reports import Consolidation, Skip
+from bywhom.records.reports import ConsolidateReport, Skip
 from bywhom.state import Book
 from bywhom.store import Store
 
@@ -36,7 +37,7 @@ class Consolidator:
     _skipped: list[Skip] = field(default_factory=list)
     _passed_over: int = 0
 
-    def run(self, again: bool) -> Consolidation:
+    def run(self, again: bool) -> ConsolidateReport:
         """Also checks again the claims whose evidence has changed, and compares those that have not been."""
         store = self.store
         before = {dispute.id for dispute in store.book().disputes()}
@@ -48,7 +49,7 @@ class Consolidator:
             claims = [book.claim(life) for life in book.in_force(book.lives.entries(claim.id for claim in claims))]
         book = store.book()
         conflicts = [book.conflict(dispute) for dispute in book.disputes() if dispute.id not in before]
-        return Consolidation(read, claims, stale, conflicts, self._passed_over, self._skipped, self.dry_run)
+        return ConsolidateReport(read, claims, stale, conflicts, self._passed_over, self._skipped, self.dry_run)
 
     def draw_from(self, given: list[Source], again: bool = False) -> tuple[int, list[Claim]]:
         """Gives how many of these sources had something new to read, and the claims."""
@@ -108,7 +109,7 @@ class Consolidator:
 
     def _aliases(self, book: Book, source: Source, text: Text, new: set[str], past: "_Past") -> Iterator[Draft]:
         """A name that is no entity's, where a sentence equates it with one that is."""
-        readable, given = Book(self.store.index, tuple({source.audience, TEAM}), None, None), set[str]()
+        readable, given = self.store.book_for(source.audience), set[str]()
         for left, right, n, span in equated(text) if book.index.has_entities() else ():
             message = None if n is None else text.messages[n]
             if message and (message.id not in new - past.erased or message.speaker in (ASSISTANT, TOOL)):
@@ -163,15 +164,17 @@ class _Past:
 
 
 def _why_not(source: Source) -> str | None:
+    if is_undecided(source):
+        return f"This document's status is: {source.status}"
     return warning(source) or (None if is_prose(source) else "it is code or data, and not prose")
 
 
 def is_prose(source: Source) -> bool:
-    named = source.kind == "document" and "/" in source.origin + "/" * (":" in source.origin)
-    suffix = (
-        PurePosixPath(source.origin.partition("#")[0]).suffix.lower() if named and "://" not in source.origin else ""
-    )
-    return suffix in _PROSE
+    """A part of an archive or of a mail goes by its own name, if it has one."""
+    if source.kind != "document" or "/" not in source.origin + "/" * (":" in source.origin) or "://" in source.origin:
+        return True
+    whole, *parts = (PurePosixPath(name).suffix.lower() for name in source.origin.split("#"))
+    return next((one for one in reversed(parts) if re.fullmatch(r"\.[a-z][a-z0-9]{0,7}", one)), whole) in _PROSE
 
 
 def dated(body: ClaimBody, date: str | None, via: str = "consolidate") -> ClaimBody:

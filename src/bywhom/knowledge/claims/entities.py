@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-from bywhom.errors import ClaimRefused, InvalidInput, NotFound
+from bywhom.errors import ClaimRefused, InvalidInput, NotFound, concerning
 from bywhom.knowledge.claims.drafts import Draft, narrowest
 from bywhom.knowledge.claims.exhibits import Exhibit, Text, own_words, stored_text
-from bywhom.knowledge.claims.proposals import concerning, entity_name, proposal, reason_of
+from bywhom.knowledge.claims.proposals import entity_name, proposal, reason_of
 from bywhom.knowledge.claims.recording import Recorder
 from bywhom.language.equations import equations
 from bywhom.language.sentences import pieces, plain

@@ -10,16 +10,13 @@ from bywhom.knowledge.claims.exhibits import Exhibit, citation_of, stored_text
 from bywhom.knowledge.claims.proposals import LONGEST_STATEMENT, in_utc, is_future
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.ledger.bodies import ClaimBody, RetractionBody, event_of
-from bywhom.recall.succession import is_partly_retired, is_retired, pointed_at
+from bywhom.recall.succession import is_partly_retired, is_retired, is_undecided, pointed_at
 from bywhom.records import Actor, Problem, Source, Verdict
 from bywhom.records.claims import DEAD_END, DECISION, SUPPORTED
-from bywhom.records.reports import Import
+from bywhom.records.reports import ImportReport
 from bywhom.state import Life
 from bywhom.store import Store
 
-_UNDECIDED = re.compile(
-    r"\W*(?:proposed|draft|pending|open|wip|(?:in|under) (?:review|discussion|progress)|rfc)\b", re.I
-)
 _REJECTED = re.compile(r"\W*(?:rejected|declined|abandoned|withdrawn)\b", re.IGNORECASE)
 _SUPERSEDED_BY = re.compile(r"\b(?:super[sc]eded|replaced)[ _-]by\b(.{0,200})", re.IGNORECASE)
 _SUPERSEDES = re.compile(
@@ -37,7 +34,7 @@ class Importer:
     _skipped: list[Problem] = field(default_factory=list)
     _failed: list[Problem] = field(default_factory=list)
 
-    def run(self) -> Import:
+    def run(self) -> ImportReport:
         """A record is written after those that it supersedes, so that it can name them."""
         drafts = {source: draft for source in self.sources if (draft := self._draft(source))}
         earlier, written, done = self._supersessions(drafts), set[Source](), set[Source]()
@@ -57,13 +54,13 @@ class Importer:
             if retired and self._retire(source):
                 written.add(source)
         unchanged = len(drafts) - len(written) - len(self._failed)
-        return Import(len(self.sources), len(written), unchanged, self._skipped, self._failed)
+        return ImportReport(len(self.sources), len(written), unchanged, self._skipped, self._failed)
 
     def _draft(self, source: Source) -> Draft | None:
         text, status = stored_text(self.store, source), source.status or ""
         record = decision_record(source.title, text.text, text.sections)
         template = "template" in source.origin.rpartition("/")[2].lower()
-        if not record or template or (_UNDECIDED.match(status) and not is_retired(source)):
+        if not record or template or is_undecided(source):
             cause = (
                 "it is a template"
                 if template

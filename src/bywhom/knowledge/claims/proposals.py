@@ -3,13 +3,12 @@
 import datetime
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bywhom.errors import BywhomError, InvalidInput
+from bywhom.errors import InvalidInput, concerning
 from bywhom.knowledge.claims.exhibits import Lines
 from bywhom.language.dates import parse_date
 from bywhom.language.secrets import mask
@@ -29,7 +28,7 @@ LONGEST_STATEMENT, LONGEST_REASON, _LONGEST_VALUE, _LONGEST_LABEL = 4000, 20_000
 _MOST_OF_ONE_FIELD, _MOST_WILDCARDS = 200, 6
 FIELDS = (
     *("statement", "kind", "reason", "rejected", "source", "quote", "code", "about", "paths", "references"),
-    *("properties", "links", "unlinks", "supersedes", "date", "expires", "review", "audience"),
+    *("properties", "links", "unlinks", "supersedes", "date", "expires", "review_by", "audience"),
 )
 
 
@@ -44,14 +43,6 @@ class Proposal:
     audience: str | None = None
     amends: bool = False
     """It corrects or resolves, so with no audience it has that of what it changes, and not its author's default."""
-
-
-@contextmanager
-def concerning(subject: str | None) -> Iterator[None]:
-    try:
-        yield
-    except BywhomError as error:
-        raise error.about(subject) if subject else error from None
 
 
 def proposal(item: object, kind: str, tree: Path | None) -> Proposal:
@@ -93,7 +84,7 @@ def proposal(item: object, kind: str, tree: Path | None) -> Proposal:
         paths=several("paths", lambda path: _pattern(path, tree)),
         references=several("references", lambda text: text_of(text, _LONGEST_VALUE)),
         expires=one("expires", day_of),
-        review=one("review", day_of),
+        review_by=one("review_by", day_of),
     )
     return Proposal(
         body,

@@ -91,7 +91,7 @@ class Rechecker:
 
     def _code(self, life: Life, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
         store, cited, statement = self._store, latest.body, life.body.statement
-        if not store.tree or not self._book.support.is_here(cited.repository):
+        if not store.tree or not self._book.support.can_follow(cited):
             return []
         region = follow(store.tree, cited.path, cited.quote, statement)
         if region and region.intact:

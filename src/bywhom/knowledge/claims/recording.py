@@ -10,12 +10,12 @@ from pathlib import Path
 
 import msgspec
 
-from bywhom.errors import ClaimRefused, InvalidInput, StoreError
+from bywhom.errors import ClaimRefused, InvalidInput, StoreError, concerning
 from bywhom.index.entries import stem_of
 from bywhom.knowledge.claims.cited import cited_text
 from bywhom.knowledge.claims.drafts import Draft, confine, narrowest
 from bywhom.knowledge.claims.exhibits import Exhibit, Text, cited_code, examine, stored_text
-from bywhom.knowledge.claims.proposals import Proposal, claim_kind, concerning, in_utc, is_future, proposal
+from bywhom.knowledge.claims.proposals import Proposal, claim_kind, in_utc, is_future, proposal
 from bywhom.knowledge.claims.refusals import Refusals
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.knowledge.sources.erasures import Erasures
@@ -61,7 +61,7 @@ class Recorder:
     ) -> list[Claim]:
         if request is not None and not (isinstance(request, str) and request.strip() and request.isprintable()):
             raise InvalidInput("a request id must be a line of text")
-        asked = hashlib.sha256(msgspec.json.encode(proposals)).hexdigest()[:16] if request else None
+        asked = _hash_of(proposals) if request else None
         if self.store.exists:
             self.store.current()
             if request and (done := Writer(self.store, self.actor).done(request, asked)):
@@ -182,3 +182,9 @@ class Recorder:
     @property
     def _refusals(self) -> Refusals:
         return Refusals(self.store.storage.refusals)
+
+
+def _hash_of(proposals: Sequence[Proposal]) -> str:
+    """It is stored, so it leaves out what was not given: a field that a later version adds must not change it."""
+    given = [{name: value for name, value in vars(one).items() if value} for one in proposals]
+    return hashlib.sha256(msgspec.json.encode(given, order="sorted")).hexdigest()[:16]

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from bywhom.errors import InvalidInput, OutOfDate
-from bywhom.knowledge.claims.proposals import LONGEST_REASON, concerning, day_of, text_of
+from bywhom.errors import InvalidInput, OutOfDate, concerning
+from bywhom.knowledge.claims.proposals import LONGEST_REASON, day_of, text_of
 from bywhom.ledger.bodies import TaskBody, event_of
 from bywhom.recall.browse import is_named
 from bywhom.records import Actor, Task

@@ -4,10 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import nullcontext
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.errors import InvalidInput, NotFound, concerning
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.knowledge.claims.drafts import Composer, Draft, keep
-from bywhom.knowledge.claims.proposals import concerning
 from bywhom.ledger import Event, Operation, new_id
 from bywhom.ledger.events import now
 from bywhom.records import TEAM, Actor, Claim

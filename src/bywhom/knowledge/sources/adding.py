@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,19 +10,18 @@ from pathlib import Path, PurePath
 from bywhom.errors import Erased, InvalidInput, NotFound
 from bywhom.index import Index
 from bywhom.knowledge.sources.batch import Batch
-from bywhom.knowledge.sources.files import Files
-from bywhom.knowledge.sources.intake import Arrival, Intake, Receipt
+from bywhom.knowledge.sources.files import FileIntake
+from bywhom.knowledge.sources.intake import Arrival, Intake, Taken
 from bywhom.knowledge.sources.masking import holds_secret, masked
 from bywhom.knowledge.sources.messages import checked_fields
 from bywhom.knowledge.sources.texts import Description
 from bywhom.ledger import Blobs, check_audience, new_id
+from bywhom.network import is_url
 from bywhom.readers import Readers, read_text
-from bywhom.records import TEAM, Actor, AddReport, Backfill, Conversation, Document, Limits, Source
+from bywhom.records import TEAM, Actor, AddReport, BackfillReport, Conversation, Document, Limits, Source
 from bywhom.store import Store
 
 log = logging.getLogger("bywhom")
-
-_URL = re.compile(r"https?://", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,12 +40,14 @@ class Adding:
         named = [_place(place) for place in places]
         public_only = public_only or bool(self.store.caller)
         with self._batch() as batch, Readers(self.limits) as readers:
-            paths = [Path(name).expanduser() for name in named if not _URL.match(name)]
+            paths = [Path(name).expanduser() for name in named if not is_url(name)]
             if public_only and paths:
                 raise InvalidInput("only http and https URLs can be added on a server's behalf")
-            files = Files(batch, readers, self._index, lambda: self.actor().person, {} if refused is None else refused)
+            files = FileIntake(
+                batch, readers, self._index, lambda: self.actor().person, {} if refused is None else refused
+            )
             files.add(paths, len(named) == 1, self.store.progress)
-            for url in filter(_URL.match, named):
+            for url in filter(is_url, named):
                 self._download(url, batch, readers, public_only, len(named) == 1)
         return batch.report
 
@@ -85,7 +85,7 @@ class Adding:
                 items = readers.content(content, name)
                 mark = new_id() if not described.origin and holds_secret(content) else Blobs.name(content)
                 arrival = Arrival(described.origin or upload_origin(mark, name), original=content)
-                batch.take(items, name, arrival, PurePath(name).stem, described.date)
+                batch.take(items, name, arrival, described.title or PurePath(name).stem, described.date)
             except InvalidInput as error:
                 raise error.about(masked(name)) from None
         return batch.report
@@ -113,13 +113,13 @@ class Adding:
             add_commits(Path(_place(folder)).expanduser(), batch, self._index(), self.store.progress)
         return batch.report
 
-    def backfill(self, project: object | None, dry_run: bool) -> Backfill:
+    def backfill(self, project: object | None, dry_run: bool) -> BackfillReport:
         from bywhom.knowledge.sources.transcripts import backfill
 
         folder = None if project is None else Path(_place(project)).expanduser().resolve()
         with self._batch() as batch, Readers(self.limits) as readers:
             found = backfill(folder, batch, readers, dry_run, self.store.progress)
-        return Backfill(found, dry_run, batch.report)
+        return BackfillReport(found, dry_run, batch.report)
 
     def transcript(self, path: object | None, host: str, conversation: str) -> list[Source]:
         from bywhom.knowledge.sources.transcripts import capture
@@ -193,7 +193,7 @@ def _place(given: object) -> str:
     return name
 
 
-def _told(batch: Batch, receipt: Receipt) -> Source:
+def _told(batch: Batch, receipt: Taken) -> Source:
     """A caller who gets a source, and no report, hears of secrets by the log."""
     if receipt.masked:
         log.warning("Masked %d secret%s in %r.", receipt.masked, "s" * (receipt.masked > 1), receipt.source.title)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from bywhom.errors import Erased
-from bywhom.knowledge.sources.intake import Arrival, Intake, Receipt
+from bywhom.knowledge.sources.intake import Arrival, Intake, Taken
 from bywhom.knowledge.sources.masking import masked
 from bywhom.readers import Item, Notice
 from bywhom.records import PRIVATE, USER, AddReport, Conversation, Document, Message, Problem, Source
@@ -79,7 +79,7 @@ class Batch:
                 self.count(receipt)
         return landed
 
-    def count(self, receipt: Receipt) -> Source:
+    def count(self, receipt: Taken) -> Source:
         lists = {"added": self.report.added, "updated": self.report.updated, "moved": self.report.moved}
         lists.get(receipt.outcome, []).append(receipt.source)
         self.pass_over(receipt.outcome == "unchanged")
@@ -99,7 +99,7 @@ class Batch:
         self.report.warnings.append(problem := Problem(masked(name), masked(reason)))
         log.warning("%s: %s", problem.path, problem.reason)
 
-    def _talk(self, talk: Conversation, name: str, arrival: Arrival) -> Receipt | None:
+    def _talk(self, talk: Conversation, name: str, arrival: Arrival) -> Taken | None:
         watched = _Watched(talk.messages)
         # A conversation with an id of its own outlives its file, which may be only an earlier copy of it.
         placed = Arrival(talk.origin, arrival.fields, arrival.modified) if talk.origin else arrival

@@ -33,7 +33,7 @@ class _Pending:
     """None for a file that was named outright, which is always read."""
 
 
-class Files:
+class FileIntake:
     """`index` is None until there is a store. `refused` holds the stamps of files that need not be tried again."""
 
     def __init__(
@@ -74,7 +74,7 @@ class Files:
     def _changed(self, listing: Listing, top: Path) -> list[_Pending]:
         if listing.error:
             self._batch.fail(_shown(listing.folder), f"it cannot be read: {str(listing.error.strerror).lower()}")
-        prefix, context = self._origins.of(listing.folder / "_")[:-1], self._context ^ listing.rules.digest
+        prefix, context = self._origins.within(listing.folder), self._context ^ listing.rules.digest
         changed, unchanged, settled = [], 0, time.time_ns() - _TICK_NS
         for entry in listing.files:
             origin = prefix + (entry.name if entry.name.isascii() else printable(entry.name))
@@ -128,7 +128,7 @@ class Files:
         """Only what this copy has seen or this person added: a teammate's new file may just not be here yet."""
         if not (index := self._index()):
             return
-        prefix, gone = self._origins.of(folder / "_")[:-1], []
+        prefix, gone = self._origins.within(folder), []
         for origin, person in index.origins_under(prefix, self._batch.audience):
             if origin not in self._present:
                 files = [origin, *(origin[: mark.start()] for mark in re.finditer("#", origin))]

@@ -39,7 +39,7 @@ class Arrival:
 
 
 @dataclass(frozen=True)
-class Receipt:
+class Taken:
     source: Source
     outcome: Outcome
     masked: int = 0
@@ -62,7 +62,7 @@ class Intake:
         )
         self._store, self._readable = store, store.audiences
 
-    def document(self, document: Document, arrival: Arrival) -> Receipt:
+    def document(self, document: Document, arrival: Arrival) -> Taken:
         (document, secrets), origin = masked_document(document), masked(arrival.origin)
         text, title = document.text.encode(), document.title or origin
         original = arrival.original if arrival.original != text and not secrets else None
@@ -88,12 +88,12 @@ class Intake:
                         text,
                         original if original and self._blobs.name(original) == self._index.blobs_of(head)[1] else None,
                     )
-                    return Receipt(head, "unchanged")
+                    return Taken(head, "unchanged")
             if (heads or moved) and not arrival.may_replace:
-                return Receipt([*heads, *moved][0], "withheld")
+                return Taken([*heads, *moved][0], "withheld")
             left = arrival.walked and self._index.left_behind(origin, self._audience, name, self._log.own())
             if left and (arrival.modified or "")[:19] <= left[:19]:
-                return Receipt(self._index.versions(origin, (self._audience,))[-1], "behind")
+                return Taken(self._index.versions(origin, (self._audience,))[-1], "behind")
             body = SourceBody(
                 arrival.kind,
                 origin,
@@ -110,9 +110,9 @@ class Intake:
             body.since = document.date if dated else (not moved and arrival.modified) or _now()
             event = event_of(body, replaces=self._replaced(moved[0].origin if moved else origin))
             self._append([event])
-            return Receipt(self._source(event.id), "updated" if heads else "moved" if moved else "added", secrets)
+            return Taken(self._source(event.id), "updated" if heads else "moved" if moved else "added", secrets)
 
-    def conversation(self, talk: Conversation, arrival: Arrival, whole: bool = False) -> Receipt | None:
+    def conversation(self, talk: Conversation, arrival: Arrival, whole: bool = False) -> Taken | None:
         """New messages join the conversation at this origin, and an edited one makes a new version.
 
         So does a missing one, if these are the `whole` of it. With no messages at all, nothing is recorded.
@@ -126,10 +126,11 @@ class Intake:
             return self._extend(talk, arrival, whole, anew=False)
         except _Edited:
             if not arrival.may_replace:
-                return Receipt(self._heads(arrival.origin)[0], "withheld")
+                return Taken(self._heads(arrival.origin)[0], "withheld")
+            talk = talk if whole else replace(talk, messages=self._with_earlier(arrival.origin, talk.messages))
             return self._extend(talk, arrival, whole, anew=True)
 
-    def unplaced_conversation(self, talk: Conversation, fields: Mapping[str, str]) -> Receipt | None:
+    def unplaced_conversation(self, talk: Conversation, fields: Mapping[str, str]) -> Taken | None:
         """With no origin, a conversation goes on from a stored one only if it begins with all of that one."""
         first = [astuple(masked_message(message)[0]) for message in islice(talk.messages, 1)]
         opening = from_content("conversation", masked(talk.title), talk.date, first)
@@ -154,7 +155,7 @@ class Intake:
                     removed.append(self._source(heads[0].id))
         return removed
 
-    def _extend(self, talk: Conversation, arrival: Arrival, whole: bool, anew: bool) -> Receipt | None:
+    def _extend(self, talk: Conversation, arrival: Arrival, whole: bool, anew: bool) -> Taken | None:
         """The lock is taken for one batch at a time, so that a long transcript does not keep other writers out."""
         id, outcome, secrets = "", "unchanged", 0
         held, given, position = dict[str, int](), set[str](), 0
@@ -176,7 +177,13 @@ class Intake:
                     outcome, secrets = outcome.replace("unchanged", "updated"), secrets + sum(n for _, n in new)
         if whole and not anew and held.keys() - given:
             raise _Edited
-        return Receipt(self._source(id), cast(Outcome, outcome), secrets) if id else None
+        return Taken(self._source(id), cast(Outcome, outcome), secrets) if id else None
+
+    def _with_earlier(self, origin: str, messages: Iterable[Message]) -> list[Message]:
+        """A new version keeps, in their places, the messages that were not given again."""
+        held = [message for head in self._heads(origin)[:1] for message in self._index.messages(head)]
+        given = {masked(message.id): message for message in reversed(list(messages))}
+        return [*(given.pop(message.id, message) for message in held), *reversed(given.values())]
 
     def _opening(self, talk: Conversation, arrival: Arrival, anew: bool) -> tuple[str, list[Event], str]:
         heads = self._heads(arrival.origin)

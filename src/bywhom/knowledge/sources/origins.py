@@ -23,6 +23,10 @@ class Origins:
             return printable(path.as_posix())
         return f"{self.repository(tree)}:{printable(path.relative_to(tree).as_posix())}"
 
+    def within(self, folder: Path) -> str:
+        """What the origin of every file in a folder starts with."""
+        return self.of(folder / "_")[:-1]
+
     def repository(self, tree: Path) -> str:
         if tree not in self._names:
             self._names[tree] = repository_name(tree)

@@ -8,7 +8,8 @@ from bywhom.errors import InvalidInput, NotFound
 from bywhom.lab.findings.notebook import Notebook
 from bywhom.lab.site import Site
 from bywhom.memory import Memory
-from bywhom.records import Claim, Content, Source
+from bywhom.network import is_url
+from bywhom.records import TEAM, Claim, Source, SourceText
 from bywhom.records.team import Caller
 
 _MOST_CLAIMS = 60
@@ -20,7 +21,7 @@ class Library:
         self._skills = f"skill:{site.task.name}/"
         # As for a server's caller, the manager reads no file in an agent's name but those that it is handed.
         caller = Caller(
-            notebook.actor(agent).person, agent, False, sorted({"team", site.task.audience}), site.task.audience
+            notebook.actor(agent).person, agent, False, sorted({TEAM, site.task.audience}), site.task.audience
         )
         self._memory = Memory(notebook.session.for_caller(caller, "lab"))
 
@@ -42,7 +43,7 @@ class Library:
 
     def note(self, statement: str, source: str, quote: str | None) -> Claim:
         """`source` is a stored one's id, a URL, or a file, which is saved first."""
-        if re.match("https?://", source) or os.path.isabs(source):  # noqa: PTH117
+        if is_url(source) or os.path.isabs(source):  # noqa: PTH117
             source = self._saved(source)
         return self._memory.remember(statement, source=source, quote=quote, about=":".join(self._notebook.entity))
 
@@ -54,11 +55,11 @@ class Library:
         )
 
     def skills(self) -> list[Source]:
-        return [one for one in self._memory.list(origin=self._skills) if one.origin.startswith(self._skills)]
+        return [one for one in self._memory.sources(origin=self._skills) if one.origin.startswith(self._skills)]
 
-    def skill(self, name: str) -> Content:
+    def skill(self, name: str) -> SourceText:
         found = (self._memory.show(one.id) for one in self.skills() if one.origin == self._skills + name)
-        if not isinstance(shown := next(found, None), Content):
+        if not isinstance(shown := next(found, None), SourceText):
             raise NotFound(f"there is no skill named {name!r}; `bywhom lab skill` lists them")
         return shown
 

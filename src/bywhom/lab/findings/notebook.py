@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import msgspec
 
-from bywhom.errors import ClaimRefused, Erased, InvalidInput, NotFound
+from bywhom.errors import ClaimRefused, Erased, InvalidInput, NotFound, concerning
 from bywhom.knowledge.claims.drafts import Draft, cite
 from bywhom.knowledge.claims.exhibits import Exhibit, stored_text
-from bywhom.knowledge.claims.proposals import concerning, statement_of
+from bywhom.knowledge.claims.proposals import statement_of
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.knowledge.sources.intake import Arrival, Intake
 from bywhom.lab.findings import statements

@@ -52,7 +52,7 @@ class Local:
 
 def order_of(job: Job) -> dict[str, Any]:
     """For `running`, on any machine."""
-    return {"command": _command(job), "variables": {"BYWHOM_TUNING": "1" * job.tuning}, "seconds": job.task.timeout}
+    return {"command": _command(job), "variables": {"BYWHOM_LAB_TUNING": "1" * job.tuning}, "seconds": job.task.timeout}
 
 
 def graded(job: Job, outcome: dict[str, Any]) -> Grade | None:

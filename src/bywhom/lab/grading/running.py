@@ -28,7 +28,7 @@ def run(order: dict[str, Any], checkout: Path, private: Path, runner: Path, scra
         result, command = Path(name, "result"), order["command"]
         for mark, value in {PYTHON: sys.executable, PRIVATE: private, RUNNER: runner, RESULT: result}.items():
             command = [word.replace(mark, str(value)) for word in command]
-        env = {**os.environ, **order["variables"], "BYWHOM_PRIVATE": str(private), "PWD": str(checkout)}
+        env = {**os.environ, **order["variables"], "BYWHOM_LAB_PRIVATE": str(private), "PWD": str(checkout)}
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
             pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": errors}
             try:

@@ -39,7 +39,7 @@ def _replayed(opener: Opener, kind: object) -> Iterator[Message | None]:
     """A first pass finds the line that has each message's last word, so that no text is held meanwhile."""
     last: dict[str, int] = {}
     for number, record in records(opener):
-        if str(record.get("$rewindTo")) in last:
+        if "$rewindTo" in record and str(record["$rewindTo"]) in last:
             while last.popitem()[0] != str(record["$rewindTo"]):
                 pass
         last.update((str(one.get("id")), number) for one in _within(record))

@@ -20,7 +20,7 @@ from bywhom.recall.sections import is_fields
 from bywhom.recall.succession import is_partly_retired, warning
 from bywhom.records import Answer, Citation, Filter
 from bywhom.records.claims import DISPUTED, SUPPORTED
-from bywhom.records.wiki import Refusal
+from bywhom.records.llm import Refusal
 
 log = logging.getLogger("bywhom")
 

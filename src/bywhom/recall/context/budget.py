@@ -15,7 +15,7 @@ _ORDER = (*_HEADINGS.values(), _CONFLICTS, _FACTS, SAID)
 _NOTICE = "({} more left out to fit the budget.)"
 
 
-class Page:
+class Budget:
     """`shown` has the ids that the reader has already been given. `size` measures text against the budget."""
 
     def __init__(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from bywhom.recall.context.budget import SAID, Page
+from bywhom.recall.context.budget import SAID, Budget
 from bywhom.recall.context.scope import named_in, usable, with_heirs
 from bywhom.records import Context, Filter
 from bywhom.records.claims import DEAD_END, DECISION, PREFERENCE
@@ -42,7 +42,7 @@ def context(
         from bywhom.recall.context.talks import talks_on
 
         talks = talks_on(task, finder(), seen)
-    page = Page(budget)
+    page = Budget(budget)
     waiting = page.fill(relevant, int(page.budget * (_FOR_CLAIMS if talks else 1 - _FOR_STANDING * bool(standing))))
     waiting += page.fill(standing, min(page.budget, page.used + int(page.budget * _FOR_STANDING)))
     told = []

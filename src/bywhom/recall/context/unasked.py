@@ -7,7 +7,7 @@ from pathlib import Path
 from bywhom.index import Lookup
 from bywhom.language.framing import framed
 from bywhom.places import home, project_of
-from bywhom.recall.context.budget import Held, Page
+from bywhom.recall.context.budget import Budget, Held
 from bywhom.recall.context.scope import usable, with_heirs
 from bywhom.records.claims import PREFERENCE
 from bywhom.records.sources import PERSONAL
@@ -51,7 +51,7 @@ class Briefing:
         return any(entry.recorded >= time and not (entry.body and entry.body.via) for entry in newest)
 
     def _given(self, claims: list[Held], budget: int) -> str:
-        page = Page(budget, self.told, quotes=True, size=lambda text: len(text.encode(errors="replace")))
+        page = Budget(budget, self.told, quotes=True, size=lambda text: len(text.encode(errors="replace")))
         left = page.fill(list(dict.fromkeys(claims)))
         # One that could never fit is named, and not cut.
         too_long = [life.id for _, life in left if not page.claims][:3]

@@ -2,7 +2,7 @@
 
 from bywhom.errors import InvalidInput
 from bywhom.office.tokens import is_live
-from bywhom.records import TEAM, is_private
+from bywhom.service.hall import take_charge
 from bywhom.web.pages.visit import Go, Pages, View, Visit
 
 pages = Pages("admins")
@@ -16,7 +16,7 @@ def people(visit: Visit) -> View:
 
 @pages.post("/admin/people")
 def add_person(visit: Visit) -> Go:
-    details = {"default": visit.maybe("default"), "slack": visit.given.get("slack")}
+    details = {"default_audience": visit.maybe("default"), "slack": visit.given.get("slack")}
     visit.memory.admin.add_person(visit["name"], admin=bool(visit["admin"]), **details)
     return Go("/admin", "It is saved.")
 
@@ -48,12 +48,10 @@ def tokens(visit: Visit) -> View:
 
 @pages.post("/admin/tokens")
 def create_token(visit: Visit) -> View:
-    """The first closes the server to all who have none, so its owner keeps their audiences and is signed in."""
+    """The first closes the server to all who have none, so its owner is signed in with it."""
     admin, is_first = visit.memory.admin, not visit.caller.token
     if is_first:
-        admin.add_person(visit["person"], admin=True)
-        for name in (name for name in visit.memory.audiences() if name != TEAM and not is_private(name)):
-            admin.grant(name, [visit["person"]])
+        take_charge(visit.memory, visit["person"])
     agent = next((one for one in admin.agents() if one.name == visit["agent"]), None)
     if visit["agent"] and (is_first or not agent):
         raise InvalidInput("agent: there is no such agent")

@@ -30,6 +30,6 @@ def search(visit: Visit) -> View | Go:
     )
 
 
-@pages.get("/changes")
+@pages.get("/recent")
 def changes(visit: Visit) -> View:
     return View("changes", recent=visit.paged(visit.memory.recent))

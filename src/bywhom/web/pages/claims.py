@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from bywhom.errors import NotFound
-from bywhom.records import Claim, Conflict, Content
+from bywhom.records import Claim, Conflict, SourceText
 from bywhom.records.claims import DECISION
 from bywhom.records.reports import Erasure
 from bywhom.web.pages.visit import PAGE_SIZE, Go, Pages, View, Visit
@@ -54,7 +54,7 @@ def claim(visit: Visit, id: str) -> View | Go:
         case Claim() as found:
             earlier, later = (_held(visit, ids) for ids in (found.supersedes, found.superseded_by))
             return View("claim", claim=found, earlier=earlier, later=later)
-        case Content(source=source):
+        case SourceText(source=source):
             return Go(f"/sources/{source.id}")
         case Conflict() as conflict:
             return View("conflict", conflict=conflict)

@@ -18,12 +18,12 @@ def waiting(visit: Visit) -> View:
     return _tab(visit, "waiting", visit.sliced(visit.memory.review.list()))
 
 
-@pages.get("/review/doubts")
+@pages.get("/review/doubted")
 def doubts(visit: Visit) -> View:
     return _tab(visit, "doubts", visit.paged(visit.memory.review.doubted))
 
 
-@pages.get("/review/merges")
+@pages.get("/review/twins")
 def merges(visit: Visit) -> View:
     return _tab(visit, "merges", visit.sliced(visit.memory.entities.twins()))
 
@@ -57,20 +57,20 @@ def settle(visit: Visit, id: str) -> Go:
     return Go(visit.back("/review/waiting"), news)
 
 
-@pages.post("/review/doubts/{id}")
+@pages.post("/review/doubted/{id}")
 def confirm(visit: Visit, id: str) -> Go:
     visit.wrote(claim := visit.memory.review.confirm(id))
     return Go(visit.back(f"/claims/{claim.id}"), "It is confirmed, in your name.")
 
 
-@pages.post("/review/merges")
+@pages.post("/review/twins")
 def merge(visit: Visit) -> Go:
     entities, names = visit.memory.entities, (visit["name"], visit["other"])
     if visit["outcome"] == "apart":
         entities.keep_apart(*names)
-        return Go("/review/merges", "They are kept apart.")
+        return Go("/review/twins", "They are kept apart.")
     entities.merge(*(names[::-1] if visit["outcome"] == "first" else names))
-    return Go("/review/merges", "They are merged. The entity’s timeline can undo that.")
+    return Go("/review/twins", "They are merged. The entity’s timeline can undo that.")
 
 
 def _tab(visit: Visit, tab: str, found: Paged) -> View:

@@ -5,7 +5,7 @@ import re
 from starlette.responses import Response
 
 from bywhom.errors import NotFound
-from bywhom.records import Content
+from bywhom.records import SourceText
 from bywhom.web.pages.markup import formatted, verbatim
 from bywhom.web.pages.visit import Pages, View, Visit
 from bywhom.web.replies import download
@@ -23,13 +23,13 @@ _MARKDOWN, _WITH_LAYOUT = (
 @pages.get("/sources")
 def listed(visit: Visit) -> View:
     return View(
-        "sources", sources=visit.paged(visit.memory.list, kind=visit.maybe("kind"), origin=visit.maybe("origin"))
+        "sources", sources=visit.paged(visit.memory.sources, kind=visit.maybe("kind"), origin=visit.maybe("origin"))
     )
 
 
 @pages.get("/sources/{id}")
 def source(visit: Visit, id: str) -> View:
-    if not isinstance(content := visit.memory.show(id), Content):
+    if not isinstance(content := visit.memory.show(id), SourceText):
         raise NotFound("there is no such source")
     span = visit.number("start"), visit.number("end")
     shown = _messages(visit, content, *span) if content.messages else _text(visit, content, *span)
@@ -41,7 +41,7 @@ def original(visit: Visit, id: str) -> Response:
     return download(visit.memory.original(id))
 
 
-def _messages(visit: Visit, content: Content, start: int, end: int) -> dict[str, object]:
+def _messages(visit: Visit, content: SourceText, start: int, end: int) -> dict[str, object]:
     cited = next((n for n, one in enumerate(content.messages) if one.id == visit.given.get("message")), None)
     first = visit.number("from", max(0, (cited or 0) - _MESSAGES // 2))
     shown = list(enumerate(content.messages))[first : first + _MESSAGES]
@@ -49,7 +49,7 @@ def _messages(visit: Visit, content: Content, start: int, end: int) -> dict[str,
     return {"messages": messages, **_turns(visit, first, first + _MESSAGES, _MESSAGES, len(content.messages))}
 
 
-def _text(visit: Visit, content: Content, start: int, end: int) -> dict[str, object]:
+def _text(visit: Visit, content: SourceText, start: int, end: int) -> dict[str, object]:
     text, origin = content.text, content.source.origin
     first = _line_before(text, visit.number("from", start - _CHARACTERS // 2 if end > _CHARACTERS - 2000 else 0))
     last = _line_before(text, first + _CHARACTERS) if first + _CHARACTERS < len(text) else len(text)
@@ -66,7 +66,7 @@ def _text(visit: Visit, content: Content, start: int, end: int) -> dict[str, obj
     return {"messages": [], "html": html, "plain": plain, **_turns(visit, first, last, _CHARACTERS, len(text))}
 
 
-def _after_heading(content: Content, quoted: int) -> int:
+def _after_heading(content: SourceText, quoted: int) -> int:
     """The page's own heading has the title and what the front matter says, so they show only if they are quoted."""
     said = re.match(rf"(?:---\n.*?\n---\n)?\s*(?:# {re.escape(content.source.title)}[ #]*\n)?", content.text, re.DOTALL)
     return said.end() if said and said.end() <= quoted else 0

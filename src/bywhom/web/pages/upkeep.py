@@ -5,23 +5,21 @@ from bywhom.web.pages.visit import Go, Pages, View, Visit
 
 pages = Pages("admins")
 
-_MODEL = ("llm.model", "llm.url", "llm.key_variable", "llm.audiences", "llm.cap", "llm.price")
+_MODEL = ("llm.model", "llm.url", "llm.key_variable", "llm.audiences", "llm.monthly_usd", "llm.price")
 
 
 @pages.get("/admin/model")
 def model(visit: Visit) -> View:
     memory = visit.memory
-    return View("admin/model", settings={key: memory.settings.get(key) for key in _MODEL}, usage=memory.usage())
+    return View("admin/model", settings={key: memory.settings.get(key) for key in _MODEL}, usage=memory.llm.usage())
 
 
 @pages.post("/admin/model")
 def set_model(visit: Visit) -> Go:
     memory = visit.memory
-    memory.settings.set_all(
-        {key: visit.maybe(key) for key in _MODEL if visit[key] != memory.settings.get(key).value}, "store"
-    )
+    memory.settings.update({key: visit.maybe(key) for key in _MODEL if visit[key] != memory.settings.get(key).value})
     if visit["test"]:
-        return Go("/admin/model", f"It is saved, and the model answered in {memory.try_model():g} s.")
+        return Go("/admin/model", f"It is saved, and the model answered in {memory.llm.test().seconds:g} s.")
     return Go("/admin/model", "It is saved.")
 
 
@@ -70,7 +68,6 @@ def _health(visit: Visit, diagnosis: object) -> View:
         "admin/health",
         status=memory.status(),
         jobs=jobs,
-        models=memory.models.describe(),
-        uses_models=memory.models.enabled,
+        models=memory.models.list(),
         diagnosis=diagnosis,
     )

@@ -49,7 +49,7 @@ def form(visit: Visit) -> View:
 @pages.get("/wiki/{audience}/{path:path}")
 def page(visit: Visit, audience: str, path: str) -> View | Go:
     wiki = visit.memory.wiki
-    article = wiki.article(path, audience=audience)
+    article = wiki.show(path, audience=audience)
     if article.page.path != f"{path}.md":
         return Go(page_url(article.page, edit=visit.maybe("edit")))
     folders = wiki.tree(folder=article.page.folder, limit=_IN_THE_TREE + 1, audience=audience)
@@ -67,7 +67,7 @@ def write(visit: Visit) -> Go:
         "folder": visit.given.get("folder"),
     }
     visit.wrote(wiki.write(visit["page"], visit["text"], audience=audience, **where))
-    return Go(page_url(wiki.article(visit["page"], audience=audience).page, edit=visit.maybe("edit")), "It is saved.")
+    return Go(page_url(wiki.show(visit["page"], audience=audience).page, edit=visit.maybe("edit")), "It is saved.")
 
 
 @pages.post("/wiki/move")
@@ -89,7 +89,7 @@ def remove(visit: Visit) -> Go:
     """A page with nothing left on it is gone."""
     visit.wrote(visit.memory.forget(visit["claim"], reason="taken off its page"))
     try:
-        to = page_url(visit.memory.wiki.article(visit["page"], audience=visit["audience"]).page, edit=1)
+        to = page_url(visit.memory.wiki.show(visit["page"], audience=visit["audience"]).page, edit=1)
     except NotFound:
         to = url("/wiki", audience=visit["audience"])
     return Go(to, "It is taken off the page, and stays in the history.")

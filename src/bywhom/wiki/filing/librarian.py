@@ -14,8 +14,8 @@ from bywhom.llm import LanguageModel
 from bywhom.llm.model import Unreadable
 from bywhom.recall.succession import warning
 from bywhom.records import PRIVATE, TEAM, Actor, Claim, Filter, Problem, Source
-from bywhom.records.wiki import Refusal, Unfiled, Usage
-from bywhom.state import Book
+from bywhom.records.llm import Refusal, Usage
+from bywhom.records.wiki import Unfiled
 from bywhom.store import Store
 from bywhom.wiki.filing.matching import Matcher
 from bywhom.wiki.filing.proposing import Proposer, parts_of
@@ -125,7 +125,7 @@ class Librarian:
         store.current()
         if not store.index.with_id(source.id, (source.audience,)):
             return
-        book = Book(store.index, tuple({source.audience, TEAM}), None, None)
+        book = store.book_for(source.audience)
         matcher = Matcher(store, book, source, self.steps_for(source.audience))
         # A document that a claim was erased from would only give its words back.
         new, left = (

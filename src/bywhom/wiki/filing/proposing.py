@@ -23,10 +23,9 @@ from bywhom.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
 from bywhom.llm import LanguageModel
 from bywhom.recall import sections
 from bywhom.recall.succession import warning
-from bywhom.records import TEAM, Filter, Source
+from bywhom.records import Filter, Source
 from bywhom.records.claims import CLAIM_KINDS, DEAD_END, DECISION, FACT, SUPPORTED
-from bywhom.records.wiki import Refusal
-from bywhom.state import Book
+from bywhom.records.llm import Refusal
 from bywhom.store import Store
 from bywhom.wiki.filing.excerpts import DECIDING, gist, heading_at, key_excerpts, names_in
 
@@ -129,7 +128,7 @@ class Proposer:
 
     def _name(self, given: str) -> Name:
         """Of several entities with one name, the first."""
-        name, book = entity_name(given), Book(self.store.index, (self.source.audience, TEAM), None, None)
+        name, book = entity_name(given), self.store.book_for(self.source.audience)
         return next((group.name for group in book.naming.candidates(name)), name)
 
     def _known_names(self) -> dict[str, Name]:

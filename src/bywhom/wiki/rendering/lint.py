@@ -11,9 +11,9 @@ import yaml
 
 from bywhom.errors import StoreError
 from bywhom.knowledge.claims.exhibits import stored_text
-from bywhom.records import Finding
+from bywhom.records import Issue
 from bywhom.records.claims import DISPUTED, STALE
-from bywhom.records.wiki import Lint
+from bywhom.records.wiki import LintReport
 from bywhom.store import Store
 from bywhom.wiki.editing.edits import audiences_rendered
 from bywhom.wiki.editing.sentences import FRONT_MATTER
@@ -28,7 +28,7 @@ _LINK = re.compile(r"(?<!\\)\]\(([^)\s]+)\)")
 _CODE = re.compile(r"(?ms)^```.*?^```|(?<!\\)`[^`\n]+`")
 
 
-def lint(store: Store) -> Lint:
+def lint(store: Store) -> LintReport:
     if not store.storage.is_shared:
         return _lint(store, store.path)
     with tempfile.TemporaryDirectory() as folder:
@@ -37,8 +37,8 @@ def lint(store: Store) -> Lint:
         return _lint(store, Path(folder))
 
 
-def _lint(store: Store, root: Path) -> Lint:
-    findings, pages = list[Finding](), 0
+def _lint(store: Store, root: Path) -> LintReport:
+    issues, pages = list[Issue](), 0
     for audience in (one for one in audiences_rendered(root) if store.audiences is None or one in store.audiences):
         bundle = Bundle(root, audience)
         texts = {path: bundle.read(path) for path in bundle.paths()}
@@ -51,12 +51,12 @@ def _lint(store: Store, root: Path) -> Lint:
             *_links(texts),
             *((path, "it has been edited, and the edit is not yet taken in") for path, _ in bundle.edited()),
         ]
-        findings += [Finding("error", f"{audience}/{path}", fault, _BUILD) for path, fault in faults]
-        findings += _against_the_ledger(store, Shelves(store, audience), texts)
+        issues += [Issue("error", f"{audience}/{path}", fault, _BUILD) for path, fault in faults]
+        issues += _against_the_ledger(store, Shelves(store, audience), texts)
         pages += sum(not is_listing(path) for path in texts)
     if unfiled := len(store.index.unfiled(store.audiences)):
-        findings.append(Finding("note", "sources", f"{unfiled:,} not filed yet", "`bywhom wiki build` files them"))
-    return Lint(not any(finding.severity == "error" for finding in findings), pages, findings)
+        issues.append(Issue("note", "sources", f"{unfiled:,} not filed yet", "`bywhom wiki build` files them"))
+    return LintReport(not any(issue.severity == "error" for issue in issues), pages, issues)
 
 
 def _concept(path: str, text: str) -> Iterator[str]:
@@ -112,17 +112,17 @@ def _links(texts: dict[str, str]) -> Iterator[tuple[str, str]]:
     yield from ((path, "no index lists it") for path in texts if path not in listed)
 
 
-def _against_the_ledger(store: Store, shelves: Shelves, texts: dict[str, str]) -> Iterator[Finding]:
+def _against_the_ledger(store: Store, shelves: Shelves, texts: dict[str, str]) -> Iterator[Issue]:
     book, text_of = shelves.book, cache(lambda source: stored_text(store, source))
     for page in shelves.pages.values():
         held, where = sheet(shelves, page), f"{shelves.audience}/{page.path}"
         claims, text = [book.claim(life) for life in held.lives], texts.get(page.path, "")
         if any(f"[^{claim.id[:8]}]" not in text for claim in claims):
-            yield Finding("error", where, "it lacks a claim that is placed on it", _BUILD)
+            yield Issue("error", where, "it lacks a claim that is placed on it", _BUILD)
         for life in (
             life for life in shelves.claims(page) if book.statuses.ended(life) and f"[^{life.id[:8]}]" in text
         ):
-            yield Finding("error", where, f"it shows {life.id[:8]}, which is no longer in force", _BUILD)
+            yield Issue("error", where, f"it shows {life.id[:8]}, which is no longer in force", _BUILD)
         for claim in claims:
             for cited in (one for one in claim.citations if one.source and one.source.kind == "document"):
                 try:
@@ -130,13 +130,13 @@ def _against_the_ledger(store: Store, shelves: Shelves, texts: dict[str, str]) -
                 except StoreError:
                     found = False
                 if not found:
-                    yield Finding(
+                    yield Issue(
                         "error", where, f"the quote of {claim.id[:8]} is not in its source", "run `bywhom doctor`"
                     )
             if claim.status in (STALE, DISPUTED):
                 remedy = "`bywhom conflicts` shows both sides" if claim.status == DISPUTED else "correct or forget it"
-                yield Finding("note", where, f"{claim.id[:8]} is {claim.status}", remedy)
+                yield Issue("note", where, f"{claim.id[:8]} is {claim.status}", remedy)
     for folder in (folder for folder in shelves.folders() if len(folder.pages) > CROWDED):
-        yield Finding(
+        yield Issue(
             "note", f"{shelves.audience}/{folder.path}", f"it has {len(folder.pages)} pages", "try `bywhom wiki split`"
         )

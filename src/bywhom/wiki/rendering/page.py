@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from bywhom.language.sentences import pieces, plain
-from bywhom.language.terms import fold
-from bywhom.recall.succession import is_partly_retired, is_retired, is_unsettled, pointed_at
+from bywhom.recall.succession import is_partly_retired, is_retired, is_undecided, is_unsettled, pointed_at
 from bywhom.records import Citation, Claim, Source
 from bywhom.records.claims import DECISION, DISPUTED, STALE, SUPPORTED
 from bywhom.records.wiki import ENTITY, Page
@@ -195,7 +194,7 @@ class Renderer:
 
     def _introduce(self, source: Source, named: bool) -> None:
         """With its date and status, as a callout unless it is in force."""
-        is_open = is_unsettled(source) or fold(source.status or "") == "pending"
+        is_open = is_unsettled(source) or is_undecided(source)
         callout = "> [!WARNING]\n" if is_retired(source) else "> [!NOTE]\n" * is_open
         said = inline(" · ".join(filter(None, (source.title * named, (source.date or "")[:10], source.status))))
         self._say(f"{callout}> {said}{self._successor(source)}" if said and (callout or not named) else "")
@@ -258,7 +257,7 @@ class Renderer:
             "tags": [slug(f"{key} {value}") for key, value in self._page.fields.items()],
             "status": "deprecated" if retired or gone else "draft" if doubted else "stable",
             "stale_after": min(
-                (_end_of(day) for claim in claims for day in (claim.expires, claim.review) if day), default=""
+                (_end_of(day) for claim in claims for day in (claim.expires, claim.review_by) if day), default=""
             ),
             "generated": {
                 "by": MADE_BY,

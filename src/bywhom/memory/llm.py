@@ -1,0 +1,30 @@
+"""`memory.llm`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bywhom.errors import InvalidInput
+from bywhom.memory.session import Calls, entrance
+
+if TYPE_CHECKING:
+    from bywhom.records.llm import Trial, Usage
+
+
+class Llm(Calls):
+    """The optional language model."""
+
+    @entrance
+    def usage(self) -> list[Usage]:
+        """Its tokens and cost, for each month, model and task."""
+        from bywhom.llm.spending import Spending
+
+        return Spending(self._session.whole("read the usage of").store().storage.files).totals()
+
+    def test(self) -> Trial:
+        """Asks it one short thing, with no stored text."""
+        from bywhom.records.llm import Trial
+
+        if not (model := self._session.whole("test the language model of").language_model()):
+            raise InvalidInput("no language model is set; `bywhom config llm.model` sets one")
+        return Trial(model.name, model.try_once())

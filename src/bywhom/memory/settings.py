@@ -1,0 +1,70 @@
+"""`memory.settings` and `memory.models`."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Mapping
+
+from bywhom.errors import InvalidInput, NotFound
+from bywhom.language.strings import words
+from bywhom.memory.session import Calls
+from bywhom.models import Models
+from bywhom.records import ModelInfo, Setting
+from bywhom.settings import REMOTE
+
+
+class Configuration(Calls):
+    def list(self) -> builtins.list[Setting]:
+        """Each with the layer that it comes from."""
+        self._session.require_admin("read the settings of")
+        return self._session.settings.all()
+
+    def get(self, key: str) -> Setting:
+        self._session.require_admin("read the settings of")
+        return self._session.settings.get(words(key, "key"))
+
+    def set(self, key: str, value: str | None, *, user: bool = False, project: bool = False) -> Setting:
+        """Changes a setting of this store, the user's or the project's. None removes it. Models change at next open."""
+        if user and project:
+            raise InvalidInput("a setting is changed for the user or for the project, and not both at once")
+        layer = "user" if user else "project" if project else "store"
+        return self._session.settings.set(key, self._checked(key, value, layer), layer)
+
+    def update(self, values: Mapping[str, str | None]) -> builtins.list[Setting]:
+        """Changes several of this store's: all of them, or if one is not valid, none."""
+        checked = {key: self._checked(key, value, "store") for key, value in values.items()}
+        return self._session.settings.set_all(checked, "store")
+
+    def _checked(self, key: str, value: str | None, layer: str) -> str | None:
+        session, store = self._session, self._session.project
+        session.require_admin("change the settings of")
+        is_remote, value = words(key, "key").startswith(REMOTE), None if value is None else words(value, "value")
+        if store.caller and (layer != "store" or is_remote):
+            session.require_owner("add a remote to" if is_remote else "change the settings beside")
+        if layer == "store" and not store.exists:
+            raise NotFound(
+                f"there is no store at {store.storage.name} to keep this setting; add --user to set it for all stores"
+            )
+        if is_remote and value:
+            from bywhom.sync.remotes import checked_address
+
+            return checked_address(store, session.settings, key.removeprefix(REMOTE), value).setting
+        return value
+
+
+class LocalModels:
+    """Those on this machine. Each call is for the jobs named, or with none for all four."""
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+
+    def list(self, *jobs: str) -> builtins.list[ModelInfo]:
+        return self._models.describe(jobs)
+
+    def download(self, *jobs: str) -> builtins.list[ModelInfo]:
+        """Makes them ready, or raises `ModelUnavailable`."""
+        return self._models.download(jobs)
+
+    def remove(self, *jobs: str) -> builtins.list[ModelInfo]:
+        """Deletes all that was downloaded or converted for them."""
+        return self._models.remove(jobs)
