@@ -1,10 +1,11 @@
 # Each target does its own set-up. It needs only Python 3.11 or later, git and make.
 PYTHON ?= python3
+SECONDS ?= 300
 BIN := .venv/bin
 export ORT_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
 
-.PHONY: demo test lint wheel-check bench
+.PHONY: demo test lint wheel-check fuzz bench
 
 demo: .venv/.installed
 	$(BIN)/bywhom demo
@@ -21,6 +22,11 @@ lint: .venv/.dev
 
 wheel-check: .venv/.dev
 	bash .ci/wheel-check $(PYTHON)
+
+fuzz: .venv/.dev
+	$(BIN)/pip install --quiet atheris==3.0.0
+	cd tests && for target in line operation transcript front_matter query host_settings; do \
+		../$(BIN)/python -m fuzz $$target $(SECONDS) || exit; done
 
 bench: .venv/.dev bench/.peers/.installed
 	$(BIN)/python bench/peers.py $(DATA)

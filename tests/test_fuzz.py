@@ -1,0 +1,17 @@
+"""Replays what the fuzzers have found, and the sound inputs from which they start."""
+
+import pytest
+from fuzz.seeds import SEEDS
+from fuzz.targets import TARGETS
+from helpers import DATA
+
+
+@pytest.mark.parametrize("find", sorted(DATA.glob("finds/*/*")), ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_what_once_broke_a_parser_is_now_read_or_refused(find):
+    TARGETS[find.parent.name](find.read_bytes())
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_each_target_holds_for_its_first_seeds(name):
+    for seed in list(SEEDS[name]())[:3]:
+        TARGETS[name](seed.encode() if isinstance(seed, str) else seed)
