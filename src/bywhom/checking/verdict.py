@@ -87,9 +87,7 @@ def _judge_sentence(statement: str, whole: str, evidence: Evidence, models: Mode
     if found.score >= 0.5 and not doubts:
         return Verdict("supported", round(found.score, 3), ["the evidence says so"], quotes, "")
     sure = found.contradicted >= _SURE_CONTRADICTION
-    refuted = (sure or any(doubt.refutes for doubt in doubts)) and _same_matter(
-        statement, supports[0], evidence, chosen
-    )
+    refuted = (sure or any(doubt.refutes for doubt in doubts)) and _same_matter(statement, supports[0], evidence)
     # Among other sentences the model can miss what it would see in the one that matters.
     refuted = refuted or (
         not doubt_about(supports[0]) and bool(contradiction(supports[0].unit.words, statement, models))
@@ -134,7 +132,7 @@ def _overlooked(supports: list[Support], evidence: Evidence, chosen: list[int]) 
     return [doubt for doubt in (doubts[0] if all(doubts) else None, misplaced) if doubt]
 
 
-def _same_matter(statement: str, support: Support, evidence: Evidence, chosen: list[int]) -> bool:
+def _same_matter(statement: str, support: Support, evidence: Evidence) -> bool:
     """Models call unrelated statements contradictory, so that counts only for the same subject and attribute."""
     for figure in reversed(find_figures(statement)):
         if figure.kind != "identifier" or statement[: figure.start].strip():

@@ -89,7 +89,7 @@ class Client:
         for key in _PATHS:
             each(key, lambda path: within(tree, path))
         if given.get("code"):
-            from bywhom.knowledge.claims.exhibits import lines_at
+            from bywhom.knowledge.claims.code import lines_at
 
             each("code", lambda place: lines_at(place, tree)._asdict())
         if isinstance(evidence := given.get("evidence"), bytes | os.PathLike):

@@ -105,13 +105,13 @@ class _Leads:
         # A space more or less is careless typing, not a deeper level.
         outer = [item for item in self._items if item[0] + 1 < indent]
         self._items = [*outer, (indent, len(self._found))] if kind == "item" else []
-        if last and kind != "heading" and (last.words.endswith(":") or self._asks(last, kind)):
+        if last and kind != "heading" and (last.words.endswith(":") or self._asks(last)):
             if self.opener is None or last.kind == "sentence":
                 self.opener = len(self._found) - 1
         elif kind in ("sentence", "heading"):
             self.opener = None
 
-    def _asks(self, last: Unit, kind: Kind) -> bool:
+    def _asks(self, last: Unit) -> bool:
         """A question on a line of its own, as in a FAQ."""
         alone = len(self._found) < 2 or self._found[-2].block != last.block
         return alone and last.kind == "sentence" and last.words.endswith("?") and last.speaker in (None, "Q")

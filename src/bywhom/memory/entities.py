@@ -49,7 +49,7 @@ class Entities(Calls):
     @entrance
     def show(self, name: str) -> Entity:
         """With the aliases that the sources propose for it."""
-        from bywhom.knowledge.claims.entities import proposed
+        from bywhom.knowledge.claims.equating import proposed
 
         store = self._session.store()
         group = (book := store.book()).naming.require(words(name, "name"))

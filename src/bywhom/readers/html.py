@@ -37,17 +37,17 @@ def read(file: File) -> Iterator[Item]:
     yield page(file.content)
 
 
-def page(content: bytes, encoding: str | None = None) -> Document:
-    root = parse(decode_markup(content, encoding))
+def page(content: bytes) -> Document:
+    root = parse(decode_markup(content))
     said = {(m.get("name") or m.get("property") or "").lower(): m.get("content") for m in root.iter("meta")}
     title = " ".join((root.findtext(".//title") or "").split())
     date = date_or_none(said.get("article:published_time") or said.get("date"))
     return converted(markdown(_main_content(root)), title, date, said.get("author"))
 
 
-def decode_markup(content: bytes, encoding: str | None = None) -> str:
+def decode_markup(content: bytes) -> str:
     declared = re.search(rb"(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", content[:4096], re.IGNORECASE)
-    return decode(content, encoding or (declared[1].decode() if declared else None))
+    return decode(content, declared[1].decode() if declared else None)
 
 
 def parse(text: str) -> Element:
@@ -116,7 +116,7 @@ class _Writer:
     def __init__(self) -> None:
         self._blocks: list[str] = []
         self._words: list[str] = []
-        self._prefix, self._depth = "", 0
+        self._prefix = ""
 
     def text(self) -> str:
         self._flush()

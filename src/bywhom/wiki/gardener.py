@@ -9,7 +9,8 @@ from pathlib import Path
 from bywhom.errors import BywhomError, ClaimRefused, writing
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.knowledge.claims.drafts import Draft, cite
-from bywhom.knowledge.claims.entities import naming, proposed
+from bywhom.knowledge.claims.entities import naming
+from bywhom.knowledge.claims.equating import proposed
 from bywhom.knowledge.claims.exhibits import Exhibit, examine, own_words, stored_text
 from bywhom.knowledge.claims.rechecking import Rechecker
 from bywhom.knowledge.claims.writer import Writer

@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 from bywhom.errors import StoreError
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.knowledge.claims.drafts import Draft
-from bywhom.knowledge.claims.entities import equated, naming, was_undone
+from bywhom.knowledge.claims.entities import naming
+from bywhom.knowledge.claims.equating import equated, was_undone
 from bywhom.knowledge.claims.exhibits import Text, own_words, stored_text
 from bywhom.knowledge.claims.extracting import found_in
 from bywhom.knowledge.claims.proposals import in_utc, is_future

@@ -1,29 +1,26 @@
 """Changes to entities. All but deleting one are claims, and pass the same gate as any other."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Literal
 
 from bywhom.errors import ClaimRefused, InvalidInput, NotFound, concerning
 from bywhom.knowledge.claims.drafts import Draft, narrowest
-from bywhom.knowledge.claims.exhibits import Exhibit, Text, own_words, stored_text
+from bywhom.knowledge.claims.equating import equated, mentioning
+from bywhom.knowledge.claims.exhibits import Exhibit, own_words
 from bywhom.knowledge.claims.proposals import entity_name, proposal, reason_of
 from bywhom.knowledge.claims.recording import Recorder
-from bywhom.language.equations import equations
-from bywhom.language.sentences import pieces, plain
-from bywhom.language.terms import fold, terms
+from bywhom.language.terms import fold
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import ChangeBody, ClaimBody, DetachmentBody, Name, RetractionBody, event_of
-from bywhom.records import TEAM, Alias, Citation, Filter
+from bywhom.records import TEAM
 from bywhom.records.claims import FACT, SUPPORTED
-from bywhom.state import Book, Group, Life
+from bywhom.state import Group, Life
 from bywhom.state.entities import DESCRIPTION, claims_about
 from bywhom.state.naming import label
-from bywhom.store import Store
 
 Naming = Literal["alias", "rename", "merge"]
 
 _WORDING = {"alias": "{} is another name for {}.", "rename": "{} is now called {}.", "merge": "{} is the same as {}."}
-_MOST_PASSAGES = 200
 
 
 def naming(action: Naming, name: Name, target: Name) -> ClaimBody:
@@ -32,44 +29,8 @@ def naming(action: Naming, name: Name, target: Name) -> ClaimBody:
     return ClaimBody(FACT, _WORDING[action].format(*shown), changes=[ChangeBody(action, name, target=target)])
 
 
-def equated(text: Text) -> Iterator[tuple[list[str], list[str], int | None, tuple[int, int]]]:
-    """The two sides of each equation in a source, with its message and span."""
-    for message, whole in text.wholes:
-        for piece in pieces(whole):
-            for left, right in equations(plain(whole[piece.start : piece.end])) if piece.kind != "code" else ():
-                yield left, right, message, (piece.start, piece.end)
-
-
-def proposed(store: Store, book: Book, group: Group) -> list[Alias]:
-    """Other names that the sources give it, but for those that somebody has already taken from it."""
-    found: dict[str, Alias] = {}
-    for text in _texts(store, group):
-        for left, right, message, span in equated(text):
-            for ours, theirs in ((left, right), (right, left)):
-                if theirs and group.folded & set(map(fold, ours)) and not group.folded & set(map(fold, theirs)):
-                    name = next((one for one in theirs if book.naming.candidates(("", one))), theirs[0])
-                    if (citation := quoted(text, message, span)) and not was_undone(book, name):
-                        found.setdefault(fold(name), Alias(name, citation))
-    return list(found.values())
-
-
-def quoted(text: Text, message: int | None, span: tuple[int, int]) -> Citation | None:
-    """Unless its context takes it back."""
-    verdict, exhibit = own_words(text, message, span)
-    c = exhibit.citation
-    return (
-        Citation(text.source, c.locator, c.quote, c.start, c.end, c.speaker, c.date)
-        if verdict.label == SUPPORTED
-        else None
-    )
-
-
 def apart(one: Group, other: Group) -> str:
     return "{} and {} are two different things.".format(*sorted(group.name[1] for group in (one, other)))
-
-
-def was_undone(book: Book, name: str) -> bool:
-    return any(life.is_retracted for life in book.lives.of(book.index.in_slot([fold(name)], "=")))
 
 
 class Editor:
@@ -163,7 +124,7 @@ class Editor:
             raise InvalidInput("quote: it needs the source that it is from")
         if not source and not self._recorder.actor.agent:
             return None
-        for text in [self._recorder.text(source, None)] if source else _texts(self._store, group):
+        for text in [self._recorder.text(source, None)] if source else mentioning(self._store, group):
             for left, right, message, span in equated(text):
                 sides = [set(map(fold, side)) for side in (left, right)]
                 if any(group.folded & ours and others & theirs for ours, theirs in (sides, sides[::-1])):
@@ -190,18 +151,3 @@ class Editor:
         for audience in {life.entry.audience for life in lives}:
             ids = [life.id for life in lives if life.entry.audience == audience]
             self._store.append(audience, self._recorder.actor, [event(ids)])
-
-
-def _texts(store: Store, group: Group) -> Iterator[Text]:
-    return equating(store, [terms(name)[-1] for name in sorted(group.folded) if terms(name)])
-
-
-def equating(store: Store, words: list[str]) -> Iterator[Text]:
-    """Sources that equate two names in a passage with any of these words."""
-    seen = Filter(store.audiences)
-    places = store.index.matching(words, seen, _MOST_PASSAGES)
-    passages = store.index.passages([place.number for place, _ in places], seen)
-    for source in dict.fromkeys(
-        p.source for p in passages if any(any(equations(s)) for s in plain(p.text).split(". "))
-    ):
-        yield stored_text(store, source)

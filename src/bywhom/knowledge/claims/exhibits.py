@@ -6,10 +6,9 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from bywhom.checking import find_quote, judge, judge_span
-from bywhom.errors import ClaimRefused, InvalidInput, NotFound
+from bywhom.errors import ClaimRefused
 from bywhom.language.stems import stems
 from bywhom.language.terms import unaccented
 from bywhom.ledger.bodies import CitationBody, SourceBody
@@ -17,10 +16,6 @@ from bywhom.models import Models
 from bywhom.readers.markdown import line_starts, locator
 from bywhom.recall.browse import content_of
 from bywhom.records import Message, Section, Source, Verdict
-from bywhom.repository import repository_name
-from bywhom.state.drift import Region, lines_of
-from bywhom.state.paths import within
-from bywhom.state.support import code_locator
 from bywhom.store import Store
 
 # The turns that a message is read among.
@@ -28,7 +23,6 @@ _BEFORE, _AFTER = 2, 4
 _LIKELIEST_MESSAGES = 3
 # In characters: sentences further apart than this are not quoted as one passage.
 _LONGEST_QUOTE = 1500
-_MOST_LINES = 200
 _RANK = {"supported": 2, "contradicted": 1, "unconfirmed": 0}
 
 
@@ -75,7 +69,7 @@ def examine(statement: str, text: Text, quote: str | None, models: Models) -> Ex
         raise ClaimRefused(f"the quote is not in {text.title}; copy it exactly, or leave it out to have it found")
     tried = [_tried(statement, text, *place, models) for place in places]
     verdict, citation = max(tried, key=lambda pair: (_RANK[pair[0].label], pair[0].score))
-    _require_no_contradiction(verdict, text.title)
+    require_no_contradiction(verdict, text.title)
     if text.source and text.source.kind == "attempt":
         # Its words are an agent's own. Only its scores are evidence.
         citation.label, citation.reasons = "unconfirmed", ["an attempt supports only what `bywhom lab finding` records"]
@@ -90,47 +84,6 @@ def own_words(text: Text, message: int | None, span: tuple[int, int]) -> tuple[V
     return verdict, Exhibit(citation_of(verdict, text, message, span), text)
 
 
-class Lines(NamedTuple):
-    """Code that is cited, with its text."""
-
-    path: str
-    first: int
-    text: str
-    repository: str
-
-
-def cited_code(statement: str, place: str | Lines, tree: Path | None, models: Models) -> Exhibit:
-    path, first, code, repository = lines_at(place, tree) if isinstance(place, str) else place
-    last = first + code.count("\n")
-    if last - first >= _MOST_LINES or len(code) > 200 * _MOST_LINES or not re.search(r"\w", code) or "\0" in code:
-        raise InvalidInput(f"cite from 1 to {_MOST_LINES} lines of text, like {path}:{first}-{first + 9}")
-    verdict, exhibit = weigh_code(statement, Region(path, first, last, code, True), repository, models)
-    _require_no_contradiction(verdict, exhibit.citation.locator)
-    return exhibit
-
-
-def lines_at(place: str, tree: Path | None) -> Lines:
-    if not tree:
-        raise InvalidInput("there is no work tree here; send the lines themselves, or add them as a text and cite that")
-    match = re.fullmatch(r"(.+?)(?:(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?)?", place.strip(), re.DOTALL)
-    path = within(tree, match[1] if match else "")
-    if not match or not (lines := lines_of(tree, path)):
-        raise NotFound(f"there is no text file at {path}; write it like src/retry.py:10-20")
-    first, last = int(match[2] or 1), int(match[3] or match[2] or len(lines))
-    if not 1 <= first <= last <= len(lines):
-        raise InvalidInput(f"{path} has lines 1 to {len(lines)}, so {first} to {last} cannot be cited")
-    return Lines(path, first, "\n".join(lines[first - 1 : last]), repository_name(tree))
-
-
-def weigh_code(statement: str, region: Region, repository: str, models: Models) -> tuple[Verdict, Exhibit]:
-    verdict = judge(statement, _as_prose(region.text), models)
-    place = code_locator(region.path, region.first, region.last)
-    citation = CitationBody(verdict.label, region.text, 0, len(region.text), place, verdict.checker, verdict.score)
-    citation.reasons, citation.path, citation.repository = verdict.reasons, region.path, repository
-    origin = f"{repository}:{region.path}@L{region.first}-{region.last}"
-    return verdict, Exhibit(citation, made=SourceBody("code", origin, place))
-
-
 def citation_of(verdict: Verdict, text: Text, message: int | None, span: tuple[int, int]) -> CitationBody:
     said = Message(_locator(text, span), None, text.text, text.date) if message is None else text.messages[message]
     quote, date = said.text[slice(*span)], said.date or text.date
@@ -139,7 +92,7 @@ def citation_of(verdict: Verdict, text: Text, message: int | None, span: tuple[i
     )
 
 
-def _require_no_contradiction(verdict: Verdict, name: str) -> None:
+def require_no_contradiction(verdict: Verdict, name: str) -> None:
     if verdict.label == "contradicted":
         quoted = " ".join(" ".join(verdict.quotes).split())
         raise ClaimRefused(f'{name} contradicts it ({"; ".join(verdict.reasons)}): "{quoted}"', verdict.quotes)
@@ -205,17 +158,3 @@ def _locator(text: Text, span: tuple[int, int]) -> str:
     if section and not re.search(r"lines? [\d-]+$", section.locator):
         return section.locator
     return locator(section.heading if section else "", line_starts(text.text), *span)
-
-
-def _as_prose(code: str) -> str:
-    """The entailment model reads `MAX_RETRIES = 7` better as "max retries is 7."."""
-    lines = []
-    for line in filter(str.strip, code.split("\n")):
-        line = re.sub(r"^\s*(?:#+|//+|/?\*+|--|;+)\s|\*/|\"{3}", "", line).strip().rstrip(",;")
-        if match := re.fullmatch(
-            r"(?:(?:export|const|let|var|final|static) )*\"?([\w.-]+)\"?(?:: ?\w+)? ?[=:] ?(.+)", line
-        ):
-            name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]+", " ", match[1]).strip().lower()
-            line = f"The {name} ({match[1]}) is {match[2]}"
-        lines.append(line)
-    return "\n\n".join(lines)

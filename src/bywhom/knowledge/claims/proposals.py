@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bywhom.errors import InvalidInput, concerning
-from bywhom.knowledge.claims.exhibits import Lines
+from bywhom.knowledge.claims.code import Lines
 from bywhom.language.dates import parse_date
 from bywhom.language.secrets import mask
 from bywhom.language.strings import words

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from bywhom.checking import find_quote
 from bywhom.errors import BywhomError, ClaimRefused
 from bywhom.index import Entry
+from bywhom.knowledge.claims.code import weigh_code
 from bywhom.knowledge.claims.drafts import cite, keep
-from bywhom.knowledge.claims.exhibits import Exhibit, Text, examine, own_words, stored_text, weigh_code
+from bywhom.knowledge.claims.exhibits import Exhibit, Text, examine, own_words, stored_text
 from bywhom.knowledge.sources.origins import Origins
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import BACKGROUND, WRITTEN, CitationBody, event_of

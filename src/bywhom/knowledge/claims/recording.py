@@ -13,8 +13,9 @@ import msgspec
 from bywhom.errors import ClaimRefused, InvalidInput, StoreError, concerning
 from bywhom.index.entries import stem_of
 from bywhom.knowledge.claims.cited import cited_text
+from bywhom.knowledge.claims.code import cited_code
 from bywhom.knowledge.claims.drafts import Draft, confine, narrowest
-from bywhom.knowledge.claims.exhibits import Exhibit, Text, cited_code, examine, stored_text
+from bywhom.knowledge.claims.exhibits import Exhibit, Text, examine, stored_text
 from bywhom.knowledge.claims.proposals import Proposal, claim_kind, in_utc, is_future, proposal
 from bywhom.knowledge.claims.refusals import Refusals
 from bywhom.knowledge.claims.writer import Writer

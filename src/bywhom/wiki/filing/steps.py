@@ -10,7 +10,7 @@ from bywhom.llm import LanguageModel
 from bywhom.records import Claim, Source
 from bywhom.records.wiki import Folder, Page
 
-NEW, DUPLICATE, NEWER, CONFLICT = RELATIONS = ("new", "duplicate", "newer", "conflict")
+NEW, DUPLICATE, NEWER, CONFLICT = "new", "duplicate", "newer", "conflict"
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Steps:
     propose: Callable[[Source, str], Sequence[Mapping[str, Any]] | None] | None = None
     """For a part of a source: claims, each with a `statement` and a `quote`, and optionally a `kind` and `about`."""
     match: Callable[[str, list[Claim]], tuple[str, Claim | None] | None] | None = None
-    """For a statement and the claims most like it: one of `RELATIONS`, and the claim that it stands so to."""
+    """For a statement and the claims most like it: one of those four relations, and the claim that it stands so to."""
     place: Callable[[list[Claim], list[Page]], str | None] | None = None
     """For claims that belong together, and the likeliest pages: the title of a page, old or new."""
     route: Callable[[Page, list[Folder]], str | None] | None = None

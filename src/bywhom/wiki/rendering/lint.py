@@ -45,7 +45,7 @@ def _lint(store: Store, root: Path) -> LintReport:
         faults = [
             (path, fault)
             for path, text in texts.items()
-            for fault in (_listing if is_listing(path) else _concept)(path, text)
+            for fault in (_listing(path, text) if is_listing(path) else _concept(text))
         ]
         faults += [
             *_links(texts),
@@ -59,7 +59,7 @@ def _lint(store: Store, root: Path) -> LintReport:
     return LintReport(not any(issue.severity == "error" for issue in issues), pages, issues)
 
 
-def _concept(path: str, text: str) -> Iterator[str]:
+def _concept(text: str) -> Iterator[str]:
     found = FRONT_MATTER.match(text)
     try:
         front = yaml.safe_load(found[1]) if found else None

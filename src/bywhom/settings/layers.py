@@ -1,7 +1,6 @@
 """Settings, in layers: the defaults, the user's file, the project's, the store's, the environment. Later ones win."""
 
 import os
-import re
 import tomllib
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
@@ -11,56 +10,12 @@ from typing import Any, Protocol
 from bywhom.disk import replace_text
 from bywhom.errors import InvalidInput
 from bywhom.places import home, project_of
-from bywhom.records import PERSONAL, PRIVATE, Limits, Setting
+from bywhom.records import Limits, Setting
 from bywhom.repository import git
+from bywhom.settings.keys import DEFAULTS, HARMLESS, REMOTE, REMOTE_KEY, known, valid, variable_of
 from bywhom.trust import Approvals
 
 PROJECT_FILE = "bywhom.toml"
-REMOTE = "remote."
-DEFAULTS = {
-    "actor": "",
-    **{f"limits.{name}": str(value) for name, value in vars(Limits()).items()},
-    "models.enabled": "on",
-    "models.embed": "sentence-transformers/all-MiniLM-L6-v2",
-    "models.rerank": "cross-encoder/ms-marco-MiniLM-L6-v2",
-    "models.entail": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-    "models.read": "deepset/roberta-base-squad2",
-    "sync.timeout_seconds": "60",
-    "llm.model": "",
-    "llm.url": "",
-    "llm.key_variable": "",
-    "llm.audiences": "team",
-    "llm.timeout_seconds": "120",
-    "llm.monthly_usd": "10",
-    "llm.price": "",
-    "llm.decides": "off",
-    "server.names": "",
-    "server.requests_per_minute": "1200",
-    "server.request_mb": "8",
-    "server.filing": "on",
-    "server.garden_hours": "24",
-    "slack.reaction": "bookmark",
-    "slack.url": "https://slack.com/api/",
-    "review": "transcripts",
-    "hooks.capture": "on",
-    "hooks.nudge": "on",
-}
-_SWITCH = dict.fromkeys(("on", "true", "yes", "1"), "on") | dict.fromkeys(("off", "false", "no", "0"), "off")
-
-
-# Only these count as they are committed. Any other could send data elsewhere, or choose what judges it.
-_HARMLESS = ("limits.", "sync.timeout_seconds", "hooks.nudge")
-_PROVIDERS = ("openai", "anthropic", "gemini", "openrouter", "ollama", "compatible")
-_FORMS = {
-    "llm.model": (rf"|(?:{'|'.join(_PROVIDERS)}):\S+", f"PROVIDER:NAME, with one of {', '.join(_PROVIDERS)}"),
-    "llm.url": (r"|https?://[^@\s]+", "an http or https URL, with no login in it"),
-    "server.garden_hours": (r"\d{1,5}(?:\.\d+)?", "a number of hours, or 0 for never"),
-    "slack.url": (r"https?://[^@\s]+", "an http or https URL"),
-    "llm.monthly_usd": (r"none|\d+(?:\.\d+)?", "US dollars a month, or none"),
-    "llm.price": (r"|\d+(?:\.\d+)?, ?\d+(?:\.\d+)?", "the dollars for a million tokens in and out, like 0.5,2"),
-}
-_REVIEWS = ("transcripts", "agents", "all", "none")
-_REMOTE_KEY = re.compile(rf"remote\.(?!(?:{PRIVATE}(?:-.*)?|{PERSONAL})$)[a-z0-9][a-z0-9_-]*")
 
 
 class Kept(Protocol):
@@ -84,7 +39,7 @@ class Settings:
 
     def __getitem__(self, key: str) -> str:
         setting = self.get(key)
-        return _valid(key, setting.value, f" (from {setting.layer})")
+        return valid(key, setting.value, f" (from {setting.layer})")
 
     def limits(self) -> Limits:
         return Limits(**{name: int(self[f"limits.{name}"]) for name in vars(Limits())})
@@ -99,14 +54,14 @@ class Settings:
     def remotes(self) -> list[Setting]:
         """One for each audience that any layer names."""
         keys = {key for layer in self._files for key in self._values(layer)}
-        prefix = _variable(REMOTE)
+        prefix = variable_of(REMOTE)
         # A variable's name cannot tell - from _, so it is taken for a file's key where it can be.
-        variables = {name for name in os.environ if name.startswith(prefix)} - set(map(_variable, keys))
+        variables = {name for name in os.environ if name.startswith(prefix)} - set(map(variable_of, keys))
         keys |= {REMOTE + name.removeprefix(prefix).lower() for name in variables}
-        return [self.get(key) for key in sorted(keys) if _REMOTE_KEY.fullmatch(key)]
+        return [self.get(key) for key in sorted(keys) if REMOTE_KEY.fullmatch(key)]
 
     def get(self, key: str) -> Setting:
-        if value := os.environ.get(variable := _variable(_known(key))):
+        if value := os.environ.get(variable := variable_of(known(key))):
             return Setting(key, value, variable)
         untrusted = None
         for layer in reversed(self._files):
@@ -121,9 +76,9 @@ class Settings:
         """Writes a value to a layer's file, or with None removes it. Returns what is then in force."""
         import tomli_w
 
-        key, kept = _known(key), self._kept if layer == "store" else None
+        key, kept = known(key), self._kept if layer == "store" else None
         if value is not None:
-            value = _valid(key, value)
+            value = valid(key, value)
             if key.startswith("models.") and key != "models.enabled" and Path(value).expanduser().is_dir():
                 value = str(Path(value).expanduser().resolve())
         with kept.changing() if kept else nullcontext():
@@ -140,7 +95,7 @@ class Settings:
     def set_all(self, values: dict[str, str | None], layer: str) -> list[Setting]:
         """All of them, or if one is not valid, none."""
         for key, value in values.items():
-            _valid(_known(key), DEFAULTS.get(key, "") if value is None else value)
+            valid(known(key), DEFAULTS.get(key, "") if value is None else value)
         return [self.set(key, value, layer) for key, value in values.items()]
 
     def trust(self, revoke: bool, dry_run: bool) -> list[Setting]:
@@ -149,7 +104,7 @@ class Settings:
             (key, str(value), layer)
             for layer in self._files
             for key, value in self._values(layer).items()
-            if (key in DEFAULTS or _REMOTE_KEY.fullmatch(key)) and self._needs_trust(layer, key)
+            if (key in DEFAULTS or REMOTE_KEY.fullmatch(key)) and self._needs_trust(layer, key)
         ]
         if revoke and not dry_run:
             self._approvals.revoke()
@@ -166,7 +121,7 @@ class Settings:
         return _read(self._files[layer])
 
     def _needs_trust(self, layer: str, key: str) -> bool:
-        return not key.startswith(_HARMLESS) and (layer == "project" or (layer == "store" and self._store_is_committed))
+        return not key.startswith(HARMLESS) and (layer == "project" or (layer == "store" and self._store_is_committed))
 
     @cached_property
     def _store_is_committed(self) -> bool:
@@ -176,36 +131,6 @@ class Settings:
         return not self._kept and any(
             git(place.parent, "ls-files", "--", f":(icase,literal){place.name}") for place in places
         )
-
-
-def _variable(key: str) -> str:
-    return "BYWHOM_" + re.sub("[.-]", "_", key.removesuffix(".enabled").upper())
-
-
-def _known(key: str) -> str:
-    if key in (REMOTE + PRIVATE, REMOTE + PERSONAL) or key.startswith(f"{REMOTE}{PRIVATE}-"):
-        raise InvalidInput(f"what is {key.removeprefix(REMOTE)} never leaves this machine, so it can have no remote")
-    if key not in DEFAULTS and not _REMOTE_KEY.fullmatch(key):
-        raise InvalidInput(
-            f"there is no setting named {key!r}; the settings are {', '.join(DEFAULTS)}, remote.AUDIENCE"
-        )
-    return key
-
-
-def _valid(key: str, value: str, origin: str = "") -> str:
-    if key in _FORMS and not re.fullmatch(_FORMS[key][0], value):
-        raise InvalidInput(f"{key} must be {_FORMS[key][1]}, not {value!r}{origin}")
-    if key == "review" and value not in _REVIEWS:
-        raise InvalidInput(f"review must be one of {', '.join(_REVIEWS)}, not {value!r}{origin}")
-    if key in ("models.enabled", "llm.decides", "server.filing", "hooks.capture", "hooks.nudge"):
-        if value.lower() not in _SWITCH:
-            raise InvalidInput(f"{key} must be on or off, not {value!r}{origin}")
-        return _SWITCH[value.lower()]
-    if key.startswith(
-        ("limits.", "sync.timeout_seconds", "llm.timeout_seconds", "server.requests_per_minute", "server.request_mb")
-    ) and not (value.isdecimal() and int(value)):
-        raise InvalidInput(f"{key} must be a whole number above zero, not {value!r}{origin}")
-    return value
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,0 +1,80 @@
+"""Each setting, with its default and the values that it may have."""
+
+import re
+
+from bywhom.errors import InvalidInput
+from bywhom.records import PERSONAL, PRIVATE, Limits
+
+REMOTE = "remote."
+DEFAULTS = {
+    "actor": "",
+    **{f"limits.{name}": str(value) for name, value in vars(Limits()).items()},
+    "models.enabled": "on",
+    "models.embed": "sentence-transformers/all-MiniLM-L6-v2",
+    "models.rerank": "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "models.entail": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "models.read": "deepset/roberta-base-squad2",
+    "sync.timeout_seconds": "60",
+    "llm.model": "",
+    "llm.url": "",
+    "llm.key_variable": "",
+    "llm.audiences": "team",
+    "llm.timeout_seconds": "120",
+    "llm.monthly_usd": "10",
+    "llm.price": "",
+    "llm.decides": "off",
+    "server.names": "",
+    "server.requests_per_minute": "1200",
+    "server.request_mb": "8",
+    "server.filing": "on",
+    "server.garden_hours": "24",
+    "slack.reaction": "bookmark",
+    "slack.url": "https://slack.com/api/",
+    "review": "transcripts",
+    "hooks.capture": "on",
+    "hooks.nudge": "on",
+}
+_SWITCH = dict.fromkeys(("on", "true", "yes", "1"), "on") | dict.fromkeys(("off", "false", "no", "0"), "off")
+# Only these count as they are committed. Any other could send data elsewhere, or choose what judges it.
+HARMLESS = ("limits.", "sync.timeout_seconds", "hooks.nudge")
+_PROVIDERS = ("openai", "anthropic", "gemini", "openrouter", "ollama", "compatible")
+_FORMS = {
+    "llm.model": (rf"|(?:{'|'.join(_PROVIDERS)}):\S+", f"PROVIDER:NAME, with one of {', '.join(_PROVIDERS)}"),
+    "llm.url": (r"|https?://[^@\s]+", "an http or https URL, with no login in it"),
+    "server.garden_hours": (r"\d{1,5}(?:\.\d+)?", "a number of hours, or 0 for never"),
+    "slack.url": (r"https?://[^@\s]+", "an http or https URL"),
+    "llm.monthly_usd": (r"none|\d+(?:\.\d+)?", "US dollars a month, or none"),
+    "llm.price": (r"|\d+(?:\.\d+)?, ?\d+(?:\.\d+)?", "the dollars for a million tokens in and out, like 0.5,2"),
+}
+_REVIEWS = ("transcripts", "agents", "all", "none")
+REMOTE_KEY = re.compile(rf"remote\.(?!(?:{PRIVATE}(?:-.*)?|{PERSONAL})$)[a-z0-9][a-z0-9_-]*")
+
+
+def variable_of(key: str) -> str:
+    return "BYWHOM_" + re.sub("[.-]", "_", key.removesuffix(".enabled").upper())
+
+
+def known(key: str) -> str:
+    if key in (REMOTE + PRIVATE, REMOTE + PERSONAL) or key.startswith(f"{REMOTE}{PRIVATE}-"):
+        raise InvalidInput(f"what is {key.removeprefix(REMOTE)} never leaves this machine, so it can have no remote")
+    if key not in DEFAULTS and not REMOTE_KEY.fullmatch(key):
+        raise InvalidInput(
+            f"there is no setting named {key!r}; the settings are {', '.join(DEFAULTS)}, remote.AUDIENCE"
+        )
+    return key
+
+
+def valid(key: str, value: str, origin: str = "") -> str:
+    if key in _FORMS and not re.fullmatch(_FORMS[key][0], value):
+        raise InvalidInput(f"{key} must be {_FORMS[key][1]}, not {value!r}{origin}")
+    if key == "review" and value not in _REVIEWS:
+        raise InvalidInput(f"review must be one of {', '.join(_REVIEWS)}, not {value!r}{origin}")
+    if key in ("models.enabled", "llm.decides", "server.filing", "hooks.capture", "hooks.nudge"):
+        if value.lower() not in _SWITCH:
+            raise InvalidInput(f"{key} must be on or off, not {value!r}{origin}")
+        return _SWITCH[value.lower()]
+    if key.startswith(
+        ("limits.", "sync.timeout_seconds", "llm.timeout_seconds", "server.requests_per_minute", "server.request_mb")
+    ) and not (value.isdecimal() and int(value)):
+        raise InvalidInput(f"{key} must be a whole number above zero, not {value!r}{origin}")
+    return value
