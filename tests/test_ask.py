@@ -215,3 +215,15 @@ def test_the_form_of_a_question(question, form):
 )
 def test_a_yes_or_no_question_as_statements(question, statements):
     assert as_statements(parse(question)) == statements
+
+
+@pytest.mark.models
+def test_an_example_that_only_repeats_the_question_is_no_answer(memory):
+    memory.add_text("""# The API\n\n```sh\ncurl -d '{"question": "Why did we drop the night shift?"}' localhost\n```""")
+    assert not memory.ask("Why did we drop the night shift?").answered
+
+
+def test_a_row_far_from_its_header_is_shown_in_its_own_words(memory, run):
+    rows = "".join(f"| opt{n} | {100 + n} | Controls the widget number {n} in the system |\n" for n in range(40))
+    memory.add_text(f"# Options\n\n| Name | Default | Meaning |\n| --- | --- | --- |\n{rows}")
+    assert "opt35: 135, Controls the widget" in " ".join(run("--store", memory.path, "search", "opt35").out.split())

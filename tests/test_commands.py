@@ -42,6 +42,17 @@ def test_every_public_name_and_setting_is_documented():
     assert [name for name in names if not re.search(rf"[`.]{re.escape(name)}\b", text)] == []
 
 
+def test_every_link_in_the_docs_leads_somewhere():
+    broken = []
+    for page in (*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")):
+        for name, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / name if name else page
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")) if anchor and target.exists() else []
+            anchors = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+            broken += [f"{page.name}: {name}#{anchor}"] * (not target.exists() or anchor not in ("", *anchors))
+    assert broken == []
+
+
 def test_every_command_prints_one_json_value(run):
     added = run("add", write("a.md", "# Refunds\n\nThey close after 30 days."), "--json").json["added"]
     assert run("list", "--json").json == added

@@ -107,3 +107,10 @@ def test_a_correction_may_not_leave_a_property_at_odds_with_its_words(memory):
     old = memory.decide("Ana owns Invoice", properties={"Invoice.owner": "Ana"})
     with pytest.raises(InvalidInput, match="also sets owner"):
         memory.correct(old.id, "Bo owns Invoice")
+
+
+def test_a_decision_that_was_also_stated_without_its_property_is_superseded_whole(memory):
+    memory.decide("Keep sessions in Postgres", reason="One store less to run")
+    memory.decide("Keep sessions in Postgres", properties={"Sessions.store": "Postgres"})
+    memory.decide("Keep sessions in DynamoDB", properties={"Sessions.store": "DynamoDB"})
+    assert ([one.statement for one in memory.claims()], memory.conflicts()) == (["Keep sessions in DynamoDB"], [])

@@ -110,6 +110,7 @@ def test_a_teammate_clones_trusts_and_syncs(run, origin):
     def setting(key):
         return run("config", key, "--json", **theirs).json
 
+    assert "`bywhom trust` and `bywhom sync`" in run("list", status=1, **theirs).err
     assert setting("limits.pages") == {"key": "limits.pages", "value": "9", "layer": "project", "untrusted": None}
     assert setting("remote.team") == {"key": "remote.team", "value": "", "layer": "default", "untrusted": "origin"}
     assert "not trusted" in run("trust", "--dry-run", **theirs).out

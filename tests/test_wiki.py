@@ -443,3 +443,12 @@ def test_rendering_step_by_step_gives_the_same_bytes_as_all_at_once(steps):
         memory.rebuild()
         memory.wiki.build()
         assert files(memory) == stepwise
+
+
+@pytest.mark.models
+def test_two_examples_of_code_are_no_conflict(memory):
+    for name, count in (("Groups", 3), ("Epilogs", 5)):
+        code = f"@click.command()\n@click.option('--count', default={count})\ndef hello(count):\n    print(count)"
+        memory.add_text(f"# {name}\n\nThis is how {name.lower()} are made in a small program.\n\n```\n{code}\n```")
+    built = memory.wiki.build()
+    assert (built.claims, built.conflicts) == (2, [])

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 STORE_NAME = ".bywhom"
+PROJECT_FILE = "bywhom.toml"
 
 
 def home() -> Path:

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from bywhom.cli.helping import Place
+from bywhom.cli.helping import Place, summary
 from bywhom.cli.terminal import complain, show_notices
 from bywhom.errors import BywhomError, explain
 
@@ -45,7 +45,7 @@ class _Grouped(click.Group):
         for title, group in _GROUPS.items():
             commands = filter(None, (self.get_command(ctx, name) for names in group.values() for name in names.split()))
             with formatter.section(title):
-                formatter.write_dl([(f"{c.name:11}", c.get_short_help_str(formatter.width - 17)) for c in commands])
+                formatter.write_dl([(f"{c.name:11}", summary(c)) for c in commands])
 
 
 @click.group(cls=_Grouped)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from bywhom.cli.common import claim_ids, command, emit, group, is_json, memory, named_store, paging
-from bywhom.cli.helping import starting
+from bywhom.cli.helping import offering
 from bywhom.cli.views import agents as agent_views
 from bywhom.cli.views import sources as views
 from bywhom.errors import NotFound
@@ -18,7 +18,7 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes line b
 
 
 @command()
-@click.argument("hosts", nargs=-1, metavar="[HOST]...", shell_complete=lambda _, __, typed: starting(HOSTS, typed))
+@click.argument("hosts", nargs=-1, metavar="[HOST]...", shell_complete=offering(HOSTS))
 @click.option("--user", is_flag=True, help="For all your projects, and not this one alone.")
 @click.option("--remove", is_flag=True, help="Take it all out again. The store stays.")
 @_dry_run

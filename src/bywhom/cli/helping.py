@@ -1,7 +1,7 @@
 """Examples at the foot of a command's help, and what the Tab key offers for its arguments."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
@@ -23,7 +23,14 @@ class Command(click.Command):
 
 
 class Group(Command, click.Group):
-    pass
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary(one)) for name, one in self.commands.items()])
+
+
+def summary(command: click.Command) -> str:
+    """Its first sentence, whole."""
+    return command.get_short_help_str(limit=200)
 
 
 class Place(click.types.StringParamType):
@@ -42,5 +49,5 @@ def offer_files(parameters: Iterable[click.Parameter]) -> None:
             one.type = Place()
 
 
-def starting(names: Iterable[str], incomplete: str) -> list[str]:
-    return [name for name in names if name.startswith(incomplete)]
+def offering(names: Iterable[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    return lambda context, parameter, typed: [name for name in names if name.startswith(typed)]

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from bywhom.cli.common import command, emit, group, is_json, named_store, offset_option, pairs, phrase, with_options
-from bywhom.cli.helping import Place
+from bywhom.cli.helping import Place, offering
 from bywhom.cli.views import lab as views
 from bywhom.errors import NotFound
 from bywhom.lab import Lab
@@ -16,6 +16,12 @@ from bywhom.records.lab import Run
 
 _run = click.option("--run", metavar="ID", help="Which run. By default, the latest.")
 _attempt, _task = click.argument("attempt"), click.argument("task", default=".", type=Place())
+
+
+def _runtimes(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
+    from bywhom.lab.agents.runtimes import RUNTIMES
+
+    return offering(RUNTIMES)(context, option, typed)
 
 
 def _set(function: Any) -> Any:
@@ -43,7 +49,14 @@ def _going(function: Any) -> Any:
 
 @command()
 @click.argument("folder", type=Place())
-@click.option("--example", default="blank", show_default=True, metavar="NAME", help="blank, circles or speed.")
+@click.option(
+    "--example",
+    default="blank",
+    show_default=True,
+    metavar="NAME",
+    shell_complete=offering(("blank", "circles", "speed")),
+    help="blank, circles or speed.",
+)
 def init(folder: str, example: str) -> int:
     """Write a task, with a seed and a grader."""
     return emit(Lab().init(folder, example=example), views.scaffolded)
@@ -60,7 +73,14 @@ def validate(task: str, given: dict[str, str]) -> int:
 
 @command()
 @_task
-@click.option("--agent", "agents", multiple=True, metavar="RUNTIME", help="In place of the task's agents; repeatable.")
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    metavar="RUNTIME",
+    shell_complete=_runtimes,
+    help="In place of the task's agents; repeatable.",
+)
 @_going
 def start(task: str, agents: tuple[str, ...], given: dict[str, str], wait: bool, bypass_permissions: bool) -> int:
     """Start a run in the background."""

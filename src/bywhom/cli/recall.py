@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from bywhom.cli.common import as_of_option, command, emit, filters, memory, paging, phrase, speaker_filter
+from bywhom.cli.helping import offering
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
-from bywhom.records.claims import CLAIM_KINDS
+from bywhom.records.claims import CLAIM_KINDS, STATUS_FILTERS
 
 
 @command(any_words=True)
@@ -79,7 +80,12 @@ def show(id: str) -> int:
 
 @command("list")
 @click.argument("what", type=click.Choice(["sources", "claims"]), required=False)
-@click.option("--status", metavar="STATUS", help="Claims with this status, or all. By default, those in force.")
+@click.option(
+    "--status",
+    metavar="STATUS",
+    shell_complete=offering(STATUS_FILTERS),
+    help="Claims with this status, or all. By default, those in force.",
+)
 @click.option("--about", metavar="ENTITY", help="Claims about this entity.")
 @click.option("--path", metavar="PATH", help="Claims that govern this path.")
 @click.option("--author", metavar="NAME", help="Claims by this person.")

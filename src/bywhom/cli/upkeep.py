@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from bywhom.cli.common import command, emit, memory, named_store, progress
-from bywhom.cli.helping import Place, starting
+from bywhom.cli.helping import Place, offering
 from bywhom.cli.views import upkeep as reports
 from bywhom.settings import DEFAULTS
 
@@ -52,7 +52,7 @@ def query(sql: str | None, limit: int) -> int:
 
 
 @command()
-@click.argument("key", required=False, shell_complete=lambda _, __, typed: starting(DEFAULTS, typed))
+@click.argument("key", required=False, shell_complete=offering(DEFAULTS))
 @click.argument("value", required=False)
 @click.option("--unset", is_flag=True, help="Remove the value.")
 @click.option("--user", is_flag=True, help="Change it for all your stores, and not this one alone.")
@@ -70,7 +70,7 @@ def config(key: str | None, value: str | None, unset: bool, **layer: bool) -> in
 
 @command()
 @click.argument("action", type=click.Choice(["list", "download", "remove"]), default="list")
-@click.argument("jobs", nargs=-1, metavar="[JOB]...")
+@click.argument("jobs", nargs=-1, metavar="[JOB]...", shell_complete=offering(("embed", "rerank", "entail", "read")))
 def models(action: str, jobs: tuple[str, ...]) -> int:
     """List, download or remove the local models.
 

@@ -47,11 +47,11 @@ def limit_reached(site: Site) -> str | None:
     best = book.best() if limits.score is not None else None
     score, sign = best.score if best else None, 1 if site.maximize else -1
     if score is not None and limits.score is not None and sign * score >= sign * limits.score:
-        return f"it reached its limit of score, {limits.score:g}"
+        return f"it reached its limit of score ({limits.score:g})"
     used = {"attempts": book.fact("attempts", 0), "minutes": book.fact("seconds", 0) / 60}
     for name, spent in {**used, "cost": sum(agent.cost for agent in book.agents())}.items():
         if (most := getattr(limits, name)) and spent >= most:
-            return f"it reached its limit of {name}, {most:g}"
+            return f"it reached its limit of {name} ({most:g})"
     return None
 
 

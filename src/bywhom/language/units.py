@@ -149,6 +149,16 @@ def needed_by(all_units: list[Unit], n: int) -> list[int]:
     return needed
 
 
+def as_written(text: str, unit: Unit, header: Unit | None = None) -> str:
+    """For a person. A row is its cells, each after the first with its column's name if there are several."""
+    if unit.kind != "row":
+        return spoken(unit)
+    first, *rest = cells(text[unit.start : unit.end])
+    names = cells(text[header.start : header.end])[1:] if header and header.kind == "row" and len(rest) > 1 else []
+    told = [f"{name} {value}".strip() for name, value in zip([*names, *[""] * len(rest)], rest, strict=False) if value]
+    return f"{first}: {', '.join(told)}" if told else first
+
+
 def spoken(unit: Unit) -> str:
     return f"{unit.speaker}: {unit.words}" if unit.speaker else unit.words
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from bywhom.disk import DRAFT_SUFFIX, make_folder, write_whole
 from bywhom.errors import InvalidInput, NotFound, StoreError, explain, writing
 from bywhom.ledger.lines import FORMAT, too_new
+from bywhom.places import PROJECT_FILE
 
 AUDIENCE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
 
@@ -60,7 +61,9 @@ def require_store(root: Path) -> None:
     try:
         _require_format(root)
         if not (root / "ledger").is_dir():
-            raise NotFound(f"there is no store at {root}; `bywhom add PATH` creates one")
+            is_teams = (committed := root.parent / PROJECT_FILE).is_file() and b"remote" in committed.read_bytes()
+            way = "`bywhom trust` and `bywhom sync` bring the team's" if is_teams else "`bywhom add PATH` creates one"
+            raise NotFound(f"there is no store at {root}; {way}")
     except OSError as error:
         raise StoreError(f"cannot read the store at {root}: {explain(error)}") from error
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
-from bywhom.errors import BywhomError, ClaimRefused
+from bywhom.errors import BywhomError, ClaimRefused, InvalidInput
+from bywhom.failures import Failure
 from bywhom.language.framing import framed
 from bywhom.mcp.reading import Reading
 from bywhom.mcp.wiki import Wiki
@@ -101,14 +103,17 @@ def _explained(error: BywhomError) -> CallToolResult:
     message = str(error)
     for command, tool in _IN_TOOLS:
         message = re.sub(command, tool, message)
+    failure = replace(Failure.of(error), message=message)
     if not isinstance(error, ClaimRefused):
-        return _failed(framed(message, "The call failed:"), error=message)
+        return _failed(framed(message, "The call failed:"), failure)
     advice = "Nothing was recorded." + " Mend the statement to say what the evidence says." * bool(error.quotes)
-    return _failed(f"{framed(message, 'The claim was refused:')}\n{advice}", error=message, quotes=error.quotes)
+    return _failed(f"{framed(message, 'The claim was refused:')}\n{advice}", failure)
 
 
-def _failed(text: str, **fields: object) -> CallToolResult:
-    return CallToolResult(content=[TextContent(text=text)], structured_content=fields or {"error": text}, is_error=True)
+def _failed(text: str, failure: Failure | None = None) -> CallToolResult:
+    """Its fields are those that HTTP gives."""
+    fields = {name: value for name, value in vars(failure or Failure.of(InvalidInput(text))).items() if value}
+    return CallToolResult(content=[TextContent(text=text)], structured_content=fields, is_error=True)
 
 
 def _lean(schema: Any) -> Any:

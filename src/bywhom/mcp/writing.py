@@ -85,13 +85,14 @@ class Writing:
         source: str = "",
         quote: str = "",
         code: Sequence[str] = (),
+        private: bool = False,
     ) -> CallToolResult:
         """Record a decision and why. rejected items are like "Redis: it lost sessions". properties are like
         {"Sessions.store": "Postgres"}, and replace earlier values. links are [from, relation, to]. supersedes takes
         claim ids. Without evidence it is marked unchecked, and cannot replace a person's claim."""
         given = self._details(reason=reason, rejected=rejected, paths=paths, about=about, properties=properties)
         given |= self._details(links=links, supersedes=supersedes, source=source, quote=quote, code=code)
-        return self._recorded(self._memory().decide(title, **given))
+        return self._recorded(self._memory().decide(title, audience=PRIVATE if private else None, **given))
 
     def change(
         self,

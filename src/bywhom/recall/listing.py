@@ -14,18 +14,17 @@ from bywhom.records import Claim, Filter
 from bywhom.records.claims import (
     CLAIM_KINDS,
     DISPUTED,
-    ENDED,
     EXPIRED,
     IN_FORCE,
     RETRACTED,
     STALE,
+    STATUS_FILTERS,
     SUPERSEDED,
     UNCONFIRMED,
 )
 from bywhom.state import Book, Life, Weight
 from bywhom.state.entities import claims_about
 
-STATUSES = (*IN_FORCE, *ENDED, "all")
 _COMMON = 2000
 
 
@@ -46,8 +45,8 @@ def claims(
     stop: int | None,
 ) -> list[Claim]:
     """The latest to take effect first. With no status, those in force."""
-    if status not in (None, *STATUSES):
-        raise InvalidInput(f"there is no status named {status!r}; use one of {', '.join(STATUSES)}")
+    if status not in (None, *STATUS_FILTERS):
+        raise InvalidInput(f"there is no status named {status!r}; use one of {', '.join(STATUS_FILTERS)}")
     each = [zip(_listed(book, seen, status, about, path), repeat(book)) for book in books]
     merged = heapq.merge(*each, key=lambda one: one[0].date or "", reverse=True)
     return [book.claim(life) for life, book in islice(merged, start, stop)]

@@ -8,6 +8,7 @@ FACT, DECISION, PREFERENCE, DEAD_END, FINDING = CLAIM_KINDS = ("fact", "decision
 SUPPORTED, STATED, UNCONFIRMED = "supported", "stated", "unconfirmed"
 CURRENT, DISPUTED, STALE = IN_FORCE = ("current", "disputed", "stale")
 SUPERSEDED, RETRACTED, EXPIRED = ENDED = ("superseded", "retracted", "expired")
+STATUS_FILTERS = (*IN_FORCE, *ENDED, "all")
 OPEN, DOING, BLOCKED, DONE, DROPPED = TASK_STATES = ("open", "doing", "blocked", "done", "dropped")
 
 

@@ -1,6 +1,6 @@
 """What can be set, and the layers in which it is."""
 
 from bywhom.settings.keys import DEFAULTS, REMOTE
-from bywhom.settings.layers import PROJECT_FILE, Kept, Settings
+from bywhom.settings.layers import Kept, Settings
 
-__all__ = ["DEFAULTS", "PROJECT_FILE", "REMOTE", "Kept", "Settings"]
+__all__ = ["DEFAULTS", "REMOTE", "Kept", "Settings"]

@@ -9,13 +9,11 @@ from typing import Any, Protocol
 
 from bywhom.disk import replace_text
 from bywhom.errors import InvalidInput
-from bywhom.places import home, project_of
+from bywhom.places import PROJECT_FILE, home, project_of
 from bywhom.records import Limits, Setting
 from bywhom.repository import git
 from bywhom.settings.keys import DEFAULTS, HARMLESS, REMOTE, REMOTE_KEY, known, valid, variable_of
 from bywhom.trust import Approvals
-
-PROJECT_FILE = "bywhom.toml"
 
 
 class Kept(Protocol):

@@ -7,6 +7,7 @@ from bywhom.records import TEAM, Change, Citation, Claim, Conflict, Context, Ent
 
 _COLOURS = {"supported": "green", "current": "green", "unconfirmed": "yellow", "disputed": "red", "stale": "yellow"}
 _MARGIN = " " * 10
+_MOST_NEW = 3
 
 
 def claim(shown: Claim) -> str:
@@ -24,7 +25,8 @@ def claim(shown: Claim) -> str:
         "Review": [shown.review_by] if shown.review_by else [],
     }
     details += [f"{name}: {', '.join(values)}" for name, values in lists.items() if values]
-    return "\n".join([*lines, *(wrapped(detail, _MARGIN) for detail in details), *map(_evidence, shown.citations)])
+    evidence = (_evidence(cited, is_own=cited.quote == shown.statement) for cited in shown.citations)
+    return "\n".join([*lines, *(wrapped(detail, _MARGIN) for detail in details), *evidence])
 
 
 def recorded(given: list[Claim], dry_run: bool) -> str:
@@ -59,6 +61,12 @@ def conflict(shown: Conflict) -> str:
     head = f"{coloured('Conflict', 'red')} {shown.id[:8]}: {line(shown.reason)}."
     way = f"To settle it: bywhom resolve {shown.id[:8]} --keep ID --reason TEXT"
     return "\n".join([head, *map(claim, shown.claims), dim(way)])
+
+
+def new_conflicts(listed: list[Conflict]) -> list[str]:
+    """For a report that is about something else."""
+    more = f"And {len(listed) - _MOST_NEW:,} more; `bywhom conflicts` lists them."
+    return [*map(conflict, listed[:_MOST_NEW]), *[more] * (len(listed) > _MOST_NEW)]
 
 
 def conflicts(listed: list[Conflict]) -> str:
@@ -122,12 +130,13 @@ def _labels(shown: Claim) -> str:
     )
 
 
-def _evidence(cited: Citation) -> str:
+def _evidence(cited: Citation, is_own: bool = False) -> str:
+    """A quote that is the statement itself is not given twice."""
     source = cited.source
     code = bool(source and source.kind == "code")
     place = [source and not code and source.title, cited.speaker, cited.locator, source and source.id[:8]]
     words = wrapped(cited.quote, dim(f"{_MARGIN}│ ")) if code else quoted(cited.quote, _MARGIN)
-    return f"{words}\n{_MARGIN}{dim(line(' · '.join(str(part) for part in place if part)))}"
+    return f"{words}\n" * (not is_own) + f"{_MARGIN}{dim(line(' · '.join(str(part) for part in place if part)))}"
 
 
 def _step(step: HistoryStep) -> str:

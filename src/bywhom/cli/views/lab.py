@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from typing import TYPE_CHECKING
 
 from bywhom.cli.terminal import bold, clean, coloured, columns, dim, line
@@ -61,7 +63,8 @@ def runs(listed: list[Run]) -> str:
 
 
 def log(listed: list[Attempt]) -> str:
-    return "\n".join(map(row, listed)) or "There is no attempt yet."
+    head = dim(f"{'#':>4}  {'id':8}  {'score':>10}  {'result':12}  agent, and what it changed")
+    return "\n".join([head, *map(row, listed)]) if listed else "There is no attempt yet."
 
 
 def row(one: Attempt) -> str:
@@ -105,9 +108,7 @@ def claim(one: Claim) -> str:
 
 
 def findings(listed: list[Claim]) -> str:
-    from bywhom.language.framing import framed
-
-    return framed("\n".join(map(claim, listed))) if listed else "Nothing has been found yet."
+    return _for_its_reader("\n".join(map(claim, listed))) if listed else "Nothing has been found yet."
 
 
 def skills(listed: list[Source]) -> str:
@@ -116,9 +117,16 @@ def skills(listed: list[Source]) -> str:
 
 
 def skill(content: SourceText) -> str:
+    return clean(_for_its_reader(content.text))
+
+
+def _for_its_reader(text: str) -> str:
+    """Other agents' words are framed as data, unless a person is plainly reading."""
+    from bywhom.knowledge.actors import running_agent
     from bywhom.language.framing import framed
 
-    return clean(framed(content.text))
+    is_a_person = sys.stdout.isatty() and not running_agent() and "BYWHOM_LAB_AGENT" not in os.environ
+    return text if is_a_person else framed(text)
 
 
 def _score(grade: Grade | None) -> str:

@@ -190,12 +190,13 @@ def _file(source: Source) -> str:
 def _excerpt(text: str, query: str) -> str:
     """A long passage is shown from the sentence that has most of the query's words."""
     from bywhom.language.stems import stems
-    from bywhom.language.units import is_header, spoken, units
+    from bywhom.language.units import as_written, units
 
-    found = units(text)
     wanted, said = set(stems(query)), []
-    for unit in (unit for n, unit in enumerate(found) if not is_header(found, n)):
-        said.append(spoken(unit) + ";" * (unit.kind == "item" and unit.words[-1:].isalnum()))
+    # A passage may start within a table, so no row is taken for its header.
+    for unit in units(text):
+        words = as_written(text, unit)
+        said.append(words + ";" * (unit.kind in ("item", "row") and words[-1:].isalnum()))
     if len(" ".join(said)) <= _EXCERPT:
         return " ".join(said)
     first = max(range(len(said)), key=lambda n: len(wanted & set(stems(said[n]))))

@@ -32,7 +32,10 @@ def removed(remote: Remote) -> str:
 def synced(result: SyncReport) -> str:
     parts = ["\n".join(map(_exchange, result.remotes))]
     if result.conflicts:
-        parts += [bold(f"{counted(len(result.conflicts), 'new conflict')}:"), claim_views.conflicts(result.conflicts)]
+        parts += [
+            bold(f"{counted(len(result.conflicts), 'new conflict')}:"),
+            *claim_views.new_conflicts(result.conflicts),
+        ]
     if result.stale:
         parts += [bold(f"{counted(len(result.stale), 'claim')} turned stale:"), *map(claim_views.claim, result.stale)]
     return "\n\n".join(parts)

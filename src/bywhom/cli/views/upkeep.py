@@ -94,7 +94,8 @@ def models(listed: list[ModelInfo]) -> str:
 
 def evaluation(run: Evaluation) -> str:
     lines = [
-        f"{coloured('fail', 'red')}  {clean(case.question)}\n{wrapped(f'{case.reason}: {case.answer}', '      ')}"
+        f"{coloured('fail', 'red')}  {clean(case.question)}\n"
+        + wrapped(": ".join(filter(None, (case.reason, case.answer))), "      ")
         for case in run.cases
         if not case.passed
     ]

@@ -22,7 +22,7 @@ def built(done: BuildReport) -> str:
         else "Filed nothing"
     )
     lines = [
-        *map(claim_views.conflict, done.conflicts[:5]),
+        *claim_views.new_conflicts(done.conflicts),
         f"{filed}; {counted(len(done.written), 'file')} changed" + f" in {clean(done.path)}" * bool(done.path),
     ]
     lines += [f"The check stopped {counted(len(done.refused), 'claim')}, which --json lists."] * bool(done.refused)
@@ -77,7 +77,7 @@ def gardening(done: GardenReport) -> str:
         "Aliases": done.aliases,
     }
     parts = ["\n".join([bold(title), *map(claim_views.row, claims)]) for title, claims in groups.items() if claims]
-    parts += map(claim_views.conflict, done.conflicts)
+    parts += claim_views.new_conflicts(done.conflicts)
     parts += [f"{counted(len(done.written), 'file')} of the wiki changed."] * bool(done.written)
     return "\n\n".join([*(parts or ["There was nothing to do."]), *["Nothing was recorded."] * done.dry_run])
 

@@ -10,7 +10,7 @@ from bywhom.errors import StoreError
 from bywhom.index import Entry
 from bywhom.language.clauses import Clause
 from bywhom.language.cues import LEANS
-from bywhom.language.sentences import plain
+from bywhom.language.sentences import pieces
 from bywhom.language.stems import overlap
 from bywhom.language.terms import fold
 from bywhom.ledger import Event
@@ -103,13 +103,16 @@ def _wordings(one: Life, other: Life) -> tuple[str, str] | None:
     if EXCERPT not in (one.body.via, other.body.via):
         return one.body.statement, other.body.statement
     sides = [
-        [said for said in sentences(plain(life.body.statement)) if not LEANS.match(said)]
-        if life.body.via == EXCERPT
-        else [life.body.statement]
-        for life in (one, other)
+        _prose(life.body.statement) if life.body.via == EXCERPT else [life.body.statement] for life in (one, other)
     ]
     best = max(product(sides[0], sides[1]), key=lambda pair: overlap(*pair), default=None)
     return best if best and overlap(*best) >= _LEAST_OVERLAP else None
+
+
+def _prose(excerpt: str) -> list[str]:
+    """Two examples of code differ without disagreeing."""
+    kept = (excerpt[piece.start : piece.end] for piece in pieces(excerpt) if piece.kind != "code")
+    return [said for one in kept for said in sentences(one) if not LEANS.match(said)]
 
 
 def _audience_of(audiences: set[str]) -> str | None:

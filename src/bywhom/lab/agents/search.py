@@ -74,7 +74,9 @@ def step(problem: dict[str, Any]) -> None:
     if attempt["against"].get("team") == "improved":
         lab("finding", f"{move} improves the score to {attempt['grade']['score']:.4f}.", "--attempt", attempt["id"])
     elif not any(claim["statement"].startswith(f"{move} does not") for claim in lab("findings") or ()):
-        lab("finding", f"{move} does not help.", "--attempt", attempt["id"], "--dead-end")
+        # It may have helped before, so the finding says where it stopped helping.
+        said = f"{move} does not help from {before['score']:.4f}."
+        lab("finding", said, "--attempt", attempt["id"], "--dead-end")
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ class Asker:
         if not reranker or not reader:
             return self._refusal(question, seen, found, unread=bool(found) or not self._models.enabled)
         gatherer = Gatherer(question, seen, self._index, desk, reranker)
-        if not (readings := gatherer.gather(found)):
+        if not (readings := [one for one in gatherer.gather(found) if not one.only_repeats(question.text)]):
             return self._refusal(question, seen, found)
         strict = is_strict(question, readings)
         sightings = read(question, readings[: _READ_STRICTLY if strict else _READ_LENIENTLY], reader)

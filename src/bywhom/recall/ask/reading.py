@@ -9,6 +9,7 @@ from itertools import accumulate, takewhile
 from bywhom.index import Index
 from bywhom.language.captions import captioned
 from bywhom.language.stems import stems
+from bywhom.language.terms import fold
 from bywhom.language.units import Unit, is_header, spoken, units
 from bywhom.ledger import Blobs
 from bywhom.recall.search.passages import Ranked
@@ -78,6 +79,12 @@ class Reading:
         return all(self.units[n].kind == "sentence" for n in self.own) and not _PERSON.search(
             _QUOTED.sub("", passage.text)
         )
+
+    def only_repeats(self, question: str) -> bool:
+        """Code that has the very question, as an example or a test does, looks like a perfect match and is none."""
+        asked = fold(question).rstrip("?")
+        code = (self.units[n].words for n in self.own if self.units[n].kind == "code")
+        return len(asked.split()) > 3 and any(f"{asked}?" in fold(words) for words in code)
 
     def asked_by(self, n: int) -> str:
         """In a FAQ, the question that a unit answers."""

@@ -2,10 +2,11 @@
 
 import re
 
-from bywhom.language.units import NOT_SO, Unit, opens, spoken
+from bywhom.language.units import NOT_SO, Unit, as_written, is_header, opens
 from bywhom.recall.ask.choosing import Candidate
 from bywhom.recall.ask.question import Question
 from bywhom.recall.ask.quoting import quote_around
+from bywhom.recall.ask.reading import Reading
 from bywhom.recall.succession import is_partly_retired, warning
 
 _QUALIFIED = re.compile(r"\b(?:only|unless|if|except|provided|not|never)\b|n['’]t", re.IGNORECASE)
@@ -27,7 +28,9 @@ def short_answer(question: Question, best: Candidate, span: str = "") -> str:
     elif reading.passage.speaker:
         text = " ".join(f"{turn.speaker or 'Someone'}: “{' '.join(turn.quote.split())}”" for turn in quote.citations())
     else:
-        text = _joined([one for one in said if one.kind != "code" or len(one.words) <= _LONGEST_CODE or one is unit])
+        brief = (one for one in said if one.kind != "code" or len(one.words) <= _LONGEST_CODE or one is unit)
+        headers = [reading.units[n] for n in range(quote.first, quote.last + 1) if is_header(reading.units, n)]
+        text = _joined(reading, [one for one in brief if one is unit or one not in headers])
         # An answer opens with Yes or No only if the check has said so.
         text = f"“{text}”" if _YES_OR_NO.match(text) or reading.asked_by(best.unit) else text
     # A program may show this text without the citations and their warnings.
@@ -43,9 +46,12 @@ def _stands_alone(question: Question, span: str, unit: Unit) -> bool:
     return question.form != "list" or bool(re.search(r",| and ", span))
 
 
-def _joined(units: list[Unit]) -> str:
-    parts = [spoken(unit) for unit in units]
+def _joined(reading: Reading, units: list[Unit]) -> str:
+    parts = [as_written(reading.whole, one, None if one.lead is None else reading.units[one.lead]) for one in units]
     if len(units) > 1 and all(unit.words.startswith(label := f"{parts[0]}: ") for unit in units[1:]):
         parts = [label.strip(), *(part.replace(label, "", 1) for part in parts[1:])]
-    ends = (";" if unit.kind == "item" and part[-1:].isalnum() else "" for unit, part in zip(units, parts, strict=True))
+    ends = (
+        ";" if unit.kind in ("item", "row") and part[-1:].isalnum() else ""
+        for unit, part in zip(units, parts, strict=True)
+    )
     return " ".join(part + end for part, end in zip(parts, ends, strict=True)).rstrip(";")

@@ -39,6 +39,7 @@ def decide(visit: Visit) -> Go:
         reason=visit.maybe("reason"),
         rejected=visit.several("rejected", "\n"),
         about=visit.several("about"),
+        paths=visit.several("paths"),
         date=visit.maybe("date"),
         audience=visit.maybe("audience"),
     )

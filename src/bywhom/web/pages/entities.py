@@ -29,10 +29,11 @@ def unmerge(visit: Visit) -> Go:
 
 @pages.get("/graph")
 def graph(visit: Visit) -> View:
-    """With no name, it starts from what a search finds, or from the subject of a recent claim."""
+    """With no name, it starts from what a search finds, or from a recent claim: one that names two things, if any."""
     memory, name = visit.memory, visit["name"]
     if not name and not visit["q"]:
-        name = next((one for claim in memory.claims(limit=25) for one in claim.about), "")
+        recent = sorted(memory.claims(limit=25), key=lambda claim: len(claim.about) < 2)
+        name = next((one for claim in recent for one in claim.about), "")
     for found in () if name else memory.entities.list(containing=visit["q"], limit=1):
         name = label(found)
     if not name:
