@@ -33,7 +33,8 @@ def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, ind
                 for shelf, name in zip(shelves, index.blobs_of(source), strict=True):
                     if name and (blob := blobs.get(shelf, source.audience, name)):
                         copies.put(shelf, source.audience, blob)
-                content, file = content_of(source, index, blobs), f"sources/{_slug(source.title)}-{source.id}.md"
+                content = content_of(source, index, blobs)
+                file = f"sources/{_slug(source.title)}-{_slug(source.id)}.md"
                 (target / file).write_bytes(content.text.encode())
                 listing.write(msgspec.json.encode({**vars(source), "file": file, "messages": content.messages}) + b"\n")
         with (target / "claims.jsonl").open("wb") as listing:
