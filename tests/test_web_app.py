@@ -177,7 +177,7 @@ def test_a_timeline_shows_the_past_and_the_graph_opens_a_neighbourhood_at_a_time
     page.get_by_role("link", name="Billing", exact=True).first.click()
     expect(page.locator("#canvas")).to_have_attribute("data-entities", "3")
     page.goto("/decisions")
-    page.get_by_label("State").select_option("superseded")
+    page.get_by_label("Status").select_option("superseded")
     press(page, "Filter")
     expect(page.locator(".statement")).to_have_text(["Use Redis"])
 
