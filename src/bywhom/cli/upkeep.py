@@ -8,6 +8,7 @@ import click
 from bywhom.cli.common import command, emit, memory, named_store, progress
 from bywhom.cli.helping import Place, offering
 from bywhom.cli.views import upkeep as reports
+from bywhom.models.catalog import JOBS
 from bywhom.settings import DEFAULTS
 
 _SHELLS = ("bash", "zsh", "fish")
@@ -70,7 +71,7 @@ def config(key: str | None, value: str | None, unset: bool, **layer: bool) -> in
 
 @command()
 @click.argument("action", type=click.Choice(["list", "download", "remove"]), default="list")
-@click.argument("jobs", nargs=-1, metavar="[JOB]...", shell_complete=offering(("embed", "rerank", "entail", "read")))
+@click.argument("jobs", nargs=-1, metavar="[JOB]...", shell_complete=offering(JOBS))
 def models(action: str, jobs: tuple[str, ...]) -> int:
     """List, download or remove the local models.
 

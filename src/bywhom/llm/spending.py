@@ -36,7 +36,8 @@ class Spending:
         return [_summed(*key, found) for key, found in sorted(lines.items())]
 
     def this_month(self) -> float:
-        return sum(line.cost or 0 for line in self._lines() if line.time.startswith(now()[:7]))
+        month = now()[:7]
+        return sum(line.cost or 0 for line in self._lines() if line.time.startswith(month))
 
     def _lines(self) -> Iterator[_Line]:
         for raw in (self._files.get(_FILE) or b"").splitlines():

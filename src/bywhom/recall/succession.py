@@ -36,8 +36,12 @@ def is_undecided(source: Source) -> bool:
     return bool(_UNDECIDED.match(source.status or "")) and not is_retired(source)
 
 
+def status_of(source: Source) -> str:
+    return f"This document's status is: {source.status}"
+
+
 def warning(source: Source) -> str | None:
-    return f"This document's status is: {source.status}" if is_retired(source) or is_unsettled(source) else None
+    return status_of(source) if is_retired(source) or is_unsettled(source) else None
 
 
 def successor(source: Source, text: str, index: Index, seen: Filter) -> Source | None:

@@ -18,7 +18,7 @@ from bywhom.knowledge.claims.writer import Writer
 from bywhom.language.sentences import BULLET
 from bywhom.language.terms import fold
 from bywhom.ledger.bodies import ClaimBody
-from bywhom.recall.succession import is_undecided, warning
+from bywhom.recall.succession import is_undecided, status_of, warning
 from bywhom.records import ASSISTANT, SOURCE_KINDS, TOOL, USER, Actor, Claim, Filter, Source, is_private
 from bywhom.records.claims import SUPPORTED
 from bywhom.records.reports import ConsolidateReport, Skip
@@ -166,7 +166,7 @@ class _Past:
 
 def _why_not(source: Source) -> str | None:
     if is_undecided(source):
-        return f"This document's status is: {source.status}"
+        return status_of(source)
     return warning(source) or (None if is_prose(source) else "it is code or data, and not prose")
 
 

@@ -77,31 +77,30 @@ class Writer:
                 events[0].refs["request"] = [_key(request, self._actor)]
             if trial:
                 self._try(draft.audience, events)
-            if body.changes and (outdated := self._outdated(events[0], draft.audience)):
-                events[0].refs["outdates"] = outdated
-                if bare := self._bare_equals(events[0], draft.audience):
-                    events[0].refs["supersedes"] = list(dict.fromkeys([*events[0].refs.get("supersedes", ()), *bare]))
+            if body.changes:
+                self._name_outdated(events[0], draft.audience)
             ids.append(events[0].id)
             every += events
         return ids, every
 
-    def _outdated(self, event: Event, audience: str) -> list[str]:
+    def _name_outdated(self, event: Event, audience: str) -> None:
         """Those whose last property it takes. Its envelope names them, so that erasing it does not revive them."""
         book = self._book(audience)
-        earlier = book.lives.named(book.predecessors(book.lives.named([event.id])[0]))
-        return [old.id for old in earlier if event.id in book.statuses.successors(old) and old.body.changes]
-
-    def _bare_equals(self, event: Event, audience: str) -> list[str]:
-        """Where what it outdates was also said with no property, that is the same claim, and must go with it."""
-        book = self._book(audience)
         new = book.lives.named([event.id])[0]
-        equals = (one for old in book.lives.named(event.refs["outdates"]) for one in book.lives.equals(old))
-        return [
+        earlier = book.lives.named(book.predecessors(new))
+        outdated = [old for old in earlier if event.id in book.statuses.successors(old) and old.body.changes]
+        if outdated:
+            event.refs["outdates"] = [old.id for old in outdated]
+        # Where one was also said with no property, that is the same claim, and must go with it.
+        bare = [
             one.id
-            for one in equals
+            for old in outdated
+            for one in book.lives.equals(old)
             if not (one.body.changes or book.statuses.ended(one) or new.is_earlier(one) or new.weight < one.weight)
             and one.body.statement != new.body.statement
         ]
+        if bare:
+            event.refs["supersedes"] = list(dict.fromkeys([*event.refs.get("supersedes", ()), *bare]))
 
     def _try(self, audience: str, events: list[Event]) -> None:
         index, actor = self._store.index, vars(self._actor)
