@@ -219,8 +219,11 @@ def test_a_yes_or_no_question_as_statements(question, statements):
 
 @pytest.mark.models
 def test_an_example_that_only_repeats_the_question_is_no_answer(memory):
-    memory.add_text("""# The API\n\n```sh\ncurl -d '{"question": "Why did we drop the night shift?"}' localhost\n```""")
-    assert not memory.ask("Why did we drop the night shift?").answered
+    example = 'shop add docs/\nshop ask "Why did we leave Redis?"'
+    memory.add_text(
+        f"# Usage\n\nWe send each question to the server, because it has the index:\n\n```sh\n{example}\n```"
+    )
+    assert not memory.ask("Why did we leave Redis?").answered
 
 
 def test_a_row_far_from_its_header_is_shown_in_its_own_words(memory, run):
