@@ -11,10 +11,10 @@ from types import SimpleNamespace
 
 from processes import BYWHOM, run
 
+from bywhom.base.records import Actor
 from bywhom.ledger import create_store, lines
 from bywhom.ledger.bodies import ChangeBody, ClaimBody, event_of
 from bywhom.ledger.log import SEGMENT_BYTES
-from bywhom.records import Actor
 
 WRITERS, ENTITIES, ROUNDS = 30, 10_000, 21
 PROPERTIES = "owner store region timeout queue cache runtime tier".split()

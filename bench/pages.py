@@ -16,9 +16,10 @@ import httpx2
 from processes import BYWHOM
 
 import bywhom
-from bywhom.ledger import Blobs, FolderFiles, FolderLog, bodies, create_store
+from bywhom.base.files import FolderFiles
+from bywhom.base.records import Actor
+from bywhom.ledger import Blobs, FolderLog, bodies, create_store
 from bywhom.ledger.bodies import event_of
-from bywhom.records import Actor
 
 ROUNDS, CONFLICTS, PEOPLE = 21, 20, 30
 WORDS = "cost latency audit vendor outage review budget traffic pilot contract load risk support migration".split()

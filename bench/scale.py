@@ -10,9 +10,9 @@ from pathlib import Path
 import workload
 
 import bywhom
+from bywhom.base.records import Filter
 from bywhom.recall.search.passages import Searcher
 from bywhom.recall.search.query import understand
-from bywhom.records import Filter
 
 MESSAGES_IN_A_CONVERSATION, SECTIONS_IN_A_FILE, QUERIES = 100, 20, 40
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 import bywhom
+from bywhom.base.settings import DEFAULTS
 from bywhom.cli import cli
 from bywhom.hosts.protocol import EVENTS, PLUGINS
 from bywhom.lab import Skills
@@ -18,7 +19,6 @@ from bywhom.mcp.server import server_for
 from bywhom.memory import LocalModels
 from bywhom.memory.recording import Details
 from bywhom.service.calls import PARTS
-from bywhom.settings import DEFAULTS
 from bywhom.upkeep.query import VIEWS
 
 SNAPSHOT = Path(__file__).parent / "data" / "surface.txt"

@@ -7,7 +7,7 @@ import pytest
 from helpers import meet, said, write
 
 import bywhom
-from bywhom.records.claims import ENDED, IN_FORCE
+from bywhom.base.records.claims import ENDED, IN_FORCE
 
 pytestmark = pytest.mark.contract
 

@@ -10,8 +10,8 @@ import pytest
 from helpers import git, write
 
 import bywhom
+from bywhom.base.settings import DEFAULTS
 from bywhom.cli import cli
-from bywhom.settings import DEFAULTS
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from places import mirrors_hold
 
 import bywhom
-from bywhom import disk
+from bywhom.base import disk
 from bywhom.index import Database
 from bywhom.remotes.mirror import Mirror
 

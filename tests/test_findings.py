@@ -4,8 +4,8 @@ from labs import running, script, seat
 from serving import until
 
 import bywhom
+from bywhom.base.records.lab import Grade
 from bywhom.lab.findings.weighing import Measured, Trial, weigh
-from bywhom.records.lab import Grade
 
 TIME = {"measures": "time in seconds", "direction": "minimize"}
 

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bywhom
+from bywhom.base.records import Actor
 from bywhom.ledger import Event, FolderLog, lines, new_id
 from bywhom.ledger import log as log_module
-from bywhom.records import Actor
 
 
 def state(memory):

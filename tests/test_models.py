@@ -10,9 +10,9 @@ import pytest
 from helpers import DATA, texts, write
 
 import bywhom
+from bywhom.base.settings import Settings
 from bywhom.models import JOBS, Models
 from bywhom.models.encoder import Encoder
-from bywhom.settings import Settings
 
 pytestmark = pytest.mark.models
 REFERENCE = json.loads((DATA / "reference.json").read_bytes())

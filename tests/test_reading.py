@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bywhom import InvalidInput
-from bywhom.language.sentences import chunks, pieces
+from bywhom.base.text.sentences import chunks, pieces
 from bywhom.readers import decode, read_text
 
 NOTE = "# Café rules\n\nDate: 2026-03-02\n\n## Opening\n\nThe café opens at 8 – “sharp”. Crème brûlée costs €4.\n"

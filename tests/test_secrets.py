@@ -4,8 +4,8 @@ from helpers import git, write
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bywhom.base.text.secrets import mask
 from bywhom.knowledge.sources.masking import masked_document
-from bywhom.language.secrets import mask
 from bywhom.readers import read_text
 
 VALUE = "made-up-9f3k"

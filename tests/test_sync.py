@@ -11,8 +11,8 @@ from helpers import holding, logs, said, talk, write
 from places import mirrors_hold
 
 import bywhom
+from bywhom.base.records import Actor
 from bywhom.ledger import Event, FolderLog, lines, new_id
-from bywhom.records import Actor
 from bywhom.sync.pushing import Pusher
 
 

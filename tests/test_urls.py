@@ -8,8 +8,8 @@ import pytest
 import samples
 
 import bywhom
+from bywhom.base.records import Limits
 from bywhom.knowledge.sources.urls import fetch, is_public
-from bywhom.records import Limits
 
 PAGES = {
     "/café": ("text/html; charset=koi8-r", "<title>Паром</title><p>Паром уходит на рассвете.".encode("koi8-r")),

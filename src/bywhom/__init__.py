@@ -5,7 +5,7 @@ Names are imported when first used, so that `import bywhom` costs next to nothin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from bywhom.errors import (
+    from bywhom.base.errors import (
         BywhomError,
         ClaimRefused,
         InvalidInput,
@@ -19,11 +19,7 @@ if TYPE_CHECKING:
         StoreTooNew,
         Suspended,
     )
-    from bywhom.evaluation import CaseResult, Evaluation, evaluate
-    from bywhom.lab import Lab
-    from bywhom.memory import Memory, check
-    from bywhom.opening import open
-    from bywhom.records import (
+    from bywhom.base.records import (
         AddReport,
         Alias,
         Answer,
@@ -53,10 +49,10 @@ if TYPE_CHECKING:
         Transcript,
         Verdict,
     )
-    from bywhom.records.browsing import Article, Block, Footnote, Neighbour, News, Original, Twins
-    from bywhom.records.lab import Attempt, Branch, Grade, LabAgent, Run
-    from bywhom.records.llm import CheckedAnswer, Refusal, Trial, Usage
-    from bywhom.records.reports import (
+    from bywhom.base.records.browsing import Article, Block, Footnote, Neighbour, News, Original, Twins
+    from bywhom.base.records.lab import Attempt, Branch, Grade, LabAgent, Run
+    from bywhom.base.records.llm import CheckedAnswer, Refusal, Trial, Usage
+    from bywhom.base.records.reports import (
         ConsolidateReport,
         Erasure,
         Exchange,
@@ -70,7 +66,7 @@ if TYPE_CHECKING:
         Tally,
         WritebackReport,
     )
-    from bywhom.records.team import (
+    from bywhom.base.records.team import (
         Agent,
         Audience,
         AuditEntry,
@@ -82,7 +78,11 @@ if TYPE_CHECKING:
         Token,
         Workspace,
     )
-    from bywhom.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page, Unfiled
+    from bywhom.base.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page, Unfiled
+    from bywhom.evaluation import CaseResult, Evaluation, evaluate
+    from bywhom.lab import Lab
+    from bywhom.memory import Memory, check
+    from bywhom.opening import open
     from bywhom.workspaces import Workspaces
 
 __all__ = [
@@ -184,14 +184,16 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        from bywhom.lazy import names_from
+        from bywhom.base.lazy import names_from
 
         if name == "__version__":
             from importlib.metadata import version
 
             return version("bywhom")
-        records = (f"records{part}" for part in ("", ".reports", ".wiki", ".team", ".browsing", ".llm", ".lab"))
-        return names_from(__name__, "errors", *records, "opening", "memory", "evaluation", "lab", "workspaces")(name)
+        records = (f"base.records{part}" for part in ("", ".reports", ".wiki", ".team", ".browsing", ".llm", ".lab"))
+        return names_from(__name__, "base.errors", *records, "opening", "memory", "evaluation", "lab", "workspaces")(
+            name
+        )
 
     def __dir__() -> list[str]:
         return __all__

@@ -9,11 +9,11 @@ from typing import Any
 
 import msgspec
 
-from bywhom.errors import InvalidInput, writing
-from bywhom.language.terms import fold
+from bywhom.base.errors import InvalidInput, writing
+from bywhom.base.records import Answer, Location, Progress
+from bywhom.base.text.terms import fold
 from bywhom.memory import Memory
 from bywhom.readers import decode
-from bywhom.records import Answer, Location, Progress
 
 
 class _Case(msgspec.Struct):

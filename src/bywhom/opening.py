@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import cast
 
-from bywhom.errors import InvalidInput
-from bywhom.language.strings import words
+from bywhom.base.errors import InvalidInput
+from bywhom.base.paths import find_store, named_database, named_server
+from bywhom.base.records import Location, Progress
+from bywhom.base.text.strings import words
 from bywhom.memory import Memory
 from bywhom.memory.session import Session
-from bywhom.places import find_store, named_database, named_server
-from bywhom.records import Location, Progress
 from bywhom.storage import FolderStorage, Storage
 
 __all__ = ["open"]

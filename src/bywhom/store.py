@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bywhom.base.records import PRIVATE, TEAM, Actor, Progress
 from bywhom.index import Index
 from bywhom.ledger import Event
 from bywhom.models import Models
 from bywhom.recall.meaning import Meaning
-from bywhom.records import PRIVATE, TEAM, Actor, Progress
 from bywhom.state import Book
 
 if TYPE_CHECKING:
-    from bywhom.records.team import Caller
+    from bywhom.base.records.team import Caller
     from bywhom.storage import Storage
 
 log = logging.getLogger("bywhom")

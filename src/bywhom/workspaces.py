@@ -11,14 +11,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.disk import require_empty
-from bywhom.errors import BywhomError, InvalidInput, NotAllowed, StoreError
+from bywhom.base.disk import require_empty
+from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed, StoreError
+from bywhom.base.paths import named_database, named_server
+from bywhom.base.records import Location, Progress, unheard
+from bywhom.base.records.team import Workspace
 from bywhom.knowledge.actors import running_agent
 from bywhom.opening import storage_at
-from bywhom.places import named_database, named_server
 from bywhom.postgres import address_at
-from bywhom.records import Location, Progress, unheard
-from bywhom.records.team import Workspace
 from bywhom.storage import FolderStorage, Storage
 from bywhom.storage.copying import copy_store
 

@@ -13,16 +13,16 @@ from helpers import DATA
 from stored import account_of
 
 import bywhom
+from bywhom.base.records import Conversation, Limits
+from bywhom.base.settings import Settings
+from bywhom.base.text.dates import parse_date
+from bywhom.base.text.secrets import mask
 from bywhom.checking import judge
 from bywhom.hosts.jsonc import Document as JsonWithComments
-from bywhom.language.dates import parse_date
-from bywhom.language.secrets import mask
 from bywhom.ledger import DamagedLine, lines
 from bywhom.models import Models
 from bywhom.readers import Notice, Readers, read_text
 from bywhom.recall.ask.question import as_statements, parse
-from bywhom.records import Conversation, Limits
-from bywhom.settings import Settings
 
 SAMPLE = DATA / "format-1" / "store"
 

@@ -7,10 +7,10 @@ they are about one thing, and differ on one point. Where their words alone show 
 import re
 from itertools import product
 
+from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.checking.differences import CONTRARIES, Differences, Side
 from bywhom.checking.parts import sentences
 from bywhom.language.clauses import Clause, Word, keys_of
-from bywhom.language.terms import STOP_WORDS, terms
 from bywhom.models import Models
 
 # Raise the number when a change to the rules or thresholds could change a result.

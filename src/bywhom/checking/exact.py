@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 
-from bywhom.language.dates import MONTHS, Mention
+from bywhom.base.text.dates import MONTHS, Mention
 from bywhom.language.figures import WEEKDAYS, Figure, find_figures
 from bywhom.language.stems import stems
 

@@ -2,7 +2,7 @@
 
 import re
 
-from bywhom.language.sentences import pieces, plain
+from bywhom.base.text.sentences import pieces, plain
 from bywhom.language.stems import is_past, stems
 
 _AUXILIARIES = frozenset("is are was were has have had will can must should may does do did".split())

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from bywhom.language.sentences import pieces
+from bywhom.base.text.sentences import pieces
 
 _MARKS = {"'": "'‘’‚′", '"': '"“”„″', "-": "-‐‑‒–—−"}
 _CLASSES = {mark: f"[{re.escape(marks)}]" for marks in _MARKS.values() for mark in marks}

@@ -3,11 +3,11 @@
 import re
 from itertools import combinations
 
+from bywhom.base.text.terms import STOP_WORDS
 from bywhom.checking.blind_spots import Doubt, Support
 from bywhom.checking.exact import agrees, rivals, stated_figures
 from bywhom.language.figures import find_figures
 from bywhom.language.stems import is_past, stem, stems
-from bywhom.language.terms import STOP_WORDS
 from bywhom.language.units import Unit
 
 _PAIRINGS = (("from", "to"), ("", "over"), ("", "instead of"), ("", "rather than"), ("", "before"), ("", "than"))

@@ -3,6 +3,9 @@
 import re
 from dataclasses import replace
 
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import Verdict
+from bywhom.base.text.terms import terms
 from bywhom.checking.blind_spots import Doubt, Support, doubt_about
 from bywhom.checking.contradiction import contradiction
 from bywhom.checking.evidence import Evidence
@@ -10,14 +13,11 @@ from bywhom.checking.exact import missing_figures, missing_names, mistaken_names
 from bywhom.checking.parts import sentences
 from bywhom.checking.quotes import find_quote
 from bywhom.checking.roles import misplaced_figure, opposite, swapped_roles
-from bywhom.errors import InvalidInput
 from bywhom.language.cues import NEGATION
 from bywhom.language.figures import find_figures
 from bywhom.language.stems import stems
-from bywhom.language.terms import terms
 from bywhom.language.units import is_header, spoken
 from bywhom.models import Models
-from bywhom.records import Verdict
 
 # Raise this when a change to the rules or thresholds could change a verdict.
 RULES = 2

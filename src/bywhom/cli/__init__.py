@@ -8,9 +8,9 @@ from typing import NoReturn
 
 import click
 
+from bywhom.base.errors import BywhomError, explain
 from bywhom.cli.helping import Place, summary
 from bywhom.cli.terminal import complain, show_notices
-from bywhom.errors import BywhomError, explain
 
 # For each section of the help, the modules that have its commands. One is imported only when it is needed.
 _GROUPS = {

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
+from bywhom.base.errors import NotFound
+from bywhom.base.text.counts import counted
 from bywhom.cli.common import claim_ids, command, emit, group, is_json, memory, named_store, paging
 from bywhom.cli.helping import offering
 from bywhom.cli.views import agents as agent_views
 from bywhom.cli.views import sources as views
-from bywhom.errors import NotFound
 from bywhom.hosts.catalog import HOSTS
-from bywhom.language.counts import counted
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes line by line, and make none.")
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from bywhom.base.records import SOURCE_KINDS
+from bywhom.base.records.claims import CLAIM_KINDS
 from bywhom.cli.helping import Command, Group, Place, offer_files
 from bywhom.cli.terminal import Bars
-from bywhom.records import SOURCE_KINDS
-from bywhom.records.claims import CLAIM_KINDS
 
 if TYPE_CHECKING:
     from bywhom.memory import Memory

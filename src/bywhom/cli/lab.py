@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
+from bywhom.base.errors import NotFound
+from bywhom.base.records.lab import Run
 from bywhom.cli.common import command, emit, group, is_json, named_store, offset_option, pairs, phrase, with_options
 from bywhom.cli.helping import Place, offering
 from bywhom.cli.views import lab as views
-from bywhom.errors import NotFound
 from bywhom.lab import Lab
-from bywhom.records.lab import Run
 
 _run = click.option("--run", metavar="ID", help="Which run. By default, the latest.")
 _attempt, _task = click.argument("attempt"), click.argument("task", default=".", type=Place())

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 import click
 
+from bywhom.base.records import Claim
+from bywhom.base.records.claims import CLAIM_KINDS, DECISION, FACT
 from bywhom.cli.common import command, emit, memory, paging, pairs, phrase, with_options
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
-from bywhom.records import Claim
-from bywhom.records.claims import CLAIM_KINDS, DECISION, FACT
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 

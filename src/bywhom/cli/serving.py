@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import click
 
+from bywhom.base.errors import InvalidInput
+from bywhom.base.paths import named_server
 from bywhom.cli.common import command, emit, named_store
 from bywhom.cli.views import admin as admin_views
-from bywhom.errors import InvalidInput
-from bywhom.places import named_server
 
 
 @command()

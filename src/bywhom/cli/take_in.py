@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import click
 
+from bywhom.base.records import AddReport, Problem
 from bywhom.cli.common import command, emit, memory, pairs
 from bywhom.cli.helping import Place
 from bywhom.cli.terminal import complain
 from bywhom.cli.views import sources as views
 from bywhom.cli.views import upkeep as reports
-from bywhom.records import AddReport, Problem
 
 
 @command()

@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import click
 
+from bywhom.base.records.claims import DONE, TASK_STATES
 from bywhom.cli.common import command, emit, group, memory, paging, phrase, with_options
 from bywhom.cli.views import claims as claim_views
-from bywhom.records.claims import DONE, TASK_STATES
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 

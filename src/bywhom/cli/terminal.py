@@ -51,7 +51,7 @@ def wrapped(text: str, margin: str = "") -> str:
 
 
 def quoted(text: str, margin: str) -> str:
-    from bywhom.language.sentences import unwrapped
+    from bywhom.base.text.sentences import unwrapped
 
     return wrapped(unwrapped(text), dim(f"{margin}│ "))
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
+from bywhom.base.settings import DEFAULTS
 from bywhom.cli.common import command, emit, memory, named_store, progress
 from bywhom.cli.helping import Place, offering
 from bywhom.cli.views import upkeep as reports
 from bywhom.models.catalog import JOBS
-from bywhom.settings import DEFAULTS
 
 _SHELLS = ("bash", "zsh", "fish")
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from bywhom.base.errors import BywhomError
 from bywhom.cli.common import claim_ids, command, emit, group, memory
 from bywhom.cli.terminal import complain
 from bywhom.cli.views import agents as agent_views
 from bywhom.cli.views import wiki as wiki_views
-from bywhom.errors import BywhomError
 
 _audience = click.option("--audience", metavar="NAME", help="Whose wiki. By default, the team's.")
 _estimate = click.option("--estimate", is_flag=True, help="Say what the language model would cost, and file nothing.")

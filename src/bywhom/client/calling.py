@@ -11,17 +11,17 @@ from typing import Any, Self
 
 import msgspec
 
-from bywhom.arguments import several
+from bywhom.base.arguments import several
+from bywhom.base.errors import InvalidInput, RemoteError
+from bywhom.base.paths import STORE_NAME, work_tree
+from bywhom.base.records import TEAM, AddReport, Claim, Progress, Source, StoreStatus, unheard
+from bywhom.base.settings import Settings
 from bywhom.client.connection import Connection
 from bywhom.client.logins import token_for
 from bywhom.client.sending import Sending
-from bywhom.errors import InvalidInput, RemoteError
 from bywhom.memory import LocalModels
 from bywhom.models import Models
-from bywhom.places import STORE_NAME, work_tree
-from bywhom.records import TEAM, AddReport, Claim, Progress, Source, StoreStatus, unheard
 from bywhom.service.calls import CALLS, LOCAL, PARTS, WITH_FILES, Call
-from bywhom.settings import Settings
 from bywhom.state.paths import within
 
 _PATHS = ("paths", "path")

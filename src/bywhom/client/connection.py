@@ -11,9 +11,9 @@ from urllib.parse import quote
 import httpx2
 import msgspec
 
-from bywhom.errors import BywhomError, InvalidInput, RemoteError
-from bywhom.failures import Failure
-from bywhom.network import is_loopback
+from bywhom.base.errors import BywhomError, InvalidInput, RemoteError
+from bywhom.base.failures import Failure
+from bywhom.base.network import is_loopback
 
 log = logging.getLogger("bywhom")
 

@@ -4,9 +4,9 @@ import json
 import os
 from contextlib import suppress
 
-from bywhom.errors import NotFound, writing
-from bywhom.places import home
-from bywhom.records.team import Caller
+from bywhom.base.errors import NotFound, writing
+from bywhom.base.paths import home
+from bywhom.base.records.team import Caller
 
 
 def token_for(url: str) -> str | None:

@@ -11,18 +11,18 @@ from urllib.parse import unquote
 
 import msgspec
 
-from bywhom.arguments import Date, Fields, several
+from bywhom.base.arguments import Date, Fields, several
+from bywhom.base.disk import require_empty
+from bywhom.base.errors import InvalidInput, NotFound, RemoteError, explain, writing
+from bywhom.base.network import is_url
+from bywhom.base.records import PRIVATE, AddReport, ExportReport, Location, Problem, Progress, Source
+from bywhom.base.records.browsing import Original
+from bywhom.base.records.team import DONE, FAILED, Receipt
+from bywhom.base.repository import printable
+from bywhom.base.settings import Settings
 from bywhom.client.connection import Connection
-from bywhom.disk import require_empty
-from bywhom.errors import InvalidInput, NotFound, RemoteError, explain, writing
 from bywhom.knowledge.sources.origins import Origins
 from bywhom.knowledge.sources.walk import is_harmless, require_not_ours, walk, why_not
-from bywhom.network import is_url
-from bywhom.records import PRIVATE, AddReport, ExportReport, Location, Problem, Progress, Source
-from bywhom.records.browsing import Original
-from bywhom.records.team import DONE, FAILED, Receipt
-from bywhom.repository import printable
-from bywhom.settings import Settings
 from bywhom.state.finding import prefix_of
 
 _Sent = dict[tuple[str, int, int], AddReport]

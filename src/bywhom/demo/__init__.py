@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from bywhom import opening
-from bywhom.records import Answer, Progress, Verdict
+from bywhom.base.records import Answer, Progress, Verdict
 
 _QUESTIONS = ("Why did we leave Redis?", "How long do customers have to ask for a refund?", "Who is our insurer?")
 _CLAIMS = (

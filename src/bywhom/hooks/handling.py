@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bywhom.base.paths import find_store, home, main_tree, project_of, work_tree
+from bywhom.base.text.framing import OURS, framed
 from bywhom.hooks.conversation import Conversation
 from bywhom.hosts.protocol import Call
-from bywhom.language.framing import OURS, framed
-from bywhom.places import find_store, home, main_tree, project_of, work_tree
 
 if TYPE_CHECKING:
     from bywhom.recall.context.unasked import Briefing
@@ -74,7 +74,7 @@ class _Handler:
         return self._told(lambda briefing: briefing.for_a_prompt(prompt))
 
     def edit(self) -> str | None:
-        from bywhom.errors import InvalidInput
+        from bywhom.base.errors import InvalidInput
         from bywhom.state.paths import within
 
         paths, project = [], project_of(self._store)
@@ -92,8 +92,8 @@ class _Handler:
         self._queue(wake=False)
         if not self._exists or not self._call.may_go_on or not (since := self._talk.edited_since()):
             return None
+        from bywhom.base.settings import Settings
         from bywhom.recall.context.unasked import Briefing
-        from bywhom.settings import Settings
 
         if Settings(self._store)["hooks.nudge"] == "off" or Briefing(self._store, ()).has_recorded_since(since):
             return None
@@ -124,6 +124,6 @@ class _Handler:
 
 
 def _note(problem: str) -> None:
-    from bywhom import journal
+    from bywhom.base import error_log
 
-    journal.note(find_store(), problem)
+    error_log.note(find_store(), problem)

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from bywhom import journal
-from bywhom.errors import BywhomError, StoreError
+from bywhom.base import error_log
+from bywhom.base.errors import BywhomError, StoreError
+from bywhom.base.settings import Settings
 from bywhom.hooks import queue
 from bywhom.hooks.conversation import drop_old
 from bywhom.ledger import FolderLog
 from bywhom.memory import Memory
 from bywhom.opening import memory_at
-from bywhom.settings import Settings
 
 # In seconds. Whatever it leaves undone is still queued, for the next one.
 _LONGEST_LIFE, _FOR_THE_STORE = 600, 2
@@ -28,7 +28,7 @@ class _ToJournal(logging.Handler):
         self._store = store
 
     def emit(self, record: logging.LogRecord) -> None:
-        journal.note(self._store, record.getMessage())
+        error_log.note(self._store, record.getMessage())
 
 
 def main(store: Path) -> None:
@@ -47,7 +47,7 @@ def main(store: Path) -> None:
     except Timeout:
         pass
     except Exception as error:
-        journal.note(store, f"transcripts wait to be taken in: {error}")
+        error_log.note(store, f"transcripts wait to be taken in: {error}")
 
 
 def _run(store: Path) -> None:
@@ -70,7 +70,7 @@ def _capture(memory: Memory, job: Path) -> None:
     except StoreError:
         raise
     except Exception as error:
-        journal.note(memory.path, f"a transcript was not taken in: {error}")
+        error_log.note(memory.path, f"a transcript was not taken in: {error}")
     taken.unlink()
 
 
@@ -80,7 +80,7 @@ def _sync(memory: Memory) -> None:
     except BywhomError as error:
         failed = str(error)
     if failed:
-        journal.note(memory.path, f"sync: {failed}")
+        error_log.note(memory.path, f"sync: {failed}")
 
 
 if __name__ == "__main__":

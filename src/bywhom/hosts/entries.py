@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from bywhom.errors import NotFound
+from bywhom.base.errors import NotFound
 from bywhom.hosts.catalog import Host
 from bywhom.hosts.protocol import EVENTS
 

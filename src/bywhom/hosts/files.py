@@ -4,10 +4,10 @@ import difflib
 import os
 from pathlib import Path
 
-from bywhom.disk import replace_text
-from bywhom.errors import InvalidInput, explain, writing
-from bywhom.language.secrets import mask
-from bywhom.records.reports import FileEdit
+from bywhom.base.disk import replace_text
+from bywhom.base.errors import InvalidInput, explain, writing
+from bywhom.base.records.reports import FileEdit
+from bywhom.base.text.secrets import mask
 
 
 class Changes:

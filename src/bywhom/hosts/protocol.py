@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from bywhom.places import STORE_NAME
+from bywhom.base.paths import STORE_NAME
 
 _CLAUDE = {
     "start": "SessionStart",

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bywhom.disk import replace_text
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.base.disk import replace_text
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.paths import home
+from bywhom.base.records.reports import SetupReport
 from bywhom.hosts import entries
 from bywhom.hosts.catalog import HOSTS, Host
 from bywhom.hosts.files import Changes
 from bywhom.hosts.protocol import PLUGINS
 from bywhom.hosts.registering import Settings, with_table
-from bywhom.places import home
-from bywhom.records.reports import SetupReport
 
 
 class SettingUp:

@@ -4,15 +4,15 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records.claims import DEAD_END, DECISION, FACT, FINDING, PREFERENCE
+from bywhom.base.records.reports import FileEdit, WritebackReport
+from bywhom.base.text.framing import DATA, framed
+from bywhom.base.text.sentences import pieces, plain
 from bywhom.hosts.files import Changes
 from bywhom.language.clauses import Clause
-from bywhom.language.framing import DATA, framed
-from bywhom.language.sentences import pieces, plain
 from bywhom.recall.context.budget import Budget
 from bywhom.recall.context.scope import usable
-from bywhom.records.claims import DEAD_END, DECISION, FACT, FINDING, PREFERENCE
-from bywhom.records.reports import FileEdit, WritebackReport
 from bywhom.state import Book, Life
 
 _BEGIN, _END = "<!-- bywhom:begin (kept by `bywhom writeback`; edits here are lost) -->", "<!-- bywhom:end -->"

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bywhom.lazy import names_from
+from bywhom.base.lazy import names_from
 
 if TYPE_CHECKING:
     from bywhom.index.claims import ClaimIndex, Entry

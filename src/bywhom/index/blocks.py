@@ -13,9 +13,9 @@ from bywhom.index.database import Damaged, Database
 from bywhom.index.vectors import Similarity, Vectors
 
 if TYPE_CHECKING:
+    from bywhom.base.records import Filter
     from bywhom.index.queries import Index, Place
     from bywhom.index.vectors import Array
-    from bywhom.records import Filter
 
 _SURPLUS = 4
 # Vectors are stored many to a row, since a process reads them all before its first search.

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from bywhom.base.records.claims import SUPPORTED
+from bywhom.base.text.terms import core_of, fold, key_of, terms
 from bywhom.index.tables import Tables
-from bywhom.language.terms import core_of, fold, key_of, terms
 from bywhom.ledger.bodies import Body, ChangeBody, CitationBody, ClaimBody
-from bywhom.records.claims import SUPPORTED
 
 if TYPE_CHECKING:
     from bywhom.ledger import Event, Operation

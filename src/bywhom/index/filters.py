@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from bywhom.base.records import Filter
 from bywhom.index.lookup import visible
 from bywhom.index.tables import LISTED, Glob, listed
-from bywhom.records import Filter
 
 PASSAGES = "passages p CROSS JOIN sources s ON s.number = p.source"
 _HELD_THEN = """s.since <= ? AND NOT EXISTS (

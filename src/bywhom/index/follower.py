@@ -4,10 +4,10 @@ import zlib
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from bywhom.base.records import Progress
 from bywhom.index.claims import ClaimIndex
 from bywhom.index.tables import LISTED, Tables, listed
 from bywhom.ledger import Blobs, DamagedLine, Log, Segment
-from bywhom.records import Progress
 
 if TYPE_CHECKING:
     from bywhom.index.projection import Projection

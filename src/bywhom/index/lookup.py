@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from bywhom.base.records import Source
 from bywhom.index.claims import ClaimIndex
 from bywhom.index.database import Damaged, Database
 from bywhom.index.schema import SCHEMA
 from bywhom.index.tables import LISTED, WEIGHTS, Tables, listed
-from bywhom.records import Source
 
 Audiences = tuple[str, ...] | None
 

@@ -5,14 +5,14 @@ import json
 from dataclasses import astuple, replace
 from typing import Any
 
+from bywhom.base.records import PASSAGE_SIZE
+from bywhom.base.text.captions import captioned
+from bywhom.base.text.sentences import chunks
+from bywhom.base.text.terms import key_of, terms
 from bywhom.index.entries import add_entry
 from bywhom.index.tables import LISTED, Tables, listed
-from bywhom.language.captions import captioned
-from bywhom.language.sentences import chunks
-from bywhom.language.terms import key_of, terms
 from bywhom.ledger import Blobs, Event, Operation
 from bywhom.ledger.bodies import SHAPES, MessageBody, SourceBody, body_of
-from bywhom.records import PASSAGE_SIZE
 
 
 class Projection:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
+from bywhom.base.records import TEAM, Column, Filter, Message, Passage, Progress, Source
 from bywhom.index.erased import ErasedIndex
 from bywhom.index.filters import PASSAGES, conditions
 from bywhom.index.follower import Follower
@@ -15,7 +16,6 @@ from bywhom.index.lookup import SOURCE, Audiences, Lookup, source_of, visible
 from bywhom.index.tables import LISTED, Tables, listed
 from bywhom.ledger import Blobs, Log, Operation
 from bywhom.ledger.blobs import Blob
-from bywhom.records import TEAM, Column, Filter, Message, Passage, Progress, Source
 
 _PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks"
 
@@ -240,7 +240,7 @@ class Index(Lookup):
         return self._db.rows("SELECT number, key FROM passages WHERE number > ? ORDER BY number", (number,))
 
     def captions(self, numbers: Sequence[int]) -> dict[int, str]:
-        from bywhom.language.captions import caption
+        from bywhom.base.text.captions import caption
 
         return {p.number: caption(p) for p in self._passages(f"p.number IN {LISTED}", [listed(numbers)])}
 

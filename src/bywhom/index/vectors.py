@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from bywhom.base.records import Filter
     from bywhom.index.queries import Index, Place
-    from bywhom.records import Filter
 
     Array = NDArray[Any]
 

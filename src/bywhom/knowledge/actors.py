@@ -4,8 +4,8 @@ import getpass
 import os
 from contextlib import suppress
 
-from bywhom.records import Actor
-from bywhom.repository import git
+from bywhom.base.records import Actor
+from bywhom.base.repository import git
 
 # Variables that each host sets for the commands that it runs.
 AGENTS = {

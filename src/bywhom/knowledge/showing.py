@@ -1,10 +1,10 @@
 """Any record, by its id or the start of its id."""
 
-from bywhom.errors import NotFound
+from bywhom.base.errors import NotFound
+from bywhom.base.records import Claim, Conflict, Source, SourceText, Task
+from bywhom.base.records.reports import Erasure
 from bywhom.index import Entry
 from bywhom.recall.browse import content_of
-from bywhom.records import Claim, Conflict, Source, SourceText, Task
-from bywhom.records.reports import Erasure
 from bywhom.state.finding import only, prefix_of
 from bywhom.state.tasks import tasks
 from bywhom.store import Store

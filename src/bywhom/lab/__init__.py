@@ -10,15 +10,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from bywhom.arguments import count
-from bywhom.errors import InvalidInput, NotAllowed
-from bywhom.places import find_store
-from bywhom.records import Location
-from bywhom.records.lab import PENDING, Attempt, Branch, Grade, LabAgent, Run
+from bywhom.base.arguments import count
+from bywhom.base.errors import InvalidInput, NotAllowed
+from bywhom.base.paths import find_store
+from bywhom.base.records import Location
+from bywhom.base.records.lab import PENDING, Attempt, Branch, Grade, LabAgent, Run
 
 if TYPE_CHECKING:
+    from bywhom.base.records import Claim, Source, SourceText
     from bywhom.lab.site import Site
-    from bywhom.records import Claim, Source, SourceText
 
 __all__ = ["Lab"]
 
@@ -153,20 +153,20 @@ class Lab:
         self, statement: str, attempts: Sequence[str], *, against: str | None = None, dead_end: bool = False
     ) -> Claim:
         """It raises `ClaimRefused` if the scores say otherwise."""
-        from bywhom.records import Claim
+        from bywhom.base.records import Claim
 
         given = {"statement": statement, "attempts": _listed(attempts), "against": against, "dead_end": dead_end}
         return self._ask(Claim, "finding", **given)
 
     def findings(self) -> list[Claim]:
         """With the dead ends and research notes, from every run of the task."""
-        from bywhom.records import Claim
+        from bywhom.base.records import Claim
 
         return self._ask(list[Claim], "findings")
 
     def note(self, statement: str, source: Location, *, quote: str | None = None) -> Claim:
         """A research note. Its source is a file, a URL, or the id of one that is stored."""
-        from bywhom.records import Claim
+        from bywhom.base.records import Claim
 
         place = str(Path(source).absolute() if os.path.lexists(source) else source)
         return self._ask(Claim, "note", statement=statement, source=place, quote=quote)
@@ -212,18 +212,18 @@ class Skills:
         self._ask = ask
 
     def list(self) -> builtins.list[Source]:
-        from bywhom.records import Source
+        from bywhom.base.records import Source
 
         return cast(list[Source], self._ask(list[Source], "skills"))
 
     def show(self, name: str) -> SourceText:
-        from bywhom.records import SourceText
+        from bywhom.base.records import SourceText
 
         return cast(SourceText, self._ask(SourceText, "skill", name=name))
 
     def publish(self, name: str, text: str) -> Source:
         """A skill, or its next version."""
-        from bywhom.records import Source
+        from bywhom.base.records import Source
 
         return cast(Source, self._ask(Source, "publish", name=name, text=text))
 

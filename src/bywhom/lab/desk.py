@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.disk import require_empty
-from bywhom.errors import InvalidInput, NotAllowed, NotFound, concerning, writing
+from bywhom.base.clock import now
+from bywhom.base.disk import require_empty
+from bywhom.base.errors import InvalidInput, NotAllowed, NotFound, concerning, writing
+from bywhom.base.records import Claim, Source, SourceText
+from bywhom.base.records.lab import ATTEMPT, PENDING, SEED, TUNING, Attempt, Branch, LabAgent, Run
 from bywhom.knowledge.claims.proposals import text_of
 from bywhom.lab.site import Site
-from bywhom.ledger.events import now
-from bywhom.records import Claim, Source, SourceText
-from bywhom.records.lab import ATTEMPT, PENDING, SEED, TUNING, Attempt, Branch, LabAgent, Run
 
 if TYPE_CHECKING:
     from bywhom.lab.findings.common import Library
@@ -76,7 +76,7 @@ class Desk:
         return line[1:]
 
     def output(self, agent: str, lines: int) -> str:
-        from bywhom.language.secrets import mask
+        from bywhom.base.text.secrets import mask
 
         try:
             with self._site.log(self._book.agent(agent).name).open("rb") as log:

@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from bywhom.errors import InvalidInput, NotFound, StoreError
-from bywhom.records.lab import ATTEMPT, PENDING, SEED, Attempt, LabAgent
+from bywhom.base.errors import InvalidInput, NotFound, StoreError
+from bywhom.base.records.lab import ATTEMPT, PENDING, SEED, Attempt, LabAgent
 
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from bywhom import errors
+from bywhom.base import errors
 
 FOLDER = ".lab"
 REQUEST, REPLY, ALIVE = ".request", ".reply", "alive"
@@ -59,7 +59,7 @@ def ask(mailbox: Path, name: str, given: dict[str, Any]) -> Any:
     told = json.loads(reply.read_bytes())
     reply.unlink()
     if "error" in told:
-        from bywhom.failures import Failure
+        from bywhom.base.failures import Failure
 
         raise Failure(**told).raised()
     return told["result"]

@@ -16,8 +16,9 @@ from typing import Any
 
 import msgspec
 
-from bywhom.errors import BywhomError, InvalidInput, NotAllowed
-from bywhom.failures import Failure
+from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed
+from bywhom.base.failures import Failure
+from bywhom.base.records.lab import ATTEMPT, GRADER_ERROR, PENDING, Attempt, Grade
 from bywhom.lab import mailbox, processes, referee
 from bywhom.lab.agents.crew import Hand
 from bywhom.lab.desk import FOR_AGENTS, Desk
@@ -26,7 +27,6 @@ from bywhom.lab.grading.cluster import executor_for
 from bywhom.lab.grading.executor import Executor, Job
 from bywhom.lab.site import Site
 from bywhom.lab.starting import STOP
-from bywhom.records.lab import ATTEMPT, GRADER_ERROR, PENDING, Attempt, Grade
 
 log = logging.getLogger("bywhom")
 

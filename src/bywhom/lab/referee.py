@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from bywhom.base.records.lab import ATTEMPT, CRASHED, GRADER_ERROR, IMPROVED, SEED, Attempt, Grade
 from bywhom.lab.scores import compared
 from bywhom.lab.site import Site
 from bywhom.lab.task import Heartbeat
-from bywhom.records.lab import ATTEMPT, CRASHED, GRADER_ERROR, IMPROVED, SEED, Attempt, Grade
 
 _MOST_GRADER_ERRORS = 10
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from bywhom.errors import InvalidInput, StoreError
+from bywhom.base.errors import InvalidInput, StoreError
+from bywhom.base.paths import STORE_NAME, work_tree
 from bywhom.lab import mailbox
-from bywhom.places import STORE_NAME, work_tree
 
 # An agent can write in its work tree, so git must run nothing that it finds there.
 _PLAIN = "core.hooksPath=/dev/null core.fsmonitor=false commit.gpgsign=false gc.auto=0 maintenance.auto=false"

@@ -2,8 +2,8 @@
 
 import math
 
+from bywhom.base.records.lab import IMPROVED, REGRESSED, SAME, Grade
 from bywhom.lab.grading.executor import SCORE
-from bywhom.records.lab import IMPROVED, REGRESSED, SAME, Grade
 
 # In standard errors of the difference. They come from few repeats, and the best of many attempts is partly luck.
 _BEYOND_NOISE = 3

@@ -10,15 +10,15 @@ from typing import Self
 
 import msgspec
 
-from bywhom.disk import write_whole
-from bywhom.errors import NotFound, StoreTooNew
+from bywhom.base.disk import write_whole
+from bywhom.base.errors import NotFound, StoreTooNew
+from bywhom.base.paths import home
+from bywhom.base.records.lab import ATTEMPT, CRASHED, GRADER_ERROR, PENDING, SEED, TUNING, Grade, Run
 from bywhom.lab.grading.executor import Grades, Job, combined
 from bywhom.lab.logbook import Logbook
 from bywhom.lab.mailbox import is_held
 from bywhom.lab.repo import Repo
 from bywhom.lab.task import Task
-from bywhom.places import home
-from bywhom.records.lab import ATTEMPT, CRASHED, GRADER_ERROR, PENDING, SEED, TUNING, Grade, Run
 
 _PLAN, _VERSION = "plan.json", 1
 

@@ -15,7 +15,10 @@ from typing import Any
 
 import msgspec
 
-from bywhom.errors import InvalidInput, StoreError, writing
+from bywhom.base.clock import now
+from bywhom.base.errors import InvalidInput, StoreError, writing
+from bywhom.base.records.lab import GRADER_ERROR, SAME, SEED, Attempt, Grade, LabAgent
+from bywhom.base.repository import git
 from bywhom.lab import mailbox, processes
 from bywhom.lab.agents.runtimes import NEED_BYPASS, RUNTIMES, filled
 from bywhom.lab.agents.sandbox import require_sandbox
@@ -23,9 +26,6 @@ from bywhom.lab.grading.cluster import executor_for
 from bywhom.lab.site import Plan, Site, runs_of
 from bywhom.lab.task import Task, changed, load
 from bywhom.ledger import create_store, new_id
-from bywhom.ledger.events import now
-from bywhom.records.lab import GRADER_ERROR, SAME, SEED, Attempt, Grade, LabAgent
-from bywhom.repository import git
 
 STOP = "stop"
 _CHANGEABLE = ("limits", "heartbeats", "stall", "stagger", "graders", "timeout", "sandbox", "executor", "ray")

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.lab.agents.runtimes import RUNTIMES
 from bywhom.ledger import check_audience
 

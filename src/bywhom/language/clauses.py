@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from bywhom.base.text.terms import STOP_WORDS, unaccented
 from bywhom.language.figures import Figure, find_figures
 from bywhom.language.stems import is_past, stem
-from bywhom.language.terms import STOP_WORDS, unaccented
 
 
 def _set(words: str) -> frozenset[str]:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from bywhom.language.dates import Mention, find_dates
+from bywhom.base.text.dates import Mention, find_dates
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
 _WORDS = {word: n for n, word in enumerate([*_SMALL, "seventeen", "eighteen", "nineteen"])}

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from bywhom.base.records.claims import DECISION, PREFERENCE
 from bywhom.language.clauses import VERBS
 from bywhom.language.stems import stem, stems
-from bywhom.records.claims import DECISION, PREFERENCE
 
 
 def _words(alternatives: str) -> re.Pattern[str]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from bywhom.language.terms import STOP_WORDS, terms
+from bywhom.base.text.terms import STOP_WORDS, terms
 
 _IRREGULAR = {
     form: base

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from bywhom.language.sentences import SPEAKER, Kind, cells, pieces, plain
+from bywhom.base.text.sentences import SPEAKER, Kind, cells, pieces, plain
 from bywhom.language.stems import stems
 
 # Words that label a line, where a name would say who spoke it.

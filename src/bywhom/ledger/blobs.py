@@ -4,8 +4,8 @@ import hashlib
 import re
 from typing import NamedTuple, cast
 
+from bywhom.base.files import Files
 from bywhom.ledger.bodies import Shelf
-from bywhom.ledger.files import Files
 
 NAME = re.compile(r"[0-9a-f]{64}")
 

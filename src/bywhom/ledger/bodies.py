@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from bywhom.base.records import Column
 from bywhom.ledger.events import Event, new_id
-from bywhom.records import Column
 
 Shelf = Literal["texts", "originals"]
 Name = tuple[str, str]

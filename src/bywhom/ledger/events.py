@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Any
 
 
@@ -18,7 +17,3 @@ class Event:
 def new_id() -> str:
     """Random, so that an id says nothing of the text it names."""
     return os.urandom(12).hex()
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.disk import append_whole, make_folder, write_whole
-from bywhom.errors import StoreError, explain, writing
+from bywhom.base.disk import append_whole, make_folder, write_whole
+from bywhom.base.errors import StoreError, explain, writing
 from bywhom.ledger import lines
 from bywhom.ledger.layout import AUDIENCE
 from bywhom.ledger.lines import DamagedLine

@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from bywhom.disk import DRAFT_SUFFIX, make_folder, write_whole
-from bywhom.errors import InvalidInput, NotFound, StoreError, explain, writing
+from bywhom.base.disk import DRAFT_SUFFIX, make_folder, write_whole
+from bywhom.base.errors import InvalidInput, NotFound, StoreError, explain, writing
+from bywhom.base.paths import PROJECT_FILE
 from bywhom.ledger.lines import FORMAT, too_new
-from bywhom.places import PROJECT_FILE
 
 AUDIENCE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
 

@@ -13,9 +13,10 @@ from typing import Annotated, Any
 
 import msgspec
 
-from bywhom.errors import StoreTooNew
-from bywhom.ledger.events import Event, now
-from bywhom.records import Actor
+from bywhom.base.clock import now
+from bywhom.base.errors import StoreTooNew
+from bywhom.base.records import Actor
+from bywhom.ledger.events import Event
 
 FORMAT = 1
 

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
+from bywhom.base.records import Actor
 from bywhom.ledger import lines
 from bywhom.ledger.events import Event
 from bywhom.ledger.lines import DamagedLine, Operation
-from bywhom.records import Actor
 
 # A segment that changed is read whole, to notice a rewrite, and sync copies it whole. This keeps both cheap.
 SEGMENT_BYTES = 1 << 20

@@ -11,14 +11,14 @@ from typing import TypeVar
 
 import msgspec
 
-from bywhom.errors import ModelUnavailable, StoreError
-from bywhom.ledger import Files
-from bywhom.ledger.events import now
+from bywhom.base.clock import now
+from bywhom.base.errors import ModelUnavailable, StoreError
+from bywhom.base.files import Files
+from bywhom.base.paths import home
+from bywhom.base.records.llm import Usage
+from bywhom.base.settings import Settings
 from bywhom.llm.providers import Endpoint, Passing, Reply
 from bywhom.llm.spending import Spending
-from bywhom.places import home
-from bywhom.records.llm import Usage
-from bywhom.settings import Settings
 
 _S = TypeVar("_S", bound=msgspec.Struct)
 

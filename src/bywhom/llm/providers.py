@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from bywhom.errors import MissingExtra, ModelUnavailable
+from bywhom.base.errors import MissingExtra, ModelUnavailable
 
 # Each one's address, and the variable that has its key. A key is never sent to another address unless it is named.
 _PROVIDERS = {

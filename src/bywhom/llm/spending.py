@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import msgspec
 
-from bywhom.ledger import Files
-from bywhom.ledger.events import now
-from bywhom.records.llm import Usage
+from bywhom.base.clock import now
+from bywhom.base.files import Files
+from bywhom.base.records.llm import Usage
 
 _FILE = "local/usage.jsonl"
 

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 from mcp.types import CallToolResult, TextContent
 
-from bywhom.language.framing import DATA, framed
+from bywhom.base.records import TEAM, Citation, Claim, Entity, HistoryStep, Hit, Source, Task
+from bywhom.base.text.framing import DATA, framed
 from bywhom.recall.briefs import brief, bullet, worded
-from bywhom.records import TEAM, Citation, Claim, Entity, HistoryStep, Hit, Source, Task
 
 
 def result(lines: Iterable[str], **fields: object) -> CallToolResult:

@@ -16,9 +16,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
-from bywhom.errors import BywhomError, ClaimRefused, InvalidInput
-from bywhom.failures import Failure
-from bywhom.language.framing import framed
+from bywhom.base.errors import BywhomError, ClaimRefused, InvalidInput
+from bywhom.base.failures import Failure
+from bywhom.base.text.framing import framed
 from bywhom.mcp.reading import Reading
 from bywhom.mcp.wiki import Wiki
 from bywhom.mcp.writing import Writing

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Self
 
+from bywhom.base.records import Verdict
+from bywhom.base.settings import Settings
 from bywhom.memory.admin import Admin
 from bywhom.memory.agents import Connecting, Review
 from bywhom.memory.entities import Entities
@@ -19,11 +21,9 @@ from bywhom.memory.tasks import Tasks
 from bywhom.memory.upkeep import Upkeep
 from bywhom.memory.wiki import Tending, Wiki
 from bywhom.models import Models
-from bywhom.records import Verdict
-from bywhom.settings import Settings
 
 if TYPE_CHECKING:
-    from bywhom.records.team import Caller
+    from bywhom.base.records.team import Caller
 
 __all__ = [
     "Admin",
@@ -58,7 +58,7 @@ class Memory(Taking, Recording, Reading, Sharing, Connecting, Tending, Upkeep):
 
     def me(self) -> Caller:
         """Who is calling, and what they may read."""
-        from bywhom.records.team import Caller
+        from bywhom.base.records.team import Caller
 
         session = self._session
         audiences = None if session.audiences is None else [*session.audiences]

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from bywhom.arguments import count, several
-from bywhom.errors import NotAllowed
-from bywhom.language.strings import words
+from bywhom.base.arguments import count, several
+from bywhom.base.errors import NotAllowed
+from bywhom.base.records import TEAM
+from bywhom.base.text.strings import words
 from bywhom.memory.session import Calls
-from bywhom.records import TEAM
 
 if TYPE_CHECKING:
+    from bywhom.base.records.team import Agent, Audience, AuditEntry, Channel, Group, Person, Receipt, Token
     from bywhom.office import Office
-    from bywhom.records.team import Agent, Audience, AuditEntry, Channel, Group, Person, Receipt, Token
 
 
 class Admin(Calls):
@@ -121,7 +121,7 @@ class Admin(Calls):
     @contextmanager
     def _office(self, change: str = "", *subjects: str) -> Iterator[Office]:
         """A change is made whole or not at all, with its line in the audit trail."""
-        from bywhom.records.team import Caller
+        from bywhom.base.records.team import Caller
 
         if (actor := self._session.actor).agent:
             raise NotAllowed("an agent cannot administer; ask a person")

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.arguments import chosen, count, page, several
-from bywhom.errors import InvalidInput
+from bywhom.base.arguments import chosen, count, page, several
+from bywhom.base.errors import InvalidInput
+from bywhom.base.paths import work_tree
+from bywhom.base.records import PRIVATE, TEAM, Claim, Location
 from bywhom.memory.session import Calls, entrance
-from bywhom.places import work_tree
-from bywhom.records import PRIVATE, TEAM, Claim, Location
 
 if TYPE_CHECKING:
-    from bywhom.records.reports import SetupReport, WritebackReport
+    from bywhom.base.records.reports import SetupReport, WritebackReport
 
 
 class Connecting(Calls):

@@ -6,15 +6,15 @@ import builtins
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bywhom.arguments import page
-from bywhom.language.strings import words
+from bywhom.base.arguments import page
+from bywhom.base.records import Entity
+from bywhom.base.text.strings import words
 from bywhom.memory.session import Calls, entrance
-from bywhom.records import Entity
 from bywhom.state.entities import entity, every_entity, neighbours
 
 if TYPE_CHECKING:
+    from bywhom.base.records.browsing import Neighbour, Twins
     from bywhom.knowledge.claims.entities import Editor
-    from bywhom.records.browsing import Neighbour, Twins
 
 
 class Entities(Calls):

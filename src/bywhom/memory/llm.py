@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 from bywhom.memory.session import Calls, entrance
 
 if TYPE_CHECKING:
-    from bywhom.records.llm import Trial, Usage
+    from bywhom.base.records.llm import Trial, Usage
 
 
 class Llm(Calls):
@@ -23,7 +23,7 @@ class Llm(Calls):
 
     def test(self) -> Trial:
         """Asks it one short thing, with no stored text."""
-        from bywhom.records.llm import Trial
+        from bywhom.base.records.llm import Trial
 
         if not (model := self._session.whole("test the language model of").language_model()):
             raise InvalidInput("no language model is set; `bywhom config llm.model` sets one")

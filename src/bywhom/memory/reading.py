@@ -6,12 +6,9 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bywhom.arguments import Date, Fields, count, page, several
-from bywhom.errors import InvalidInput
-from bywhom.language.strings import words
-from bywhom.memory.session import Calls, entrance
-from bywhom.models import Models
-from bywhom.records import (
+from bywhom.base.arguments import Date, Fields, count, page, several
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import (
     PRIVATE,
     TEAM,
     Answer,
@@ -28,15 +25,18 @@ from bywhom.records import (
     Verdict,
     is_private,
 )
-from bywhom.settings import Settings
+from bywhom.base.settings import Settings
+from bywhom.base.text.strings import words
+from bywhom.memory.session import Calls, entrance
+from bywhom.models import Models
 from bywhom.state import Book, Group
 from bywhom.store import Store
 
 if TYPE_CHECKING:
+    from bywhom.base.records.browsing import News, Original
+    from bywhom.base.records.llm import CheckedAnswer
+    from bywhom.base.records.reports import Erasure, Table
     from bywhom.recall.search.finder import Finder
-    from bywhom.records.browsing import News, Original
-    from bywhom.records.llm import CheckedAnswer
-    from bywhom.records.reports import Erasure, Table
 
 
 class Reading(Calls):
@@ -88,8 +88,8 @@ class Reading(Calls):
     @entrance
     def check_answer(self, question: str, sentences: Sequence[Mapping[str, Any]] = ()) -> CheckedAnswer:
         """For a caller that is itself a model. Each sentence has a `text`, and `passages`: numbers counted from 1."""
+        from bywhom.base.records.llm import CheckedAnswer
         from bywhom.recall.ask.prose import Prose, draft_of
-        from bywhom.records.llm import CheckedAnswer
 
         stores = self._session.stores()
         prose = Prose(
@@ -277,6 +277,6 @@ def _entity(books: list[Book], name: str) -> tuple[Book, Group]:
 def _day(date: Date | None) -> str | None:
     if not date:
         return None
-    from bywhom.language.dates import parse_date
+    from bywhom.base.text.dates import parse_date
 
     return parse_date(date)

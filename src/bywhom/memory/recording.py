@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from bywhom.arguments import Date
+from bywhom.base.arguments import Date
+from bywhom.base.records import TEAM, Claim, Location, Source
+from bywhom.base.records.claims import DECISION, FACT
 from bywhom.memory.session import Calls, entrance
-from bywhom.records import TEAM, Claim, Location, Source
-from bywhom.records.claims import DECISION, FACT
 
 if TYPE_CHECKING:
+    from bywhom.base.records.reports import ConsolidateReport, Erasure, ImportReport
     from bywhom.knowledge.claims.recording import Recorder
-    from bywhom.records.reports import ConsolidateReport, Erasure, ImportReport
 
 
 class Details(TypedDict, total=False):

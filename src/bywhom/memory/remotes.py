@@ -6,14 +6,14 @@ import builtins
 import os
 from typing import TYPE_CHECKING
 
-from bywhom.errors import NotFound
-from bywhom.language.strings import words
+from bywhom.base.errors import NotFound
+from bywhom.base.records import TEAM, Actor, Location, Setting
+from bywhom.base.settings import REMOTE
+from bywhom.base.text.strings import words
 from bywhom.memory.session import Calls, entrance, log
-from bywhom.records import TEAM, Actor, Location, Setting
-from bywhom.settings import REMOTE
 
 if TYPE_CHECKING:
-    from bywhom.records.reports import Remote, SyncReport
+    from bywhom.base.records.reports import Remote, SyncReport
 
 
 class Sharing(Calls):

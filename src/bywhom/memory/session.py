@@ -10,21 +10,21 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from bywhom.arguments import Fields, several
-from bywhom.errors import InvalidInput, NotAllowed, StoreError
+from bywhom.base.arguments import Fields, several
+from bywhom.base.errors import InvalidInput, NotAllowed, StoreError
+from bywhom.base.paths import home, project_of
+from bywhom.base.records import PERSONAL, TEAM, Actor, Progress, unheard
 from bywhom.index import is_damage
 from bywhom.ledger import check_audience
 from bywhom.models import Models
-from bywhom.places import home, project_of
-from bywhom.records import PERSONAL, TEAM, Actor, Progress, unheard
 from bywhom.storage import FolderStorage, Storage
 from bywhom.store import Store
 
 if TYPE_CHECKING:
+    from bywhom.base.records.team import Caller
     from bywhom.knowledge.claims.recording import Recorder
     from bywhom.knowledge.sources.adding import Adding
     from bywhom.llm import LanguageModel
-    from bywhom.records.team import Caller
 
 log = logging.getLogger("bywhom")
 

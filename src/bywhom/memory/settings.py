@@ -5,12 +5,12 @@ from __future__ import annotations
 import builtins
 from collections.abc import Mapping
 
-from bywhom.errors import InvalidInput, NotFound
-from bywhom.language.strings import words
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.records import ModelInfo, Setting
+from bywhom.base.settings import REMOTE
+from bywhom.base.text.strings import words
 from bywhom.memory.session import Calls
 from bywhom.models import Models
-from bywhom.records import ModelInfo, Setting
-from bywhom.settings import REMOTE
 
 
 class Configuration(Calls):

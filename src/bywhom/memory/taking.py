@@ -6,10 +6,10 @@ import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from bywhom.arguments import Date, Fields
-from bywhom.language.strings import words
+from bywhom.base.arguments import Date, Fields
+from bywhom.base.records import AddReport, BackfillReport, Conversation, Location, Message, Source
+from bywhom.base.text.strings import words
 from bywhom.memory.session import Calls, entrance
-from bywhom.records import AddReport, BackfillReport, Conversation, Location, Message, Source
 
 if TYPE_CHECKING:
     from bywhom.knowledge.sources.texts import Description

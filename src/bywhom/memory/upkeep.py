@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bywhom.arguments import several
-from bywhom.errors import NotFound
+from bywhom.base.arguments import several
+from bywhom.base.errors import NotFound
+from bywhom.base.records import DoctorReport, ExportReport, Filter, Issue, Location, StoreStatus, is_private
 from bywhom.ledger import FORMAT
 from bywhom.memory.session import Calls, entrance
-from bywhom.records import DoctorReport, ExportReport, Filter, Issue, Location, StoreStatus, is_private
 
 
 class Upkeep(Calls):

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from bywhom.arguments import chosen
-from bywhom.arguments import page as paged
-from bywhom.errors import InvalidInput
-from bywhom.language.strings import words
+from bywhom.base.arguments import chosen
+from bywhom.base.arguments import page as paged
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import TEAM, Claim, Source
+from bywhom.base.text.strings import words
 from bywhom.memory.session import Calls, entrance
-from bywhom.records import TEAM, Claim, Source
 
 if TYPE_CHECKING:
-    from bywhom.records.browsing import Article
-    from bywhom.records.llm import Usage
-    from bywhom.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page, Unfiled
+    from bywhom.base.records.browsing import Article
+    from bywhom.base.records.llm import Usage
+    from bywhom.base.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page, Unfiled
     from bywhom.wiki.arranging import Arranger
     from bywhom.wiki.filing.librarian import Librarian
 

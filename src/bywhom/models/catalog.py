@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from bywhom.settings import DEFAULTS
+from bywhom.base.settings import DEFAULTS
 
 JOBS = ("embed", "rerank", "entail", "read")
 

@@ -11,7 +11,7 @@ import onnx
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from bywhom.errors import ModelUnavailable
+from bywhom.base.errors import ModelUnavailable
 from bywhom.models.download import ONNX_FILES
 from bywhom.models.encoder import Array, Encoder
 from bywhom.models.graph import Graph, Weights

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from bywhom.errors import ModelUnavailable
+from bywhom.base.errors import ModelUnavailable
 from bywhom.models.catalog import Choice
 
 ONNX_FILES = ("model.onnx", "onnx/model.onnx")

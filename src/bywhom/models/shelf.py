@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.errors import InvalidInput, ModelUnavailable, explain
+from bywhom.base.errors import InvalidInput, ModelUnavailable, explain
+from bywhom.base.records import ModelInfo
+from bywhom.base.settings import Settings
 from bywhom.models.catalog import JOBS, Choice
-from bywhom.records import ModelInfo
-from bywhom.settings import Settings
 
 if TYPE_CHECKING:
     from bywhom.models.encoder import Encoder

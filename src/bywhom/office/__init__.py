@@ -1,6 +1,6 @@
 """What a team server keeps beside the ledger: who may do what, who did, and what is still to be done."""
 
-from bywhom.ledger import Files
+from bywhom.base.files import Files
 from bywhom.office.audit import Audit
 from bywhom.office.database import Database
 from bywhom.office.directory import Directory

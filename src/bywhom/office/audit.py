@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from bywhom.ledger.events import now
+from bywhom.base.clock import now
+from bywhom.base.records.team import AuditEntry, Caller
 from bywhom.office.database import Database
-from bywhom.records.team import AuditEntry, Caller
 
 _KEPT_DAYS = 400
 _COLUMNS = "time, person, agent, token, address, action, status, subject"

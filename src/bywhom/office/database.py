@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from pathlib import Path
 from typing import Any, Protocol
 
-from bywhom.errors import StoreError, StoreTooNew, writing
+from bywhom.base.errors import StoreError, StoreTooNew, writing
 
 _VERSION = 1
 SCHEMA = (

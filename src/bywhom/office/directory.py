@@ -5,13 +5,13 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bywhom.errors import InvalidInput, NotFound
-from bywhom.language.strings import words
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.records import PERSONAL, PRIVATE, TEAM, is_private
+from bywhom.base.records.team import Agent, Audience, Caller, Channel, Group, Person
+from bywhom.base.text.strings import words
 from bywhom.ledger import check_audience
 from bywhom.office.database import Database
 from bywhom.office.register import Register
-from bywhom.records import PERSONAL, PRIVATE, TEAM, is_private
-from bywhom.records.team import Agent, Audience, Caller, Channel, Group, Person
 
 _SLACK_ID = re.compile(r"[A-Z][A-Z0-9]{1,30}")
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from bywhom.errors import NotFound
-from bywhom.ledger import Files
-from bywhom.ledger.events import now
+from bywhom.base.clock import now
+from bywhom.base.errors import NotFound
+from bywhom.base.files import Files
+from bywhom.base.records import AddReport
+from bywhom.base.records.team import DONE, FAILED, RUNNING, WAITING, Receipt
 from bywhom.office.audit import days_ago
 from bywhom.office.database import Database
-from bywhom.records import AddReport
-from bywhom.records.team import DONE, FAILED, RUNNING, WAITING, Receipt
 
 _OPEN = f"state IN ('{WAITING}', '{RUNNING}')"
 _IN_TURN = f"""{_OPEN} AND NOT EXISTS (

@@ -4,9 +4,9 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from bywhom.errors import NotFound
-from bywhom.language.strings import words
-from bywhom.language.terms import fold
+from bywhom.base.errors import NotFound
+from bywhom.base.text.strings import words
+from bywhom.base.text.terms import fold
 from bywhom.office.database import Database
 
 _T = TypeVar("_T")

@@ -4,12 +4,12 @@ import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bywhom.errors import NotAllowed, NotFound
+from bywhom.base.errors import NotAllowed, NotFound
+from bywhom.base.records.team import Caller
 from bywhom.office.audit import days_ago
 from bywhom.office.database import Database
 from bywhom.office.register import Register
 from bywhom.office.tokens import Tokens, hashed
-from bywhom.records.team import Caller
 
 DAYS = 30
 

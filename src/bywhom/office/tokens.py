@@ -6,12 +6,12 @@ import secrets
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from bywhom.errors import InvalidInput, NotAllowed
-from bywhom.ledger.events import now
+from bywhom.base.clock import now
+from bywhom.base.errors import InvalidInput, NotAllowed
+from bywhom.base.records.team import Caller, Token
 from bywhom.office.database import Database
 from bywhom.office.directory import Directory
 from bywhom.office.register import Register
-from bywhom.records.team import Caller, Token
 
 _PREFIX, _LONGEST_DAYS = "bywhom", 3650
 

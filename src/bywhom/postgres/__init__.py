@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from bywhom.errors import MissingExtra
+from bywhom.base.errors import MissingExtra
 
 if TYPE_CHECKING:
     from bywhom.postgres.address import Address

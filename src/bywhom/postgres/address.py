@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 
 DEFAULT = "default"
 # With the longest prefix of a schema's name, it fits PostgreSQL's 63 bytes.

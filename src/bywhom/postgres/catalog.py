@@ -4,14 +4,14 @@ import secrets
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bywhom.errors import StoreError
+from bywhom.base.clock import now
+from bywhom.base.errors import StoreError
+from bywhom.base.records.team import Workspace
 from bywhom.ledger import FORMAT
-from bywhom.ledger.events import now
 from bywhom.ledger.lines import too_new
 from bywhom.office.database import SCHEMA as OFFICE
 from bywhom.postgres import dialect
 from bywhom.postgres.link import Absent, Link
-from bywhom.records.team import Workspace
 
 ACTIVE, SUSPENDED, COPYING, ERASING = "active", "suspended", "copying", "erasing"
 LOCK = "/catalog"

@@ -12,7 +12,7 @@ import psycopg
 from procrastinate.jobs import Job
 from procrastinate.schema import SchemaManager
 
-from bywhom.errors import StoreError
+from bywhom.base.errors import StoreError
 from bywhom.postgres.link import QUEUE_SCHEMA, Absent, Link
 
 TASK = "bywhom.job"

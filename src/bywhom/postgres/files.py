@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from bywhom.errors import RemoteError, StoreError
-from bywhom.ledger import Files
+from bywhom.base.errors import RemoteError, StoreError
+from bywhom.base.files import Files
 from bywhom.postgres.link import Absent, Link
 
 if TYPE_CHECKING:

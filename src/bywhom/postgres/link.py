@@ -12,7 +12,7 @@ from psycopg import errors
 from psycopg.pq import TransactionStatus
 from psycopg.types.numeric import Int8Dumper
 
-from bywhom.errors import BywhomError, InvalidInput, StoreError
+from bywhom.base.errors import BywhomError, InvalidInput, StoreError
 from bywhom.postgres import dialect
 from bywhom.postgres.address import Address
 

@@ -3,7 +3,8 @@
 import zlib
 from contextlib import AbstractContextManager
 
-from bywhom.ledger import Files, Log, Segment, new_id
+from bywhom.base.files import Files
+from bywhom.ledger import Log, Segment, new_id
 from bywhom.ledger.log import LOCK_SECONDS, Tip, last_line
 from bywhom.postgres.link import Link
 

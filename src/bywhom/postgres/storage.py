@@ -8,10 +8,13 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bywhom.errors import NotFound, StoreError, Suspended
+from bywhom.base.errors import NotFound, StoreError, Suspended
+from bywhom.base.files import Files
+from bywhom.base.paths import home
+from bywhom.base.records import Issue
+from bywhom.base.settings import Settings
 from bywhom.index import Vectors
-from bywhom.ledger import Blobs, Files
-from bywhom.places import home
+from bywhom.ledger import Blobs
 from bywhom.postgres import catalog, tables
 from bywhom.postgres.address import DEFAULT, Address
 from bywhom.postgres.files import BucketFiles, ChosenFiles, KeptSettings, TableFiles
@@ -19,8 +22,6 @@ from bywhom.postgres.link import Link
 from bywhom.postgres.log import PostgresLog
 from bywhom.postgres.vacuum import vacuum
 from bywhom.postgres.vectors import PostgresVectors
-from bywhom.records import Issue
-from bywhom.settings import Settings
 from bywhom.storage import Storage
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from bywhom.postgres.link import Link
 from bywhom.postgres.vacuum import vacuum
 
 if TYPE_CHECKING:
+    from bywhom.base.records import Filter
     from bywhom.index.vectors import Array
-    from bywhom.records import Filter
 
 _SET = "SELECT identity, reached, count, total FROM vector_sets WHERE name = ?"
 _KEEP_SET = """INSERT INTO vector_sets VALUES (?1, ?2, ?3, ?4, ?5)

@@ -1,11 +1,11 @@
 """Bytes to documents and conversations, one module a format."""
 
+from bywhom.base.records import Document
 from bywhom.readers.decoding import decode, tidy
 from bywhom.readers.file import Item, Notice
 from bywhom.readers.formats import is_wanted
 from bywhom.readers.markdown import read_markdown
 from bywhom.readers.reading import Readers
-from bywhom.records import Document
 
 __all__ = ["Item", "Notice", "Readers", "decode", "is_wanted", "read_text"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from zipfile import ZipFile
 
-from bywhom.errors import UnknownFormat
+from bywhom.base.errors import UnknownFormat
 from bywhom.readers import slack, workbook
 from bywhom.readers.file import File, Item
 from bywhom.readers.formats import is_wanted, read_member

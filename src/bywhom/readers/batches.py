@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.readers.decoding import decode
 
 _LARGEST = 50_000_000

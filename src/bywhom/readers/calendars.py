@@ -6,7 +6,7 @@ from typing import Any
 
 import icalendar
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 from bywhom.readers.decoding import decode
 from bywhom.readers.file import DAMAGED, File, Item
 from bywhom.readers.layout import Layout

@@ -12,10 +12,10 @@ import threading
 from contextlib import suppress
 from typing import IO, Any
 
-from bywhom.errors import InvalidInput, OverLimit
+from bywhom.base.errors import InvalidInput, OverLimit
+from bywhom.base.records import Limits
 from bywhom.readers import formats
 from bywhom.readers.file import Allowance, File, Item
-from bywhom.records import Limits
 
 _PULSE, _GONE = "pulse", "gone"
 

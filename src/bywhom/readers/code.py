@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from bywhom.base.records import PASSAGE_SIZE, Document, Section
 from bywhom.readers.decoding import decode
 from bywhom.readers.file import File, Item
 from bywhom.readers.markdown import line_starts, locator
-from bywhom.records import PASSAGE_SIZE, Document, Section
 
 _DEFINITION = re.compile(
     r"^(?:(?:export|default|public|private|protected|static|final|abstract|async|pub(?:\(\w+\))?) )*"

@@ -8,7 +8,7 @@ from typing import Any
 
 import olefile
 
-from bywhom.errors import InvalidInput, UnknownFormat
+from bywhom.base.errors import InvalidInput, UnknownFormat
 from bywhom.readers import html, workbook
 from bywhom.readers.decoding import as_text
 from bywhom.readers.file import ENCRYPTED, File, Item, Notice

@@ -4,7 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 
-from bywhom.errors import EmptyInput, UnknownFormat
+from bywhom.base.errors import EmptyInput, UnknownFormat
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 from bywhom.readers.decoding import decode
 from bywhom.readers.file import File, Item
 from bywhom.readers.tables import tabulate

@@ -6,8 +6,8 @@ from dataclasses import replace
 from urllib.parse import unquote
 from zipfile import ZipFile
 
-from bywhom.errors import InvalidInput
-from bywhom.language.dates import date_or_none
+from bywhom.base.errors import InvalidInput
+from bywhom.base.text.dates import date_or_none
 from bywhom.readers import html
 from bywhom.readers.file import File, Item
 from bywhom.readers.layout import converted

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from bywhom.errors import OverLimit
-from bywhom.records import Conversation, Document, Limits
+from bywhom.base.errors import OverLimit
+from bywhom.base.records import Conversation, Document, Limits
 
 ENCRYPTED = "it is encrypted; save a copy without a password"
 DAMAGED = "it is cut short or damaged; get a whole copy"

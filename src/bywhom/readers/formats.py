@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 
-from bywhom.errors import EmptyInput, InvalidInput, MissingExtra, OverLimit, UnknownFormat
+from bywhom.base.errors import EmptyInput, InvalidInput, MissingExtra, OverLimit, UnknownFormat
 from bywhom.readers import plugins
 from bywhom.readers.decoding import as_text, marked_encoding
 from bywhom.readers.file import File, Item, Notice, Reader

@@ -6,12 +6,12 @@ from itertools import product
 
 from lxml import etree, html
 
-from bywhom.errors import EmptyInput, InvalidInput
-from bywhom.language.dates import date_or_none
+from bywhom.base.errors import EmptyInput, InvalidInput
+from bywhom.base.records import Document
+from bywhom.base.text.dates import date_or_none
 from bywhom.readers.decoding import decode
 from bywhom.readers.file import File, Item
 from bywhom.readers.layout import converted, table
-from bywhom.records import Document
 
 Element = html.HtmlElement
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bywhom.errors import EmptyInput
-from bywhom.language.sentences import chunks
+from bywhom.base.errors import EmptyInput
+from bywhom.base.records import PASSAGE_SIZE, Document, Section
+from bywhom.base.text.sentences import chunks
 from bywhom.readers.decoding import cleaned
 from bywhom.readers.markdown import read_markdown
-from bywhom.records import PASSAGE_SIZE, Document, Section
 
 
 class Layout:

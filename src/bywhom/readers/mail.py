@@ -11,13 +11,13 @@ from email.header import decode_header
 from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
 
-from bywhom.errors import EmptyInput
+from bywhom.base.errors import EmptyInput
+from bywhom.base.records import Document
 from bywhom.readers import html
 from bywhom.readers.decoding import as_text, marked_encoding
 from bywhom.readers.file import File, Item
 from bywhom.readers.formats import read_member
 from bywhom.readers.layout import Layout
-from bywhom.records import Document
 
 _SHOWN = ("From", "To", "Cc", "Date", "Subject", "Attachments")
 _STUB = re.compile(rb"(?is)|(?=.{1,400}\Z).*\b(?:browser|html|plain.text)\b.*")

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from bywhom.language.sentences import chunks, plain
+from bywhom.base.records import PASSAGE_SIZE, Document, Section
+from bywhom.base.text.sentences import chunks, plain
 from bywhom.readers import metadata
 from bywhom.readers.decoding import decode
 from bywhom.readers.file import File, Item
-from bywhom.records import PASSAGE_SIZE, Document, Section
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -3,10 +3,10 @@
 import logging
 import re
 
-from bywhom.errors import InvalidInput
-from bywhom.language.dates import parse_date
-from bywhom.language.secrets import mask
-from bywhom.language.sentences import plain
+from bywhom.base.errors import InvalidInput
+from bywhom.base.text.dates import parse_date
+from bywhom.base.text.secrets import mask
+from bywhom.base.text.sentences import plain
 
 log = logging.getLogger("bywhom")
 

@@ -7,10 +7,10 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-from bywhom.errors import MissingExtra
+from bywhom.base.errors import MissingExtra
+from bywhom.base.records import MACHINE_READ
 from bywhom.readers.file import File, Item
 from bywhom.readers.layout import Layout
-from bywhom.records import MACHINE_READ
 
 _LONGEST_SIDE = 4000
 

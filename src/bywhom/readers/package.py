@@ -5,8 +5,8 @@ import zipfile
 
 from lxml import etree
 
-from bywhom.errors import InvalidInput
-from bywhom.language.dates import date_or_none
+from bywhom.base.errors import InvalidInput
+from bywhom.base.text.dates import date_or_none
 from bywhom.readers.file import DAMAGED, ENCRYPTED, File
 
 # OpenDocument encrypts its members itself, and says so here.

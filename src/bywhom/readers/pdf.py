@@ -7,12 +7,12 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
-from bywhom.errors import InvalidInput
-from bywhom.language.dates import date_or_none
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import MACHINE_READ
+from bywhom.base.text.dates import date_or_none
 from bywhom.readers import ocr
 from bywhom.readers.file import DAMAGED, ENCRYPTED, File, Item, Notice
 from bywhom.readers.layout import Layout
-from bywhom.records import MACHINE_READ
 
 # A scan may carry a stamped header or page number as text, but no more than this many letters.
 _FEW_LETTERS = 200

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.records import Limits
 from bywhom.readers import formats, transcripts
 from bywhom.readers.child import Child
 from bywhom.readers.file import Allowance, File, Item
-from bywhom.records import Limits
 
 
 class Readers:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from zipfile import ZipFile
 
-from bywhom.language.dates import moment
+from bywhom.base.records import Conversation, Message
+from bywhom.base.text.dates import moment
 from bywhom.readers.file import File, Item, Notice
-from bywhom.records import Conversation, Message
 
 _LISTS = ("channels", "groups", "mpims", "dms")
 SAID = (None, "thread_broadcast", "bot_message", "file_share", "me_message")

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import PASSAGE_SIZE
 from bywhom.readers import code, transcripts
 from bywhom.readers.decoding import decode
 from bywhom.readers.file import File, Item, Notice
 from bywhom.readers.layout import Layout
-from bywhom.records import PASSAGE_SIZE
 
 
 def read(file: File) -> Iterator[Item]:

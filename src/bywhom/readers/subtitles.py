@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bywhom.errors import EmptyInput
+from bywhom.base.errors import EmptyInput
+from bywhom.base.records import Conversation, Message
 from bywhom.readers.decoding import decode
 from bywhom.readers.file import File, Item
-from bywhom.records import Conversation, Message
 
 _CUE = re.compile(r"^[ \t]*(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,]\d+)?\s+-->.*\n((?:[^\S\n]*+\S.*\n?)*)", re.MULTILINE)
 _SPEAKER = re.compile(r"\s*<v(?:\.\S+)?\s([^>]+)>|(?:>> ?)?(?:\[([^\]\n]{1,40})\]|([^\W\d][^:\n?!]{0,59})): ")

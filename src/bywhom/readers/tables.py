@@ -7,8 +7,8 @@ from dataclasses import replace
 from decimal import Decimal
 from unicodedata import normalize
 
+from bywhom.base.records import Column, Document
 from bywhom.readers.layout import Layout
-from bywhom.records import Column, Document
 
 Row = tuple[int, list[str]]
 """Its number in the sheet, and its cells."""

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import python_calamine
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 from bywhom.readers.file import ENCRYPTED, File, Item
 from bywhom.readers.tables import tabulate
 

@@ -1,7 +1,7 @@
 """Claims and conflicts in the words that an agent is given: whole, and with who said them and how sure they are."""
 
-from bywhom.records import TEAM, USER, Change, Claim, Conflict
-from bywhom.records.claims import SUPPORTED
+from bywhom.base.records import TEAM, USER, Change, Claim, Conflict
+from bywhom.base.records.claims import SUPPORTED
 
 # In characters. A longer quote is left to be read in its source.
 _LONGEST_QUOTE = 400

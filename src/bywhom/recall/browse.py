@@ -4,15 +4,15 @@ import datetime
 import re
 from collections.abc import Mapping
 
-from bywhom.errors import InvalidInput, StoreError
+from bywhom.base.errors import InvalidInput, StoreError
+from bywhom.base.network import is_url
+from bywhom.base.records import SOURCE_KINDS, Filter, Source, SourceText
+from bywhom.base.records.browsing import Original
+from bywhom.base.records.claims import CLAIM_KINDS
+from bywhom.base.text.dates import parse_date
+from bywhom.base.text.terms import fold, unaccented
 from bywhom.index import Index
-from bywhom.language.dates import parse_date
-from bywhom.language.terms import fold, unaccented
 from bywhom.ledger import Blobs
-from bywhom.network import is_url
-from bywhom.records import SOURCE_KINDS, Filter, Source, SourceText
-from bywhom.records.browsing import Original
-from bywhom.records.claims import CLAIM_KINDS
 
 KINDS = (*SOURCE_KINDS, "passage", "claim", *CLAIM_KINDS)
 

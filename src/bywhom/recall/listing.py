@@ -5,13 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice, repeat
 from pathlib import Path
 
-from bywhom.errors import InvalidInput
-from bywhom.index import Entry, Index
-from bywhom.ledger.events import now
-from bywhom.recall.browse import is_named
-from bywhom.recall.context.scope import governing
-from bywhom.records import Claim, Filter
-from bywhom.records.claims import (
+from bywhom.base.clock import now
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import Claim, Filter
+from bywhom.base.records.claims import (
     CLAIM_KINDS,
     DISPUTED,
     EXPIRED,
@@ -22,6 +19,9 @@ from bywhom.records.claims import (
     SUPERSEDED,
     UNCONFIRMED,
 )
+from bywhom.index import Entry, Index
+from bywhom.recall.browse import is_named
+from bywhom.recall.context.scope import governing
 from bywhom.state import Book, Life, Weight
 from bywhom.state.entities import claims_about
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import compress
 
+from bywhom.base.records import PASSAGE_SIZE, Message, Progress
+from bywhom.base.text.terms import key_of
 from bywhom.index import Index, Similarity, Vectors
-from bywhom.language.terms import key_of
 from bywhom.models import Models
-from bywhom.records import PASSAGE_SIZE, Message, Progress
 
 log = logging.getLogger("bywhom")
 
@@ -35,7 +35,7 @@ class Meaning:
     @contextmanager
     def alongside(self, messages: Sequence[Message]) -> Iterator[None]:
         """Embeds the first of these while the caller records them, which would leave all cores but one idle."""
-        from bywhom.language.captions import captioned
+        from bywhom.base.text.captions import captioned
 
         embedder = self._models.embedder() if len(messages) > 1 and not self.is_deferred else None
         short = (message for message in messages[:_BATCH] if embedder and len(message.text) <= PASSAGE_SIZE)

@@ -4,10 +4,10 @@ import heapq
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from bywhom.base.records.browsing import News
+from bywhom.base.records.wiki import Page
 from bywhom.index import Entry, Index
 from bywhom.ledger.bodies import FILED
-from bywhom.records.browsing import News
-from bywhom.records.wiki import Page
 from bywhom.state import Book
 
 PageOf = Callable[[str, str], Page | None]

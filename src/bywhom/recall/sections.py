@@ -2,7 +2,7 @@
 
 import re
 
-from bywhom.records import Passage
+from bywhom.base.records import Passage
 
 _FIELD = re.compile(r"\W*(?:(?:date|status|deciders?|authors?|title)[*_ ]*[:|=].{0,120})?", re.IGNORECASE)
 _DECISION = re.compile(r"\b(?:decisions?|outcome|resolution|conclusion)\b(?! drivers)[^>]*$", re.IGNORECASE)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
-from bywhom.errors import InvalidInput
-from bywhom.repository import git, hosted
+from bywhom.base.errors import InvalidInput
+from bywhom.base.repository import git, hosted
 
 BRANCH = "bywhom"
 

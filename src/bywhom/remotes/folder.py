@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from bywhom.disk import DRAFT_SUFFIX, flush_folder, write_whole
-from bywhom.errors import RemoteError, explain
+from bywhom.base.disk import DRAFT_SUFFIX, flush_folder, write_whole
+from bywhom.base.errors import RemoteError, explain
 from bywhom.remotes.transport import SHELVES, File, Listing, Moved, Put, Transport
 
 

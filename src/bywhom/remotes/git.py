@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
-from bywhom.errors import RemoteError
+from bywhom.base.errors import RemoteError
 from bywhom.remotes.address import Address, without_login
 from bywhom.remotes.mirror import GitFailed, Mirror
 from bywhom.remotes.transport import SHELVES, File, Listing, Moved, Put, Transport

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from bywhom.errors import RemoteError
-from bywhom.repository import git
+from bywhom.base.errors import RemoteError
+from bywhom.base.repository import git
 
 # These point git at a repository, as they do within a hook.
 _LOCATING = """GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from bywhom.errors import MissingExtra, RemoteError
+from bywhom.base.errors import MissingExtra, RemoteError
 from bywhom.remotes.address import Address
 from bywhom.remotes.transport import SHELVES, File, Listing, Moved, Put, Transport
 

@@ -1,7 +1,7 @@
 """The library as a service to many callers, whatever door they come through."""
 
-from bywhom.errors import InvalidInput
-from bywhom.places import named_database
+from bywhom.base.errors import InvalidInput
+from bywhom.base.paths import named_database
 
 __all__ = ["work"]
 

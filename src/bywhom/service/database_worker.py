@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 import procrastinate
 
-from bywhom.errors import NotFound, Suspended
+from bywhom.base.errors import NotFound, Suspended
 from bywhom.postgres import catalog, dispatch
 from bywhom.postgres.address import Address
 from bywhom.postgres.link import QUEUE_SCHEMA, Link

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from bywhom import errors
-from bywhom.failures import Failure
+from bywhom.base import errors
+from bywhom.base.failures import Failure
 
 _STATUSES = {
     errors.OverLimit: 413,

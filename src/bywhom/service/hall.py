@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 
+from bywhom.base.records import TEAM, Progress, is_private
+from bywhom.base.records.team import Caller
 from bywhom.knowledge.actors import current_actor
 from bywhom.memory import Memory
 from bywhom.memory.session import Session
 from bywhom.models import Models
-from bywhom.records import TEAM, Progress, is_private
-from bywhom.records.team import Caller
 from bywhom.storage import Storage
 
 # Each has its own connections and vectors. The models are shared.

@@ -5,7 +5,7 @@ import threading
 import time
 from contextlib import closing
 
-from bywhom.errors import BywhomError
+from bywhom.base.errors import BywhomError
 from bywhom.postgres import catalog, dispatch
 from bywhom.postgres.address import Address
 from bywhom.postgres.link import Busy, Link

@@ -2,13 +2,13 @@
 
 import time
 
-from bywhom.errors import ModelUnavailable
+from bywhom.base.errors import ModelUnavailable
+from bywhom.base.records import Progress
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.ledger import Segment
 from bywhom.memory import Memory
 from bywhom.office.audit import days_ago
 from bywhom.office.queue import Job
-from bywhom.records import Progress
 from bywhom.service.hall import Hall
 from bywhom.service.worker import Work
 

@@ -8,15 +8,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from bywhom.errors import EmptyInput, InvalidInput, NotFound, writing
+from bywhom.base.errors import EmptyInput, InvalidInput, NotFound, writing
+from bywhom.base.records import AddReport, Progress
+from bywhom.base.records.team import Caller, Receipt
 from bywhom.knowledge.sources.adding import upload_origin
 from bywhom.knowledge.sources.masking import holds_secret
 from bywhom.knowledge.sources.messages import checked_fields
 from bywhom.knowledge.sources.texts import Description
 from bywhom.ledger import Blobs, new_id
 from bywhom.office.queue import Job
-from bywhom.records import AddReport, Progress
-from bywhom.records.team import Caller, Receipt
 from bywhom.service.hall import Hall
 from bywhom.service.worker import Work, Worker
 

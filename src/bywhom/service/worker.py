@@ -6,9 +6,9 @@ import traceback
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bywhom.errors import BywhomError, ModelUnavailable, RemoteError, StoreError
+from bywhom.base.errors import BywhomError, ModelUnavailable, RemoteError, StoreError
+from bywhom.base.records import Progress
 from bywhom.office.queue import Job, Queue
-from bywhom.records import Progress
 
 log = logging.getLogger("bywhom")
 

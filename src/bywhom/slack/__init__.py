@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from bywhom.errors import InvalidInput, MissingExtra
+from bywhom.base.errors import InvalidInput, MissingExtra
 from bywhom.storage import Storage
 
 __all__ = ["manifest", "run"]

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from bywhom.errors import InvalidInput, NotAllowed
+from bywhom.base.errors import InvalidInput, NotAllowed
+from bywhom.base.records import PRIVATE, TEAM, Answer, Progress
+from bywhom.base.records.team import Caller
 from bywhom.office.queue import Job
-from bywhom.records import PRIVATE, TEAM, Answer, Progress
-from bywhom.records.team import Caller
 from bywhom.service.hall import Hall
 from bywhom.slack import wording
 from bywhom.slack.workspace import Workspace

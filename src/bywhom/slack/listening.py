@@ -9,7 +9,7 @@ from slack_sdk.socket_mode.client import BaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.socket_mode.response import SocketModeResponse
 
-from bywhom.errors import BywhomError
+from bywhom.base.errors import BywhomError
 from bywhom.service.hall import Hall
 from bywhom.service.worker import Work, Worker
 from bywhom.slack.bot import Bot, key_of

@@ -4,7 +4,7 @@ import html
 import re
 import textwrap
 
-from bywhom.records import Answer, Citation
+from bywhom.base.records import Answer, Citation
 
 # In characters, once escaped. Slack would split a message of over 4,000.
 _LONGEST_ANSWER, _LONGEST_QUOTE, _LONGEST_LABEL, _LONGEST_LINK, _MOST_QUOTES = 1000, 450, 120, 250, 3

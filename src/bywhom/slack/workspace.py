@@ -9,9 +9,9 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.http_retry.builtin_handlers import RateLimitErrorRetryHandler
 
-from bywhom.errors import InvalidInput, RemoteError
+from bywhom.base.errors import InvalidInput, RemoteError
+from bywhom.base.records import Message
 from bywhom.readers.slack import SAID, messages_of, readable, real_name
-from bywhom.records import Message
 
 _PASSING = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout")
 

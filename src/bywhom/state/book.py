@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bywhom.base.clock import now
+from bywhom.base.records import Change, Claim, Conflict, DeadEnd, is_private
+from bywhom.base.records.claims import CURRENT, DISPUTED, RETRACTED, STALE, STATED, SUPERSEDED, SUPPORTED, UNCONFIRMED
 from bywhom.index import Entry, Lookup
 from bywhom.ledger.bodies import ChangeBody
-from bywhom.ledger.events import now
-from bywhom.records import Change, Claim, Conflict, DeadEnd, is_private
-from bywhom.records.claims import CURRENT, DISPUTED, RETRACTED, STALE, STATED, SUPERSEDED, SUPPORTED, UNCONFIRMED
 from bywhom.state.lives import Life, Lives, Weight
 from bywhom.state.naming import Naming, label
 from bywhom.state.slots import Slots

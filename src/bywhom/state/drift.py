@@ -6,8 +6,8 @@ from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from bywhom.base.repository import git
 from bywhom.language.stems import stems
-from bywhom.repository import git
 
 _LARGEST_FILE = 5_000_000
 # The share of the cited lines' characters that a changed region must still have, to be taken for the same code.
@@ -27,7 +27,7 @@ class Region(NamedTuple):
 
 def lines_of(tree: Path, path: str) -> list[str]:
     """Masked, as cited code is when it is stored. None are given for a path that leads out of the tree."""
-    from bywhom.language.secrets import find_secrets, mask
+    from bywhom.base.text.secrets import find_secrets, mask
 
     try:
         file = (tree / path).resolve()

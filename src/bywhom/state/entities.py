@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from bywhom.base.records import Change, Claim, Entity, History, HistoryStep
+from bywhom.base.records.browsing import Neighbour
+from bywhom.base.text.terms import fold
 from bywhom.index import Entry
-from bywhom.language.terms import fold
-from bywhom.records import Change, Claim, Entity, History, HistoryStep
-from bywhom.records.browsing import Neighbour
 from bywhom.state.book import Book
 from bywhom.state.lives import Life
 from bywhom.state.naming import Group

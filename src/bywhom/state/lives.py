@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from enum import IntEnum
 from functools import cached_property
 
+from bywhom.base.records.claims import DEAD_END, DECISION, STATED, SUPPORTED, UNCONFIRMED
+from bywhom.base.text.terms import key_of
 from bywhom.index import ClaimIndex, Entry
-from bywhom.language.terms import key_of
 from bywhom.ledger.bodies import ClaimBody
-from bywhom.records.claims import DEAD_END, DECISION, STATED, SUPPORTED, UNCONFIRMED
 
 GONE = "gone"
 _CAUTION = (SUPPORTED, UNCONFIRMED, GONE)

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from bywhom.errors import InvalidInput, NotFound
-from bywhom.language.terms import fold
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.text.terms import fold
 from bywhom.ledger.bodies import ChangeBody, Name
 from bywhom.state.lives import Life, Lives, Weight
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import chain, filterfalse
 
+from bywhom.base.text.terms import fold
 from bywhom.index.entries import slot_of
-from bywhom.language.terms import fold
 from bywhom.ledger.bodies import ChangeBody
 from bywhom.state.lives import Life, Lives, Weight
 from bywhom.state.naming import Group, Naming

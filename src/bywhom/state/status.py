@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bywhom.records.claims import EXPIRED, RETRACTED, SUPERSEDED
+from bywhom.base.records.claims import EXPIRED, RETRACTED, SUPERSEDED
 from bywhom.state.lives import Life, Lives, Weight
 from bywhom.state.naming import Naming
 from bywhom.state.slots import Bid, Slots

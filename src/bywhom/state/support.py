@@ -4,11 +4,11 @@ import os
 from functools import cached_property
 from pathlib import Path
 
+from bywhom.base.records import Citation, Source
+from bywhom.base.records.claims import SUPPORTED
+from bywhom.base.repository import are_different, repository_name
 from bywhom.index import Entry, Lookup
 from bywhom.ledger.bodies import CitationBody
-from bywhom.records import Citation, Source
-from bywhom.records.claims import SUPPORTED
-from bywhom.repository import are_different, repository_name
 from bywhom.state.lives import GONE, Life
 
 

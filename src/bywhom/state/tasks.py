@@ -1,8 +1,8 @@
 """The task list. Each update is an event that holds only what changed, so replicas' updates merge field by field."""
 
+from bywhom.base.records import Task
+from bywhom.base.records.claims import OPEN
 from bywhom.index import ClaimIndex, Entry
-from bywhom.records import Task
-from bywhom.records.claims import OPEN
 
 _FIELDS = ("title", "state", "assignee", "due", "notes")
 

@@ -7,15 +7,16 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.ledger import FolderFiles
-from bywhom.places import home
+from bywhom.base.files import FolderFiles
+from bywhom.base.paths import home
 
 if TYPE_CHECKING:
+    from bywhom.base.files import Files
+    from bywhom.base.records import Issue
+    from bywhom.base.settings import Settings
     from bywhom.index import Tables, Vectors
-    from bywhom.ledger import Blobs, Files, Log
+    from bywhom.ledger import Blobs, Log
     from bywhom.office import Office
-    from bywhom.records import Issue
-    from bywhom.settings import Settings
 
 
 class Storage(ABC):

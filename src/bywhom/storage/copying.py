@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
+from bywhom.base.records import Progress
 from bywhom.ledger import DamagedLine, Segment
 from bywhom.ledger.blobs import Blob
 from bywhom.ledger.receiving import Line
-from bywhom.records import Progress
 from bywhom.storage.base import Storage
 
 _BESIDE = ("config.toml", "local/compared", "local/expired", "local/unsettled", "local/usage.jsonl")

@@ -7,11 +7,12 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.disk import DRAFT_SUFFIX
+from bywhom.base.disk import DRAFT_SUFFIX
+from bywhom.base.files import FolderFiles
+from bywhom.base.records import Issue
+from bywhom.base.settings import Settings
 from bywhom.index import Database, Vectors, index_file
-from bywhom.ledger import Blobs, FolderFiles, FolderLog, create_store, require_store
-from bywhom.records import Issue
-from bywhom.settings import Settings
+from bywhom.ledger import Blobs, FolderLog, create_store, require_store
 from bywhom.storage.base import Storage
 
 if TYPE_CHECKING:

@@ -8,13 +8,13 @@ import sqlite3
 import time
 from contextlib import suppress
 
-from bywhom.disk import make_folder
-from bywhom.errors import BywhomError, RemoteError, writing
+from bywhom.base.disk import make_folder
+from bywhom.base.errors import BywhomError, RemoteError, writing
+from bywhom.base.records import Actor, Claim, Conflict, Problem
+from bywhom.base.records.reports import Exchange
 from bywhom.index import is_damage
 from bywhom.ledger import Blobs
 from bywhom.ledger.blobs import Blob
-from bywhom.records import Actor, Claim, Conflict, Problem
-from bywhom.records.reports import Exchange
 from bywhom.remotes import Address, Moved, connect
 from bywhom.store import Store
 from bywhom.sync.known import Known

@@ -2,7 +2,7 @@
 
 import re
 
-from bywhom.errors import RemoteError
+from bywhom.base.errors import RemoteError
 from bywhom.ledger import FORMAT
 from bywhom.ledger.layout import AUDIENCE
 from bywhom.ledger.lines import too_new

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from bywhom.errors import StoreTooNew
+from bywhom.base.errors import StoreTooNew
 from bywhom.ledger import DamagedLine, Segment, lines
 from bywhom.ledger.blobs import Blob
 from bywhom.ledger.receiving import Line, verified

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 
-from bywhom.errors import StoreTooNew
+from bywhom.base.errors import StoreTooNew
 from bywhom.ledger import DamagedLine, Segment, lines
 from bywhom.ledger.blanking import blanked
 from bywhom.ledger.blobs import Blob

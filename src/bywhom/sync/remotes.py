@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bywhom.disk import make_folder
-from bywhom.errors import BywhomError, InvalidInput, NotFound, StoreError, writing
+from bywhom.base.disk import make_folder
+from bywhom.base.errors import BywhomError, InvalidInput, NotFound, StoreError, writing
+from bywhom.base.records import TEAM, Actor, Claim, Conflict, Setting
+from bywhom.base.records.reports import Exchange, Remote, SyncReport
+from bywhom.base.repository import hosted
+from bywhom.base.settings import REMOTE, Settings
 from bywhom.ledger import check_audience
-from bywhom.records import TEAM, Actor, Claim, Conflict, Setting
-from bywhom.records.reports import Exchange, Remote, SyncReport
 from bywhom.remotes import Address, address_of, connect
 from bywhom.remotes.address import without_login
-from bywhom.repository import hosted
-from bywhom.settings import REMOTE, Settings
 from bywhom.store import Store
 from bywhom.sync.layout import require_ours
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bywhom import journal
+from bywhom.base import error_log
+from bywhom.base.records import DoctorReport, Issue, Progress
 from bywhom.ledger import Blobs, DamagedLine, Log, Operation, Segment
 from bywhom.ledger.bodies import Shelf, SourceBody, body_of
-from bywhom.records import DoctorReport, Issue, Progress
 
 _RESTORE = "copy this file from a backup or a teammate's store"
 
@@ -49,7 +49,7 @@ def examine(log: Log, blobs: Blobs, progress: Progress) -> DoctorReport:
 
 def hook_issues(store: Path) -> list[Issue]:
     remedy = "the agent went on without it; this note goes after a week"
-    return [Issue("note", f"a hook at {time}", problem, remedy) for time, problem in journal.notes(store)]
+    return [Issue("note", f"a hook at {time}", problem, remedy) for time, problem in error_log.notes(store)]
 
 
 def _read(survey: _Survey, segment: Segment, content: bytes) -> None:

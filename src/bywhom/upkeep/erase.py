@@ -5,7 +5,9 @@ import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from bywhom.errors import InvalidInput, NotAllowed, StoreError, concerning, writing
+from bywhom.base.errors import InvalidInput, NotAllowed, StoreError, concerning, writing
+from bywhom.base.records import Actor, Source
+from bywhom.base.records.reports import Erasure
 from bywhom.index import Entry
 from bywhom.knowledge.claims.proposals import reason_of
 from bywhom.knowledge.showing import receipt
@@ -14,8 +16,6 @@ from bywhom.ledger import Segment
 from bywhom.ledger.blanking import blanked
 from bywhom.ledger.blobs import Blob
 from bywhom.ledger.bodies import ErasureBody, RetractionBody, event_of
-from bywhom.records import Actor, Source
-from bywhom.records.reports import Erasure
 from bywhom.state.finding import prefix_of
 from bywhom.store import Store
 from bywhom.upkeep.reach import Reach

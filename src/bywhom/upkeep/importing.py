@@ -4,14 +4,14 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.records import TEAM
+from bywhom.base.records.reports import ImportReport
 from bywhom.knowledge.claims.importing import Importer
 from bywhom.knowledge.claims.recording import Recorder
 from bywhom.knowledge.sources.adding import Adding
 from bywhom.knowledge.sources.origins import Origins
 from bywhom.ledger import is_store
-from bywhom.records import TEAM
-from bywhom.records.reports import ImportReport
 from bywhom.upkeep.restore import restore
 
 

@@ -8,10 +8,10 @@ from contextlib import closing
 from functools import cached_property
 from typing import Any
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import Claim, Entity
+from bywhom.base.records.reports import Table
 from bywhom.recall.listing import every_claim
-from bywhom.records import Claim, Entity
-from bywhom.records.reports import Table
 from bywhom.state.entities import every_entity
 from bywhom.state.naming import label
 from bywhom.state.tasks import tasks

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.records import Source
 from bywhom.index import Entry
 from bywhom.knowledge.sources.erasures import Erasures
-from bywhom.records import Source
 from bywhom.state import Book, Life
 from bywhom.store import Store
 

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from bywhom.ledger import Blobs, DamagedLine, FolderFiles, FolderLog, require_store
+from bywhom.base.files import FolderFiles
+from bywhom.base.records import Actor, Problem
+from bywhom.base.records.reports import ImportReport
+from bywhom.ledger import Blobs, DamagedLine, FolderLog, require_store
 from bywhom.ledger.receiving import verified
-from bywhom.records import Actor, Problem
-from bywhom.records.reports import ImportReport
 from bywhom.store import Store
 from bywhom.upkeep.landing import Landing
 

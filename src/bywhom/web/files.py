@@ -16,8 +16,8 @@ from pydantic import BaseModel, ConfigDict
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
-from bywhom.errors import InvalidInput, StoreError
-from bywhom.records.team import DONE, FAILED, Receipt
+from bywhom.base.errors import InvalidInput, StoreError
+from bywhom.base.records.team import DONE, FAILED, Receipt
 from bywhom.service.hall import Hall
 from bywhom.service.uploads import Upload, Uploads
 from bywhom.web.replies import download, reply

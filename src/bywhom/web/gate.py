@@ -16,9 +16,9 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bywhom.errors import BywhomError, NotAllowed
-from bywhom.network import is_loopback
-from bywhom.records.team import Caller
+from bywhom.base.errors import BywhomError, NotAllowed
+from bywhom.base.network import is_loopback
+from bywhom.base.records.team import Caller
 from bywhom.service.hall import Hall
 from bywhom.web.browser import FILE_DROP, POLICY, STATIC, Cookies, is_page
 from bywhom.web.files import UPLOADS

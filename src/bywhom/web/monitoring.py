@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
-from bywhom.errors import BywhomError
+from bywhom.base.errors import BywhomError
 from bywhom.service.hall import Hall
 from bywhom.service.uploads import UPLOAD
 from bywhom.web.replies import reply

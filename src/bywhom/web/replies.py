@@ -10,9 +10,9 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from bywhom.errors import BywhomError
-from bywhom.failures import Failure
-from bywhom.records.browsing import Original
+from bywhom.base.errors import BywhomError
+from bywhom.base.failures import Failure
+from bywhom.base.records.browsing import Original
 from bywhom.service.failures import failure_of
 
 _MOST_WARNINGS, _LONGEST_WARNING = 5, 200

@@ -7,8 +7,8 @@ import webbrowser
 
 import uvicorn
 
-from bywhom.errors import InvalidInput, explain
-from bywhom.network import is_loopback
+from bywhom.base.errors import InvalidInput, explain
+from bywhom.base.network import is_loopback
 from bywhom.office.tokens import is_live
 from bywhom.service.hall import Hall
 from bywhom.storage import Storage

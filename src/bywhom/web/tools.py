@@ -9,7 +9,7 @@ from mcp.server import MCPServer
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 
-from bywhom.errors import BywhomError
+from bywhom.base.errors import BywhomError
 from bywhom.mcp import server_for
 from bywhom.memory import Memory
 from bywhom.service.failures import failure_of

@@ -1,11 +1,11 @@
 """What a person does to pages and folders. Each change is an event, so it reaches teammates and survives a rebuild."""
 
-from bywhom.errors import InvalidInput, NotFound, concerning
+from bywhom.base.errors import InvalidInput, NotFound, concerning
+from bywhom.base.records import Actor
+from bywhom.base.records.wiki import Folder, Move, Page
 from bywhom.knowledge.claims.proposals import text_of
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import FolderBody, PageBody, event_of
-from bywhom.records import Actor
-from bywhom.records.wiki import Folder, Move, Page
 from bywhom.store import Store
 from bywhom.wiki.filing.folders import CROWDED, Router
 from bywhom.wiki.layout import folder_path

@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 
-from bywhom.errors import ClaimRefused, InvalidInput, NotFound, concerning
+from bywhom.base.errors import ClaimRefused, InvalidInput, NotFound, concerning
+from bywhom.base.records import Claim
+from bywhom.base.records.browsing import Article, Block, Footnote
+from bywhom.base.records.claims import FACT
+from bywhom.base.records.wiki import TOPIC, Folder, Page
+from bywhom.base.text.sentences import unwrapped
 from bywhom.knowledge.claims.changing import restate
 from bywhom.knowledge.claims.proposals import text_of
 from bywhom.knowledge.claims.recording import Recorder
-from bywhom.language.sentences import unwrapped
 from bywhom.ledger.bodies import PageBody, PlacementBody, event_of
-from bywhom.records import Claim
-from bywhom.records.browsing import Article, Block, Footnote
-from bywhom.records.claims import FACT
-from bywhom.records.wiki import TOPIC, Folder, Page
 from bywhom.state.finding import claim_named
 from bywhom.store import Store
 from bywhom.wiki.editing.sentences import NOTES

@@ -1,8 +1,8 @@
 """The whole round: take in edits, file, place, render."""
 
-from bywhom.errors import ModelUnavailable
-from bywhom.records import Actor, Problem
-from bywhom.records.wiki import BuildReport
+from bywhom.base.errors import ModelUnavailable
+from bywhom.base.records import Actor, Problem
+from bywhom.base.records.wiki import BuildReport
 from bywhom.store import Store
 from bywhom.wiki.editing.edits import Edits
 from bywhom.wiki.filing.librarian import Librarian

@@ -6,7 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from bywhom.errors import BywhomError, ClaimRefused, writing
+from bywhom.base.errors import BywhomError, ClaimRefused, writing
+from bywhom.base.records import Actor, Claim
+from bywhom.base.records.claims import EXPIRED, SUPPORTED, UNCONFIRMED
+from bywhom.base.records.wiki import GardenReport
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.knowledge.claims.drafts import Draft, cite
 from bywhom.knowledge.claims.entities import naming
@@ -15,9 +18,6 @@ from bywhom.knowledge.claims.exhibits import Exhibit, examine, own_words, stored
 from bywhom.knowledge.claims.rechecking import Rechecker
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.ledger.bodies import WRITTEN, ClaimBody
-from bywhom.records import Actor, Claim
-from bywhom.records.claims import EXPIRED, SUPPORTED, UNCONFIRMED
-from bywhom.records.wiki import GardenReport
 from bywhom.state import Book, Life, Weight
 from bywhom.storage import FolderStorage, Storage
 from bywhom.storage.copying import copy_store

@@ -5,11 +5,11 @@ from collections import Counter
 from functools import cached_property
 from unicodedata import category
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.records.wiki import TOPIC, Folder, Page
+from bywhom.base.text.terms import fold, unaccented
 from bywhom.index import ClaimIndex, Entry
 from bywhom.index.lists import Lists
-from bywhom.language.terms import fold, unaccented
-from bywhom.records.wiki import TOPIC, Folder, Page
 from bywhom.store import Store
 
 _RESERVED = re.compile(r"index|log|readme|agents|claude|con|prn|aux|nul|com\d|lpt\d")

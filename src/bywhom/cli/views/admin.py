@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from bywhom.cli.terminal import columns, dim, line
 
 if TYPE_CHECKING:
-    from bywhom.records.team import Caller, Token, Workspace
+    from bywhom.base.records.team import Caller, Token, Workspace
 
 _UNSHOWN = ("secret", "private", "report", "done", "total", "kind")
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bywhom.base.records import Claim
+from bywhom.base.text.counts import counted
 from bywhom.cli.terminal import coloured, dim, line, wrapped
 from bywhom.cli.views import claims as claim_views
-from bywhom.language.counts import counted
-from bywhom.records import Claim
 
 if TYPE_CHECKING:
-    from bywhom.records.reports import FileEdit, SetupReport, WritebackReport
+    from bywhom.base.records.reports import FileEdit, SetupReport, WritebackReport
 
 
 def setup(done: SetupReport) -> str:

@@ -1,9 +1,9 @@
 """How claims, conflicts, entities and tasks look in a terminal."""
 
+from bywhom.base.records import TEAM, Change, Citation, Claim, Conflict, Context, Entity, History, HistoryStep, Task
+from bywhom.base.text.counts import counted
 from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
-from bywhom.language.counts import counted
 from bywhom.recall.briefs import worded
-from bywhom.records import TEAM, Change, Citation, Claim, Conflict, Context, Entity, History, HistoryStep, Task
 
 _COLOURS = {"supported": "green", "current": "green", "unconfirmed": "yellow", "disputed": "red", "stale": "yellow"}
 _MARGIN = " " * 10

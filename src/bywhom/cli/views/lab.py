@@ -6,12 +6,12 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from bywhom.base.records.lab import ATTEMPT, IMPROVED, PENDING, SAME, SEED, Attempt, Branch, Grade, LabAgent, Run
+from bywhom.base.text.counts import counted
 from bywhom.cli.terminal import bold, clean, coloured, columns, dim, line
-from bywhom.language.counts import counted
-from bywhom.records.lab import ATTEMPT, IMPROVED, PENDING, SAME, SEED, Attempt, Branch, Grade, LabAgent, Run
 
 if TYPE_CHECKING:
-    from bywhom.records import Claim, Source, SourceText
+    from bywhom.base.records import Claim, Source, SourceText
 
 
 def scaffolded(folder: str) -> str:
@@ -122,8 +122,8 @@ def skill(content: SourceText) -> str:
 
 def _for_its_reader(text: str) -> str:
     """Other agents' words are framed as data, unless a person is plainly reading."""
+    from bywhom.base.text.framing import framed
     from bywhom.knowledge.actors import running_agent
-    from bywhom.language.framing import framed
 
     is_a_person = sys.stdout.isatty() and not running_agent() and "BYWHOM_LAB_AGENT" not in os.environ
     return text if is_a_person else framed(text)

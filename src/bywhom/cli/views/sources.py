@@ -5,10 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
-from bywhom.cli.views import claims as claim_views
-from bywhom.language.counts import counted
-from bywhom.records import (
+from bywhom.base.records import (
     AddReport,
     Answer,
     BackfillReport,
@@ -22,9 +19,12 @@ from bywhom.records import (
     Verdict,
     is_private,
 )
+from bywhom.base.text.counts import counted
+from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
+from bywhom.cli.views import claims as claim_views
 
 if TYPE_CHECKING:
-    from bywhom.records.reports import Erasure
+    from bywhom.base.records.reports import Erasure
 
 _SHORT_ID = 8
 _EXCERPT = 300

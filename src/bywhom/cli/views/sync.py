@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bywhom.base.records import Setting
+from bywhom.base.text.counts import counted
 from bywhom.cli.terminal import bold, coloured, dim, line, wrapped
 from bywhom.cli.views import claims as claim_views
-from bywhom.language.counts import counted
-from bywhom.records import Setting
 
 if TYPE_CHECKING:
-    from bywhom.records.reports import Exchange, Remote, SyncReport, Tally
+    from bywhom.base.records.reports import Exchange, Remote, SyncReport, Tally
 
 
 def remotes(listed: list[Remote]) -> str:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bywhom.base.records import DoctorReport, ExportReport, Issue, ModelInfo, Setting, StoreStatus, is_private
+from bywhom.base.text.counts import counted
 from bywhom.cli.terminal import bold, clean, coloured, columns, dim, line, wrapped
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
-from bywhom.language.counts import counted
-from bywhom.records import DoctorReport, ExportReport, Issue, ModelInfo, Setting, StoreStatus, is_private
 
 if TYPE_CHECKING:
+    from bywhom.base.records.reports import ConsolidateReport, ImportReport, Table
     from bywhom.demo import Demo
     from bywhom.evaluation import Evaluation
-    from bywhom.records.reports import ConsolidateReport, ImportReport, Table
 
 
 def status(given: StoreStatus) -> str:

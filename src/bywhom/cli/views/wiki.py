@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bywhom.base.text.counts import counted
 from bywhom.cli.terminal import bold, clean, coloured, dim, line
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import upkeep as reports
-from bywhom.language.counts import counted
 
 if TYPE_CHECKING:
-    from bywhom.records.browsing import Article
-    from bywhom.records.llm import Trial, Usage
-    from bywhom.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page
+    from bywhom.base.records.browsing import Article
+    from bywhom.base.records.llm import Trial, Usage
+    from bywhom.base.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page
 
 
 def built(done: BuildReport) -> str:

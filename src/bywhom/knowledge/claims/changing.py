@@ -6,16 +6,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bywhom.errors import ClaimRefused, InvalidInput, OutOfDate, concerning
+from bywhom.base.errors import ClaimRefused, InvalidInput, OutOfDate, concerning
+from bywhom.base.records import PERSONAL, TEAM, Claim, is_private
+from bywhom.base.records.claims import DECISION, SUPPORTED
+from bywhom.base.text.terms import fold
 from bywhom.knowledge.claims.drafts import Draft, narrowest
 from bywhom.knowledge.claims.exhibits import Exhibit, stored_text
 from bywhom.knowledge.claims.proposals import proposal, reason_of
 from bywhom.knowledge.claims.recording import Recorder
-from bywhom.language.terms import fold
 from bywhom.ledger import new_id
 from bywhom.ledger.bodies import ChangeBody, ClaimBody, RetractionBody, SourceBody, event_of
-from bywhom.records import PERSONAL, TEAM, Claim, is_private
-from bywhom.records.claims import DECISION, SUPPORTED
 from bywhom.state import Book, Life, Weight
 from bywhom.state.finding import claim_named, only, prefix_of
 from bywhom.state.status import Dispute

@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.records import PRIVATE, TEAM, Document, Limits
+from bywhom.base.text.strings import words
 from bywhom.knowledge.claims.exhibits import Text, stored_text
 from bywhom.knowledge.sources.masking import masked, masked_document, masked_message
 from bywhom.knowledge.sources.origins import Origins
-from bywhom.language.strings import words
 from bywhom.readers import Notice, Readers
-from bywhom.records import PRIVATE, TEAM, Document, Limits
 from bywhom.state.finding import only, prefix_of
 from bywhom.store import Store
 

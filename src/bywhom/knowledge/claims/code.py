@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.records import Verdict
+from bywhom.base.repository import repository_name
 from bywhom.checking import judge
-from bywhom.errors import InvalidInput, NotFound
 from bywhom.knowledge.claims.exhibits import Exhibit, require_no_contradiction
 from bywhom.ledger.bodies import CitationBody, SourceBody
 from bywhom.models import Models
-from bywhom.records import Verdict
-from bywhom.repository import repository_name
 from bywhom.state.drift import Region, lines_of
 from bywhom.state.paths import within
 from bywhom.state.support import code_locator

@@ -4,20 +4,20 @@ import json
 from contextlib import suppress
 from itertools import product
 
+from bywhom.base.errors import StoreError
+from bywhom.base.records import PRIVATE, TEAM, Actor
+from bywhom.base.records.claims import DEAD_END
+from bywhom.base.text.sentences import pieces
+from bywhom.base.text.terms import fold
 from bywhom.checking.contradiction import CHECKER, contradiction, topic_terms
 from bywhom.checking.parts import sentences
-from bywhom.errors import StoreError
 from bywhom.index import Entry
 from bywhom.language.clauses import Clause
 from bywhom.language.cues import LEANS
-from bywhom.language.sentences import pieces
 from bywhom.language.stems import overlap
-from bywhom.language.terms import fold
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import BACKGROUND, EXCERPT, FILED, ConflictBody, event_of
 from bywhom.recall.search.claims import rare
-from bywhom.records import PRIVATE, TEAM, Actor
-from bywhom.records.claims import DEAD_END
 from bywhom.state import Book, Life
 from bywhom.state.paths import governs
 from bywhom.store import Store

@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from bywhom.errors import StoreError
+from bywhom.base.errors import StoreError
+from bywhom.base.records import ASSISTANT, SOURCE_KINDS, TOOL, USER, Actor, Claim, Filter, Source, is_private
+from bywhom.base.records.claims import SUPPORTED
+from bywhom.base.records.reports import ConsolidateReport, Skip
+from bywhom.base.text.sentences import BULLET
+from bywhom.base.text.terms import fold
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.entities import naming
@@ -15,13 +20,8 @@ from bywhom.knowledge.claims.extracting import found_in
 from bywhom.knowledge.claims.proposals import in_utc, is_future
 from bywhom.knowledge.claims.rechecking import Rechecker
 from bywhom.knowledge.claims.writer import Writer
-from bywhom.language.sentences import BULLET
-from bywhom.language.terms import fold
 from bywhom.ledger.bodies import ClaimBody
 from bywhom.recall.succession import is_undecided, status_of, warning
-from bywhom.records import ASSISTANT, SOURCE_KINDS, TOOL, USER, Actor, Claim, Filter, Source, is_private
-from bywhom.records.claims import SUPPORTED
-from bywhom.records.reports import ConsolidateReport, Skip
 from bywhom.state import Book
 from bywhom.store import Store
 

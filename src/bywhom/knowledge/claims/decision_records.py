@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bywhom.language.captions import unnumbered
-from bywhom.language.sentences import BULLET, plain
-from bywhom.language.terms import fold
-from bywhom.records import Section
+from bywhom.base.records import Section
+from bywhom.base.text.captions import unnumbered
+from bywhom.base.text.sentences import BULLET, plain
+from bywhom.base.text.terms import fold
 
 _DECISION = re.compile(r"(?:\d+\W+)?(?:the |our )?(?:decisions?(?: outcome)?|outcome|resolution|proposal)\W*$", re.I)
 _CONTEXT = re.compile(r"(?:\d+\W+)?(?:context|background|problem|rationale|motivation|decision drivers)\b", re.I)

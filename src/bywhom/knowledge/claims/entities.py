@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import Literal
 
-from bywhom.errors import ClaimRefused, InvalidInput, NotFound, concerning
+from bywhom.base.errors import ClaimRefused, InvalidInput, NotFound, concerning
+from bywhom.base.records import TEAM
+from bywhom.base.records.claims import FACT, SUPPORTED
+from bywhom.base.text.terms import fold
 from bywhom.knowledge.claims.drafts import Draft, narrowest
 from bywhom.knowledge.claims.equating import equated, mentioning
 from bywhom.knowledge.claims.exhibits import Exhibit, own_words
 from bywhom.knowledge.claims.proposals import entity_name, proposal, reason_of
 from bywhom.knowledge.claims.recording import Recorder
-from bywhom.language.terms import fold
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import ChangeBody, ClaimBody, DetachmentBody, Name, RetractionBody, event_of
-from bywhom.records import TEAM
-from bywhom.records.claims import FACT, SUPPORTED
 from bywhom.state import Group, Life
 from bywhom.state.entities import DESCRIPTION, claims_about
 from bywhom.state.naming import label

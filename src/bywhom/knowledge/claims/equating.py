@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from bywhom.base.records import Alias, Citation, Filter
+from bywhom.base.records.claims import SUPPORTED
+from bywhom.base.text.sentences import pieces, plain
+from bywhom.base.text.terms import fold, terms
 from bywhom.knowledge.claims.exhibits import Text, own_words, stored_text
 from bywhom.language.equations import equations
-from bywhom.language.sentences import pieces, plain
-from bywhom.language.terms import fold, terms
-from bywhom.records import Alias, Citation, Filter
-from bywhom.records.claims import SUPPORTED
 from bywhom.state import Book, Group
 from bywhom.store import Store
 

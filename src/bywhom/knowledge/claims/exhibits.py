@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from itertools import accumulate, islice
 from pathlib import Path
 
+from bywhom.base.errors import ClaimRefused
+from bywhom.base.records import Message, Section, Source, Verdict
+from bywhom.base.text.terms import unaccented
 from bywhom.checking import find_quote, judge, judge_span
-from bywhom.errors import ClaimRefused
 from bywhom.language.stems import stems
-from bywhom.language.terms import unaccented
 from bywhom.ledger.bodies import CitationBody, SourceBody
 from bywhom.models import Models
 from bywhom.readers.markdown import line_starts, locator
 from bywhom.recall.browse import content_of
-from bywhom.records import Message, Section, Source, Verdict
 from bywhom.store import Store
 
 # The turns that a message is read among.

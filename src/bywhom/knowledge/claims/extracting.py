@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bywhom.base.text.framing import OURS
 from bywhom.language import lasting
-from bywhom.language.framing import OURS
 from bywhom.language.units import NOT_SO, Unit, units
 from bywhom.recall.sections import BACKGROUND
 

@@ -3,7 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from bywhom.errors import BywhomError
+from bywhom.base.errors import BywhomError
+from bywhom.base.records import Actor, Problem, Source, Verdict
+from bywhom.base.records.claims import DEAD_END, DECISION, SUPPORTED
+from bywhom.base.records.reports import ImportReport
 from bywhom.knowledge.claims.decision_records import decision_record
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import Exhibit, citation_of, stored_text
@@ -11,9 +14,6 @@ from bywhom.knowledge.claims.proposals import LONGEST_STATEMENT, in_utc, is_futu
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.ledger.bodies import ClaimBody, RetractionBody, event_of
 from bywhom.recall.succession import is_partly_retired, is_retired, is_undecided, pointed_at
-from bywhom.records import Actor, Problem, Source, Verdict
-from bywhom.records.claims import DEAD_END, DECISION, SUPPORTED
-from bywhom.records.reports import ImportReport
 from bywhom.state import Life
 from bywhom.store import Store
 

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bywhom.errors import InvalidInput, concerning
+from bywhom.base.errors import InvalidInput, concerning
+from bywhom.base.records import Source
+from bywhom.base.records.claims import CLAIM_KINDS
+from bywhom.base.text.dates import parse_date
+from bywhom.base.text.secrets import mask
+from bywhom.base.text.strings import words
+from bywhom.base.text.terms import fold
 from bywhom.knowledge.claims.code import Lines
-from bywhom.language.dates import parse_date
-from bywhom.language.secrets import mask
-from bywhom.language.strings import words
-from bywhom.language.terms import fold
 from bywhom.ledger import check_audience
 from bywhom.ledger.bodies import ChangeBody, ClaimBody, Name
-from bywhom.records import Source
-from bywhom.records.claims import CLAIM_KINDS
 from bywhom.state.naming import parsed
 from bywhom.state.paths import within
 

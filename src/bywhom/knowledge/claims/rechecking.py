@@ -4,8 +4,10 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from bywhom.base.errors import BywhomError, ClaimRefused
+from bywhom.base.records import Actor, Claim, Source
+from bywhom.base.records.claims import STALE, SUPPORTED
 from bywhom.checking import find_quote
-from bywhom.errors import BywhomError, ClaimRefused
 from bywhom.index import Entry
 from bywhom.knowledge.claims.code import weigh_code
 from bywhom.knowledge.claims.drafts import cite, keep
@@ -13,8 +15,6 @@ from bywhom.knowledge.claims.exhibits import Exhibit, Text, examine, own_words, 
 from bywhom.knowledge.sources.origins import Origins
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import BACKGROUND, WRITTEN, CitationBody, event_of
-from bywhom.records import Actor, Claim, Source
-from bywhom.records.claims import STALE, SUPPORTED
 from bywhom.state import Life
 from bywhom.state.drift import follow, keeps_numbers
 from bywhom.state.lives import GONE

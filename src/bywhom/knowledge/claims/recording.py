@@ -10,7 +10,11 @@ from pathlib import Path
 
 import msgspec
 
-from bywhom.errors import ClaimRefused, InvalidInput, StoreError, concerning
+from bywhom.base.errors import ClaimRefused, InvalidInput, StoreError, concerning
+from bywhom.base.records import PERSONAL, PRIVATE, TEAM, Actor, Claim, Limits
+from bywhom.base.records.claims import FACT, PREFERENCE
+from bywhom.base.repository import repository_name
+from bywhom.base.text.secrets import MASK
 from bywhom.index.entries import stem_of
 from bywhom.knowledge.claims.cited import cited_text
 from bywhom.knowledge.claims.code import cited_code
@@ -20,10 +24,6 @@ from bywhom.knowledge.claims.proposals import Proposal, claim_kind, in_utc, is_f
 from bywhom.knowledge.claims.refusals import Refusals
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.knowledge.sources.erasures import Erasures
-from bywhom.language.secrets import MASK
-from bywhom.records import PERSONAL, PRIVATE, TEAM, Actor, Claim, Limits
-from bywhom.records.claims import FACT, PREFERENCE
-from bywhom.repository import repository_name
 from bywhom.state.finding import claim_named
 from bywhom.storage import FolderStorage
 from bywhom.store import Store

@@ -6,9 +6,9 @@ import time
 from contextlib import suppress
 from hashlib import sha256
 
-from bywhom.errors import StoreError
-from bywhom.language.terms import terms
-from bywhom.ledger import Files
+from bywhom.base.errors import StoreError
+from bywhom.base.files import Files
+from bywhom.base.text.terms import terms
 
 _FILE, _KEPT_SECONDS = "refused", 24 * 3600
 

@@ -1,10 +1,10 @@
 """The queue of private claims that wait for a person to give them to the team."""
 
-from bywhom.errors import ClaimRefused, InvalidInput
+from bywhom.base.errors import ClaimRefused, InvalidInput
+from bywhom.base.records import TEAM, Claim
 from bywhom.knowledge.claims.changing import forget, share
 from bywhom.knowledge.claims.recording import Recorder
 from bywhom.ledger.bodies import ReviewBody, event_of
-from bywhom.records import TEAM, Claim
 from bywhom.state import Book, Life
 from bywhom.state.finding import claim_named
 

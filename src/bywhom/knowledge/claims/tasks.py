@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from bywhom.errors import InvalidInput, OutOfDate, concerning
+from bywhom.base.errors import InvalidInput, OutOfDate, concerning
+from bywhom.base.records import Actor, Task
+from bywhom.base.records.claims import BLOCKED, DOING, OPEN, TASK_STATES
 from bywhom.knowledge.claims.proposals import LONGEST_REASON, day_of, text_of
 from bywhom.ledger.bodies import TaskBody, event_of
 from bywhom.recall.browse import is_named
-from bywhom.records import Actor, Task
-from bywhom.records.claims import BLOCKED, DOING, OPEN, TASK_STATES
 from bywhom.state.finding import only, prefix_of
 from bywhom.state.tasks import tasks
 from bywhom.store import Store

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from bywhom.base.records import Citation
+from bywhom.base.records.browsing import Twins
 from bywhom.knowledge.claims.entities import apart
 from bywhom.knowledge.claims.equating import equated, equating, quoted, was_undone
-from bywhom.records import Citation
-from bywhom.records.browsing import Twins
 from bywhom.state import Book, Group
 from bywhom.store import Store
 

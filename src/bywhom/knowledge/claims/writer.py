@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import nullcontext
 
-from bywhom.errors import InvalidInput, NotFound, concerning
+from bywhom.base.clock import now
+from bywhom.base.errors import InvalidInput, NotFound, concerning
+from bywhom.base.records import TEAM, Actor, Claim
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.knowledge.claims.drafts import Composer, Draft, keep
 from bywhom.ledger import Event, Operation, new_id
-from bywhom.ledger.events import now
-from bywhom.records import TEAM, Actor, Claim
 from bywhom.state import Book
 from bywhom.store import Store
 

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from bywhom.errors import Erased
+from bywhom.base.errors import Erased
+from bywhom.base.records import PRIVATE, USER, AddReport, Conversation, Document, Message, Problem, Source
 from bywhom.knowledge.sources.intake import Arrival, Intake, Taken
 from bywhom.knowledge.sources.masking import masked
 from bywhom.readers import Item, Notice
-from bywhom.records import PRIVATE, USER, AddReport, Conversation, Document, Message, Problem, Source
 
 log = logging.getLogger("bywhom")
 

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
+from bywhom.base.paths import work_tree
+from bywhom.base.records import Progress
+from bywhom.base.repository import git
 from bywhom.index import Index
 from bywhom.knowledge.sources.batch import Batch
 from bywhom.knowledge.sources.intake import Arrival
 from bywhom.knowledge.sources.origins import Origins
-from bywhom.places import work_tree
 from bywhom.readers.layout import Layout
-from bywhom.records import Progress
-from bywhom.repository import git
 
 _AT_A_TIME = 500
 

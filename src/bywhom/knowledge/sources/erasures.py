@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 
-from bywhom.errors import Erased
+from bywhom.base.errors import Erased
+from bywhom.base.records import Message
 from bywhom.index import ClaimIndex
 from bywhom.knowledge.sources.masking import masked
-from bywhom.records import Message
 
 
 def fingerprint(key: str, origin: str, message: str | None = None) -> str:

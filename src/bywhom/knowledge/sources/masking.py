@@ -4,8 +4,8 @@ from bisect import bisect_right
 from dataclasses import replace
 from typing import TypeVar
 
-from bywhom.language.secrets import MASK, find_secrets, mask
-from bywhom.records import Document, Message, Section
+from bywhom.base.records import Document, Message, Section
+from bywhom.base.text.secrets import MASK, find_secrets, mask
 
 _Text = TypeVar("_Text", str, None, str | None)
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bywhom.errors import InvalidInput
-from bywhom.language.dates import parse_date
-from bywhom.language.secrets import find_secrets, mask
-from bywhom.language.strings import words
-from bywhom.records import Message
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import Message
+from bywhom.base.text.dates import parse_date
+from bywhom.base.text.secrets import find_secrets, mask
+from bywhom.base.text.strings import words
 
 
 def checked_messages(given: Iterable[Mapping[str, Any] | Message]) -> list[Message]:

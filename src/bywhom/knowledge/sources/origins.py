@@ -4,9 +4,9 @@ import hashlib
 import json
 from pathlib import Path
 
-from bywhom.language.secrets import MASK
-from bywhom.places import work_tree
-from bywhom.repository import git, printable, repository_name
+from bywhom.base.paths import work_tree
+from bywhom.base.repository import git, printable, repository_name
+from bywhom.base.text.secrets import MASK
 
 
 class Origins:

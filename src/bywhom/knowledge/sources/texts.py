@@ -6,14 +6,14 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.records import Conversation, Document, Limits
+from bywhom.base.text.captions import opening
+from bywhom.base.text.dates import parse_date
+from bywhom.base.text.strings import words
 from bywhom.knowledge.sources.masking import masked, masked_message
 from bywhom.knowledge.sources.origins import from_content
-from bywhom.language.captions import opening
-from bywhom.language.dates import parse_date
-from bywhom.language.strings import words
 from bywhom.readers import Notice, Readers
-from bywhom.records import Conversation, Document, Limits
 
 
 @dataclass(frozen=True)

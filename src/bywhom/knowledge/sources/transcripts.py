@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from bywhom.errors import InvalidInput, NotFound
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.paths import work_tree
+from bywhom.base.records import Conversation, Progress, Transcript
+from bywhom.base.repository import git, printable
 from bywhom.knowledge.sources.batch import Batch
 from bywhom.knowledge.sources.intake import Arrival
-from bywhom.places import work_tree
 from bywhom.readers import Notice, Readers
 from bywhom.readers.transcripts.common import at, loads
-from bywhom.records import Conversation, Progress, Transcript
-from bywhom.repository import git, printable
 
 
 @dataclass(frozen=True)

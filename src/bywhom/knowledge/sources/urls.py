@@ -14,9 +14,9 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
-from bywhom.errors import InvalidInput, OverLimit
+from bywhom.base.errors import InvalidInput, OverLimit
+from bywhom.base.records import Limits
 from bywhom.readers.decoding import as_text
-from bywhom.records import Limits
 
 Guard = Callable[[str], bool]
 """Whether an IP address may be connected to."""

@@ -9,11 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
+from bywhom.base.paths import main_tree, project_of, work_tree
+from bywhom.base.repository import git, printable
 from bywhom.ledger import is_store
-from bywhom.places import main_tree, project_of, work_tree
 from bywhom.readers import is_wanted
-from bywhom.repository import git, printable
 
 _NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages"}
 

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from bywhom.errors import InvalidInput
-from bywhom.records import AddReport
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import AddReport
 
 # However large the folders, looking takes at most one part in this many of the time.
 _REST = 10

@@ -8,6 +8,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from bywhom.base.paths import main_tree, work_tree
+from bywhom.base.records import Claim
+from bywhom.base.records.lab import LabAgent
+from bywhom.base.text.framing import framed
+from bywhom.base.text.secrets import mask
 from bywhom.lab import processes
 from bywhom.lab.agents.runtimes import RUNTIMES, command_line, filled, reported
 from bywhom.lab.agents.sandbox import sandboxed
@@ -15,12 +20,7 @@ from bywhom.lab.grading import running
 from bywhom.lab.referee import prompt
 from bywhom.lab.site import Site
 from bywhom.lab.task import Member
-from bywhom.language.framing import framed
-from bywhom.language.secrets import mask
-from bywhom.places import main_tree, work_tree
 from bywhom.recall.briefs import brief
-from bywhom.records import Claim
-from bywhom.records.lab import LabAgent
 
 _MOST_CRASHES, _FORGETS_AFTER, _FIRST_WAIT = 5, 2, 0.5
 # A turn that is over this soon, having asked the lab nothing, did no work.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 
 # With its own processes, it cannot look through another's /proc entry.
 _BASE = ["bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--cap-drop", "ALL"]

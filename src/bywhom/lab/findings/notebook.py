@@ -7,7 +7,10 @@ from dataclasses import replace
 
 import msgspec
 
-from bywhom.errors import ClaimRefused, Erased, InvalidInput, NotFound, concerning
+from bywhom.base.errors import ClaimRefused, Erased, InvalidInput, NotFound, concerning
+from bywhom.base.records import Actor, Claim, Source
+from bywhom.base.records.claims import DEAD_END, FINDING, SUPPORTED
+from bywhom.base.records.lab import ATTEMPT, Attempt
 from bywhom.knowledge.claims.drafts import Draft, cite
 from bywhom.knowledge.claims.exhibits import Exhibit, stored_text
 from bywhom.knowledge.claims.proposals import statement_of
@@ -19,9 +22,6 @@ from bywhom.lab.site import Site
 from bywhom.ledger.bodies import CitationBody, ClaimBody, RetractionBody, event_of
 from bywhom.memory.session import Session
 from bywhom.readers import read_text
-from bywhom.records import Actor, Claim, Source
-from bywhom.records.claims import DEAD_END, FINDING, SUPPORTED
-from bywhom.records.lab import ATTEMPT, Attempt
 from bywhom.state import Life
 from bywhom.storage import FolderStorage
 from bywhom.store import Store

@@ -14,12 +14,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from bywhom.errors import MissingExtra
+from bywhom.base.errors import MissingExtra
+from bywhom.base.records.lab import Grade
 from bywhom.lab import processes
 from bywhom.lab.grading.executor import Executor, Job, Local, graded, order_of
 from bywhom.lab.task import Task
 from bywhom.ledger import new_id
-from bywhom.records.lab import Grade
 
 LOCAL = "local"
 _ENDING_SECONDS = 10

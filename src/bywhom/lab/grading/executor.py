@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
+from bywhom.base.records.lab import CRASHED, GRADER_ERROR, TIMED_OUT, Grade
+from bywhom.base.text.secrets import mask
+from bywhom.base.text.strings import words
 from bywhom.lab import processes
 from bywhom.lab.agents.runtimes import filled
 from bywhom.lab.grading import running
 from bywhom.lab.task import Task
-from bywhom.language.secrets import mask
-from bywhom.language.strings import words
-from bywhom.records.lab import CRASHED, GRADER_ERROR, TIMED_OUT, Grade
 
 SCORE = "score"
 # In characters, from the end of what was printed.

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from bywhom.errors import BywhomError
-from bywhom.language.secrets import mask
-from bywhom.ledger import FolderFiles
+from bywhom.base.errors import BywhomError
+from bywhom.base.files import FolderFiles
+from bywhom.base.settings import Settings
+from bywhom.base.text.secrets import mask
 from bywhom.llm import LanguageModel
-from bywhom.settings import Settings
 
 _MOST_CHARACTERS = 60_000
 

@@ -11,11 +11,11 @@ from typing import IO
 
 import msgspec
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import Conversation
 from bywhom.readers.file import DAMAGED, Item, Notice
 from bywhom.readers.transcripts import chat, chatgpt, claude, codex, cursor, gemini, opencode, pi
 from bywhom.readers.transcripts.common import Opener, loads, records
-from bywhom.records import Conversation
 
 _BY_LINE = (gemini.read, codex.read, pi.read, claude.read, cursor.read, chat.read)
 _WHOLE = (chatgpt.read_whole, gemini.read_whole, opencode.read_whole, chat.read_whole)

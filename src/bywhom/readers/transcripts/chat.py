@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from bywhom.language.dates import moment
+from bywhom.base.records import Conversation, Message
+from bywhom.base.text.dates import moment
 from bywhom.readers.transcripts.common import (
     Opener,
     Record,
@@ -17,7 +18,6 @@ from bywhom.readers.transcripts.common import (
     texts,
     typed,
 )
-from bywhom.records import Conversation, Message
 
 _SPEAKER = ("speaker", "role", "author", "sender", "from", "user", "username")
 _TEXT = ("text", "content", "message", "body")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from bywhom.base.records import Conversation, Message
 from bywhom.readers.transcripts.common import Record, at, conversation, replied, returned, texts, typed
-from bywhom.records import Conversation, Message
 
 _CITATION = re.compile("【[^【】]*†[^【】]*】|\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue20f]")
 

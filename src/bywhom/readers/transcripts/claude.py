@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from bywhom.base.records import Conversation, Message
 from bywhom.readers.transcripts.common import (
     Opener,
     Record,
@@ -13,7 +14,6 @@ from bywhom.readers.transcripts.common import (
     returned,
     typed,
 )
-from bywhom.records import Conversation, Message
 
 _NOT_THE_PERSONS = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "toolUseResult")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from bywhom.base.records import USER, Conversation, Message
 from bywhom.readers.transcripts.common import (
     Opener,
     Record,
@@ -18,7 +19,6 @@ from bywhom.readers.transcripts.common import (
     texts,
     typed,
 )
-from bywhom.records import USER, Conversation, Message
 
 _TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _ASKED = "## My request for Codex:"

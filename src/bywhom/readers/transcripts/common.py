@@ -10,11 +10,11 @@ from typing import IO, Any
 
 import msgspec
 
-from bywhom.language.captions import opening
-from bywhom.language.dates import moment
-from bywhom.language.framing import OURS
+from bywhom.base.records import ASSISTANT, TOOL, USER, Conversation, Message
+from bywhom.base.text.captions import opening
+from bywhom.base.text.dates import moment
+from bywhom.base.text.framing import OURS
 from bywhom.readers.decoding import cleaned
-from bywhom.records import ASSISTANT, TOOL, USER, Conversation, Message
 
 Record = dict[str, Any]
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from bywhom.base.records import Conversation, Message
 from bywhom.readers.transcripts.common import Opener, Record, at, conversation, records, replied, texts, typed
-from bywhom.records import Conversation, Message
 
 _QUERY = re.compile(r"<user_query>(.*?)(?:</user_query>|\Z)", re.DOTALL)
 

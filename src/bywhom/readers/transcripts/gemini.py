@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from bywhom.base.records import Conversation, Message
 from bywhom.readers.transcripts.common import (
     Opener,
     Record,
@@ -16,7 +17,6 @@ from bywhom.readers.transcripts.common import (
     texts,
     typed,
 )
-from bywhom.records import Conversation, Message
 
 # What the host adds after the prompt, for each file named with @.
 _ATTACHED = re.compile(r"\s*--- Content from referenced files ---")

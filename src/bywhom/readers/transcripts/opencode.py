@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import Conversation, Message
 from bywhom.readers.transcripts.common import Record, at, conversation, loads, objects, replied, returned, typed
-from bywhom.records import Conversation, Message
 
 
 def read_whole(value: Record) -> Conversation | None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from bywhom.base.records import Conversation, Message
 from bywhom.readers.transcripts.common import Opener, Record, at, conversation, records, replied, returned, typed
-from bywhom.records import Conversation, Message
 
 
 def read(head: list[Record], opener: Opener, name: str) -> Conversation | None:

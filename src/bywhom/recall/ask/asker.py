@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import Answer, Filter
+from bywhom.base.text.terms import terms
 from bywhom.index import Index
 from bywhom.language.stems import stem
-from bywhom.language.terms import terms
 from bywhom.ledger import Blobs
 from bywhom.models import Models
 from bywhom.recall.ask.answerable import certainty, is_strict, plausibility, read
@@ -24,7 +25,6 @@ from bywhom.recall.ask.short_answer import short_answer
 from bywhom.recall.search.finder import Finder
 from bywhom.recall.search.passages import Ranked
 from bywhom.recall.sections import is_fields
-from bywhom.records import Answer, Filter
 
 if TYPE_CHECKING:
     from bywhom.llm import LanguageModel

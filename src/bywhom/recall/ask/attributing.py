@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
+from bywhom.base.records import Answer, Citation, Claim
+from bywhom.base.records.claims import DEAD_END, DISPUTED, SUPPORTED
 from bywhom.recall.ask.choosing import Candidate
 from bywhom.recall.ask.question import Question
 from bywhom.recall.ask.quoting import Quote
 from bywhom.recall.search.finder import Finder
-from bywhom.records import Answer, Citation, Claim
-from bywhom.records.claims import DEAD_END, DISPUTED, SUPPORTED
 
 # In the reranker's logits: how far behind a passage a claim may be, and still be taken to be on the same point.
 _SAME_POINT, _SAME_POINT_IF_OVERTAKEN = 2.5, 6.0

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from bywhom.base.records import Source
 from bywhom.language.units import opens
 from bywhom.models.jobs import Reranker
 from bywhom.recall.ask.answerable import REASON, UNREAD, Sighting
@@ -11,7 +12,6 @@ from bywhom.recall.ask.quoting import Quote, leans_back, quote_around
 from bywhom.recall.ask.reading import Reading
 from bywhom.recall.sections import decides, explains, is_background, names_a_cause
 from bywhom.recall.succession import is_partly_retired, is_retired, is_unsettled
-from bywhom.records import Source
 
 MOST_QUOTES = 3
 

@@ -3,11 +3,11 @@
 import re
 from decimal import Decimal
 
+from bywhom.base.records import Answer, Citation, Column, Filter, Source
 from bywhom.index import Index
 from bywhom.language.stems import stems
 from bywhom.recall.ask.question import Question
 from bywhom.recall.ask.reading import Desk
-from bywhom.records import Answer, Citation, Column, Filter, Source
 
 _ASKED = {
     "minimum": r"min|minimum|lowest|smallest|least|cheapest",

@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
+from bywhom.base.records import Source
 from bywhom.language.cues import NEGATION
 from bywhom.language.stems import stems
 from bywhom.recall.ask.choosing import BYGONE, Candidate, gives_reason
 from bywhom.recall.ask.question import Question
 from bywhom.recall.sections import decides, is_background
 from bywhom.recall.succession import is_partly_retired, is_unsettled
-from bywhom.records import Source
 
 _AT_THE_TIME = re.compile(r"\b(?:currently|at (?:the moment|present)|today|until now|so far)\b", re.IGNORECASE)
 # In the reranker's logits. Further behind than this, a later statement is about something else.

@@ -7,10 +7,13 @@ from dataclasses import replace
 
 import msgspec
 
+from bywhom.base.errors import InvalidInput, ModelUnavailable
+from bywhom.base.records import Answer, Citation, Filter
+from bywhom.base.records.claims import DISPUTED, SUPPORTED
+from bywhom.base.records.llm import Refusal
+from bywhom.base.text.captions import is_a_heading
 from bywhom.checking import find_quote, judge
 from bywhom.checking.parts import sentences
-from bywhom.errors import InvalidInput, ModelUnavailable
-from bywhom.language.captions import is_a_heading
 from bywhom.llm import LanguageModel
 from bywhom.models import Models
 from bywhom.recall.ask.attributing import citations_of
@@ -18,9 +21,6 @@ from bywhom.recall.search.finder import Finder
 from bywhom.recall.search.passages import Ranked
 from bywhom.recall.sections import is_fields
 from bywhom.recall.succession import is_partly_retired, warning
-from bywhom.records import Answer, Citation, Filter
-from bywhom.records.claims import DISPUTED, SUPPORTED
-from bywhom.records.llm import Refusal
 
 log = logging.getLogger("bywhom")
 

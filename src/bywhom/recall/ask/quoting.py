@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from bywhom.base.records import MACHINE_READ, Citation, Message
 from bywhom.checking.blind_spots import revises, turns_down
 from bywhom.language.cues import NEGATION
 from bywhom.language.units import Unit, opens, units
 from bywhom.recall.ask.reading import Reading
 from bywhom.recall.succession import warning
-from bywhom.records import MACHINE_READ, Citation, Message
 
 _LEANS_BACK = re.compile(r"(?:This|These|That|Those|It|They|He|She|His|Her|Their|However|But|So|In light of this)\b")
 _MISREAD = "This was read from a picture by a machine, which can mistake letters and digits."

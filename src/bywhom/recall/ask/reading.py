@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, takewhile
 
+from bywhom.base.records import Message, Passage, Source
+from bywhom.base.text.captions import captioned
+from bywhom.base.text.terms import fold
 from bywhom.index import Index
-from bywhom.language.captions import captioned
 from bywhom.language.stems import stems
-from bywhom.language.terms import fold
 from bywhom.language.units import Unit, is_header, spoken, units
 from bywhom.ledger import Blobs
 from bywhom.recall.search.passages import Ranked
-from bywhom.records import Message, Passage, Source
 
 # How many passages back a table's header or a list's opening is looked for.
 _SECTION_REACH = 60

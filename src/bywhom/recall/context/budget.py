@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE, Claim, Conflict
 from bywhom.recall.briefs import brief, conflict_brief
-from bywhom.records.claims import DEAD_END, DECISION, PREFERENCE, Claim, Conflict
 from bywhom.state import Book, Life
 
 Held = tuple[Book, Life]

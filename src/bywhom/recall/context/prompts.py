@@ -3,8 +3,8 @@
 import math
 import re
 
+from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.language.stems import stem
-from bywhom.language.terms import STOP_WORDS, terms
 from bywhom.recall.context.scope import named_in, usable
 from bywhom.state import Book, Life
 

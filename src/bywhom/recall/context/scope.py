@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from bywhom.language.terms import STOP_WORDS, fold
+from bywhom.base.text.terms import STOP_WORDS, fold
 from bywhom.state import Book, Group, Life
 from bywhom.state.paths import governs, stems_above
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from bywhom.language.framing import OURS
+from bywhom.base.records import ASSISTANT, TEAM, TOOL, Filter, Hit, Message, Source
+from bywhom.base.records.claims import RETRACTED
+from bywhom.base.text.framing import OURS
 from bywhom.recall.briefs import bullet
 from bywhom.recall.search.finder import Finder, drawn_from
 from bywhom.recall.search.passages import Ranked
 from bywhom.recall.search.query import understand
-from bywhom.records import ASSISTANT, TEAM, TOOL, Filter, Hit, Message, Source
-from bywhom.records.claims import RETRACTED
 
 _SEARCHED = 30
 _MOST_TALKS, _MOST_AMENDING = 4, 2

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from bywhom.base.records import Context, Filter
+from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE
+from bywhom.base.records.results import claim_hit
 from bywhom.recall.context.budget import SAID, Budget
 from bywhom.recall.context.scope import named_in, usable, with_heirs
-from bywhom.records import Context, Filter
-from bywhom.records.claims import DEAD_END, DECISION, PREFERENCE
-from bywhom.records.results import claim_hit
 from bywhom.state import Book, Group, Life
 from bywhom.state.entities import claims_about
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
+from bywhom.base.paths import home, project_of
+from bywhom.base.records.claims import PREFERENCE
+from bywhom.base.records.sources import PERSONAL
+from bywhom.base.text.framing import framed
 from bywhom.index import Lookup
-from bywhom.language.framing import framed
-from bywhom.places import home, project_of
 from bywhom.recall.context.budget import Budget, Held
 from bywhom.recall.context.scope import usable, with_heirs
-from bywhom.records.claims import PREFERENCE
-from bywhom.records.sources import PERSONAL
 from bywhom.state import Book
 
 # In bytes, which follow tokens better than characters do. The tightest host takes about 2,500 tokens.

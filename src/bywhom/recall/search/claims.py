@@ -5,15 +5,15 @@ import re
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
+from bywhom.base.records import Claim, Filter, Passage, Progress, Source
+from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, ENDED
+from bywhom.base.text.terms import fold, key_of, query_terms, terms
 from bywhom.index import ClaimIndex
 from bywhom.language.stems import stem, stems
-from bywhom.language.terms import fold, key_of, query_terms, terms
 from bywhom.models import Models
 from bywhom.recall.browse import is_named
 from bywhom.recall.meaning import Meaning
 from bywhom.recall.search.passages import Ranked
-from bywhom.records import Claim, Filter, Passage, Progress, Source
-from bywhom.records.claims import CLAIM_KINDS, DEAD_END, ENDED
 from bywhom.state import Book, Life
 
 # A term in this many claims is common. Ranking all its matches would take long, and say little.

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bywhom.base.records import Claim, Filter, Passage
+from bywhom.base.text.terms import query_terms, terms
 from bywhom.index import Index
 from bywhom.language.stems import stem
-from bywhom.language.terms import query_terms, terms
 from bywhom.ledger.bodies import FILED
 from bywhom.recall.search.claims import ClaimSearch, Match
 from bywhom.recall.search.passages import Ranked, Searcher
-from bywhom.records import Claim, Filter, Passage
 from bywhom.state import Book, Life
 
 # In the reranker's logits. Of a claim and a passage that fit about as well, somebody has stood behind the claim.

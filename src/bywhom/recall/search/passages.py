@@ -3,14 +3,14 @@
 import math
 from dataclasses import dataclass, replace
 
+from bywhom.base.records import TOOL, Claim, Filter, Hit, Passage, Progress
+from bywhom.base.records.claims import CLAIM_KINDS
+from bywhom.base.records.results import claim_hit
+from bywhom.base.text.captions import caption
 from bywhom.index import Index, Place
-from bywhom.language.captions import caption
 from bywhom.models import Models
 from bywhom.recall.meaning import Meaning
 from bywhom.recall.search.query import AFTERMATH, Query, understand
-from bywhom.records import TOOL, Claim, Filter, Hit, Passage, Progress
-from bywhom.records.claims import CLAIM_KINDS
-from bywhom.records.results import claim_hit
 
 # A passage's own score runs from 0 to 1: this share from full text, the rest from vectors. All else is on that scale.
 _TEXT_SHARE = 0.45

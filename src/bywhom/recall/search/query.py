@@ -4,8 +4,8 @@ import datetime
 import re
 from dataclasses import dataclass
 
-from bywhom.language.dates import Mention, find_dates
-from bywhom.language.terms import STOP_WORDS, fold, query_terms, terms
+from bywhom.base.text.dates import Mention, find_dates
+from bywhom.base.text.terms import STOP_WORDS, fold, query_terms, terms
 
 # Every term costs a pass over its matches, and a pasted page says no more than its first lines.
 _MOST_TERMS = 64

@@ -1,6 +1,6 @@
 """Who may use the server: people, tokens, audiences and Slack's channels."""
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 from bywhom.office.tokens import is_live
 from bywhom.service.hall import take_charge
 from bywhom.web.pages.visit import Go, Pages, View, Visit

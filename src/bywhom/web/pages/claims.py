@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from bywhom.errors import NotFound
-from bywhom.records import Claim, Conflict, SourceText
-from bywhom.records.claims import DECISION
-from bywhom.records.reports import Erasure
+from bywhom.base.errors import NotFound
+from bywhom.base.records import Claim, Conflict, SourceText
+from bywhom.base.records.claims import DECISION
+from bywhom.base.records.reports import Erasure
 from bywhom.web.pages.visit import PAGE_SIZE, Go, Pages, View, Visit
 
 pages = Pages()

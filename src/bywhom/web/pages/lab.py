@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
+from bywhom.base.records.lab import ATTEMPT, SEED, Attempt, Run
+from bywhom.base.text.counts import counted
 from bywhom.lab import Lab
-from bywhom.language.counts import counted
-from bywhom.records.lab import ATTEMPT, SEED, Attempt, Run
 from bywhom.web.pages.links import url
 from bywhom.web.pages.visit import Go, Pages, View, Visit
 

@@ -2,8 +2,8 @@
 
 from urllib.parse import quote, urlencode
 
-from bywhom.records import Citation, Hit
-from bywhom.records.wiki import Page
+from bywhom.base.records import Citation, Hit
+from bywhom.base.records.wiki import Page
 
 
 def url(path: str, /, **query: object) -> str:

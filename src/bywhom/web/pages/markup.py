@@ -14,8 +14,8 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from bywhom.language.terms import STOP_WORDS
-from bywhom.records.wiki import Page
+from bywhom.base.records.wiki import Page
+from bywhom.base.text.terms import STOP_WORDS
 from bywhom.web.pages.links import url
 from bywhom.wiki.rendering.markdown import flattened
 

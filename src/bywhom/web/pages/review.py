@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sized
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 from bywhom.web.pages.visit import Go, Paged, Pages, View, Visit
 
 pages = Pages()

@@ -14,7 +14,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
-from bywhom.errors import BywhomError, InvalidInput, NotAllowed, NotFound
+from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed, NotFound
 from bywhom.office.sessions import DAYS
 from bywhom.service.failures import failure_of
 from bywhom.service.hall import Hall, heard

@@ -4,8 +4,8 @@ import re
 
 from starlette.responses import Response
 
-from bywhom.errors import NotFound
-from bywhom.records import SourceText
+from bywhom.base.errors import NotFound
+from bywhom.base.records import SourceText
 from bywhom.web.pages.markup import formatted, verbatim
 from bywhom.web.pages.visit import Pages, View, Visit
 from bywhom.web.replies import download

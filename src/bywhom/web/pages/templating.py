@@ -6,8 +6,8 @@ from pathlib import Path
 
 import jinja2
 
-from bywhom.language.counts import counted
-from bywhom.language.sentences import unwrapped
+from bywhom.base.text.counts import counted
+from bywhom.base.text.sentences import unwrapped
 from bywhom.recall.succession import is_retired
 from bywhom.web.pages import links, markup, wording
 

@@ -1,6 +1,6 @@
 """Looking after the store: its language model, its health, and erasing from it."""
 
-from bywhom.language.counts import counted
+from bywhom.base.text.counts import counted
 from bywhom.web.pages.visit import Go, Pages, View, Visit
 
 pages = Pages("admins")

@@ -2,10 +2,10 @@
 
 from markupsafe import Markup
 
-from bywhom.errors import NotFound
-from bywhom.records import TEAM
-from bywhom.records.browsing import Article
-from bywhom.records.wiki import Folder, Page
+from bywhom.base.errors import NotFound
+from bywhom.base.records import TEAM
+from bywhom.base.records.browsing import Article
+from bywhom.base.records.wiki import Folder, Page
 from bywhom.web.pages.links import page_url, url
 from bywhom.web.pages.markup import wiki_block
 from bywhom.web.pages.templating import macro

@@ -4,7 +4,7 @@ import calendar
 import re
 from datetime import UTC, datetime
 
-from bywhom.records import PRIVATE, Entity, is_private
+from bywhom.base.records import PRIVATE, Entity, is_private
 from bywhom.state import naming
 
 

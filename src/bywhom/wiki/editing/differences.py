@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from bywhom.language.secrets import mask
-from bywhom.language.sentences import plain
+from bywhom.base.text.secrets import mask
+from bywhom.base.text.sentences import plain
 from bywhom.state import Book
 from bywhom.wiki.editing.sentences import Sentence, key_of_sentence, sentences_of
 from bywhom.wiki.rendering.bundle import Bundle, File, digest_in, is_listing

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import msgspec
 
-from bywhom.disk import write_whole
-from bywhom.errors import InvalidInput, writing
+from bywhom.base.disk import write_whole
+from bywhom.base.errors import InvalidInput, writing
+from bywhom.base.records import Actor, Claim
+from bywhom.base.records.claims import FACT
+from bywhom.base.records.wiki import TOPIC
+from bywhom.base.text.secrets import mask
+from bywhom.base.text.sentences import BULLET, chunks, pieces
 from bywhom.knowledge.claims.changing import correct, forget
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.proposals import LONGEST_STATEMENT
 from bywhom.knowledge.claims.recording import Recorder
 from bywhom.knowledge.claims.writer import Writer
-from bywhom.language.secrets import mask
-from bywhom.language.sentences import BULLET, chunks, pieces
 from bywhom.ledger.bodies import ClaimBody, PageBody, PlacementBody, event_of
 from bywhom.ledger.layout import AUDIENCE
-from bywhom.records import Actor, Claim
-from bywhom.records.claims import FACT
-from bywhom.records.wiki import TOPIC
 from bywhom.state import Life
 from bywhom.state.finding import claim_named
 from bywhom.store import Store

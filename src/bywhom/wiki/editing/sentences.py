@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from unicodedata import normalize
 
-from bywhom.language.sentences import BULLET, pieces, plain
+from bywhom.base.text.sentences import BULLET, pieces, plain
 from bywhom.wiki.rendering.page import SEE_ALSO
 
 NOTES = "Notes"

@@ -6,12 +6,12 @@ from collections import Counter
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
+from bywhom.base.text.framing import OURS
+from bywhom.base.text.sentences import plain
+from bywhom.base.text.terms import STOP_WORDS
 from bywhom.knowledge.claims.exhibits import Text
 from bywhom.language.cues import LEANS, PLANTED
-from bywhom.language.framing import OURS
-from bywhom.language.sentences import plain
 from bywhom.language.stems import overlap, stems
-from bywhom.language.terms import STOP_WORDS
 from bywhom.language.units import Unit, units
 from bywhom.recall.sections import BACKGROUND
 

@@ -4,7 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from bywhom.errors import InvalidInput, ModelUnavailable, StoreError
+from bywhom.base.errors import InvalidInput, ModelUnavailable, StoreError
+from bywhom.base.records import PRIVATE, TEAM, Actor, Claim, Filter, Problem, Source
+from bywhom.base.records.llm import Refusal, Usage
+from bywhom.base.records.wiki import Unfiled
 from bywhom.knowledge.claims.consolidating import Consolidator, is_prose
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import stored_text
@@ -13,9 +16,6 @@ from bywhom.ledger.bodies import ConflictBody, FilingBody, RetractionBody, event
 from bywhom.llm import LanguageModel
 from bywhom.llm.model import Unreadable
 from bywhom.recall.succession import warning
-from bywhom.records import PRIVATE, TEAM, Actor, Claim, Filter, Problem, Source
-from bywhom.records.llm import Refusal, Usage
-from bywhom.records.wiki import Unfiled
 from bywhom.store import Store
 from bywhom.wiki.filing.matching import Matcher
 from bywhom.wiki.filing.proposing import Proposer, parts_of

@@ -1,12 +1,12 @@
 """Sets a source's drafts against the claims that there are: a duplicate, a newer version, or new."""
 
-from bywhom.errors import ClaimRefused
+from bywhom.base.errors import ClaimRefused
+from bywhom.base.records import Source
+from bywhom.base.records.claims import SUPPORTED
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import examine
 from bywhom.language.stems import overlap
 from bywhom.ledger.bodies import FILED, WRITTEN
-from bywhom.records import Source
-from bywhom.records.claims import SUPPORTED
 from bywhom.state import Book, Life
 from bywhom.store import Store
 from bywhom.wiki.filing.nearness import ALIKE, nearest, says_the_same

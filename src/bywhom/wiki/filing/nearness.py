@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from bywhom.base.records.wiki import Page
+from bywhom.base.text.terms import key_of, query_terms
 from bywhom.checking.exact import missing_figures
 from bywhom.language.clauses import Clause
 from bywhom.language.stems import overlap
-from bywhom.language.terms import key_of, query_terms
 from bywhom.models import Models
 from bywhom.recall.search.claims import rare
-from bywhom.records.wiki import Page
 from bywhom.state import Book, Life
 from bywhom.store import Store
 from bywhom.wiki.shelves import Shelves

@@ -2,14 +2,14 @@
 
 import re
 
+from bywhom.base.records import Actor, Source
+from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE
+from bywhom.base.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Page
+from bywhom.base.text.captions import unnumbered
+from bywhom.base.text.terms import fold
 from bywhom.knowledge.claims.exhibits import stored_text
-from bywhom.language.captions import unnumbered
-from bywhom.language.terms import fold
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import BACKGROUND, EXCERPT, PageBody, PlacementBody, RelationBody, event_of
-from bywhom.records import Actor, Source
-from bywhom.records.claims import DEAD_END, DECISION, PREFERENCE
-from bywhom.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Page
 from bywhom.state import Group, Life
 from bywhom.store import Store
 from bywhom.wiki.editing.sentences import NOTES

@@ -8,24 +8,24 @@ from typing import Any
 
 import msgspec
 
+from bywhom.base.errors import ClaimRefused, InvalidInput
+from bywhom.base.records import Filter, Source
+from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, DECISION, FACT, SUPPORTED
+from bywhom.base.records.llm import Refusal
+from bywhom.base.text.captions import is_a_heading
+from bywhom.base.text.sentences import chunks, plain
+from bywhom.base.text.terms import fold, terms
 from bywhom.checking import judge_span
-from bywhom.errors import ClaimRefused, InvalidInput
 from bywhom.knowledge.claims.consolidating import dated
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import Exhibit, Text, citation_of, examine
 from bywhom.knowledge.claims.proposals import entity_name, statement_of
 from bywhom.language import lasting
-from bywhom.language.captions import is_a_heading
 from bywhom.language.cues import NEGATION
-from bywhom.language.sentences import chunks, plain
-from bywhom.language.terms import fold, terms
 from bywhom.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
 from bywhom.llm import LanguageModel
 from bywhom.recall import sections
 from bywhom.recall.succession import warning
-from bywhom.records import Filter, Source
-from bywhom.records.claims import CLAIM_KINDS, DEAD_END, DECISION, FACT, SUPPORTED
-from bywhom.records.llm import Refusal
 from bywhom.store import Store
 from bywhom.wiki.filing.excerpts import DECIDING, gist, heading_at, key_excerpts, names_in
 

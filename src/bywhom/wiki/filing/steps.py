@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
+from bywhom.base.records import Claim, Source
+from bywhom.base.records.wiki import Folder, Page
 from bywhom.llm import LanguageModel
-from bywhom.records import Claim, Source
-from bywhom.records.wiki import Folder, Page
 
 NEW, DUPLICATE, NEWER, CONFLICT = "new", "duplicate", "newer", "conflict"
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import msgspec
 
-from bywhom.disk import write_whole
-from bywhom.errors import writing
+from bywhom.base.disk import write_whole
+from bywhom.base.errors import writing
 from bywhom.readers.decoding import as_text
 from bywhom.wiki.editing.sentences import sentences_of
 

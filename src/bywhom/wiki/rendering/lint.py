@@ -9,11 +9,11 @@ from pathlib import Path
 
 import yaml
 
-from bywhom.errors import StoreError
+from bywhom.base.errors import StoreError
+from bywhom.base.records import Issue
+from bywhom.base.records.claims import DISPUTED, STALE
+from bywhom.base.records.wiki import LintReport
 from bywhom.knowledge.claims.exhibits import stored_text
-from bywhom.records import Issue
-from bywhom.records.claims import DISPUTED, STALE
-from bywhom.records.wiki import LintReport
 from bywhom.store import Store
 from bywhom.wiki.editing.edits import audiences_rendered
 from bywhom.wiki.editing.sentences import FRONT_MATTER

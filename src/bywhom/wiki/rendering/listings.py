@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import groupby
 
-from bywhom.records.wiki import Folder
+from bywhom.base.records.wiki import Folder
 from bywhom.wiki.rendering.markdown import inline, link
 from bywhom.wiki.shelves import Shelves
 

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from bywhom.language.sentences import pieces, plain
+from bywhom.base.records import Citation, Claim, Source
+from bywhom.base.records.claims import DECISION, DISPUTED, STALE, SUPPORTED
+from bywhom.base.records.wiki import ENTITY, Page
+from bywhom.base.text.sentences import pieces, plain
 from bywhom.recall.succession import is_partly_retired, is_retired, is_undecided, is_unsettled, pointed_at
-from bywhom.records import Citation, Claim, Source
-from bywhom.records.claims import DECISION, DISPUTED, STALE, SUPPORTED
-from bywhom.records.wiki import ENTITY, Page
 from bywhom.state import Life
 from bywhom.wiki.filing.excerpts import DECIDING, gist
 from bywhom.wiki.layout import slug

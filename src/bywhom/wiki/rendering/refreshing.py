@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from bywhom.base.clock import now
+from bywhom.base.records.wiki import Page
 from bywhom.index import Entry
-from bywhom.ledger.events import now
-from bywhom.records.wiki import Page
 from bywhom.state import Life
 from bywhom.store import Store
 from bywhom.wiki.rendering.bundle import Bundle, File, git_hash, sealed

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from bywhom.records.claims import Claim
-from bywhom.records.sources import Citation, Source
-from bywhom.records.wiki import Page
+from bywhom.base.records.claims import Claim
+from bywhom.base.records.sources import Citation, Source
+from bywhom.base.records.wiki import Page
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from bywhom.records.claims import Change, Claim
-from bywhom.records.sources import Citation
+from bywhom.base.records.claims import Change, Claim
+from bywhom.base.records.sources import Citation
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from bywhom.disk import replace_text
-from bywhom.places import home
+from bywhom.base.disk import replace_text
+from bywhom.base.paths import home
 
 
 class Approvals:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from bywhom import errors
+from bywhom.base import errors
 
 # Those that a caller may catch by name, each before its base.
 _PUBLIC = (

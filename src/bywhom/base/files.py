@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from contextlib import suppress
 from pathlib import Path
 
-from bywhom.disk import flush_folder, write_whole
-from bywhom.errors import writing
+from bywhom.base.disk import flush_folder, write_whole
+from bywhom.base.errors import writing
 
 
 class Files(ABC):

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from bywhom.errors import InvalidInput, writing
+from bywhom.base.errors import InvalidInput, writing
 
 DRAFT_SUFFIX = ".tmp"
 

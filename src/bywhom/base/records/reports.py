@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from bywhom.records.claims import Claim, Conflict
-from bywhom.records.results import Problem
-from bywhom.records.sources import Source
+from bywhom.base.records.claims import Claim, Conflict
+from bywhom.base.records.results import Problem
+from bywhom.base.records.sources import Source
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bywhom.records.results import Answer, Hit
+from bywhom.base.records.results import Answer, Hit
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A caller's strings, made safe to store."""
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 
 
 def words(value: object, name: str) -> str:

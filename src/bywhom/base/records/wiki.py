@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from bywhom.records.claims import Claim, Conflict
-from bywhom.records.llm import Refusal
-from bywhom.records.results import Issue, Problem
-from bywhom.records.sources import Source
+from bywhom.base.records.claims import Claim, Conflict
+from bywhom.base.records.llm import Refusal
+from bywhom.base.records.results import Issue, Problem
+from bywhom.base.records.sources import Source
 
 TOPIC, ENTITY, PROJECT, DECISION_PAGE = "Topic", "Entity", "Project", "Decision"
 

@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-from bywhom.disk import replace_text
-from bywhom.errors import InvalidInput
-from bywhom.places import PROJECT_FILE, home, project_of
-from bywhom.records import Limits, Setting
-from bywhom.repository import git
-from bywhom.settings.keys import DEFAULTS, HARMLESS, REMOTE, REMOTE_KEY, known, valid, variable_of
-from bywhom.trust import Approvals
+from bywhom.base.disk import replace_text
+from bywhom.base.errors import InvalidInput
+from bywhom.base.paths import PROJECT_FILE, home, project_of
+from bywhom.base.records import Limits, Setting
+from bywhom.base.repository import git
+from bywhom.base.settings.keys import DEFAULTS, HARMLESS, REMOTE, REMOTE_KEY, known, valid, variable_of
+from bywhom.base.trust import Approvals
 
 
 class Kept(Protocol):

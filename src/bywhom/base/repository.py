@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from bywhom.places import main_tree
+from bywhom.base.paths import main_tree
 
 
 def git(folder: Path | None, *arguments: str, patient: bool = False) -> str:

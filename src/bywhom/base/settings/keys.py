@@ -2,8 +2,8 @@
 
 import re
 
-from bywhom.errors import InvalidInput
-from bywhom.records import PERSONAL, PRIVATE, Limits
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records import PERSONAL, PRIVATE, Limits
 
 REMOTE = "remote."
 DEFAULTS = {

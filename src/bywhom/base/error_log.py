@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from bywhom.places import home
+from bywhom.base.paths import home
 
 _MOST_LINES, _KEPT_SECONDS, _QUIET_SECONDS = 200, 7 * 24 * 3600, 600
 

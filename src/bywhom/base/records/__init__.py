@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from bywhom.lazy import names_from
+from bywhom.base.lazy import names_from
 
 if TYPE_CHECKING:
-    from bywhom.records.claims import Change, Claim, Conflict, DeadEnd
-    from bywhom.records.contents import Actor, Conversation, Document, Filter, Message, Passage, Section
-    from bywhom.records.entities import Alias, Entity, History, HistoryStep, Task
-    from bywhom.records.limits import Limits
-    from bywhom.records.results import (
+    from bywhom.base.records.claims import Change, Claim, Conflict, DeadEnd
+    from bywhom.base.records.contents import Actor, Conversation, Document, Filter, Message, Passage, Section
+    from bywhom.base.records.entities import Alias, Entity, History, HistoryStep, Task
+    from bywhom.base.records.limits import Limits
+    from bywhom.base.records.results import (
         AddReport,
         Answer,
         BackfillReport,
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
         Transcript,
         Verdict,
     )
-    from bywhom.records.sources import (
+    from bywhom.base.records.sources import (
         ASSISTANT,
         MACHINE_READ,
         PASSAGE_SIZE,

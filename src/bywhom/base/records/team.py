@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from bywhom.records.results import AddReport
-from bywhom.records.sources import PRIVATE, TEAM
+from bywhom.base.records.results import AddReport
+from bywhom.base.records.sources import PRIVATE, TEAM
 
 WAITING, RUNNING, DONE, FAILED = "waiting", "running", "done", "failed"
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from bywhom.records.claims import Claim, Conflict
-from bywhom.records.contents import Message
-from bywhom.records.sources import Citation, Source
+from bywhom.base.records.claims import Claim, Conflict
+from bywhom.base.records.contents import Message
+from bywhom.base.records.sources import Citation, Source
 
 
 @dataclass(frozen=True)

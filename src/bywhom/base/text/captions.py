@@ -3,9 +3,9 @@
 import re
 import textwrap
 
-from bywhom.language.sentences import pieces, plain
-from bywhom.language.terms import terms
-from bywhom.records import Passage
+from bywhom.base.records import Passage
+from bywhom.base.text.sentences import pieces, plain
+from bywhom.base.text.terms import terms
 
 _LONGEST_TITLE = 60
 
@@ -36,7 +36,7 @@ def unnumbered(title: str) -> str:
 
 def opening(text: str) -> str:
     """A title for what has none. It is masked first, since half a key would not be known for one."""
-    from bywhom.language.secrets import mask
+    from bywhom.base.text.secrets import mask
 
     line = plain(mask(text.strip()[:30_000]).partition("\n")[0][: 4 * _LONGEST_TITLE])
     shortened = textwrap.shorten(line, _LONGEST_TITLE, placeholder="…")

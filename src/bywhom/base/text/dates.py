@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 
 MONTHS = "january february march april may june july august september october november december".split()
 

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bywhom.errors import InvalidInput
+from bywhom.base.errors import InvalidInput
 
 Date = str | datetime.date
 Fields = Mapping[str, str] | None

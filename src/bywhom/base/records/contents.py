@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from bywhom.records.sources import Column, Source
+from bywhom.base.records.sources import Column, Source
 
 
 @dataclass(frozen=True)

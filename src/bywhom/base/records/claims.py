@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bywhom.records.sources import Citation
+from bywhom.base.records.sources import Citation
 
 FACT, DECISION, PREFERENCE, DEAD_END, FINDING = CLAIM_KINDS = ("fact", "decision", "preference", "dead-end", "finding")
 SUPPORTED, STATED, UNCONFIRMED = "supported", "stated", "unconfirmed"

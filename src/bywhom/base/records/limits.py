@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bywhom.errors import OverLimit
+from bywhom.base.errors import OverLimit
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""What every other package needs: errors, records, settings, paths and plain text. It imports none of them."""
