@@ -11,8 +11,8 @@ from helpers import DATA, texts, write
 
 import bywhom
 from bywhom.base.settings import Settings
-from bywhom.models import JOBS, Models
-from bywhom.models.encoder import Encoder
+from bywhom.nlp.models import JOBS, Models
+from bywhom.nlp.models.encoder import Encoder
 
 pytestmark = pytest.mark.models
 REFERENCE = json.loads((DATA / "reference.json").read_bytes())

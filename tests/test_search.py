@@ -4,7 +4,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import bywhom
-from bywhom.models.jobs import Embedder
+from bywhom.nlp.models.jobs import Embedder
 
 pytestmark = pytest.mark.contract
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from bywhom.base.records import PRIVATE, TEAM, Actor, Progress
 from bywhom.index import Index
 from bywhom.ledger import Event
-from bywhom.models import Models
+from bywhom.nlp.models import Models
 from bywhom.recall.meaning import Meaning
 from bywhom.state import Book
 

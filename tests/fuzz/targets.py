@@ -20,7 +20,7 @@ from bywhom.base.text.secrets import mask
 from bywhom.checking import judge
 from bywhom.hosts.jsonc import Document as JsonWithComments
 from bywhom.ledger import DamagedLine, lines
-from bywhom.models import Models
+from bywhom.nlp.models import Models
 from bywhom.readers import Notice, Readers, read_text
 from bywhom.recall.ask.question import as_statements, parse
 

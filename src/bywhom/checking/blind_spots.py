@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bywhom.language import cues
-from bywhom.language.figures import find_figures
-from bywhom.language.stems import is_past, stems
-from bywhom.language.units import NOT_SO, Unit, spoken
+from bywhom.nlp.english import cues
+from bywhom.nlp.english.figures import find_figures
+from bywhom.nlp.english.stems import is_past, stems
+from bywhom.nlp.english.units import NOT_SO, Unit, spoken
 
 # How many words on a marker is taken to govern; half as many back.
 _REACH = 16

@@ -10,8 +10,8 @@ from itertools import product
 from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.checking.differences import CONTRARIES, Differences, Side
 from bywhom.checking.parts import sentences
-from bywhom.language.clauses import Clause, Word, keys_of
-from bywhom.models import Models
+from bywhom.nlp.english.clauses import Clause, Word, keys_of
+from bywhom.nlp.models import Models
 
 # Raise the number when a change to the rules or thresholds could change a result.
 CHECKER = "conflict rules 1"

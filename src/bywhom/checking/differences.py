@@ -6,7 +6,7 @@ from functools import cached_property
 
 from bywhom.checking.exact import agrees
 from bywhom.checking.roles import OPPOSITES
-from bywhom.language.clauses import Clause, Word, keys_of
+from bywhom.nlp.english.clauses import Clause, Word, keys_of
 
 CONTRARIES = [
     *OPPOSITES,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from bywhom.checking.evidence import Evidence
 from bywhom.checking.exact import in_words_of
 from bywhom.checking.parts import parts
-from bywhom.language.stems import stems
-from bywhom.models.jobs import Entailer, Entailment
+from bywhom.nlp.english.stems import stems
+from bywhom.nlp.models.jobs import Entailer, Entailment
 
 # The default model calls most paraphrases "neutral" and keeps "entailed" for near copies, so on labelled data its
 # errors balance at about this probability, and not at a half. It must also outweigh that of a contradiction.

@@ -5,10 +5,10 @@ import re
 from collections import Counter
 
 from bywhom.checking.exact import occurs, stated_figures
-from bywhom.language.figures import find_figures
-from bywhom.language.stems import stems
-from bywhom.language.units import Unit, is_header, needed_by, spoken, units
-from bywhom.models import Models
+from bywhom.nlp.english.figures import find_figures
+from bywhom.nlp.english.stems import stems
+from bywhom.nlp.english.units import Unit, is_header, needed_by, spoken, units
+from bywhom.nlp.models import Models
 
 # In characters. Evidence this short is read whole. Entailment models lose their way in much more.
 _SHORT = 900

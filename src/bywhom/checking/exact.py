@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 
 from bywhom.base.text.dates import MONTHS, Mention
-from bywhom.language.figures import WEEKDAYS, Figure, find_figures
-from bywhom.language.stems import stems
+from bywhom.nlp.english.figures import WEEKDAYS, Figure, find_figures
+from bywhom.nlp.english.stems import stems
 
 # How far a figure may be from one that the statement calls approximate.
 _ROUGHLY = 0.1

@@ -3,7 +3,7 @@
 import re
 
 from bywhom.base.text.sentences import pieces, plain
-from bywhom.language.stems import is_past, stems
+from bywhom.nlp.english.stems import is_past, stems
 
 _AUXILIARIES = frozenset("is are was were has have had will can must should may does do did".split())
 _SUBJECTS = frozenset("he she it they we i you there".split())

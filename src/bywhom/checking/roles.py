@@ -6,9 +6,9 @@ from itertools import combinations
 from bywhom.base.text.terms import STOP_WORDS
 from bywhom.checking.blind_spots import Doubt, Support
 from bywhom.checking.exact import agrees, rivals, stated_figures
-from bywhom.language.figures import find_figures
-from bywhom.language.stems import is_past, stem, stems
-from bywhom.language.units import Unit
+from bywhom.nlp.english.figures import find_figures
+from bywhom.nlp.english.stems import is_past, stem, stems
+from bywhom.nlp.english.units import Unit
 
 _PAIRINGS = (("from", "to"), ("", "over"), ("", "instead of"), ("", "rather than"), ("", "before"), ("", "than"))
 _MUTUAL = frozenset(stems("and or with married met joined equals matches is are was were called named known"))

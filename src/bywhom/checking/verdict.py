@@ -13,11 +13,11 @@ from bywhom.checking.exact import missing_figures, missing_names, mistaken_names
 from bywhom.checking.parts import sentences
 from bywhom.checking.quotes import find_quote
 from bywhom.checking.roles import misplaced_figure, opposite, swapped_roles
-from bywhom.language.cues import NEGATION
-from bywhom.language.figures import find_figures
-from bywhom.language.stems import stems
-from bywhom.language.units import is_header, spoken
-from bywhom.models import Models
+from bywhom.nlp.english.cues import NEGATION
+from bywhom.nlp.english.figures import find_figures
+from bywhom.nlp.english.stems import stems
+from bywhom.nlp.english.units import is_header, spoken
+from bywhom.nlp.models import Models
 
 # Raise this when a change to the rules or thresholds could change a verdict.
 RULES = 2

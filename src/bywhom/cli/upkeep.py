@@ -9,7 +9,7 @@ from bywhom.base.settings import DEFAULTS
 from bywhom.cli.common import command, emit, memory, named_store, progress
 from bywhom.cli.helping import Place, offering
 from bywhom.cli.views import upkeep as reports
-from bywhom.models.catalog import JOBS
+from bywhom.nlp.models.catalog import JOBS
 
 _SHELLS = ("bash", "zsh", "fish")
 

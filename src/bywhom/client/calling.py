@@ -20,7 +20,7 @@ from bywhom.client.connection import Connection
 from bywhom.client.logins import token_for
 from bywhom.client.sending import Sending
 from bywhom.memory import LocalModels
-from bywhom.models import Models
+from bywhom.nlp.models import Models
 from bywhom.service.calls import CALLS, LOCAL, PARTS, WITH_FILES, Call
 from bywhom.state.paths import within
 

@@ -10,7 +10,7 @@ from bywhom.base.records.reports import FileEdit, WritebackReport
 from bywhom.base.text.framing import DATA, framed
 from bywhom.base.text.sentences import pieces, plain
 from bywhom.hosts.files import Changes
-from bywhom.language.clauses import Clause
+from bywhom.nlp.english.clauses import Clause
 from bywhom.recall.context.budget import Budget
 from bywhom.recall.context.scope import usable
 from bywhom.state import Book, Life

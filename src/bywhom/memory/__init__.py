@@ -20,7 +20,7 @@ from bywhom.memory.taking import Taking
 from bywhom.memory.tasks import Tasks
 from bywhom.memory.upkeep import Upkeep
 from bywhom.memory.wiki import Tending, Wiki
-from bywhom.models import Models
+from bywhom.nlp.models import Models
 
 if TYPE_CHECKING:
     from bywhom.base.records.team import Caller

@@ -17,7 +17,7 @@ class Llm(Calls):
     @entrance
     def usage(self) -> list[Usage]:
         """Its tokens and cost, for each month, model and task."""
-        from bywhom.llm.spending import Spending
+        from bywhom.nlp.llm.spending import Spending
 
         return Spending(self._session.whole("read the usage of").store().storage.files).totals()
 

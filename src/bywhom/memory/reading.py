@@ -28,7 +28,7 @@ from bywhom.base.records import (
 from bywhom.base.settings import Settings
 from bywhom.base.text.strings import words
 from bywhom.memory.session import Calls, entrance
-from bywhom.models import Models
+from bywhom.nlp.models import Models
 from bywhom.state import Book, Group
 from bywhom.store import Store
 

@@ -16,7 +16,7 @@ from bywhom.base.paths import home, project_of
 from bywhom.base.records import PERSONAL, TEAM, Actor, Progress, unheard
 from bywhom.index import is_damage
 from bywhom.ledger import check_audience
-from bywhom.models import Models
+from bywhom.nlp.models import Models
 from bywhom.storage import FolderStorage, Storage
 from bywhom.store import Store
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from bywhom.base.records.team import Caller
     from bywhom.knowledge.claims.recording import Recorder
     from bywhom.knowledge.sources.adding import Adding
-    from bywhom.llm import LanguageModel
+    from bywhom.nlp.llm import LanguageModel
 
 log = logging.getLogger("bywhom")
 
@@ -141,7 +141,7 @@ class Session:
         """A key in the environment is not consent: only the setting is."""
         if not self.settings["llm.model"] or not self.project.exists:
             return None
-        from bywhom.llm import LanguageModel
+        from bywhom.nlp.llm import LanguageModel
 
         return LanguageModel(self.settings, self.project.storage.files)
 

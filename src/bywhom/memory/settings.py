@@ -10,7 +10,7 @@ from bywhom.base.records import ModelInfo, Setting
 from bywhom.base.settings import REMOTE
 from bywhom.base.text.strings import words
 from bywhom.memory.session import Calls
-from bywhom.models import Models
+from bywhom.nlp.models import Models
 
 
 class Configuration(Calls):

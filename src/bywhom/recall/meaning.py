@@ -10,7 +10,7 @@ from itertools import compress
 from bywhom.base.records import PASSAGE_SIZE, Message, Progress
 from bywhom.base.text.terms import key_of
 from bywhom.index import Index, Similarity, Vectors
-from bywhom.models import Models
+from bywhom.nlp.models import Models
 
 log = logging.getLogger("bywhom")
 

@@ -11,7 +11,7 @@ from bywhom.base.records.team import Caller
 from bywhom.knowledge.actors import current_actor
 from bywhom.memory import Memory
 from bywhom.memory.session import Session
-from bywhom.models import Models
+from bywhom.nlp.models import Models
 from bywhom.storage import Storage
 
 # Each has its own connections and vectors. The models are shared.

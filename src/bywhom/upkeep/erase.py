@@ -104,7 +104,7 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
 
     The mirror of a git remote goes too, but for that of the `spared` audience, which is in use.
     """
-    from bywhom.llm.model import REPLIES
+    from bywhom.nlp.llm.model import REPLIES
 
     storage = store.storage
     with store.log.locked(), writing(store.path):

@@ -189,8 +189,8 @@ def _file(source: Source) -> str:
 
 def _excerpt(text: str, query: str) -> str:
     """A long passage is shown from the sentence that has most of the query's words."""
-    from bywhom.language.stems import stems
-    from bywhom.language.units import as_written, units
+    from bywhom.nlp.english.stems import stems
+    from bywhom.nlp.english.units import as_written, units
 
     wanted, said = set(stems(query)), []
     # A passage may start within a table, so no row is taken for its header.

@@ -12,11 +12,11 @@ from bywhom.base.text.terms import fold
 from bywhom.checking.contradiction import CHECKER, contradiction, topic_terms
 from bywhom.checking.parts import sentences
 from bywhom.index import Entry
-from bywhom.language.clauses import Clause
-from bywhom.language.cues import LEANS
-from bywhom.language.stems import overlap
 from bywhom.ledger import Event
 from bywhom.ledger.bodies import BACKGROUND, EXCERPT, FILED, ConflictBody, event_of
+from bywhom.nlp.english.clauses import Clause
+from bywhom.nlp.english.cues import LEANS
+from bywhom.nlp.english.stems import overlap
 from bywhom.recall.search.claims import rare
 from bywhom.state import Book, Life
 from bywhom.state.paths import governs

@@ -7,7 +7,7 @@ from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.text.sentences import pieces, plain
 from bywhom.base.text.terms import fold, terms
 from bywhom.knowledge.claims.exhibits import Text, own_words, stored_text
-from bywhom.language.equations import equations
+from bywhom.nlp.english.equations import equations
 from bywhom.state import Book, Group
 from bywhom.store import Store
 

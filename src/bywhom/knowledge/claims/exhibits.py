@@ -11,9 +11,9 @@ from bywhom.base.errors import ClaimRefused
 from bywhom.base.records import Message, Section, Source, Verdict
 from bywhom.base.text.terms import unaccented
 from bywhom.checking import find_quote, judge, judge_span
-from bywhom.language.stems import stems
 from bywhom.ledger.bodies import CitationBody, SourceBody
-from bywhom.models import Models
+from bywhom.nlp.english.stems import stems
+from bywhom.nlp.models import Models
 from bywhom.readers.markdown import line_starts, locator
 from bywhom.recall.browse import content_of
 from bywhom.store import Store

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bywhom.base.text.framing import OURS
-from bywhom.language import lasting
-from bywhom.language.units import NOT_SO, Unit, units
+from bywhom.nlp.english import lasting
+from bywhom.nlp.english.units import NOT_SO, Unit, units
 from bywhom.recall.sections import BACKGROUND
 
 # In characters. More than this in one message was pasted, and not typed.

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from bywhom.language.stems import stems
+from bywhom.nlp.english.stems import stems
 
 BETTER, WORSE, UNMOVED, FAILED, UP, DOWN = "better", "worse", "unmoved", "failed", "up", "down"
 NO_BETTER = frozenset((WORSE, UNMOVED, FAILED))

@@ -10,7 +10,7 @@ from bywhom.base.errors import BywhomError
 from bywhom.base.files import FolderFiles
 from bywhom.base.settings import Settings
 from bywhom.base.text.secrets import mask
-from bywhom.llm import LanguageModel
+from bywhom.nlp.llm import LanguageModel
 
 _MOST_CHARACTERS = 60_000
 

@@ -7,8 +7,8 @@ It declines most questions about a team's own writing, even as it points at the 
 import re
 from dataclasses import dataclass
 
-from bywhom.language.units import Unit
-from bywhom.models.jobs import Embedder, Reader
+from bywhom.nlp.english.units import Unit
+from bywhom.nlp.models.jobs import Embedder, Reader
 from bywhom.recall.ask.question import Question
 from bywhom.recall.ask.reading import Reading
 from bywhom.recall.sections import explains

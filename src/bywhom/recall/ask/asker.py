@@ -8,9 +8,9 @@ from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Answer, Filter
 from bywhom.base.text.terms import terms
 from bywhom.index import Index
-from bywhom.language.stems import stem
 from bywhom.ledger import Blobs
-from bywhom.models import Models
+from bywhom.nlp.english.stems import stem
+from bywhom.nlp.models import Models
 from bywhom.recall.ask.answerable import certainty, is_strict, plausibility, read
 from bywhom.recall.ask.attributing import attributed, claim_lead
 from bywhom.recall.ask.choosing import Candidate, candidates, quotes_from
@@ -27,7 +27,7 @@ from bywhom.recall.search.passages import Ranked
 from bywhom.recall.sections import is_fields
 
 if TYPE_CHECKING:
-    from bywhom.llm import LanguageModel
+    from bywhom.nlp.llm import LanguageModel
 
 _LONGEST_QUESTION = 1000
 _SEARCHED = 12

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 
 from bywhom.base.records import Source
-from bywhom.language.units import opens
-from bywhom.models.jobs import Reranker
+from bywhom.nlp.english.units import opens
+from bywhom.nlp.models.jobs import Reranker
 from bywhom.recall.ask.answerable import REASON, UNREAD, Sighting
 from bywhom.recall.ask.question import Question
 from bywhom.recall.ask.quoting import Quote, leans_back, quote_around

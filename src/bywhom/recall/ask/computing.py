@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from bywhom.base.records import Answer, Citation, Column, Filter, Source
 from bywhom.index import Index
-from bywhom.language.stems import stems
+from bywhom.nlp.english.stems import stems
 from bywhom.recall.ask.question import Question
 from bywhom.recall.ask.reading import Desk
 

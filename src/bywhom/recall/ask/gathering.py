@@ -6,7 +6,7 @@ from dataclasses import replace
 from bywhom.base.records import Filter, Passage, Source
 from bywhom.base.text.captions import caption
 from bywhom.index import Index
-from bywhom.models.jobs import Reranker
+from bywhom.nlp.models.jobs import Reranker
 from bywhom.recall.ask.question import Question
 from bywhom.recall.ask.reading import Desk, Reading
 from bywhom.recall.search.passages import Ranked

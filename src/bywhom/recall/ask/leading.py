@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from bywhom.base.records import Source
-from bywhom.language.cues import NEGATION
-from bywhom.language.stems import stems
+from bywhom.nlp.english.cues import NEGATION
+from bywhom.nlp.english.stems import stems
 from bywhom.recall.ask.choosing import BYGONE, Candidate, gives_reason
 from bywhom.recall.ask.question import Question
 from bywhom.recall.sections import decides, is_background

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from bywhom.checking import judge
-from bywhom.language.stems import stems
-from bywhom.models import Models
+from bywhom.nlp.english.stems import stems
+from bywhom.nlp.models import Models
 from bywhom.recall.ask.question import Question, as_statements
 from bywhom.recall.ask.quoting import Quote
 from bywhom.recall.sections import decides, is_background

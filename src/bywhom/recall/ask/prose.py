@@ -14,8 +14,8 @@ from bywhom.base.records.llm import Refusal
 from bywhom.base.text.captions import is_a_heading
 from bywhom.checking import find_quote, judge
 from bywhom.checking.parts import sentences
-from bywhom.llm import LanguageModel
-from bywhom.models import Models
+from bywhom.nlp.llm import LanguageModel
+from bywhom.nlp.models import Models
 from bywhom.recall.ask.attributing import citations_of
 from bywhom.recall.search.finder import Finder
 from bywhom.recall.search.passages import Ranked

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from bywhom.language.figures import find_figures
-from bywhom.language.stems import is_past, stems
+from bywhom.nlp.english.figures import find_figures
+from bywhom.nlp.english.stems import is_past, stems
 
 Form = Literal["yes-no", "why", "how", "list", "amount", "when", "who", "what"]
 

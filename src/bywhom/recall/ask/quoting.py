@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from bywhom.base.records import MACHINE_READ, Citation, Message
 from bywhom.checking.blind_spots import revises, turns_down
-from bywhom.language.cues import NEGATION
-from bywhom.language.units import Unit, opens, units
+from bywhom.nlp.english.cues import NEGATION
+from bywhom.nlp.english.units import Unit, opens, units
 from bywhom.recall.ask.reading import Reading
 from bywhom.recall.succession import warning
 

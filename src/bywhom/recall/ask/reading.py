@@ -10,9 +10,9 @@ from bywhom.base.records import Message, Passage, Source
 from bywhom.base.text.captions import captioned
 from bywhom.base.text.terms import fold
 from bywhom.index import Index
-from bywhom.language.stems import stems
-from bywhom.language.units import Unit, is_header, spoken, units
 from bywhom.ledger import Blobs
+from bywhom.nlp.english.stems import stems
+from bywhom.nlp.english.units import Unit, is_header, spoken, units
 from bywhom.recall.search.passages import Ranked
 
 # How many passages back a table's header or a list's opening is looked for.

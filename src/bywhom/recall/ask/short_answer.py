@@ -2,7 +2,7 @@
 
 import re
 
-from bywhom.language.units import NOT_SO, Unit, as_written, is_header, opens
+from bywhom.nlp.english.units import NOT_SO, Unit, as_written, is_header, opens
 from bywhom.recall.ask.choosing import Candidate
 from bywhom.recall.ask.question import Question
 from bywhom.recall.ask.quoting import quote_around

@@ -4,7 +4,7 @@ import math
 import re
 
 from bywhom.base.text.terms import STOP_WORDS, terms
-from bywhom.language.stems import stem
+from bywhom.nlp.english.stems import stem
 from bywhom.recall.context.scope import named_in, usable
 from bywhom.state import Book, Life
 

@@ -9,8 +9,8 @@ from bywhom.base.records import Claim, Filter, Passage, Progress, Source
 from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, ENDED
 from bywhom.base.text.terms import fold, key_of, query_terms, terms
 from bywhom.index import ClaimIndex
-from bywhom.language.stems import stem, stems
-from bywhom.models import Models
+from bywhom.nlp.english.stems import stem, stems
+from bywhom.nlp.models import Models
 from bywhom.recall.browse import is_named
 from bywhom.recall.meaning import Meaning
 from bywhom.recall.search.passages import Ranked

@@ -6,8 +6,8 @@ from dataclasses import replace
 from bywhom.base.records import Claim, Filter, Passage
 from bywhom.base.text.terms import query_terms, terms
 from bywhom.index import Index
-from bywhom.language.stems import stem
 from bywhom.ledger.bodies import FILED
+from bywhom.nlp.english.stems import stem
 from bywhom.recall.search.claims import ClaimSearch, Match
 from bywhom.recall.search.passages import Ranked, Searcher
 from bywhom.state import Book, Life

@@ -8,7 +8,7 @@ from bywhom.base.records.claims import CLAIM_KINDS
 from bywhom.base.records.results import claim_hit
 from bywhom.base.text.captions import caption
 from bywhom.index import Index, Place
-from bywhom.models import Models
+from bywhom.nlp.models import Models
 from bywhom.recall.meaning import Meaning
 from bywhom.recall.search.query import AFTERMATH, Query, understand
 

@@ -10,9 +10,9 @@ from bywhom.base.text.framing import OURS
 from bywhom.base.text.sentences import plain
 from bywhom.base.text.terms import STOP_WORDS
 from bywhom.knowledge.claims.exhibits import Text
-from bywhom.language.cues import LEANS, PLANTED
-from bywhom.language.stems import overlap, stems
-from bywhom.language.units import Unit, units
+from bywhom.nlp.english.cues import LEANS, PLANTED
+from bywhom.nlp.english.stems import overlap, stems
+from bywhom.nlp.english.units import Unit, units
 from bywhom.recall.sections import BACKGROUND
 
 DECIDING = re.compile(

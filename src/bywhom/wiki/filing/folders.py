@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from bywhom.base.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Folder, Move, Page
 from bywhom.base.text.terms import STOP_WORDS, terms
-from bywhom.language.clauses import VERBS
-from bywhom.language.stems import overlap, stem
+from bywhom.nlp.english.clauses import VERBS
+from bywhom.nlp.english.stems import overlap, stem
 from bywhom.state import Life
 from bywhom.store import Store
 from bywhom.wiki.filing.nearness import near_pages

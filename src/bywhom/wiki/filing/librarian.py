@@ -13,8 +13,8 @@ from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import stored_text
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.ledger.bodies import ConflictBody, FilingBody, RetractionBody, event_of
-from bywhom.llm import LanguageModel
-from bywhom.llm.model import Unreadable
+from bywhom.nlp.llm import LanguageModel
+from bywhom.nlp.llm.model import Unreadable
 from bywhom.recall.succession import warning
 from bywhom.store import Store
 from bywhom.wiki.filing.matching import Matcher

@@ -5,8 +5,8 @@ from bywhom.base.records import Source
 from bywhom.base.records.claims import SUPPORTED
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import examine
-from bywhom.language.stems import overlap
 from bywhom.ledger.bodies import FILED, WRITTEN
+from bywhom.nlp.english.stems import overlap
 from bywhom.state import Book, Life
 from bywhom.store import Store
 from bywhom.wiki.filing.nearness import ALIKE, nearest, says_the_same

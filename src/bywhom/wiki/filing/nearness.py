@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from bywhom.base.records.wiki import Page
 from bywhom.base.text.terms import key_of, query_terms
 from bywhom.checking.exact import missing_figures
-from bywhom.language.clauses import Clause
-from bywhom.language.stems import overlap
-from bywhom.models import Models
+from bywhom.nlp.english.clauses import Clause
+from bywhom.nlp.english.stems import overlap
+from bywhom.nlp.models import Models
 from bywhom.recall.search.claims import rare
 from bywhom.state import Book, Life
 from bywhom.store import Store

@@ -20,10 +20,10 @@ from bywhom.knowledge.claims.consolidating import dated
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import Exhibit, Text, citation_of, examine
 from bywhom.knowledge.claims.proposals import entity_name, statement_of
-from bywhom.language import lasting
-from bywhom.language.cues import NEGATION
 from bywhom.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
-from bywhom.llm import LanguageModel
+from bywhom.nlp.english import lasting
+from bywhom.nlp.english.cues import NEGATION
+from bywhom.nlp.llm import LanguageModel
 from bywhom.recall import sections
 from bywhom.recall.succession import warning
 from bywhom.store import Store

@@ -8,7 +8,7 @@ import msgspec
 
 from bywhom.base.records import Claim, Source
 from bywhom.base.records.wiki import Folder, Page
-from bywhom.llm import LanguageModel
+from bywhom.nlp.llm import LanguageModel
 
 NEW, DUPLICATE, NEWER, CONFLICT = "new", "duplicate", "newer", "conflict"
 

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bywhom.base.text.terms import STOP_WORDS, unaccented
-from bywhom.language.figures import Figure, find_figures
-from bywhom.language.stems import is_past, stem
+from bywhom.nlp.english.figures import Figure, find_figures
+from bywhom.nlp.english.stems import is_past, stem
 
 
 def _set(words: str) -> frozenset[str]:

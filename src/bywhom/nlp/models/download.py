@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from bywhom.base.errors import ModelUnavailable
-from bywhom.models.catalog import Choice
+from bywhom.nlp.models.catalog import Choice
 
 ONNX_FILES = ("model.onnx", "onnx/model.onnx")
 

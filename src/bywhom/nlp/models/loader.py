@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 from bywhom.base.errors import InvalidInput, ModelUnavailable, explain
 from bywhom.base.records import ModelInfo
 from bywhom.base.settings import Settings
-from bywhom.models.catalog import JOBS, Choice
+from bywhom.nlp.models.catalog import JOBS, Choice
 
 if TYPE_CHECKING:
-    from bywhom.models.encoder import Encoder
-    from bywhom.models.jobs import Embedder, Entailer, Reader, Reranker
+    from bywhom.nlp.models.encoder import Encoder
+    from bywhom.nlp.models.jobs import Embedder, Entailer, Reader, Reranker
 
 log = logging.getLogger("bywhom")
 
@@ -41,28 +41,28 @@ class Models:
 
     def embedder(self) -> Embedder | None:
         if encoder := self._encoder("embed"):
-            from bywhom.models.jobs import Embedder
+            from bywhom.nlp.models.jobs import Embedder
 
             return Embedder(encoder)
         return None
 
     def reranker(self) -> Reranker | None:
         if encoder := self._encoder("rerank"):
-            from bywhom.models.jobs import Reranker
+            from bywhom.nlp.models.jobs import Reranker
 
             return Reranker(encoder)
         return None
 
     def entailer(self) -> Entailer | None:
         if encoder := self._encoder("entail"):
-            from bywhom.models.jobs import Entailer
+            from bywhom.nlp.models.jobs import Entailer
 
             return Entailer(encoder)
         return None
 
     def reader(self) -> Reader | None:
         if encoder := self._encoder("read"):
-            from bywhom.models.jobs import Reader
+            from bywhom.nlp.models.jobs import Reader
 
             return Reader(encoder)
         return None
@@ -132,7 +132,7 @@ def _load_quietly(choice: Choice) -> None:
 
 
 def _open(choice: Choice) -> Encoder:
-    from bywhom.models.encoder import Encoder
+    from bywhom.nlp.models.encoder import Encoder
 
     try:
         return Encoder(choice.folder)
@@ -161,13 +161,13 @@ def _prepare(choice: Choice) -> None:
 
 def _fetch_and_convert(choice: Choice) -> None:
     """The folder appears only when whole. Files that had arrived are kept if a download is interrupted."""
-    from bywhom.models.download import download
+    from bywhom.nlp.models.download import download
 
     fetched, building = choice.folder.with_suffix(".download"), choice.folder.with_suffix(".building")
     source = Path(choice.name).expanduser() if choice.is_local else fetched
     if not choice.is_local:
         download(choice, fetched)
-    from bywhom.models.convert import convert
+    from bywhom.nlp.models.convert import convert
 
     shutil.rmtree(building, ignore_errors=True)
     building.mkdir()

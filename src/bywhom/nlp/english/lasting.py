@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from bywhom.base.records.claims import DECISION, PREFERENCE
-from bywhom.language.clauses import VERBS
-from bywhom.language.stems import stem, stems
+from bywhom.nlp.english.clauses import VERBS
+from bywhom.nlp.english.stems import stem, stems
 
 
 def _words(alternatives: str) -> re.Pattern[str]:

@@ -12,9 +12,9 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from bywhom.base.errors import ModelUnavailable
-from bywhom.models.download import ONNX_FILES
-from bywhom.models.encoder import Array, Encoder
-from bywhom.models.graph import Graph, Weights
+from bywhom.nlp.models.download import ONNX_FILES
+from bywhom.nlp.models.encoder import Array, Encoder
+from bywhom.nlp.models.graph import Graph, Weights
 
 _LONGEST = 512
 _ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "deberta-v2")

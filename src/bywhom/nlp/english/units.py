@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bywhom.base.text.sentences import SPEAKER, Kind, cells, pieces, plain
-from bywhom.language.stems import stems
+from bywhom.nlp.english.stems import stems
 
 # Words that label a line, where a name would say who spoke it.
 _LABELS = frozenset(

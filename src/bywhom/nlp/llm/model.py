@@ -17,8 +17,8 @@ from bywhom.base.files import Files
 from bywhom.base.paths import home
 from bywhom.base.records.llm import Usage
 from bywhom.base.settings import Settings
-from bywhom.llm.providers import Endpoint, Passing, Reply
-from bywhom.llm.spending import Spending
+from bywhom.nlp.llm.providers import Endpoint, Passing, Reply
+from bywhom.nlp.llm.spending import Spending
 
 _S = TypeVar("_S", bound=msgspec.Struct)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bywhom.models.encoder import Array, Encoder, Tokens
+from bywhom.nlp.models.encoder import Array, Encoder, Tokens
 
 _LONGEST_QUESTION = 96
 _LONGEST_ANSWER = 40

@@ -1,1 +1,0 @@
-"""Pure functions on text: terms, sentences, dates and figures."""
