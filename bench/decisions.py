@@ -12,9 +12,9 @@ from types import SimpleNamespace
 from processes import BYWHOM, run
 
 from bywhom.base.records import Actor
-from bywhom.ledger import create_store, lines
-from bywhom.ledger.bodies import ChangeBody, ClaimBody, event_of
-from bywhom.ledger.log import SEGMENT_BYTES
+from bywhom.storage.ledger import create_store, lines
+from bywhom.storage.ledger.bodies import ChangeBody, ClaimBody, event_of
+from bywhom.storage.ledger.log import SEGMENT_BYTES
 
 WRITERS, ENTITIES, ROUNDS = 30, 10_000, 21
 PROPERTIES = "owner store region timeout queue cache runtime tier".split()

@@ -16,7 +16,7 @@ NAMES = ["".join(letters) for letters in product("bdgkm", "aeiou", ["lt", "rn", 
 
 @pytest.mark.parametrize("window", [3, 400])
 def test_each_filter_gives_what_reading_every_claim_would(replica, monkeypatch, window):
-    monkeypatch.setattr("bywhom.index.lists._WINDOW", window)
+    monkeypatch.setattr("bywhom.storage.index.lists._WINDOW", window)
     ana, bo, dice = replica("Ana Berg"), replica("Bo"), random.Random(1)
     dates = ["2025", "2025-03", "2025-03-10", "2025-03-20", "2025-03-20T10:00:00", "2025-07-01", "2026-01-01", None]
     for n in range(70):

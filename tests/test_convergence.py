@@ -15,8 +15,8 @@ from places import mirrors_hold
 
 import bywhom
 from bywhom.base import disk
-from bywhom.index import Database
-from bywhom.remotes.mirror import Mirror
+from bywhom.storage.folder.database import Database
+from bywhom.storage.remotes.mirror import Mirror
 
 ACTS = ("claim", "text", "chat", "cite", "erase", "erase", "sync", "sync", "sync", "kill", "kill", "kill")
 STEPS = st.lists(st.tuples(st.integers(0, 2), st.sampled_from(ACTS), st.integers(0, 11)), min_size=12, max_size=20)
@@ -38,7 +38,7 @@ def killed_sync(store, moment):
         return call
 
     try:
-        from bywhom.remotes.s3 import Bucket
+        from bywhom.storage.remotes.s3 import Bucket
 
         for owner, name in ((disk, "flush_folder"), (Database, "transaction"), (Mirror, "call"), (Bucket, "put")):
             setattr(owner, name, fatal(getattr(owner, name)))

@@ -12,7 +12,7 @@ from hooking import HOOK, edit, fire, given, payload, processes, raw, settle, tr
 
 import bywhom
 from bywhom.hosts.protocol import EVENTS
-from bywhom.ledger import FolderLog
+from bywhom.storage.folder.log import FolderLog
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")
 hosts = pytest.mark.parametrize("host", EVENTS)

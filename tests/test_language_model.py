@@ -8,7 +8,7 @@ from helpers import holding, said, write
 from scripted import Server
 
 import bywhom
-from bywhom.ledger import FolderLog
+from bywhom.storage.folder.log import FolderLog
 
 pytestmark = pytest.mark.models
 

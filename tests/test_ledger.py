@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 import bywhom
 from bywhom.base.records import Actor
-from bywhom.ledger import Event, FolderLog, lines, new_id
-from bywhom.ledger import log as log_module
+from bywhom.storage.folder.log import FolderLog
+from bywhom.storage.ledger import Event, lines, new_id
+from bywhom.storage.ledger import log as log_module
 
 
 def state(memory):

@@ -89,7 +89,8 @@ def test_odd_text_filters_and_full_text_scores_are_the_same_on_both_engines(clus
 
 def test_a_nul_in_a_ledgers_text_is_kept(cluster, replica):
     from bywhom.base.records import Actor
-    from bywhom.ledger import FolderLog, bodies
+    from bywhom.storage.folder.log import FolderLog
+    from bywhom.storage.ledger import bodies
 
     local, claim = replica("ana"), bodies.ClaimBody("fact", ODD[0] + ODD[1], about=[("", ODD[0])])
     FolderLog(local.path).append("team", Actor(ODD[0], None, "cli"), [bodies.event_of(claim)], 0)

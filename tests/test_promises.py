@@ -9,7 +9,7 @@ from stored import account_of
 from surface import described, pinned, surface
 
 import bywhom
-from bywhom.ledger import lines
+from bywhom.storage.ledger import lines
 
 KINDS_OF_FORMAT_1 = """source message removal claim citation retraction review detachment erasure conflict task page
     folder placement relation filing""".split()

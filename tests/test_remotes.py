@@ -11,7 +11,7 @@ from helpers import git, said, write
 from places import Repository, mirrors_hold
 
 import bywhom
-from bywhom.remotes import address_of
+from bywhom.storage.remotes import address_of
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ from places import mirrors_hold
 
 import bywhom
 from bywhom.base.records import Actor
-from bywhom.ledger import Event, FolderLog, lines, new_id
+from bywhom.storage.folder.log import FolderLog
+from bywhom.storage.ledger import Event, lines, new_id
 from bywhom.sync.pushing import Pusher
 
 

@@ -11,7 +11,8 @@ from bywhom.base.records import Location, Progress
 from bywhom.base.text.strings import words
 from bywhom.memory import Memory
 from bywhom.memory.session import Session
-from bywhom.storage import FolderStorage, Storage
+from bywhom.storage.backend import Storage
+from bywhom.storage.folder.storage import FolderStorage
 
 __all__ = ["open"]
 
@@ -60,7 +61,7 @@ def memory_at(
 def storage_at(named: Location | None, may_create: bool = False) -> Storage:
     """A workspace that is named is made only if it `may_create`, since a slip must not make a tenant."""
     if url := named_database(named):
-        from bywhom.postgres import workspace_at
+        from bywhom.storage.postgres import workspace_at
 
         return workspace_at(url, may_create)
     if re.fullmatch(r"[\w.-]{2,}:\d+", (store := find_store(named)).name) and not store.exists():

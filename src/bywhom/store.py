@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bywhom.base.records import PRIVATE, TEAM, Actor, Progress
-from bywhom.index import Index
-from bywhom.ledger import Event
 from bywhom.nlp.models import Models
 from bywhom.recall.meaning import Meaning
 from bywhom.state import Book
+from bywhom.storage.index import Index
+from bywhom.storage.ledger import Event
 
 if TYPE_CHECKING:
     from bywhom.base.records.team import Caller
-    from bywhom.storage import Storage
+    from bywhom.storage.backend import Storage
 
 log = logging.getLogger("bywhom")
 

@@ -18,12 +18,13 @@ from bywhom.base.records import Location, Progress, unheard
 from bywhom.base.records.team import Workspace
 from bywhom.knowledge.actors import running_agent
 from bywhom.opening import storage_at
-from bywhom.postgres import address_at
-from bywhom.storage import FolderStorage, Storage
+from bywhom.storage.backend import Storage
 from bywhom.storage.copying import copy_store
+from bywhom.storage.folder.storage import FolderStorage
+from bywhom.storage.postgres import address_at
 
 if TYPE_CHECKING:
-    from bywhom.postgres.storage import PostgresStorage
+    from bywhom.storage.postgres.storage import PostgresStorage
 
 log = logging.getLogger("bywhom")
 
@@ -38,14 +39,14 @@ class Workspaces:
         self._progress: Progress = progress or unheard
 
     def list(self) -> builtins.list[Workspace]:
-        from bywhom.postgres import catalog
+        from bywhom.storage.postgres import catalog
 
         with self._opened(self._address.workspace) as storage:
             return [row.workspace for row in catalog.rows(storage.link)]
 
     def create(self, name: str, *, blobs: str | None = None, copy_of: Location | None = None) -> Workspace:
         """`blobs` is a place in S3 for its texts. `copy_of` is a store to start it with: a folder or a workspace."""
-        from bywhom.postgres import catalog
+        from bywhom.storage.postgres import catalog
 
         if blobs is not None:
             _try_bucket(blobs)
@@ -91,8 +92,8 @@ class Workspaces:
             return replace(workspace, state="erased") if yes else workspace
 
     def _fill(self, storage: PostgresStorage, source: Storage) -> None:
-        from bywhom.index import Index
-        from bywhom.postgres import catalog
+        from bywhom.storage.index import Index
+        from bywhom.storage.postgres import catalog
 
         try:
             with closing(source):
@@ -110,7 +111,7 @@ class Workspaces:
             log.warning("%d texts or originals were missing or altered; `bywhom doctor` names them.", len(missing))
 
     def _set(self, name: str, state: str) -> Workspace:
-        from bywhom.postgres import catalog
+        from bywhom.storage.postgres import catalog
 
         with self._opened(name) as storage:
             storage.require_whole()
@@ -119,14 +120,14 @@ class Workspaces:
 
     @contextmanager
     def _opened(self, name: str) -> Iterator[PostgresStorage]:
-        from bywhom.postgres.storage import PostgresStorage
+        from bywhom.storage.postgres.storage import PostgresStorage
 
         with closing(PostgresStorage(self._address.at(name))) as storage:
             yield storage
 
 
 def _source(named: Location) -> Storage:
-    from bywhom.postgres.storage import PostgresStorage
+    from bywhom.storage.postgres.storage import PostgresStorage
 
     if not named or named_server(named):
         raise InvalidInput("copy_of: give a store's folder or a workspace's URL; a team server's own machine has one")
@@ -139,9 +140,9 @@ def _source(named: Location) -> Storage:
 
 def _try_bucket(url: str) -> None:
     """So that a missing right shows now, and not at the first erasure."""
-    from bywhom.ledger import new_id
-    from bywhom.postgres.files import BucketFiles
-    from bywhom.remotes.address import bucket_at
+    from bywhom.storage.ledger import new_id
+    from bywhom.storage.postgres.files import BucketFiles
+    from bywhom.storage.remotes.address import bucket_at
 
     files, name = BucketFiles(bucket_at(url).url), f"trial-{new_id()}"
     files.put(name, b"trial")

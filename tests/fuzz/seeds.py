@@ -5,7 +5,7 @@ import random
 
 from test_transcripts import TRANSCRIPTS
 
-from bywhom.ledger import lines
+from bywhom.storage.ledger import lines
 from fuzz.targets import SAMPLE
 
 

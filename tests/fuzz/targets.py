@@ -19,10 +19,10 @@ from bywhom.base.text.dates import parse_date
 from bywhom.base.text.secrets import mask
 from bywhom.checking import judge
 from bywhom.hosts.jsonc import Document as JsonWithComments
-from bywhom.ledger import DamagedLine, lines
 from bywhom.nlp.models import Models
 from bywhom.readers import Notice, Readers, read_text
 from bywhom.recall.ask.question import as_statements, parse
+from bywhom.storage.ledger import DamagedLine, lines
 
 SAMPLE = DATA / "format-1" / "store"
 

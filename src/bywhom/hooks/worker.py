@@ -14,9 +14,9 @@ from bywhom.base.errors import BywhomError, StoreError
 from bywhom.base.settings import Settings
 from bywhom.hooks import queue
 from bywhom.hooks.conversation import drop_old
-from bywhom.ledger import FolderLog
 from bywhom.memory import Memory
 from bywhom.opening import memory_at
+from bywhom.storage.folder.log import FolderLog
 
 # In seconds. Whatever it leaves undone is still queued, for the next one.
 _LONGEST_LIFE, _FOR_THE_STORE = 600, 2

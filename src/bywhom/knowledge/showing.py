@@ -3,10 +3,10 @@
 from bywhom.base.errors import NotFound
 from bywhom.base.records import Claim, Conflict, Source, SourceText, Task
 from bywhom.base.records.reports import Erasure
-from bywhom.index import Entry
 from bywhom.recall.browse import content_of
 from bywhom.state.finding import only, prefix_of
 from bywhom.state.tasks import tasks
+from bywhom.storage.index import Entry
 from bywhom.store import Store
 
 

@@ -25,7 +25,7 @@ from bywhom.lab.agents.sandbox import require_sandbox
 from bywhom.lab.grading.cluster import executor_for
 from bywhom.lab.site import Plan, Site, runs_of
 from bywhom.lab.task import Task, changed, load
-from bywhom.ledger import create_store, new_id
+from bywhom.storage.ledger import create_store, new_id
 
 STOP = "stop"
 _CHANGEABLE = ("limits", "heartbeats", "stall", "stagger", "graders", "timeout", "sandbox", "executor", "ray")

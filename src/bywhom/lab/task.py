@@ -12,7 +12,7 @@ from msgspec import Meta
 
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.lab.agents.runtimes import RUNTIMES
-from bywhom.ledger import check_audience
+from bywhom.storage.ledger import check_audience
 
 FILE = "task.yaml"
 _Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]

@@ -14,7 +14,7 @@ from bywhom.memory.session import Calls
 
 if TYPE_CHECKING:
     from bywhom.base.records.team import Agent, Audience, AuditEntry, Channel, Group, Person, Receipt, Token
-    from bywhom.office import Office
+    from bywhom.storage.accounts import Office
 
 
 class Admin(Calls):

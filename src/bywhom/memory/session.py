@@ -14,10 +14,11 @@ from bywhom.base.arguments import Fields, several
 from bywhom.base.errors import InvalidInput, NotAllowed, StoreError
 from bywhom.base.paths import home, project_of
 from bywhom.base.records import PERSONAL, TEAM, Actor, Progress, unheard
-from bywhom.index import is_damage
-from bywhom.ledger import check_audience
 from bywhom.nlp.models import Models
-from bywhom.storage import FolderStorage, Storage
+from bywhom.storage.backend import Storage
+from bywhom.storage.folder.database import is_damage
+from bywhom.storage.folder.storage import FolderStorage
+from bywhom.storage.ledger import check_audience
 from bywhom.store import Store
 
 if TYPE_CHECKING:

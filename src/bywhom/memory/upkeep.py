@@ -6,8 +6,8 @@ from pathlib import Path
 from bywhom.base.arguments import several
 from bywhom.base.errors import NotFound
 from bywhom.base.records import DoctorReport, ExportReport, Filter, Issue, Location, StoreStatus, is_private
-from bywhom.ledger import FORMAT
 from bywhom.memory.session import Calls, entrance
+from bywhom.storage.ledger import FORMAT
 
 
 class Upkeep(Calls):

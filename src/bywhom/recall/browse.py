@@ -11,8 +11,8 @@ from bywhom.base.records.browsing import Original
 from bywhom.base.records.claims import CLAIM_KINDS
 from bywhom.base.text.dates import parse_date
 from bywhom.base.text.terms import fold, unaccented
-from bywhom.index import Index
-from bywhom.ledger import Blobs
+from bywhom.storage.index import Index
+from bywhom.storage.ledger import Blobs
 
 KINDS = (*SOURCE_KINDS, "passage", "claim", *CLAIM_KINDS)
 

@@ -19,11 +19,11 @@ from bywhom.base.records.claims import (
     SUPERSEDED,
     UNCONFIRMED,
 )
-from bywhom.index import Entry, Index
 from bywhom.recall.browse import is_named
 from bywhom.recall.context.scope import governing
 from bywhom.state import Book, Life, Weight
 from bywhom.state.entities import claims_about
+from bywhom.storage.index import Entry, Index
 
 _COMMON = 2000
 

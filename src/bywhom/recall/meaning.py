@@ -9,8 +9,8 @@ from itertools import compress
 
 from bywhom.base.records import PASSAGE_SIZE, Message, Progress
 from bywhom.base.text.terms import key_of
-from bywhom.index import Index, Similarity, Vectors
 from bywhom.nlp.models import Models
+from bywhom.storage.index import Index, Similarity, Vectors
 
 log = logging.getLogger("bywhom")
 

@@ -6,9 +6,9 @@ from itertools import islice
 
 from bywhom.base.records.browsing import News
 from bywhom.base.records.wiki import Page
-from bywhom.index import Entry, Index
-from bywhom.ledger.bodies import FILED
 from bywhom.state import Book
+from bywhom.storage.index import Entry, Index
+from bywhom.storage.ledger.bodies import FILED
 
 PageOf = Callable[[str, str], Page | None]
 

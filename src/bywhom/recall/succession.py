@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from bywhom.base.records import Filter, Source
 from bywhom.base.text.captions import unnumbered
 from bywhom.base.text.terms import fold
-from bywhom.index import Index
+from bywhom.storage.index import Index
 
 _RETIRED = re.compile(
     r"(?<!not )\b(?:super[sc]eded|replaced|deprecated|obsolete|outdated|retired|withdrawn|amended by)\b", re.I

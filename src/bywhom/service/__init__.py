@@ -8,7 +8,7 @@ __all__ = ["work"]
 
 def work(store: str | None, at_once: int) -> None:
     """Does a database's jobs, until it is interrupted."""
-    from bywhom.postgres import address_at
+    from bywhom.storage.postgres import address_at
 
     if not (url := named_database(store)):
         raise InvalidInput("a worker needs --store postgresql://...; on a folder, `bywhom serve` does this work itself")

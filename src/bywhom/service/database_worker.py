@@ -9,15 +9,15 @@ from contextlib import closing, suppress
 import procrastinate
 
 from bywhom.base.errors import NotFound, Suspended
-from bywhom.postgres import catalog, dispatch
-from bywhom.postgres.address import Address
-from bywhom.postgres.link import QUEUE_SCHEMA, Link
-from bywhom.postgres.storage import PostgresStorage
 from bywhom.service.hall import Hall
 from bywhom.service.planner import Planner
 from bywhom.service.tending import Tending
 from bywhom.service.uploads import Uploads
 from bywhom.service.worker import attempt
+from bywhom.storage.postgres import catalog, dispatch
+from bywhom.storage.postgres.address import Address
+from bywhom.storage.postgres.connection import QUEUE_SCHEMA, Link
+from bywhom.storage.postgres.storage import PostgresStorage
 
 log = logging.getLogger("bywhom")
 

@@ -12,7 +12,7 @@ from bywhom.knowledge.actors import current_actor
 from bywhom.memory import Memory
 from bywhom.memory.session import Session
 from bywhom.nlp.models import Models
-from bywhom.storage import Storage
+from bywhom.storage.backend import Storage
 
 # Each has its own connections and vectors. The models are shared.
 _SEATS = 8

@@ -6,12 +6,12 @@ import time
 from contextlib import closing
 
 from bywhom.base.errors import BywhomError
-from bywhom.postgres import catalog, dispatch
-from bywhom.postgres.address import Address
-from bywhom.postgres.link import Busy, Link
-from bywhom.postgres.storage import PostgresStorage
 from bywhom.service.hall import Hall
 from bywhom.service.tending import Tending
+from bywhom.storage.postgres import catalog, dispatch
+from bywhom.storage.postgres.address import Address
+from bywhom.storage.postgres.connection import Busy, Link
+from bywhom.storage.postgres.storage import PostgresStorage
 
 log = logging.getLogger("bywhom")
 

@@ -5,12 +5,12 @@ import time
 from bywhom.base.errors import ModelUnavailable
 from bywhom.base.records import Progress
 from bywhom.knowledge.claims.comparing import Comparer
-from bywhom.ledger import Segment
 from bywhom.memory import Memory
-from bywhom.office.audit import days_ago
-from bywhom.office.queue import Job
 from bywhom.service.hall import Hall
 from bywhom.service.worker import Work
+from bywhom.storage.accounts.audit import days_ago
+from bywhom.storage.accounts.queue import Job
+from bywhom.storage.ledger import Segment
 
 TENDING, _EMBEDDING, _FILING, _GARDEN = "tending", "embedding", "filing", "garden"
 _RESTING = "local/resting"

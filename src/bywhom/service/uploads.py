@@ -15,10 +15,10 @@ from bywhom.knowledge.sources.adding import upload_origin
 from bywhom.knowledge.sources.masking import holds_secret
 from bywhom.knowledge.sources.messages import checked_fields
 from bywhom.knowledge.sources.texts import Description
-from bywhom.ledger import Blobs, new_id
-from bywhom.office.queue import Job
 from bywhom.service.hall import Hall
 from bywhom.service.worker import Work, Worker
+from bywhom.storage.accounts.queue import Job
+from bywhom.storage.ledger import Blobs, new_id
 
 UPLOAD = "upload"
 _MOST_WAITING, _RETRY_SECONDS = 1000, 5

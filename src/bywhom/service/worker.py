@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bywhom.base.errors import BywhomError, ModelUnavailable, RemoteError, StoreError
 from bywhom.base.records import Progress
-from bywhom.office.queue import Job, Queue
+from bywhom.storage.accounts.queue import Job, Queue
 
 log = logging.getLogger("bywhom")
 

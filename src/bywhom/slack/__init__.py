@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from bywhom.base.errors import InvalidInput, MissingExtra
-from bywhom.storage import Storage
+from bywhom.storage.backend import Storage
 
 __all__ = ["manifest", "run"]
 

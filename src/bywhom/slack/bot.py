@@ -7,10 +7,10 @@ from typing import Any
 from bywhom.base.errors import InvalidInput, NotAllowed
 from bywhom.base.records import PRIVATE, TEAM, Answer, Progress
 from bywhom.base.records.team import Caller
-from bywhom.office.queue import Job
 from bywhom.service.hall import Hall
 from bywhom.slack import wording
 from bywhom.slack.workspace import Workspace
+from bywhom.storage.accounts.queue import Job
 
 _HELP = "Ask me a question, and I answer with your team's own words. React with :{}: to have me keep a thread."
 

@@ -14,7 +14,7 @@ from bywhom.service.hall import Hall
 from bywhom.service.worker import Work, Worker
 from bywhom.slack.bot import Bot, key_of
 from bywhom.slack.workspace import Workspace, reaching
-from bywhom.storage import Storage
+from bywhom.storage.backend import Storage
 
 log = logging.getLogger("bywhom")
 

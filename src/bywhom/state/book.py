@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 from bywhom.base.clock import now
 from bywhom.base.records import Change, Claim, Conflict, DeadEnd, is_private
 from bywhom.base.records.claims import CURRENT, DISPUTED, RETRACTED, STALE, STATED, SUPERSEDED, SUPPORTED, UNCONFIRMED
-from bywhom.index import Entry, Lookup
-from bywhom.ledger.bodies import ChangeBody
 from bywhom.state.lives import Life, Lives, Weight
 from bywhom.state.naming import Naming, label
 from bywhom.state.slots import Slots
 from bywhom.state.status import Dispute, Statuses
 from bywhom.state.support import Support
+from bywhom.storage.index import Entry, Lookup
+from bywhom.storage.ledger.bodies import ChangeBody
 
 if TYPE_CHECKING:
-    from bywhom.index.lists import Lists
+    from bywhom.storage.index.lists import Lists
 
 _RECENT = 100
 
@@ -34,7 +34,7 @@ class Book:
     @property
     def lists(self) -> "Lists":
         """Imported late, since no hook needs it."""
-        from bywhom.index.lists import Lists
+        from bywhom.storage.index.lists import Lists
 
         return Lists(self._database, self.audiences)
 

@@ -6,10 +6,10 @@ from itertools import islice
 from bywhom.base.records import Change, Claim, Entity, History, HistoryStep
 from bywhom.base.records.browsing import Neighbour
 from bywhom.base.text.terms import fold
-from bywhom.index import Entry
 from bywhom.state.book import Book
 from bywhom.state.lives import Life
 from bywhom.state.naming import Group
+from bywhom.storage.index import Entry
 
 DESCRIPTION = "description"
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from bywhom.base.records.claims import DEAD_END, DECISION, STATED, SUPPORTED, UNCONFIRMED
 from bywhom.base.text.terms import key_of
-from bywhom.index import ClaimIndex, Entry
-from bywhom.ledger.bodies import ClaimBody
+from bywhom.storage.index import ClaimIndex, Entry
+from bywhom.storage.ledger.bodies import ClaimBody
 
 GONE = "gone"
 _CAUTION = (SUPPORTED, UNCONFIRMED, GONE)

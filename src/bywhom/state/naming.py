@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.text.terms import fold
-from bywhom.ledger.bodies import ChangeBody, Name
 from bywhom.state.lives import Life, Lives, Weight
+from bywhom.storage.ledger.bodies import ChangeBody, Name
 
 KIND = re.compile(r"[a-z][a-z0-9-]{0,30}")
 _KINDED = re.compile(rf"({KIND.pattern}):(?![:/\s\d])(.+)", re.DOTALL)

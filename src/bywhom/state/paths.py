@@ -5,7 +5,7 @@ import re
 from pathlib import Path, PurePosixPath
 
 from bywhom.base.errors import InvalidInput
-from bywhom.index.entries import stem_of
+from bywhom.storage.index.entries import stem_of
 
 
 def within(tree: Path | None, given: str) -> str:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from itertools import chain, filterfalse
 
 from bywhom.base.text.terms import fold
-from bywhom.index.entries import slot_of
-from bywhom.ledger.bodies import ChangeBody
 from bywhom.state.lives import Life, Lives, Weight
 from bywhom.state.naming import Group, Naming
+from bywhom.storage.index.entries import slot_of
+from bywhom.storage.ledger.bodies import ChangeBody
 
 Slot = tuple[Group, str, Group | None]
 

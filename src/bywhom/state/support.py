@@ -7,9 +7,9 @@ from pathlib import Path
 from bywhom.base.records import Citation, Source
 from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.repository import are_different, repository_name
-from bywhom.index import Entry, Lookup
-from bywhom.ledger.bodies import CitationBody
 from bywhom.state.lives import GONE, Life
+from bywhom.storage.index import Entry, Lookup
+from bywhom.storage.ledger.bodies import CitationBody
 
 
 class Support:

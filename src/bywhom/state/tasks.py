@@ -2,7 +2,7 @@
 
 from bywhom.base.records import Task
 from bywhom.base.records.claims import OPEN
-from bywhom.index import ClaimIndex, Entry
+from bywhom.storage.index import ClaimIndex, Entry
 
 _FIELDS = ("title", "state", "assignee", "due", "notes")
 

@@ -1,6 +1,1 @@
-"""Where a store is kept. Everything above this works the same on a folder and on PostgreSQL."""
-
-from bywhom.storage.base import Storage
-from bywhom.storage.folder import FolderStorage
-
-__all__ = ["FolderStorage", "Storage"]
+"""Where a store is kept: the ledger, its index and accounts, the two back ends that hold them, and remotes."""

@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from bywhom.base.records import Progress
-from bywhom.ledger import DamagedLine, Segment
-from bywhom.ledger.blobs import Blob
-from bywhom.ledger.receiving import Line
-from bywhom.storage.base import Storage
+from bywhom.storage.backend import Storage
+from bywhom.storage.ledger import DamagedLine, Segment
+from bywhom.storage.ledger.blobs import Blob
+from bywhom.storage.ledger.receiving import Line
 
 _BESIDE = ("config.toml", "local/compared", "local/expired", "local/unsettled", "local/usage.jsonl")
 

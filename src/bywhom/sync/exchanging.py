@@ -12,10 +12,10 @@ from bywhom.base.disk import make_folder
 from bywhom.base.errors import BywhomError, RemoteError, writing
 from bywhom.base.records import Actor, Claim, Conflict, Problem
 from bywhom.base.records.reports import Exchange
-from bywhom.index import is_damage
-from bywhom.ledger import Blobs
-from bywhom.ledger.blobs import Blob
-from bywhom.remotes import Address, Moved, connect
+from bywhom.storage.folder.database import is_damage
+from bywhom.storage.ledger import Blobs
+from bywhom.storage.ledger.blobs import Blob
+from bywhom.storage.remotes import Address, Moved, connect
 from bywhom.store import Store
 from bywhom.sync.known import Known
 from bywhom.sync.layout import front_matter, require_ours

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from bywhom.index.database import Database
-from bywhom.index.tables import LISTED, listed
-from bywhom.ledger.receiving import Line
+from bywhom.storage.folder.database import Database
+from bywhom.storage.index.tables import LISTED, listed
+from bywhom.storage.ledger.receiving import Line
 
 _SCHEMA = (
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",

@@ -3,11 +3,11 @@
 import re
 
 from bywhom.base.errors import RemoteError
-from bywhom.ledger import FORMAT
-from bywhom.ledger.layout import AUDIENCE
-from bywhom.ledger.lines import too_new
-from bywhom.ledger.receiving import Line
-from bywhom.remotes import Address, Listing, Put, Transport
+from bywhom.storage.ledger import FORMAT
+from bywhom.storage.ledger.layout import AUDIENCE
+from bywhom.storage.ledger.lines import too_new
+from bywhom.storage.ledger.receiving import Line
+from bywhom.storage.remotes import Address, Listing, Put, Transport
 
 # What file managers leave in any folder.
 _LITTER = re.compile(r"\..*|desktop\.ini|thumbs\.db|icon\r|lost\+found", re.IGNORECASE)

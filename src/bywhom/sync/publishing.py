@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bywhom.remotes import Put
+from bywhom.storage.remotes import Put
 from bywhom.store import Store
 
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from bywhom.base.errors import StoreTooNew
-from bywhom.ledger import DamagedLine, Segment, lines
-from bywhom.ledger.blobs import Blob
-from bywhom.ledger.receiving import Line, verified
-from bywhom.remotes import Listing, Transport
+from bywhom.storage.ledger import DamagedLine, Segment, lines
+from bywhom.storage.ledger.blobs import Blob
+from bywhom.storage.ledger.receiving import Line, verified
+from bywhom.storage.remotes import Listing, Transport
 from bywhom.store import Store
 from bywhom.sync.known import Known
 from bywhom.sync.layout import is_litter, is_segment

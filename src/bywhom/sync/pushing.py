@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from bywhom.base.errors import StoreTooNew
-from bywhom.ledger import DamagedLine, Segment, lines
-from bywhom.ledger.blanking import blanked
-from bywhom.ledger.blobs import Blob
-from bywhom.ledger.receiving import Line, checked, runs
-from bywhom.remotes import Listing, Moved, Put, Transport
+from bywhom.storage.ledger import DamagedLine, Segment, lines
+from bywhom.storage.ledger.blanking import blanked
+from bywhom.storage.ledger.blobs import Blob
+from bywhom.storage.ledger.receiving import Line, checked, runs
+from bywhom.storage.remotes import Listing, Moved, Put, Transport
 from bywhom.store import Store
 from bywhom.sync.known import Known
 from bywhom.sync.layout import name_for

@@ -11,9 +11,9 @@ from bywhom.base.records import TEAM, Actor, Claim, Conflict, Setting
 from bywhom.base.records.reports import Exchange, Remote, SyncReport
 from bywhom.base.repository import hosted
 from bywhom.base.settings import REMOTE, Settings
-from bywhom.ledger import check_audience
-from bywhom.remotes import Address, address_of, connect
-from bywhom.remotes.address import without_login
+from bywhom.storage.ledger import check_audience
+from bywhom.storage.remotes import Address, address_of, connect
+from bywhom.storage.remotes.address import without_login
 from bywhom.store import Store
 from bywhom.sync.layout import require_ours
 

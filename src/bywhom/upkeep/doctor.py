@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bywhom.base import error_log
 from bywhom.base.records import DoctorReport, Issue, Progress
-from bywhom.ledger import Blobs, DamagedLine, Log, Operation, Segment
-from bywhom.ledger.bodies import Shelf, SourceBody, body_of
+from bywhom.storage.ledger import Blobs, DamagedLine, Log, Operation, Segment
+from bywhom.storage.ledger.bodies import Shelf, SourceBody, body_of
 
 _RESTORE = "copy this file from a backup or a teammate's store"
 

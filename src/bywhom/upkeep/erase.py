@@ -8,15 +8,15 @@ from dataclasses import replace
 from bywhom.base.errors import InvalidInput, NotAllowed, StoreError, concerning, writing
 from bywhom.base.records import Actor, Source
 from bywhom.base.records.reports import Erasure
-from bywhom.index import Entry
 from bywhom.knowledge.claims.proposals import reason_of
 from bywhom.knowledge.showing import receipt
 from bywhom.knowledge.sources.erasures import fingerprint
-from bywhom.ledger import Segment
-from bywhom.ledger.blanking import blanked
-from bywhom.ledger.blobs import Blob
-from bywhom.ledger.bodies import ErasureBody, RetractionBody, event_of
 from bywhom.state.finding import prefix_of
+from bywhom.storage.index import Entry
+from bywhom.storage.ledger import Segment
+from bywhom.storage.ledger.blanking import blanked
+from bywhom.storage.ledger.blobs import Blob
+from bywhom.storage.ledger.bodies import ErasureBody, RetractionBody, event_of
 from bywhom.store import Store
 from bywhom.upkeep.reach import Reach
 

@@ -9,11 +9,11 @@ from bywhom.base.disk import require_empty, write_whole
 from bywhom.base.errors import writing
 from bywhom.base.files import FolderFiles
 from bywhom.base.records import ExportReport
-from bywhom.index import Index
-from bywhom.ledger import Blobs, Log, create_store
-from bywhom.ledger.bodies import Shelf
 from bywhom.recall.browse import content_of
 from bywhom.recall.listing import every_claim
+from bywhom.storage.index import Index
+from bywhom.storage.ledger import Blobs, Log, create_store
+from bywhom.storage.ledger.bodies import Shelf
 
 
 def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, index: Index) -> ExportReport:

@@ -11,7 +11,7 @@ from bywhom.knowledge.claims.importing import Importer
 from bywhom.knowledge.claims.recording import Recorder
 from bywhom.knowledge.sources.adding import Adding
 from bywhom.knowledge.sources.origins import Origins
-from bywhom.ledger import is_store
+from bywhom.storage.ledger import is_store
 from bywhom.upkeep.restore import restore
 
 

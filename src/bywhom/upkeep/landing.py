@@ -7,10 +7,10 @@ from bywhom.base.records import Actor, Claim, Conflict
 from bywhom.base.records.reports import Tally
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.knowledge.claims.rechecking import Rechecker
-from bywhom.ledger import Blobs, Operation, lines
-from bywhom.ledger.blobs import Blob
-from bywhom.ledger.receiving import Line, mend, receive
 from bywhom.state import Book, Life
+from bywhom.storage.ledger import Blobs, Operation, lines
+from bywhom.storage.ledger.blobs import Blob
+from bywhom.storage.ledger.receiving import Line, mend, receive
 from bywhom.store import Store
 from bywhom.upkeep.erase import follow_up, scrub
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import Source
-from bywhom.index import Entry
 from bywhom.knowledge.sources.erasures import Erasures
 from bywhom.state import Book, Life
+from bywhom.storage.index import Entry
 from bywhom.store import Store
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from bywhom.base.files import FolderFiles
 from bywhom.base.records import Actor, Problem
 from bywhom.base.records.reports import ImportReport
-from bywhom.ledger import Blobs, DamagedLine, FolderLog, require_store
-from bywhom.ledger.receiving import verified
+from bywhom.storage.folder.log import FolderLog
+from bywhom.storage.ledger import Blobs, DamagedLine, require_store
+from bywhom.storage.ledger.receiving import verified
 from bywhom.store import Store
 from bywhom.upkeep.landing import Landing
 

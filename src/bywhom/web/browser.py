@@ -6,7 +6,7 @@ import re
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
-from bywhom.office.tokens import hashed
+from bywhom.storage.accounts.tokens import hashed
 
 STATIC, FILE_DROP = "/static", "/add/file"
 POLICY = {

@@ -9,9 +9,9 @@ import uvicorn
 
 from bywhom.base.errors import InvalidInput, explain
 from bywhom.base.network import is_loopback
-from bywhom.office.tokens import is_live
 from bywhom.service.hall import Hall
-from bywhom.storage import Storage
+from bywhom.storage.accounts.tokens import is_live
+from bywhom.storage.backend import Storage
 from bywhom.web.app import app_for
 
 log = logging.getLogger("bywhom")

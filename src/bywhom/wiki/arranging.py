@@ -4,8 +4,8 @@ from bywhom.base.errors import InvalidInput, NotFound, concerning
 from bywhom.base.records import Actor
 from bywhom.base.records.wiki import Folder, Move, Page
 from bywhom.knowledge.claims.proposals import text_of
-from bywhom.ledger import Event
-from bywhom.ledger.bodies import FolderBody, PageBody, event_of
+from bywhom.storage.ledger import Event
+from bywhom.storage.ledger.bodies import FolderBody, PageBody, event_of
 from bywhom.store import Store
 from bywhom.wiki.filing.folders import CROWDED, Router
 from bywhom.wiki.layout import folder_path

@@ -14,8 +14,8 @@ from bywhom.base.text.sentences import unwrapped
 from bywhom.knowledge.claims.changing import restate
 from bywhom.knowledge.claims.proposals import text_of
 from bywhom.knowledge.claims.recording import Recorder
-from bywhom.ledger.bodies import PageBody, PlacementBody, event_of
 from bywhom.state.finding import claim_named
+from bywhom.storage.ledger.bodies import PageBody, PlacementBody, event_of
 from bywhom.store import Store
 from bywhom.wiki.editing.sentences import NOTES
 from bywhom.wiki.layout import folder_path

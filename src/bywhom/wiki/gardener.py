@@ -17,10 +17,11 @@ from bywhom.knowledge.claims.equating import proposed
 from bywhom.knowledge.claims.exhibits import Exhibit, examine, own_words, stored_text
 from bywhom.knowledge.claims.rechecking import Rechecker
 from bywhom.knowledge.claims.writer import Writer
-from bywhom.ledger.bodies import WRITTEN, ClaimBody
 from bywhom.state import Book, Life, Weight
-from bywhom.storage import FolderStorage, Storage
+from bywhom.storage.backend import Storage
 from bywhom.storage.copying import copy_store
+from bywhom.storage.folder.storage import FolderStorage
+from bywhom.storage.ledger.bodies import WRITTEN, ClaimBody
 from bywhom.store import Store
 from bywhom.wiki.building import audiences, refresh
 from bywhom.wiki.filing.librarian import Librarian

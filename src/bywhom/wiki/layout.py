@@ -8,8 +8,8 @@ from unicodedata import category
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records.wiki import TOPIC, Folder, Page
 from bywhom.base.text.terms import fold, unaccented
-from bywhom.index import ClaimIndex, Entry
-from bywhom.index.lists import Lists
+from bywhom.storage.index import ClaimIndex, Entry
+from bywhom.storage.index.lists import Lists
 from bywhom.store import Store
 
 _RESERVED = re.compile(r"index|log|readme|agents|claude|con|prn|aux|nul|com\d|lpt\d")

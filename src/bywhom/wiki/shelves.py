@@ -1,8 +1,8 @@
 """Which claims are on which of an audience's pages. Like all state, it is worked out when read."""
 
 from bywhom.base.records.wiki import Folder, Page
-from bywhom.index import Entry
 from bywhom.state import Life
+from bywhom.storage.index import Entry
 from bywhom.store import Store
 from bywhom.wiki.layout import layout_of
 

@@ -14,11 +14,11 @@ from bywhom.knowledge.claims.drafts import Draft, narrowest
 from bywhom.knowledge.claims.exhibits import Exhibit, stored_text
 from bywhom.knowledge.claims.proposals import proposal, reason_of
 from bywhom.knowledge.claims.recording import Recorder
-from bywhom.ledger import new_id
-from bywhom.ledger.bodies import ChangeBody, ClaimBody, RetractionBody, SourceBody, event_of
 from bywhom.state import Book, Life, Weight
 from bywhom.state.finding import claim_named, only, prefix_of
 from bywhom.state.status import Dispute
+from bywhom.storage.ledger import new_id
+from bywhom.storage.ledger.bodies import ChangeBody, ClaimBody, RetractionBody, SourceBody, event_of
 
 
 def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str | None, dry_run: bool) -> Claim:

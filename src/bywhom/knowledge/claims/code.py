@@ -9,11 +9,11 @@ from bywhom.base.records import Verdict
 from bywhom.base.repository import repository_name
 from bywhom.checking import judge
 from bywhom.knowledge.claims.exhibits import Exhibit, require_no_contradiction
-from bywhom.ledger.bodies import CitationBody, SourceBody
 from bywhom.nlp.models import Models
 from bywhom.state.drift import Region, lines_of
 from bywhom.state.paths import within
 from bywhom.state.support import code_locator
+from bywhom.storage.ledger.bodies import CitationBody, SourceBody
 
 _MOST_LINES = 200
 

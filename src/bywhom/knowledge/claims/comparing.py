@@ -11,15 +11,15 @@ from bywhom.base.text.sentences import pieces
 from bywhom.base.text.terms import fold
 from bywhom.checking.contradiction import CHECKER, contradiction, topic_terms
 from bywhom.checking.parts import sentences
-from bywhom.index import Entry
-from bywhom.ledger import Event
-from bywhom.ledger.bodies import BACKGROUND, EXCERPT, FILED, ConflictBody, event_of
 from bywhom.nlp.english.clauses import Clause
 from bywhom.nlp.english.cues import LEANS
 from bywhom.nlp.english.stems import overlap
 from bywhom.recall.search.claims import rare
 from bywhom.state import Book, Life
 from bywhom.state.paths import governs
+from bywhom.storage.index import Entry
+from bywhom.storage.ledger import Event
+from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, FILED, ConflictBody, event_of
 from bywhom.store import Store
 
 # How many claims each way of looking offers. Most are then ruled out in code, before any model reads them.

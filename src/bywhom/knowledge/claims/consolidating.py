@@ -20,9 +20,9 @@ from bywhom.knowledge.claims.extracting import found_in
 from bywhom.knowledge.claims.proposals import in_utc, is_future
 from bywhom.knowledge.claims.rechecking import Rechecker
 from bywhom.knowledge.claims.writer import Writer
-from bywhom.ledger.bodies import ClaimBody
 from bywhom.recall.succession import is_undecided, status_of, warning
 from bywhom.state import Book
+from bywhom.storage.ledger.bodies import ClaimBody
 from bywhom.store import Store
 
 _PROSE = ("", ".md", ".markdown", ".mdx", ".txt", ".rst", ".html", ".htm", ".pdf", ".docx", ".odt", ".eml", ".epub")

@@ -8,12 +8,12 @@ from bywhom.base.errors import ClaimRefused, InvalidInput
 from bywhom.base.records import TEAM, Actor
 from bywhom.base.records.claims import DEAD_END, SUPPORTED, UNCONFIRMED
 from bywhom.knowledge.claims.exhibits import Exhibit
-from bywhom.ledger import Blobs, Event
-from bywhom.ledger.bodies import FILED, ClaimBody, Name, SourceBody, event_of
 from bywhom.nlp.english.stems import stems
 from bywhom.state import Book, Life, Weight
 from bywhom.state.lives import weight_of
 from bywhom.state.naming import label
+from bywhom.storage.ledger import Blobs, Event
+from bywhom.storage.ledger.bodies import FILED, ClaimBody, Name, SourceBody, event_of
 from bywhom.store import Store
 
 

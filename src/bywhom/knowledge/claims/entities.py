@@ -12,11 +12,11 @@ from bywhom.knowledge.claims.equating import equated, mentioning
 from bywhom.knowledge.claims.exhibits import Exhibit, own_words
 from bywhom.knowledge.claims.proposals import entity_name, proposal, reason_of
 from bywhom.knowledge.claims.recording import Recorder
-from bywhom.ledger import Event
-from bywhom.ledger.bodies import ChangeBody, ClaimBody, DetachmentBody, Name, RetractionBody, event_of
 from bywhom.state import Group, Life
 from bywhom.state.entities import DESCRIPTION, claims_about
 from bywhom.state.naming import label
+from bywhom.storage.ledger import Event
+from bywhom.storage.ledger.bodies import ChangeBody, ClaimBody, DetachmentBody, Name, RetractionBody, event_of
 
 Naming = Literal["alias", "rename", "merge"]
 

@@ -11,11 +11,11 @@ from bywhom.base.errors import ClaimRefused
 from bywhom.base.records import Message, Section, Source, Verdict
 from bywhom.base.text.terms import unaccented
 from bywhom.checking import find_quote, judge, judge_span
-from bywhom.ledger.bodies import CitationBody, SourceBody
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models import Models
 from bywhom.readers.markdown import line_starts, locator
 from bywhom.recall.browse import content_of
+from bywhom.storage.ledger.bodies import CitationBody, SourceBody
 from bywhom.store import Store
 
 # The turns that a message is read among.

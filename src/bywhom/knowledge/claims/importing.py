@@ -12,9 +12,9 @@ from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import Exhibit, citation_of, stored_text
 from bywhom.knowledge.claims.proposals import LONGEST_STATEMENT, in_utc, is_future
 from bywhom.knowledge.claims.writer import Writer
-from bywhom.ledger.bodies import ClaimBody, RetractionBody, event_of
 from bywhom.recall.succession import is_partly_retired, is_retired, is_undecided, pointed_at
 from bywhom.state import Life
+from bywhom.storage.ledger.bodies import ClaimBody, RetractionBody, event_of
 from bywhom.store import Store
 
 _REJECTED = re.compile(r"\W*(?:rejected|declined|abandoned|withdrawn)\b", re.IGNORECASE)

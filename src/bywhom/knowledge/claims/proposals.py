@@ -16,10 +16,10 @@ from bywhom.base.text.secrets import mask
 from bywhom.base.text.strings import words
 from bywhom.base.text.terms import fold
 from bywhom.knowledge.claims.code import Lines
-from bywhom.ledger import check_audience
-from bywhom.ledger.bodies import ChangeBody, ClaimBody, Name
 from bywhom.state.naming import parsed
 from bywhom.state.paths import within
+from bywhom.storage.ledger import check_audience
+from bywhom.storage.ledger.bodies import ChangeBody, ClaimBody, Name
 
 _T = TypeVar("_T")
 

@@ -8,16 +8,16 @@ from bywhom.base.errors import BywhomError, ClaimRefused
 from bywhom.base.records import Actor, Claim, Source
 from bywhom.base.records.claims import STALE, SUPPORTED
 from bywhom.checking import find_quote
-from bywhom.index import Entry
 from bywhom.knowledge.claims.code import weigh_code
 from bywhom.knowledge.claims.drafts import cite, keep
 from bywhom.knowledge.claims.exhibits import Exhibit, Text, examine, own_words, stored_text
 from bywhom.knowledge.sources.origins import Origins
-from bywhom.ledger import Event
-from bywhom.ledger.bodies import BACKGROUND, WRITTEN, CitationBody, event_of
 from bywhom.state import Life
 from bywhom.state.drift import follow, keeps_numbers
 from bywhom.state.lives import GONE
+from bywhom.storage.index import Entry
+from bywhom.storage.ledger import Event
+from bywhom.storage.ledger.bodies import BACKGROUND, WRITTEN, CitationBody, event_of
 from bywhom.store import Store
 
 

@@ -15,7 +15,6 @@ from bywhom.base.records import PERSONAL, PRIVATE, TEAM, Actor, Claim, Limits
 from bywhom.base.records.claims import FACT, PREFERENCE
 from bywhom.base.repository import repository_name
 from bywhom.base.text.secrets import MASK
-from bywhom.index.entries import stem_of
 from bywhom.knowledge.claims.cited import cited_text
 from bywhom.knowledge.claims.code import cited_code
 from bywhom.knowledge.claims.drafts import Draft, confine, narrowest
@@ -25,7 +24,8 @@ from bywhom.knowledge.claims.refusals import Refusals
 from bywhom.knowledge.claims.writer import Writer
 from bywhom.knowledge.sources.erasures import Erasures
 from bywhom.state.finding import claim_named
-from bywhom.storage import FolderStorage
+from bywhom.storage.folder.storage import FolderStorage
+from bywhom.storage.index.entries import stem_of
 from bywhom.store import Store
 
 log = logging.getLogger("bywhom")

@@ -4,9 +4,9 @@ from bywhom.base.errors import ClaimRefused, InvalidInput
 from bywhom.base.records import TEAM, Claim
 from bywhom.knowledge.claims.changing import forget, share
 from bywhom.knowledge.claims.recording import Recorder
-from bywhom.ledger.bodies import ReviewBody, event_of
 from bywhom.state import Book, Life
 from bywhom.state.finding import claim_named
+from bywhom.storage.ledger.bodies import ReviewBody, event_of
 
 
 def waiting(book: Book) -> list[Life]:

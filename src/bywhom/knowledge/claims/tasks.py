@@ -6,10 +6,10 @@ from bywhom.base.errors import InvalidInput, OutOfDate, concerning
 from bywhom.base.records import Actor, Task
 from bywhom.base.records.claims import BLOCKED, DOING, OPEN, TASK_STATES
 from bywhom.knowledge.claims.proposals import LONGEST_REASON, day_of, text_of
-from bywhom.ledger.bodies import TaskBody, event_of
 from bywhom.recall.browse import is_named
 from bywhom.state.finding import only, prefix_of
 from bywhom.state.tasks import tasks
+from bywhom.storage.ledger.bodies import TaskBody, event_of
 from bywhom.store import Store
 
 _LONGEST = {"title": 500, "assignee": 200, "notes": LONGEST_REASON}

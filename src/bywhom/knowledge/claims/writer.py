@@ -9,8 +9,8 @@ from bywhom.base.errors import InvalidInput, NotFound, concerning
 from bywhom.base.records import TEAM, Actor, Claim
 from bywhom.knowledge.claims.comparing import Comparer
 from bywhom.knowledge.claims.drafts import Composer, Draft, keep
-from bywhom.ledger import Event, Operation, new_id
 from bywhom.state import Book
+from bywhom.storage.ledger import Event, Operation, new_id
 from bywhom.store import Store
 
 

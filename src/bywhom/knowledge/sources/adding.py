@@ -10,15 +10,15 @@ from pathlib import Path, PurePath
 from bywhom.base.errors import Erased, InvalidInput, NotFound
 from bywhom.base.network import is_url
 from bywhom.base.records import TEAM, Actor, AddReport, BackfillReport, Conversation, Document, Limits, Source
-from bywhom.index import Index
 from bywhom.knowledge.sources.batch import Batch
 from bywhom.knowledge.sources.files import FileIntake
 from bywhom.knowledge.sources.intake import Arrival, Intake, Taken
 from bywhom.knowledge.sources.masking import holds_secret, masked
 from bywhom.knowledge.sources.messages import checked_fields
 from bywhom.knowledge.sources.texts import Description
-from bywhom.ledger import Blobs, check_audience, new_id
 from bywhom.readers import Readers, read_text
+from bywhom.storage.index import Index
+from bywhom.storage.ledger import Blobs, check_audience, new_id
 from bywhom.store import Store
 
 log = logging.getLogger("bywhom")

@@ -6,11 +6,11 @@ from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import work_tree
 from bywhom.base.records import Progress
 from bywhom.base.repository import git
-from bywhom.index import Index
 from bywhom.knowledge.sources.batch import Batch
 from bywhom.knowledge.sources.intake import Arrival
 from bywhom.knowledge.sources.origins import Origins
 from bywhom.readers.layout import Layout
+from bywhom.storage.index import Index
 
 _AT_A_TIME = 500
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from bywhom.base.errors import Erased
 from bywhom.base.records import Message
-from bywhom.index import ClaimIndex
 from bywhom.knowledge.sources.masking import masked
+from bywhom.storage.index import ClaimIndex
 
 
 def fingerprint(key: str, origin: str, message: str | None = None) -> str:

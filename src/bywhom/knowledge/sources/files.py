@@ -13,13 +13,13 @@ from bywhom.base.errors import EmptyInput, InvalidInput, MissingExtra, NotFound,
 from bywhom.base.records import Progress
 from bywhom.base.repository import printable
 from bywhom.base.text.dates import find_dates
-from bywhom.index import Index
 from bywhom.knowledge.sources.batch import Batch
 from bywhom.knowledge.sources.intake import Arrival
 from bywhom.knowledge.sources.origins import Origins
 from bywhom.knowledge.sources.walk import Listing, is_harmless, require_not_ours, walk, why_not
 from bywhom.readers import Readers
 from bywhom.readers.ocr import is_installed
+from bywhom.storage.index import Index
 
 # A file changed twice within one tick of its file system's clock would look unchanged, so a stamp this new is not kept.
 _TICK_NS = 2 * 10**9

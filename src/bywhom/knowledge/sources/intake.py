@@ -10,8 +10,8 @@ from bywhom.base.records import Actor, Conversation, Document, Message, Source
 from bywhom.knowledge.sources.erasures import Erasures
 from bywhom.knowledge.sources.masking import holds_secret, masked, masked_document, masked_message
 from bywhom.knowledge.sources.origins import from_content
-from bywhom.ledger import Event
-from bywhom.ledger.bodies import MessageBody, RemovalBody, SourceBody, event_of
+from bywhom.storage.ledger import Event
+from bywhom.storage.ledger.bodies import MessageBody, RemovalBody, SourceBody, event_of
 from bywhom.store import Store
 
 Outcome = Literal["added", "updated", "moved", "unchanged", "withheld", "behind"]

@@ -12,8 +12,8 @@ from typing import Any
 from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import main_tree, project_of, work_tree
 from bywhom.base.repository import git, printable
-from bywhom.ledger import is_store
 from bywhom.readers import is_wanted
+from bywhom.storage.ledger import is_store
 
 _NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages"}
 

@@ -19,11 +19,11 @@ from bywhom.knowledge.sources.intake import Arrival, Intake
 from bywhom.lab.findings import statements
 from bywhom.lab.findings.weighing import CHECKER, Measured, Trial, Weighed, weigh
 from bywhom.lab.site import Site
-from bywhom.ledger.bodies import CitationBody, ClaimBody, RetractionBody, event_of
 from bywhom.memory.session import Session
 from bywhom.readers import read_text
 from bywhom.state import Life
-from bywhom.storage import FolderStorage
+from bywhom.storage.folder.storage import FolderStorage
+from bywhom.storage.ledger.bodies import CitationBody, ClaimBody, RetractionBody, event_of
 from bywhom.store import Store
 
 # How many of a run's latest attempts a new finding is held against, besides those that it cites.

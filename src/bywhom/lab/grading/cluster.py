@@ -19,7 +19,7 @@ from bywhom.base.records.lab import Grade
 from bywhom.lab import processes
 from bywhom.lab.grading.executor import Executor, Job, Local, graded, order_of
 from bywhom.lab.task import Task
-from bywhom.ledger import new_id
+from bywhom.storage.ledger import new_id
 
 LOCAL = "local"
 _ENDING_SECONDS = 10

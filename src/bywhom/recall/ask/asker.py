@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Answer, Filter
 from bywhom.base.text.terms import terms
-from bywhom.index import Index
-from bywhom.ledger import Blobs
 from bywhom.nlp.english.stems import stem
 from bywhom.nlp.models import Models
 from bywhom.recall.ask.answerable import certainty, is_strict, plausibility, read
@@ -25,6 +23,8 @@ from bywhom.recall.ask.short_answer import short_answer
 from bywhom.recall.search.finder import Finder
 from bywhom.recall.search.passages import Ranked
 from bywhom.recall.sections import is_fields
+from bywhom.storage.index import Index
+from bywhom.storage.ledger import Blobs
 
 if TYPE_CHECKING:
     from bywhom.nlp.llm import LanguageModel

@@ -4,10 +4,10 @@ import re
 from decimal import Decimal
 
 from bywhom.base.records import Answer, Citation, Column, Filter, Source
-from bywhom.index import Index
 from bywhom.nlp.english.stems import stems
 from bywhom.recall.ask.question import Question
 from bywhom.recall.ask.reading import Desk
+from bywhom.storage.index import Index
 
 _ASKED = {
     "minimum": r"min|minimum|lowest|smallest|least|cheapest",

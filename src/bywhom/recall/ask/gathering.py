@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from bywhom.base.records import Filter, Passage, Source
 from bywhom.base.text.captions import caption
-from bywhom.index import Index
 from bywhom.nlp.models.jobs import Reranker
 from bywhom.recall.ask.question import Question
 from bywhom.recall.ask.reading import Desk, Reading
 from bywhom.recall.search.passages import Ranked
 from bywhom.recall.sections import decides, is_fields, names_a_cause
 from bywhom.recall.succession import is_partly_retired, is_retired, successor
+from bywhom.storage.index import Index
 
 _PASSAGES = 5
 _MOST_OF_A_SUCCESSOR = 12

@@ -9,11 +9,11 @@ from itertools import accumulate, takewhile
 from bywhom.base.records import Message, Passage, Source
 from bywhom.base.text.captions import captioned
 from bywhom.base.text.terms import fold
-from bywhom.index import Index
-from bywhom.ledger import Blobs
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.units import Unit, is_header, spoken, units
 from bywhom.recall.search.passages import Ranked
+from bywhom.storage.index import Index
+from bywhom.storage.ledger import Blobs
 
 # How many passages back a table's header or a list's opening is looked for.
 _SECTION_REACH = 60

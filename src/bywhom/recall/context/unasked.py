@@ -8,10 +8,10 @@ from bywhom.base.paths import home, project_of
 from bywhom.base.records.claims import PREFERENCE
 from bywhom.base.records.sources import PERSONAL
 from bywhom.base.text.framing import framed
-from bywhom.index import Lookup
 from bywhom.recall.context.budget import Budget, Held
 from bywhom.recall.context.scope import usable, with_heirs
 from bywhom.state import Book
+from bywhom.storage.index import Lookup
 
 # In bytes, which follow tokens better than characters do. The tightest host takes about 2,500 tokens.
 _AT_THE_START, _LATER = 5000, 3000

@@ -8,13 +8,13 @@ from fnmatch import fnmatchcase
 from bywhom.base.records import Claim, Filter, Passage, Progress, Source
 from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, ENDED
 from bywhom.base.text.terms import fold, key_of, query_terms, terms
-from bywhom.index import ClaimIndex
 from bywhom.nlp.english.stems import stem, stems
 from bywhom.nlp.models import Models
 from bywhom.recall.browse import is_named
 from bywhom.recall.meaning import Meaning
 from bywhom.recall.search.passages import Ranked
 from bywhom.state import Book, Life
+from bywhom.storage.index import ClaimIndex
 
 # A term in this many claims is common. Ranking all its matches would take long, and say little.
 _COMMON = 500

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from bywhom.base.records import Claim, Filter, Passage
 from bywhom.base.text.terms import query_terms, terms
-from bywhom.index import Index
-from bywhom.ledger.bodies import FILED
 from bywhom.nlp.english.stems import stem
 from bywhom.recall.search.claims import ClaimSearch, Match
 from bywhom.recall.search.passages import Ranked, Searcher
 from bywhom.state import Book, Life
+from bywhom.storage.index import Index
+from bywhom.storage.ledger.bodies import FILED
 
 # In the reranker's logits. Of a claim and a passage that fit about as well, somebody has stood behind the claim.
 _CLAIMED = 1.5

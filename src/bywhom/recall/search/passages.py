@@ -7,10 +7,10 @@ from bywhom.base.records import TOOL, Claim, Filter, Hit, Passage, Progress
 from bywhom.base.records.claims import CLAIM_KINDS
 from bywhom.base.records.results import claim_hit
 from bywhom.base.text.captions import caption
-from bywhom.index import Index, Place
 from bywhom.nlp.models import Models
 from bywhom.recall.meaning import Meaning
 from bywhom.recall.search.query import AFTERMATH, Query, understand
+from bywhom.storage.index import Index, Place
 
 # A passage's own score runs from 0 to 1: this share from full text, the rest from vectors. All else is on that scale.
 _TEXT_SHARE = 0.45

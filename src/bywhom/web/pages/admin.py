@@ -1,8 +1,8 @@
 """Who may use the server: people, tokens, audiences and Slack's channels."""
 
 from bywhom.base.errors import InvalidInput
-from bywhom.office.tokens import is_live
 from bywhom.service.hall import take_charge
+from bywhom.storage.accounts.tokens import is_live
 from bywhom.web.pages.visit import Go, Pages, View, Visit
 
 pages = Pages("admins")

@@ -15,10 +15,10 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
 from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed, NotFound
-from bywhom.office.sessions import DAYS
 from bywhom.service.failures import failure_of
 from bywhom.service.hall import Hall, heard
 from bywhom.service.uploads import Uploads
+from bywhom.storage.accounts.sessions import DAYS
 from bywhom.web.browser import FILE_DROP, STATIC, Cookies, is_page, proof_of, proves
 from bywhom.web.pages.links import url
 from bywhom.web.pages.templating import render

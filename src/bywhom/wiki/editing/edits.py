@@ -19,10 +19,10 @@ from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.proposals import LONGEST_STATEMENT
 from bywhom.knowledge.claims.recording import Recorder
 from bywhom.knowledge.claims.writer import Writer
-from bywhom.ledger.bodies import ClaimBody, PageBody, PlacementBody, event_of
-from bywhom.ledger.layout import AUDIENCE
 from bywhom.state import Life
 from bywhom.state.finding import claim_named
+from bywhom.storage.ledger.bodies import ClaimBody, PageBody, PlacementBody, event_of
+from bywhom.storage.ledger.layout import AUDIENCE
 from bywhom.store import Store
 from bywhom.wiki.editing.differences import Addition, difference
 from bywhom.wiki.editing.sentences import NOTES, key_of_sentence, sentences_of

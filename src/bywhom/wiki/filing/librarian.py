@@ -12,10 +12,10 @@ from bywhom.knowledge.claims.consolidating import Consolidator, is_prose
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import stored_text
 from bywhom.knowledge.claims.writer import Writer
-from bywhom.ledger.bodies import ConflictBody, FilingBody, RetractionBody, event_of
 from bywhom.nlp.llm import LanguageModel
 from bywhom.nlp.llm.model import Unreadable
 from bywhom.recall.succession import warning
+from bywhom.storage.ledger.bodies import ConflictBody, FilingBody, RetractionBody, event_of
 from bywhom.store import Store
 from bywhom.wiki.filing.matching import Matcher
 from bywhom.wiki.filing.proposing import Proposer, parts_of

@@ -5,9 +5,9 @@ from bywhom.base.records import Source
 from bywhom.base.records.claims import SUPPORTED
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import examine
-from bywhom.ledger.bodies import FILED, WRITTEN
 from bywhom.nlp.english.stems import overlap
 from bywhom.state import Book, Life
+from bywhom.storage.ledger.bodies import FILED, WRITTEN
 from bywhom.store import Store
 from bywhom.wiki.filing.nearness import ALIKE, nearest, says_the_same
 from bywhom.wiki.filing.steps import CONFLICT, DUPLICATE, NEWER, Steps

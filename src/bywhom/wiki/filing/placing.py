@@ -8,9 +8,9 @@ from bywhom.base.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Page
 from bywhom.base.text.captions import unnumbered
 from bywhom.base.text.terms import fold
 from bywhom.knowledge.claims.exhibits import stored_text
-from bywhom.ledger import Event
-from bywhom.ledger.bodies import BACKGROUND, EXCERPT, PageBody, PlacementBody, RelationBody, event_of
 from bywhom.state import Group, Life
+from bywhom.storage.ledger import Event
+from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, PageBody, PlacementBody, RelationBody, event_of
 from bywhom.store import Store
 from bywhom.wiki.editing.sentences import NOTES
 from bywhom.wiki.filing.excerpts import DECIDING, heading_at

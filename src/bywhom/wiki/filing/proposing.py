@@ -20,12 +20,12 @@ from bywhom.knowledge.claims.consolidating import dated
 from bywhom.knowledge.claims.drafts import Draft
 from bywhom.knowledge.claims.exhibits import Exhibit, Text, citation_of, examine
 from bywhom.knowledge.claims.proposals import entity_name, statement_of
-from bywhom.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
 from bywhom.nlp.english import lasting
 from bywhom.nlp.english.cues import NEGATION
 from bywhom.nlp.llm import LanguageModel
 from bywhom.recall import sections
 from bywhom.recall.succession import warning
+from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
 from bywhom.store import Store
 from bywhom.wiki.filing.excerpts import DECIDING, gist, heading_at, key_excerpts, names_in
 

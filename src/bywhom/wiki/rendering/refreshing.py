@@ -5,8 +5,8 @@ from pathlib import Path
 
 from bywhom.base.clock import now
 from bywhom.base.records.wiki import Page
-from bywhom.index import Entry
 from bywhom.state import Life
+from bywhom.storage.index import Entry
 from bywhom.store import Store
 from bywhom.wiki.rendering.bundle import Bundle, File, git_hash, sealed
 from bywhom.wiki.rendering.listings import listings

@@ -1,0 +1,35 @@
+"""What a team server keeps beside the ledger: who may do what, who did, and what is still to be done."""
+
+from bywhom.base.files import Files
+from bywhom.storage.accounts.audit import Audit
+from bywhom.storage.accounts.database import Database
+from bywhom.storage.accounts.directory import Directory
+from bywhom.storage.accounts.queue import Queue
+from bywhom.storage.accounts.sessions import Sessions
+from bywhom.storage.accounts.tokens import Tokens
+
+__all__ = ["Office"]
+
+
+class Office:
+    """Threads and processes may share it."""
+
+    def __init__(self, database: Database, spool: Files) -> None:
+        self._database = database
+        self.directory, self.audit, self.queue = Directory(database), Audit(database), Queue(database, spool)
+        self.tokens = Tokens(database, self.directory)
+        self.sessions = Sessions(database, self.tokens)
+
+    def copy_to(self, other: "Office") -> None:
+        """All of it, into an empty one."""
+        with other._database.transaction():
+            for table in ("records", "jobs"):
+                for row in self._database.rows(f"SELECT * FROM {table}"):
+                    other._database.rows(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+            self.audit.copy_to(other.audit)
+        for id in self.queue.open_jobs():
+            if (content := self.queue.file_of(id)) is not None:
+                other.queue.spool(id, content)
+
+    def close(self) -> None:
+        self._database.close()

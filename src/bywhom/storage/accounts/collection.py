@@ -1,0 +1,47 @@
+"""The server's records of one kind, each under a key."""
+
+from typing import Generic, TypeVar
+
+import msgspec
+
+from bywhom.base.errors import NotFound
+from bywhom.base.text.strings import words
+from bywhom.base.text.terms import fold
+from bywhom.storage.accounts.database import Database
+
+_T = TypeVar("_T")
+
+
+class Register(Generic[_T]):
+    """Keys are compared without regard to case."""
+
+    def __init__(self, database: Database, kind: str, shape: type[_T]) -> None:
+        self._database, self._kind, self._decoder = database, kind, msgspec.json.Decoder(shape)
+
+    def all(self) -> list[_T]:
+        rows = self._database.rows("SELECT value FROM records WHERE kind = ? ORDER BY key", [self._kind])
+        return [self._decoder.decode(value) for (value,) in rows]
+
+    def get(self, key: str) -> _T | None:
+        rows = self._database.rows("SELECT value FROM records WHERE kind = ? AND key = ?", self._place(key))
+        return self._decoder.decode(rows[0][0]) if rows else None
+
+    def require(self, key: str) -> _T:
+        if (found := self.get(key)) is None:
+            raise NotFound(f"there is no {self._kind} named {key!r}; `bywhom admin {self._kind}` lists them")
+        return found
+
+    def put(self, key: str, record: _T) -> _T:
+        kept = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value"
+        with self._database.transaction():
+            self._database.rows(kept, [*self._place(key), msgspec.json.encode(record).decode()])
+        return record
+
+    def remove(self, key: str) -> _T:
+        with self._database.transaction():
+            found = self.require(key)
+            self._database.rows("DELETE FROM records WHERE kind = ? AND key = ?", self._place(key))
+        return found
+
+    def _place(self, key: str) -> list[str]:
+        return [self._kind, fold(words(key, "a name"))]

@@ -1,0 +1,131 @@
+"""People, their agents and groups, and the audiences that they and Slack's channels may read."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.records import PERSONAL, PRIVATE, TEAM, is_private
+from bywhom.base.records.team import Agent, Audience, Caller, Channel, Group, Person
+from bywhom.base.text.strings import words
+from bywhom.storage.accounts.collection import Register
+from bywhom.storage.accounts.database import Database
+from bywhom.storage.ledger import check_audience
+
+_SLACK_ID = re.compile(r"[A-Z][A-Z0-9]{1,30}")
+
+
+class Directory:
+    def __init__(self, database: Database) -> None:
+        self.transaction = database.transaction
+        self.people, self.agents = Register(database, "person", Person), Register(database, "agent", Agent)
+        self.groups, self.audiences = Register(database, "group", Group), Register(database, "audience", Audience)
+        self.channels = Register(database, "channel", Channel)
+
+    def caller(self, name: str, agent: str | None = None) -> Caller:
+        """With what they may read now. An agent never has more than its person, and is never an admin."""
+        person, listed = self.people.require(name), self.agents.require(agent).audiences if agent else None
+        own = {person.name, *(group.name for group in self.groups.all() if person.name in group.members)}
+        granted = [one.name for one in self.audiences.all() if own.intersection(one.readers)]
+        audiences = [TEAM, *(one for one in granted if listed is None or one in listed), person.private_audience]
+        return Caller(
+            person.name, agent, person.admin and not agent, audiences, person.default_audience, person.private_audience
+        )
+
+    def set_person(self, name: str, admin: bool | None, default_audience: str | None, slack: str | None) -> Person:
+        """What is None stays as it was."""
+        if self.groups.get(name := checked_name(name)):
+            raise InvalidInput(f"name: {name} is a group")
+        person = self.people.get(name) or Person(name, False, TEAM, f"{PRIVATE}-{secrets.token_hex(6)}")
+        if slack and any(one.slack == slack and one != person for one in self.people.all()):
+            raise InvalidInput(f"slack: {slack} is someone else's id")
+        person = replace(
+            person,
+            admin=person.admin if admin is None else admin,
+            default_audience=default_audience or person.default_audience,
+        )
+        self.people.put(name, person := replace(person, slack=_slack(slack) if slack is not None else person.slack))
+        if default_audience and default_audience not in (PRIVATE, *(self.caller(name).audiences or ())):
+            raise InvalidInput(
+                f"default_audience: {name} cannot read {default_audience!r}; `bywhom admin audience grant` it first"
+            )
+        return person
+
+    def remove_person(self, name: str) -> Person:
+        person = self.people.remove(name)
+        for agent in (one for one in self.agents.all() if one.person == person.name):
+            self.agents.remove(agent.name)
+        for group in self.groups.all():
+            self.groups.put(group.name, replace(group, members=_without(group.members, [person.name])))
+        self._strike(person.name)
+        return person
+
+    def set_agent(self, name: str, person: str, audiences: Sequence[str] | None) -> Agent:
+        name, owner = checked_name(name), self.people.require(person).name
+        if (old := self.agents.get(name)) and old.person != owner:
+            raise InvalidInput(f"name: {old.name} works for {old.person}; give this agent another name")
+        if stray := next((one for one in audiences or () if one not in (self.caller(owner).audiences or ())), None):
+            raise InvalidInput(f"audiences: {owner} cannot read {stray!r}, so nor can their agent")
+        listed = (old.audiences if old else None) if audiences is None else list(audiences)
+        return self.agents.put(name, Agent(old.name if old else name, owner, listed))
+
+    def join(self, name: str, people: Sequence[str]) -> Group:
+        if self.people.get(name := checked_name(name)):
+            raise InvalidInput(f"name: {name} is a person")
+        group, added = self.groups.get(name) or Group(name, []), (self.people.require(one).name for one in people)
+        return self.groups.put(name, replace(group, members=sorted({*group.members, *added})))
+
+    def leave(self, name: str, people: Sequence[str]) -> Group:
+        """With no people, the group itself goes."""
+        group, gone = self.groups.require(name), [self.people.require(one).name for one in people]
+        if gone:
+            return self.groups.put(name, replace(group, members=_without(group.members, gone)))
+        self._strike(group.name)
+        return self.groups.remove(name)
+
+    def grant(self, name: str, readers: Sequence[str]) -> Audience:
+        if check_audience(name) in (TEAM, PERSONAL) or is_private(name):
+            raise InvalidInput(f"audience: {'everyone reads team' if name == TEAM else 'that is one person’s own'}")
+        had = self.audiences.get(name) or Audience(name, [])
+        return self.audiences.put(name, Audience(name, sorted({*had.readers, *map(self._reader, readers)})))
+
+    def revoke(self, name: str, readers: Sequence[str]) -> Audience:
+        had, gone = self.audiences.require(name), list(map(self._reader, readers))
+        if stray := next((one for one in gone if one not in had.readers), None):
+            raise NotFound(f"readers: {stray} is not named for {name}; if it is through a group, take them out of that")
+        return self.audiences.put(name, replace(had, readers=_without(had.readers, gone)))
+
+    def set_channel(self, id: str, audience: str | None) -> Channel:
+        if not _SLACK_ID.fullmatch(id):
+            raise InvalidInput("id: give the channel's id, like C0123ABCD, from the foot of its details in Slack")
+        audience = audience or (self.channels.get(id) or Channel(id, TEAM)).audience
+        return self.channels.put(
+            id, Channel(id, audience if audience == TEAM else self.audiences.require(audience).name)
+        )
+
+    def _reader(self, name: str) -> str:
+        if found := self.people.get(name) or self.groups.get(name):
+            return found.name
+        raise NotFound(f"readers: there is no person or group named {name!r}; `bywhom admin person add` them first")
+
+    def _strike(self, reader: str) -> None:
+        """So that whoever takes the name later gains nothing by it."""
+        for audience in self.audiences.all():
+            self.audiences.put(audience.name, replace(audience, readers=_without(audience.readers, [reader])))
+
+
+def checked_name(given: str) -> str:
+    if not (name := " ".join(words(given, "name").split())) or len(name) > 100 or not name.isprintable():
+        raise InvalidInput("name: give from 1 to 100 printable characters")
+    return name
+
+
+def _slack(id: str) -> str | None:
+    if id and not _SLACK_ID.fullmatch(id):
+        raise InvalidInput("slack: give the member id, like U0123ABCD, from their profile in Slack")
+    return id or None
+
+
+def _without(names: list[str], gone: Sequence[str]) -> list[str]:
+    return [name for name in names if name not in gone]

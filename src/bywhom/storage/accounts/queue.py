@@ -1,0 +1,152 @@
+"""Work that is on the disk before it is acknowledged."""
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import msgspec
+
+from bywhom.base.clock import now
+from bywhom.base.errors import NotFound
+from bywhom.base.files import Files
+from bywhom.base.records import AddReport
+from bywhom.base.records.team import DONE, FAILED, RUNNING, WAITING, Receipt
+from bywhom.storage.accounts.audit import days_ago
+from bywhom.storage.accounts.database import Database
+
+_OPEN = f"state IN ('{WAITING}', '{RUNNING}')"
+_IN_TURN = f"""{_OPEN} AND NOT EXISTS (
+    SELECT 1 FROM jobs earlier WHERE earlier.lane = jobs.lane AND earlier.turn < jobs.turn AND earlier.{_OPEN})"""
+_RECEIPT = "SELECT id, kind, state, updated, told FROM jobs"
+# Longer than Slack goes on retrying, so that a repeat is still known for one.
+_KEPT_DAYS = 7
+_SPOOL = "server/spool"
+
+
+class Job(NamedTuple):
+    id: str
+    kind: str
+    attempts: int
+    """With this one."""
+    given: dict[str, Any]
+
+
+class Queue:
+    def __init__(self, database: Database, files: Files) -> None:
+        self._database, self._files, self.alone = database, files, database.alone
+
+    def spool(self, id: str, content: bytes) -> None:
+        """Keeps a file for a job that is about to be put. It goes when the job ends."""
+        self._files.put(f"{_SPOOL}/{id}", content)
+
+    def file_of(self, id: str) -> bytes | None:
+        return self._files.get(f"{_SPOOL}/{id}")
+
+    def put(
+        self, id: str, kind: str, owner: str, given: Mapping[str, object], again: bool = False, lane: str = ""
+    ) -> bool:
+        """Says whether it was queued: a known id is not, unless it has ended and is wanted `again`.
+
+        The jobs of one `lane` are done one at a time; and but for those that come `again`, in order.
+        """
+        with self._database.transaction():
+            known = self._database.rows("SELECT state FROM jobs WHERE id = ?", [id])
+            if known and not (again and known[0][0] in (DONE, FAILED)):
+                return False
+            if known:
+                again_now = f"UPDATE jobs SET state = '{WAITING}', attempts = 0, given = ? WHERE id = ?"
+                self._database.rows(again_now, [json.dumps(given), id])
+            else:
+                new = f"INSERT INTO jobs VALUES (?, ?, ?, '{WAITING}', 0, ?, ?, ?, '{{}}', ?, ?)"
+                last = self._database.rows("SELECT coalesce(max(turn), 0) FROM jobs WHERE lane = ?", [lane or id])[0][0]
+                place = lane or id, 0 if again else last + 1
+                self._database.rows(new, [id, kind, owner, now(), time.time(), json.dumps(given), *place])
+            self.announce(id)
+        return True
+
+    def announce(self, id: str, seconds: float = 0) -> None:
+        with self._database.transaction():
+            for kind, lane in self._database.rows(f"SELECT kind, lane FROM jobs WHERE id = ? AND {_OPEN}", [id]):
+                self._database.announce(id, kind, lane, seconds)
+
+    def take(self, kind: str) -> Job | None:
+        """The oldest that is due. One that is running was left by a process that died, as the caller has the lock."""
+        found = f"SELECT id FROM jobs WHERE kind = ? AND {_IN_TURN} AND due <= ? ORDER BY due LIMIT 1"
+        return next((self.begin(id) for (id,) in self._database.rows(found, [kind, time.time()])), None)
+
+    def begin(self, id: str) -> Job | None:
+        """None if it has ended, or if its turn has not come."""
+        found = f"SELECT kind, attempts + 1, given FROM jobs WHERE id = ? AND {_IN_TURN}"
+        for kind, attempts, given in self._database.rows(found, [id]):
+            self._change(id, False, state=RUNNING, attempts=attempts)
+            return Job(id, kind, attempts, json.loads(given))
+        return None
+
+    def tell(self, id: str, step: str, done: int, total: int) -> None:
+        self._change(id, False, told=json.dumps({"step": step, "done": done, "total": total}))
+
+    def put_off(self, job: Job, seconds: float, error: str | None, counted: bool = False) -> None:
+        told, attempts = json.dumps({"error": error}), job.attempts - (not counted)
+        with self._database.transaction():
+            self._change(job.id, True, state=WAITING, due=time.time() + seconds, attempts=attempts, told=told)
+            self.announce(job.id, seconds)
+
+    def end(self, id: str, report: object = None, error: str | None = None) -> None:
+        told = msgspec.json.encode({"report": report, "error": error}).decode()
+        following = f"""SELECT id FROM jobs WHERE lane = (SELECT lane FROM jobs WHERE id = ?) AND turn > 0 AND {_OPEN}
+            ORDER BY turn LIMIT 1"""
+        with self._database.transaction():
+            self._change(id, True, state=FAILED if error else DONE, given=None, told=told)
+            for (other,) in self._database.rows(following, [id]):
+                self.announce(other)
+        self._files.remove(f"{_SPOOL}/{id}")
+
+    def open_jobs(self) -> list[str]:
+        return [id for (id,) in self._database.rows(f"SELECT id FROM jobs WHERE {_OPEN} ORDER BY due")]
+
+    def receipt(self, id: str, owner: str) -> Receipt:
+        if not (rows := self._database.rows(f"{_RECEIPT} WHERE id = ? AND owner = ?", [id, owner])):
+            raise NotFound(f"you have no receipt {id!r}; each is kept for {_KEPT_DAYS} days")
+        if (found := _receipt(*rows[0])).state in (WAITING, RUNNING) and not self._database.has_workers():
+            return replace(found, error="no worker is running; an admin can start one with `bywhom worker`")
+        return found
+
+    def receipts(self, owner: str) -> list[Receipt]:
+        return [_receipt(*row) for row in self._database.rows(f"{_RECEIPT} WHERE owner = ? ORDER BY id", [owner])]
+
+    def count_open(self, kind: str, owner: str | None = None) -> int:
+        counted = f"SELECT count(*) FROM jobs WHERE kind = ?1 AND {_OPEN} AND (owner = ?2 OR ?2 IS NULL)"
+        return int(self._database.rows(counted, [kind, owner])[0][0])
+
+    def clear_reports(self) -> None:
+        """For an erasure: they have titles and origins."""
+        with self._database.transaction():
+            self._database.rows(f"UPDATE jobs SET told = '{{}}' WHERE NOT {_OPEN}")
+        self._database.compact()
+
+    def prune(self) -> None:
+        """With the files of uploads that were cut off before they were acknowledged."""
+        with self._database.transaction():
+            self._database.rows(
+                f"DELETE FROM jobs WHERE NOT {_OPEN} AND owner != '' AND updated < ?", [days_ago(_KEPT_DAYS)]
+            )
+        wanted = {f"{_SPOOL}/{id}" for id in self.open_jobs()}
+        for name, written in self._files.listed(_SPOOL).items():
+            if name not in wanted and written < time.time() - 3600:
+                self._files.remove(name)
+
+    def _change(self, id: str, flushed: bool, **values: object) -> None:
+        """Never one that has ended, as when a worker that was thought dead finishes second."""
+        changes = ", ".join(f"{name} = ?" for name in values)
+        change = f"UPDATE jobs SET {changes}, updated = ? WHERE id = ? AND {_OPEN}"
+        with self._database.transaction(flushed):
+            self._database.rows(change, [*values.values(), now(), id])
+
+
+def _receipt(id: str, kind: str, state: str, updated: str, told: str) -> Receipt:
+    given = json.loads(told)
+    return Receipt(
+        id, kind, state, updated, **given | {"report": msgspec.convert(given.get("report"), AddReport | None)}
+    )

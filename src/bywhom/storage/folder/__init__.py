@@ -1,0 +1,1 @@
+"""The back end for a store in a folder, with its index in SQLite."""

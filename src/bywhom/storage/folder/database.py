@@ -1,0 +1,195 @@
+"""A SQLite file that is only a cache: one that is damaged or out of date is started again, never repaired."""
+
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from bywhom.storage.index.tables import WEIGHTS, Having, Tables
+
+_PATIENCE_SECONDS, _GLANCE_SECONDS = 600, 0.2
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
+_UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
+
+
+class Damaged(sqlite3.DatabaseError):
+    """The file is sound to SQLite, but what it holds cannot be right."""
+
+
+def is_damage(error: BaseException) -> bool:
+    worded = ("no such table", "vtable constructor failed", "invalid fts5", "Could not decode", "malformed")
+    return isinstance(error, Damaged) or _named(error, _DAMAGE) or any(words in str(error) for words in worded)
+
+
+def _is_unwritable(error: BaseException) -> bool:
+    return isinstance(error, OSError) or (_named(error, _UNWRITABLE) and not is_damage(error))
+
+
+class Database(Tables):
+    def __init__(self, path: Path, schema: Sequence[str]) -> None:
+        self._path, self._schema = path, schema
+        self._version = zlib.crc32("".join(schema).encode()) >> 1
+        self._connection: sqlite3.Connection | None = None
+
+    def open_to_read(self) -> None:
+        """As it is, without waiting. It raises where the usual way would start the cache again."""
+        self._connection = _connect(f"{self._path.as_uri()}?mode=ro", _GLANCE_SECONDS)
+        if _version(self._connection) != self._version:
+            raise Damaged("it was made by another version")
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        return self._connected().execute(sql, parameters).fetchall()
+
+    def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
+        yield from self._connected().execute(sql, parameters)
+
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        return self._connected().execute(sql, parameters).rowcount
+
+    def number(self, table: str, *row: Any) -> int:
+        return self._connected().execute(f"INSERT INTO {table} VALUES (NULL{', ?' * len(row)})", row).lastrowid or 0
+
+    def add_words(self, table: str, number: int, first: Sequence[str], second: Sequence[str]) -> None:
+        row = number, " ".join(first), " ".join(second)
+        self.run(f"INSERT INTO {table} (rowid, first, second) VALUES (?, ?, ?)", row)
+
+    def hits(self, table: str, having: Having, terms: Sequence[str], scored: bool = False) -> tuple[str, list[Any]]:
+        joint = {"any": '" OR "', "all": '" AND "'}.get(having, " ")
+        query = "first : ^" * (having == "opening") + f'"{joint.join(terms)}"'
+        score = f", -bm25({table}, {WEIGHTS[table]}, 1) AS score" * scored
+        return f"SELECT rowid AS hit{score} FROM {table} WHERE {table} MATCH ?", [query]
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        connection = self._connected()
+        connection.execute("BEGIN IMMEDIATE")
+        with connection:
+            yield
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        connection = self._connected()
+        connection.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+        finally:
+            connection.rollback()
+
+    def compact(self) -> None:
+        """Leaves no deleted page in the file or in its write-ahead log. It waits for other processes' reads."""
+        self.run("VACUUM")
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def clear(self) -> None:
+        _create(self._connected(), self._schema, self._version)
+
+    def sound(self) -> bool:
+        try:
+            return bool(self.value("PRAGMA quick_check") == "ok")
+        except sqlite3.Error as error:
+            if not is_damage(error):
+                raise
+            return False
+
+    def discard(self) -> None:
+        self.close()
+        with suppress(OSError):
+            for suffix in ("-wal", "-shm", ""):
+                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        if self._path.exists():
+            self._connection = self._prepared(_connect(":memory:"))
+
+    def survives(self, error: Exception) -> bool:
+        if survived := isinstance(error, sqlite3.Error) and _is_unwritable(error):
+            self._move_to_memory()
+        return survived
+
+    def _move_to_memory(self) -> None:
+        """A read-only store or a full disk can still be read: the cache is copied, and caught up in memory."""
+        self.close()
+        copy = _connect(":memory:")
+        with suppress(sqlite3.Error), closing(_connect(f"{self._path.as_uri()}?immutable=1")) as original:
+            original.backup(copy)
+        self._connection = self._prepared(copy)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _connected(self) -> sqlite3.Connection:
+        if self._connection is None:
+            try:
+                self._connection = self._opened()
+            except (OSError, sqlite3.Error) as error:
+                if not _is_unwritable(error):
+                    raise
+                self._move_to_memory()
+        assert self._connection is not None
+        return self._connection
+
+    def _opened(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(exist_ok=True)
+        if not os.access(self._path.parent, os.W_OK):
+            raise PermissionError(self._path)
+        connection = _connect(self._path.as_uri())
+        try:
+            # Set before anything is written. A commit writes each page that it touched, so smaller ones cost less.
+            connection.execute("PRAGMA page_size = 2048")
+            _use_write_ahead_log(connection)
+            connection.execute("PRAGMA synchronous = NORMAL")
+            # Ids are random, so each write touches pages all over the indexes. Keep more, and copy them back seldom.
+            connection.execute("PRAGMA cache_size = -65536")
+            connection.execute("PRAGMA wal_autocheckpoint = 16000")
+            return self._prepared(connection)
+        except BaseException:
+            connection.close()
+            raise
+
+    def _prepared(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+        if _version(connection) != self._version:
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                if _version(connection) != self._version:
+                    _create(connection, self._schema, self._version)
+        return connection
+
+
+def _connect(uri: str, patience: float = _PATIENCE_SECONDS) -> sqlite3.Connection:
+    # `Memory` lets one thread in at a time.
+    return sqlite3.connect(uri, patience, isolation_level=None, check_same_thread=False, uri=True)
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait its turn for this statement, so processes that open a new file together must."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if not _named(error, ("SQLITE_BUSY",)) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _create(connection: sqlite3.Connection, schema: Sequence[str], version: int) -> None:
+    # Virtual tables go first, and take their own tables with them.
+    tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rootpage"
+    for (name,) in connection.execute(tables).fetchall():
+        connection.execute(f'DROP TABLE IF EXISTS "{name}"')
+    for statement in schema:
+        connection.execute(statement)
+    connection.execute(f"PRAGMA user_version = {version}")
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _named(error: BaseException, names: tuple[str, ...]) -> bool:
+    return (getattr(error, "sqlite_errorname", None) or "").startswith(names)

@@ -1,0 +1,96 @@
+"""A store in a folder, with its index in SQLite."""
+
+from __future__ import annotations
+
+import os
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bywhom.base.disk import DRAFT_SUFFIX
+from bywhom.base.files import FolderFiles
+from bywhom.base.records import Issue
+from bywhom.base.settings import Settings
+from bywhom.storage.backend import Storage
+from bywhom.storage.folder.database import Database
+from bywhom.storage.folder.log import FolderLog
+from bywhom.storage.index import Vectors, index_file
+from bywhom.storage.ledger import Blobs, create_store, require_store
+
+if TYPE_CHECKING:
+    from bywhom.storage.accounts import Office
+
+
+class FolderStorage(Storage):
+    is_shared = False
+    log: FolderLog
+    tables: Database
+
+    def __init__(self, path: Path) -> None:
+        self.name, self.path, self.settings = str(path), path, Settings(path)
+        self.files = FolderFiles(path)
+        self.log, self.blobs, self.tables = FolderLog(path), Blobs(self.files), index_file(path)
+        self._office: Office | None = None
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / "ledger").is_dir()
+
+    def create(self) -> bool:
+        return create_store(self.path)
+
+    def require(self) -> None:
+        require_store(self.path)
+
+    def is_writable(self) -> bool:
+        return os.access(self.path / "ledger", os.W_OK)
+
+    def writing(self) -> AbstractContextManager[object]:
+        return self.log.locked()
+
+    def vectors(self, name: str) -> Vectors:
+        from bywhom.storage.folder.vectors import BlockVectors
+
+        return BlockVectors(self.path / "cache" / f"{name}.sqlite")
+
+    def vector_names(self) -> list[str]:
+        return [path.stem for path in (self.path / "cache").glob("*.sqlite") if path.stem != "index"]
+
+    @property
+    def office(self) -> Office:
+        from bywhom.storage.accounts import Office
+        from bywhom.storage.accounts.database import FileDatabase
+
+        self._office = self._office or Office(FileDatabase(self.path / "server"), self.files)
+        return self._office
+
+    @property
+    def has_office(self) -> bool:
+        return (self.path / "server").is_dir()
+
+    def discard_index(self, only_if_unsound: bool = False) -> bool:
+        if only_if_unsound and self.tables.sound():
+            return False
+        self.tables.discard()
+        return True
+
+    def purge(self) -> None:
+        folders = (self.path / name for name in ("ledger", "texts", "originals", "wiki"))
+        for path in (*self.log.set_aside(), *(path for one in folders for path in one.rglob(f".*{DRAFT_SUFFIX}"))):
+            path.unlink(missing_ok=True)
+
+    def compact(self) -> None:
+        """A file is replaced whole."""
+
+    def issues(self) -> list[Issue]:
+        problem = "part of a write that was never acknowledged was set aside here"
+        remedy = "nothing was lost; the file can be deleted"
+        return [Issue("note", f"local/torn/{path.name}", problem, remedy) for path in self.log.set_aside()]
+
+    def another(self) -> FolderStorage:
+        return FolderStorage(self.path)
+
+    def close(self) -> None:
+        self.tables.close()
+        if self._office:
+            self._office.close()

@@ -1,0 +1,26 @@
+"""The disposable view of the ledger: tables, full text and vectors."""
+
+from typing import TYPE_CHECKING
+
+from bywhom.base.lazy import names_from
+
+if TYPE_CHECKING:
+    from bywhom.storage.index.claims import ClaimIndex, Entry
+    from bywhom.storage.index.lookup import Lookup, index_file
+    from bywhom.storage.index.queries import Index, Place
+    from bywhom.storage.index.tables import Tables
+    from bywhom.storage.index.vectors import Similarity, Vectors
+else:
+    __getattr__ = names_from(__name__, "tables", "claims", "lookup", "queries", "vectors")
+
+__all__ = [
+    "ClaimIndex",
+    "Entry",
+    "Index",
+    "Lookup",
+    "Place",
+    "Similarity",
+    "Tables",
+    "Vectors",
+    "index_file",
+]

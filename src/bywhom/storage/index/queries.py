@@ -1,0 +1,306 @@
+"""The index, and the questions put to it about sources. Each takes audiences, so hidden and missing look alike."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
+
+from bywhom.base.records import TEAM, Column, Filter, Message, Passage, Progress, Source
+from bywhom.storage.index.erased import ErasedIndex
+from bywhom.storage.index.filters import PASSAGES, conditions
+from bywhom.storage.index.follower import Follower
+from bywhom.storage.index.lookup import SOURCE, Audiences, Lookup, source_of, visible
+from bywhom.storage.index.tables import LISTED, Tables, listed
+from bywhom.storage.ledger import Blobs, Log, Operation
+from bywhom.storage.ledger.blobs import Blob
+
+_PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks"
+
+# Most matches pass most filters, so this many times the wanted number are ranked before any is joined.
+_SURPLUS = 4
+_ALL, _AT_ONCE = 2**62, 64
+
+
+class Place(NamedTuple):
+    """What ranking needs to know of a passage, without its text."""
+
+    number: int
+    source: int
+    position: int
+    key: int
+    speaker: str | None
+    date: str | None
+    size: int
+    asks: bool
+
+
+class Index(Lookup):
+    def __init__(self, tables: Tables, log: Log, blobs: Blobs) -> None:
+        super().__init__(tables)
+        self._follower, self.erased = Follower(tables, log, blobs), ErasedIndex(tables)
+
+    def catch_up(self, progress: Progress | None = None) -> None:
+        try:
+            self._follower.catch_up(progress)
+        except Exception as error:
+            if not self._db.survives(error):
+                raise
+            self._follower.catch_up(progress)
+
+    def rebuild(self, progress: Progress | None = None) -> None:
+        self._follower.start_again(progress)
+
+    def rehearse(self, operation: Operation) -> None:
+        """Within the database's `rehearsal`, applies an operation that is in no log."""
+        self._follower.projection().apply(operation)
+
+    # Sources
+
+    def sources(self, seen: Filter, limit: int | None = None, offset: int = 0) -> list[Source]:
+        """Current sources, the latest added first."""
+        where, values = conditions(seen, "s")
+        order = "ORDER BY s.added DESC, s.clock DESC, s.origin, s.id LIMIT ? OFFSET ?"
+        return self._sources(f"{where} {order}", [*values, _ALL if limit is None else limit, offset])
+
+    def arrivals(self, audiences: Audiences, limit: int) -> list[tuple[Source, bool]]:
+        """Versions of sources, the latest added first, each with whether it replaces another."""
+        where, values = visible(audiences)
+        replaces = "EXISTS (SELECT 1 FROM replaced WHERE successor = s.id)"
+        found = f"""SELECT {replaces}, {SOURCE} FROM sources s WHERE kind NOT IN ('code', 'excerpt', 'attempt')
+            AND {where} ORDER BY added DESC, clock DESC LIMIT ?"""
+        return [(source_of(row[1:]), bool(row[0])) for row in self._db.rows(found, [*values, limit])]
+
+    def versions(self, origin: str, audiences: Audiences) -> list[Source]:
+        """Every version at an origin, the oldest first."""
+        where, values = visible(audiences)
+        return self._sources(f"s.origin = ? AND {where} ORDER BY s.clock, s.id", [origin, *values])
+
+    def unreplaced(self, origin: str, audience: str) -> list[str]:
+        """The ids that a new version at this origin replaces: the current ones, and their equals."""
+        held = "SELECT id FROM sources s WHERE origin = ?1 AND audience = ?2"
+        gone = "SELECT 1 FROM replaced r WHERE r.audience = ?2 AND r.id = s.id"
+        return [id for (id,) in self._db.rows(f"{held} AND NOT EXISTS ({gone}) ORDER BY id", (origin, audience))]
+
+    def left_behind(self, origin: str, audience: str, text: str, writer: str | None) -> str | None:
+        """When another writer last replaced or removed a version with this text, if one did."""
+        replaced = """SELECT max(recorded) FROM sources s JOIN replaced r USING (audience, id)
+            WHERE origin = ? AND audience = ? AND text = ? AND writer != ?"""
+        return cast(str | None, self._db.value(replaced, (origin, audience, text, writer or "")))
+
+    def lineage(self, source: Source) -> list[str]:
+        """The id of every version of a source, at its own origin and at any that it was moved from or to."""
+        joined = """WITH RECURSIVE line (id) AS (
+            SELECT id FROM sources WHERE origin = ?1 AND audience = ?2
+            UNION SELECT CASE WHEN r.id = line.id THEN r.successor ELSE r.id END FROM line
+            CROSS JOIN replaced r ON r.successor = line.id AND +r.audience = ?2 OR r.id = line.id AND r.audience = ?2)
+            SELECT id FROM line"""
+        return [id for (id,) in self._db.rows(joined, (source.origin, source.audience))]
+
+    def unfiled(self, audiences: Audiences) -> list[Source]:
+        """Current sources that no filing covers whole, the oldest first."""
+        where, values = visible(audiences)
+        filed = """SELECT 1 FROM refs CROSS JOIN entries f ON f.number = entry
+            WHERE target = s.id AND role = 'source' AND f.kind = 'filing'
+            AND json_extract(CAST(f.body AS TEXT), '$.whole') IS NULL
+            AND CAST(coalesce(json_extract(CAST(f.body AS TEXT), '$.reached'), '0') AS BIGINT)
+                >= (SELECT coalesce(max(position), 0) FROM messages WHERE source = s.id)"""
+        kinds = "s.kind IN ('document', 'conversation')"
+        return self._sources(
+            f"s.current AND {kinds} AND {where} AND NOT EXISTS ({filed}) ORDER BY s.date NULLS FIRST, s.origin", values
+        )
+
+    def with_text(self, name: str, audience: str) -> list[Source]:
+        return self._sources("s.text = ? AND +s.audience = ? AND s.current ORDER BY s.origin", [name, audience])
+
+    def origins_under(self, prefix: str, audience: str) -> list[tuple[str, str | None]]:
+        """The current origins that start so, each with who added it."""
+        held = "SELECT origin, added_by FROM sources WHERE origin >= ? AND origin < ? AND audience = ? AND current"
+        return self._db.rows(held, (prefix, prefix + "\U0010ffff", audience))
+
+    def columns(self, seen: Filter) -> list[tuple[Source, Column]]:
+        where, values = conditions(replace(seen, speakers=None), "s")
+        rows = self._db.rows(
+            f"SELECT s.columns, {SOURCE} FROM sources s WHERE s.columns IS NOT NULL AND {where}", values
+        )
+        return [(source, Column(*one)) for row in rows for source in [source_of(row[1:])] for one in json.loads(row[0])]
+
+    def stamps(self, audience: str) -> dict[str, str]:
+        return dict(self._db.rows("SELECT origin, stamp FROM stamps WHERE audience = ?", (audience,)))
+
+    def keep_stamps(self, audience: str, stamps: dict[str, str]) -> None:
+        kept = "INSERT INTO stamps VALUES (?, ?, ?) ON CONFLICT (audience, origin) DO UPDATE SET stamp = excluded.stamp"
+        with suppress(sqlite3.OperationalError), self._db.transaction():
+            for pair in stamps.items():
+                self._db.run(kept, (audience, *pair))
+
+    def every_version(self, audiences: Audiences) -> list[Source]:
+        where, values = visible(audiences)
+        return self._sources(f"{where} ORDER BY s.audience, s.origin, s.clock, s.id", values)
+
+    def blobs_of(self, source: Source) -> tuple[str | None, str | None]:
+        """The names of its text and of its original."""
+        held = "SELECT text, original FROM sources WHERE id = ? AND audience = ?"
+        text, original = self._db.rows(held, (source.id, source.audience))[0]
+        return text, original
+
+    def blobs(self, audience: str) -> list[Blob]:
+        """Those of every version of every source."""
+        named = """SELECT 'texts', audience, text FROM sources WHERE audience = ?1 AND text IS NOT NULL
+            UNION SELECT 'originals', audience, original FROM sources WHERE audience = ?1 AND original IS NOT NULL"""
+        return [Blob(*row) for row in self._db.rows(named, (audience,))]
+
+    def messages(self, source: Source, position: int | None = None) -> list[Message]:
+        """All of a conversation's messages, or those at one position."""
+        said = """SELECT locator, speaker, text, date FROM messages
+            WHERE source = ? AND +audience = ? AND position BETWEEN ? AND ? ORDER BY position, id"""
+        span = (0, 2**62) if position is None else (position, position)
+        return [Message(*row) for row in self._db.rows(said, (source.id, source.audience, *span))]
+
+    def messages_from(self, id: str, audience: str, position: int) -> Iterator[tuple[int, Message]]:
+        """A conversation's messages from a position on, each with its own, one at a time."""
+        said = """SELECT position, locator, speaker, text, date FROM messages
+            WHERE source = ? AND +audience = ? AND position >= ? ORDER BY position"""
+        return ((row[0], Message(*row[1:])) for row in self._db.stream(said, (id, audience, position)))
+
+    def message_ids(self, source: Source) -> dict[str, list[str]]:
+        """The events that hold each of a conversation's messages. Replicas may have recorded one twice."""
+        found: dict[str, list[str]] = {}
+        said = "SELECT locator, id FROM messages WHERE source = ? AND +audience = ? ORDER BY id"
+        for locator, id in self._db.rows(said, (source.id, source.audience)):
+            found.setdefault(locator, []).append(id)
+        return found
+
+    def last_position(self, source: Source) -> int:
+        last = "SELECT max(position) FROM messages WHERE source = ?"
+        return int(self._db.value(last, (source.id,)) or 0)
+
+    def speakers(self, audiences: Audiences) -> list[str]:
+        where, values = visible(audiences)
+        return [name for (name,) in self._db.rows(f"SELECT DISTINCT name FROM speakers s WHERE {where}", values)]
+
+    # Passages
+
+    def matching(self, terms: Sequence[str], seen: Filter, limit: int) -> list[tuple[Place, float]]:
+        """The best passages that hold any of the terms, with their BM25 scores."""
+        if not terms:
+            return []
+        hits, query = self._db.hits("words", "any", terms, scored=True)
+        ranked = f"{hits} ORDER BY score DESC, hit LIMIT ?"
+        top = dict(self._db.rows(ranked, [*query, limit * _SURPLUS]))
+        found = [(place, top[place.number]) for place in self._places(f"p.number IN {LISTED}", [listed(top)], seen)]
+        if len(found) < limit and len(top) == limit * _SURPLUS:
+            where, values = conditions(seen, "p")
+            joined = f"SELECT {_PLACE}, score FROM ({ranked}) w CROSS JOIN {PASSAGES} WHERE p.number = hit AND {where}"
+            rows = self._db.rows(f"{joined} ORDER BY score DESC, hit LIMIT ?", [*query, _ALL, *values, limit])
+            found = [(Place(*row[:-1]), row[-1]) for row in rows]
+        return sorted(found, key=lambda pair: (-pair[1], pair[0].key))[:limit]
+
+    def with_keys(self, keys: Iterable[int], seen: Filter) -> list[Place]:
+        return self._places(f"p.key IN {LISTED}", [listed(keys)], seen)
+
+    def keys(self, seen: Filter) -> list[int]:
+        where, values = conditions(seen, "p")
+        return [key for (key,) in self._db.rows(f"SELECT p.key FROM {PASSAGES} WHERE {where}", values)]
+
+    def around(self, places: Collection[Place], reach: int) -> list[Place]:
+        """These passages and their neighbours, which whoever sees the passages may see too."""
+        wanted: dict[int, set[int]] = {}
+        for place in places:
+            wanted.setdefault(place.source, set()).update(range(place.position - reach, place.position + reach + 1))
+        near = f"SELECT {_PLACE} FROM passages p WHERE source = ? AND position IN {LISTED}"
+        rows, spots = [], [value for source, positions in wanted.items() for value in (source, listed(positions))]
+        for start in range(0, len(spots), 2 * _AT_ONCE):
+            values = spots[start : start + 2 * _AT_ONCE]
+            rows += self._db.rows(" UNION ALL ".join([near] * (len(values) // 2)), values)
+        return [Place(*row) for row in rows]
+
+    def passages(self, numbers: Sequence[int], seen: Filter) -> list[Passage]:
+        """Those of these passages that pass the filter, in the order given."""
+        where, values = conditions(seen, "p")
+        found = {p.number: p for p in self._passages(f"p.number IN {LISTED} AND {where}", [listed(numbers), *values])}
+        return [found[number] for number in numbers if number in found]
+
+    def passages_of(self, source: Source, first: int, last: int) -> list[Passage]:
+        where = "p.source = (SELECT number FROM sources WHERE id = ? AND audience = ?) AND p.position BETWEEN ? AND ?"
+        return self._passages(f"{where} ORDER BY p.position, p.start", [source.id, source.audience, first, last])
+
+    def has_term(self, term: str, seen: Filter) -> bool:
+        return self.has_sources_with([term], seen, 1)
+
+    def has_sources_with(self, phrase: Sequence[str], seen: Filter, least: int) -> bool:
+        (hits, query), (where, values) = self._db.hits("words", "phrase", phrase), conditions(seen, "p")
+        found = f"SELECT DISTINCT p.source FROM ({hits}) w CROSS JOIN {PASSAGES} WHERE p.number = hit AND {where}"
+        return len(self._db.rows(f"{found} LIMIT ?", [*query, *values, least])) == least
+
+    def keys_after(self, number: int) -> list[tuple[int, int]]:
+        """For embedding, which serves every reader: the number and key of each later passage."""
+        return self._db.rows("SELECT number, key FROM passages WHERE number > ? ORDER BY number", (number,))
+
+    def captions(self, numbers: Sequence[int]) -> dict[int, str]:
+        from bywhom.base.text.captions import caption
+
+        return {p.number: caption(p) for p in self._passages(f"p.number IN {LISTED}", [listed(numbers)])}
+
+    # Progress
+
+    def checkpoints(self) -> dict[str, int]:
+        return dict(self._db.rows("SELECT source, position FROM checkpoints"))
+
+    def keep_checkpoint(self, source: Source, position: int) -> None:
+        kept = "INSERT INTO checkpoints VALUES (?, ?) ON CONFLICT (source) DO UPDATE SET position = excluded.position"
+        self._db.run(kept, (source.id, position))
+
+    # Operations
+
+    def has_operations(self, hashes: Iterable[str]) -> set[str]:
+        return {
+            one for (one,) in self._db.rows(f"SELECT hash FROM operations WHERE hash IN {LISTED}", [listed(hashes)])
+        }
+
+    # Totals
+
+    def count_sources(self, seen: Filter) -> int:
+        where, values = conditions(seen, "s")
+        return int(self._db.value(f"SELECT count(*) FROM sources s WHERE {where}", values))
+
+    def count_passages(self, seen: Filter) -> int:
+        where, values = conditions(seen, "p")
+        return int(self._db.value(f"SELECT count(*) FROM {PASSAGES} WHERE {where}", values))
+
+    def count_operations(self, audiences: Audiences) -> dict[str, int]:
+        where, values = visible(audiences)
+        return dict(self._db.rows(f"SELECT audience, count(*) FROM operations s WHERE {where} GROUP BY 1", values))
+
+    def count_damage(self) -> int:
+        """Lines that could not be read, and texts that are missing."""
+        return int(self._db.value("SELECT coalesce(sum(damaged), 0) + (SELECT count(*) FROM waiting) FROM segments"))
+
+    def clock(self, audience: str) -> int:
+        """The latest that a writer to this audience has seen. Narrower audiences must not show in it."""
+        latest = "SELECT coalesce(max(clock), 0) FROM operations WHERE audience = ?"
+        return max(int(self._db.value(latest, (name,))) for name in {audience, TEAM})
+
+    def digest(self, audiences: Audiences) -> str:
+        where, values = visible(audiences)
+        digest = hashlib.sha256()
+        held = f"SELECT hash FROM operations s WHERE +audience = ? AND {where} ORDER BY hash"
+        for (operation,) in self._db.stream(held, [TEAM, *values]):
+            digest.update(operation.encode())
+        return digest.hexdigest()
+
+    def identity(self) -> str:
+        """Changes at every rebuild, since passages may then be numbered differently."""
+        return str(self._db.value("SELECT value FROM notes WHERE name = 'identity'"))
+
+    def _places(self, condition: str, values: list[Any], seen: Filter) -> list[Place]:
+        where, more = conditions(seen, "p")
+        rows = self._db.rows(f"SELECT {_PLACE} FROM {PASSAGES} WHERE {condition} AND {where}", values + more)
+        return [Place(*row) for row in rows]
+
+    def _passages(self, where: str, values: list[Any]) -> list[Passage]:
+        columns = f"p.number, p.position, p.text, p.start, p.locator, p.heading, p.speaker, p.date, {SOURCE}"
+        rows = self._db.rows(f"SELECT {columns} FROM {PASSAGES} WHERE {where}", values)
+        return [Passage(row[0], source_of(row[8:]), *row[1:8]) for row in rows]

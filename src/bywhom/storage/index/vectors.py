@@ -1,0 +1,66 @@
+"""What search asks of a store's vectors. They are kept by model and text, so they outlive a rebuild of the index."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from bywhom.base.records import Filter
+    from bywhom.storage.index.queries import Index, Place
+
+    Array = NDArray[Any]
+
+# In a small store the mean is mostly of relevant passages, so it is drawn toward that of unrelated text, zero.
+_UNRELATED = 20
+
+
+class Similarity(ABC):
+    """One query against the vectors. `total` is the sum of its cosines to all `count` of them."""
+
+    def __init__(self, total: float, count: int) -> None:
+        self.usual = total / (count + _UNRELATED)
+
+    @abstractmethod
+    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[Place]:
+        """`narrow` says that few passages pass the filter, so that it is quicker to start from those."""
+
+    @abstractmethod
+    def best(self, count: int) -> dict[int, float]:
+        """The nearest keys, with their cosines."""
+
+    @abstractmethod
+    def of(self, places: Iterable[Place]) -> dict[int, float]:
+        """The cosine for each key that has a vector."""
+
+
+class Vectors(ABC):
+    """Unit vectors, each under the key of its text."""
+
+    @abstractmethod
+    def reached(self, identity: str) -> int:
+        """The row of this index up to which all have vectors."""
+
+    @abstractmethod
+    def lacking(self, keys: Sequence[int]) -> list[bool]: ...
+
+    @abstractmethod
+    def add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None: ...
+
+    @abstractmethod
+    def compare(self, index: Index, query: Array) -> Similarity | None:
+        """None while there are no vectors."""
+
+    @abstractmethod
+    def keep_only(self, wanted: Collection[int]) -> None:
+        """Drops every other vector, and leaves no trace of it."""
+
+    def mend(self) -> bool:
+        """Discards them if they are damaged, and says whether it did."""
+        return False
+
+    def close(self) -> None:  # noqa: B027
+        """Lets go of any that are held in memory."""

@@ -1,0 +1,75 @@
+"""What makes a folder a store."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from bywhom.base.disk import DRAFT_SUFFIX, make_folder, write_whole
+from bywhom.base.errors import InvalidInput, NotFound, StoreError, explain, writing
+from bywhom.base.paths import PROJECT_FILE
+from bywhom.storage.ledger.lines import FORMAT, too_new
+
+AUDIENCE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
+
+_OURS = {
+    "ledger",
+    "texts",
+    "originals",
+    "cache",
+    "local",
+    "wiki",
+    "server",
+    "format",
+    "config.toml",
+    ".gitignore",
+    ".DS_Store",
+}
+
+
+def check_audience(name: str) -> str:
+    """An audience names a folder, so it must be a name that every file system keeps as it is."""
+    if not AUDIENCE.fullmatch(name):
+        raise InvalidInput(f"{name!r} cannot name an audience; use lower-case letters, digits, - and _")
+    return name
+
+
+def is_store(folder: Path) -> bool:
+    with suppress(OSError):
+        return (folder / "ledger").is_dir() and (folder / "format").is_file()
+    return False
+
+
+def create_store(root: Path) -> bool:
+    """Makes the store if it is not there, and says whether it did. Several processes may do so at once."""
+    with writing(root):
+        if (root / "ledger").is_dir():
+            return False
+        if root.is_file():
+            raise InvalidInput(f"{root} is a file; a store is a folder")
+        make_folder(root)
+        # The store's .gitignore hides all beside it, which must not befall a folder of the user's own files.
+        if any(path.name not in _OURS and path.suffix != DRAFT_SUFFIX for path in root.iterdir()):
+            raise InvalidInput(f"{root} holds other files; give an empty or a new folder for the store")
+        _require_format(root)
+        write_whole(root / ".gitignore", b"*\n")
+        write_whole(root / "format", b"%d\n" % FORMAT)
+        make_folder(root / "ledger")
+    return True
+
+
+def require_store(root: Path) -> None:
+    try:
+        _require_format(root)
+        if not (root / "ledger").is_dir():
+            is_teams = (committed := root.parent / PROJECT_FILE).is_file() and b"remote" in committed.read_bytes()
+            way = "`bywhom trust` and `bywhom sync` bring the team's" if is_teams else "`bywhom add PATH` creates one"
+            raise NotFound(f"there is no store at {root}; {way}")
+    except OSError as error:
+        raise StoreError(f"cannot read the store at {root}: {explain(error)}") from error
+
+
+def _require_format(root: Path) -> None:
+    """Each line states its own format too, so this file may be lost."""
+    stated = (root / "format").read_bytes().strip() if (root / "format").is_file() else b""
+    if stated.isdigit() and int(stated) > FORMAT:
+        raise too_new(int(stated))

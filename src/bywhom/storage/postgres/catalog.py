@@ -1,0 +1,144 @@
+"""The database's list of workspaces, and the schemas that each is given."""
+
+import secrets
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bywhom.base.clock import now
+from bywhom.base.errors import StoreError
+from bywhom.base.records.team import Workspace
+from bywhom.storage.accounts.database import SCHEMA as OFFICE
+from bywhom.storage.ledger import FORMAT
+from bywhom.storage.ledger.lines import too_new
+from bywhom.storage.postgres import dialect
+from bywhom.storage.postgres.connection import Absent, Link
+
+ACTIVE, SUSPENDED, COPYING, ERASING = "active", "suspended", "copying", "erasing"
+LOCK = "/catalog"
+
+_LEAST_SERVER, _LEAST_VECTOR = 15, [0, 8]
+_SHARED = (
+    "CREATE SCHEMA IF NOT EXISTS bywhom",
+    """CREATE TABLE bywhom.workspaces (
+        name text COLLATE "C" PRIMARY KEY, state text NOT NULL, blobs text, created text NOT NULL,
+        format integer NOT NULL, writes bigint NOT NULL DEFAULT 0)""",
+    # A connection has one workspace for life, so this may be called immutable. A policy is then settled when a query
+    # is planned. Otherwise PostgreSQL would not use the full-text index, whose operator it does not trust.
+    """CREATE FUNCTION bywhom.workspace() RETURNS text LANGUAGE sql IMMUTABLE
+        RETURN current_setting('bywhom.workspace', true)""",
+)
+_LEDGER = (
+    """CREATE TABLE log_segments (
+        name text COLLATE "C" PRIMARY KEY, stamp text NOT NULL, size bigint NOT NULL, checksum bigint NOT NULL)""",
+    # A segment is its pieces, joined. `checksum` is of all that is before a piece.
+    """CREATE TABLE log_pieces (
+        segment text COLLATE "C", start bigint, checksum bigint NOT NULL, content bytea NOT NULL,
+        PRIMARY KEY (segment, start))""",
+    """CREATE TABLE files (
+        name text COLLATE "C" PRIMARY KEY, written timestamptz NOT NULL DEFAULT now(), content bytea NOT NULL)""",
+    """CREATE TABLE vector_sets (
+        name text PRIMARY KEY, identity text NOT NULL, reached bigint NOT NULL, count bigint NOT NULL, total bytea)""",
+    *map(dialect.table, OFFICE),
+    "ALTER TABLE audit ALTER number ADD GENERATED ALWAYS AS IDENTITY",
+    # The planner's samples would keep text past its erasure.
+    "ALTER TABLE log_pieces ALTER content SET STATISTICS 0",
+    "ALTER TABLE files ALTER content SET STATISTICS 0",
+    "ALTER TABLE jobs ALTER given SET STATISTICS 0, ALTER told SET STATISTICS 0",
+)
+
+
+class Row(NamedTuple):
+    workspace: Workspace
+    writes: int
+    """It grows with each write, which tells the workers."""
+    version: str | None
+    """The version of its index, if it has one."""
+
+
+def rows(link: Link, name: str | None = None) -> list[Row]:
+    found = """SELECT name, state, blobs, created, format, writes,
+        obj_description(to_regnamespace(quote_ident('bywhom_index_' || name)), 'pg_namespace')
+        FROM bywhom.workspaces WHERE name = ?1 OR ?1 IS NULL ORDER BY name"""
+    try:
+        held = link.rows(found, [name])
+    except Absent:
+        return []
+    if name and held and held[0][4] > FORMAT:
+        raise too_new(held[0][4])
+    return [Row(Workspace(*row[:4]), *row[5:]) for row in held]
+
+
+def own(link: Link) -> Row | None:
+    return next(iter(rows(link, link.address.workspace)), None)
+
+
+def is_prepared(link: Link) -> bool:
+    """Whether the database has ever had a workspace."""
+    return bool(link.value("SELECT to_regclass('bywhom.workspaces')"))
+
+
+def create(link: Link, bucket: str | None, state: str) -> bool:
+    """Says whether it did. `bucket` is a place in S3, within which it gets a folder of its own."""
+    from bywhom.storage.postgres import dispatch
+
+    address = link.address
+    with link.transaction(LOCK):
+        if not is_prepared(link):
+            _prepare(link)
+            dispatch.prepare(link)
+        if own(link):
+            return False
+        # Another database may use the same bucket, and the same name.
+        place, _, options = (bucket or "").partition("?")
+        folder = (
+            bucket and f"{place.rstrip('/')}/{address.workspace}-{secrets.token_hex(4)}{'?' * bool(options)}{options}"
+        )
+        link.run(
+            "INSERT INTO bywhom.workspaces VALUES (?, ?, ?, ?, ?)", [address.workspace, state, folder, now(), FORMAT]
+        )
+        link.run(f"CREATE SCHEMA {address.ledger_schema}")
+        make(link, address.ledger_schema, _LEDGER)
+    return True
+
+
+def make(link: Link, schema: str, statements: Iterable[str]) -> None:
+    """Within a transaction. Each new table shows its rows only to a connection of this workspace."""
+    path = link.value("SHOW search_path")
+    link.run("; ".join([f"SET LOCAL search_path = {schema}", *statements, f"SET LOCAL search_path = {path}"]))
+    unguarded = """SELECT relname::text FROM pg_class
+        WHERE relnamespace = to_regnamespace(?) AND relkind = 'r' AND NOT relrowsecurity"""
+    guard = f"""ALTER TABLE {{0}} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+        CREATE POLICY own ON {{0}} USING (bywhom.workspace() = '{link.address.workspace}')"""
+    link.run("; ".join(guard.format(f"{schema}.{name}") for (name,) in link.rows(unguarded, [schema])))
+
+
+def set_state(link: Link, state: str) -> None:
+    changed = "UPDATE bywhom.workspaces SET state = ?, writes = writes + 1 WHERE name = ?"
+    link.run(changed, [state, link.address.workspace])
+
+
+def drop(link: Link) -> None:
+    address = link.address
+    link.run(f"DROP SCHEMA IF EXISTS {address.index_schema}, {address.ledger_schema} CASCADE")
+    link.run("DELETE FROM bywhom.workspaces WHERE name = ?", [address.workspace])
+
+
+def _prepare(link: Link) -> None:
+    database = link.address.database
+    if int(link.value("SHOW server_version_num")) < _LEAST_SERVER * 10_000:
+        raise StoreError(f"{database} is too old; bywhom needs PostgreSQL {_LEAST_SERVER} or later")
+    if link.value("SHOW server_encoding") != "UTF8":
+        raise StoreError(f"{database} is not in UTF-8; make one with `createdb --encoding UTF8 --template template0`")
+    if not link.value("SELECT has_database_privilege(current_database(), 'CREATE')"):
+        raise StoreError(f"this role may not make schemas in {database}; make it the owner, or GRANT CREATE on it")
+    link.run("; ".join(_SHARED))
+    try:
+        role = link.value("SELECT quote_ident(current_user)")
+        link.run(f"SET LOCAL ROLE NONE; CREATE EXTENSION IF NOT EXISTS vector SCHEMA bywhom; SET LOCAL ROLE {role}")
+    except StoreError:
+        raise StoreError(
+            f"{database} lacks pgvector; install it, and as a superuser run CREATE EXTENSION vector"
+        ) from None
+    version = link.value("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+    if [int(part) for part in version.split(".")[:2]] < _LEAST_VECTOR:
+        raise StoreError(f"{database} has pgvector {version}, and bywhom needs 0.8 or later")

@@ -1,0 +1,98 @@
+"""The few ways in which the shared SQL, and its values, are written differently for PostgreSQL."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
+
+from bywhom.storage.index.tables import LISTED, Glob, Listed
+
+# SQLite's, which the shared SQL calls. A JSON string may hold a NUL, which PostgreSQL would refuse.
+FUNCTIONS = (
+    "CREATE FUNCTION instr(text, text) RETURNS integer LANGUAGE sql IMMUTABLE RETURN strpos($1, $2)",
+    r"""CREATE FUNCTION json_extract(text, text) RETURNS text LANGUAGE sql IMMUTABLE
+        RETURN CAST(replace($1, '\u0000', '\u0001') AS json) ->> substr($2, 3)""",
+)
+_QUERIES = {
+    rf"IN {re.escape(LISTED)}": "= ANY(?)",
+    r"glob\(\?, ([\w.]+)\)": r"\1 ~ ?",
+    r"CROSS JOIN(?= \w+(?: \w+)? (?:ON|USING)\b)": "JOIN",
+    r" INDEXED BY \w+|(?<=[\s(])\+(?=[a-z])": "",
+}
+_TABLES = {
+    r" WITHOUT ROWID| AUTOINCREMENT": "",
+    r"\bINTEGER\b": "BIGINT",
+    r"\bREAL\b": "DOUBLE PRECISION",
+    # Byte order, as SQLite has it, which no change of locale can upset. The blobs are all JSON.
+    r"\b(?:TEXT|BLOB)\b": 'TEXT COLLATE "C"',
+    r"(?<=[(, ])date(?=[,)])": "date NULLS FIRST",
+}
+_GLOB_PART = re.compile(r"\[(\^?)(\]?[^\]]*)\]|.", re.DOTALL)
+
+
+@lru_cache(maxsize=1024)
+def query(sql: str) -> str:
+    count = itertools.count(1)
+    return re.sub(r"\?(\d*)", lambda mark: f"${mark[1] or next(count)}", _rewritten(sql, _QUERIES))
+
+
+def table(sql: str) -> str:
+    return _rewritten(sql, _TABLES)
+
+
+def sent(value: object) -> object:
+    if isinstance(value, Listed):
+        return _escaped(_array(json.loads(value)))
+    if isinstance(value, Glob):
+        return _expression(_escaped(value))
+    return _escaped(value) if isinstance(value, str) else value
+
+
+def records(rows: Iterable[Iterable[object]]) -> str:
+    """As an array of a table's own type."""
+    return _array(f"({','.join('' if one is None else _quoted(one) for one in row)})" for row in rows)
+
+
+class TextLoader(Loader):
+    def load(self, data: Buffer) -> str:
+        text = str(data, "utf-8")
+        return re.sub("\1([\1\2])", lambda pair: chr(ord(pair[1]) - 1), text) if "\1" in text else text
+
+
+def _escaped(text: str) -> str:
+    """PostgreSQL's text cannot hold a NUL. This keeps the order."""
+    return text.replace("\1", "\1\2").replace("\0", "\1\1")
+
+
+def _array(values: Iterable[object]) -> str:
+    """It has no type of its own, and so takes that of the column."""
+    return "{" + ",".join(_quoted(one) for one in values if one is not None) + "}"
+
+
+def _quoted(value: object) -> str:
+    text = value.decode() if isinstance(value, bytes) else str(value)
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _expression(pattern: str) -> str:
+    def plain(character: str) -> str:
+        return f"\\U{ord(character):08x}"
+
+    def part(found: re.Match[str]) -> str:
+        if found[2] is None:
+            return {"*": ".*", "?": ".", "[": "(?!.*)"}.get(found[0]) or plain(found[0])
+        spans = ((low, high or low) for low, high in re.findall("(.)(?:-(.))?", found[2], re.DOTALL))
+        inside = "".join(f"{plain(low)}-{plain(max(low, high))}" for low, high in spans)
+        return f"[{found[1]}{inside}]" if inside else "(?!.*)"
+
+    return f"^{_GLOB_PART.sub(part, pattern)}$"
+
+
+def _rewritten(sql: str, rules: dict[str, str]) -> str:
+    for pattern, replacement in rules.items():
+        sql = re.sub(pattern, replacement, sql)
+    return sql

@@ -1,0 +1,135 @@
+"""A workspace's files: in its own table, or in S3."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from bywhom.base.errors import RemoteError, StoreError
+from bywhom.base.files import Files
+from bywhom.storage.postgres.connection import Absent, Link
+
+if TYPE_CHECKING:
+    from bywhom.storage.remotes.s3 import Bucket
+
+_SETTINGS = "config.toml"
+# Each call of the library reads the settings anew. Between calls, as at a server's gate, they are kept this long.
+_FRESH_SECONDS = 1
+# Of silence. It is short, since a document is stored under the lock that other writers wait for.
+_S3_SECONDS = 8
+
+
+class TableFiles(Files):
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def get(self, name: str) -> bytes | None:
+        content: bytes | None = self._link.value("SELECT content FROM files WHERE name = ?", [name])
+        return content
+
+    def put(self, name: str, content: bytes) -> None:
+        self._write(name, content, "excluded.content")
+
+    def append(self, name: str, content: bytes) -> None:
+        with self._link.transaction():
+            self._write(name, content, "files.content || excluded.content")
+
+    def remove(self, name: str) -> None:
+        self._link.run("DELETE FROM files WHERE name = ?", [name])
+
+    def listed(self, folder: str) -> dict[str, float]:
+        within = "SELECT name, date_part('epoch', written) FROM files WHERE name > ? AND name < ?"
+        return dict(self._link.rows(within, [f"{folder}/", f"{folder}0"]))
+
+    def _write(self, name: str, content: bytes, if_there: str) -> None:
+        kept = "INSERT INTO files VALUES (?, now(), ?) ON CONFLICT (name) DO UPDATE SET written = now(), content = "
+        self._link.run(kept + if_there, [name, content])
+
+
+class BucketFiles(Files):
+    """What is removed goes with all its versions, and so does any file whose name starts with its name."""
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+
+    def get(self, name: str) -> bytes | None:
+        with self._reaching() as bucket:
+            return bucket.get(name)
+
+    def put(self, name: str, content: bytes) -> None:
+        from bywhom.storage.remotes import Put
+
+        with self._reaching() as bucket:
+            bucket.put(Put(name, content))
+
+    def remove(self, name: str) -> None:
+        with self._reaching() as bucket:
+            bucket.destroy(name)
+
+    def listed(self, folder: str) -> dict[str, float]:
+        with self._reaching() as bucket:
+            return bucket.written(f"{folder}/")
+
+    @contextmanager
+    def _reaching(self) -> Iterator["Bucket"]:
+        try:
+            yield _bucket(self._url)
+        except RemoteError as error:
+            # Its login may be found another time.
+            _bucket.cache_clear()
+            raise StoreError(str(error)) from error
+
+
+class ChosenFiles(Files):
+    """Those that the workspace names, which is not known until the database has been asked."""
+
+    def __init__(self, chosen: Callable[[], Files]) -> None:
+        self._chosen = chosen
+
+    def get(self, name: str) -> bytes | None:
+        return self._chosen().get(name)
+
+    def put(self, name: str, content: bytes) -> None:
+        self._chosen().put(name, content)
+
+    def remove(self, name: str) -> None:
+        self._chosen().remove(name)
+
+    def listed(self, folder: str) -> dict[str, float]:
+        return self._chosen().listed(folder)
+
+
+class KeptSettings:
+    def __init__(self, link: Link) -> None:
+        self._link, self._files, self._content, self._stale_at = link, TableFiles(link), b"", 0.0
+
+    def read(self) -> bytes:
+        if time.monotonic() >= self._stale_at:
+            try:
+                self._content = self._files.get(_SETTINGS) or b""
+            except Absent:
+                return b""
+            self._stale_at = time.monotonic() + _FRESH_SECONDS
+        return self._content
+
+    def forget(self) -> None:
+        self._stale_at = 0
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        with self._link.transaction("settings"):
+            self.forget()
+            yield
+        self.forget()
+
+    def write(self, content: bytes) -> None:
+        self._files.put(_SETTINGS, content)
+
+
+@lru_cache(maxsize=64)
+def _bucket(url: str) -> "Bucket":
+    from bywhom.storage.remotes.address import bucket_at
+    from bywhom.storage.remotes.s3 import Bucket
+
+    return Bucket(bucket_at(url), _S3_SECONDS)

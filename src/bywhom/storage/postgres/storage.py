@@ -1,0 +1,177 @@
+"""One workspace's seams, put together over one connection."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bywhom.base.errors import NotFound, StoreError, Suspended
+from bywhom.base.files import Files
+from bywhom.base.paths import home
+from bywhom.base.records import Issue
+from bywhom.base.settings import Settings
+from bywhom.storage.backend import Storage
+from bywhom.storage.index import Vectors
+from bywhom.storage.ledger import Blobs
+from bywhom.storage.postgres import catalog, tables
+from bywhom.storage.postgres.address import DEFAULT, Address
+from bywhom.storage.postgres.connection import Link
+from bywhom.storage.postgres.files import BucketFiles, ChosenFiles, KeptSettings, TableFiles
+from bywhom.storage.postgres.log import PostgresLog
+from bywhom.storage.postgres.vacuum import vacuum
+from bywhom.storage.postgres.vectors import PostgresVectors
+
+if TYPE_CHECKING:
+    from bywhom.storage.accounts import Office
+
+_HELD_UP = {
+    catalog.SUSPENDED: "is suspended; `bywhom admin workspace resume {}` ends that",
+    catalog.COPYING: "is still being copied; if that was cut off, `bywhom admin workspace erase {}` and start again",
+    catalog.ERASING: "is being erased; if that was cut off, `bywhom admin workspace erase {}` again",
+}
+# Those whose index this process has used. If another version then makes it again, the two must not take turns at that.
+_used: set[str] = set()
+
+
+class PostgresStorage(Storage):
+    is_shared = True
+
+    def __init__(self, address: Address, may_create: bool = False) -> None:
+        self.link = link = Link(address)
+        self.name, self._address, self._may_create = address.shown, address, may_create
+        self.path = home() / "workspaces" / hashlib.sha256(self.name.encode()).hexdigest()[:16]
+        self.files, self._kept = TableFiles(link), KeptSettings(link)
+        self.settings = Settings(self.path, self._kept)
+        self.log, self.tables = PostgresLog(link, self.files), tables.PostgresTables(link)
+        self.blobs = Blobs(ChosenFiles(self._blob_files))
+        self._row: catalog.Row | None = None
+        self._created: str | None = None
+        """When the workspace that it first found was made. A later one of that name is another tenant."""
+
+    @property
+    def exists(self) -> bool:
+        return bool(self._row or self._look())
+
+    def create(self) -> bool:
+        """Unasked, it makes only the first workspace of a database, so that an erased one does not come back."""
+        is_default = self._address.workspace == DEFAULT
+        if self.exists or not (self._may_create or (is_default and not catalog.is_prepared(self.link))):
+            return False
+        return catalog.create(self.link, None, catalog.ACTIVE)
+
+    def require(self) -> None:
+        row = self.found()
+        if (state := row.workspace.state) != catalog.ACTIVE:
+            raise Suspended(f"the workspace {row.workspace.name} {_HELD_UP[state].format(row.workspace.name)}")
+        self.require_index(row)
+        self._kept.forget()
+
+    def require_whole(self) -> catalog.Row:
+        """It may be suspended."""
+        if (row := self.found()).workspace.state not in (catalog.ACTIVE, catalog.SUSPENDED):
+            self.require()
+        return row
+
+    def found(self) -> catalog.Row:
+        """In any state."""
+        if not (row := self._look()):
+            name = self._address.workspace
+            raise NotFound(
+                f"{self._address.database} has no workspace {name}; `bywhom admin workspace create {name}` makes it"
+            )
+        return row
+
+    def require_index(self, row: catalog.Row) -> None:
+        if row.version and row.version != tables.VERSION and self.name in _used:
+            raise StoreError(f"another version of bywhom has taken over {self.name}; run that version here too")
+        if row.version != tables.VERSION:
+            with self.tables.transaction():
+                if self.found().version != tables.VERSION:
+                    self.tables.clear()
+        _used.add(self.name)
+
+    def is_writable(self) -> bool:
+        return bool(self.link.value("SHOW transaction_read_only") == "off")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction, so that the log never has what the index could not take. It fences a suspension too."""
+        counted = "UPDATE bywhom.workspaces SET writes = writes + 1 WHERE name = ? AND state = ?"
+        with self.log.locked(), self.link.transaction(tables.LOCK):
+            if not self.link.run(counted, [self._address.workspace, catalog.ACTIVE]):
+                self.require()
+            yield
+
+    def vectors(self, name: str) -> Vectors:
+        return PostgresVectors(self.link, name)
+
+    def vector_names(self) -> list[str]:
+        return [name for (name,) in self.link.rows("SELECT name FROM vector_sets")]
+
+    @cached_property
+    def office(self) -> Office:
+        from bywhom.storage.accounts import Office
+        from bywhom.storage.postgres.accounts import OfficeDatabase
+
+        return Office(OfficeDatabase(self.link), self.blobs.files)
+
+    @property
+    def has_office(self) -> bool:
+        return self.exists
+
+    def discard_index(self, only_if_unsound: bool = False) -> bool:
+        """PostgreSQL looks after its own files."""
+        return False
+
+    def purge(self) -> None:
+        """A write that was not finished was undone."""
+
+    def compact(self) -> None:
+        vacuum(self.link, "log_pieces", "files")
+
+    def issues(self) -> list[Issue]:
+        from bywhom.storage.postgres.dispatch import has_workers
+
+        found = []
+        if self.link.value("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"):
+            problem = "this role is exempt from row-level security, so only bywhom's own checks keep workspaces apart"
+            found.append(Issue("note", "database", problem, "have an ordinary role own the database and its schemas"))
+        if self.office.queue.open_jobs() and not has_workers(self.link):
+            problem = "jobs are waiting, and no worker is running"
+            found.append(Issue("note", "queue", problem, "run `bywhom worker` with the same --store"))
+        return found
+
+    def destroy(self) -> None:
+        """The workspace is marked first, so that one whose erasure is cut off stays out of use."""
+        from bywhom.storage.postgres import dispatch
+
+        catalog.set_state(self.link, catalog.ERASING)
+        with self.log.locked():
+            if url := self.found().workspace.blobs:
+                BucketFiles(url).remove("")
+            with self.link.transaction(tables.LOCK):
+                dispatch.forget(self.link)
+                tables.giving_way(self.link, lambda: catalog.drop(self.link))
+
+    def another(self) -> PostgresStorage:
+        other = PostgresStorage(self._address)
+        other._created = self._created
+        return other
+
+    def close(self) -> None:
+        self.link.close()
+
+    def _look(self) -> catalog.Row | None:
+        self._row = row = catalog.own(self.link)
+        if row and row.workspace.created != (self._created or row.workspace.created):
+            self._row = None
+            raise StoreError(f"{self.name} was erased, and another has its name; start this program again to use that")
+        self._created = row.workspace.created if row else self._created
+        return row
+
+    def _blob_files(self) -> Files:
+        url = (self._row or self.found()).workspace.blobs
+        return BucketFiles(url) if url else self.files

@@ -1,0 +1,139 @@
+"""One model's vectors in pgvector, under an HNSW index. A reader's filter is applied within the index's scan."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from bywhom.storage.index import Index, Place, Similarity, Vectors
+from bywhom.storage.index.filters import PASSAGES, conditions
+from bywhom.storage.index.tables import listed
+from bywhom.storage.postgres import catalog
+from bywhom.storage.postgres.connection import Link
+from bywhom.storage.postgres.vacuum import vacuum
+
+if TYPE_CHECKING:
+    from bywhom.base.records import Filter
+    from bywhom.storage.index.vectors import Array
+
+_SET = "SELECT identity, reached, count, total FROM vector_sets WHERE name = ?"
+_KEEP_SET = """INSERT INTO vector_sets VALUES (?1, ?2, ?3, ?4, ?5)
+    ON CONFLICT (name) DO UPDATE SET identity = ?2, reached = ?3, count = ?4, total = ?5"""
+
+
+class PostgresVectors(Vectors):
+    """Its table is made with the first vectors, which give its width. Their sum is kept, for the usual cosine."""
+
+    def __init__(self, link: Link, name: str) -> None:
+        self.link, self._name = link, name
+        self.table = f"vectors_{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+
+    @cached_property
+    def extension(self) -> str:
+        """Its schema, which is kept off the search path since it may have tables of the same names as ours."""
+        return str(
+            self.link.value("SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'")
+        )
+
+    def reached(self, identity: str) -> int:
+        known, reached, _, _ = self._set()
+        return int(reached) if known == identity else 0
+
+    def lacking(self, keys: Sequence[int]) -> list[bool]:
+        held = f"SELECT key FROM {self.table} WHERE key = ANY(?)"
+        found = {key for (key,) in self.link.rows(held, [listed(keys)])} if self._set()[3] else set()
+        return [key not in found for key in keys]
+
+    def add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None:
+        import numpy as np
+
+        with self.link.transaction(self.table, flushed=False):
+            # An erasure since they were made may have covered their texts.
+            if not self.link.value("SELECT 1 FROM notes WHERE name = 'identity' AND value = ?", [identity]):
+                return
+            known, before, count, total = self._set()
+            if vectors is not None:
+                total = total or self._make(vectors.shape[1])
+                added = f"""INSERT INTO {self.table} SELECT key, cells::{self.extension}.halfvec
+                    FROM unnest(?::bigint[], ?::text[]) AS given (key, cells) ON CONFLICT DO NOTHING RETURNING key"""
+                new = self.link.rows(added, [listed(keys), listed(map(_written, vectors))])
+                row_of = {key: n for n, key in enumerate(keys)}
+                total = (np.frombuffer(total) + vectors[[row_of[key] for (key,) in new]].sum(0)).tobytes()
+                count += len(new)
+            self.link.run(_KEEP_SET, [self._name, identity, max(reached, before * (known == identity)), count, total])
+
+    def compare(self, index: Index, query: Array) -> Similarity | None:
+        import numpy as np
+
+        _, _, count, total = self._set()
+        return _Near(self, index, query, float(np.frombuffer(total) @ query), count) if count else None
+
+    def keep_only(self, wanted: Collection[int]) -> None:
+        import numpy as np
+
+        link = self.link
+        with link.transaction(self.table):
+            identity, reached, _, total = self._set()
+            held = link.rows(f"SELECT key FROM {self.table}") if total else []
+            if not (unwanted := [key for (key,) in held if key not in wanted]):
+                return
+            link.run(f"DELETE FROM {self.table} WHERE key = ANY(?)", [listed(unwanted)])
+            summed = link.value(
+                f"SELECT {self.extension}.sum(cells::{self.extension}.vector)::real[] FROM {self.table}"
+            )
+            total = np.array(summed, float).tobytes() if summed else bytes(len(total))
+            link.run(_KEEP_SET, [self._name, identity, reached, len(held) - len(unwanted), total])
+        vacuum(link, self.table, "vector_sets")
+
+    def _set(self) -> Any:
+        return next(iter(self.link.rows(_SET, [self._name])), ("", 0, 0, None))
+
+    def _make(self, width: int) -> bytes:
+        statements = (
+            f"CREATE TABLE {self.table} (key bigint PRIMARY KEY, cells {self.extension}.halfvec({width}) NOT NULL)",
+            f"ALTER TABLE {self.table} ALTER cells SET STATISTICS 0",
+            f"CREATE INDEX ON {self.table} USING hnsw (cells {self.extension}.halfvec_ip_ops)",
+        )
+        catalog.make(self.link, self.link.address.ledger_schema, statements)
+        return bytes(8 * width)
+
+
+class _Near(Similarity):
+    def __init__(self, vectors: PostgresVectors, index: Index, query: Array, total: float, count: int) -> None:
+        super().__init__(total, count)
+        self._link, self._index, self._query, self._count = vectors.link, index, _written(query), count
+        distance = f"cells OPERATOR({vectors.extension}.<#>) ?::{vectors.extension}.halfvec"
+        self._all = f"SELECT key, {distance} AS distance FROM {vectors.table} v"
+
+    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[Place]:
+        where, values = conditions(seen, "p")
+        # As a value, so that the planner tests it within the scan, and does not make a join of it.
+        passes = f"(SELECT TRUE FROM {PASSAGES} WHERE p.key = v.key AND {where} LIMIT 1)"
+        cosines = {} if narrow else self._approximate(passes, values, limit)
+        if len(cosines) < min(limit, self._count):
+            cosines = self._exact(f"key IN (SELECT p.key FROM {PASSAGES} WHERE {where})", values, limit)
+        return sorted(self._index.with_keys(cosines, seen), key=lambda place: -cosines[place.key])[:limit]
+
+    def best(self, count: int) -> dict[int, float]:
+        cosines = self._approximate("TRUE", [], count)
+        return cosines if len(cosines) >= min(count, self._count) else self._exact("TRUE", [], count)
+
+    def of(self, places: Iterable[Place]) -> dict[int, float]:
+        return self._cosines(f"{self._all} WHERE key = ANY(?)", [listed({place.key for place in places})])
+
+    def _approximate(self, where: str, values: list[Any], limit: int) -> dict[int, float]:
+        """It gives up after some thousands have been turned away."""
+        return self._cosines(f"{self._all} WHERE {where} ORDER BY distance LIMIT ?", [*values, limit])
+
+    def _exact(self, where: str, values: list[Any], limit: int) -> dict[int, float]:
+        every = f"WITH every AS MATERIALIZED ({self._all} WHERE {where}) SELECT * FROM every"
+        return self._cosines(f"{every} ORDER BY distance LIMIT ?", [*values, limit])
+
+    def _cosines(self, sql: str, values: list[Any]) -> dict[int, float]:
+        return {key: -distance for key, distance in self._link.rows(sql, [self._query, *values])}
+
+
+def _written(vector: Array) -> str:
+    return f"[{','.join(f'{cell:.5f}' for cell in vector.tolist())}]"
