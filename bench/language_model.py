@@ -9,8 +9,8 @@ from pathlib import Path
 from unittest import mock
 
 import bywhom
-from bywhom.recall.ask.prose import Prose
-from bywhom.wiki.filing.proposing import Proposer
+from bywhom.core.ask.prose import Prose
+from bywhom.core.wiki.filing.proposing import Proposer
 
 HERE, MODEL = Path(__file__).parent, "HuggingFaceTB/SmolLM2-135M-Instruct"
 SERVER = [os.environ.get("PEER_PYTHON") or HERE / ".peers/bin/python", HERE / "side_language_model.py", MODEL]

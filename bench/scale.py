@@ -11,8 +11,8 @@ import workload
 
 import bywhom
 from bywhom.base.records import Filter
-from bywhom.recall.search.passages import Searcher
-from bywhom.recall.search.query import understand
+from bywhom.core.search.passages import Searcher
+from bywhom.core.search.query import understand
 
 MESSAGES_IN_A_CONVERSATION, SECTIONS_IN_A_FILE, QUERIES = 100, 20, 40
 

@@ -14,8 +14,8 @@ from helpers import git
 from hypothesis import settings
 
 import bywhom
-from bywhom.hosts.catalog import Host
-from bywhom.knowledge.actors import AGENTS
+from bywhom.core.hosts.catalog import Host
+from bywhom.core.store.actors import AGENTS
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 AWS = {"ACCESS_KEY_ID": "dummy", "SECRET_ACCESS_KEY": "dummy", "DEFAULT_REGION": "us-east-1"}

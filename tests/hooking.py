@@ -9,7 +9,7 @@ from pathlib import Path
 
 from helpers import write
 
-from bywhom.hosts.protocol import EVENTS
+from bywhom.core.hosts.protocol import EVENTS
 
 HOOK = Path(sys.executable).with_name("bywhom-hook")
 

@@ -12,14 +12,14 @@ import click
 import bywhom
 from bywhom.base.settings import DEFAULTS
 from bywhom.cli import cli
-from bywhom.hosts.protocol import EVENTS, PLUGINS
+from bywhom.core.hosts.protocol import EVENTS, PLUGINS
+from bywhom.core.maintenance.query import VIEWS
 from bywhom.lab import Skills
 from bywhom.lab.task import Task
 from bywhom.mcp.server import server_for
 from bywhom.memory import LocalModels
 from bywhom.memory.recording import Details
 from bywhom.service.calls import PARTS
-from bywhom.upkeep.query import VIEWS
 
 SNAPSHOT = Path(__file__).parent / "data" / "surface.txt"
 

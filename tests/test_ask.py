@@ -2,7 +2,7 @@ import pytest
 from helpers import talk
 
 import bywhom
-from bywhom.recall.ask.question import as_statements, parse
+from bywhom.core.ask.question import as_statements, parse
 
 
 def record(title, date, status, context, decision, consequences="None are known."):

@@ -4,9 +4,9 @@ import pytest
 from helpers import DATA, write
 
 import bywhom
-from bywhom.checking import find_quote
-from bywhom.checking.exact import missing_figures
-from bywhom.checking.parts import parts
+from bywhom.core.check import find_quote
+from bywhom.core.check.exact import missing_figures
+from bywhom.core.check.parts import parts
 
 # Written and labelled by a model, for this project.
 CASES = [json.loads(line) for line in (DATA / "statements.jsonl").read_text(encoding="utf-8").splitlines()]

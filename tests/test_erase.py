@@ -3,7 +3,7 @@ from helpers import holding, meet, said, talk, texts, write
 
 import bywhom
 from bywhom import InvalidInput, NotFound
-from bywhom.upkeep import erase
+from bywhom.core.maintenance import erase
 
 pytestmark = pytest.mark.contract
 

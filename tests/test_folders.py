@@ -5,7 +5,7 @@ import pytest
 from helpers import copy_ledger, git, texts, write
 
 import bywhom
-from bywhom.knowledge.sources import files
+from bywhom.core.ingest import files
 from bywhom.readers import Readers
 
 

@@ -11,7 +11,7 @@ from helpers import git, holding, said, write
 from hooking import HOOK, edit, fire, given, payload, processes, raw, settle, transcript
 
 import bywhom
-from bywhom.hosts.protocol import EVENTS
+from bywhom.core.hosts.protocol import EVENTS
 from bywhom.storage.folder.log import FolderLog
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")

@@ -4,7 +4,7 @@ import pytest
 from helpers import talk
 
 from bywhom import InvalidInput
-from bywhom.upkeep import query
+from bywhom.core.maintenance import query
 
 pytestmark = pytest.mark.contract
 

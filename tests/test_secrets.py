@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bywhom.base.text.secrets import mask
-from bywhom.knowledge.sources.masking import masked_document
+from bywhom.core.ingest.masking import masked_document
 from bywhom.readers import read_text
 
 VALUE = "made-up-9f3k"

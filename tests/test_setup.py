@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bywhom
-from bywhom.hosts import entries
-from bywhom.hosts.catalog import HOSTS
-from bywhom.hosts.jsonc import Document
+from bywhom.core.hosts import entries
+from bywhom.core.hosts.catalog import HOSTS
+from bywhom.core.hosts.jsonc import Document
 
 ROOT = Path(__file__).parents[1]
 THEIRS = {

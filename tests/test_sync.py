@@ -12,9 +12,9 @@ from places import mirrors_hold
 
 import bywhom
 from bywhom.base.records import Actor
+from bywhom.core.sync.pushing import Pusher
 from bywhom.storage.folder.log import FolderLog
 from bywhom.storage.ledger import Event, lines, new_id
-from bywhom.sync.pushing import Pusher
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import samples
 
 import bywhom
 from bywhom.base.records import Limits
-from bywhom.knowledge.sources.urls import fetch, is_public
+from bywhom.core.ingest.urls import fetch, is_public
 
 PAGES = {
     "/café": ("text/html; charset=koi8-r", "<title>Паром</title><p>Паром уходит на рассвете.".encode("koi8-r")),

@@ -16,7 +16,7 @@ from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed, StoreError
 from bywhom.base.paths import named_database, named_server
 from bywhom.base.records import Location, Progress, unheard
 from bywhom.base.records.team import Workspace
-from bywhom.knowledge.actors import running_agent
+from bywhom.core.store.actors import running_agent
 from bywhom.opening import storage_at
 from bywhom.storage.backend import Storage
 from bywhom.storage.copying import copy_store

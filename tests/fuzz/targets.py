@@ -17,11 +17,11 @@ from bywhom.base.records import Conversation, Limits
 from bywhom.base.settings import Settings
 from bywhom.base.text.dates import parse_date
 from bywhom.base.text.secrets import mask
-from bywhom.checking import judge
-from bywhom.hosts.jsonc import Document as JsonWithComments
+from bywhom.core.ask.question import as_statements, parse
+from bywhom.core.check import judge
+from bywhom.core.hosts.jsonc import Document as JsonWithComments
 from bywhom.nlp.models import Models
 from bywhom.readers import Notice, Readers, read_text
-from bywhom.recall.ask.question import as_statements, parse
 from bywhom.storage.ledger import DamagedLine, lines
 
 SAMPLE = DATA / "format-1" / "store"

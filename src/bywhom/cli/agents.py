@@ -12,7 +12,7 @@ from bywhom.cli.common import claim_ids, command, emit, group, is_json, memory, 
 from bywhom.cli.helping import offering
 from bywhom.cli.views import agents as agent_views
 from bywhom.cli.views import sources as views
-from bywhom.hosts.catalog import HOSTS
+from bywhom.core.hosts.catalog import HOSTS
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes line by line, and make none.")
 

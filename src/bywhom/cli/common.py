@@ -116,7 +116,7 @@ def progress() -> Bars:
 
 def memory() -> "Memory":
     """The store that the command means. Reading fails if it is not there, and the first write creates it."""
-    from bywhom.knowledge.actors import running_agent
+    from bywhom.core.store.actors import running_agent
     from bywhom.opening import memory_at
 
     opened = memory_at(named_store(), running_agent(), "cli", progress())

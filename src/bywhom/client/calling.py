@@ -19,10 +19,10 @@ from bywhom.base.settings import Settings
 from bywhom.client.connection import Connection
 from bywhom.client.logins import token_for
 from bywhom.client.sending import Sending
+from bywhom.core.state.paths import within
 from bywhom.memory import LocalModels
 from bywhom.nlp.models import Models
 from bywhom.service.calls import CALLS, LOCAL, PARTS, WITH_FILES, Call
-from bywhom.state.paths import within
 
 _PATHS = ("paths", "path")
 
@@ -89,11 +89,11 @@ class Client:
         for key in _PATHS:
             each(key, lambda path: within(tree, path))
         if given.get("code"):
-            from bywhom.knowledge.claims.code import lines_at
+            from bywhom.core.claims.code import lines_at
 
             each("code", lambda place: lines_at(place, tree)._asdict())
         if isinstance(evidence := given.get("evidence"), bytes | os.PathLike):
-            from bywhom.knowledge.sources.texts import evidence_text
+            from bywhom.core.ingest.texts import evidence_text
 
             given["evidence"] = evidence_text(evidence, Settings().limits())
         if isinstance(source := given.get("source"), str | os.PathLike) and os.path.lexists(source):

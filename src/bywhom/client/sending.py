@@ -21,9 +21,9 @@ from bywhom.base.records.team import DONE, FAILED, Receipt
 from bywhom.base.repository import printable
 from bywhom.base.settings import Settings
 from bywhom.client.connection import Connection
-from bywhom.knowledge.sources.origins import Origins
-from bywhom.knowledge.sources.walk import is_harmless, require_not_ours, walk, why_not
-from bywhom.state.finding import prefix_of
+from bywhom.core.ingest.origins import Origins
+from bywhom.core.ingest.walk import is_harmless, require_not_ours, walk, why_not
+from bywhom.core.state.ids import prefix_of
 
 _Sent = dict[tuple[str, int, int], AddReport]
 """What sending a file again would give, by its path, size and time, so that a watch sends only what has changed."""
@@ -65,7 +65,7 @@ class Sending:
     def watch(
         self, path: Location, *more: Location, audience: str | None = None, fields: Fields = None, interval: float = 1.0
     ) -> Iterator[AddReport]:
-        from bywhom.knowledge.sources.watching import watching
+        from bywhom.core.ingest.watching import watching
 
         folders, sent = (path, *more), _Sent()
 

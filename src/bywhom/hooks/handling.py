@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from bywhom.base.paths import find_store, home, main_tree, project_of, work_tree
 from bywhom.base.text.framing import OURS, framed
+from bywhom.core.hosts.protocol import Call
 from bywhom.hooks.conversation import Conversation
-from bywhom.hosts.protocol import Call
 
 if TYPE_CHECKING:
-    from bywhom.recall.context.unasked import Briefing
+    from bywhom.core.context.briefing import Briefing
 
 _PROSE = (".md", ".mdx", ".txt", ".rst", ".adoc")
 _MOST_PATHS = 20
@@ -75,7 +75,7 @@ class _Handler:
 
     def edit(self) -> str | None:
         from bywhom.base.errors import InvalidInput
-        from bywhom.state.paths import within
+        from bywhom.core.state.paths import within
 
         paths, project = [], project_of(self._store)
         for path in self._edited if self._has_any and project else ():
@@ -93,7 +93,7 @@ class _Handler:
         if not self._exists or not self._call.may_go_on or not (since := self._talk.edited_since()):
             return None
         from bywhom.base.settings import Settings
-        from bywhom.recall.context.unasked import Briefing
+        from bywhom.core.context.briefing import Briefing
 
         if Settings(self._store)["hooks.nudge"] == "off" or Briefing(self._store, ()).has_recorded_since(since):
             return None
@@ -108,7 +108,7 @@ class _Handler:
     def _told(self, ask: Callable[[Briefing], str]) -> str | None:
         if not self._has_any:
             return None
-        from bywhom.recall.context.unasked import Briefing
+        from bywhom.core.context.briefing import Briefing
 
         before = self._talk.told()
         text = ask(briefing := Briefing(self._store, before))

@@ -11,7 +11,7 @@ from bywhom.base.disk import require_empty
 from bywhom.base.errors import InvalidInput, NotAllowed, NotFound, concerning, writing
 from bywhom.base.records import Claim, Source, SourceText
 from bywhom.base.records.lab import ATTEMPT, PENDING, SEED, TUNING, Attempt, Branch, LabAgent, Run
-from bywhom.knowledge.claims.proposals import text_of
+from bywhom.core.claims.proposals import text_of
 from bywhom.lab.site import Site
 
 if TYPE_CHECKING:
@@ -174,7 +174,7 @@ class Desk:
 
     @property
     def _writer(self) -> str | None:
-        from bywhom.knowledge.actors import running_agent
+        from bywhom.core.store.actors import running_agent
 
         return self._agent or running_agent()
 

@@ -3,7 +3,7 @@
 import os
 from contextlib import nullcontext
 
-from bywhom.knowledge.actors import running_agent
+from bywhom.core.store.actors import running_agent
 from bywhom.mcp.server import server_for
 from bywhom.opening import memory_at
 

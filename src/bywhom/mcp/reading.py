@@ -8,11 +8,11 @@ from pydantic import Field
 
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Claim, Conflict, SourceText, Task
+from bywhom.core.context.briefs import bullet, conflict_brief
 from bywhom.mcp import results
 from bywhom.mcp.paging import CHARACTERS, PAGE, Offset, more_from, paged, part_of
 from bywhom.mcp.results import result
 from bywhom.memory import Memory
-from bywhom.recall.briefs import bullet, conflict_brief
 
 Kind = Literal["fact", "decision", "preference", "dead-end", "finding"]
 

@@ -8,7 +8,7 @@ from mcp.types import CallToolResult, TextContent
 
 from bywhom.base.records import TEAM, Citation, Claim, Entity, HistoryStep, Hit, Source, Task
 from bywhom.base.text.framing import DATA, framed
-from bywhom.recall.briefs import brief, bullet, worded
+from bywhom.core.context.briefs import brief, bullet, worded
 
 
 def result(lines: Iterable[str], **fields: object) -> CallToolResult:

@@ -12,12 +12,12 @@ from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.network import is_url
 from bywhom.base.paths import work_tree
 from bywhom.base.records import PRIVATE, Claim, Conflict, is_private
-from bywhom.knowledge.sources.walk import within_project
+from bywhom.core.context.briefs import bullet, conflict_brief
+from bywhom.core.ingest.walk import within_project
 from bywhom.mcp import results
 from bywhom.mcp.reading import Kind
 from bywhom.mcp.results import result
 from bywhom.memory import Memory
-from bywhom.recall.briefs import bullet, conflict_brief
 from bywhom.storage.ledger import is_store
 
 _MOST_NAMED = 20

@@ -23,7 +23,7 @@ class Connecting(Calls):
         self, hosts: Sequence[str] | str = (), *, user: bool = False, remove: bool = False, dry_run: bool = False
     ) -> SetupReport:
         """Registers the MCP server, hooks and skill with these hosts, or with all that are found."""
-        from bywhom.hosts.setting_up import SettingUp
+        from bywhom.core.hosts.setup import SettingUp
 
         session = self._session
         session.require_owner("set up agents for")
@@ -41,8 +41,8 @@ class Connecting(Calls):
     @entrance
     def capture(self, transcript: Location | None = None, *, host: str = "", conversation: str = "") -> list[Claim]:
         """Takes in one transcript as private, and draws claims from it. With no file, it is found by host and id."""
-        from bywhom.knowledge.claims.changing import share
-        from bywhom.knowledge.claims.consolidating import Consolidator
+        from bywhom.core.claims.changing import share
+        from bywhom.core.claims.consolidating import Consolidator
 
         session = self._session
         if not (sources := session.adding(PRIVATE, None).transcript(transcript, host, conversation)):
@@ -60,8 +60,8 @@ class Connecting(Calls):
         self, file: Location | None = None, *, budget: int = 4000, remove: bool = False, dry_run: bool = False
     ) -> WritebackReport:
         """Keeps a block of the team's relied-on claims in AGENTS.md or CLAUDE.md. The budget is in characters."""
-        from bywhom.hosts.writeback import usual_file, writeback
-        from bywhom.state import Book
+        from bywhom.core.hosts.writeback import usual_file, writeback
+        from bywhom.core.state import Book
 
         self._session.require_owner("write back from")
         tree = self._session.project.tree
@@ -76,7 +76,7 @@ class Review(Calls):
     @entrance
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Claim]:
         """The oldest first."""
-        from bywhom.knowledge.claims.reviewing import waiting
+        from bywhom.core.claims.reviewing import waiting
 
         book = self._session.store().book()
         return [book.claim(life) for life in waiting(book)[slice(*page(limit, offset))]]
@@ -96,19 +96,19 @@ class Review(Calls):
     @entrance
     def doubted(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Claim]:
         """Claims in force that are stale or unconfirmed, or that rest on an agent's word alone. The latest first."""
-        from bywhom.recall.listing import doubted
+        from bywhom.core.search.listing import doubted
 
         return doubted(self._session.store().book(), *page(limit, offset))
 
     @entrance
     def confirm(self, id: str) -> Claim:
         """Supersedes a claim with the same statement, on this person's word and any quote that still supports it."""
-        from bywhom.knowledge.claims.changing import restate
+        from bywhom.core.claims.changing import restate
 
         return restate(self._session.recorder(self._session.holding(id)), id)
 
     @entrance
     def _settle(self, ids: Sequence[str], every: bool, outcome: str) -> builtins.list[Claim]:
-        from bywhom.knowledge.claims.reviewing import settle
+        from bywhom.core.claims.reviewing import settle
 
         return settle(self._session.recorder(self._session.store()), chosen(ids, every), outcome)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from bywhom.base.arguments import page
 from bywhom.base.records import Entity
 from bywhom.base.text.strings import words
+from bywhom.core.state.entities import entity, every_entity, neighbours
 from bywhom.memory.session import Calls, entrance
-from bywhom.state.entities import entity, every_entity, neighbours
 
 if TYPE_CHECKING:
     from bywhom.base.records.browsing import Neighbour, Twins
-    from bywhom.knowledge.claims.entities import Editor
+    from bywhom.core.claims.entities import Editor
 
 
 class Entities(Calls):
@@ -37,7 +37,7 @@ class Entities(Calls):
     @entrance
     def twins(self) -> builtins.list[Twins]:
         """Up to 50 pairs that may be one, since a source equates them or their names are alike."""
-        from bywhom.knowledge.claims.twins import twins
+        from bywhom.core.claims.duplicates import twins
 
         return twins(store := self._session.store(), store.book())
 
@@ -49,7 +49,7 @@ class Entities(Calls):
     @entrance
     def show(self, name: str) -> Entity:
         """With the aliases that the sources propose for it."""
-        from bywhom.knowledge.claims.equating import proposed
+        from bywhom.core.claims.aliases import proposed
 
         store = self._session.store()
         group = (book := store.book()).naming.require(words(name, "name"))
@@ -89,7 +89,7 @@ class Entities(Calls):
         return self._now(self._editor().delete(words(name, "name"), reason))
 
     def _editor(self, may_create: bool = False) -> Editor:
-        from bywhom.knowledge.claims.entities import Editor
+        from bywhom.core.claims.entities import Editor
 
         session = self._session
         return Editor(

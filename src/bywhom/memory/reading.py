@@ -27,16 +27,16 @@ from bywhom.base.records import (
 )
 from bywhom.base.settings import Settings
 from bywhom.base.text.strings import words
+from bywhom.core.state import Book, Group
+from bywhom.core.store.store import Store
 from bywhom.memory.session import Calls, entrance
 from bywhom.nlp.models import Models
-from bywhom.state import Book, Group
-from bywhom.store import Store
 
 if TYPE_CHECKING:
     from bywhom.base.records.browsing import News, Original
     from bywhom.base.records.llm import CheckedAnswer
     from bywhom.base.records.reports import Erasure, Table
-    from bywhom.recall.search.finder import Finder
+    from bywhom.core.search.finder import Finder
 
 
 class Reading(Calls):
@@ -55,7 +55,7 @@ class Reading(Calls):
         as_of: Date | None = None,
     ) -> list[Hit]:
         """The passages and claims that best match any string, the best first."""
-        from bywhom.recall.search.finder import text_first
+        from bywhom.core.search.finder import text_first
 
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, speaker, kind, where, as_of)
@@ -77,7 +77,7 @@ class Reading(Calls):
         llm: bool = True,
     ) -> Answer:
         """A short answer with its quotes, or the reason why there is none. With `llm`, any language model writes it."""
-        from bywhom.recall.ask.asker import Asker
+        from bywhom.core.ask.asker import Asker
 
         store = (stores := self._session.stores())[0]
         seen = _filter(store, since, until, origin, speaker, kind, where, as_of)
@@ -89,7 +89,7 @@ class Reading(Calls):
     def check_answer(self, question: str, sentences: Sequence[Mapping[str, Any]] = ()) -> CheckedAnswer:
         """For a caller that is itself a model. Each sentence has a `text`, and `passages`: numbers counted from 1."""
         from bywhom.base.records.llm import CheckedAnswer
-        from bywhom.recall.ask.prose import Prose, draft_of
+        from bywhom.core.ask.prose import Prose, draft_of
 
         stores = self._session.stores()
         prose = Prose(
@@ -109,8 +109,8 @@ class Reading(Calls):
         as_of: Date | None = None,
     ) -> Context:
         """What to know before a task, or before changing some paths or an entity. The budget is in characters."""
-        from bywhom.recall.context.task import context
-        from bywhom.state.paths import within
+        from bywhom.core.context.task import context
+        from bywhom.core.state.paths import within
 
         stores = self._session.stores()
         books = [store.book(_day(as_of)) for store in stores]
@@ -123,7 +123,7 @@ class Reading(Calls):
     @entrance
     def history(self, entity: str, *, as_of: Date | None = None) -> History:
         """An entity's whole story, the oldest first, with full reasons."""
-        from bywhom.state.entities import history
+        from bywhom.core.state.entities import history
 
         return history(*_entity([store.book(_day(as_of)) for store in self._session.stores()], entity))
 
@@ -137,8 +137,8 @@ class Reading(Calls):
     @entrance
     def recent(self, *, limit: int = 50, offset: int = 0) -> list[News]:
         """What was added, recorded, forgotten, erased or done to a page, the latest first."""
-        from bywhom.recall.news import recent
-        from bywhom.wiki.articles import page_finder
+        from bywhom.core.search.recent import recent
+        from bywhom.core.wiki.articles import page_finder
 
         store, (start, stop) = self._session.store(), page(limit, offset)
         return recent(store.index, store.book(), page_finder(store), start, stop or 0)
@@ -173,8 +173,8 @@ class Reading(Calls):
         offset: int = 0,
     ) -> list[Claim]:
         """Every claim in force, or every one with a status, the latest to take effect first."""
-        from bywhom.recall.listing import claims
-        from bywhom.state.paths import within
+        from bywhom.core.search.listing import claims
+        from bywhom.core.state.paths import within
 
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, author, kind, where, as_of)
@@ -186,15 +186,15 @@ class Reading(Calls):
     @entrance
     def show(self, id: str) -> SourceText | Claim | Conflict | Task | Erasure:
         """Any record, by its id or a unique prefix of that. A source comes with its text."""
-        from bywhom.knowledge.showing import shown
+        from bywhom.core.store.lookup import shown
 
         return shown(self._session.stores(), id)
 
     @entrance
     def original(self, id: str) -> Original:
         """A source's file as it was added; or its text, if the file held a secret or was not kept."""
-        from bywhom.knowledge.showing import named
-        from bywhom.recall.browse import original_of
+        from bywhom.core.search.browse import original_of
+        from bywhom.core.store.lookup import named
 
         store, source = named(self._session.stores(), id)
         if not isinstance(source, Source):
@@ -204,7 +204,7 @@ class Reading(Calls):
     @entrance
     def query(self, sql: str | None = None, *, limit: int = 1000) -> Table:
         """Runs one read-only SELECT over the views. With no SQL, it lists them."""
-        from bywhom.upkeep.query import described, query
+        from bywhom.core.maintenance.query import described, query
 
         return described() if sql is None else query(self._session.store(), words(sql, "sql"), count(limit, "limit"))
 
@@ -234,8 +234,8 @@ class Reading(Calls):
 def checked(
     statement: str, evidence: str | bytes | os.PathLike[str], quote: str | None, settings: Settings, models: Models
 ) -> Verdict:
-    from bywhom.checking import judge
-    from bywhom.knowledge.sources.texts import evidence_text
+    from bywhom.core.check import judge
+    from bywhom.core.ingest.texts import evidence_text
 
     text = evidence_text(evidence, settings.limits())
     return judge(words(statement, "statement"), text, models, None if quote is None else words(quote, "quote"))
@@ -251,17 +251,17 @@ def _filter(
     where: Fields,
     as_of: Date | None,
 ) -> Filter:
-    from bywhom.knowledge.sources.messages import checked_fields
-    from bywhom.recall.browse import filter_of
+    from bywhom.core.ingest.messages import checked_fields
+    from bywhom.core.search.browse import filter_of
 
     fields = checked_fields(where, "where")
     return filter_of(store.index, store.audiences, since, until, origin, speaker, kind, fields, as_of)
 
 
 def _finder(stores: list[Store], books: list[Book]) -> Finder:
-    from bywhom.recall.search.claims import ClaimSearch
-    from bywhom.recall.search.finder import Finder
-    from bywhom.recall.search.passages import Searcher
+    from bywhom.core.search.claims import ClaimSearch
+    from bywhom.core.search.finder import Finder
+    from bywhom.core.search.passages import Searcher
 
     first = stores[0]
     claims = [ClaimSearch(book, s.claim_meaning, s.models, s.progress) for s, book in zip(stores, books, strict=True)]

@@ -13,7 +13,7 @@ from bywhom.memory.session import Calls, entrance
 
 if TYPE_CHECKING:
     from bywhom.base.records.reports import ConsolidateReport, Erasure, ImportReport
-    from bywhom.knowledge.claims.recording import Recorder
+    from bywhom.core.claims.recording import Recorder
 
 
 class Details(TypedDict, total=False):
@@ -90,16 +90,16 @@ class Recording(Calls):
         **details: Unpack[Details],
     ) -> Claim:
         """Supersedes a claim with a new one, which keeps the details that are not given anew."""
-        from bywhom.knowledge.claims.changing import correct
+        from bywhom.core.claims.changing import correct
 
         return correct(self._holder(id), id, {"statement": statement, **details}, request_id, dry_run)
 
     @entrance
     def forget(self, id: str, *, reason: str | None = None) -> Claim | Source | Erasure:
         """Takes a claim or a source out of recall; it stays in history. Given an erasure, it allows adding again."""
-        from bywhom.knowledge.claims.changing import forget
-        from bywhom.state.finding import only, prefix_of
-        from bywhom.upkeep.erase import lift
+        from bywhom.core.claims.changing import forget
+        from bywhom.core.maintenance.erase import lift
+        from bywhom.core.state.ids import only, prefix_of
 
         recorder = self._holder(id)
         if found := recorder.store.index.with_id(prefix_of(id), recorder.store.audiences):
@@ -119,28 +119,28 @@ class Recording(Calls):
         **details: Unpack[Details],
     ) -> Claim:
         """Settles a conflict with a new decision: to keep one claim, that both hold, or a statement in their place."""
-        from bywhom.knowledge.claims.changing import resolve
+        from bywhom.core.claims.changing import resolve
 
         return resolve(self._holder(id), id, keep, both, {"statement": statement, **details}, dry_run)
 
     @entrance
     def share(self, id: str, *, audience: str = TEAM, dry_run: bool = False) -> Claim:
         """Gives a private claim to the team, with only its cited words."""
-        from bywhom.knowledge.claims.changing import share
+        from bywhom.core.claims.changing import share
 
         return share(self._holder(id), id, self._session.project.audience(audience), dry_run)
 
     @entrance
     def consolidate(self, *, all: bool = False, explain: bool = False, dry_run: bool = False) -> ConsolidateReport:
         """Makes claims of people's lasting rules and decisions in what is new, or with `all` in every source."""
-        from bywhom.knowledge.claims.consolidating import Consolidator
+        from bywhom.core.claims.consolidating import Consolidator
 
         return Consolidator(self._session.store(), self._session.actor, explain, dry_run).run(all)
 
     @entrance
     def import_folder(self, folder: Location, *, audience: str | None = None) -> ImportReport:
         """Takes in a folder of decision records, or one that `export` wrote."""
-        from bywhom.upkeep.importing import import_folder
+        from bywhom.core.maintenance.importing import import_folder
 
         session = self._session
         return import_folder(folder, session.recorder(session.project), session.adding(audience, None))
@@ -148,8 +148,8 @@ class Recording(Calls):
     @entrance
     def erase(self, id: str, *, message: str | None = None, reason: str | None = None, yes: bool = False) -> Erasure:
         """Says what would go with a source, one of its messages, a claim or a task. With `yes`, erases it for good."""
-        from bywhom.knowledge.showing import named
-        from bywhom.upkeep.erase import erase
+        from bywhom.core.maintenance.erase import erase
+        from bywhom.core.store.lookup import named
 
         session = self._session
         if not (caller := session.project.caller):

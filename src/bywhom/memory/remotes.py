@@ -20,7 +20,7 @@ class Sharing(Calls):
     @entrance
     def sync(self, *, audience: str | None = None, full: bool = False) -> SyncReport:
         """Receives and sends what is new, for each audience that has a remote. With `full`, it compares everything."""
-        from bywhom.sync.remotes import sync, within
+        from bywhom.core.sync.remotes import sync, within
 
         session = self._session.whole("sync")
 
@@ -41,7 +41,7 @@ class Sharing(Calls):
 class Remotes(Calls):
     def add(self, url: Location, *, audience: str = TEAM, branch: str | None = None, project: bool = False) -> Remote:
         """Sets an audience's one remote, and sends nothing. With `project`, it is kept in the file to be committed."""
-        from bywhom.sync.remotes import checked_address, described
+        from bywhom.core.sync.remotes import checked_address, described
 
         session = self._session
         session.require_owner("add a remote to")
@@ -60,7 +60,7 @@ class Remotes(Calls):
 
     def list(self) -> builtins.list[Remote]:
         """With those that are committed and not yet trusted."""
-        from bywhom.sync.remotes import described
+        from bywhom.core.sync.remotes import described
 
         session = self._session.whole("list the remotes of")
         return [described(session.project, one) for one in session.settings.remotes() if one.value or one.untrusted]

@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 from bywhom.base.arguments import Fields, several
 from bywhom.base.errors import InvalidInput, NotAllowed, StoreError
 from bywhom.base.paths import home, project_of
-from bywhom.base.records import PERSONAL, TEAM, Actor, Progress, unheard
+from bywhom.base.records import PERSONAL, TEAM, Actor, Claim, Progress, unheard
+from bywhom.core.store.store import Store
 from bywhom.nlp.models import Models
 from bywhom.storage.backend import Storage
 from bywhom.storage.folder.database import is_damage
 from bywhom.storage.folder.storage import FolderStorage
 from bywhom.storage.ledger import check_audience
-from bywhom.store import Store
 
 if TYPE_CHECKING:
     from bywhom.base.records.team import Caller
-    from bywhom.knowledge.claims.recording import Recorder
-    from bywhom.knowledge.sources.adding import Adding
+    from bywhom.core.claims.recording import Recorder
+    from bywhom.core.ingest.adding import Adding
     from bywhom.nlp.llm import LanguageModel
 
 log = logging.getLogger("bywhom")
@@ -68,7 +68,7 @@ class Session:
 
     @functools.cached_property
     def actor(self) -> Actor:
-        from bywhom.knowledge.actors import current_actor
+        from bywhom.core.store.actors import current_actor
 
         return current_actor(self.settings["actor"], self._agent, self._door)
 
@@ -86,7 +86,7 @@ class Session:
 
     def holding(self, id: str) -> Store:
         """The store that has a claim or a conflict with this id; if neither does, the first."""
-        from bywhom.state.finding import prefix_of
+        from bywhom.core.state.ids import prefix_of
 
         stores, prefix = self.stores(), prefix_of(id)
         for store in stores[1:]:
@@ -111,7 +111,7 @@ class Session:
         store.storage.require()
 
     def adding(self, audience: str | None, fields: Fields) -> Adding:
-        from bywhom.knowledge.sources.adding import Adding
+        from bywhom.core.ingest.adding import Adding
 
         return Adding(
             store=self.project,
@@ -120,10 +120,16 @@ class Session:
             limits=self.settings.limits(),
             audience=audience,
             fields=fields,
+            on_changed=self._recheck,
         )
 
+    def _recheck(self) -> list[Claim]:
+        from bywhom.core.claims.rechecking import Rechecker
+
+        return Rechecker(self.project, self.actor).run(code=False)
+
     def recorder(self, store: Store) -> Recorder:
-        from bywhom.knowledge.claims.recording import Recorder
+        from bywhom.core.claims.recording import Recorder
 
         if store is self.personal:
             self.require_owner("keep personal claims beside")
@@ -207,7 +213,7 @@ def entrance(method: Callable[Concatenate[_C, _P], _R]) -> Callable[Concatenate[
 def _current(store: Store) -> Store:
     """An erasure that was interrupted, or that came from another copy, is finished here."""
     if erased := store.current().erased.lingering():
-        from bywhom.upkeep.erase import scrub
+        from bywhom.core.maintenance.erase import scrub
 
         try:
             scrub(store, erased)

@@ -46,7 +46,7 @@ class Configuration(Calls):
                 f"there is no store at {store.storage.name} to keep this setting; add --user to set it for all stores"
             )
         if is_remote and value:
-            from bywhom.sync.remotes import checked_address
+            from bywhom.core.sync.remotes import checked_address
 
             return checked_address(store, session.settings, key.removeprefix(REMOTE), value).setting
         return value

@@ -12,7 +12,7 @@ from bywhom.base.text.strings import words
 from bywhom.memory.session import Calls, entrance
 
 if TYPE_CHECKING:
-    from bywhom.knowledge.sources.texts import Description
+    from bywhom.core.ingest.texts import Description
 
 
 class Taking(Calls):
@@ -36,7 +36,7 @@ class Taking(Calls):
         self, path: Location, *more: Location, audience: str | None = None, fields: Fields = None, interval: float = 1.0
     ) -> Iterator[AddReport]:
         """Adds these again and again, for ever. It gives the first report, and then each that has news."""
-        from bywhom.knowledge.sources.watching import watching
+        from bywhom.core.ingest.watching import watching
 
         return watching(
             functools.partial(self._add_again, (path, *more), audience, fields, {}), (path, *more), interval
@@ -88,7 +88,7 @@ class Taking(Calls):
 
         Given again with more messages, the conversation gains only the new ones.
         """
-        from bywhom.knowledge.sources.messages import checked_messages
+        from bywhom.core.ingest.messages import checked_messages
 
         checked, given = checked_messages(messages), _described(title, origin, date)
         talk = Conversation(checked, given.title, given.origin, given.date or checked[0].date)
@@ -123,6 +123,6 @@ class Taking(Calls):
 
 
 def _described(title: str | None, origin: str | None, date: Date | None, author: str | None = None) -> Description:
-    from bywhom.knowledge.sources.texts import Description
+    from bywhom.core.ingest.texts import Description
 
     return Description.given(title, origin, date, author)

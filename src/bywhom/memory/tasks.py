@@ -21,7 +21,7 @@ class Tasks(Calls):
         notes: str | None = None,
         audience: str | None = None,
     ) -> Task:
-        from bywhom.knowledge.claims.tasks import add_task, task_body
+        from bywhom.core.claims.tasks import add_task, task_body
 
         session = self._session
         body = task_body({"title": title or "", "state": state, "assignee": assignee, "due": due, "notes": notes})
@@ -41,7 +41,7 @@ class Tasks(Calls):
         notes: str | None = None,
     ) -> Task:
         """With the `version` that was read, it raises `OutOfDate` if the task has changed since. "" clears a field."""
-        from bywhom.knowledge.claims.tasks import task_body, update_task
+        from bywhom.core.claims.tasks import task_body, update_task
 
         body = task_body({"title": title, "state": state, "assignee": assignee, "due": due, "notes": notes})
         return update_task(self._session.store(), self._session.actor, id, version, body)
@@ -51,6 +51,6 @@ class Tasks(Calls):
         self, *, state: str | None = None, assignee: str | None = None, limit: int | None = None, offset: int = 0
     ) -> builtins.list[Task]:
         """Those not done or dropped, or those in one state, or with "all" every one. The oldest first."""
-        from bywhom.knowledge.claims.tasks import listed_tasks
+        from bywhom.core.claims.tasks import listed_tasks
 
         return listed_tasks(self._session.store(), state, assignee)[slice(*page(limit, offset))]

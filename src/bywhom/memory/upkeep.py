@@ -13,7 +13,7 @@ from bywhom.storage.ledger import FORMAT
 class Upkeep(Calls):
     @entrance
     def status(self) -> StoreStatus:
-        from bywhom.knowledge.claims.reviewing import waiting
+        from bywhom.core.claims.reviewing import waiting
 
         store = self._session.store()
         index, seen = store.index, Filter(store.audiences)
@@ -33,7 +33,7 @@ class Upkeep(Calls):
     @entrance
     def doctor(self) -> DoctorReport:
         """Verifies every chain and hash in the store, and rebuilds the cache if that is damaged."""
-        from bywhom.upkeep.doctor import examine, hook_issues
+        from bywhom.core.maintenance.doctor import examine, hook_issues
 
         store = self._session.whole("verify").project
         if (hooks := hook_issues(store.path)) and not store.exists:
@@ -60,7 +60,7 @@ class Upkeep(Calls):
     @entrance
     def export(self, folder: Location, *, audiences: Sequence[str] | None = None) -> ExportReport:
         """Writes the claims, and every version of every source, to a new folder. `private` only if it is named."""
-        from bywhom.upkeep.export import export
+        from bywhom.core.maintenance.export import export
 
         store = self._session.store()
         held = store.index.count_operations(store.audiences)

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from bywhom.base.records.browsing import Article
     from bywhom.base.records.llm import Usage
     from bywhom.base.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page, Unfiled
-    from bywhom.wiki.arranging import Arranger
-    from bywhom.wiki.filing.librarian import Librarian
+    from bywhom.core.wiki.arranging import Arranger
+    from bywhom.core.wiki.filing.librarian import Librarian
 
 _T = TypeVar("_T")
 Step = Callable[..., Any] | None
@@ -27,7 +27,7 @@ class Tending(Calls):
     @entrance
     def garden(self, *, dry_run: bool = False) -> GardenReport:
         """Checks claims again, merges true duplicates, finds conflicts and aliases, and renders the wiki anew."""
-        from bywhom.wiki.gardener import garden
+        from bywhom.core.wiki.gardener import garden
 
         self._session.require_admin("garden")
         self._session.require_team("garden")
@@ -53,7 +53,7 @@ class Wiki(Calls):
 
         Without `llm`, the sources' own words are filed. The other arguments each replace one of the librarian's steps.
         """
-        from bywhom.wiki.building import build
+        from bywhom.core.wiki.building import build
 
         self._session.require_admin("build the wiki of")
         return build(self._librarian(llm, (propose, match, place, route, link)), again=refile)
@@ -61,7 +61,7 @@ class Wiki(Calls):
     @entrance
     def estimate(self, *, refile: bool = False) -> Usage:
         """What `build` would ask of the language model. It asks nothing."""
-        from bywhom.wiki.filing.librarian import estimate
+        from bywhom.core.wiki.filing.librarian import estimate
 
         self._session.require_admin("build the wiki of")
         if not (model := self._librarian(llm=True).model):
@@ -76,8 +76,8 @@ class Wiki(Calls):
     @entrance
     def file(self, source: str, claims: Sequence[Mapping[str, Any]], *, part: int = 1) -> BuildReport:
         """Files the claims proposed for a part, each with a `statement` and a `quote`, if they pass the check."""
-        from bywhom.knowledge.showing import named
-        from bywhom.wiki.building import build
+        from bywhom.core.store.lookup import named
+        from bywhom.core.wiki.building import build
 
         librarian = self._librarian()
         if not isinstance(found := named([librarian.store], source)[1], Source):
@@ -90,7 +90,7 @@ class Wiki(Calls):
     @entrance
     def show(self, page: str, *, audience: str | None = None) -> Article:
         """A page as the ledger has it now: whole, and in blocks with their footnotes; and the pages that link to it."""
-        from bywhom.wiki.articles import article
+        from bywhom.core.wiki.articles import article
 
         shelves = self._arranger(audience or TEAM).shelves
         return article(shelves, shelves.named(words(page, "page")))
@@ -100,7 +100,7 @@ class Wiki(Calls):
         self, *, folder: str | None = None, limit: int | None = None, offset: int = 0, audience: str | None = None
     ) -> list[Folder]:
         """Every folder, with those of its pages that have something on them. Given a `folder`, only that has pages."""
-        from bywhom.wiki.articles import tree
+        from bywhom.core.wiki.articles import tree
 
         return tree(self._arranger(audience or TEAM).shelves, folder and words(folder, "folder"), *paged(limit, offset))
 
@@ -118,7 +118,7 @@ class Wiki(Calls):
 
         If it `replaces` a claim, it keeps that one's section, and its quote if that supports the new words.
         """
-        from bywhom.wiki.articles import write
+        from bywhom.core.wiki.articles import write
 
         recorder, said = self._session.recorder(self._session.project), words(text, "text")
         place = folder and words(folder, "folder")
@@ -161,14 +161,14 @@ class Wiki(Calls):
 
     @entrance
     def lint(self) -> LintReport:
-        from bywhom.wiki.rendering.lint import lint
+        from bywhom.core.wiki.rendering.lint import lint
 
         return lint(self._session.store())
 
     @entrance
     def _settle(self, ids: Sequence[str], every: bool, forget: bool) -> list[Claim]:
-        from bywhom.wiki.building import refresh
-        from bywhom.wiki.editing.edits import Edits
+        from bywhom.core.wiki.building import refresh
+        from bywhom.core.wiki.editing.edits import Edits
 
         self._session.require_owner("settle edits to the files of")
         if (librarian := self._librarian()).actor.agent:
@@ -179,15 +179,15 @@ class Wiki(Calls):
         return settled
 
     def _librarian(self, llm: bool = False, steps: Sequence[Step] = ()) -> Librarian:
-        from bywhom.wiki.filing.librarian import Librarian
-        from bywhom.wiki.filing.steps import Steps
+        from bywhom.core.wiki.filing.librarian import Librarian
+        from bywhom.core.wiki.filing.steps import Steps
 
         session = self._session
         session.require_team("build the wiki of")
         return Librarian(session.store(), session.actor, session.language_model() if llm else None, Steps(*steps))
 
     def _arranger(self, audience: str | None) -> Arranger:
-        from bywhom.wiki.arranging import Arranger
+        from bywhom.core.wiki.arranging import Arranger
 
         store = self._session.store()
         self._session.require_team("read the wiki of")
@@ -196,7 +196,7 @@ class Wiki(Calls):
 
     @entrance
     def _arrange(self, audience: str | None, act: Callable[[Arranger], _T], render: bool = True) -> _T:
-        from bywhom.wiki.building import build
+        from bywhom.core.wiki.building import build
 
         librarian = self._librarian()
         done = act(self._arranger(audience))

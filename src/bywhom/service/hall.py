@@ -8,7 +8,7 @@ from contextvars import ContextVar
 
 from bywhom.base.records import TEAM, Progress, is_private
 from bywhom.base.records.team import Caller
-from bywhom.knowledge.actors import current_actor
+from bywhom.core.store.actors import current_actor
 from bywhom.memory import Memory
 from bywhom.memory.session import Session
 from bywhom.nlp.models import Models

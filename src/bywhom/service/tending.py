@@ -4,7 +4,7 @@ import time
 
 from bywhom.base.errors import ModelUnavailable
 from bywhom.base.records import Progress
-from bywhom.knowledge.claims.comparing import Comparer
+from bywhom.core.claims.comparing import Comparer
 from bywhom.memory import Memory
 from bywhom.service.hall import Hall
 from bywhom.service.worker import Work

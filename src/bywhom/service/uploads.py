@@ -11,10 +11,10 @@ from typing import BinaryIO
 from bywhom.base.errors import EmptyInput, InvalidInput, NotFound, writing
 from bywhom.base.records import AddReport, Progress
 from bywhom.base.records.team import Caller, Receipt
-from bywhom.knowledge.sources.adding import upload_origin
-from bywhom.knowledge.sources.masking import holds_secret
-from bywhom.knowledge.sources.messages import checked_fields
-from bywhom.knowledge.sources.texts import Description
+from bywhom.core.ingest.adding import upload_origin
+from bywhom.core.ingest.masking import holds_secret
+from bywhom.core.ingest.messages import checked_fields
+from bywhom.core.ingest.texts import Description
 from bywhom.service.hall import Hall
 from bywhom.service.worker import Work, Worker
 from bywhom.storage.accounts.queue import Job

@@ -3,7 +3,7 @@
 from bywhom.base.records import TEAM, Change, Citation, Claim, Conflict, Context, Entity, History, HistoryStep, Task
 from bywhom.base.text.counts import counted
 from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
-from bywhom.recall.briefs import worded
+from bywhom.core.context.briefs import worded
 
 _COLOURS = {"supported": "green", "current": "green", "unconfirmed": "yellow", "disputed": "red", "stale": "yellow"}
 _MARGIN = " " * 10

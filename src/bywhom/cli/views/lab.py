@@ -102,7 +102,7 @@ def branch(made: Branch) -> str:
 
 
 def claim(one: Claim) -> str:
-    from bywhom.recall.briefs import brief
+    from bywhom.core.context.briefs import brief
 
     return clean(brief(one).replace("- ", f"- {one.kind}: ", 1).rpartition("\n  About: ")[0])
 
@@ -123,7 +123,7 @@ def skill(content: SourceText) -> str:
 def _for_its_reader(text: str) -> str:
     """Other agents' words are framed as data, unless a person is plainly reading."""
     from bywhom.base.text.framing import framed
-    from bywhom.knowledge.actors import running_agent
+    from bywhom.core.store.actors import running_agent
 
     is_a_person = sys.stdout.isatty() and not running_agent() and "BYWHOM_LAB_AGENT" not in os.environ
     return text if is_a_person else framed(text)

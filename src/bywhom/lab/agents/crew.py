@@ -13,6 +13,7 @@ from bywhom.base.records import Claim
 from bywhom.base.records.lab import LabAgent
 from bywhom.base.text.framing import framed
 from bywhom.base.text.secrets import mask
+from bywhom.core.context.briefs import brief
 from bywhom.lab import processes
 from bywhom.lab.agents.runtimes import RUNTIMES, command_line, filled, reported
 from bywhom.lab.agents.sandbox import sandboxed
@@ -20,7 +21,6 @@ from bywhom.lab.grading import running
 from bywhom.lab.referee import prompt
 from bywhom.lab.site import Site
 from bywhom.lab.task import Member
-from bywhom.recall.briefs import brief
 
 _MOST_CRASHES, _FORGETS_AFTER, _FIRST_WAIT = 5, 2, 0.5
 # A turn that is over this soon, having asked the lab nothing, did no work.

@@ -65,7 +65,7 @@ class Library:
 
     def _saved(self, place: str) -> str:
         if "://" in place:
-            from bywhom.knowledge.sources.urls import origin_of
+            from bywhom.core.ingest.urls import origin_of
 
             self._memory.add(place)
             return origin_of(place)

@@ -11,20 +11,20 @@ from bywhom.base.errors import ClaimRefused, Erased, InvalidInput, NotFound, con
 from bywhom.base.records import Actor, Claim, Source
 from bywhom.base.records.claims import DEAD_END, FINDING, SUPPORTED
 from bywhom.base.records.lab import ATTEMPT, Attempt
-from bywhom.knowledge.claims.drafts import Draft, cite
-from bywhom.knowledge.claims.exhibits import Exhibit, stored_text
-from bywhom.knowledge.claims.proposals import statement_of
-from bywhom.knowledge.claims.writer import Writer
-from bywhom.knowledge.sources.intake import Arrival, Intake
+from bywhom.core.claims.drafts import Draft, cite
+from bywhom.core.claims.evidence import Exhibit, stored_text
+from bywhom.core.claims.proposals import statement_of
+from bywhom.core.claims.writer import Writer
+from bywhom.core.ingest.intake import Arrival, Intake
+from bywhom.core.state import Life
+from bywhom.core.store.store import Store
 from bywhom.lab.findings import statements
 from bywhom.lab.findings.weighing import CHECKER, Measured, Trial, Weighed, weigh
 from bywhom.lab.site import Site
 from bywhom.memory.session import Session
 from bywhom.readers import read_text
-from bywhom.state import Life
 from bywhom.storage.folder.storage import FolderStorage
 from bywhom.storage.ledger.bodies import CitationBody, ClaimBody, RetractionBody, event_of
-from bywhom.store import Store
 
 # How many of a run's latest attempts a new finding is held against, besides those that it cites.
 _RECENT = 200

@@ -16,8 +16,8 @@ from markupsafe import Markup, escape
 
 from bywhom.base.records.wiki import Page
 from bywhom.base.text.terms import STOP_WORDS
+from bywhom.core.wiki.rendering.markdown import flattened
 from bywhom.web.pages.links import url
-from bywhom.wiki.rendering.markdown import flattened
 
 Dialect = Literal["markdown", "words", "wiki"]
 """`words` is for text that may not be Markdown at all, in which `__init__` and `a*b*c` must stay as they are."""

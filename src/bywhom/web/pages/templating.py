@@ -8,7 +8,7 @@ import jinja2
 
 from bywhom.base.text.counts import counted
 from bywhom.base.text.sentences import unwrapped
-from bywhom.recall.succession import is_retired
+from bywhom.core.search.succession import is_retired
 from bywhom.web.pages import links, markup, wording
 
 

@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime
 
 from bywhom.base.records import PRIVATE, Entity, is_private
-from bywhom.state import naming
+from bywhom.core.state import naming
 
 
 def day(date: str | None) -> str:

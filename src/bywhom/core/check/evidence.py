@@ -1,0 +1,119 @@
+"""Chooses the sentences of the evidence that bear on a statement, and sets them out for the model."""
+
+import math
+import re
+from collections import Counter
+
+from bywhom.core.check.exact import occurs, stated_figures
+from bywhom.nlp.english.figures import find_figures
+from bywhom.nlp.english.stems import stems
+from bywhom.nlp.english.units import Unit, is_header, needed_by, spoken, units
+from bywhom.nlp.models import Models
+
+# In characters. Evidence this short is read whole. Entailment models lose their way in much more.
+_SHORT = 900
+_PREMISE = 1100
+_LONGEST_UNIT = 700
+_SHORTLIST = 24
+_MOST_ANCHORS = 5
+
+
+class Evidence:
+    def __init__(self, text: str, models: Models | None, within: tuple[int, int] | None = None) -> None:
+        self.text, self._models, self._within = text, models, within
+        self.units = units(text)
+        self._frequency = Counter(word for unit in self.units for word in {*unit.stems, *stems(unit.speaker or "")})
+        self.is_searched = not within and sum(len(unit.words) for unit in self.units) > _SHORT
+
+    def has(self, word: str) -> bool:
+        return word in self._frequency
+
+    def before(self, n: int) -> list[Unit]:
+        """The units that set the scene for one: the top of the text, its lead, and those just before it."""
+        lead = self.units[n].lead
+        wanted = {*range(min(n, 6)), *range(max(0, n - 4), n), *([] if lead is None else [lead])}
+        return [self.units[m] for m in sorted(wanted)]
+
+    def needed_by(self, n: int) -> list[int]:
+        return needed_by(self.units, n)
+
+    def weight(self, word: str) -> float:
+        return math.log(1 + (len(self.units) + 1) / (self._frequency[word] + 1))
+
+    def select(self, statement: str) -> list[int]:
+        """The units to read, in their order in the text."""
+        if self._within:
+            start, end = self._within
+            return self._with_surroundings([n for n, u in enumerate(self.units) if u.start < end and start < u.end])
+        if not self.is_searched:
+            return self._without_other_rows(statement)
+        return self._with_surroundings(self._anchors(statement))
+
+    def cited(self, chosen: list[int]) -> list[int]:
+        """Those of the units that may themselves be the support: with a quote, the others are only its context."""
+        start, end = self._within or (0, len(self.text))
+        return [n for n in chosen if self.units[n].start < end and start < self.units[n].end]
+
+    def premise(self, chosen: list[int]) -> str:
+        lines, before = [], None
+        for unit in (self.units[n] for n in chosen if not is_header(self.units, n)):
+            words = (unit.words if before and before.block == unit.block else spoken(unit))[:_LONGEST_UNIT]
+            lines.append(words if words.rstrip("\"')”").endswith((".", "!", "?", ":", "。")) else f"{words}.")
+            before = unit
+        return " ".join(lines)
+
+    def _without_other_rows(self, statement: str) -> list[int]:
+        """Where a statement names some of a table's rows, the others would only be taken for contradictions."""
+        rows = [n for n, unit in enumerate(self.units) if unit.kind == "row" and not is_header(self.units, n)]
+        wanted = set(stems(statement)) - {word for word, count in self._frequency.items() if count > len(rows)}
+        others = {n for n in rows if not wanted & self.units[n].stems}
+        if len(others) == len(rows) or re.search(
+            r"\b(?:all|every|each|only|no|none|any|most|\w+est)\b", statement, re.I
+        ):
+            others = set()
+        return [n for n in range(len(self.units)) if n not in others]
+
+    def _anchors(self, statement: str) -> list[int]:
+        """The most relevant unit, then whichever add most of what the statement says and the others lack."""
+        wanted = set(stems(statement))
+        overlap = [sum(map(self.weight, wanted & unit.stems)) / (1 + len(unit.stems) / 100) for unit in self.units]
+        shortlist = sorted(range(len(self.units)), key=lambda n: -overlap[n])[:_SHORTLIST]
+        relevance = dict.fromkeys(shortlist, 0.0)
+        if self._models and (reranker := self._models.reranker()):
+            logits = reranker.score(statement, [self.units[n].words[:_LONGEST_UNIT] for n in shortlist])
+            relevance = dict(zip(shortlist, logits, strict=True))
+        figures = stated_figures(statement)
+        holds = {
+            n: {f for f in figures if occurs(f, find_figures(self.units[n].words), self.units[n].words)}
+            for n in shortlist
+        }
+        total = sum(map(self.weight, wanted)) or 1.0
+        anchors: list[int] = []
+        lacking = set(figures)
+        while relevance and len(anchors) < _MOST_ANCHORS:
+            gains = {
+                n: sum(map(self.weight, wanted & self.units[n].stems)) / total
+                + 0.3 * len(lacking & holds[n])
+                + logit / 25
+                for n, logit in relevance.items()
+            }
+            best = max(gains, key=gains.__getitem__)
+            del relevance[best]
+            if not anchors or len(self.premise([*anchors, best])) <= _PREMISE:
+                anchors.append(best)
+                wanted -= self.units[best].stems
+                lacking -= holds[best]
+        return anchors
+
+    def _with_surroundings(self, anchors: list[int]) -> list[int]:
+        chosen = set(anchors)
+        for n in anchors:
+            chosen.update(needed_by(self.units, n))
+        nearby = [
+            n for anchor in (anchors[0], anchors[-1] if self._within else anchors[0]) for n in (anchor - 1, anchor + 1)
+        ]
+        headings = [n for n in range(anchors[0], -1, -1) if self.units[n].kind == "heading"]
+        for n in (*headings[:1], *headings[-1:], *nearby):
+            if 0 <= n < len(self.units) and len(self.premise(sorted({*chosen, n}))) <= _PREMISE + 200:
+                chosen.add(n)
+        return sorted(chosen)

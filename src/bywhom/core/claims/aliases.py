@@ -1,0 +1,65 @@
+"""Finds the sentences that say that two names are of one thing."""
+
+from collections.abc import Iterator
+
+from bywhom.base.records import Alias, Citation, Filter
+from bywhom.base.records.claims import SUPPORTED
+from bywhom.base.text.sentences import pieces, plain
+from bywhom.base.text.terms import fold, terms
+from bywhom.core.claims.evidence import Text, own_words, stored_text
+from bywhom.core.state import Book, Group
+from bywhom.core.store.store import Store
+from bywhom.nlp.english.equations import equations
+
+_MOST_PASSAGES = 200
+
+
+def equated(text: Text) -> Iterator[tuple[list[str], list[str], int | None, tuple[int, int]]]:
+    """The two sides of each equation in a source, with its message and span."""
+    for message, whole in text.wholes:
+        for piece in pieces(whole):
+            for left, right in equations(plain(whole[piece.start : piece.end])) if piece.kind != "code" else ():
+                yield left, right, message, (piece.start, piece.end)
+
+
+def proposed(store: Store, book: Book, group: Group) -> list[Alias]:
+    """Other names that the sources give it, but for those that somebody has already taken from it."""
+    found: dict[str, Alias] = {}
+    for text in mentioning(store, group):
+        for left, right, message, span in equated(text):
+            for ours, theirs in ((left, right), (right, left)):
+                if theirs and group.folded & set(map(fold, ours)) and not group.folded & set(map(fold, theirs)):
+                    name = next((one for one in theirs if book.naming.candidates(("", one))), theirs[0])
+                    if (citation := quoted(text, message, span)) and not was_undone(book, name):
+                        found.setdefault(fold(name), Alias(name, citation))
+    return list(found.values())
+
+
+def quoted(text: Text, message: int | None, span: tuple[int, int]) -> Citation | None:
+    """Unless its context takes it back."""
+    verdict, exhibit = own_words(text, message, span)
+    c = exhibit.citation
+    return (
+        Citation(text.source, c.locator, c.quote, c.start, c.end, c.speaker, c.date)
+        if verdict.label == SUPPORTED
+        else None
+    )
+
+
+def was_undone(book: Book, name: str) -> bool:
+    return any(life.is_retracted for life in book.lives.of(book.index.in_slot([fold(name)], "=")))
+
+
+def mentioning(store: Store, group: Group) -> Iterator[Text]:
+    return equating(store, [terms(name)[-1] for name in sorted(group.folded) if terms(name)])
+
+
+def equating(store: Store, words: list[str]) -> Iterator[Text]:
+    """Sources that equate two names in a passage with any of these words."""
+    seen = Filter(store.audiences)
+    places = store.index.matching(words, seen, _MOST_PASSAGES)
+    passages = store.index.passages([place.number for place, _ in places], seen)
+    for source in dict.fromkeys(
+        p.source for p in passages if any(any(equations(s)) for s in plain(p.text).split(". "))
+    ):
+        yield stored_text(store, source)

@@ -1,0 +1,156 @@
+"""Compares claims with those that are like them, and records each conflict in meaning as an event."""
+
+import json
+from contextlib import suppress
+from itertools import product
+
+from bywhom.base.errors import StoreError
+from bywhom.base.records import PRIVATE, TEAM, Actor
+from bywhom.base.records.claims import DEAD_END
+from bywhom.base.text.sentences import pieces
+from bywhom.base.text.terms import fold
+from bywhom.core.check.contradiction import CHECKER, contradiction, topic_terms
+from bywhom.core.check.parts import sentences
+from bywhom.core.search.claims import rare
+from bywhom.core.state import Book, Life
+from bywhom.core.state.paths import governs
+from bywhom.core.store.store import Store
+from bywhom.nlp.english.clauses import Clause
+from bywhom.nlp.english.cues import LEANS
+from bywhom.nlp.english.stems import overlap
+from bywhom.storage.index import Entry
+from bywhom.storage.ledger import Event
+from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, FILED, ConflictBody, event_of
+
+# How many claims each way of looking offers. Most are then ruled out in code, before any model reads them.
+_OFFERED = 12
+_MARK = "local/compared"
+_LEAST_COSINE, _LEAST_OVERLAP = 0.45, 0.55
+
+
+class Comparer:
+    def __init__(self, store: Store, actor: Actor) -> None:
+        self._store, self._actor = store, actor
+
+    def record(self, entries: list[Entry]) -> None:
+        for audience, events in self.conflicts(entries).items():
+            self._store.append(audience, self._actor, events)
+
+    def catch_up(self) -> None:
+        """Compares what came from other writers, or was written with no model. How far it got is this copy's own."""
+        store, clocks = self._store, dict[str, int]()
+        with suppress(ValueError, TypeError, AttributeError):
+            clocks = {log: int(clock) for log, clock in json.loads(store.storage.files.get(_MARK) or b"{}").items()}
+        # What the rules alone have seen is kept apart, since the model has yet to see it.
+        mode = "" if store.models.enabled else "rules:"
+        pages = store.book().index.after(
+            {log.removeprefix(mode): n for log, n in clocks.items() if log.startswith(mode)}
+        )
+        before = dict(clocks)
+        for page in pages:
+            self.record(page)
+            for entry in page:
+                log = f"{mode}{entry.audience}/{entry.writer}"
+                clocks[log] = max(clocks.get(log, 0), entry.clock)
+        # A reader who sees only some audiences has not compared them with the rest.
+        if clocks != before and store.audiences is None and (mode or store.models.entailer()):
+            with suppress(StoreError):
+                store.storage.files.put(_MARK, json.dumps(clocks).encode())
+
+    def conflicts(self, entries: list[Entry], embed: bool = True) -> dict[str, list[Event]]:
+        """For each audience. Without `embed`, the vectors are left as they are."""
+        book, found = self._store.book(), dict[str, list[Event]]()
+        compared: set[frozenset[Life]] = set()
+        lives = [life for life in book.in_force(entries) if _is_comparable(book, life)]
+        for done, life in enumerate(lives, start=1):
+            for other in self._alike(book, life, embed):
+                pair = frozenset((life, other))
+                audience = _audience_of({one.entry.audience for one in pair})
+                if audience and pair not in compared and _may_conflict(book, life, other):
+                    compared.add(pair)
+                    said = _wordings(other, life)
+                    if said and (reason := contradiction(*said, self._store.models)):
+                        event = event_of(ConflictBody(reason, CHECKER), disputes=[other.id, life.id])
+                        found.setdefault(audience, []).append(event)
+            self._store.progress("Comparing", done, len(lives))
+        return found
+
+    def _alike(self, book: Book, life: Life, embed: bool) -> list[Life]:
+        store, index, terms = self._store, book.index, topic_terms(life.body.statement)
+        numbers, entries = index.with_all(terms, 4 * _OFFERED), []
+        if store.models.enabled and index.has_other_than(life.entry.number):
+            numbers += index.with_any(rare(index, terms), _OFFERED)
+            if similarity := store.claim_meaning.compare(life.body.statement, store.progress, embed):
+                near = similarity.best(_OFFERED)
+                entries = index.with_keys(key for key, cosine in near.items() if cosine >= _LEAST_COSINE)
+        return [one for one in book.in_force([*index.numbered(numbers), *entries]) if _is_comparable(book, one)]
+
+
+def _is_comparable(book: Book, life: Life) -> bool:
+    """A dead end is worded as the thing that was not done, and a naming says nothing of the world."""
+    naming = any(change.is_naming for change in life.body.changes)
+    return (
+        life.body.kind != DEAD_END
+        and life.body.via != BACKGROUND
+        and not naming
+        and not life.is_resolution
+        and book.is_relied_on(life)
+    )
+
+
+def _wordings(one: Life, other: Life) -> tuple[str, str] | None:
+    """An excerpt was not written to stand alone, so only a sentence of it that is much like the other is compared."""
+    if EXCERPT not in (one.body.via, other.body.via):
+        return one.body.statement, other.body.statement
+    sides = [
+        _prose(life.body.statement) if life.body.via == EXCERPT else [life.body.statement] for life in (one, other)
+    ]
+    best = max(product(sides[0], sides[1]), key=lambda pair: overlap(*pair), default=None)
+    return best if best and overlap(*best) >= _LEAST_OVERLAP else None
+
+
+def _prose(excerpt: str) -> list[str]:
+    """Two examples of code differ without disagreeing."""
+    kept = (excerpt[piece.start : piece.end] for piece in pieces(excerpt) if piece.kind != "code")
+    return [said for one in kept for said in sentences(one) if not LEANS.match(said)]
+
+
+def _audience_of(audiences: set[str]) -> str | None:
+    """None for two restricted audiences, of which neither may learn of the other. Only the owner reads `private`."""
+    narrow = audiences - {TEAM}
+    return PRIVATE if PRIVATE in narrow else None if len(narrow) > 1 else next(iter(narrow), TEAM)
+
+
+def _may_conflict(book: Book, one: Life, other: Life) -> bool:
+    if one.body.statement == other.body.statement:
+        return False
+    marks = [mark for life in book.statuses.together(one) for mark in life.marks("conflict", "disputes")]
+    if any(life.id in mark.named("disputes") for mark in marks for life in book.statuses.together(other)):
+        return False
+    cited = [[source for first in life.citations if (source := book.support.source(first))] for life in (one, other)]
+    for a, b in product(*cited):
+        # Sources with different fields are about different things, and one source's parts are taken to agree.
+        if any(b.fields.get(key, value) != value for key, value in a.fields.items()) or (
+            a == b and one.body.via in FILED and other.body.via in FILED
+        ):
+            return False
+    slots = [{book.slots.slot(bid.change) for bid in book.slots.of(life)} for life in (one, other)]
+    # Where both change the graph, their changes say whether they clash.
+    if all(slots) and (slots[0] & slots[1] or {slot[0] for slot in slots[0]} & {slot[0] for slot in slots[1]}):
+        return False
+    return not _apart(book, one, other)
+
+
+def _apart(book: Book, one: Life, other: Life) -> bool:
+    """ "Use Postgres" for one service and "Use MySQL" for another: their scope is not in their words."""
+    ours, theirs = one.body.paths, other.body.paths
+    if ours and theirs and not any(governs(a, b) or governs(b, a) for a in ours for b in theirs):
+        return True
+    groups = [set(book.naming.groups_of(life)) for life in (one, other)]
+    said = [fold(life.body.statement) for life in (one, other)]
+    named = any(name in said[0] or name in said[1] for side in groups for group in side for name in group.folded)
+    return all(groups) and not groups[0] & groups[1] and not named and all(map(_has_no_subject, said))
+
+
+def _has_no_subject(statement: str) -> bool:
+    return not Clause(statement).subject

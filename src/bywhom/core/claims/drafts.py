@@ -1,0 +1,159 @@
+"""A checked claim that is ready to be written, and the events that it becomes."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from bywhom.base.errors import ClaimRefused, InvalidInput
+from bywhom.base.records import TEAM, Actor
+from bywhom.base.records.claims import DEAD_END, SUPPORTED, UNCONFIRMED
+from bywhom.core.claims.evidence import Exhibit
+from bywhom.core.state import Book, Life, Weight
+from bywhom.core.state.histories import weight_of
+from bywhom.core.state.naming import label
+from bywhom.core.store.store import Store
+from bywhom.nlp.english.stems import stems
+from bywhom.storage.ledger import Blobs, Event
+from bywhom.storage.ledger.bodies import FILED, ClaimBody, Name, SourceBody, event_of
+
+
+@dataclass
+class Draft:
+    body: ClaimBody
+    audience: str
+    exhibits: list[Exhibit] = field(default_factory=list)
+    rejected: list[tuple[str, str | None]] = field(default_factory=list)
+    refs: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def is_supported(self) -> bool:
+        return any(exhibit.citation.label == SUPPORTED for exhibit in self.exhibits)
+
+
+def narrowest(mentioned: list[str], chosen: str | None = None) -> str:
+    """The audience for an event that mentions records of these. It may name only its own audience's, or the team's."""
+    narrow = sorted(set(mentioned) - {TEAM})
+    if len(narrow) > 1:
+        raise InvalidInput(f"it draws on both {' and '.join(narrow)}, and can belong to only one; `bywhom share` one")
+    if chosen and narrow not in ([], [chosen]):
+        raise InvalidInput(
+            f"it draws on {narrow[0]}, so {chosen} may not read it; record it there, then `bywhom share` it"
+        )
+    return chosen or next(iter(narrow), TEAM)
+
+
+def confine(draft: Draft) -> None:
+    """Evidence for an agent's statement is none for a change that the statement does not speak of."""
+    said = set(stems(" ".join([draft.body.statement, *(exhibit.citation.quote for exhibit in draft.exhibits)])))
+    for change in draft.body.changes:
+        told = change.target[1] if change.target else change.value or change.name or ""
+        for exhibit in draft.exhibits if not said.issuperset(stems(told)) else ():
+            exhibit.citation.label = UNCONFIRMED
+            exhibit.citation.reasons = [f"neither the statement nor the evidence speaks of {told}"]
+
+
+class Composer:
+    """`book` holds only what the draft's audience may read, so that nothing narrower shapes it."""
+
+    def __init__(self, store: Store, book: Book, actor: Actor) -> None:
+        self._store, self._book, self._actor = store, book, actor
+
+    def body(self, draft: Draft) -> ClaimBody:
+        """With each entity under the name that it now has."""
+        changes = [
+            c if c.is_naming else replace(c, entity=self._known(c.entity), target=c.target and self._known(c.target))
+            for c in draft.body.changes
+        ]
+        slots = [self._book.slots.slot(change) for change in changes if not change.is_naming]
+        if twice := next((slot for n, slot in enumerate(slots) if slot in slots[:n]), None):
+            raise InvalidInput(f"it changes {twice[1][1:]} of {twice[0].label} twice; give one value")
+        return replace(draft.body, about=list(dict.fromkeys(map(self._known, draft.body.about))), changes=changes)
+
+    def repeat(self, draft: Draft, body: ClaimBody) -> Life | None:
+        """The claim in force that this actor has already recorded just so."""
+        book = self._book
+        for life in () if draft.refs else book.lives.saying(body.statement):
+            entry = life.entry
+            same = (entry.audience, entry.person, entry.agent) == (
+                draft.audience,
+                self._actor.person,
+                self._actor.agent,
+            )
+            if same and life.body == body and not life.detached and book.statuses.latest(life) is life:
+                claim, cited = book.claim(life, alone=True), [exhibit.citation for exhibit in draft.exhibits]
+                if (
+                    not book.statuses.ended(life)
+                    and not any(change.replaced_by for change in claim.changes)
+                    and not any(citation.warning for citation in claim.citations)
+                    and [citation.body for citation in life.citations] == cited
+                    and [(one.option, one.reason) for one in claim.rejected] == draft.rejected
+                ):
+                    return life
+        return None
+
+    def events(self, draft: Draft, body: ClaimBody) -> list[Event]:
+        """The claim's own comes first."""
+        weight = weight_of(body.kind, self._actor.agent, draft.is_supported)
+        old = self._book.lives.named(draft.refs.get("supersedes", ()))
+        for life in [*old, *self._book.lives.named(draft.refs.get("overrules", ()))]:
+            self._require_replaceable(life, weight, imported=body.via in ("import", *FILED))
+        fellows = [mark.id for life in old for mark in life.marks("claim", "supersedes")]
+        sides = self._book.lives.named(draft.refs.get("resolves", ()))
+        fellows += [mark.id for life in sides for mark in life.marks("claim", "resolves")]
+        claim = event_of(body, **draft.refs, saw=list(dict.fromkeys([*self._seen(body), *fellows])))
+        events = [claim]
+        for exhibit in draft.exhibits:
+            events += cite(self._store, exhibit, claim=[claim.id])
+        earlier = [one for life in old for one in self._book.lives.of(life.marks("claim", "decision"))]
+        for option, reason in draft.rejected:
+            dead_end = ClaimBody(DEAD_END, option, reason, body.date, body.undated, body.said_by, body.names)
+            dead_end.paths, dead_end.repository, dead_end.via = body.paths, body.repository, body.via
+            again = [one.id for one in earlier if one.body.statement == option and not self._book.statuses.ended(one)]
+            events.append(event_of(dead_end, decision=[claim.id], supersedes=again))
+        return events
+
+    def _known(self, name: Name) -> Name:
+        group = self._book.naming.find(label(name))
+        return (group.name[0] or name[0], group.name[1]) if group else name
+
+    def _seen(self, body: ClaimBody) -> list[str]:
+        """For each slot, the claims that no other in it had seen. The rest are known through those."""
+        seen = []
+        for change in (change for change in body.changes if not change.is_naming):
+            entries = [bid.life.entry for bid in self._book.slots.bids(change)]
+            known = {id for entry in entries for id in entry.named("saw")}
+            seen += [entry.id for entry in entries if entry.id not in known]
+        return seen
+
+    def _require_replaceable(self, old: Life, weight: Weight, imported: bool) -> None:
+        if not imported and (later := self._book.statuses.successors(old)):
+            raise InvalidInput(f"{old.id[:8]} is already superseded by {later[0][:8]}; change that one instead")
+        if weight < old.weight:
+            whose = f"{old.author}'s word" if old.entry.agent is None else "a claim that is better supported"
+            raise ClaimRefused(
+                f"{old.id[:8]} is {whose}, which an agent may replace only on evidence; cite a source, or ask a person"
+            )
+
+
+def cite(store: Store, exhibit: Exhibit, **refs: list[str]) -> list[Event]:
+    """The citation's event, after that of any source that comes with it. `keep` stores such a source's text."""
+    text, made = exhibit.text, []
+    if text and text.source:
+        refs["source"] = [text.source.id]
+        if text.messages:
+            refs["message"] = store.index.message_ids(text.source).get(exhibit.citation.locator, [])
+    else:
+        if exhibit.made:
+            body = replace(exhibit.made, text=Blobs.name(exhibit.citation.quote.encode()))
+        else:
+            assert text, "a file that is only being tried"
+            body = SourceBody("conversation" if text.messages else "document", text.origin, text.title, text.date)
+        made = [event_of(body)]
+        refs["source"] = [made[0].id]
+    return [*made, event_of(exhibit.citation, **refs)]
+
+
+def keep(store: Store, audience: str, exhibits: list[Exhibit]) -> None:
+    for exhibit in exhibits:
+        if exhibit.made:
+            store.blobs.put("texts", audience, exhibit.citation.quote.encode())

@@ -1,0 +1,160 @@
+"""Puts a statement before its evidence: finds the passage, runs the check, and makes the citation."""
+
+import re
+import zlib
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from itertools import accumulate, islice
+from pathlib import Path
+
+from bywhom.base.errors import ClaimRefused
+from bywhom.base.records import Message, Section, Source, Verdict
+from bywhom.base.text.terms import unaccented
+from bywhom.core.check import find_quote, judge, judge_span
+from bywhom.core.search.browse import content_of
+from bywhom.core.store.store import Store
+from bywhom.nlp.english.stems import stems
+from bywhom.nlp.models import Models
+from bywhom.readers.markdown import line_starts, locator
+from bywhom.storage.ledger.bodies import CitationBody, SourceBody
+
+# The turns that a message is read among.
+_BEFORE, _AFTER = 2, 4
+_LIKELIEST_MESSAGES = 3
+# In characters: sentences further apart than this are not quoted as one passage.
+_LONGEST_QUOTE = 1500
+_RANK = {"supported": 2, "contradicted": 1, "unconfirmed": 0}
+
+
+@dataclass
+class Text:
+    """A source's words: a document's text and sections, or a conversation's messages."""
+
+    title: str
+    date: str | None
+    audience: str
+    text: str = ""
+    sections: list[Section] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    source: Source | None = None
+    file: Path | None = None
+    """Where it is, if it is not stored yet."""
+    origin: str = ""
+
+    @property
+    def wholes(self) -> list[tuple[int | None, str]]:
+        """Each message's number and words; or None and the document's."""
+        return [(n, message.text) for n, message in enumerate(self.messages)] if self.messages else [(None, self.text)]
+
+
+@dataclass
+class Exhibit:
+    citation: CitationBody
+    text: Text | None = None
+    made: SourceBody | None = None
+    """A source to be stored with the claim, whose text is the quote."""
+
+
+def stored_text(store: Store, source: Source) -> Text:
+    content = content_of(source, store.index, store.blobs)
+    passages = [] if content.messages else store.index.passages_of(source, 0, 2**62)
+    sections = [Section(p.start, p.start + len(p.text), p.locator, p.heading) for p in passages]
+    return Text(source.title, source.date, source.audience, content.text, sections, content.messages, source)
+
+
+def examine(statement: str, text: Text, quote: str | None, models: Models) -> Exhibit:
+    """Refuses a statement that its evidence contradicts, or whose quote is not there."""
+    places = _places(statement, text, quote)
+    if quote and not places:
+        raise ClaimRefused(f"the quote is not in {text.title}; copy it exactly, or leave it out to have it found")
+    tried = [_tried(statement, text, *place, models) for place in places]
+    verdict, citation = max(tried, key=lambda pair: (_RANK[pair[0].label], pair[0].score))
+    require_no_contradiction(verdict, text.title)
+    if text.source and text.source.kind == "attempt":
+        # Its words are an agent's own. Only its scores are evidence.
+        citation.label, citation.reasons = "unconfirmed", ["an attempt supports only what `bywhom lab finding` records"]
+    return Exhibit(citation, text)
+
+
+def own_words(text: Text, message: int | None, span: tuple[int, int]) -> tuple[Verdict, Exhibit]:
+    """For a statement that is this span word for word."""
+    evidence, shift = _evidence(text, message)
+    whole = text.text if message is None else text.messages[message].text
+    verdict = judge_span(whole[slice(*span)], evidence, (span[0] + shift, span[1] + shift), None)
+    return verdict, Exhibit(citation_of(verdict, text, message, span), text)
+
+
+def citation_of(verdict: Verdict, text: Text, message: int | None, span: tuple[int, int]) -> CitationBody:
+    said = Message(_locator(text, span), None, text.text, text.date) if message is None else text.messages[message]
+    quote, date = said.text[slice(*span)], said.date or text.date
+    return CitationBody(
+        verdict.label, quote, *span, said.id, verdict.checker, verdict.score, verdict.reasons, said.speaker, date
+    )
+
+
+def require_no_contradiction(verdict: Verdict, name: str) -> None:
+    if verdict.label == "contradicted":
+        quoted = " ".join(" ".join(verdict.quotes).split())
+        raise ClaimRefused(f'{name} contradicts it ({"; ".join(verdict.reasons)}): "{quoted}"', verdict.quotes)
+
+
+def _places(statement: str, text: Text, quote: str | None) -> list[tuple[int | None, tuple[int, int] | None]]:
+    """Each message, or None for a document, that may be the evidence, with the quote's span in it."""
+    if quote:
+        spans = ((n, find_quote(whole, quote)) for n, whole in text.wholes)
+        return list(islice(((n, span) for n, span in spans if span), _LIKELIEST_MESSAGES))
+    if not text.messages:
+        return [(None, None)]
+    wanted = set(stems(statement))
+    shared = [len(wanted.intersection(stems(message.spoken))) for message in text.messages]
+    best = sorted(range(len(shared)), key=lambda n: (-shared[n], -n))[:_LIKELIEST_MESSAGES]
+    return [(n, None) for n in best if 2 * shared[n] >= shared[best[0]]]
+
+
+def _tried(
+    statement: str, text: Text, message: int | None, span: tuple[int, int] | None, models: Models
+) -> tuple[Verdict, CitationBody]:
+    evidence, shift = _evidence(text, message)
+    whole = text.text if message is None else text.messages[message].text
+    if span is None and message is not None and len(whole) <= _LONGEST_QUOTE // 3:
+        span = 0, len(whole)
+    if span is None and message is not None:
+        span = _span_of(judge(statement, whole, models).quotes, whole, statement)
+    if span is None:
+        verdict = judge(statement, whole, models)
+        span = _span_of(verdict.quotes, whole, statement)
+    else:
+        verdict = judge_span(statement, evidence, (span[0] + shift, span[1] + shift), models)
+    return verdict, citation_of(verdict, text, message, span)
+
+
+def _evidence(text: Text, message: int | None) -> tuple[str, int]:
+    """What the check reads, and where the message's own words start in it."""
+    if message is None:
+        return text.text, 0
+    first = max(0, message - _BEFORE)
+    turns = [f"{_name(one.speaker)}: {one.text}" for one in text.messages[first : message + _AFTER + 1]]
+    end = list(accumulate(len(turn) + 2 for turn in turns))[message - first] - 2
+    return "\n\n".join(turns), end - len(text.messages[message].text)
+
+
+def _name(speaker: str | None) -> str:
+    """In the form in which the check knows a speaker from a line's first word."""
+    words = re.findall(r"[A-Za-z][\w.'-]*", unaccented(speaker or ""))[:3]
+    return " ".join(word[0].upper() + word[1:] for word in words) or f"P{zlib.crc32((speaker or '').encode()) % 100}"
+
+
+def _span_of(quotes: list[str], whole: str, statement: str) -> tuple[int, int]:
+    wanted = set(stems(statement))
+    ranked = sorted(quotes, key=lambda quote: -len(wanted.intersection(stems(quote))))
+    spans = [(at, at + len(quote)) for quote in ranked if (at := whole.find(quote)) >= 0]
+    near = [span for span in spans if abs(span[0] - spans[0][0]) <= _LONGEST_QUOTE // 2]
+    return (min(near)[0], max(end for _, end in near)) if near else (0, min(len(whole), _LONGEST_QUOTE // 3))
+
+
+def _locator(text: Text, span: tuple[int, int]) -> str:
+    n = bisect_right([section.start for section in text.sections], span[0]) - 1
+    section = text.sections[max(n, 0)] if text.sections else None
+    if section and not re.search(r"lines? [\d-]+$", section.locator):
+        return section.locator
+    return locator(section.heading if section else "", line_starts(text.text), *span)

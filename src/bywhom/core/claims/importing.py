@@ -1,0 +1,127 @@
+"""Makes claims of stored decision records, with their own dates, status and supersession."""
+
+import re
+from dataclasses import dataclass, field
+
+from bywhom.base.errors import BywhomError
+from bywhom.base.records import Actor, Problem, Source, Verdict
+from bywhom.base.records.claims import DEAD_END, DECISION, SUPPORTED
+from bywhom.base.records.reports import ImportReport
+from bywhom.core.claims.decision_records import decision_record
+from bywhom.core.claims.drafts import Draft
+from bywhom.core.claims.evidence import Exhibit, citation_of, stored_text
+from bywhom.core.claims.proposals import LONGEST_STATEMENT, in_utc, is_future
+from bywhom.core.claims.writer import Writer
+from bywhom.core.search.succession import is_partly_retired, is_retired, is_undecided, pointed_at
+from bywhom.core.state import Life
+from bywhom.core.store.store import Store
+from bywhom.storage.ledger.bodies import ClaimBody, RetractionBody, event_of
+
+_REJECTED = re.compile(r"\W*(?:rejected|declined|abandoned|withdrawn)\b", re.IGNORECASE)
+_SUPERSEDED_BY = re.compile(r"\b(?:super[sc]eded|replaced)[ _-]by\b(.{0,200})", re.IGNORECASE)
+_SUPERSEDES = re.compile(
+    r"^\W*(?:status\W+\w+\W+)?(?:super[sc]edes|replaces)\b(.{0,200})", re.IGNORECASE | re.MULTILINE
+)
+_BY_STATUS = "its record's status is"
+_OWN_WORDS = Verdict(SUPPORTED, 1.0, ["these are the record's own words"], [], "import")
+
+
+@dataclass
+class Importer:
+    store: Store
+    actor: Actor
+    sources: list[Source]
+    _skipped: list[Problem] = field(default_factory=list)
+    _failed: list[Problem] = field(default_factory=list)
+
+    def run(self) -> ImportReport:
+        """A record is written after those that it supersedes, so that it can name them."""
+        drafts = {source: draft for source in self.sources if (draft := self._draft(source))}
+        earlier, written, done = self._supersessions(drafts), set[Source](), set[Source]()
+        waiting = sorted(drafts, key=lambda source: (source.date or "", source.origin))
+        while waiting:
+            source = next((one for one in waiting if earlier[one] <= done), waiting[0])
+            waiting.remove(source)
+            try:
+                if self._write(source, drafts[source], earlier[source] & done):
+                    written.add(source)
+            except BywhomError as error:
+                self._failed.append(Problem(source.origin, str(error)))
+            done.add(source)
+            self.store.progress("Importing", len(done), len(drafts))
+        for source in drafts:
+            retired = is_retired(source) and not is_partly_retired(source) and drafts[source].body.kind == DECISION
+            if retired and self._retire(source):
+                written.add(source)
+        unchanged = len(drafts) - len(written) - len(self._failed)
+        return ImportReport(len(self.sources), len(written), unchanged, self._skipped, self._failed)
+
+    def _draft(self, source: Source) -> Draft | None:
+        text, status = stored_text(self.store, source), source.status or ""
+        record = decision_record(source.title, text.text, text.sections)
+        template = "template" in source.origin.rpartition("/")[2].lower()
+        if not record or template or is_undecided(source):
+            cause = (
+                "it is a template"
+                if template
+                else f"its status is {status}"
+                if record
+                else "it has no Decision section"
+            )
+            self._skipped.append(Problem(source.origin, f"{cause}, so it is kept only as a source"))
+            return None
+        rejected = bool(_REJECTED.match(status))
+        note = f"The record's status is: {status}." if is_partly_retired(source) else None
+        reason = "\n\n".join(filter(None, (note, record.reason))) or None
+        body = ClaimBody(DEAD_END if rejected else DECISION, record.statement[:LONGEST_STATEMENT], reason, via="import")
+        body.date = in_utc(source.date) if source.date and not is_future(source.date) else None
+        body.undated, body.said_by = body.date is None, source.author
+        exhibit = Exhibit(citation_of(_OWN_WORDS, text, None, record.span), text)
+        return Draft(body, source.audience, [exhibit], [] if rejected else record.rejected)
+
+    def _supersessions(self, drafts: dict[Source, Draft]) -> dict[Source, set[Source]]:
+        """For each record, those that it supersedes whole, by the word of either."""
+        earlier: dict[Source, set[Source]] = {source: set() for source in drafts}
+        for source, draft in drafts.items():
+            others, text = [other for other in drafts if other != source], draft.exhibits[0].text
+            head = f"{text.text[: draft.exhibits[0].citation.start] if text else ''}\n{source.status}"
+            for pointer in _SUPERSEDED_BY.findall(head) if is_retired(source) and not is_partly_retired(source) else ():
+                if later := pointed_at(pointer, others):
+                    earlier[later].add(source)
+            for pointer in _SUPERSEDES.findall(head) if draft.body.kind == DECISION else ():
+                if (old := pointed_at(pointer, others)) and not is_partly_retired(old):
+                    earlier[source].add(old)
+        return earlier
+
+    def _write(self, source: Source, draft: Draft, superseded: set[Source]) -> bool:
+        """What has been forgotten, erased or superseded since it was imported stays so."""
+        book, (own, erased) = self.store.book(), self._claims(source)
+        live = [life for life in own if not book.statuses.ended(life)]
+        marks = own[-1].marks("retraction", "retracts") if own and not is_retired(source) else []
+        revived = marks and all(mark.body and (mark.body.reason or "").startswith(_BY_STATUS) for mark in marks)
+        if erased or (own and not live and not revived):
+            return False
+        named = {id for life in own for id in life.entry.named("supersedes")}
+        old = [life.id for one in superseded for life in self._claims(one)[0][-1:] if life.id not in named]
+        said = (draft.body.kind, draft.body.statement, draft.body.reason, draft.body.date)
+        if not old and any((one.body.kind, one.body.statement, one.body.reason, one.body.date) == said for one in live):
+            return False
+        draft.refs = {"supersedes": [*old, *(life.id for life in live)]}
+        Writer(self.store, self.actor).write([draft])
+        return True
+
+    def _retire(self, source: Source) -> bool:
+        """Deprecated, or superseded by something that is not among the records."""
+        book = self.store.book()
+        if ids := [life.id for life in self._claims(source)[0] if not book.statuses.ended(life)]:
+            retraction = RetractionBody(f"{_BY_STATUS} {source.status}")
+            self.store.append(source.audience, self.actor, [event_of(retraction, retracts=ids)])
+        return bool(ids)
+
+    def _claims(self, source: Source) -> tuple[list[Life], bool]:
+        """Those imported from any version of it, the oldest first, and whether one was erased."""
+        book = self.store.book()
+        cited = [mark for mark in book.index.referring(self.store.index.lineage(source)) if mark.kind == "citation"]
+        lives = book.lives.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
+        imported = sorted((life for life in lives if life.body.via == "import"), key=lambda life: life.entry.order)
+        return imported, not all(mark.body for mark in cited)

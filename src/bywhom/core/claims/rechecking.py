@@ -1,0 +1,123 @@
+"""Checks claims again when their evidence has changed. Each verdict is an event, so replay runs no model."""
+
+from functools import cache
+
+from msgspec.structs import replace
+
+from bywhom.base.errors import BywhomError, ClaimRefused
+from bywhom.base.records import Actor, Claim, Source
+from bywhom.base.records.claims import STALE, SUPPORTED
+from bywhom.core.check import find_quote
+from bywhom.core.claims.code import weigh_code
+from bywhom.core.claims.drafts import cite, keep
+from bywhom.core.claims.evidence import Exhibit, Text, examine, own_words, stored_text
+from bywhom.core.ingest.origins import Origins
+from bywhom.core.state import Life
+from bywhom.core.state.drift import follow, keeps_numbers
+from bywhom.core.state.histories import GONE
+from bywhom.core.store.store import Store
+from bywhom.storage.index import Entry
+from bywhom.storage.ledger import Event
+from bywhom.storage.ledger.bodies import BACKGROUND, WRITTEN, CitationBody, event_of
+
+
+class Rechecker:
+    def __init__(self, store: Store, actor: Actor) -> None:
+        self._store, self._actor, self._book = store, actor, store.book()
+        self._text = cache(lambda source: stored_text(store, source))
+
+    def run(self, code: bool) -> list[Claim]:
+        """Gives the claims that it found stale. Only the default branch records what has become of code."""
+        store, book, touched = self._store, self._book, []
+        code = code and bool(store.tree and Origins().on_default_branch(store.tree / "_"))
+        cited = book.index.of_kind("citation") if code else book.index.citing_replaced()
+        lives = book.lives.named(dict.fromkeys(id for mark in cited if mark.body for id in mark.named("claim")))
+        for done, life in enumerate(lives, start=1):
+            for first in () if book.statuses.ended(life) else life.citations:
+                latest = life.verdicts(first)
+                refs = {"claim": [life.id], "citation": [first.id], "replaces": [one.id for one in latest]}
+                if first.body.path:
+                    events = self._code(life, latest[0], refs) if code else []
+                else:
+                    events = self._source(life, first, latest[0], refs)
+                if events:
+                    store.append(life.entry.audience, self._actor, events)
+                    touched.append(life.entry)
+            store.progress("Checking again", done, len(lives))
+        book = store.book()
+        return [claim for claim in map(book.claim, book.in_force(touched)) if claim.status == STALE]
+
+    def _source(self, life: Life, first: Entry, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
+        if not (old := self._book.support.source(latest)):
+            return []
+        new, cited = self._latest_version(old), latest.body
+        against = [new.id] if new else []
+        # A verdict with no model is only for the time being.
+        settled = cited.checker != "" or not self._store.models.enabled
+        if new == old or (cited.label == GONE and latest.named("against") == against and settled):
+            return []
+        try:
+            found = self._again(life, first.body, cited, self._text(new)) if new else f"{old.title} has been removed"
+        except BywhomError:
+            return []
+        since = new.date if new and new.date != old.date else None
+        if isinstance(found, Exhibit):
+            found.citation.since = since
+            return cite(self._store, found, **refs)
+        checker = first.body.checker if self._store.models.enabled or not new else ""
+        gone = replace(cited, label=GONE, score=0.0, reasons=[found], since=since, checker=checker)
+        return [event_of(gone, **refs, source=[old.id], message=latest.named("message"), against=against)]
+
+    def _again(self, life: Life, first: CitationBody, cited: CitationBody, text: Text) -> Exhibit | str:
+        """The new evidence, or why there is none."""
+        models, statement = self._store.models, life.body.statement
+        place = next(((n, span) for n, whole in text.wholes if (span := find_quote(whole, cited.quote))), None)
+        lost = f"{text.title} has changed, and no longer says so"
+        if place and (life.body.via not in (None, WRITTEN) or not models.entailer()):
+            verdict, exhibit = own_words(text, *place)
+            exhibit.citation.label = first.label
+            return (
+                exhibit
+                if verdict.label == SUPPORTED or first.label != SUPPORTED or life.body.via == BACKGROUND
+                else lost
+            )
+        try:
+            for quote in [cited.quote, None] if place else [None]:
+                exhibit = examine(statement, text, quote, models)
+                if exhibit.citation.label == SUPPORTED or (quote and first.label != SUPPORTED):
+                    return exhibit
+        except ClaimRefused:
+            return f"{text.title} has changed, and now contradicts it"
+        return lost
+
+    def _code(self, life: Life, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
+        store, cited, statement = self._store, latest.body, life.body.statement
+        if not store.tree or not self._book.support.can_follow(cited):
+            return []
+        region = follow(store.tree, cited.path, cited.quote, statement)
+        if region and region.intact:
+            if cited.label != GONE:
+                return []
+            back = replace(cited, label=life.citations[0].body.label, reasons=[])
+            return [event_of(back, **refs, source=latest.named("source"))]
+        if region and keeps_numbers(statement, cited.quote, region.text):
+            verdict, exhibit = weigh_code(statement, region, cited.repository or "", store.models)
+            if verdict.label == SUPPORTED:
+                keep(store, life.entry.audience, [exhibit])
+                return cite(store, exhibit, **refs)
+        gone = replace(
+            cited, label=GONE, reasons=[f"the code at {cited.locator} has {'changed' if region else 'gone'}"]
+        )
+        return [] if cited.label == GONE else [event_of(gone, **refs, source=latest.named("source"))]
+
+    def _latest_version(self, source: Source) -> Source | None:
+        """Through edits and moves, and to a file that was removed and has come back."""
+        index, audience, passed = self._store.index, source.audience, {source.id}
+        while later := [id for id in index.successors([source.id], audience) if id not in passed]:
+            passed.update(later)
+            versions = [found for id in later for found in index.with_id(id, (audience,))]
+            versions = versions or [one for one in index.versions(source.origin, (audience,)) if one.current]
+            if not versions:
+                return None
+            source = versions[-1]
+        return source

@@ -1,0 +1,132 @@
+"""Writes drafts as one operation: all of them, or none."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import nullcontext
+
+from bywhom.base.clock import now
+from bywhom.base.errors import InvalidInput, NotFound, concerning
+from bywhom.base.records import TEAM, Actor, Claim
+from bywhom.core.claims.comparing import Comparer
+from bywhom.core.claims.drafts import Composer, Draft, keep
+from bywhom.core.state import Book
+from bywhom.core.store.store import Store
+from bywhom.storage.ledger import Event, Operation, new_id
+
+
+class Writer:
+    def __init__(self, store: Store, actor: Actor) -> None:
+        self._store, self._actor = store, actor
+
+    def write(self, drafts: Sequence[Draft], request: str | None = None, numbered: bool = False) -> list[Claim]:
+        """With `numbered`, an error says which draft it concerns."""
+        store = self._store
+        with store.log.locked():
+            store.current()
+            if request and (done := self.done(request, drafts[0].body.asked)):
+                return done
+            # Each draft must see those before it, and only a trial shows what a change would supersede.
+            trial = len(drafts) > 1 or bool(drafts[0].body.changes)
+            with store.index.database.rehearsal() if trial else nullcontext():
+                ids, events = self._compose(drafts, request, numbered, trial)
+            if events:
+                keep(store, drafts[0].audience, [exhibit for draft in drafts for exhibit in draft.exhibits])
+                store.append(drafts[0].audience, self._actor, events)
+        if events:
+            Comparer(store, self._actor).record(store.book().lives.entries(ids))
+        return self._claims(ids)
+
+    def rehearse(self, drafts: Sequence[Draft], numbered: bool, fully: bool) -> list[Claim]:
+        """What `write` would give or raise, and if `fully` the conflicts too. Nothing is kept."""
+        store, comparer = self._store, Comparer(self._store, self._actor)
+        store.current()
+        if fully:
+            store.claim_meaning.embed_new(store.progress)
+        with store.index.database.rehearsal():
+            ids = self._compose(drafts, None, numbered, True)[0]
+            compared = store.book().lives.entries(ids) if fully else []
+            for audience, events in comparer.conflicts(compared, embed=False).items():
+                self._try(audience, events)
+            return self._claims(ids)
+
+    def done(self, request: str, asked: str | None) -> list[Claim]:
+        """What an earlier call with this request id recorded."""
+        key = _key(request, self._actor)
+        entries = [entry for entry in self._store.book().index.referring([key]) if key in entry.named("request")]
+        if any(entry.body and entry.body.asked != asked for entry in entries):
+            raise InvalidInput(f"the request id {request!r} was used for something else; give each request its own")
+        if not all(entry.body for entry in entries):
+            raise NotFound(f"what the request {request!r} recorded has been erased")
+        return self._claims([entry.id for entry in entries])
+
+    def _compose(
+        self, drafts: Sequence[Draft], request: str | None, numbered: bool, trial: bool
+    ) -> tuple[list[str], list[Event]]:
+        ids, every = [], []
+        for number, draft in enumerate(drafts, start=1):
+            with concerning(f"item {number}" if numbered else None):
+                if draft.audience != drafts[0].audience:
+                    raise InvalidInput(f"audience: it is {draft.audience}, and a batch goes to one audience")
+                composer = Composer(self._store, self._book(draft.audience), self._actor)
+                body = composer.body(draft)
+                if not request and (life := composer.repeat(draft, body)):
+                    ids.append(life.id)
+                    continue
+                events = composer.events(draft, body)
+            if request:
+                events[0].refs["request"] = [_key(request, self._actor)]
+            if trial:
+                self._try(draft.audience, events)
+            if body.changes:
+                self._name_outdated(events[0], draft.audience)
+            ids.append(events[0].id)
+            every += events
+        return ids, every
+
+    def _name_outdated(self, event: Event, audience: str) -> None:
+        """Those whose last property it takes. Its envelope names them, so that erasing it does not revive them."""
+        book = self._book(audience)
+        new = book.lives.named([event.id])[0]
+        earlier = book.lives.named(book.predecessors(new))
+        outdated = [old for old in earlier if event.id in book.statuses.successors(old) and old.body.changes]
+        if outdated:
+            event.refs["outdates"] = [old.id for old in outdated]
+        # Where one was also said with no property, that is the same claim, and must go with it.
+        bare = [
+            one.id
+            for old in outdated
+            for one in book.lives.equals(old)
+            if not (one.body.changes or book.statuses.ended(one) or new.is_earlier(one) or new.weight < one.weight)
+            and one.body.statement != new.body.statement
+        ]
+        if bare:
+            event.refs["supersedes"] = list(dict.fromkeys([*event.refs.get("supersedes", ()), *bare]))
+
+    def _try(self, audience: str, events: list[Event]) -> None:
+        index, actor = self._store.index, vars(self._actor)
+        index.rehearse(
+            Operation(
+                new_id(),
+                audience,
+                self._store.log.own() or "",
+                0,
+                None,
+                index.clock(audience) + 1,
+                now(),
+                actor,
+                events,
+            )
+        )
+
+    def _book(self, audience: str) -> Book:
+        readable = self._store.audiences or (audience, TEAM)
+        return Book(self._store.index, tuple({audience, TEAM}.intersection(readable)), None, self._store.tree)
+
+    def _claims(self, ids: list[str]) -> list[Claim]:
+        book = self._store.book()
+        return [book.claim(life) for life in book.lives.named(ids)]
+
+
+def _key(request: str, actor: Actor) -> str:
+    """Two people may well choose the same id."""
+    return hashlib.sha256(f"{actor.person}\n{request}".encode()).hexdigest()[:24]

@@ -1,0 +1,61 @@
+"""What an agent is told without asking. It reads the index as it stands: no lock, no catching up, and no model."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+from bywhom.base.paths import home, project_of
+from bywhom.base.records.claims import PREFERENCE
+from bywhom.base.records.sources import PERSONAL
+from bywhom.base.text.framing import framed
+from bywhom.core.context.budget import Budget, Held
+from bywhom.core.search.scope import usable, with_heirs
+from bywhom.core.state import Book
+from bywhom.storage.index import Lookup
+
+# In bytes, which follow tokens better than characters do. The tightest host takes about 2,500 tokens.
+_AT_THE_START, _LATER = 5000, 3000
+_MOST_FOR_A_PATH, _MOST_CONFLICTS, _MOST_PAGES = 8, 5, 5
+
+
+class Briefing:
+    """Each call gives framed text, or nothing, and adds the ids of what it gave to `told`."""
+
+    def __init__(self, store: Path, told: Iterable[str]) -> None:
+        self.told, self.tree = set(told), project_of(store)
+        roots = [root for root in dict.fromkeys([home() / PERSONAL, store]) if any(root.glob("ledger/*"))]
+        self._books = [Book(Lookup.as_it_stands(root), None, None, self.tree) for root in roots]
+
+    def at_the_start(self) -> str:
+        """The latest conflicts, and the preferences and rules that hold everywhere and do not wait for review."""
+        found = [(book, one.sides[0]) for book in self._books for one in book.disputes(recent=True)[-_MOST_CONFLICTS:]]
+        for book in self._books:
+            pages = islice(book.index.latest(PREFERENCE), _MOST_PAGES)
+            general = ([e for e in page if not (e.body.paths or e.body.names)] for page in pages)
+            found += [(book, life) for life in usable(book, map(book.lives.of, general)) if not book.is_waiting(life)]
+        return self._given(found, _AT_THE_START)
+
+    def for_a_prompt(self, prompt: str) -> str:
+        from bywhom.core.context.prompts import about
+
+        found = [(score, book, life) for book in self._books for score, life in about(book, prompt)]
+        return self._given([(book, life) for _, book, life in sorted(found, key=lambda one: -one[0])], _LATER)
+
+    def for_paths(self, paths: Sequence[str]) -> str:
+        governing = ((book, with_heirs(book, path)) for path in paths for book in self._books)
+        return self._given([(b, life) for b, pages in governing for life in usable(b, pages, _MOST_FOR_A_PATH)], _LATER)
+
+    def has_recorded_since(self, time: str) -> bool:
+        """Whether a claim has been written since then, and not merely drawn from a source."""
+        newest = (entry for book in self._books for entry in book.index.newest(50) if entry.kind == "claim")
+        return any(entry.recorded >= time and not (entry.body and entry.body.via) for entry in newest)
+
+    def _given(self, claims: list[Held], budget: int) -> str:
+        page = Budget(budget, self.told, quotes=True, size=lambda text: len(text.encode(errors="replace")))
+        left = page.fill(list(dict.fromkeys(claims)))
+        # One that could never fit is named, and not cut.
+        too_long = [life.id for _, life in left if not page.claims][:3]
+        self.told = page.shown | set(too_long)
+        if too_long:
+            return framed(f"Relevant, but too long to give here: {', '.join(id[:8] for id in too_long)} (bywhom show).")
+        return framed(page.text(len(left))) if page.claims else ""

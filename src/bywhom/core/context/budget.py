@@ -1,0 +1,67 @@
+"""Claims under headings, within a budget. It leaves out whole items, and says that it did."""
+
+from collections.abc import Callable, Iterable
+
+from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE, Claim, Conflict
+from bywhom.core.context.briefs import brief, conflict_brief
+from bywhom.core.state import Book, Life
+
+Held = tuple[Book, Life]
+
+SAID = "What people said, the latest first"
+_CONFLICTS, _FACTS = "Open conflicts", "Facts"
+_HEADINGS = {DECISION: "Decisions in force", DEAD_END: "Dead ends", PREFERENCE: "Preferences"}
+_ORDER = (*_HEADINGS.values(), _CONFLICTS, _FACTS, SAID)
+_NOTICE = "({} more left out to fit the budget.)"
+
+
+class Budget:
+    """`shown` has the ids that the reader has already been given. `size` measures text against the budget."""
+
+    def __init__(
+        self, budget: int, shown: Iterable[str] = (), quotes: bool = False, size: Callable[[str], int] = len
+    ) -> None:
+        self._whole, self._quotes, self._size = budget, quotes, size
+        self.budget, self.used, self.shown = budget - len(_NOTICE) - 6, 0, set(shown)
+        self.sections: dict[str, list[str]] = {}
+        self.claims: list[Claim] = []
+        self.conflicts: list[Conflict] = []
+
+    def room(self, heading: str) -> int:
+        return self.budget - self.used - 1 - (0 if heading in self.sections else len(heading) + 5)
+
+    def add(self, heading: str, text: str, limit: int) -> bool:
+        cost = self.budget - self.used - self.room(heading) + self._size(text)
+        if fits := self.used + cost <= limit:
+            self.sections.setdefault(heading, []).append(text)
+            self.used += cost
+        return fits
+
+    def fill(self, claims: list[Held], limit: int | None = None) -> list[Held]:
+        """Gives those that did not fit. A dead end is told with its decision, if that is here."""
+        limit, parents, waiting = self.budget if limit is None else limit, {life.id for _, life in claims}, []
+        for book, life in sorted(claims, key=lambda one: not parents.isdisjoint(one[1].entry.named("decision"))):
+            too_long = len(life.body.statement) + len(life.body.reason or "") > limit - self.used
+            if life.id not in self.shown and (too_long or not self._place(book, life, limit)):
+                waiting.append((book, life))
+        return [(book, life) for book, life in waiting if life.id not in self.shown]
+
+    def text(self, omitted: int) -> str:
+        parts = [
+            "\n".join([f"## {heading}", *self.sections[heading]]) for heading in _ORDER if heading in self.sections
+        ]
+        notice = _NOTICE.format(omitted)
+        return "\n\n".join(parts + [notice] * (omitted > 0 and len(notice) <= self._whole))
+
+    def _place(self, book: Book, life: Life, limit: int) -> bool:
+        """A disputed claim is told only within its conflict, beside the other side."""
+        conflicts = [book.conflict(dispute) for dispute in book.statuses.disputes(life)]
+        claims = [side for conflict in conflicts for side in conflict.claims] or [book.claim(life)]
+        text = "\n".join(map(conflict_brief, conflicts)) or brief(claims[0], self._quotes)
+        if not self.add(_CONFLICTS if conflicts else _HEADINGS.get(life.body.kind, _FACTS), text, limit):
+            return False
+        self.conflicts += conflicts
+        for claim in {claim.id: claim for claim in claims if claim.id not in self.shown}.values():
+            self.claims.append(claim)
+            self.shown.update([claim.id, *(one.id for one in claim.rejected)])
+        return True

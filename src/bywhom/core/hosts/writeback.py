@@ -1,0 +1,87 @@
+"""Keeps a marked block of the team's claims in an instruction file, for agents that run no hooks."""
+
+import re
+from itertools import islice
+from pathlib import Path
+
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records.claims import DEAD_END, DECISION, FACT, FINDING, PREFERENCE
+from bywhom.base.records.reports import FileEdit, WritebackReport
+from bywhom.base.text.framing import DATA, framed
+from bywhom.base.text.sentences import pieces, plain
+from bywhom.core.context.budget import Budget
+from bywhom.core.hosts.files import Changes
+from bywhom.core.search.scope import usable
+from bywhom.core.state import Book, Life
+from bywhom.nlp.english.clauses import Clause
+
+_BEGIN, _END = "<!-- bywhom:begin (kept by `bywhom writeback`; edits here are lost) -->", "<!-- bywhom:end -->"
+_BLOCK = re.compile(r"^<!-- bywhom:begin\b.*?^<!-- bywhom:end -->(?:\r?\n)?", re.DOTALL | re.MULTILINE)
+_MOST_PAGES = 10
+
+
+def usual_file(project: Path) -> Path:
+    """A new CLAUDE.md would hide an AGENTS.md from Claude Code, so that is never the one made."""
+    agents, claude = project / "AGENTS.md", project / "CLAUDE.md"
+    return claude if claude.exists() and not agents.exists() else agents
+
+
+def writeback(book: Book | None, path: Path, budget: int, dry_run: bool) -> WritebackReport:
+    """`book` holds only what the whole team may read. With none, the block is taken out."""
+    changes = Changes()
+    held = changes.text(path)
+    text, newline = (held or "").removeprefix("\ufeff"), "\r\n" if "\r\n" in (held or "") else "\n"
+    found = _BLOCK.search(text)
+    before, after = (text[: found.start()], text[found.end() :]) if found else (text, "")
+    if re.search(r"(?m)^<!-- bywhom:(?:begin|end)\b", before + after) or (
+        found and found[0].count("\n<!-- bywhom:begin")
+    ):
+        raise InvalidInput(f"{path} has a bywhom marker without its pair, or two blocks; mend that, and run this again")
+    page, omitted = (
+        Budget(budget - len(framed("", DATA)) - len(_BEGIN + _END) - 5, size=lambda item: len(_inert(item))),
+        0,
+    )
+    if book:
+        said = _Said(before + after)
+        omitted = len(page.fill([(book, life) for life in _candidates(book) if not said.has(life)]))
+    if omitted and not page.claims:
+        raise InvalidInput(f"no claim fits within {budget:,} characters; raise the budget")
+    if page.claims:
+        block = f"{_BEGIN}\n{framed(_inert(page.text(omitted)))}\n{_END}\n".replace("\n", newline)
+        text = before + newline * bool(before and not found) + block + after
+    else:
+        text = before.removesuffix(newline) if found and not after else before + after
+    kept = "\ufeff" * (held or "").startswith("\ufeff") + text
+    changes.set(path, kept or (None if found or held is None else ""), "the block")
+    if not dry_run:
+        changes.apply()
+    edit = next(iter(changes.edits()), FileEdit(str(path), "unchanged", "the block", ""))
+    return WritebackReport(edit, page.claims, omitted, dry_run)
+
+
+def _candidates(book: Book) -> list[Life]:
+    """Rules first, and of each kind the latest. Those for a path come after those that hold everywhere."""
+    kinds = (PREFERENCE, DECISION, DEAD_END, FACT, FINDING)
+    pages = (map(book.lives.of, islice(book.index.latest(kind), _MOST_PAGES)) for kind in kinds)
+    lives = [life for some in pages for life in usable(book, some) if book.support.is_here(life.body.repository)]
+    return sorted(lives, key=lambda life: (life.body.kind in (FACT, FINDING), bool(life.body.paths)))
+
+
+def _inert(text: str) -> str:
+    """Hosts take `@path` for a file to include, and leave out what is in a comment."""
+    return re.sub(r"(?<![^\s(\[“])@(?=\S)", r"\\@", text).replace("<!--", "<\\!--")
+
+
+class _Said:
+    """What the rest of the file says."""
+
+    def __init__(self, text: str) -> None:
+        self._clauses = [Clause(plain(text[piece.start : piece.end])[:400]) for piece in pieces(text)]
+
+    def has(self, life: Life) -> bool:
+        """A sentence with all its words and the same sign. A reason is news, even so."""
+        ours = Clause(life.body.statement)
+        wanted = ours.keys | {word.key for word in ours.values}
+        same = (one for one in self._clauses if one.is_negative == ours.is_negative)
+        alike = any(wanted <= {word.key for word in one.words} and len(one.keys) <= 2 * len(wanted) for one in same)
+        return alike and not life.body.reason and life.body.kind != DEAD_END

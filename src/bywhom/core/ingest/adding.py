@@ -1,0 +1,200 @@
+"""Every way in. Each call is one batch, read within the limits and then embedded."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from bywhom.base.errors import Erased, InvalidInput, NotFound
+from bywhom.base.network import is_url
+from bywhom.base.records import TEAM, Actor, AddReport, BackfillReport, Claim, Conversation, Document, Limits, Source
+from bywhom.core.ingest.batch import Batch
+from bywhom.core.ingest.files import FileIntake
+from bywhom.core.ingest.intake import Arrival, Intake, Taken
+from bywhom.core.ingest.masking import holds_secret, masked
+from bywhom.core.ingest.messages import checked_fields
+from bywhom.core.ingest.texts import Description
+from bywhom.core.store.store import Store
+from bywhom.readers import Readers, read_text
+from bywhom.storage.index import Index
+from bywhom.storage.ledger import Blobs, check_audience, new_id
+
+log = logging.getLogger("bywhom")
+
+
+@dataclass(frozen=True)
+class Adding:
+    store: Store
+    prepare: Callable[[str], None]
+    """Makes the store if need be, and refuses an audience that it was not opened for."""
+    actor: Callable[[], Actor]
+    limits: Limits
+    audience: str | None
+    fields: Mapping[str, str] | None
+    on_changed: Callable[[], list[Claim]]
+    """Called when a cited source has a new version. It returns the claims that have gone stale."""
+
+    def places(
+        self, places: Sequence[object], public_only: bool = False, refused: dict[str, str] | None = None
+    ) -> AddReport:
+        named = [_place(place) for place in places]
+        public_only = public_only or bool(self.store.caller)
+        with self._batch() as batch, Readers(self.limits) as readers:
+            paths = [Path(name).expanduser() for name in named if not is_url(name)]
+            if public_only and paths:
+                raise InvalidInput("only http and https URLs can be added on a server's behalf")
+            files = FileIntake(
+                batch, readers, self._index, lambda: self.actor().person, {} if refused is None else refused
+            )
+            files.add(paths, len(named) == 1, self.store.progress)
+            for url in filter(is_url, named):
+                self._download(url, batch, readers, public_only, len(named) == 1)
+        return batch.report
+
+    def text(self, text: str, described: Description) -> Source:
+        with self._batch() as batch:
+            try:
+                self.limits.require_size(len(text.encode()))
+                document, origin = described.of(read_text(text))
+            except InvalidInput as error:
+                raise error.about("the text cannot be added") from None
+            return _told(batch, batch.intake(origin=origin).document(document, Arrival(origin, batch.fields)))
+
+    def content(self, content: bytes, described: Description) -> AddReport:
+        with self._batch() as batch, Readers(self.limits) as readers:
+            try:
+                items = readers.content(content, "")
+            except InvalidInput as error:
+                raise error.about("the input cannot be added") from None
+            for item in items:
+                if isinstance(item, Document):
+                    document, origin = described.of(item)
+                    batch.take([document], "the input", Arrival(origin, original=content if len(items) == 1 else None))
+                elif isinstance(item, Conversation):
+                    talk, origin = described.of_conversation(item)
+                    batch.take([talk], "the input", Arrival(origin))
+                else:
+                    batch.take([item], "the input", Arrival(""))
+        return batch.report
+
+    def file(self, content: bytes, name: str, described: Description) -> AddReport:
+        """One that was sent with its name. With no origin it replaces nothing, since many files share a name."""
+        with self._batch() as batch, Readers(self.limits) as readers:
+            name = _last_part(name)
+            try:
+                items = readers.content(content, name)
+                mark = new_id() if not described.origin and holds_secret(content) else Blobs.name(content)
+                arrival = Arrival(described.origin or upload_origin(mark, name), original=content)
+                batch.take(items, name, arrival, described.title or PurePath(name).stem, described.date)
+            except InvalidInput as error:
+                raise error.about(masked(name)) from None
+        return batch.report
+
+    def withdraw(self, source: Source) -> Source:
+        """As when its file has gone."""
+        with self._batch() as batch:
+            batch.report.removed.extend(batch.intake().remove([source.origin] * source.current))
+        return next(iter(batch.report.removed), source)
+
+    def conversation(self, talk: Conversation) -> Source:
+        with self._batch() as batch:
+            intake, placed = batch.intake(origin=talk.origin or ""), Arrival(talk.origin or "", batch.fields)
+            receipt = (
+                intake.conversation(talk, placed) if talk.origin else intake.unplaced_conversation(talk, batch.fields)
+            )
+            if not receipt:
+                raise Erased("all its messages were erased, and are not taken in again")
+            return _told(batch, receipt)
+
+    def commits(self, folder: object) -> AddReport:
+        from bywhom.core.ingest.commits import add_commits
+
+        with self._batch() as batch:
+            add_commits(Path(_place(folder)).expanduser(), batch, self._index(), self.store.progress)
+        return batch.report
+
+    def backfill(self, project: object | None, dry_run: bool) -> BackfillReport:
+        from bywhom.core.ingest.transcripts import backfill
+
+        folder = None if project is None else Path(_place(project)).expanduser().resolve()
+        with self._batch() as batch, Readers(self.limits) as readers:
+            found = backfill(folder, batch, readers, dry_run, self.store.progress)
+        return BackfillReport(found, dry_run, batch.report)
+
+    def transcript(self, path: object | None, host: str, conversation: str) -> list[Source]:
+        from bywhom.core.ingest.transcripts import capture
+
+        file = None if path is None else Path(_place(path)).expanduser().absolute()
+        if file and not file.is_file():
+            raise NotFound(f"{file}: no such transcript")
+        with self._batch() as batch, Readers(self.limits) as readers:
+            origins = capture(file, host, conversation, batch, readers)
+        versions = (one for origin in origins for one in self.store.index.versions(masked(origin), (batch.audience,)))
+        return [source for source in versions if source.current]
+
+    @contextmanager
+    def _batch(self) -> Iterator[Batch]:
+        audience = None if self.audience is None else check_audience(self.audience)
+        yield (batch := Batch(self._intake, audience, checked_fields(self.fields, "fields"), self._meant))
+        # An unchanged file may be one whose embedding was interrupted.
+        if (batch.report.changed or batch.report.unchanged) and not self.store.meaning.is_deferred:
+            self.store.meaning.embed_new(self.store.progress)
+        if batch.report.changed and self.store.book().index.citing_replaced():
+            batch.report.stale.extend(self.on_changed())
+
+    def _meant(self, named: str | None, origin: str) -> str:
+        """What was added for few stays theirs when it is added again, unless an audience is named."""
+        usual, index = self.store.audience(named), self._index() if origin and not named else None
+        versions = index.versions(masked(origin), self.store.audiences) if index else []
+        held = {one.audience for one in versions if one.current}
+        return usual if usual in held else min(held - {TEAM}, default=usual)
+
+    def _intake(self, audience: str) -> Intake:
+        self.prepare(audience)
+        return Intake(self.store, self.actor(), audience)
+
+    def _index(self) -> Index | None:
+        """Caught up; None while there is no store."""
+        if not self.store.exists:
+            return None
+        self.store.storage.require()
+        return self.store.current()
+
+    def _download(self, url: str, batch: Batch, readers: Readers, public_only: bool, alone: bool) -> None:
+        from bywhom.core.ingest import urls
+
+        origin = masked(urls.origin_of(url))
+        try:
+            got = urls.fetch(url, self.limits, urls.is_public if public_only else None)
+            items = readers.content(got.content, got.name)
+        except InvalidInput as error:
+            if alone:
+                raise error.about(origin) from None
+            batch.fail(origin, str(error))
+        else:
+            batch.take(items, origin, Arrival(origin, original=got.content), PurePath(got.name).stem)
+
+
+def upload_origin(mark: str, name: str) -> str:
+    return f"upload:{mark[:16]}/{_last_part(name)}"
+
+
+def _last_part(name: str) -> str:
+    return PurePath(name.replace("\\", "/")).name[-200:]
+
+
+def _place(given: object) -> str:
+    if not isinstance(given, str | os.PathLike):
+        raise InvalidInput("each path must be a string or a Path; give several as add(a, b)")
+    if not (name := os.fsdecode(given)) or "\x00" in name:
+        raise InvalidInput("a path is empty or holds a NUL; give . for the current folder")
+    return name
+
+
+def _told(batch: Batch, receipt: Taken) -> Source:
+    """A caller who gets a source, and no report, hears of secrets by the log."""
+    if receipt.masked:
+        log.warning("Masked %d secret%s in %r.", receipt.masked, "s" * (receipt.masked > 1), receipt.source.title)
+    return batch.count(receipt)

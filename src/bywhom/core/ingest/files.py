@@ -1,0 +1,143 @@
+"""Takes in files and folders, and keeps up with them as they change."""
+
+import datetime
+import os
+import re
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bywhom.base.errors import EmptyInput, InvalidInput, MissingExtra, NotFound, UnknownFormat
+from bywhom.base.records import Progress
+from bywhom.base.repository import printable
+from bywhom.base.text.dates import find_dates
+from bywhom.core.ingest.batch import Batch
+from bywhom.core.ingest.intake import Arrival
+from bywhom.core.ingest.origins import Origins
+from bywhom.core.ingest.walk import Listing, is_harmless, require_not_ours, walk, why_not
+from bywhom.readers import Readers
+from bywhom.readers.ocr import is_installed
+from bywhom.storage.index import Index
+
+# A file changed twice within one tick of its file system's clock would look unchanged, so a stamp this new is not kept.
+_TICK_NS = 2 * 10**9
+
+
+@dataclass(frozen=True)
+class _Pending:
+    path: Path
+    origin: str
+    stamp: str | None = None
+    """None for a file that was named outright, which is always read."""
+
+
+class FileIntake:
+    """`index` is None until there is a store. `refused` holds the stamps of files that need not be tried again."""
+
+    def __init__(
+        self,
+        batch: Batch,
+        readers: Readers,
+        index: Callable[[], Index | None],
+        person: Callable[[], str],
+        refused: dict[str, str],
+    ) -> None:
+        self._batch, self._readers, self._index, self._person, self._refused = batch, readers, index, person, refused
+        self._origins = Origins()
+        self._present: set[str] = set()
+        self._stamps: dict[str, str] = {}
+        self._context = zlib.crc32(repr((batch.key, is_installed())).encode())
+
+    def add(self, paths: Sequence[Path], alone: bool, progress: Progress) -> None:
+        """A file that is `alone` and cannot be read is an error. Among others it is reported, and the rest land."""
+        require_not_ours(paths)
+        folders = [path.resolve() for path in paths if os.path.isdir(path)]  # noqa: PTH112
+        named = [path for path in paths if not os.path.isdir(path)]  # noqa: PTH112
+        if folders and (index := self._index()):
+            self._stamps = index.stamps(self._batch.audience)
+        pending = [_Pending(path, self._origins.of(Path(os.path.realpath(path.parent)) / path.name)) for path in named]
+        pending += [one for folder in folders for listing in walk(folder) for one in self._changed(listing, folder)]
+        read = {}
+        try:
+            for done, one in enumerate(pending, start=1):
+                if (result := self._read(one, alone and not folders)) is not None and one.stamp:
+                    read[one.origin] = f"{one.stamp} {result}".strip()
+                progress("Reading", done, len(pending))
+        finally:
+            if read and (index := self._index()):
+                index.keep_stamps(self._batch.audience, read)
+        for folder in folders:
+            self._remove_gone(folder)
+
+    def _changed(self, listing: Listing, top: Path) -> list[_Pending]:
+        if listing.error:
+            self._batch.fail(_shown(listing.folder), f"it cannot be read: {str(listing.error.strerror).lower()}")
+        prefix, context = self._origins.within(listing.folder), self._context ^ listing.rules.digest
+        changed, unchanged, settled = [], 0, time.time_ns() - _TICK_NS
+        for entry in listing.files:
+            origin = prefix + (entry.name if entry.name.isascii() else printable(entry.name))
+            self._present.add(origin)
+            try:
+                status = entry.stat()
+            except OSError:
+                status = None
+            stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{context}" if status else "?"
+            kept, _, passed_over = self._stamps.get(origin, "").partition(" ")
+            if kept == stamp and not passed_over:
+                unchanged += 1
+            elif listing.rules.ignore(entry.path) or self._refused.get(origin) == stamp:
+                continue
+            elif reason := passed_over if kept == stamp else why_not(entry, top, status):
+                self._batch.skip(_shown(Path(entry.path)), reason)
+            else:
+                changed.append(
+                    _Pending(Path(entry.path), origin, stamp if status and status.st_ctime_ns < settled else "")
+                )
+        self._batch.pass_over(unchanged)
+        return changed
+
+    def _read(self, one: _Pending, alone: bool) -> str | None:
+        """Gives what to keep beside its stamp: nothing if it landed, or why it was passed over. None, to try again."""
+        name, walked = _shown(one.path), one.stamp is not None
+        try:
+            items, content = self._readers.path(one.path)
+            modified = datetime.datetime.fromtimestamp(int(one.path.stat().st_mtime), datetime.UTC).isoformat()
+            may_replace = not walked or self._origins.on_default_branch(one.path)
+            arrival = Arrival(
+                one.origin, {}, modified, content, may_replace=may_replace, walked=walked, is_gone=self._origins.is_gone
+            )
+            date = next((m.iso() for m in find_dates(one.path.stem[:10]) if m.year and m.day and not m.ambiguous), None)
+            if self._batch.take(items, name, arrival, printable(one.path.stem), date):
+                return ""
+        except (InvalidInput, NotFound, FileNotFoundError) as error:
+            if alone and not isinstance(error, FileNotFoundError):
+                raise error.about(name) from None
+            if walked and isinstance(error, EmptyInput):
+                self._present.discard(one.origin)
+            harmless = walked and (is_harmless(one.path) or isinstance(error, EmptyInput))
+            (self._batch.skip if harmless else self._batch.fail)(name, str(error))
+            if harmless and isinstance(error, EmptyInput | UnknownFormat | MissingExtra):
+                return str(error)
+        if one.stamp:
+            self._refused[one.origin] = one.stamp
+        return None
+
+    def _remove_gone(self, folder: Path) -> None:
+        """Only what this copy has seen or this person added: a teammate's new file may just not be here yet."""
+        if not (index := self._index()):
+            return
+        prefix, gone = self._origins.within(folder), []
+        for origin, person in index.origins_under(prefix, self._batch.audience):
+            if origin not in self._present:
+                files = [origin, *(origin[: mark.start()] for mark in re.finditer("#", origin))]
+                known = person == self._person() or any(file in self._stamps for file in files)
+                if known and not self._present.intersection(files) and all(map(self._origins.is_gone, files)):
+                    gone.append(origin)
+        if gone and self._origins.on_default_branch(folder / "_"):
+            self._batch.report.removed.extend(self._batch.intake().remove(gone))
+
+
+def _shown(path: Path) -> str:
+    return printable(str(path).removeprefix(f"{Path.cwd()}{os.sep}"))

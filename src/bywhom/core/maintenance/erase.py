@@ -1,0 +1,190 @@
+"""Erases for good. The erasure is recorded first, so that one which is interrupted can be finished."""
+
+import secrets
+import shutil
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from bywhom.base.errors import InvalidInput, NotAllowed, StoreError, concerning, writing
+from bywhom.base.records import Actor, Source
+from bywhom.base.records.reports import Erasure
+from bywhom.core.claims.proposals import reason_of
+from bywhom.core.ingest.erasures import fingerprint
+from bywhom.core.maintenance.erasure_plan import Reach
+from bywhom.core.state.ids import prefix_of
+from bywhom.core.store.lookup import receipt
+from bywhom.core.store.store import Store
+from bywhom.storage.index import Entry
+from bywhom.storage.ledger import Segment
+from bywhom.storage.ledger.blanking import blanked
+from bywhom.storage.ledger.blobs import Blob
+from bywhom.storage.ledger.bodies import ErasureBody, RetractionBody, event_of
+
+Target = Source | Entry
+Within = Collection[str] | None
+
+
+def erase(
+    store: Store,
+    target: Target,
+    actor: Actor,
+    message: str | None,
+    reason: str | None,
+    yes: bool,
+    within: Within = None,
+) -> Erasure:
+    if message is not None and not isinstance(target, Source):
+        raise InvalidInput(f"{target.id[:8]} is no conversation, so it has no messages")
+    with concerning("reason"):
+        reason = reason_of(reason)
+    if yes:
+        return _erase(store, actor, target, message, reason, within)
+    reach = _reach(store, target, message, within)
+    claims = [reach.book.claim(life, alone=True) for life in reach.claims]
+    return Erasure(None, False, list(reach.events), reach.sources, reach.messages, claims, _remaining(reach))
+
+
+def _erase(
+    store: Store, actor: Actor, target: Target, message: str | None, reason: str | None, within: Within
+) -> Erasure:
+    with store.log.locked():
+        store.current()
+        reach = _reach(store, target, message, within)
+        # The index cannot be made again without the texts, so it does not begin if they are out of reach.
+        store.blobs.files.get("texts/any")
+        remaining, id = _remaining(reach), _record(reach, actor, {target.audience: reason})[target.audience]
+        try:
+            scrub(store, [(audience, id) for id, audience in reach.events.items()])
+        except StoreError as error:
+            raise error.about(f"the erasure {id[:8]} is recorded, and the next command will finish it") from None
+    if store.has_wiki:
+        from bywhom.core.wiki.building import restore
+
+        restore(store, actor)
+    return replace(receipt(store.book().lives.entries([id])[0]), messages=reach.messages, remaining=remaining)
+
+
+def follow_up(store: Store, actor: Actor, suspects: Collection[str] | None, spared: str | None) -> None:
+    """After an arrival, finishes the erasures that came, and extends all to what was made of their text elsewhere."""
+    with store.log.locked():
+        erased = store.current().erased.lingering()
+        reach = Reach(store, store.book())
+        reach.aftermath(suspects)
+        _record(reach, actor, dict.fromkeys(reach.events.values(), "it rested on what was erased in another copy"))
+        if erased := [*erased, *((audience, id) for id, audience in reach.events.items())]:
+            scrub(store, erased, spared)
+
+
+def _record(reach: Reach, actor: Actor, reasons: Mapping[str, str | None]) -> dict[str, str]:
+    """Each audience has its own erasure, which names nothing of another's. It gives their ids."""
+    store, ids = reach.store, {}
+    for audience in sorted(set(reach.events.values())):
+        key = secrets.token_hex(16)
+        prints = sorted(fingerprint(key, origin, part) for held, origin, part in reach.places if held == audience)
+        body = ErasureBody(reasons.get(audience), key, prints)
+        event = event_of(body, erases=[id for id, held in reach.events.items() if held == audience])
+        store.log.append(audience, actor, [event], store.index.clock(audience))
+        ids[audience] = event.id
+    return ids
+
+
+def lift(store: Store, actor: Actor, id: str) -> Erasure | None:
+    """If this is an erasure's id, lets what it erased be added again. Nothing comes back by itself."""
+    found = store.book().index.with_prefix(prefix_of(id))
+    if [entry.kind for entry in found] != ["erasure"]:
+        return None
+    if store.caller and not store.caller.admin:
+        raise NotAllowed("only an admin may lift an erasure; ask one")
+    store.append(found[0].audience, actor, [event_of(RetractionBody(), retracts=[found[0].id])])
+    return receipt(found[0])
+
+
+def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None = None) -> None:
+    """Takes these events' bodies out of the logs, and their blobs, vectors and rows out of every other file.
+
+    The mirror of a git remote goes too, but for that of the `spared` audience, which is in use.
+    """
+    from bywhom.nlp.llm.model import REPLIES
+
+    storage = store.storage
+    with store.log.locked(), writing(store.path):
+        changed: dict[Segment, bytes] = {}
+        blobs: set[Blob] = set()
+        ids = {audience: {id for held, id in erased if held == audience} for audience in {held for held, _ in erased}}
+        for segment in store.log.segments():
+            if (audience := segment.name.partition("/")[0]) in ids:
+                kept, named = blanked(content := store.log.read(segment), ids[audience], audience)
+                changed |= {segment: kept} if kept != content else {}
+                blobs |= named
+        # Blobs go first, since only the bodies say which they are.
+        for blob in blobs:
+            if ids[blob.audience].issuperset(store.index.erased.holders(blob.name, blob.audience)):
+                store.blobs.remove(*blob)
+        for mirror in (path for one in ids.keys() - {spared} for path in store.remote_cache(one).glob("*/mirror")):
+            shutil.rmtree(mirror, ignore_errors=True)
+        storage.files.clear(REPLIES)
+        if storage.has_office:
+            storage.office.queue.clear_reports()
+        if store.has_wiki:
+            from bywhom.core.wiki.editing.edits import clear
+
+            clear(store)
+        storage.purge()
+        _drop_vectors(store, {id for _, id in erased})
+        for segment, content in changed.items():
+            store.log.rewrite(segment.name, content)
+        storage.compact()
+        store.index.rebuild(store.progress)
+
+
+def _reach(store: Store, target: Target, message: str | None, within: Within) -> Reach:
+    reach = Reach(store, store.book(), within=within)
+    if isinstance(target, Source):
+        reach.source(target, message)
+    else:
+        reach.entry(target)
+    return reach
+
+
+def _remaining(reach: Reach) -> list[str]:
+    index, found = reach.store.index, []
+    for source in reach.sources:
+        name = index.blobs_of(source)[0]
+        copies = (
+            [one for id in index.erased.holders(name, None) for one in index.with_id(id, reach.store.audiences)]
+            if name
+            else []
+        )
+        found += [f"source {one.id[:8]} has the same text" for one in copies if one.id not in reach.events]
+    for life in reach.claims:
+        cited = (
+            id
+            for first in life.citations
+            if reach.events.keys().isdisjoint(first.named("message"))
+            for id in first.named("source")
+        )
+        found += [f"source {id[:8]} has the words that a claim cited" for id in cited if id not in reach.events]
+        later = life.marks("claim", "supersedes") + reach.book.lives.entries(life.entry.named("supersedes"))
+        found += [
+            f"claim {one.id[:8]} is another version of a claim"
+            for one in later
+            if one.body and one.id not in reach.events
+        ]
+    if reach.store.has_wiki and not reach.store.caller:
+        from bywhom.core.wiki.editing.edits import kept_by_hand
+
+        found += [f"{path} is yours, and is left as it is; look through it" for path in kept_by_hand(reach.store)]
+    if reach.store.storage.is_shared:
+        found.append("the database's write-ahead log, replicas and backups have it until they expire")
+    return list(dict.fromkeys(found))
+
+
+def _drop_vectors(store: Store, ids: set[str]) -> None:
+    """Those of every model that was ever used, since a vector says much of its text."""
+    wanted = store.index.erased.keys_but_for(ids)
+    for vectors in map(store.storage.vectors, store.storage.vector_names()):
+        if not vectors.mend():
+            vectors.keep_only(wanted)
+        vectors.close()
+    store.meaning.vectors.close()
+    store.claim_meaning.vectors.close()

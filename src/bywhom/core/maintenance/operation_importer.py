@@ -1,0 +1,142 @@
+"""Takes in operations from another copy, and then does what they call for: erasing, checking again, comparing."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from bywhom.base.records import Actor, Claim, Conflict
+from bywhom.base.records.reports import Tally
+from bywhom.core.claims.comparing import Comparer
+from bywhom.core.claims.rechecking import Rechecker
+from bywhom.core.maintenance.erase import follow_up, scrub
+from bywhom.core.state import Book, Life
+from bywhom.core.store.store import Store
+from bywhom.storage.ledger import Blobs, Operation, lines
+from bywhom.storage.ledger.blobs import Blob
+from bywhom.storage.ledger.receiving import Line, mend, receive
+
+Fetch = Callable[[list[Blob]], Iterable[tuple[Blob, bytes | None]]]
+
+# More claims than this would take minutes to compare, and those who sent them have compared them with each other.
+_MOST_COMPARED = 200
+# It stands from the first arrival until all is settled, so that a process which is killed leaves word.
+_MARK = "local/unsettled"
+
+
+def tally(operations: Iterable[Operation]) -> Counter[str]:
+    """Of operations, and of the events that are not erased, by kind."""
+    counts = Counter[str]()
+    for operation in operations:
+        counts.update(["operation", *(event.kind for event in operation.events if event.body is not None)])
+    return counts
+
+
+def totals(counts: Counter[str]) -> Tally:
+    return Tally(*(counts[kind] for kind in ("operation", "source", "claim", "erasure")))
+
+
+class Landing:
+    """`spared` is an audience whose remote is being synced, and whose copy of that is looked after by the caller."""
+
+    def __init__(self, store: Store, actor: Actor, spared: str | None = None) -> None:
+        self._store, self._actor, self._spared = store, actor, spared
+        self._interrupted = store.storage.files.get(_MARK) is not None
+        self.counts = Counter[str]()
+        self.missing: set[Blob] = set()
+        self.was_copied = False
+        self._claims: set[str] = set()
+        self._mentioned: set[str] = set()
+        self._sources: set[str] = set()
+
+    def take(self, arrived: Sequence[Line], fetch: Fetch) -> None:
+        """Blobs come first, with no lock held. A blank on either side wins."""
+        store, index = self._store, self._store.current()
+        named = (pair for line in arrived for pair in line.blobs)
+        self.fetch([blob for id, blob in named if not index.erased.has(id, blob.audience)], fetch)
+        with store.log.locked():
+            store.current()
+            known = index.has_operations(line.operation.hash for line in arrived)
+            new = {
+                line.operation.hash: self._without_erased(line) for line in arrived if line.operation.hash not in known
+            }
+            if new:
+                self._land(list(new.values()))
+            blanks = ((one.audience, e.id) for one, _ in arrived for e in one.events if e.body is None)
+            if whole := [(audience, id) for audience, id in blanks if not index.erased.has(id, audience)]:
+                scrub(store, whole, self._spared)
+
+    def fetch(self, blobs: Iterable[Blob], fetch: Fetch) -> None:
+        """Those that this copy lacks."""
+        store = self._store
+        wanted = [blob for blob in dict.fromkeys(blobs) if store.blobs.get(*blob) is None]
+        for done, (blob, content) in enumerate(fetch(wanted), start=1):
+            if content is None or Blobs.name(content) != blob.name:
+                self.missing.add(blob)
+            else:
+                store.blobs.put(blob.shelf, blob.audience, content)
+            store.progress("Copying texts", done, len(wanted))
+
+    def settle(self, complete: bool = True, judge: bool = True) -> tuple[list[Conflict], list[Claim]]:
+        """Gives the new conflicts, and the claims that turned stale. Unless `complete`, something was set aside.
+
+        Unless it is to `judge`, only erasures are finished.
+        """
+        store = self._store
+        if not self.counts and not self._interrupted:
+            return [], []
+        everything = self._interrupted or self.counts["erasure"]
+        # What was set aside may be the word that an erased source may be added again.
+        follow_up(store, self._actor, (None if everything else self._sources) if complete else set(), self._spared)
+        moved = self._interrupted or any(self.counts[kind] for kind in ("source", "removal", "citation"))
+        stale = Rechecker(store, self._actor).run(code=False) if moved and judge else []
+        index = store.book().index
+        few = index.latest_by(store.log.own(), _MOST_COMPARED) if self.uncompared else index.with_ids(self._claims)
+        Comparer(store, self._actor).record(few if judge else [])
+        if complete:
+            store.storage.files.remove(_MARK)
+        return self._conflicts(store.book()), stale
+
+    @property
+    def uncompared(self) -> int:
+        """How many arrivals are left for `consolidate`, and are compared only with this copy's latest claims."""
+        return len(self._claims) if len(self._claims) > _MOST_COMPARED else 0
+
+    def _land(self, new: list[Line]) -> None:
+        store, own = self._store, self._store.log.own()
+        store.storage.files.put(_MARK, b"")
+        rest = mend(store.log, new) if store.index.count_damage() else new
+        if any(line.operation.writer == own for line in rest):
+            self.was_copied = True
+            store.log.disown()
+        with store.storage.writing():
+            receive(store.log, rest)
+            store.index.catch_up(store.progress)
+        self.counts += tally(line.operation for line in new)
+        for event in (event for line in new for event in line.operation.events):
+            if event.kind == "claim":
+                self._claims.add(event.id)
+            self._sources.update([event.id] if event.kind == "source" else event.refs.get("source", ()))
+            self._mentioned.update(event.refs.get("disputes", ()), event.refs.get("resolves", ()))
+
+    def _without_erased(self, line: Line) -> Line:
+        operation = line.operation
+        erased = {event.id for event in operation.events if self._store.index.erased.has(event.id, operation.audience)}
+        return Line(lines.decode(raw := lines.blank(line.raw, erased)), raw) if erased else line
+
+    def _conflicts(self, book: Book) -> list[Conflict]:
+        def is_among(side: Life, ids: set[str]) -> bool:
+            return any(life.id in ids for life in book.statuses.together(side))
+
+        mentioned = self._mentioned
+        if self.uncompared:
+            disputes = book.disputes()
+        else:
+            joined = (life for life in book.lives.named(self._claims) if any(c.is_naming for c in life.body.changes))
+            names = {name for life in joined for group in book.naming.groups_of(life) for name in group.folded}
+            mentioned = mentioned | {entry.id for entry in book.index.mentioning(names)}
+            lives = book.lives.named(sorted(self._claims | mentioned))
+            disputes = list({one.id: one for life in lives for one in book.statuses.disputes(life)}.values())
+        return [
+            book.conflict(one)
+            for one in disputes
+            if any(is_among(side, self._claims) for side in one.sides) or all(is_among(s, mentioned) for s in one.sides)
+        ]

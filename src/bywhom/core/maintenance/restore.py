@@ -1,0 +1,32 @@
+"""Takes in what `export` wrote: its operations as they are, with their own ids, authors and dates."""
+
+from pathlib import Path
+
+from bywhom.base.files import FolderFiles
+from bywhom.base.records import Actor, Problem
+from bywhom.base.records.reports import ImportReport
+from bywhom.core.maintenance.operation_importer import Landing
+from bywhom.core.store.store import Store
+from bywhom.storage.folder.log import FolderLog
+from bywhom.storage.ledger import Blobs, DamagedLine, require_store
+from bywhom.storage.ledger.receiving import verified
+
+
+def restore(store: Store, actor: Actor, exported: Path) -> ImportReport:
+    """A damaged segment is named and left out, and the rest lands."""
+    require_store(exported)
+    log, blobs, landing, failed = FolderLog(exported), Blobs(FolderFiles(exported)), Landing(store, actor), []
+    segments = [s for s in log.segments() if store.audiences is None or s.name.partition("/")[0] in store.audiences]
+    # A move is a copy. What its old home had not yet compared is left for `consolidate`, so that the digest holds.
+    is_a_move = not store.current().count_operations(None)
+    for done, segment in enumerate(segments, start=1):
+        try:
+            arrived = verified(segment, log.read(segment))
+        except DamagedLine as damage:
+            failed.append(Problem(f"ledger/{segment.name}", f"{damage}; export it again"))
+        else:
+            landing.take(arrived, lambda wanted: ((blob, blobs.get(*blob)) for blob in wanted))
+        store.progress("Importing", done, len(segments))
+    conflicts = landing.settle(complete=not failed, judge=not is_a_move)[0]
+    failed += [Problem(blob.place, "it is missing or altered") for blob in sorted(landing.missing)]
+    return ImportReport(landing.counts["source"], landing.counts["claim"], failed=failed, conflicts=conflicts)

@@ -1,0 +1,176 @@
+"""Finds the claims that match a text, and says how well, on a scale that holds from one store to another."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+
+from bywhom.base.records import Claim, Filter, Passage, Progress, Source
+from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, ENDED
+from bywhom.base.text.terms import fold, key_of, query_terms, terms
+from bywhom.core.search.browse import is_named
+from bywhom.core.search.passages import Ranked
+from bywhom.core.search.semantic import Meaning
+from bywhom.core.state import Book, Life
+from bywhom.nlp.english.stems import stem, stems
+from bywhom.nlp.models import Models
+from bywhom.storage.index import ClaimIndex
+
+# A term in this many claims is common. Ranking all its matches would take long, and say little.
+_COMMON = 500
+_MOST_TERMS = 64
+_CANDIDATES = 60
+_RERANKED = 20
+_LONGEST_READ = 1500
+# Below this cosine, a claim that has none of the query's words has nothing to do with it.
+_UNRELATED = 0.3
+# Scores: a share of the query's words counts up to 1, a cosine likewise, and these are added.
+_EXACT, _PHRASE, _ENDED = 2.0, 0.5, -0.4
+_IN_THE_REASON = 0.6
+_EACH_LOGIT, _MIDDLING_LOGIT = 0.08, -4.0
+
+
+@dataclass(frozen=True)
+class Match:
+    book: Book
+    life: Life
+    coverage: float
+    """The share of the query's words that it has, the rarer counting for more."""
+    cosine: float
+    score: float
+    exact: bool
+    logit: float | None = None
+
+    def ranked(self) -> Ranked:
+        """As a passage, for those that read passages."""
+        claim = self.book.claim(self.life)
+        source = Source(claim.id, "", "", claim.date, "claim", claim.author, None, claim.audience, "", None, True)
+        passage = Passage(
+            -int(claim.id[:12].encode().hex(), 16), source, 0, _reading(claim), 0, "", "", None, claim.date
+        )
+        return Ranked(passage, self.score, self.logit, claim)
+
+
+def rare(index: ClaimIndex, wanted: list[str]) -> list[str]:
+    return [term for term in wanted[:_MOST_TERMS] if 0 < index.frequency(term, _COMMON) < _COMMON]
+
+
+def passes(book: Book, life: Life, seen: Filter) -> bool:
+    """A filter on sources keeps the claims that cite such a source."""
+    date = life.date or ""
+    if seen.kind not in (None, "claim", life.body.kind) or (seen.speaker and not is_named(life.author, seen.speaker)):
+        return False
+    if (
+        (seen.since and date + "~" < seen.since)
+        or (seen.until and not "" < date <= seen.until + "~")
+        or (seen.since and not date)
+    ):
+        return False
+    if not seen.origin and not seen.fields:
+        return True
+    origin, sources = seen.origin or "", filter(None, map(book.support.source, life.citations))
+    return any(
+        (origin in source.origin or fnmatchcase(source.origin, f"*{origin}"))
+        and source.fields.items() >= set(seen.fields)
+        for source in sources
+    )
+
+
+class ClaimSearch:
+    def __init__(self, book: Book, meaning: Meaning, models: Models, progress: Progress) -> None:
+        self.book, self._meaning, self._models, self._progress = book, meaning, models, progress
+
+    def matches(self, text: str, seen: Filter, limit: int, relied_on: bool) -> list[Match]:
+        """The best first; of equal ones, the latest. What was forgotten is never among them."""
+        book, wanted = self.book, query_terms(text[:4000])[:_MOST_TERMS]
+        if seen.kind not in (None, "claim", *CLAIM_KINDS) or not wanted or not book.index.has_other_than():
+            return []
+        counts = {term: book.index.frequency(term, _COMMON) for term in wanted}
+        similarity = self._meaning.compare(text, self._progress)
+        # A filter, or a long line of superseded claims, may leave few of the first candidates.
+        for most in (max(_CANDIDATES, 2 * limit), 20 * max(_CANDIDATES, limit)):
+            cosines = {k: c for k, c in similarity.best(most).items() if c >= _UNRELATED} if similarity else {}
+            entries = [*book.index.numbered(self._candidates(text, counts, most)), *book.index.with_keys(cosines)]
+            lives = [life for life in book.lives.of(entries) if self._is_wanted(life, seen, relied_on)]
+            lives = list(dict.fromkeys(book.statuses.together(life)[0] for life in lives))
+            if len(lives) >= limit or len(entries) < most:
+                break
+        weights = {stem(term): math.log(1 + _COMMON / (count + 5)) for term, count in counts.items()}
+        found = sorted((self._match(life, text, weights, cosines) for life in lives), key=_rank, reverse=True)
+        return self._reranked(text, found)[:limit]
+
+    def _candidates(self, text: str, counts: dict[str, int], most: int) -> list[int]:
+        index, present = self.book.index, [term for term, count in counts.items() if count]
+        numbers = index.with_phrase(terms(text)[:_MOST_TERMS], most) + index.with_all(present, most)
+        numbers += index.with_any([term for term in present if counts[term] < _COMMON], most)
+        return numbers if len(set(numbers)) >= _CANDIDATES // 4 else numbers + index.with_any(present, most)
+
+    def _is_wanted(self, life: Life, seen: Filter, relied_on: bool) -> bool:
+        if (
+            life.is_retracted
+            or life.is_resolution
+            or life.body.is_only_for_the_wiki
+            or life.marks("retraction", "shares")
+        ):
+            return False
+        return passes(self.book, life, seen) and (not relied_on or self.book.is_relied_on(life))
+
+    def _match(self, life: Life, text: str, weights: dict[str, float], cosines: dict[int, float]) -> Match:
+        body = life.body
+        changed = (f"{change.name or ''} {change.value or ''}" for change in body.changes)
+        said = set(map(stem, terms(" ".join([body.statement, *(name for _, name in body.names), *changed]))))
+        beside = set(stems(" ".join([body.reason or "", *body.paths])))
+        coverage = sum(weight * (word in said or _IN_THE_REASON * (word in beside)) for word, weight in weights.items())
+        coverage /= sum(weights.values())
+        asked, stated = (fold(words).rstrip(".") for words in (text, body.statement))
+        cosine = cosines.get(key_of(body.statement), 0.0)
+        score = (
+            coverage
+            + cosine
+            + _EXACT * (asked == stated)
+            + _PHRASE * bool(re.search(rf"(?<!\w){re.escape(asked)}(?!\w)", stated))
+        )
+        score += _ENDED * (self.book.statuses.ended(life) in ENDED)
+        return Match(self.book, life, coverage, cosine, score, asked == stated)
+
+    def _reranked(self, text: str, found: list[Match]) -> list[Match]:
+        if not found or not (reranker := self._models.reranker()):
+            return found
+        texts = [_reading(self.book.claim(match.life))[:_LONGEST_READ] for match in found[:_RERANKED]]
+        read = [
+            replace(match, logit=logit, score=match.score + _EACH_LOGIT * (logit - _MIDDLING_LOGIT))
+            for match, logit in zip(found, reranker.score(text, texts), strict=False)
+        ]
+        return sorted(read, key=_rank, reverse=True) + found[len(read) :]
+
+
+def _rank(match: Match) -> tuple[float, str, object]:
+    return round(match.score, 6), match.life.date or "", match.life.entry.order
+
+
+def _reading(claim: Claim) -> str:
+    """As the models read it: each part says what it is of."""
+    statement = _ended(claim.statement)
+    if claim.kind == DEAD_END:
+        statement = f"We rejected {claim.statement.rstrip('.')}" + (
+            f", because {_ended(claim.reason)}" if claim.reason else "."
+        )
+    unnamed = [name.rpartition(":")[2] for name in claim.about]
+    unnamed = [name for name in unnamed if fold(name) not in fold(statement)]
+    lines = [f"For {' and '.join(unnamed)}, {statement}" if 0 < len(unnamed) < 3 else statement]
+    if claim.reason and claim.kind != DEAD_END:
+        lines[0] += f" This is because {_ended(claim.reason)}"
+    if any(change.replaced_by and fold(change.value or "\0") in fold(statement) for change in claim.changes):
+        # Its words are of what has been replaced, so only its other changes still hold.
+        lines = []
+    for change in (change for change in claim.changes if not change.replaced_by):
+        entity = change.entity.rpartition(":")[2]
+        if change.action == "set" and change.name != "description":
+            lines.append(f"The {change.name} of {entity} is {change.value}.")
+        elif change.action == "link":
+            lines.append(f"{entity} {(change.name or '').replace('-', ' ')} {change.value}.")
+    return "\n\n".join(lines) or statement
+
+
+def _ended(text: str) -> str:
+    return text if text.endswith((".", "!", "?")) else f"{text}."

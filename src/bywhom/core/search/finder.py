@@ -1,0 +1,93 @@
+"""One search over passages and claims, the user's personal ones among them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bywhom.base.records import Claim, Filter, Passage
+from bywhom.base.text.terms import query_terms, terms
+from bywhom.core.search.claims import ClaimSearch, Match
+from bywhom.core.search.passages import Ranked, Searcher
+from bywhom.core.state import Book, Life
+from bywhom.nlp.english.stems import stem
+from bywhom.storage.index import Index
+from bywhom.storage.ledger.bodies import FILED
+
+# In the reranker's logits. Of a claim and a passage that fit about as well, somebody has stood behind the claim.
+_CLAIMED = 1.5
+
+
+class Finder:
+    def __init__(self, index: Index, passages: Searcher, claims: Sequence[ClaimSearch]) -> None:
+        self.index, self.passages, self._claims = index, passages, claims
+        self.books = [search.book for search in claims]
+
+    def find(self, text: str, seen: Filter, limit: int, relied_on: bool = False) -> list[Ranked]:
+        """Their scores are on different scales, so a claim is placed by the reranker, or else by the words it has."""
+        passages, merged = self.passages.search(text, seen, limit), list[Ranked]()
+        wanted = set(map(stem, query_terms(text)))
+        for match in self.matches(text, seen, limit, relied_on):
+            claim = match.ranked()
+            while passages and not match.exact and _fits_better(passages[0], claim, wanted):
+                merged.append(passages.pop(0))
+            ceiling = merged[-1].score if merged else float("inf")
+            merged.append(replace(claim, score=min(ceiling, max([claim.score, *(one.score for one in passages[:1])]))))
+        return [*merged, *passages][:limit]
+
+    def matches(self, text: str, seen: Filter, limit: int, relied_on: bool) -> list[Match]:
+        found = [match for search in self._claims for match in search.matches(text, seen, limit, relied_on)]
+        return sorted(found, key=lambda match: -match.score)[:limit] if len(self._claims) > 1 else found
+
+    def has_claims(self) -> bool:
+        return any(book.index.has_other_than() for book in self.books)
+
+    def has_term(self, term: str, seen: Filter) -> bool:
+        return self.index.has_term(term, seen) or any(book.index.frequency(term, 1) for book in self.books)
+
+    def rivals(self, claim: Claim) -> list[Claim]:
+        disputes = (
+            (b, dispute)
+            for b in self.books
+            for life in b.lives.named([claim.id])
+            for dispute in b.statuses.disputes(life)
+        )
+        return [book.claim(side) for book, dispute in disputes for side in dispute.sides if side.id != claim.id]
+
+    def overtaken(self, passage: Passage, start: int, end: int) -> list[Claim]:
+        """The claims that were drawn from these words, if none of them is in force any longer."""
+        book = self.books[0]
+        lives = drawn_from(
+            book, passage.source.id, passage.locator if passage.source.kind == "conversation" else None, start, end
+        )
+        return [book.claim(life) for life in lives] if all(map(book.statuses.ended, lives)) else []
+
+
+def text_first(found: list[Ranked]) -> list[Ranked]:
+    """Front matter is short and repeats the title, so it ranks high. It changes places with its document's next hit."""
+    ordered, leading = list(found), dict[str, int]()
+    for n, one in ((n, one) for n, one in enumerate(found) if not one.claim):
+        if one.passage.heading == "Front matter":
+            leading.setdefault(one.passage.source.id, n)
+        elif (m := leading.pop(one.passage.source.id, None)) is not None:
+            ordered[m], ordered[n] = replace(one, score=found[m].score), replace(found[m], score=one.score)
+    return ordered
+
+
+def drawn_from(book: Book, source: str, message: str | None, start: int, end: int) -> list[Life]:
+    cited = (mark for mark in book.index.referring([source]) if mark.kind == "citation" and mark.body)
+    here = (m for m in cited if m.body.start < end and start < m.body.end and message in (None, m.body.locator))
+    lives = book.lives.named(dict.fromkeys(id for mark in here for id in mark.named("claim")))
+    # One that was only filed anew says nothing against its source.
+    lives = [life for life in lives if life.body.via not in FILED or _was_overruled(book, life)]
+    copies = [id for life in lives for mark in life.marks("retraction", "shares") for id in mark.named("copy")]
+    return [life for life in lives if not life.marks("retraction", "shares")] + book.lives.named(copies)
+
+
+def _was_overruled(book: Book, life: Life) -> bool:
+    return any(later.body.via not in FILED for later in book.lives.named(book.statuses.successors(life)))
+
+
+def _fits_better(passage: Ranked, claim: Ranked, wanted: set[str]) -> bool:
+    if passage.logit is not None and claim.logit is not None:
+        return passage.logit > claim.logit + _CLAIMED
+    ours, theirs = (len(wanted.intersection(map(stem, terms(one.passage.text)))) for one in (passage, claim))
+    return ours > theirs or (passage.logit is not None and ours == theirs)

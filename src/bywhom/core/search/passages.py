@@ -1,0 +1,167 @@
+"""Search: full text and vectors find candidates, their surroundings adjust them, and the reranker has a say."""
+
+import math
+from dataclasses import dataclass, replace
+
+from bywhom.base.records import TOOL, Claim, Filter, Hit, Passage, Progress
+from bywhom.base.records.claims import CLAIM_KINDS
+from bywhom.base.records.results import claim_hit
+from bywhom.base.text.captions import caption
+from bywhom.core.search.query import AFTERMATH, Query, understand
+from bywhom.core.search.semantic import Meaning
+from bywhom.nlp.models import Models
+from bywhom.storage.index import Index, Place
+
+# A passage's own score runs from 0 to 1: this share from full text, the rest from vectors. All else is on that scale.
+_TEXT_SHARE = 0.45
+# The share of a neighbour's score that a passage gains, by where the neighbour stands. Two back is, in a dialogue,
+# the same speaker's last turn.
+_NEIGHBOURS = {-2: 0.2, -1: 0.1, 1: 0.15, 2: 0.1}
+# A reply seldom repeats the words of the question that it answers.
+_AFTER_A_QUESTION = 0.25
+_BEST_IN_SOURCE = 0.3
+_NAMED_SPEAKER = 0.4
+_NAMED_DATE = 0.7
+# A transcript has far more of it than of talk, and it repeats the words of the task.
+_TOOL_OUTPUT = -0.4
+# To the models, 3.12.1 is much like 3.1.12, and all rare symbols are one.
+_AS_TYPED = 1.0
+# For each doubling of its length up to 300 characters: "Thanks!" can be similar to much, and answers nothing.
+_SUBSTANCE = 0.055
+# For each logit. The reranker was trained on prose, and knows less of a message, which leans on those around it.
+_RERANKER = {"conversation": 0.05, "document": 0.12}
+# The logit at which the two weights agree, so that neither kind gains on the whole.
+_MIDDLING_LOGIT = -4.0
+# Below this cosine, a passage that has none of the query's words has nothing to do with it.
+_UNRELATED = 0.15
+
+_CANDIDATES = 150
+_WITH_NEIGHBOURS = 60
+# Reranking is most of a search's time, and grows with the text. The first limit reached ends it.
+_MOST_RERANKED = 30
+_RERANKED_CHARACTERS = 14_000
+
+
+@dataclass(frozen=True)
+class Ranked:
+    passage: Passage
+    score: float
+    logit: float | None = None
+    """The reranker's, if it read this passage."""
+    claim: Claim | None = None
+    """What the passage stands for, if it was made from a claim."""
+
+    def hit(self) -> Hit:
+        found = self.passage
+        if self.claim:
+            return claim_hit(self.claim, self.score)
+        return Hit(
+            "passage",
+            found.text,
+            round(self.score, 4),
+            found.source,
+            found.locator,
+            found.speaker,
+            found.date,
+            None,
+            found.start,
+        )
+
+
+class Searcher:
+    def __init__(self, index: Index, meaning: Meaning, models: Models, progress: Progress) -> None:
+        self._index, self._meaning, self._models, self._progress = index, meaning, models, progress
+
+    def search(self, text: str, seen: Filter, limit: int) -> list[Ranked]:
+        if seen.kind in ("claim", *CLAIM_KINDS):
+            return []
+        query = understand(text, self._index.speakers(seen.audiences))
+        return self.rerank(query, self.candidates(query, seen, max(limit, _MOST_RERANKED)))[:limit]
+
+    def candidates(self, query: Query, seen: Filter, limit: int) -> list[Ranked]:
+        if not query.terms:
+            return []
+        wanted = max(_CANDIDATES, limit)
+        matches = dict(self._index.matching(query.terms, seen, wanted))
+        places = set(matches)
+        similarity = self._meaning.compare(query.topic, self._progress)
+        if similarity:
+            places.update(similarity.nearest(seen, wanted))
+            for period in _periods(query, seen):
+                places.update(similarity.nearest(period, _WITH_NEIGHBOURS, narrow=True))
+        cosines = similarity.of(places) if similarity else {}
+        own = _own_scores(places, matches, cosines, similarity.usual if similarity else 0.0)
+        if similarity:
+            places.update(self._index.around(sorted(own, key=own.__getitem__)[-_WITH_NEIGHBOURS:], max(_NEIGHBOURS)))
+            cosines = similarity.of(places)
+            own = _own_scores(places, matches, cosines, similarity.usual)
+        scores = _in_context(own, query)
+        related = [place for place in places if place in matches or cosines.get(place.key, 0.0) >= _UNRELATED]
+        best = {place.number: place for place in sorted(related, key=lambda p: (-scores[p], p.key))[: 2 * limit]}
+        ranked: dict[tuple[str, ...], Ranked] = {}
+        for passage in self._index.passages(list(best), seen):
+            place = best[passage.number]
+            # Replicas that each took in part of one conversation hold some of its messages twice.
+            same = (passage.source.origin, passage.locator, passage.text)
+            ranked.setdefault(same, Ranked(passage, scores[place] + _AS_TYPED * query.literalness(passage.text)))
+        return sorted(ranked.values(), key=lambda candidate: -candidate.score)[:limit]
+
+    def rerank(self, query: Query, candidates: list[Ranked]) -> list[Ranked]:
+        if not candidates or not (reranker := self._models.reranker()):
+            return candidates
+        texts: list[str] = []
+        for candidate in candidates[:_MOST_RERANKED]:
+            if sum(map(len, texts)) < _RERANKED_CHARACTERS:
+                texts.append(caption(candidate.passage))
+        logits = reranker.score(query.text, texts)
+        read = [
+            replace(c, score=c.score + _gain(c, logit), logit=logit)
+            for c, logit in zip(candidates, logits, strict=False)
+        ]
+        read.sort(key=lambda candidate: -candidate.score)
+        rest = candidates[len(read) :]
+        drop = max(0.0, rest[0].score - read[-1].score) if rest else 0.0
+        return read + [replace(candidate, score=candidate.score - drop) for candidate in rest]
+
+
+def _gain(candidate: Ranked, logit: float) -> float:
+    return _RERANKER.get(candidate.passage.source.kind, _RERANKER["document"]) * (logit - _MIDDLING_LOGIT)
+
+
+def _periods(query: Query, seen: Filter) -> list[Filter]:
+    spans = [mention.days(mention.year) for mention in query.dates[:2] if mention.year]
+    return [
+        replace(seen, since=max(str(first), seen.since or ""), until=min(str(last + AFTERMATH), seen.until or "~"))
+        for first, last in spans
+    ]
+
+
+def _own_scores(
+    places: set[Place], matches: dict[Place, float], cosines: dict[int, float], usual: float
+) -> dict[Place, float]:
+    """Each signal is taken as a share of its best, so that the weights hold in a store of any size."""
+    best_match = max(matches.values(), default=0.0) or 1.0
+    best_lead = max([*cosines.values(), usual + _UNRELATED]) - usual
+    text_share = _TEXT_SHARE if cosines else 1.0
+    return {
+        place: text_share * matches.get(place, 0.0) / best_match
+        + (1 - text_share) * (max(0.0, cosines.get(place.key, usual) - usual) / best_lead) ** 1.5
+        for place in places
+    }
+
+
+def _in_context(own: dict[Place, float], query: Query) -> dict[Place, float]:
+    at: dict[tuple[int, int], Place] = {}
+    best: dict[int, float] = {}
+    for place in sorted(own, key=own.__getitem__):
+        at[place.source, place.position], best[place.source] = place, own[place]
+    scores = {}
+    for place, score in own.items():
+        for step, share in _NEIGHBOURS.items():
+            if neighbour := at.get((place.source, place.position + step)):
+                replying = step == -1 and neighbour.asks and neighbour.speaker != place.speaker
+                score += (share + _AFTER_A_QUESTION * replying) * own[neighbour]
+        score += _BEST_IN_SOURCE * best[place.source] + _SUBSTANCE * math.log2(min(max(place.size, 1), 300) / 300)
+        score += _NAMED_SPEAKER * (place.speaker in query.speakers) + _NAMED_DATE * query.timeliness(place.date)
+        scores[place] = score + _TOOL_OUTPUT * (place.speaker == TOOL)
+    return scores

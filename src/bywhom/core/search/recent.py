@@ -1,0 +1,42 @@
+"""What has happened lately."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from bywhom.base.records.browsing import News
+from bywhom.base.records.wiki import Page
+from bywhom.core.state import Book
+from bywhom.storage.index import Entry, Index
+from bywhom.storage.ledger.bodies import FILED
+
+PageOf = Callable[[str, str], Page | None]
+
+
+def recent(index: Index, book: Book, page_of: PageOf, start: int, stop: int) -> list[News]:
+    """The latest first. `page_of` is given an audience and an id."""
+    sources = (
+        News("updated" if replaces else "added", source.added, source.added_by or "unknown", source)
+        for source, replaces in index.arrivals(book.audiences, stop)
+    )
+    rest = (news for batch in book.lists.news() for news in _told(book, batch, page_of))
+    return list(islice(heapq.merge(sources, rest, key=lambda news: news.time, reverse=True), start, stop))
+
+
+def _told(book: Book, entries: list[Entry], page_of: PageOf) -> Iterator[News]:
+    """A claim that was filed is told by its page, and a dead end by its decision."""
+    lives = {life.id: life for life in book.lives.of(entries)}
+    for entry in (entry for entry in entries if entry.body):
+        when = entry.recorded, entry.actor
+        if entry.kind == "erasure":
+            yield News("erased", *when)
+        elif entry.kind == "page" and (page := page_of(entry.audience, entry.id)):
+            yield News("created", *when, page=page)
+        elif entry.kind == "page":
+            pages = filter(None, (page_of(entry.audience, id) for id in entry.named("page")))
+            yield from (News("changed", *when, page=page) for page in pages)
+        elif entry.kind == "retraction":
+            gone = book.lives.named(entry.named("retracts")[:1])
+            yield from (News("forgotten", *when, claim=book.claim(life)) for life in gone)
+        elif entry.body.via not in FILED and not entry.named("decision"):
+            yield News("recorded", *when, claim=book.claim(lives[entry.id], alone=True))

@@ -1,0 +1,34 @@
+"""Finds a record by its id, or by the start of its id."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.core.state.claim_state import Book
+from bywhom.core.state.histories import Life
+
+_T = TypeVar("_T")
+
+
+def prefix_of(id: object) -> str:
+    if not isinstance(id, str) or not id.strip():
+        raise InvalidInput("an id must be a string that is not empty")
+    return id.strip().lower().encode(errors="replace").decode()
+
+
+def only(found: Sequence[tuple[str, _T]], id: str, what: str, listing: str) -> _T:
+    """The one record among those whose ids start so."""
+    if not found:
+        raise NotFound(f"no {what} has the id {id!r}; `bywhom {listing}` shows them")
+    if len(found) > 1:
+        some = ", ".join(one[: len(id) + 6] for one, _ in found[:4])
+        raise InvalidInput(f"{len(found)} ids begin with {id!r}, such as {some}; give more of it")
+    return found[0][1]
+
+
+def claims_with(book: Book, id: str) -> list[Life]:
+    return book.lives.of(book.index.with_prefix(prefix_of(id)))
+
+
+def claim_named(book: Book, id: str) -> Life:
+    return only([(life.id, life) for life in claims_with(book, id)], id, "claim", "list claims")

@@ -1,0 +1,128 @@
+"""Which names are one entity. An alias, a rename and a merge are each a claim, so forgetting it undoes it."""
+
+import re
+from dataclasses import dataclass
+
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.text.terms import fold
+from bywhom.core.state.histories import Life, Lives, Weight
+from bywhom.storage.ledger.bodies import ChangeBody, Name
+
+KIND = re.compile(r"[a-z][a-z0-9-]{0,30}")
+_KINDED = re.compile(rf"({KIND.pattern}):(?![:/\s\d])(.+)", re.DOTALL)
+_LONGEST_NAME = 200
+
+
+@dataclass(eq=False)
+class Group:
+    """An entity: all the names that are joined."""
+
+    name: Name
+    members: set[Name]
+    """Each with its name folded."""
+    namings: list[tuple[Life, ChangeBody]]
+
+    @property
+    def label(self) -> str:
+        return label(self.name)
+
+    @property
+    def folded(self) -> set[str]:
+        return {name for _, name in self.members}
+
+
+def label(name: Name) -> str:
+    return f"{name[0]}:{name[1]}" if name[0] else name[1]
+
+
+def parsed(given: str) -> Name:
+    """`service:Billing` has a kind. `std::vector`, `localhost:80` and a URL are names as they stand."""
+    text = " ".join(given.split())
+    if not fold(text) or len(text) > _LONGEST_NAME:
+        raise InvalidInput(f"an entity's name must have from 1 to {_LONGEST_NAME} characters")
+    return (match[1], match[2]) if (match := _KINDED.fullmatch(text)) else ("", text)
+
+
+class Naming:
+    """`lives` must be of today, so that today's names find the past."""
+
+    def __init__(self, lives: Lives) -> None:
+        self._lives, self._index = lives, lives.index
+        self._groups: dict[Name, Group] = {}
+        self._kinds: dict[str, list[str]] = {}
+
+    def group(self, name: Name) -> Group:
+        if (key := self._key(name)) not in self._groups:
+            members, namings = self._joined(key)
+            latest = max(namings, key=lambda one: (one[1].action != "alias", one[0].entry.order), default=None)
+            chosen = latest[1].target if latest and latest[1].target else self._first_spelling(key) or name
+            group = Group((self._key(chosen)[0], chosen[1]), members, namings)
+            self._groups.update(dict.fromkeys(members, group))
+        return self._groups[key]
+
+    def candidates(self, name: Name) -> list[Group]:
+        """The entities that claims have called so. One with no kind yet takes the first that it is given."""
+        kinds = self._kinds_of(fold(name[1]))
+        fitting = [kind for kind in kinds if not name[0] or kind == name[0] or kinds == [""]]
+        return list(dict.fromkeys(self.group((kind, name[1])) for kind in fitting))
+
+    def is_live(self, group: Group) -> bool:
+        """Whether any claim that is not forgotten still names it."""
+        entries = self._index.mentioning(group.folded)[::-1]
+        lives = (life for n in range(0, len(entries), 20) for life in self._lives.of(entries[n : n + 20]))
+        return any(not life.is_retracted and group in self.groups_of(life) for life in lives)
+
+    def find(self, given: str) -> Group | None:
+        found = self.candidates(parsed(given))
+        if len(found) > 1 and len(found := [group for group in found if self.is_live(group)] or found) > 1:
+            raise InvalidInput(f"{given!r} could be {' or '.join(sorted(g.label for g in found))}; say which")
+        return next(iter(found), None)
+
+    def require(self, given: str) -> Group:
+        if group := self.find(given):
+            return group
+        import difflib
+
+        wanted, names = fold(parsed(given)[1]), self._index.names()
+        near = [name for name in names if wanted in name][:3] or difflib.get_close_matches(wanted, names, 3, 0.7)
+        labels = [group.label for name in near for group in self.candidates(("", name))]
+        way = f"did you mean {' or '.join(dict.fromkeys(labels))}?" if labels else "`bywhom entity list` shows them"
+        raise NotFound(f"there is no entity named {given!r}; {way}")
+
+    def groups_of(self, life: Life) -> list[Group]:
+        return list(dict.fromkeys(self.group(name) for name in life.body.names if name not in life.detached))
+
+    def every(self) -> list[Group]:
+        return list(dict.fromkeys(group for name in self._index.names() for group in self.candidates(("", name))))
+
+    def _joined(self, key: Name) -> tuple[set[Name], list[tuple[Life, ChangeBody]]]:
+        members, front = {key}, {key}
+        namings: dict[tuple[Life, ChangeBody], None] = {}
+        while front:
+            reached: set[Name] = set()
+            for life in self._lives.of(self._index.in_slot([name for _, name in front], "=")):
+                if life.weight == Weight.FIRM and not life.is_retracted and not life.marks("claim", "supersedes"):
+                    for change in life.body.changes:
+                        ends = {self._key(end) for end in (change.entity, change.target) if end}
+                        if change.is_naming and ends & front:
+                            namings[life, change] = None
+                            reached |= ends
+            front = reached - members
+            members |= reached
+        return members, sorted(namings, key=lambda one: one[0].entry.order)
+
+    def _key(self, name: Name) -> Name:
+        kind, folded = name[0], fold(name[1])
+        given = [] if kind else [one for one in self._kinds_of(folded) if one]
+        if len(given) > 1 and (first := self._index.first_mention(folded, None)):
+            given = [one for one, spelled in first.body.names if one and fold(spelled) == folded]
+        return kind or next(iter(given), ""), folded
+
+    def _kinds_of(self, folded: str) -> list[str]:
+        if folded not in self._kinds:
+            self._kinds[folded] = self._index.kinds(folded)
+        return self._kinds[folded]
+
+    def _first_spelling(self, key: Name) -> Name | None:
+        first = self._index.first_mention(key[1], key[0])
+        return next((name for name in first.body.names if (name[0], fold(name[1])) == key), None) if first else None

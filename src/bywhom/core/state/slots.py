@@ -1,0 +1,85 @@
+"""Which of the claims that set one property, or one link, holds. It depends on what each writer had seen."""
+
+from dataclasses import dataclass
+from itertools import chain, filterfalse
+
+from bywhom.base.text.terms import fold
+from bywhom.core.state.histories import Life, Lives, Weight
+from bywhom.core.state.naming import Group, Naming
+from bywhom.storage.index.entries import slot_of
+from bywhom.storage.ledger.bodies import ChangeBody
+
+Slot = tuple[Group, str, Group | None]
+
+
+@dataclass(eq=False)
+class Bid:
+    """One claim's change to one slot."""
+
+    life: Life
+    change: ChangeBody
+    replaced_by: str | None = None
+
+    @property
+    def value(self) -> tuple[str, str]:
+        return self.change.action, fold(self.change.value or "")
+
+
+class Slots:
+    def __init__(self, lives: Lives, naming: Naming) -> None:
+        self._lives, self._naming = lives, naming
+        self._bids: dict[tuple[Group, str], dict[Slot, list[Bid]]] = {}
+        self._own: dict[tuple[str, ChangeBody], Bid] = {}
+
+    def slot(self, change: ChangeBody) -> Slot:
+        return self._naming.group(change.entity), slot_of(change), change.target and self._naming.group(change.target)
+
+    def bids(self, change: ChangeBody) -> list[Bid]:
+        """All for the slot that this change is to, the first to take effect first."""
+        slot = self.slot(change)
+        if slot[:2] not in self._bids:
+            self._bids[slot[:2]] = self._settled(*slot[:2])
+        return self._bids[slot[:2]].get(slot, [])
+
+    def of(self, life: Life) -> list[Bid]:
+        changes = _competing(life)
+        for change in changes:
+            self.bids(change)
+        return [self._own[life.id, change] for change in changes]
+
+    def _settled(self, group: Group, name: str) -> dict[Slot, list[Bid]]:
+        found: dict[Slot, list[Bid]] = {}
+        lives = self._lives.of(self._lives.index.in_slot(group.folded, name))
+        for life in sorted(lives, key=lambda life: life.date or ""):
+            for change in _competing(life):
+                if slot_of(change) == name and (slot := self.slot(change))[0] is group:
+                    found.setdefault(slot, []).append(self._own.setdefault((life.id, change), Bid(life, change)))
+        for bids in found.values():
+            varied = len({bid.value for bid in bids}) > 1
+            for n, bid in enumerate(bids):
+                others = (bids[m] for m in chain(range(n + 1, len(bids)), range(n))) if varied else ()
+                winner = next((other.life.id for other in others if self._beats(other, bid)), None)
+                bid.replaced_by = self._overruled(bid) or winner
+        return found
+
+    def _beats(self, one: Bid, other: Bid) -> bool:
+        """Of two that knew of each other, the later to take effect. Forgetting it does not bring the other back."""
+        new, old = one.life, other.life
+        if one.value == other.value or new.weight < max(old.weight, Weight.UNCHECKED):
+            return False
+        if not new.is_earlier(old) and self._lives.knew(new.entry, old.entry):
+            return True
+        return old.is_earlier(new) and not new.is_retracted and self._lives.knew(old.entry, new.entry)
+
+    def _overruled(self, bid: Bid) -> str | None:
+        """By a resolution, which takes from the losing claim only the slots that it shares with the winner."""
+        for resolution in filterfalse(self._lives.is_opposed, self._lives.of(bid.life.marks("claim", "overrules"))):
+            for kept in self._lives.named(resolution.entry.named("upholds")):
+                rivals = (Bid(kept, change) for change in _competing(kept))
+                if any(self.slot(r.change) == self.slot(bid.change) and r.value != bid.value for r in rivals):
+                    return resolution.id
+        return None
+
+
+def _competing(life: Life) -> list[ChangeBody]:
+    return [c for c in life.body.changes if not c.is_naming and not {c.entity, c.target} & life.detached]

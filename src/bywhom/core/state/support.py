@@ -1,0 +1,81 @@
+"""A claim's citations as they stand today, and whether they still hold."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from bywhom.base.records import Citation, Source
+from bywhom.base.records.claims import SUPPORTED
+from bywhom.base.repository import are_different, repository_name
+from bywhom.core.state.histories import GONE, Life
+from bywhom.storage.index import Entry, Lookup
+from bywhom.storage.ledger.bodies import CitationBody
+
+
+class Support:
+    """`tree` is the working tree, if there is one and the reading is of today."""
+
+    def __init__(self, index: Lookup, audiences: tuple[str, ...] | None, tree: Path | None, today: bool) -> None:
+        self._index, self._audiences, self._tree, self._today = index, audiences, tree, today
+        self._citations: dict[str, Citation] = {}
+
+    def citations(self, life: Life) -> list[Citation]:
+        """One that no longer holds has a warning."""
+        return [self._citation(life, first) for first in life.citations]
+
+    def lapse(self, life: Life) -> str | None:
+        """Why its support is gone, if it is. One citation that the check confirmed is enough to keep it."""
+        pairs = list(zip(life.citations, self.citations(life), strict=True))
+        if any(first.body.label == SUPPORTED and not cited.warning for first, cited in pairs):
+            return None
+        return next((cited.warning for _, cited in pairs if cited.warning), None)
+
+    def source(self, citation: Entry) -> Source | None:
+        return next(
+            (found for id in citation.named("source") for found in self._index.with_id(id, self._audiences)), None
+        )
+
+    def is_here(self, repository: str | None) -> bool:
+        """Whether paths in this repository may be those of the working tree."""
+        return not repository or "/" not in repository or not are_different(repository, self._repository)
+
+    def can_follow(self, cited: CitationBody) -> bool:
+        """Whether the working tree can tell what became of cited code. A folder that is no checkout lacks all of it."""
+        if not cited.path or not self._tree or not self.is_here(cited.repository):
+            return False
+        return "/" not in (cited.repository or "") or any(
+            os.path.lexists(self._tree / one) for one in (".git", cited.path)
+        )
+
+    @cached_property
+    def _repository(self) -> str | None:
+        return repository_name(self._tree) if self._tree else None
+
+    def _citation(self, life: Life, first: Entry) -> Citation:
+        if first.id not in self._citations:
+            latest = life.verdicts(first)[0]
+            body: CitationBody = latest.body
+            source, locator, warning = self.source(latest), body.locator, None
+            if self._tree and self._today and self.can_follow(body):
+                locator, warning = self._in_tree(self._tree, body, life.body.statement)
+            elif body.label == GONE:
+                warning = "; ".join(body.reasons) or "its evidence has changed"
+            elif source and not body.path and self._today and self._index.successors([source.id], source.audience):
+                warning = f"{source.title} has changed, and `bywhom consolidate` has not checked this again"
+            self._citations[first.id] = Citation(
+                source, locator, body.quote, body.start, body.end, body.speaker, body.date, warning, life.id
+            )
+        return self._citations[first.id]
+
+    def _in_tree(self, tree: Path, body: CitationBody, statement: str) -> tuple[str, str | None]:
+        """The working tree has the last word, so that the claim holds on a branch that still has its code."""
+        from bywhom.core.state.drift import follow
+
+        region = follow(tree, body.path or "", body.quote, statement)
+        if region and region.intact:
+            return code_locator(region.path, region.first, region.last), None
+        return body.locator, f"the code at {body.locator} has {'changed' if region else 'gone'}"
+
+
+def code_locator(path: str, first: int, last: int) -> str:
+    return f"{path}:{first}" if first == last else f"{path}:{first}-{last}"

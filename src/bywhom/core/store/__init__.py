@@ -1,0 +1,1 @@
+"""One store, put together for one reader."""

@@ -1,0 +1,151 @@
+"""Names, lists and syncs a store's remotes, which are the settings `remote.<audience>`."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bywhom.base.disk import make_folder
+from bywhom.base.errors import BywhomError, InvalidInput, NotFound, StoreError, writing
+from bywhom.base.records import TEAM, Actor, Claim, Conflict, Setting
+from bywhom.base.records.reports import Exchange, Remote, SyncReport
+from bywhom.base.repository import hosted
+from bywhom.base.settings import REMOTE, Settings
+from bywhom.core.store.store import Store
+from bywhom.core.sync.layout import require_ours
+from bywhom.storage.ledger import check_audience
+from bywhom.storage.remotes import Address, address_of, connect
+from bywhom.storage.remotes.address import without_login
+
+_LOCK_SECONDS = 600
+
+
+def checked_address(store: Store, settings: Settings, audience: str, given: str, branch: str | None = None) -> Address:
+    """What a user gives for an audience, if it may be that audience's remote. No other machine is asked."""
+    settings.get(REMOTE + check_audience(audience))
+    address = address_of(given, store.tree, Path.cwd())
+    if branch and (address.kind != "git" or "#" in address.setting):
+        raise InvalidInput("only a git remote has a branch, and only one")
+    address = address_of(f"{address.setting}#{branch}", store.tree) if branch else address
+    _require_own_place(store, settings, audience, address)
+    if address.kind == "folder":
+        folder = Path(address.url)
+        if folder.resolve().is_relative_to(store.path.resolve()):
+            raise InvalidInput(f"{folder} is within this store; give a folder that your teammates can reach")
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+        transport = connect(address, folder, 1)
+        require_ours(transport, transport.look(), address, audience)
+    return address
+
+
+def described(store: Store, setting: Setting) -> Remote:
+    audience, value = _audience(setting), setting.value or setting.untrusted or ""
+    layer = setting.layer if setting.value else "project"
+    try:
+        address = address_of(value, store.tree)
+    except InvalidInput as error:
+        return Remote(audience, without_login(value), "unknown", layer, f"Nobody: {error}.", bool(setting.value))
+    where = f", on the branch {address.branch}" if address.branch else ""
+    readers = (
+        f"{address.readers} will be able to read all of the audience {audience}{where}: its claims, its sources "
+        "with their original files, and who recorded each. No other audience goes there, and private never leaves."
+    )
+    return Remote(audience, address.shown, address.kind, layer, readers, bool(setting.value))
+
+
+def sync(
+    store: Store, settings: Settings, prepare: Callable[[str], Actor], audience: str | None, full: bool
+) -> SyncReport:
+    """`team` goes first, since other audiences' claims may cite it. One remote's failure does not stop the others."""
+    from bywhom.core.sync.exchanging import Exchanger
+
+    named = [one for one in settings.remotes() if audience in (None, _audience(one)) and (one.value or one.untrusted)]
+    named.sort(key=lambda one: _audience(one) != TEAM)
+    if not named:
+        option = f" --audience {audience}" * (audience not in (None, TEAM))
+        raise NotFound(f"there is no remote; `bywhom remote add origin{option}` uses your git remote")
+    exchanges, conflicts, stale = list[Exchange](), list[Conflict](), list[Claim]()
+    for setting in named:
+        name, failure = _audience(setting), None
+        try:
+            address = address_of(_trusted(setting), store.tree)
+            if name != TEAM:
+                _require_own_place(store, settings, name, address)
+            exchanger = Exchanger(store, prepare(name), name, address, int(settings["sync.timeout_seconds"]))
+            with _alone(store):
+                exchange, failure = exchanger.run(full), exchanger.error
+            conflicts.extend(exchanger.conflicts)
+            stale.extend(exchanger.stale)
+        except BywhomError as error:
+            exchange, failure = Exchange(name, described(store, setting).url, error=str(error)), error
+        if failure and len(named) == 1 and not exchange.received.operations:
+            raise failure
+        exchanges.append(exchange)
+    if any(one.received.operations for one in exchanges):
+        store.embed_new()
+    return _report(exchanges, conflicts, stale)
+
+
+def within(report: SyncReport, audiences: tuple[str, ...]) -> SyncReport:
+    """What a reader of these may know of it."""
+    return _report(
+        [one for one in report.remotes if one.audience in audiences],
+        [one for one in report.conflicts if all(claim.audience in audiences for claim in one.claims)],
+        [one for one in report.stale if one.audience in audiences],
+    )
+
+
+def _report(exchanges: list[Exchange], conflicts: list[Conflict], stale: list[Claim]) -> SyncReport:
+    return SyncReport(exchanges, conflicts, stale, any(one.error or one.set_aside for one in exchanges))
+
+
+@contextmanager
+def _alone(store: Store) -> Iterator[None]:
+    """One sync at a time. Other commands are not kept waiting by this lock."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(store.path / "local" / "sync.lock", timeout=_LOCK_SECONDS)
+    with writing(store.path):
+        make_folder(store.path / "local")
+        try:
+            lock.acquire()
+        except Timeout as error:
+            raise StoreError("another sync of this store is still running; end it or wait") from error
+    try:
+        yield
+    finally:
+        # An erasure that another machine makes could not reach these.
+        for name in ("cache", "wiki") * store.storage.is_shared:
+            shutil.rmtree(store.path / name, ignore_errors=True)
+        lock.release()
+
+
+def _trusted(setting: Setting) -> str:
+    if not setting.value:
+        shown = without_login(setting.untrusted or "")
+        raise InvalidInput(f"this project names the remote {shown}; if your memory may go there, run `bywhom trust`")
+    return setting.value
+
+
+def _audience(setting: Setting) -> str:
+    return setting.key.removeprefix(REMOTE)
+
+
+def _require_own_place(store: Store, settings: Settings, audience: str, address: Address) -> None:
+    for other in settings.remotes():
+        if other.value and _audience(other) != audience and _same_place(address, other.value, store):
+            raise InvalidInput(
+                f"{address.shown} is the remote of {_audience(other)}, whose readers could read {audience} too; "
+                "give each audience a place of its own"
+            )
+
+
+def _same_place(address: Address, other: str, store: Store) -> bool:
+    """Two branches of one repository have the same readers, and so has a folder within another."""
+    try:
+        urls = address.url, address_of(other, store.tree).url
+    except InvalidInput:
+        return False
+    places = sorted(f"{(hosted(url) or url.removeprefix('file://')).partition('?')[0].rstrip('/')}/" for url in urls)
+    return places[1].startswith(places[0])

@@ -1,0 +1,103 @@
+"""One page at a time, for a reader who has no files: to read it with its evidence, and to write on it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from itertools import islice
+
+from bywhom.base.errors import ClaimRefused, InvalidInput, NotFound, concerning
+from bywhom.base.records import Claim
+from bywhom.base.records.browsing import Article, Block, Footnote
+from bywhom.base.records.claims import FACT
+from bywhom.base.records.wiki import TOPIC, Folder, Page
+from bywhom.base.text.sentences import unwrapped
+from bywhom.core.claims.changing import restate
+from bywhom.core.claims.proposals import text_of
+from bywhom.core.claims.recording import Recorder
+from bywhom.core.state.ids import claim_named
+from bywhom.core.store.store import Store
+from bywhom.core.wiki.editing.sentences import NOTES
+from bywhom.core.wiki.layout import folder_path
+from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.rendering.page import Rendered, Renderer, has_content, sheet
+from bywhom.storage.ledger.bodies import PageBody, PlacementBody, event_of
+
+_MOST_BACKLINKS, _LONGEST_TITLE = 20, 120
+
+
+def tree(shelves: Shelves, folder: str | None, start: int, stop: int | None) -> list[Folder]:
+    def listed(one: Folder) -> list[Page]:
+        is_wanted = folder is None or folder_path(folder) == one.path
+        return list(islice(filter(partial(has_content, shelves), one.pages if is_wanted else ()), start, stop))
+
+    return [replace(one, pages=listed(one)) for one in shelves.folders()]
+
+
+def page_finder(store: Store) -> Callable[[str, str], Page | None]:
+    """By its audience and id, if it has something on it."""
+    shelves = cache(partial(Shelves, store))
+
+    def find(audience: str, id: str) -> Page | None:
+        page = shelves(audience).page(id)
+        return page if page and has_content(shelves(audience), page) else None
+
+    return find
+
+
+def _rendered(shelves: Shelves, page: Page) -> Rendered:
+    if (held := sheet(shelves, page)).is_empty:
+        raise NotFound(f"nothing on {page.path} is in force")
+    return Renderer(shelves, held, partial(has_content, shelves)).render()
+
+
+def article(shelves: Shelves, page: Page) -> Article:
+    """With neither its title nor its footnotes among its blocks."""
+    made = _rendered(shelves, page)
+    placements = map(shelves.placement, shelves.book.lives.named(id for _, id in made.parts if id))
+    # Pages that are related, or of which one is an entity that the other names, link both ways until one has too many.
+    others = dict.fromkeys([*made.links, *shelves.related(page)])
+    near = islice(filter(partial(has_content, shelves), others), _MOST_BACKLINKS)
+    return Article(
+        page,
+        str(made.front["status"]),
+        made.text.partition("\n---\n")[2].strip(),
+        [Block(text, id or None) for text, id in made.parts[1:-1]],
+        [Footnote(label, *note) for label, note in made.notes.items()],
+        list(dict.fromkeys(one.body.section for one in placements if one and one.body.section)),
+        [other for other in near if page in _rendered(shelves, other).links],
+    )
+
+
+def write(
+    recorder: Recorder,
+    shelves: Shelves,
+    name: str,
+    text: str,
+    section: str | None,
+    replaces: str | None,
+    folder: str | None,
+) -> Claim:
+    if recorder.actor.agent:
+        raise ClaimRefused("only a person may write on a page; `remember` it with its evidence")
+    with concerning("page"):
+        title = " ".join(text_of(name, _LONGEST_TITLE if folder is not None else 1000).split())
+    with concerning("section"):
+        section = section and " ".join(text_of(section, _LONGEST_TITLE).split())
+    page = shelves.named(title) if folder is None else shelves.titled(title, {})
+    if replaces:
+        placement = shelves.placement(old := claim_named(shelves.book, replaces))
+        if not placement or shelves.page_of(old) is not page:
+            raise InvalidInput(f"replaces: {old.id[:8]} is not on that page")
+        if unwrapped(text).strip() == unwrapped(old.body.statement).strip():
+            return shelves.book.claim(old)
+        claim, section = restate(recorder, old.id, text), section or placement.body.section
+    else:
+        claim = recorder.one({"statement": text, "audience": shelves.audience}, FACT, None, False)
+    made = [] if page else [event_of(PageBody(title, folder_path(folder or ""), TOPIC), claim=[claim.id])]
+    body = PlacementBody(NOTES * bool(page) if section is None else section)
+    recorder.store.append(
+        shelves.audience,
+        recorder.actor,
+        [*made, event_of(body, claim=[claim.id], page=[page.id if page else made[0].id])],
+    )
+    return claim

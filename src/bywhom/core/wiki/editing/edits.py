@@ -1,0 +1,170 @@
+"""A person's edits to the rendered files. They are first set aside whole, and only then is a file written again."""
+
+import logging
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from bywhom.base.disk import write_whole
+from bywhom.base.errors import InvalidInput, writing
+from bywhom.base.records import Actor, Claim
+from bywhom.base.records.claims import FACT
+from bywhom.base.records.wiki import TOPIC
+from bywhom.base.text.secrets import mask
+from bywhom.base.text.sentences import BULLET, chunks, pieces
+from bywhom.core.claims.changing import correct, forget
+from bywhom.core.claims.drafts import Draft
+from bywhom.core.claims.proposals import LONGEST_STATEMENT
+from bywhom.core.claims.recording import Recorder
+from bywhom.core.claims.writer import Writer
+from bywhom.core.state import Life
+from bywhom.core.state.ids import claim_named
+from bywhom.core.store.store import Store
+from bywhom.core.wiki.editing.differences import Addition, difference
+from bywhom.core.wiki.editing.sentences import NOTES, key_of_sentence, sentences_of
+from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.rendering.bundle import Bundle
+from bywhom.core.wiki.rendering.markdown import inline, with_addresses
+from bywhom.core.wiki.rendering.page import told
+from bywhom.storage.ledger.bodies import ClaimBody, PageBody, PlacementBody, event_of
+from bywhom.storage.ledger.layout import AUDIENCE
+
+log = logging.getLogger("bywhom")
+
+
+class _Pending(msgspec.Struct):
+    additions: list[Addition] = []
+    removals: dict[str, list[str]] = {}
+
+
+def audiences_rendered(store: Path) -> list[str]:
+    return sorted(path.name for path in (store / "wiki").glob("*") if path.is_dir() and AUDIENCE.fullmatch(path.name))
+
+
+class Edits:
+    """The caller holds the store's lock."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._path, self._pending = store, store.path / "local" / "wiki-edits.json", _Pending()
+        self.leftovers = store.path / "local" / "wiki-edits.md"
+        with suppress(FileNotFoundError):
+            self._pending = msgspec.json.decode(self._path.read_bytes(), type=_Pending)
+
+    def harvest(self) -> None:
+        """Keeps what is new in each edited file, and which claims it has lost. Then the file goes."""
+        for bundle in (Bundle(self._store.path, audience) for audience in audiences_rendered(self._store.path)):
+            book = self._store.book()
+            if gone := [
+                path for path, file in bundle.record.files.items() if file.page and not (bundle.root / path).exists()
+            ]:
+                log.warning("%s is written again; `bywhom wiki move`, `rename` and `forget` change a page.", gone[0])
+            for path, found in [(path, difference(bundle, book, path, text)) for path, text in bundle.edited()]:
+                self._pending.additions += [found.addition] * bool(found.addition.sentences)
+                self._pending.removals |= found.removals
+                if found.rest:
+                    place = f"the page {found.addition.page[:8]}" if found.addition.page else path
+                    with writing(self.leftovers), self.leftovers.open("a", encoding="utf-8") as file:
+                        file.write(mask("\n".join([f"# From {place} of {bundle.root.name}", "", *found.rest, "", ""])))
+                    log.warning("Edits to %s that cannot be claims are kept in %s.", path, self.leftovers)
+                self._save()
+                with writing(bundle.root):
+                    (bundle.root / path).unlink()
+                if path in bundle.record.files:
+                    del bundle.record.files[path]
+                    bundle.record.identity = ""
+                    bundle.save()
+
+    def absorb(self, actor: Actor) -> list[Claim]:
+        """New sentences become this person's stated claims, on the page and in the section where they were written."""
+        claims = []
+        while self._pending.additions:
+            claims += self._absorb(self._pending.additions[0], actor)
+            del self._pending.additions[0]
+            self._save()
+        return claims
+
+    def removals(self) -> list[Life]:
+        book = self._store.book()
+        return [life for life in book.lives.named(self._pending.removals) if not book.statuses.ended(life)]
+
+    def settle(self, recorder: Recorder, ids: list[str] | None, retract: bool) -> list[Claim]:
+        """Where only some of a claim's sentences were taken off, the rest stay as the person's own."""
+        book, waiting, done = self._store.book(), self.removals(), []
+        lives = waiting if ids is None else [claim_named(book, id) for id in ids]
+        if stray := next((life for life in lives if life.id not in self._pending.removals), None):
+            raise InvalidInput(f"{stray.id[:8]} was not taken off a page; `bywhom wiki build` lists those that were")
+        for life in lives:
+            left = _without(life.body.statement, self._pending.removals.pop(life.id))
+            if retract and left != life.body.statement and re.search(r"\w", left):
+                correct(recorder, life.id, {"statement": left}, None, False)
+            elif retract:
+                forget(recorder, life.id, "taken off its page")
+            self._save()
+            after = self._store.book()
+            done.append(after.claim(claim_named(after, life.id)))
+        return done
+
+    def _absorb(self, new: Addition, actor: Actor) -> list[Claim]:
+        """A claim that was taken whole off another page has only moved."""
+        store, keys = self._store, [{one.key for one in sentences_of(said.text)} for said in new.sentences]
+        placed, fresh = list[tuple[str, str]](), dict(enumerate(new.sentences))
+        for life in (life for life in self.removals() if life.entry.audience == new.audience):
+            own = {one.key for one in sentences_of(told(life))}
+            if (parts := [n for n in fresh if keys[n] <= own]) and own == set().union(*(keys[n] for n in parts)):
+                placed.append((life.id, fresh[parts[0]].section))
+                fresh = {n: one for n, one in fresh.items() if n not in parts}
+                del self._pending.removals[life.id]
+        said = [(one.text[a:b], one.section) for one in fresh.values() for a, b in chunks(one.text, LONGEST_STATEMENT)]
+        written = (
+            Writer(store, actor).write([Draft(ClaimBody(FACT, text), new.audience) for text, _ in said]) if said else []
+        )
+        placed += [(claim.id, section) for claim, (_, section) in zip(written, said, strict=True)]
+        shelves, title = Shelves(store, new.audience), new.title or NOTES
+        page = shelves.page(new.page) or shelves.titled(title, {})
+        made = [] if page else [event_of(PageBody(title, new.folder, TOPIC), claim=[placed[0][0]])]
+        marks = filter(None, map(shelves.placement, shelves.claims(page) if page else []))
+        known = {key_of_sentence(one): one for one in ("", NOTES, *(mark.body.section for mark in marks))}
+        for id, section in placed:
+            # A key that names no section any more is of one that was erased.
+            body = PlacementBody(known.get(section, "" if re.fullmatch("[0-9a-f]{12}", section) else section))
+            made.append(event_of(body, claim=[id], page=[page.id if page else made[0].id]))
+        store.append(new.audience, actor, made)
+        return written
+
+    def _save(self) -> None:
+        with writing(self._path):
+            write_whole(self._path, msgspec.json.encode(self._pending))
+
+
+def _without(statement: str, keys: list[str]) -> str:
+    """With its lists and tables as they were."""
+    for piece in reversed(pieces(statement)):
+        raw = statement[piece.start : piece.end]
+        if {key_of_sentence(raw), key_of_sentence(inline(with_addresses(raw)))}.intersection(keys):
+            after = statement[piece.end :]
+            bullet = BULLET.match(raw) if after.startswith(" ") else None
+            statement = (
+                statement[: piece.start]
+                + (bullet[0] if bullet else "")
+                + after.lstrip(" ").removeprefix("\n" * (piece.kind == "item"))
+            )
+    return statement.strip()
+
+
+def clear(store: Store) -> None:
+    """For an erasure: all that was rendered goes, but for a person's own new words."""
+    Edits(store).harvest()
+    for audience in audiences_rendered(store.path):
+        bundle = Bundle(store.path, audience)
+        for path in {*bundle.paths(), *bundle.record.files}:
+            bundle.remove(path)
+        bundle.save()
+
+
+def kept_by_hand(store: Store) -> list[str]:
+    """Files that an erasure leaves, since they are a person's own, and that may hold its words."""
+    others = (path for path in (store.path / "wiki").glob("*/**/*") if path.is_file() and path.suffix != ".md")
+    found = [path.relative_to(store.path) for path in (Edits(store).leftovers, *others) if path.exists()]
+    return [path.as_posix() for path in found if ".obsidian" not in path.parts]

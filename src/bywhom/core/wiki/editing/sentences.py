@@ -1,0 +1,51 @@
+"""A page's text as sentences, each known by a hash, so that an edit can be told without keeping the old text."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from unicodedata import normalize
+
+from bywhom.base.text.sentences import BULLET, pieces, plain
+from bywhom.core.wiki.rendering.page import SEE_ALSO
+
+NOTES = "Notes"
+FRONT_MATTER = re.compile(r"\A--- *\n(.*?\n)--- *\n", re.DOTALL)
+_NOTE = re.compile(r"^\[\^[^\]\n]+\]:.*$", re.MULTILINE)
+
+
+class Sentence(NamedTuple):
+    key: str
+    text: str
+    section: str | None
+    """None unless it is prose that could be a claim."""
+    lead: str | None = None
+    """In a list: its bullet, or nothing if it goes on from the sentence before."""
+
+
+def key_of_sentence(text: str) -> str:
+    return hashlib.blake2b(
+        plain(normalize("NFC", text).replace("\\", "")).encode(errors="replace"), digest_size=6
+    ).hexdigest()
+
+
+def sentences_of(page: str) -> Iterator[Sentence]:
+    """How lines are wrapped, and where the footnotes' marks are, does not count."""
+    front = FRONT_MATTER.match(page)
+    body, section = page[front.end() if front else 0 :], ""
+    for line in [*(front[1].splitlines() if front else ()), *_NOTE.findall(body)]:
+        yield Sentence(key_of_sentence(line), line, None)
+    body = re.sub(r"(?<!\\)\[\^[\w-]+\]", "", _NOTE.sub("", body))
+    for piece in pieces(body):
+        raw = body[piece.start : piece.end]
+        section = plain(raw) * raw.startswith("##") if piece.kind == "heading" else section
+        is_prose = piece.kind in ("sentence", "item") and not raw.startswith(">")
+        is_prose = is_prose and (section != SEE_ALSO or piece.kind == "sentence")
+        text = " ".join(re.sub(r"\\(?=\W|_)", "", raw[bullet.end() if (bullet := BULLET.match(raw)) else 0 :]).split())
+        if piece.kind != "rule":
+            yield Sentence(
+                key_of_sentence(raw),
+                text if is_prose else raw,
+                section.replace(SEE_ALSO, NOTES) if is_prose and re.search(r"\w", text) else None,
+                (bullet[0] if bullet else "") if piece.kind == "item" else None,
+            )

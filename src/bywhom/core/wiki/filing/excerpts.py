@@ -1,0 +1,161 @@
+"""Chooses a document's key passages, to be filed as they stand when there is no language model."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from itertools import groupby, pairwise, takewhile
+from typing import NamedTuple
+
+from bywhom.base.text.framing import OURS
+from bywhom.base.text.sentences import plain
+from bywhom.base.text.terms import STOP_WORDS
+from bywhom.core.claims.evidence import Text
+from bywhom.core.search.sections import BACKGROUND
+from bywhom.nlp.english.cues import LEANS, PLANTED
+from bywhom.nlp.english.stems import overlap, stems
+from bywhom.nlp.english.units import Unit, units
+
+DECIDING = re.compile(
+    r"(?:^|> )(?:\d+\W+)?(?:the )?(?:decisions?(?: outcome)?|outcome|resolution|proposal)\W*(?:>|$)", re.I
+)
+_SUMMING = re.compile(r"\b(?:summary|overview|tl;?dr|conclusions?|consequences|results?)\b", re.IGNORECASE)
+_FURNITURE = re.compile(
+    r"(?:^|> )(?:status|date|front matter|(?:table of )?contents|references|links|see also)\W*$", re.I
+)
+_FIELD = re.compile(
+    r"\W*(?:date|status|deciders?|authors?|title|tags|owner|attendees|present|participants|absent|apologies)\W*:",
+    re.IGNORECASE,
+)
+_POINTS = re.compile(r"\b(?:diagram|figure|image|screenshot|see (?:above|below))\b", re.IGNORECASE)
+_NAME = re.compile(
+    r"(?<![\w./-])(?<!\d )(?:[A-Z]{2,6}\d?(?=s?(?![./-]?\w))"
+    r"|(?<=[a-z,] )[A-Z][A-Za-z0-9]+(?: [A-Z][A-Za-z0-9]+){0,2}(?![./-]?\w))"
+)
+_ALSO = re.compile(r"^(?:\S+ ){0,3}(?:also|additionally)\b", re.IGNORECASE)
+_CHOSEN = re.compile(r"\b(?:chosen?|decided(?! against)|agreed|opted|selected|settled on)\b", re.IGNORECASE)
+_INTENDED = re.compile(r"\bwe(?:['’]ll|['’]re| will| shall| are)(?! not| also)\b|\bwill be\b", re.IGNORECASE)
+# In characters: of a paragraph's opening, of a list or table with its lead, and of text for each excerpt taken.
+_OPENING, _LONGEST, _TEXT_FOR_EACH = 420, 1100, 500
+_FEWEST, _MOST, _LEAST_WORDS = 5, 16, 4
+
+
+class Excerpt(NamedTuple):
+    start: int
+    end: int
+    heading: str
+
+
+def heading_at(text: Text, at: int) -> str:
+    n = bisect_right([section.start for section in text.sections], at) - 1
+    return text.sections[n].heading if n >= 0 else ""
+
+
+def key_excerpts(text: Text) -> list[Excerpt]:
+    """In the source's order. One that leans on the one before it is taken only with that."""
+    found, title = _candidates(text), set(stems(text.title))
+    weights = Counter(word for one in found for word in set(stems(text.text[one.start : one.end])))
+
+    def worth(n: int) -> float:
+        words, heading = set(stems(text.text[found[n].start : found[n].end])), found[n].heading
+        opens = n == 0 or found[n - 1].heading != heading
+        central = sum(weights[word] - 1 for word in words) / (len(words) + 5) / len(found)
+        kind = (
+            2
+            if DECIDING.search(heading)
+            else 0.8
+            if _SUMMING.search(heading)
+            else 0.3 * (not BACKGROUND.search(heading))
+        )
+        return kind + 1.5 * opens + len(words & title) / (len(title) + 1) + 3 * central - 0.2 * n / len(found)
+
+    chosen, most = set[int](), min(_MOST, _FEWEST + len(text.text) // _TEXT_FOR_EACH)
+    for n in sorted(range(len(found)), key=worth, reverse=True):
+        first = n
+        while first and found[first - 1].heading == found[n].heading and LEANS.match(text.text, found[first].start):
+            first -= 1
+        if len(chosen | set(range(first, n + 1))) <= most:
+            chosen.update(range(first, n + 1))
+    return [found[n] for n in sorted(chosen)]
+
+
+def gist(passages: list[str], title: str) -> int:
+    """Which of them best tells what was decided. The first does, unless another clearly does better."""
+
+    def worth(n: int) -> float:
+        said = plain(passages[n])
+        telling = 0.7 * bool(_CHOSEN.search(said)) + 0.25 * bool(_INTENDED.search(said)) + overlap(said, title)
+        return telling + 0.2 * (n == 0) - 0.03 * n - 0.5 * bool(LEANS.match(said) or _ALSO.search(said))
+
+    return max(range(len(passages)), key=worth)
+
+
+def names_in(words: str) -> list[str]:
+    """Capitals within a sentence, and acronyms."""
+    prose = re.sub(r"```.*?```|`[^`]*`|https?://\S+|^ {4}.*", " ", words, flags=re.DOTALL | re.MULTILINE)
+    return [name for name in _NAME.findall(plain(prose)) if name.casefold() not in STOP_WORDS]
+
+
+def _candidates(text: Text) -> list[Excerpt]:
+    """A paragraph's opening, or a list, table or code block with the words that lead into it."""
+    whole, injected = text.text, [match.span() for match in OURS.finditer(text.text)]
+    blocks = [list(block) for _, block in groupby(units(whole), lambda unit: unit.block)]
+    found, n = [], 0
+    while n < len(blocks):
+        block, end = blocks[n], n + 1
+        while end < len(blocks) and _hangs_from(blocks[end - 1], blocks[end], whole):
+            end += 1
+        held, n = [unit for one in blocks[n:end] for unit in one], end
+        kept = _opening(block) if held == block else _fitting(held)
+        heading, words = heading_at(text, block[0].start), whole[block[0].start : held[-1].end]
+        if not kept or block[0].kind in ("heading", "code") or _is_code(block[0], whole) or _FURNITURE.search(heading):
+            continue
+        said = plain(whole[kept[0].start : kept[-1].end])
+        unfit = (
+            _FIELD.match(words)
+            or words.startswith(("![", "<", ">"))
+            or PLANTED.search(plain(words))
+            or said.endswith((":", "?"))
+        )
+        ours = any(start < kept[-1].end and kept[0].start < stop for start, stop in injected)
+        if (
+            not unfit
+            and not ours
+            and len(stems(said)) >= _LEAST_WORDS
+            and not (_POINTS.search(said) and len(said) < 120)
+        ):
+            found.append(Excerpt(kept[0].start, kept[-1].end, heading))
+    return found
+
+
+def _hangs_from(before: list[Unit], block: list[Unit], whole: str) -> bool:
+    listed = block[0].kind in ("item", "row", "code") or _is_code(block[0], whole)
+    in_a_list = before[0].kind in ("item", "row") or _is_code(before[0], whole)
+    led = before[0].kind != "heading" and (before[-1].words.endswith(":") or (listed and before[0].kind == "sentence"))
+    return block[0].kind != "heading" and (led or (listed and in_a_list))
+
+
+def _is_code(unit: Unit, whole: str) -> bool:
+    return unit.kind == "sentence" and whole[: unit.start].endswith(("\n    ", "\n\t"))
+
+
+def _opening(block: list[Unit]) -> list[Unit]:
+    """A condition is never parted from what it limits."""
+    end = max(1, sum(unit.end - block[0].start <= _OPENING for unit in block))
+    while end < len(block) and block[end].limits_previous:
+        end += 1
+    while end and block[end - 1].words.endswith(":"):
+        end -= 1
+    return block[:end] if end and block[end - 1].end - block[0].start <= _LONGEST else []
+
+
+def _fitting(held: list[Unit]) -> list[Unit]:
+    """A list cut short would mislead if it had a lead, so then only what comes before the lead is taken."""
+    before_code = list(takewhile(lambda unit: unit.kind != "code", held))
+    for whole in (held, before_code):
+        if whole and whole[-1].end - whole[0].start <= _LONGEST and not whole[-1].words.endswith(":"):
+            return whole
+    if held[0].kind == "sentence":
+        return _opening([unit for unit in held if unit.block == held[0].block])
+    whole_items = (unit for unit, following in pairwise(held) if unit.block != following.block)
+    last = max((unit.end for unit in whole_items if unit.end - held[0].start <= _LONGEST), default=0)
+    return [unit for unit in held if unit.end <= last]

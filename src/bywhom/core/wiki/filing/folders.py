@@ -1,0 +1,101 @@
+"""Which folder a page belongs in, and how a crowded one is split."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bywhom.base.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Folder, Move, Page
+from bywhom.base.text.terms import STOP_WORDS, terms
+from bywhom.core.state import Life
+from bywhom.core.store.store import Store
+from bywhom.core.wiki.filing.similarity import near_pages
+from bywhom.core.wiki.layout import folder_path
+from bywhom.core.wiki.page_claims import Shelves
+from bywhom.nlp.english.clauses import VERBS
+from bywhom.nlp.english.stems import overlap, stem
+
+USUAL_FOLDERS = {TOPIC: "topics", ENTITY: "entities", PROJECT: "projects", DECISION_PAGE: "decisions"}
+CROWDED = 20
+# In likeness: of a page to a folder's description, and to a page in a folder. And how much better a move must be.
+_FITS, _NEIGHBOURLY, _CLEARLY = 0.35, 0.4, 0.08
+_FEWEST_IN_A_FOLDER = 3
+
+
+class Router:
+    def __init__(self, store: Store, shelves: Shelves) -> None:
+        self._store, self._shelves, every = store, shelves, shelves.folders()
+        self._closed = [f"{folder.path}/" for folder in every if folder.closed]
+        self.open = [folder for folder in every if folder.path and self.is_open(folder.path)]
+
+    def is_open(self, path: str) -> bool:
+        return not f"{path}/".startswith(tuple(self._closed))
+
+    def route(self, page: Page, lives: Sequence[Life], near: list[tuple[float, Page]]) -> str:
+        """A described folder that fits, or a subfolder where its neighbours are, or else the usual one for its type."""
+        scores = self._scores(page, lives, near) if "project" not in page.fields else {}
+        usual = page.folder if self.is_open(page.folder) else ""
+        return max(scores, key=scores.__getitem__, default=usual)
+
+    def audit(self) -> list[Move]:
+        """Pages that clearly fit another folder better. Those that a person has moved, or closed in, stay."""
+        shelves, moves = self._shelves, []
+        for page in shelves.pages.values():
+            by_hand = any(event.named("page") and event.body.folder is not None for event in shelves.events(page))
+            if not by_hand and self.is_open(page.folder) and "project" not in page.fields:
+                lives = shelves.claims(page)[:8]
+                scores = self._scores(
+                    page, lives, [one for one in near_pages(self._store, shelves, lives) if one[1] is not page]
+                )
+                best = max(scores, key=scores.__getitem__, default=page.folder)
+                moves += (
+                    [Move(page, best)]
+                    if best != page.folder and scores[best] >= scores.get(page.folder, 0) + _CLEARLY
+                    else []
+                )
+        return moves
+
+    def split(self, folder: Folder) -> list[Move]:
+        """Each subfolder is named for a word that several titles share, and takes the pages that are near those too."""
+        left, moves = {page: _words(page.title) for page in folder.pages}, []
+        while True:
+            counts = Counter(word for words in left.values() for word in words)
+            telling = [
+                word for word, count in sorted(counts.items()) if _FEWEST_IN_A_FOLDER <= count <= len(folder.pages) / 2
+            ]
+            if not telling:
+                break
+            word = max(telling, key=counts.__getitem__)
+            pages = [page for page, words in left.items() if word in words]
+            moves += [Move(page, folder_path(f"{folder.path}/{left[pages[0]][word]}")) for page in pages]
+            left = {page: words for page, words in left.items() if page not in pages}
+        moved = {move.page: move.folder for move in moves}
+        for page in left if moved else ():
+            near = [
+                one
+                for one in near_pages(self._store, self._shelves, self._shelves.claims(page)[:8])
+                if one[1] is not page
+            ]
+            moves += [Move(page, moved[other]) for score, other in near[:1] if other in moved and score >= _NEIGHBOURLY]
+        return moves
+
+    def _scores(self, page: Page, lives: Sequence[Life], near: list[tuple[float, Page]]) -> dict[str, float]:
+        described = {
+            one.path: f"{one.path.replace('/', ' ')}: {one.description}" for one in self.open if one.description
+        }
+        said = " ".join([f"{page.title}.", *(life.body.statement for life in lives[:3])])[:600]
+        if described and (embedder := self._store.models.embedder()):
+            vectors = embedder.embed([page.title, said, *described.values()])
+            likeness = (vectors[2:] @ vectors[:2].T).max(1).tolist()
+        else:
+            likeness = [overlap(page.title, description) for description in described.values()]
+        scores = {path: one for path, one in zip(described, likeness, strict=True) if one >= _FITS}
+        for score, other in near[:1]:
+            chosen = other.folder not in USUAL_FOLDERS.values() and other.type == page.type
+            if chosen and score >= _NEIGHBOURLY and self.is_open(other.folder):
+                scores[other.folder] = max(score, scores.get(other.folder, 0))
+        return scores
+
+
+def _words(title: str) -> dict[str, str]:
+    """Each stem with its word. A verb makes a poor folder."""
+    words = [term for term in terms(title) if term not in STOP_WORDS and term.isalpha() and len(term) > 2]
+    return {stem(word): word for word in words if stem(word) not in VERBS}

@@ -1,0 +1,148 @@
+"""Files sources: proposes claims, checks and matches them, and records that. No lock is held while a model thinks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from bywhom.base.errors import InvalidInput, ModelUnavailable, StoreError
+from bywhom.base.records import PRIVATE, TEAM, Actor, Claim, Filter, Problem, Source
+from bywhom.base.records.llm import Refusal, Usage
+from bywhom.base.records.wiki import Unfiled
+from bywhom.core.claims.consolidating import Consolidator, is_prose
+from bywhom.core.claims.drafts import Draft
+from bywhom.core.claims.evidence import stored_text
+from bywhom.core.claims.writer import Writer
+from bywhom.core.search.succession import warning
+from bywhom.core.store.store import Store
+from bywhom.core.wiki.filing.matching import Matcher
+from bywhom.core.wiki.filing.proposing import Proposer, parts_of
+from bywhom.core.wiki.filing.steps import Steps, decided_by
+from bywhom.nlp.llm import LanguageModel
+from bywhom.nlp.llm.model import Unreadable
+from bywhom.storage.ledger.bodies import ConflictBody, FilingBody, RetractionBody, event_of
+
+_AS_IT_STANDS = "key passages"
+
+
+def is_for_a_model(source: Source) -> bool:
+    """The check supports no new wording of a document that is not in force, so its own is filed."""
+    return source.kind == "document" and is_prose(source) and not warning(source)
+
+
+def estimate(store: Store, model: LanguageModel, again: bool) -> Usage:
+    sources = store.index.sources(Filter(store.audiences)) if again else store.index.unfiled(store.audiences)
+    sent = (source for source in sources if is_for_a_model(source) and source.audience in model.audiences)
+    return model.estimate("propose", [part for source in sent for part in parts_of(stored_text(store, source))])
+
+
+@dataclass
+class Librarian:
+    store: Store
+    actor: Actor
+    model: LanguageModel | None = None
+    steps: Steps = field(default_factory=Steps)
+    filed: int = 0
+    claims: list[Claim] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
+    failed: list[Problem] = field(default_factory=list)
+
+    def steps_for(self, audience: str) -> Steps:
+        model = self._model_for(audience)
+        return decided_by(model, self.steps) if model and model.decides else self.steps
+
+    def file_all(self, again: bool) -> None:
+        """With `again`, every source is proposed anew, and nothing is written unless all of them could be."""
+        store, ready = self.store, list[tuple[Source, list[Draft], str]]()
+        every = [one for one in store.index.sources(Filter(store.audiences)) if one.kind == "document"] if again else []
+        sources = list(dict.fromkeys([*store.index.unfiled(store.audiences), *reversed(every)]))
+        for done, source in enumerate(sources):
+            store.progress("Filing", done, len(sources))
+            try:
+                ready.append((source, *self._drafts(source)))
+                if not again:
+                    self._write(*ready.pop())
+            except (Unreadable, StoreError) as error:
+                self.failed.append(Problem(source.origin, str(error)))
+            except ModelUnavailable as error:
+                self.failed += [Problem(one.origin, str(error)) for one in sources[done:]]
+                break
+        for one in [] if self.failed else ready:
+            self._write(*one)
+        store.progress("Filing", len(sources), len(sources))
+
+    def unfiled(self) -> Unfiled | None:
+        """The next part for an agent."""
+        for source in filter(is_for_a_model, self.store.index.unfiled(self.store.audiences)):
+            marks = self.store.book().index.referring([source.id])
+            reached = max((mark.body.reached for mark in marks if mark.kind == "filing" and mark.body), default=0)
+            if reached < len(parts := parts_of(stored_text(self.store, source))):
+                return Unfiled(source, reached + 1, len(parts), parts[reached])
+        return None
+
+    def file_part(self, source: Source, part: int, proposals: Sequence[Mapping[str, Any]], for_review: bool) -> None:
+        """What an agent proposes. It may send the same part again, with corrections."""
+        if source.kind != "document" or not source.current:
+            raise InvalidInput(f"{source.id[:8]} is not a current document")
+        proposer = Proposer(self.store, source, stored_text(self.store, source), self.refused)
+        if not 0 < part <= (parts := len(parts_of(proposer.text))):
+            raise InvalidInput(f"part: {source.id[:8]} has parts 1 to {parts}")
+        self._require_check()
+        drafts = proposer.checked(proposals)
+        for draft in drafts if for_review and source.audience == TEAM else ():
+            draft.audience, draft.body.offered = self.store.audience(PRIVATE), True
+        self._write(source, drafts, self.actor.agent or self.actor.person, FilingBody("", part, part == parts))
+
+    def _model_for(self, audience: str) -> LanguageModel | None:
+        return self.model if self.model and audience in self.model.audiences else None
+
+    def _require_check(self) -> None:
+        if not self.store.models.entailer():
+            raise ModelUnavailable("what a model writes is checked by the entail model, which is off or not available")
+
+    def _drafts(self, source: Source) -> tuple[list[Draft], str]:
+        """With who wrote them."""
+        if source.kind == "conversation":
+            self.claims += Consolidator(self.store, self.actor, False, False).draw_from([source])[1]
+        if source.kind != "document" or not is_prose(source):
+            return [], _AS_IT_STANDS
+        proposer, model = (
+            Proposer(self.store, source, stored_text(self.store, source), self.refused),
+            self._model_for(source.audience),
+        )
+        drafts = list[Draft]()
+        for part in parts_of(proposer.text) if (model or self.steps.propose) and is_for_a_model(source) else ():
+            self._require_check()
+            if (given := self.steps.propose(source, part) if self.steps.propose else None) is not None:
+                drafts += proposer.checked(given)
+            elif model:
+                drafts += proposer.written_by(model, part)
+        if not drafts:
+            return proposer.as_it_stands(), _AS_IT_STANDS
+        return drafts, model.name if model and not self.steps.propose else "a program"
+
+    def _write(self, source: Source, drafts: list[Draft], by: str, part: FilingBody | None = None) -> None:
+        store, events = self.store, []
+        store.current()
+        if not store.index.with_id(source.id, (source.audience,)):
+            return
+        book = store.book_for(source.audience)
+        matcher = Matcher(store, book, source, self.steps_for(source.audience))
+        # A document that a claim was erased from would only give its words back.
+        new, left = (
+            ([], []) if matcher.is_barred else matcher.sort(drafts, whole=not part and source.kind == "document")
+        )
+        written = Writer(store, self.actor).write(new) if new else []
+        ids = {id(draft): claim.id for draft, claim in zip(new, written, strict=True)}
+        for draft, other in (
+            pair for pair in matcher.disputes if id(pair[0]) in ids and pair[0].audience == source.audience
+        ):
+            events.append(
+                event_of(ConflictBody("the librarian found that they disagree", by), disputes=[other, ids[id(draft)]])
+            )
+        if left:
+            gone = RetractionBody("its source was filed again without it")
+            events.append(event_of(gone, retracts=[life.id for life in left], source=[source.id]))
+        filing = FilingBody(by, part.reached, part.whole) if part else FilingBody(by, store.index.last_position(source))
+        store.append(source.audience, self.actor, [*events, event_of(filing, source=[source.id])])
+        self.claims += written
+        self.filed += filing.whole

@@ -1,0 +1,99 @@
+"""Sets a source's drafts against the claims that there are: a duplicate, a newer version, or new."""
+
+from bywhom.base.errors import ClaimRefused
+from bywhom.base.records import Source
+from bywhom.base.records.claims import SUPPORTED
+from bywhom.core.claims.drafts import Draft
+from bywhom.core.claims.evidence import examine
+from bywhom.core.state import Book, Life
+from bywhom.core.store.store import Store
+from bywhom.core.wiki.filing.similarity import ALIKE, nearest, says_the_same
+from bywhom.core.wiki.filing.steps import CONFLICT, DUPLICATE, NEWER, Steps
+from bywhom.nlp.english.stems import overlap
+from bywhom.storage.ledger.bodies import FILED, WRITTEN
+
+# The share of words that a claim from an earlier version must have, for a draft to be its newer form.
+_REWORDED = 0.4
+
+
+class Matcher:
+    """Conflicts in meaning are found when the drafts are written, as for any claim."""
+
+    def __init__(self, store: Store, book: Book, source: Source, steps: Steps) -> None:
+        self._store, self._book, self._source, self._steps = store, book, source, steps
+        cited = [mark for mark in book.index.referring(store.index.lineage(source)) if mark.kind == "citation"]
+        self._earlier = book.lives.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
+        self.is_barred = any(not mark.body for mark in cited)
+        self.disputes: list[tuple[Draft, str]] = []
+
+    def sort(self, drafts: list[Draft], whole: bool) -> tuple[list[Draft], list[Life]]:
+        """The drafts to write; and if they are the `whole` source's, its filed claims that have no successor."""
+        book, new = self._book, dict[str, Draft]()
+        held = [life for life in self._earlier if life.body.via in FILED and not book.statuses.ended(life)]
+        left = list(held) if whole else []
+        for draft in drafts:
+            self._relate(draft)
+            same = [
+                life for life in held if (life.body.statement, life.body.via) == (draft.body.statement, draft.body.via)
+            ]
+            if same and not book.support.lapse(same[0]):
+                left = [life for life in left if life not in same]
+            elif not self._is_settled(draft):
+                new.setdefault(draft.body.statement, draft)
+        for draft in new.values():
+            best = max(left, key=lambda life: overlap(life.body.statement, draft.body.statement), default=None)
+            if best and overlap(best.body.statement, draft.body.statement) >= _REWORDED:
+                draft.refs["supersedes"] = [*draft.refs.get("supersedes", ()), best.id]
+                left.remove(best)
+        return list(new.values()), left
+
+    def _is_settled(self, draft: Draft) -> bool:
+        """A person has already drawn a claim from these words, or has forgotten or corrected the one that was."""
+        book, quote = self._book, draft.exhibits[0].citation.quote
+        for life in self._earlier:
+            if any(first.body.quote in quote or quote in first.body.quote for first in life.citations):
+                forgotten = any(not mark.named("source") for mark in life.marks("retraction", "retracts"))
+                corrected = any(one.body.via not in FILED for one in book.lives.named(book.statuses.successors(life)))
+                repeats = life.body.via not in FILED and life.body.statement in draft.body.statement
+                if forgotten or (corrected and life.body.via in FILED) or (repeats and quote == life.body.statement):
+                    return True
+        return False
+
+    def _relate(self, draft: Draft) -> None:
+        """A duplicate takes the older wording, so that the two are one claim with both citations."""
+        if draft.body.via != WRITTEN:
+            return
+        book, statement = self._book, draft.body.statement
+        near = [
+            (likeness, life) for likeness, life in nearest(self._store, book, statement)[:5] if self._may_join(life)
+        ]
+        told = (
+            self._steps.match(statement, [book.claim(life) for _, life in near]) if self._steps.match and near else None
+        )
+        if told is None:
+            alike = (life for likeness, life in near if likeness >= ALIKE)
+            other = next(
+                (life for life in alike if says_the_same(life.body.statement, statement, self._store.models)), None
+            )
+        else:
+            other = next((life for _, life in near if told[1] and life.id == told[1].id), None)
+        relation, exhibit = told[0] if told else DUPLICATE, draft.exhibits[0]
+        if other and relation == DUPLICATE and exhibit.text:
+            try:
+                exhibit = examine(other.body.statement, exhibit.text, exhibit.citation.quote, self._store.models)
+            except ClaimRefused:
+                return
+            if exhibit.citation.label == SUPPORTED:
+                draft.body.statement, draft.body.kind, draft.exhibits = other.body.statement, other.body.kind, [exhibit]
+        elif other and relation == NEWER and other.body.via in FILED and (other.date or "") <= (draft.body.date or ""):
+            draft.refs["supersedes"] = [other.id]
+        elif other and relation in (NEWER, CONFLICT):
+            # Neither a person's claim nor a later one gives way to what is filed.
+            self.disputes.append((draft, other.id))
+
+    def _may_join(self, life: Life) -> bool:
+        sources = filter(None, map(self._book.support.source, life.citations))
+        same = life.entry.audience == self._source.audience and all(
+            one.fields == self._source.fields for one in sources
+        )
+        return same and self._book.is_relied_on(life) and not life.body.is_only_for_the_wiki

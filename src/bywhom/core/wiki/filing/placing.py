@@ -1,0 +1,180 @@
+"""Puts each claim that is on no page onto one, makes pages as needed, routes them into folders, and links them."""
+
+import re
+
+from bywhom.base.records import Actor, Source
+from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE
+from bywhom.base.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Page
+from bywhom.base.text.captions import unnumbered
+from bywhom.base.text.terms import fold
+from bywhom.core.claims.evidence import stored_text
+from bywhom.core.state import Group, Life
+from bywhom.core.store.store import Store
+from bywhom.core.wiki.editing.sentences import NOTES
+from bywhom.core.wiki.filing.excerpts import DECIDING, heading_at
+from bywhom.core.wiki.filing.folders import USUAL_FOLDERS, Router
+from bywhom.core.wiki.filing.similarity import near_pages
+from bywhom.core.wiki.filing.steps import Steps
+from bywhom.core.wiki.layout import folder_path
+from bywhom.core.wiki.page_claims import Shelves
+from bywhom.storage.ledger import Event
+from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, PageBody, PlacementBody, RelationBody, event_of
+
+SECTIONS = {DECISION: "Decisions", PREFERENCE: "Rules", DEAD_END: "Dead ends"}
+# In likeness: for a lone claim to join a page, for a whole document to, and for two pages to be linked.
+_JOINS, _IS_THE_SAME_TOPIC, _RELATED = 0.55, 0.85, 0.22
+_MOST_LINKS, _MOST_OFFERED, _MOST_COMPARED = 4, 6, 8
+# An entity gets a page of its own once this many pages speak of it.
+_PAGES_FOR_AN_ENTITY = 3
+_UNTELLING = re.compile(r"readme|index|overview|introduction|notes|untitled", re.IGNORECASE)
+
+
+class Placer:
+    def __init__(self, store: Store, actor: Actor, audience: str, steps: Steps) -> None:
+        self._store, self._actor, self._audience, self._steps = store, actor, audience, steps
+        self._shelves = Shelves(store, audience)
+
+    def place_all(self) -> None:
+        """A document's claims stay together. The rest are placed one by one."""
+        book, groups = self._shelves.book, dict[object, list[str]]()
+        for life in book.lives.of(entry for entry in book.index.unplaced() if entry.audience == self._audience):
+            source = self._source(life)
+            together = source and source.kind == "document" and life.body.via
+            groups.setdefault(source if together else life.id, []).append(life.id)
+        for done, (key, ids) in enumerate(groups.items(), start=1):
+            lives = self._shelves.book.lives.named(ids)
+            self._write(self._document(key, lives) if isinstance(key, Source) else self._alone(lives[0]))
+            self._write(self._entity_pages(self._shelves.book.lives.named(ids)))
+            self._store.progress("Placing", done, len(groups))
+
+    def _write(self, events: list[Event]) -> None:
+        if events:
+            self._store.append(self._audience, self._actor, events)
+            self._shelves = Shelves(self._store, self._audience)
+
+    def _document(self, source: Source, lives: list[Life]) -> list[Event]:
+        shelves, text, title = self._shelves, stored_text(self._store, source), _title(source)
+        headings = [heading_at(text, life.citations[0].body.start) for life in lives]
+        sections = [re.sub(r"^\d+[.)]\s+", "", one.rpartition(" > ")[2]) for one in headings]
+        sections = ["" if fold(one) in (fold(title), fold(source.title)) else one for one in sections]
+        cited = (m for m in shelves.book.index.referring(self._store.index.lineage(source)) if m.kind == "citation")
+        earlier = shelves.book.lives.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
+        page = next(
+            (p for life in earlier if life.body.via and (p := shelves.page_of(life)) and p.fields == source.fields),
+            None,
+        )
+        near = [] if page else self._near(lives, source.fields)
+        title = (not page and self._told(lives, near)) or title
+        if not page and any(life.body.via in (EXCERPT, BACKGROUND) for life in lives) and title == _title(source):
+            title = self._own_title(source)
+        elif not page:
+            page = next((p for score, p in near[:1] if score >= _IS_THE_SAME_TOPIC), None)
+        page = page or shelves.titled(title, source.fields)
+        kind = DECISION_PAGE if any(map(DECIDING.search, headings)) else TOPIC
+        made = [] if page else self._new_page(title, kind, source.fields, lives, near, source=[source.id])
+        placed = _placements(lives, sections, page.id if page else made[0].id)
+        return made + placed + (self._retitled(page, source) if page else [])
+
+    def _retitled(self, page: Page, source: Source) -> list[Event]:
+        """A page follows its document's title, unless a person has given it another."""
+        versions, title = self._store.index.lineage(source), _title(source)[:120]
+        last = [event for event in self._shelves.events(page) if event.body.title][-1]
+        follows = set(last.named("source")) & (set(versions) - {source.id})
+        was = (one for id in follows for one in self._store.index.with_id(id, (self._audience,)))
+        if any(_title(one) == page.title != title for one in was) and not self._shelves.titled(title, page.fields):
+            return [event_of(PageBody(title), page=[page.id], source=[source.id])]
+        return []
+
+    def _own_title(self, source: Source) -> str:
+        """Excerpts read only in their own document's order, and under its status, so two documents' are not mixed."""
+        shelves, title = self._shelves, _title(source)[:80]
+        marks = filter(None, ((source.date or "")[:10], re.split("[/:]", source.origin)[-1][:30], source.id[:6]))
+        for name in (title, *(f"{title} ({mark})" for mark in marks)):
+            page = shelves.titled(name, source.fields)
+            if not page or not shelves.events(page)[0].named("source"):
+                break
+        return name
+
+    def _alone(self, life: Life) -> list[Event]:
+        """Where what it replaces or repeats is; else with its entity or project; else by its nearest claims."""
+        shelves, book, source = self._shelves, self._shelves.book, self._source(life)
+        fields, section = source.fields if source else {}, SECTIONS.get(life.body.kind, NOTES)
+        for other in [*book.lives.named(life.entry.named("supersedes")), *book.lives.equals(life)]:
+            if (placement := shelves.placement(other)) and (page := shelves.page_of(other)) and page.fields == fields:
+                return _placements([life], [placement.body.section], page.id)
+        groups, near = book.naming.groups_of(life), self._near([life], fields)
+        if told := self._told([life], near):
+            title, kind = told, TOPIC
+        elif groups:
+            title, kind = self._entity_title(groups[0], fields), ENTITY
+        elif near and near[0][0] >= _JOINS:
+            return _placements([life], [section], near[0][1].id)
+        else:
+            title, kind = (fields["project"], PROJECT) if "project" in fields else (section, TOPIC)
+        page = shelves.titled(title, fields)
+        made = (
+            [] if page else self._new_page(title, kind, fields, [life], near if kind == ENTITY else [], claim=[life.id])
+        )
+        return made + _placements([life], ["" if title == section else section], page.id if page else made[0].id)
+
+    def _entity_pages(self, lives: list[Life]) -> list[Event]:
+        shelves, events = self._shelves, []
+        spoken_of = {group: life for life in lives for group in shelves.book.naming.groups_of(life)}
+        for group, life in spoken_of.items():
+            if not shelves.titled(title := self._entity_title(group, {}), {}):
+                others = shelves.book.lives.of(shelves.book.index.last_mentioning(group.folded, 40))
+                if (
+                    len({page for page in map(shelves.page_of, others) if page and not page.fields})
+                    >= _PAGES_FOR_AN_ENTITY
+                ):
+                    events += self._new_page(title, ENTITY, {}, [], [], claim=[life.id])
+        return events
+
+    def _entity_title(self, group: Group, fields: dict[str, str]) -> str:
+        """That of a page that it has under any of its names."""
+        pages = (self._shelves.titled(name, fields) for name in sorted(group.folded))
+        return next((page.title for page in pages if page), group.name[1])
+
+    def _near(self, lives: list[Life], fields: dict[str, str]) -> list[tuple[float, Page]]:
+        """Pages of sources whose fields differ are never joined."""
+        near = near_pages(self._store, self._shelves, lives[:_MOST_COMPARED])
+        return [(score, page) for score, page in near if page.fields == fields][:_MOST_OFFERED]
+
+    def _told(self, lives: list[Life], near: list[tuple[float, Page]]) -> str | None:
+        place, book = self._steps.place, self._shelves.book
+        return place([book.claim(life) for life in lives], [page for _, page in near]) if place else None
+
+    def _new_page(
+        self,
+        title: str,
+        kind: str,
+        fields: dict[str, str],
+        lives: list[Life],
+        near: list[tuple[float, Page]],
+        **refs: list[str],
+    ) -> list[Event]:
+        """Its own event comes first."""
+        title, router, steps = " ".join(title.split())[:120], Router(self._store, self._shelves), self._steps
+        usual = folder_path(f"projects/{fields['project']}") if "project" in fields else USUAL_FOLDERS[kind]
+        draft = Page("", title, kind, usual, "", self._audience, fields)
+        told = steps.route(draft, router.open) if steps.route else None
+        folder = router.route(draft, lives, near) if told is None else folder_path(told)
+        made = event_of(PageBody(title, folder, kind, fields), **refs)
+        linked = steps.link(draft, [page for _, page in near]) if steps.link else None
+        linked = [page for score, page in near if score >= _RELATED][:_MOST_LINKS] if linked is None else linked
+        return [made, *(event_of(RelationBody(), pages=[made.id, page.id]) for page in linked)]
+
+    def _source(self, life: Life) -> Source | None:
+        return next(filter(None, map(self._shelves.book.support.source, life.citations)), None)
+
+
+def _placements(lives: list[Life], sections: list[str], page: str) -> list[Event]:
+    return [
+        event_of(PlacementBody(one), claim=[life.id], page=[page]) for life, one in zip(lives, sections, strict=True)
+    ]
+
+
+def _title(source: Source) -> str:
+    """Many files are called README, so such a one is known by its folder."""
+    title, folders = unnumbered(source.title), re.split("[/:]", source.origin)[:-1]
+    return f"{folders[-1]}: {title}" if _UNTELLING.fullmatch(title) and folders and "/" in source.origin else title

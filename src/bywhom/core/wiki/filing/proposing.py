@@ -1,0 +1,147 @@
+"""From a document to checked drafts: a model's proposals, or else its key passages as they stand."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from bywhom.base.errors import ClaimRefused, InvalidInput
+from bywhom.base.records import Filter, Source
+from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, DECISION, FACT, SUPPORTED
+from bywhom.base.records.llm import Refusal
+from bywhom.base.text.captions import is_a_heading
+from bywhom.base.text.sentences import chunks, plain
+from bywhom.base.text.terms import fold, terms
+from bywhom.core.check import judge_span
+from bywhom.core.claims.consolidating import dated
+from bywhom.core.claims.drafts import Draft
+from bywhom.core.claims.evidence import Exhibit, Text, citation_of, examine
+from bywhom.core.claims.proposals import entity_name, statement_of
+from bywhom.core.search import sections
+from bywhom.core.search.succession import warning
+from bywhom.core.store.store import Store
+from bywhom.core.wiki.filing.excerpts import DECIDING, gist, heading_at, key_excerpts, names_in
+from bywhom.nlp.english import lasting
+from bywhom.nlp.english.cues import NEGATION
+from bywhom.nlp.llm import LanguageModel
+from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
+
+# In characters: a part that a small model still reads well.
+_PART = 6000
+_MOST_IN_A_PART, _MOST_NAMES = 30, 3
+# A name becomes an entity once this many sources use it.
+_SOURCES_FOR_A_NAME = 3
+_FAILED = re.compile(rf"{NEGATION.pattern}|\b(?:fail|abandon|drop|tried|gave up|slower|worse)", re.IGNORECASE)
+
+
+class _Proposed(msgspec.Struct):
+    statement: str
+    quote: str = ""
+    kind: str | None = None
+    about: list[str] | None = None
+
+
+class _Proposals(msgspec.Struct):
+    claims: list[_Proposed]
+
+
+def parts_of(text: Text) -> list[str]:
+    return [text.text[start:end] for start, end in chunks(text.text, _PART)]
+
+
+@dataclass
+class Proposer:
+    store: Store
+    source: Source
+    text: Text
+    refused: list[Refusal] = field(default_factory=list)
+
+    def written_by(self, model: LanguageModel, part: str) -> list[Draft]:
+        """With one round of correction."""
+        asked, before = {"title": self.source.title, "text": part}, len(self.refused)
+        drafts = self.checked(msgspec.to_builtins(model.reply("propose", asked, _Proposals).claims))
+        if refused := list(map(vars, self.refused[before:])):
+            drafts += self.checked(
+                msgspec.to_builtins(model.reply("propose", {**asked, "refused": refused}, _Proposals).claims)
+            )
+        return drafts
+
+    def checked(self, proposals: Sequence[Mapping[str, Any]]) -> list[Draft]:
+        """Only what the source supports. The rest is added to `refused`."""
+        drafts = []
+        for one in proposals[:_MOST_IN_A_PART]:
+            try:
+                drafts.append(self._draft(one))
+            except (ClaimRefused, InvalidInput) as error:
+                self.refused.append(Refusal(str(one.get("statement"))[:600], str(error)))
+        return drafts
+
+    def as_it_stands(self) -> list[Draft]:
+        """A passage is checked by itself, since its page says if the whole document is no longer in force."""
+        drafts, known = list[Draft](), self._known_names()
+        excerpts = key_excerpts(self.text)
+        deciding = [self.text.text[one.start : one.end] for one in excerpts if DECIDING.search(one.heading)]
+        decision = deciding[gist(deciding, self.source.title)] if deciding else None
+        for start, end, heading in excerpts:
+            words = self.text.text[start:end]
+            if (verdict := judge_span(words, words, None, None)).label == SUPPORTED:
+                kind = DECISION if words == decision else lasting.read(plain(words), formal=True).kind or FACT
+                past = warning(self.source) or sections.BACKGROUND.search(heading)
+                body = ClaimBody(
+                    kind,
+                    words,
+                    about=[known[name] for name in dict.fromkeys(names_in(words)) if name in known][:_MOST_NAMES],
+                )
+                exhibit = Exhibit(citation_of(verdict, self.text, None, (start, end)), self.text)
+                drafts.append(self._filed(body, exhibit, BACKGROUND if past else EXCERPT))
+        return drafts
+
+    def _draft(self, given: Mapping[str, Any]) -> Draft:
+        statement, quote = " ".join(statement_of(given.get("statement")).split()), given.get("quote")
+        if not isinstance(quote, str) or not quote.strip():
+            raise ClaimRefused("it has no quote")
+        exhibit = examine(statement, self.text, quote[:4000], self.store.models)
+        if exhibit.citation.label != SUPPORTED:
+            raise ClaimRefused("; ".join(exhibit.citation.reasons))
+        if is_a_heading(
+            statement, self.text.text[:2000], self.source.title, *(one.heading for one in self.text.sections)
+        ):
+            raise ClaimRefused("it is only a heading")
+        # A name heads a page, so it too must be the source's own.
+        said, listed = fold(f"{self.source.title} {exhibit.citation.quote}"), given.get("about")
+        names = [name for name in listed if isinstance(name, str)] if isinstance(listed, list | tuple) else []
+        about = [
+            self._name(name) for name in names if terms(name) and fold(name) in said and fold(name) in fold(statement)
+        ]
+        kind = given["kind"] if given.get("kind") in CLAIM_KINDS[:4] else FACT
+        # The check reads the statement alone, and a dead end would be taken for its opposite.
+        kind = FACT if kind == DEAD_END and not _FAILED.search(statement) else kind
+        past = sections.BACKGROUND.search(heading_at(self.text, exhibit.citation.start)) and kind == DECISION
+        return self._filed(ClaimBody(FACT if past else kind, statement, about=about[:_MOST_NAMES]), exhibit, WRITTEN)
+
+    def _filed(self, body: ClaimBody, exhibit: Exhibit, via: str) -> Draft:
+        body.said_by = self.source.author or self.source.added_by
+        return Draft(dated(body, exhibit.citation.date, via), self.source.audience, [exhibit])
+
+    def _name(self, given: str) -> Name:
+        """Of several entities with one name, the first."""
+        name, book = entity_name(given), self.store.book_for(self.source.audience)
+        return next((group.name for group in book.naming.candidates(name)), name)
+
+    def _known_names(self) -> dict[str, Name]:
+        """Those that this source dwells on, and that others use too."""
+        index, seen, counts = self.store.index, Filter((self.source.audience,)), Counter(names_in(self.text.text))
+        title, found = fold(self.source.title), {}
+        for name, count in counts.most_common(12):
+            is_word = name.istitle() and self.text.text.count(f" {name.lower()} ") > count
+            is_word = is_word or bool(re.search(rf"his {name} |{name} #?\d", self.text.text))
+            if (
+                (count > 1 or fold(name) in title)
+                and not is_word
+                and index.has_sources_with(terms(name.lower()), seen, _SOURCES_FOR_A_NAME)
+            ):
+                found[name] = self._name(name)
+        return found

@@ -1,0 +1,57 @@
+"""Which claims and pages are alike, by the local models. With none, by shared words."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bywhom.base.records.wiki import Page
+from bywhom.base.text.terms import key_of, query_terms
+from bywhom.core.check.exact import missing_figures
+from bywhom.core.search.claims import rare
+from bywhom.core.state import Book, Life
+from bywhom.core.store.store import Store
+from bywhom.core.wiki.page_claims import Shelves
+from bywhom.nlp.english.clauses import Clause
+from bywhom.nlp.english.stems import overlap
+from bywhom.nlp.models import Models
+
+_OFFERED = 12
+# The entailment model's probability, each way round.
+_SAME = 0.9
+ALIKE = 0.8
+
+
+def nearest(store: Store, book: Book, text: str) -> list[tuple[float, Life]]:
+    """Claims in force, the nearest first, each with a likeness of at most 1."""
+    if similarity := store.claim_meaning.compare(text, store.progress):
+        cosines = similarity.best(_OFFERED)
+        found = [(cosines[key_of(life.body.statement)], life) for life in book.in_force(book.index.with_keys(cosines))]
+    else:
+        entries = book.index.numbered(book.index.with_any(rare(book.index, query_terms(text)), _OFFERED))
+        found = [(overlap(text, life.body.statement), life) for life in book.in_force(entries)]
+    return sorted(found, key=lambda pair: -pair[0])
+
+
+def near_pages(store: Store, shelves: Shelves, lives: Sequence[Life]) -> list[tuple[float, Page]]:
+    """The nearest first. A page's score is the mean, over the claims, of its nearest claim's likeness."""
+    scores, own = Counter[Page](), set(lives)
+    for life in lives:
+        best: dict[Page, float] = {}
+        for likeness, other in nearest(store, shelves.book, life.body.statement):
+            for page in filter(
+                None, (shelves.page_of(one) for one in shelves.book.statuses.together(other) if one not in own)
+            ):
+                best.setdefault(page, likeness)
+        scores.update(best)
+    return [(score / len(lives), page) for page, score in scores.most_common()]
+
+
+def says_the_same(one: str, other: str, models: Models) -> bool:
+    """Likeness cannot tell a duplicate from its denial, so each must entail the other, in figures and sign too."""
+    if (
+        Clause(one).is_negative != Clause(other).is_negative
+        or missing_figures(one, other)
+        or missing_figures(other, one)
+    ):
+        return False
+    entailer = models.entailer()
+    return bool(entailer and all(result.entailed >= _SAME for result in entailer.judge([(one, other), (other, one)])))

@@ -1,0 +1,125 @@
+"""One audience's files on the disk. It writes only what has changed, and never over a person's edit."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from bywhom.base.disk import write_whole
+from bywhom.base.errors import writing
+from bywhom.core.wiki.editing.sentences import sentences_of
+from bywhom.readers.decoding import as_text
+
+_SEAL = re.compile(r'^digest: "(\w+)"\n', re.MULTILINE)
+_LISTED = re.compile(r"^(?:---|okf_version:.*|#+ .*|\* [\w ]*\[.*\]\(\S+\.md\)(?: - .*)?)$", re.MULTILINE)
+
+
+class File(msgspec.Struct, omit_defaults=True):
+    hash: str
+    """Of what was last rendered for it, as git would name that."""
+    stamp: str = ""
+    """How it looked to `stat` when it was written. Empty if it was not, for the sake of an edit."""
+    page: str = ""
+    summary: str = ""
+    changes_at: str = ""
+    sentences: dict[str, str] = {}
+    """Each sentence's key, with the id of the claim that it tells, if any."""
+    digest: str = ""
+
+
+class Record(msgspec.Struct):
+    """What was rendered, and from how much of which index."""
+
+    identity: str = ""
+    reached: int = 0
+    files: dict[str, File] = {}
+
+
+def git_hash(text: str) -> str:
+    content = text.encode(errors="replace")
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def digest_in(page: str) -> str:
+    return seal[1] if (seal := _SEAL.search(page)) else ""
+
+
+def sealed(page: str) -> str:
+    """With a digest of itself in its front matter, so that it is known for unedited even if the record is lost."""
+    return page.replace("\n---\n", f'\ndigest: "{git_hash(page)[:12]}"\n---\n', 1)
+
+
+class Bundle:
+    def __init__(self, store: Path, audience: str) -> None:
+        self.root, self._record_path = store / "wiki" / audience, store / "wiki" / f".{audience}.json"
+        self.record = Record()
+        with suppress(OSError, msgspec.DecodeError):
+            self.record = msgspec.json.decode(self._record_path.read_bytes(), type=Record)
+
+    def paths(self) -> list[str]:
+        """Its Markdown files. An editor's own folders are left alone."""
+        found = (path.relative_to(self.root) for path in self.root.rglob("*.md") if path.is_file())
+        return sorted(path.as_posix() for path in found if not any(part.startswith(".") for part in path.parts))
+
+    def read(self, path: str) -> str:
+        return as_text((self.root / path).read_bytes(), None).removeprefix("\ufeff").replace("\r\n", "\n")
+
+    def is_intact(self, path: str) -> bool:
+        return path in self.record.files and self._stamp(path) == self.record.files[path].stamp != ""
+
+    def edited(self) -> Iterator[tuple[str, str]]:
+        """Each file that is not as we wrote it, with its text."""
+        for path in (path for path in self.paths() if not self.is_intact(path)):
+            text, known = self.read(path), self.record.files.get(path)
+            seal = _SEAL.search(text)
+            is_ours = (seal and git_hash(_SEAL.sub("", text, 1)).startswith(seal[1])) or (
+                known and known.hash == git_hash(text)
+            )
+            # With the record lost, a listing is known for ours by its form.
+            if not is_ours and (known or not is_listing(path) or _LISTED.sub("", text).strip()):
+                yield path, text
+
+    def write(self, path: str, text: str, file: File, told: list[tuple[str, str]], kept: bool) -> bool:
+        """`told` are its blocks that tell a claim, with the claim's id. A file that is `kept` is left as it is."""
+        old = self.record.files.get(path)
+        if old and old.hash == file.hash and self.is_intact(path):
+            return False
+        if kept:
+            file.sentences, file.digest = (old.sentences, old.digest) if old else ({}, "")
+        else:
+            file.digest = digest_in(text)
+            file.sentences = dict.fromkeys((one.key for one in sentences_of(text)), "")
+            file.sentences |= {one.key: id for block, id in told for one in sentences_of(block)}
+            with writing(self.root):
+                (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+                draft = (self.root / path).with_name(".draft.tmp")
+                draft.write_bytes(text.encode(errors="replace"))
+                draft.replace(self.root / path)
+            file.stamp = self._stamp(path)
+        self.record.files[path] = file
+        return not kept
+
+    def remove(self, path: str) -> None:
+        self.record.files.pop(path, None)
+        with writing(self.root):
+            (self.root / path).unlink(missing_ok=True)
+        for folder in Path(path).parents:
+            with suppress(OSError):
+                (self.root / folder).rmdir()
+
+    def save(self) -> None:
+        with writing(self.root):
+            write_whole(self._record_path, msgspec.json.encode(self.record))
+
+    def _stamp(self, path: str) -> str:
+        with suppress(OSError):
+            stat = (self.root / path).stat()
+            return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+        return ""
+
+
+def is_listing(path: str) -> bool:
+    return path.rpartition("/")[2] in ("index.md", "log.md")

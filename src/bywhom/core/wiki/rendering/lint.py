@@ -1,0 +1,142 @@
+"""Checks the rendered files against Open Knowledge Format 0.2, and against the ledger. It changes nothing."""
+
+import posixpath
+import re
+import tempfile
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from bywhom.base.errors import StoreError
+from bywhom.base.records import Issue
+from bywhom.base.records.claims import DISPUTED, STALE
+from bywhom.base.records.wiki import LintReport
+from bywhom.core.claims.evidence import stored_text
+from bywhom.core.store.store import Store
+from bywhom.core.wiki.editing.edits import audiences_rendered
+from bywhom.core.wiki.editing.sentences import FRONT_MATTER
+from bywhom.core.wiki.filing.folders import CROWDED
+from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.rendering.bundle import Bundle, is_listing
+from bywhom.core.wiki.rendering.page import SEE_ALSO, sheet
+from bywhom.core.wiki.rendering.refreshing import Rendering
+
+_BUILD = "`bywhom wiki build` mends it"
+_LINK = re.compile(r"(?<!\\)\]\(([^)\s]+)\)")
+_CODE = re.compile(r"(?ms)^```.*?^```|(?<!\\)`[^`\n]+`")
+
+
+def lint(store: Store) -> LintReport:
+    if not store.storage.is_shared:
+        return _lint(store, store.path)
+    with tempfile.TemporaryDirectory() as folder:
+        for audience in store.index.count_operations(store.audiences):
+            Rendering(store, audience, Path(folder)).run()
+        return _lint(store, Path(folder))
+
+
+def _lint(store: Store, root: Path) -> LintReport:
+    issues, pages = list[Issue](), 0
+    for audience in (one for one in audiences_rendered(root) if store.audiences is None or one in store.audiences):
+        bundle = Bundle(root, audience)
+        texts = {path: bundle.read(path) for path in bundle.paths()}
+        faults = [
+            (path, fault)
+            for path, text in texts.items()
+            for fault in (_listing(path, text) if is_listing(path) else _concept(text))
+        ]
+        faults += [
+            *_links(texts),
+            *((path, "it has been edited, and the edit is not yet taken in") for path, _ in bundle.edited()),
+        ]
+        issues += [Issue("error", f"{audience}/{path}", fault, _BUILD) for path, fault in faults]
+        issues += _against_the_ledger(store, Shelves(store, audience), texts)
+        pages += sum(not is_listing(path) for path in texts)
+    if unfiled := len(store.index.unfiled(store.audiences)):
+        issues.append(Issue("note", "sources", f"{unfiled:,} not filed yet", "`bywhom wiki build` files them"))
+    return LintReport(not any(issue.severity == "error" for issue in issues), pages, issues)
+
+
+def _concept(text: str) -> Iterator[str]:
+    found = FRONT_MATTER.match(text)
+    try:
+        front = yaml.safe_load(found[1]) if found else None
+    except yaml.YAMLError:
+        front = None
+    if not found or not isinstance(front, dict) or not front.get("type"):
+        yield "it has no front matter with a type"
+        return
+    if front.get("status", "stable") not in ("draft", "stable", "deprecated"):
+        yield "its status is not draft, stable or deprecated"
+    listed = front.get("sources")
+    ids = (
+        {one.get("id") for one in listed if isinstance(one, dict) and one.get("resource")}
+        if isinstance(listed, list)
+        else set()
+    )
+    body = _CODE.sub("", text[found.end() :])
+    defined = set(re.findall(r"(?m)^\[\^([\w-]+)\]:", body))
+    for label in sorted(set(re.findall(r"(?<!\\)\[\^([\w-]+)\]", body)) - (defined & ids)):
+        yield f"the footnote {label} lacks its text or its source"
+    for section in re.split(r"(?m)^(?=#)", body):
+        prose = [line for line in section.splitlines()[1:] if line.strip() and not line.startswith((">", "|", "[^"))]
+        if prose and not section.startswith(f"## {SEE_ALSO}") and "[^" not in prose[-1]:
+            yield f"this has no footnote: {prose[-1][:60]}"
+
+
+def _listing(path: str, text: str) -> Iterator[str]:
+    front = FRONT_MATTER.match(text)
+    if front and (path != "index.md" or front[1].strip() != 'okf_version: "0.2"'):
+        yield "only the root's index may have front matter, and only its version"
+    lines = [line for line in text[front.end() if front else 0 :].splitlines() if line.strip()]
+    days = [line[3:] for line in lines if line.startswith("## ")]
+    if path.endswith("log.md") and (
+        days != sorted(days, reverse=True) or not all(re.fullmatch(r"\d{4}-\d\d-\d\d", d) for d in days)
+    ):
+        yield "its sections are not dates, the latest first"
+    if path.endswith("index.md") and not all(re.match(r"#+ |\* \[.*\]\(\S+\) - ", line) for line in lines):
+        yield "it has a line that is neither a heading nor an entry"
+
+
+def _links(texts: dict[str, str]) -> Iterator[tuple[str, str]]:
+    listed = {"index.md", "log.md"}
+    for path, text in texts.items():
+        body = _CODE.sub("", FRONT_MATTER.sub("", text))
+        for target in (one for one in _LINK.findall(body) if "://" not in one):
+            whole = posixpath.normpath(posixpath.join(posixpath.dirname(path), target.partition("#")[0])).lstrip("/")
+            listed |= {whole} if path.endswith("index.md") else set()
+            if whole not in texts:
+                yield path, f"its link to {target} leads nowhere"
+    yield from ((path, "no index lists it") for path in texts if path not in listed)
+
+
+def _against_the_ledger(store: Store, shelves: Shelves, texts: dict[str, str]) -> Iterator[Issue]:
+    book, text_of = shelves.book, cache(lambda source: stored_text(store, source))
+    for page in shelves.pages.values():
+        held, where = sheet(shelves, page), f"{shelves.audience}/{page.path}"
+        claims, text = [book.claim(life) for life in held.lives], texts.get(page.path, "")
+        if any(f"[^{claim.id[:8]}]" not in text for claim in claims):
+            yield Issue("error", where, "it lacks a claim that is placed on it", _BUILD)
+        for life in (
+            life for life in shelves.claims(page) if book.statuses.ended(life) and f"[^{life.id[:8]}]" in text
+        ):
+            yield Issue("error", where, f"it shows {life.id[:8]}, which is no longer in force", _BUILD)
+        for claim in claims:
+            for cited in (one for one in claim.citations if one.source and one.source.kind == "document"):
+                try:
+                    found = text_of(cited.source).text[cited.start : cited.end] == cited.quote
+                except StoreError:
+                    found = False
+                if not found:
+                    yield Issue(
+                        "error", where, f"the quote of {claim.id[:8]} is not in its source", "run `bywhom doctor`"
+                    )
+            if claim.status in (STALE, DISPUTED):
+                remedy = "`bywhom conflicts` shows both sides" if claim.status == DISPUTED else "correct or forget it"
+                yield Issue("note", where, f"{claim.id[:8]} is {claim.status}", remedy)
+    for folder in (folder for folder in shelves.folders() if len(folder.pages) > CROWDED):
+        yield Issue(
+            "note", f"{shelves.audience}/{folder.path}", f"it has {len(folder.pages)} pages", "try `bywhom wiki split`"
+        )

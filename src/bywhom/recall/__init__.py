@@ -1,1 +1,0 @@
-"""Getting things back: search, and answers with quotes."""
