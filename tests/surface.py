@@ -10,6 +10,9 @@ from pathlib import Path
 import click
 
 import bywhom
+from bywhom.api.memory import LocalModels
+from bywhom.api.memory.recording import Details
+from bywhom.api.operations import PARTS
 from bywhom.base.settings import DEFAULTS
 from bywhom.cli import cli
 from bywhom.core.hosts.protocol import EVENTS, PLUGINS
@@ -17,9 +20,6 @@ from bywhom.core.maintenance.query import VIEWS
 from bywhom.lab import Skills
 from bywhom.lab.task import Task
 from bywhom.mcp.server import server_for
-from bywhom.memory import LocalModels
-from bywhom.memory.recording import Details
-from bywhom.service.calls import PARTS
 
 SNAPSHOT = Path(__file__).parent / "data" / "surface.txt"
 

@@ -231,4 +231,4 @@ def test_the_hook_loads_nothing_heavy(project):
     done = subprocess.run(command, input=payload("claude", "prompt", prompt="invoice exports"), capture_output=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert (ROUNDING in done.stdout.decode(), "sqlite3" in loaded) == (True, True)
-    assert not loaded & {"numpy", "pydantic", "click", "onnxruntime", "filelock", "bywhom.memory"}
+    assert not loaded & {"numpy", "pydantic", "click", "onnxruntime", "filelock", "bywhom.api.memory"}

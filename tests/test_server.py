@@ -15,7 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 from serving import Server, token, until
 
 import bywhom
-from bywhom.service.calls import CALLS, LOCAL, PARTS, WITH_FILES
+from bywhom.api.operations import CALLS, LOCAL, PARTS, WITH_FILES
 from bywhom.service.hall import Hall
 from bywhom.service.uploads import Upload, Uploads
 

@@ -5,6 +5,10 @@ Names are imported when first used, so that `import bywhom` costs next to nothin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from bywhom.api.connect import open
+    from bywhom.api.evaluation import CaseResult, Evaluation, evaluate
+    from bywhom.api.memory import Memory, check
+    from bywhom.api.workspaces import Workspaces
     from bywhom.base.errors import (
         BywhomError,
         ClaimRefused,
@@ -79,11 +83,7 @@ if TYPE_CHECKING:
         Workspace,
     )
     from bywhom.base.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page, Unfiled
-    from bywhom.evaluation import CaseResult, Evaluation, evaluate
     from bywhom.lab import Lab
-    from bywhom.memory import Memory, check
-    from bywhom.opening import open
-    from bywhom.workspaces import Workspaces
 
 __all__ = [
     "AddReport",
@@ -191,9 +191,9 @@ if not TYPE_CHECKING:
 
             return version("bywhom")
         records = (f"base.records{part}" for part in ("", ".reports", ".wiki", ".team", ".browsing", ".llm", ".lab"))
-        return names_from(__name__, "base.errors", *records, "opening", "memory", "evaluation", "lab", "workspaces")(
-            name
-        )
+        return names_from(
+            __name__, "base.errors", *records, "api.connect", "api.memory", "api.evaluation", "lab", "api.workspaces"
+        )(name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -12,7 +12,7 @@ from bywhom.cli.helping import Command, Group, Place, offer_files
 from bywhom.cli.terminal import Bars
 
 if TYPE_CHECKING:
-    from bywhom.memory import Memory
+    from bywhom.api.memory import Memory
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _T = TypeVar("_T")
@@ -116,8 +116,8 @@ def progress() -> Bars:
 
 def memory() -> "Memory":
     """The store that the command means. Reading fails if it is not there, and the first write creates it."""
+    from bywhom.api.connect import memory_at
     from bywhom.core.store.actors import running_agent
-    from bywhom.opening import memory_at
 
     opened = memory_at(named_store(), running_agent(), "cli", progress())
     return click.get_current_context().with_resource(opened)

@@ -20,7 +20,7 @@ from bywhom.cli.views import admin as admin_views
 def serve(host: str, port: int, certificate: str | None, key: str | None, browse: bool) -> int:
     """Run the web app and the team server: a JSON API, and MCP over HTTP."""
     from bywhom import web
-    from bywhom.opening import storage_at
+    from bywhom.api.connect import storage_at
 
     with suppress(KeyboardInterrupt):
         web.serve(storage_at(named_store()), host, port, certificate, key, browse)
@@ -42,7 +42,7 @@ def worker(jobs: int) -> int:
 def slack(manifest: bool) -> int:
     """Run the Slack bot. It needs SLACK_APP_TOKEN and SLACK_BOT_TOKEN."""
     from bywhom import slack
-    from bywhom.opening import storage_at
+    from bywhom.api.connect import storage_at
 
     if manifest:
         click.echo(slack.manifest())
@@ -57,7 +57,7 @@ def slack(manifest: bool) -> int:
 @click.option("--remove", is_flag=True, help="Forget the token.")
 def login(url: str, remove: bool) -> int:
     """Keep your token for a team server. It is asked for, or read from standard input."""
-    from bywhom.client import log_in, log_out
+    from bywhom.api.client import log_in, log_out
 
     if not (server := named_server(url)):
         raise InvalidInput("give the server's URL, like https://memory.example.com")

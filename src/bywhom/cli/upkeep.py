@@ -95,7 +95,7 @@ def evaluate(cases: str, min_score: float, save: str | None, baseline: str | Non
       {"question": "How long is a trial?", "expect": ["14 days"], "forbid": ["30 days"]}
       {"question": "What is the CEO's salary?", "refuse": true}
     """
-    from bywhom import evaluation
+    from bywhom.api import evaluation
 
     run = evaluation.evaluate(memory(), cases, min_score=min_score, save=save, baseline=baseline, progress=progress())
     return emit(run, reports.evaluation, failed=not run.passed)

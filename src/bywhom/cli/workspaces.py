@@ -8,13 +8,13 @@ from bywhom.cli.common import command, emit, group, named_store, progress
 from bywhom.cli.views import admin as views
 
 if TYPE_CHECKING:
-    from bywhom.workspaces import Workspaces
+    from bywhom.api.workspaces import Workspaces
 
 _name = click.argument("name")
 
 
 def _workspaces() -> "Workspaces":
-    from bywhom.workspaces import Workspaces
+    from bywhom.api.workspaces import Workspaces
 
     return Workspaces(named_store(), progress=progress())
 

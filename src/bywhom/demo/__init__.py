@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import dataclass
 from importlib.resources import files
 
-from bywhom import opening
+from bywhom.api import connect
 from bywhom.base.records import Answer, Progress, Verdict
 
 _QUESTIONS = ("Why did we leave Redis?", "How long do customers have to ask for a refund?", "Who is our insurer?")
@@ -41,7 +41,7 @@ def run_demo(store: str | None = None, progress: Progress | None = None) -> Demo
     team = {file.name: file.read_text(encoding="utf-8") for file in (files(__name__) / "team").iterdir()}
     with (
         tempfile.TemporaryDirectory(prefix="bywhom-demo-") as scratch,
-        opening.open(store or scratch, create=True, progress=progress) as sample,
+        connect.open(store or scratch, create=True, progress=progress) as sample,
     ):
         for name, text in sorted(team.items()):
             if name.endswith(".json"):

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from bywhom.api.connect import memory_at
+from bywhom.api.memory import Memory
 from bywhom.base import error_log
 from bywhom.base.errors import BywhomError, StoreError
 from bywhom.base.settings import Settings
 from bywhom.hooks import queue
 from bywhom.hooks.conversation import drop_old
-from bywhom.memory import Memory
-from bywhom.opening import memory_at
 from bywhom.storage.folder.log import FolderLog
 
 # In seconds. Whatever it leaves undone is still queued, for the next one.

@@ -3,9 +3,9 @@
 import os
 from contextlib import nullcontext
 
+from bywhom.api.connect import memory_at
 from bywhom.core.store.actors import running_agent
 from bywhom.mcp.server import server_for
-from bywhom.opening import memory_at
 
 __all__ = ["serve", "server_for"]
 

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal
 from mcp.types import CallToolResult
 from pydantic import Field
 
+from bywhom.api.memory import Memory
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Claim, Conflict, SourceText, Task
 from bywhom.core.context.briefs import bullet, conflict_brief
 from bywhom.mcp import results
 from bywhom.mcp.paging import CHARACTERS, PAGE, Offset, more_from, paged, part_of
 from bywhom.mcp.results import result
-from bywhom.memory import Memory
 
 Kind = Literal["fact", "decision", "preference", "dead-end", "finding"]
 

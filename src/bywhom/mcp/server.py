@@ -16,13 +16,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
+from bywhom.api.memory import Memory
 from bywhom.base.errors import BywhomError, ClaimRefused, InvalidInput
 from bywhom.base.failures import Failure
 from bywhom.base.text.framing import framed
 from bywhom.mcp.reading import Reading
 from bywhom.mcp.wiki import Wiki
 from bywhom.mcp.writing import Writing
-from bywhom.memory import Memory
 
 Visit = Callable[[str, Any], AbstractContextManager[Memory]]
 """Given a tool's name and the HTTP request, if there is one, it lends the caller's memory."""

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from mcp.types import CallToolResult
 
+from bywhom.api.memory import Memory
 from bywhom.base.records.llm import Refusal
 from bywhom.core.context.briefs import bullet, conflict_brief
 from bywhom.mcp import results
 from bywhom.mcp.paging import Offset, more_from, paged, part_of
 from bywhom.mcp.results import result
-from bywhom.memory import Memory
 
 _PAGES = 100
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, cast
 
 from mcp.types import CallToolResult
 
+from bywhom.api.memory import Memory
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.network import is_url
 from bywhom.base.paths import work_tree
@@ -17,7 +18,6 @@ from bywhom.core.ingest.walk import within_project
 from bywhom.mcp import results
 from bywhom.mcp.reading import Kind
 from bywhom.mcp.results import result
-from bywhom.memory import Memory
 from bywhom.storage.ledger import is_store
 
 _MOST_NAMED = 20

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 
+from bywhom.api.memory import Memory
+from bywhom.api.memory.session import Session
 from bywhom.base.records import TEAM, Progress, is_private
 from bywhom.base.records.team import Caller
 from bywhom.core.store.actors import current_actor
-from bywhom.memory import Memory
-from bywhom.memory.session import Session
 from bywhom.nlp.models import Models
 from bywhom.storage.backend import Storage
 

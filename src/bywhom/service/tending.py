@@ -2,10 +2,10 @@
 
 import time
 
+from bywhom.api.memory import Memory
 from bywhom.base.errors import ModelUnavailable
 from bywhom.base.records import Progress
 from bywhom.core.claims.comparing import Comparer
-from bywhom.memory import Memory
 from bywhom.service.hall import Hall
 from bywhom.service.worker import Work
 from bywhom.storage.accounts.audit import days_ago

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import pydantic
 from fastapi import APIRouter, Body, Request, Response
 
+from bywhom.api.operations import CALLS, REQUIRED, Call
 from bywhom.base.errors import BywhomError, NotAllowed
 from bywhom.base.records import AddReport
-from bywhom.service.calls import CALLS, REQUIRED, Call
 from bywhom.service.hall import Hall, heard
 from bywhom.web.replies import failed, reply
 

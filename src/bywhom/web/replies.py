@@ -10,10 +10,10 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from bywhom.api.http_errors import failure_of
 from bywhom.base.errors import BywhomError
 from bywhom.base.failures import Failure
 from bywhom.base.records.browsing import Original
-from bywhom.service.failures import failure_of
 
 _MOST_WARNINGS, _LONGEST_WARNING = 5, 200
 _MEANINGS = {

@@ -9,10 +9,10 @@ from mcp.server import MCPServer
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 
+from bywhom.api.http_errors import failure_of
+from bywhom.api.memory import Memory
 from bywhom.base.errors import BywhomError
 from bywhom.mcp import server_for
-from bywhom.memory import Memory
-from bywhom.service.failures import failure_of
 from bywhom.service.hall import Hall
 
 

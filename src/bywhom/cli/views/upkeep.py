@@ -11,9 +11,9 @@ from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
 
 if TYPE_CHECKING:
+    from bywhom.api.evaluation import Evaluation
     from bywhom.base.records.reports import ConsolidateReport, ImportReport, Table
     from bywhom.demo import Demo
-    from bywhom.evaluation import Evaluation
 
 
 def status(given: StoreStatus) -> str:

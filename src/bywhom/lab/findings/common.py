@@ -4,13 +4,13 @@ import os
 import re
 from pathlib import Path
 
+from bywhom.api.memory import Memory
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.network import is_url
 from bywhom.base.records import TEAM, Claim, Source, SourceText
 from bywhom.base.records.team import Caller
 from bywhom.lab.findings.notebook import Notebook
 from bywhom.lab.site import Site
-from bywhom.memory import Memory
 
 _MOST_CLAIMS = 60
 

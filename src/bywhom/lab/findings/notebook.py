@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import msgspec
 
+from bywhom.api.memory.session import Session
 from bywhom.base.errors import ClaimRefused, Erased, InvalidInput, NotFound, concerning
 from bywhom.base.records import Actor, Claim, Source
 from bywhom.base.records.claims import DEAD_END, FINDING, SUPPORTED
@@ -21,7 +22,6 @@ from bywhom.core.store.store import Store
 from bywhom.lab.findings import statements
 from bywhom.lab.findings.weighing import CHECKER, Measured, Trial, Weighed, weigh
 from bywhom.lab.site import Site
-from bywhom.memory.session import Session
 from bywhom.readers import read_text
 from bywhom.storage.folder.storage import FolderStorage
 from bywhom.storage.ledger.bodies import CitationBody, ClaimBody, RetractionBody, event_of

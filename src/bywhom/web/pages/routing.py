@@ -14,8 +14,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
+from bywhom.api.http_errors import failure_of
 from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed, NotFound
-from bywhom.service.failures import failure_of
 from bywhom.service.hall import Hall, heard
 from bywhom.service.uploads import Uploads
 from bywhom.storage.accounts.sessions import DAYS

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from starlette.requests import Request
 
+from bywhom.api.memory import Memory
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records.team import Caller
-from bywhom.memory import Memory
 from bywhom.service.hall import Hall
 from bywhom.service.uploads import Uploads
 from bywhom.web.pages.links import url

@@ -11,13 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bywhom.api.connect import storage_at
 from bywhom.base.disk import require_empty
 from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed, StoreError
 from bywhom.base.paths import named_database, named_server
 from bywhom.base.records import Location, Progress, unheard
 from bywhom.base.records.team import Workspace
 from bywhom.core.store.actors import running_agent
-from bywhom.opening import storage_at
 from bywhom.storage.backend import Storage
 from bywhom.storage.copying import copy_store
 from bywhom.storage.folder.storage import FolderStorage

@@ -11,18 +11,18 @@ from typing import Any, Self
 
 import msgspec
 
+from bywhom.api.client.connection import Connection
+from bywhom.api.client.logins import token_for
+from bywhom.api.client.transfers import Sending
+from bywhom.api.memory import LocalModels
+from bywhom.api.operations import CALLS, LOCAL, PARTS, WITH_FILES, Call
 from bywhom.base.arguments import several
 from bywhom.base.errors import InvalidInput, RemoteError
 from bywhom.base.paths import STORE_NAME, work_tree
 from bywhom.base.records import TEAM, AddReport, Claim, Progress, Source, StoreStatus, unheard
 from bywhom.base.settings import Settings
-from bywhom.client.connection import Connection
-from bywhom.client.logins import token_for
-from bywhom.client.sending import Sending
 from bywhom.core.state.paths import within
-from bywhom.memory import LocalModels
 from bywhom.nlp.models import Models
-from bywhom.service.calls import CALLS, LOCAL, PARTS, WITH_FILES, Call
 
 _PATHS = ("paths", "path")
 

@@ -6,11 +6,11 @@ import builtins
 import os
 from typing import TYPE_CHECKING
 
+from bywhom.api.memory.session import Calls, entrance, log
 from bywhom.base.errors import NotFound
 from bywhom.base.records import TEAM, Actor, Location, Setting
 from bywhom.base.settings import REMOTE
 from bywhom.base.text.strings import words
-from bywhom.memory.session import Calls, entrance, log
 
 if TYPE_CHECKING:
     from bywhom.base.records.reports import Remote, SyncReport

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bywhom.api.memory.session import Calls, entrance
 from bywhom.base.arguments import chosen, count, page, several
 from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import work_tree
 from bywhom.base.records import PRIVATE, TEAM, Claim, Location
-from bywhom.memory.session import Calls, entrance
 
 if TYPE_CHECKING:
     from bywhom.base.records.reports import SetupReport, WritebackReport

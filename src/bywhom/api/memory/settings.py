@@ -5,11 +5,11 @@ from __future__ import annotations
 import builtins
 from collections.abc import Mapping
 
+from bywhom.api.memory.session import Calls
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import ModelInfo, Setting
 from bywhom.base.settings import REMOTE
 from bywhom.base.text.strings import words
-from bywhom.memory.session import Calls
 from bywhom.nlp.models import Models
 
 

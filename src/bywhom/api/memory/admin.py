@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from bywhom.api.memory.session import Calls
 from bywhom.base.arguments import count, several
 from bywhom.base.errors import NotAllowed
 from bywhom.base.records import TEAM
 from bywhom.base.text.strings import words
-from bywhom.memory.session import Calls
 
 if TYPE_CHECKING:
     from bywhom.base.records.team import Agent, Audience, AuditEntry, Channel, Group, Person, Receipt, Token

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
+from bywhom.api.memory.session import Calls, entrance
 from bywhom.base.arguments import Date
 from bywhom.base.records import TEAM, Claim, Location, Source
 from bywhom.base.records.claims import DECISION, FACT
-from bywhom.memory.session import Calls, entrance
 
 if TYPE_CHECKING:
     from bywhom.base.records.reports import ConsolidateReport, Erasure, ImportReport

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from bywhom.api.memory.session import Calls, entrance
 from bywhom.base.arguments import several
 from bywhom.base.errors import NotFound
 from bywhom.base.records import DoctorReport, ExportReport, Filter, Issue, Location, StoreStatus, is_private
-from bywhom.memory.session import Calls, entrance
 from bywhom.storage.ledger import FORMAT
 
 

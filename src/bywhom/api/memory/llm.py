@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bywhom.api.memory.session import Calls, entrance
 from bywhom.base.errors import InvalidInput
-from bywhom.memory.session import Calls, entrance
 
 if TYPE_CHECKING:
     from bywhom.base.records.llm import Trial, Usage

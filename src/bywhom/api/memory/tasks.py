@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import builtins
 
+from bywhom.api.memory.session import Calls, entrance
 from bywhom.base.arguments import Date, page
 from bywhom.base.records import Task
-from bywhom.memory.session import Calls, entrance
 
 
 class Tasks(Calls):

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
 
+from bywhom.api.memory import Admin, Configuration, Entities, Llm, Memory, Remotes, Review, Tasks, Wiki
 from bywhom.base import records
 from bywhom.base.records import browsing, llm, reports, team, wiki
-from bywhom.memory import Admin, Configuration, Entities, Llm, Memory, Remotes, Review, Tasks, Wiki
 
 PARTS = {
     "settings": Configuration,

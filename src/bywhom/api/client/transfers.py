@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 import msgspec
 
+from bywhom.api.client.connection import Connection
 from bywhom.base.arguments import Date, Fields, several
 from bywhom.base.disk import require_empty
 from bywhom.base.errors import InvalidInput, NotFound, RemoteError, explain, writing
@@ -20,7 +21,6 @@ from bywhom.base.records.browsing import Original
 from bywhom.base.records.team import DONE, FAILED, Receipt
 from bywhom.base.repository import printable
 from bywhom.base.settings import Settings
-from bywhom.client.connection import Connection
 from bywhom.core.ingest.origins import Origins
 from bywhom.core.ingest.walk import is_harmless, require_not_ours, walk, why_not
 from bywhom.core.state.ids import prefix_of

@@ -15,7 +15,7 @@ def token_for(url: str) -> str | None:
 
 def log_in(url: str, token: str) -> Caller:
     """The token is kept only if the server takes it."""
-    from bywhom.client.calling import Client
+    from bywhom.api.client.remote import Client
 
     with Client(url, token, None, None) as server:
         caller: Caller = server.me()

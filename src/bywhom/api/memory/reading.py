@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from bywhom.api.memory.session import Calls, entrance
 from bywhom.base.arguments import Date, Fields, count, page, several
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import (
@@ -29,7 +30,6 @@ from bywhom.base.settings import Settings
 from bywhom.base.text.strings import words
 from bywhom.core.state import Book, Group
 from bywhom.core.store.store import Store
-from bywhom.memory.session import Calls, entrance
 from bywhom.nlp.models import Models
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
+from bywhom.api.memory import Memory
 from bywhom.base.errors import InvalidInput, writing
 from bywhom.base.records import Answer, Location, Progress
 from bywhom.base.text.terms import fold
-from bywhom.memory import Memory
 from bywhom.readers import decode
 
 

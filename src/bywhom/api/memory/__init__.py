@@ -5,21 +5,21 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Self
 
+from bywhom.api.memory.admin import Admin
+from bywhom.api.memory.agents import Connecting, Review
+from bywhom.api.memory.entities import Entities
+from bywhom.api.memory.ingest import Taking
+from bywhom.api.memory.llm import Llm
+from bywhom.api.memory.maintenance import Upkeep
+from bywhom.api.memory.reading import Reading, checked
+from bywhom.api.memory.recording import Recording
+from bywhom.api.memory.remotes import Remotes, Sharing
+from bywhom.api.memory.session import Session
+from bywhom.api.memory.settings import Configuration, LocalModels
+from bywhom.api.memory.tasks import Tasks
+from bywhom.api.memory.wiki import Tending, Wiki
 from bywhom.base.records import Verdict
 from bywhom.base.settings import Settings
-from bywhom.memory.admin import Admin
-from bywhom.memory.agents import Connecting, Review
-from bywhom.memory.entities import Entities
-from bywhom.memory.llm import Llm
-from bywhom.memory.reading import Reading, checked
-from bywhom.memory.recording import Recording
-from bywhom.memory.remotes import Remotes, Sharing
-from bywhom.memory.session import Session
-from bywhom.memory.settings import Configuration, LocalModels
-from bywhom.memory.taking import Taking
-from bywhom.memory.tasks import Tasks
-from bywhom.memory.upkeep import Upkeep
-from bywhom.memory.wiki import Tending, Wiki
 from bywhom.nlp.models import Models
 
 if TYPE_CHECKING:

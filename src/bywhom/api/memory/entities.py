@@ -6,11 +6,11 @@ import builtins
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from bywhom.api.memory.session import Calls, entrance
 from bywhom.base.arguments import page
 from bywhom.base.records import Entity
 from bywhom.base.text.strings import words
 from bywhom.core.state.entities import entity, every_entity, neighbours
-from bywhom.memory.session import Calls, entrance
 
 if TYPE_CHECKING:
     from bywhom.base.records.browsing import Neighbour, Twins

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import cast
 
+from bywhom.api.memory import Memory
+from bywhom.api.memory.session import Session
 from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import find_store, named_database, named_server
 from bywhom.base.records import Location, Progress
 from bywhom.base.text.strings import words
-from bywhom.memory import Memory
-from bywhom.memory.session import Session
 from bywhom.storage.backend import Storage
 from bywhom.storage.folder.storage import FolderStorage
 
@@ -52,7 +52,7 @@ def memory_at(
 ) -> Memory:
     """A store need not be there yet."""
     if url := named_server(named):
-        from bywhom.client import Client
+        from bywhom.api.client import Client
 
         return cast(Memory, Client(url, token, agent, progress))
     return Memory(Session(storage_at(named), audiences, progress, agent, door))

@@ -6,10 +6,10 @@ import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from bywhom.api.memory.session import Calls, entrance
 from bywhom.base.arguments import Date, Fields
 from bywhom.base.records import AddReport, BackfillReport, Conversation, Location, Message, Source
 from bywhom.base.text.strings import words
-from bywhom.memory.session import Calls, entrance
 
 if TYPE_CHECKING:
     from bywhom.core.ingest.texts import Description

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from bywhom.api.memory.session import Calls, entrance
 from bywhom.base.arguments import chosen
 from bywhom.base.arguments import page as paged
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import TEAM, Claim, Source
 from bywhom.base.text.strings import words
-from bywhom.memory.session import Calls, entrance
 
 if TYPE_CHECKING:
     from bywhom.base.records.browsing import Article
