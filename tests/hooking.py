@@ -79,6 +79,6 @@ def processes(*words):
 def settle(store):
     """Waits for the detached worker to end."""
     deadline = time.monotonic() + 120
-    while processes("bywhom.hooks.worker", store):
+    while processes("bywhom.agents.hooks.worker", store):
         assert time.monotonic() < deadline
         time.sleep(0.05)

@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 import bywhom
+from bywhom.agents.mcp.server import server_for
 from bywhom.api.memory import LocalModels
 from bywhom.api.memory.recording import Details
 from bywhom.api.operations import PARTS
@@ -19,7 +20,6 @@ from bywhom.core.hosts.protocol import EVENTS, PLUGINS
 from bywhom.core.maintenance.query import VIEWS
 from bywhom.lab import Skills
 from bywhom.lab.task import Task
-from bywhom.mcp.server import server_for
 
 SNAPSHOT = Path(__file__).parent / "data" / "surface.txt"
 

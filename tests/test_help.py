@@ -10,7 +10,7 @@ import pytest
 from helpers import write
 
 from bywhom.cli import cli
-from bywhom.cli.helping import examples
+from bywhom.cli.help import examples
 
 # Each loads the script, and prints what Tab would offer after $LINE.
 SHELLS = {

@@ -11,7 +11,7 @@ from helpers import holding, talk
 from serving import Server, token, until
 
 import bywhom
-from bywhom.web.pages import ROUTES
+from bywhom.server.web.pages import ROUTES
 
 pytestmark = pytest.mark.models
 

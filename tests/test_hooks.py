@@ -157,7 +157,7 @@ def test_the_worker_syncs_what_may_be_shared_and_never_the_transcript(project, t
 
 def test_a_conversation_that_never_ended_is_taken_in_at_the_next_start(project):
     fire("claude", "stop", transcript_path=transcript("one", "Never push to main."))
-    assert (processes("bywhom.hooks.worker", project.path), project.claims()) == ([], [])
+    assert (processes("bywhom.agents.hooks.worker", project.path), project.claims()) == ([], [])
     fire("claude", "start", "two")
     settle(project.path)
     assert said(project.claims()) == ["Never push to main."]

@@ -16,8 +16,8 @@ from serving import Server, token, until
 
 import bywhom
 from bywhom.api.operations import CALLS, LOCAL, PARTS, WITH_FILES
-from bywhom.service.hall import Hall
-from bywhom.service.uploads import Upload, Uploads
+from bywhom.server.jobs.uploads import Upload, Uploads
+from bywhom.server.session_pool import Hall
 
 
 @pytest.fixture

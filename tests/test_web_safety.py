@@ -12,7 +12,7 @@ from lxml import html
 from serving import Running, Server, token, until
 
 import bywhom
-from bywhom.web.pages import ROUTES, markup
+from bywhom.server.web.pages import ROUTES, markup
 
 
 @pytest.fixture

@@ -9,12 +9,12 @@ from typing import NoReturn
 import click
 
 from bywhom.base.errors import BywhomError, explain
-from bywhom.cli.helping import Place, summary
+from bywhom.cli.help import Place, summary
 from bywhom.cli.terminal import complain, show_notices
 
 # For each section of the help, the modules that have its commands. One is imported only when it is needed.
 _GROUPS = {
-    "Take in": {"take_in": "add backfill consolidate import"},
+    "Take in": {"ingest": "add backfill consolidate import"},
     "Recall": {"recall": "ask search context history check show list"},
     "Record": {
         "record": "remember decide correct forget conflicts resolve share erase",
@@ -26,7 +26,7 @@ _GROUPS = {
     "Agents": {"agents": "setup mcp writeback"},
     "Team": {"sync": "remote sync trust", "serving": "serve worker slack login", "admin": "admin"},
     "Lab": {"lab": "lab"},
-    "Upkeep": {"upkeep": "status doctor rebuild export query config models eval demo completion", "llm": "llm"},
+    "Upkeep": {"maintenance": "status doctor rebuild export query config models eval demo completion", "llm": "llm"},
 }
 _HOMES = {name: module for group in _GROUPS.values() for module, names in group.items() for name in names.split()}
 

@@ -9,7 +9,7 @@ import click
 from bywhom.base.errors import NotFound
 from bywhom.base.text.counts import counted
 from bywhom.cli.common import claim_ids, command, emit, group, is_json, memory, named_store, paging
-from bywhom.cli.helping import offering
+from bywhom.cli.help import offering
 from bywhom.cli.views import agents as agent_views
 from bywhom.cli.views import sources as views
 from bywhom.core.hosts.catalog import HOSTS
@@ -44,7 +44,7 @@ def setup(hosts: tuple[str, ...], **how: bool) -> int:
 @click.option("--project", metavar="DIR", help="The project, if the host starts it in another folder.")
 def mcp(agent: str | None, project: str | None) -> int:
     """Serve the memory to an agent, over MCP on standard input and output."""
-    from bywhom.mcp import serve
+    from bywhom.agents.mcp import serve
 
     if folder := project or os.environ.get("CLAUDE_PROJECT_DIR"):
         try:

@@ -8,7 +8,7 @@ import click
 
 from bywhom.base.records import SOURCE_KINDS
 from bywhom.base.records.claims import CLAIM_KINDS
-from bywhom.cli.helping import Command, Group, Place, offer_files
+from bywhom.cli.help import Command, Group, Place, offer_files
 from bywhom.cli.terminal import Bars
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import click
 from bywhom.base.errors import NotFound
 from bywhom.base.records.lab import Run
 from bywhom.cli.common import command, emit, group, is_json, named_store, offset_option, pairs, phrase, with_options
-from bywhom.cli.helping import Place, offering
+from bywhom.cli.help import Place, offering
 from bywhom.cli.views import lab as views
 from bywhom.lab import Lab
 

@@ -8,7 +8,7 @@ import click
 
 from bywhom.base.records.claims import CLAIM_KINDS, STATUS_FILTERS
 from bywhom.cli.common import as_of_option, command, emit, filters, memory, paging, phrase, speaker_filter
-from bywhom.cli.helping import offering
+from bywhom.cli.help import offering
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
 

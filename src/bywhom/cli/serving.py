@@ -19,8 +19,8 @@ from bywhom.cli.views import admin as admin_views
 @click.option("--open", "browse", is_flag=True, help="Open the web app in your browser.")
 def serve(host: str, port: int, certificate: str | None, key: str | None, browse: bool) -> int:
     """Run the web app and the team server: a JSON API, and MCP over HTTP."""
-    from bywhom import web
     from bywhom.api.connect import storage_at
+    from bywhom.server import web
 
     with suppress(KeyboardInterrupt):
         web.serve(storage_at(named_store()), host, port, certificate, key, browse)
@@ -31,7 +31,7 @@ def serve(host: str, port: int, certificate: str | None, key: str | None, browse
 @click.option("--jobs", type=click.IntRange(1, 64), default=2, show_default=True, metavar="N", help="How many at once.")
 def worker(jobs: int) -> int:
     """Read uploads, embed, file and garden, for the servers of a PostgreSQL database."""
-    from bywhom.service import work
+    from bywhom.server.jobs import work
 
     work(named_store(), jobs)
     return 0
@@ -41,8 +41,8 @@ def worker(jobs: int) -> int:
 @click.option("--manifest", is_flag=True, help="Print the manifest from which to make the Slack app, and stop.")
 def slack(manifest: bool) -> int:
     """Run the Slack bot. It needs SLACK_APP_TOKEN and SLACK_BOT_TOKEN."""
-    from bywhom import slack
     from bywhom.api.connect import storage_at
+    from bywhom.server import slack
 
     if manifest:
         click.echo(slack.manifest())

@@ -18,7 +18,7 @@ from bywhom.base.records.lab import PENDING, Attempt, Branch, Grade, LabAgent, R
 
 if TYPE_CHECKING:
     from bywhom.base.records import Claim, Source, SourceText
-    from bywhom.lab.site import Site
+    from bywhom.lab.run_folder import Site
 
 __all__ = ["Lab"]
 
@@ -98,7 +98,7 @@ class Lab:
 
     def runs(self) -> list[Run]:
         """The latest first."""
-        from bywhom.lab.site import statuses
+        from bywhom.lab.run_folder import statuses
 
         return statuses(self._store(), self._audiences)
 
@@ -177,7 +177,7 @@ class Lab:
         return Path(os.fsdecode((self._mailbox / "store").read_bytes())) if self._mailbox else find_store(self._named)
 
     def _site(self) -> closing[Site]:
-        from bywhom.lab.site import site_named
+        from bywhom.lab.run_folder import site_named
 
         return closing(
             site_named(
@@ -198,7 +198,7 @@ class Lab:
             import msgspec
 
             return msgspec.convert(mailbox.ask(self._mailbox, name, given), shape)
-        from bywhom.lab.desk import Desk
+        from bywhom.lab.commands import Desk
 
         with self._site() as site, closing(Desk(site)) as desk:
             result: _T = getattr(desk, name)(**given)

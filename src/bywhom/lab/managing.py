@@ -20,12 +20,12 @@ from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed
 from bywhom.base.failures import Failure
 from bywhom.base.records.lab import ATTEMPT, GRADER_ERROR, PENDING, Attempt, Grade
 from bywhom.lab import mailbox, processes, referee
-from bywhom.lab.agents.crew import Hand
-from bywhom.lab.desk import FOR_AGENTS, Desk
+from bywhom.lab.agents.supervisor import Hand
+from bywhom.lab.commands import FOR_AGENTS, Desk
 from bywhom.lab.findings.notebook import Notebook
 from bywhom.lab.grading.cluster import executor_for
 from bywhom.lab.grading.executor import Executor, Job
-from bywhom.lab.site import Site
+from bywhom.lab.run_folder import Site
 from bywhom.lab.starting import STOP
 
 log = logging.getLogger("bywhom")

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from bywhom.base.records.lab import ATTEMPT, CRASHED, GRADER_ERROR, IMPROVED, SEED, Attempt, Grade
+from bywhom.lab.run_folder import Site
 from bywhom.lab.scores import compared
-from bywhom.lab.site import Site
 from bywhom.lab.task import Heartbeat
 
 _MOST_GRADER_ERRORS = 10

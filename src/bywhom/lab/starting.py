@@ -23,7 +23,7 @@ from bywhom.lab import mailbox, processes
 from bywhom.lab.agents.runtimes import NEED_BYPASS, RUNTIMES, filled
 from bywhom.lab.agents.sandbox import require_sandbox
 from bywhom.lab.grading.cluster import executor_for
-from bywhom.lab.site import Plan, Site, runs_of
+from bywhom.lab.run_folder import Plan, Site, runs_of
 from bywhom.lab.task import Task, changed, load
 from bywhom.storage.ledger import create_store, new_id
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from bywhom.base.text.counts import counted
 from bywhom.cli.terminal import bold, clean, coloured, dim, line
 from bywhom.cli.views import claims as claim_views
-from bywhom.cli.views import upkeep as reports
+from bywhom.cli.views import maintenance as reports
 
 if TYPE_CHECKING:
     from bywhom.base.records.browsing import Article

@@ -10,7 +10,7 @@ from bywhom.base.network import is_url
 from bywhom.base.records import TEAM, Claim, Source, SourceText
 from bywhom.base.records.team import Caller
 from bywhom.lab.findings.notebook import Notebook
-from bywhom.lab.site import Site
+from bywhom.lab.run_folder import Site
 
 _MOST_CLAIMS = 60
 

@@ -21,7 +21,7 @@ from bywhom.core.state import Life
 from bywhom.core.store.store import Store
 from bywhom.lab.findings import statements
 from bywhom.lab.findings.weighing import CHECKER, Measured, Trial, Weighed, weigh
-from bywhom.lab.site import Site
+from bywhom.lab.run_folder import Site
 from bywhom.readers import read_text
 from bywhom.storage.folder.storage import FolderStorage
 from bywhom.storage.ledger.bodies import CitationBody, ClaimBody, RetractionBody, event_of

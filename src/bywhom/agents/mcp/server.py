@@ -1,0 +1,124 @@
+"""Puts the tools on the SDK's server, with short schemas, and errors that say how to mend a call."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
+from pydantic import ValidationError
+
+from bywhom.agents.mcp.reading import Reading
+from bywhom.agents.mcp.wiki import Wiki
+from bywhom.agents.mcp.writing import Writing
+from bywhom.api.memory import Memory
+from bywhom.base.errors import BywhomError, ClaimRefused, InvalidInput
+from bywhom.base.failures import Failure
+from bywhom.base.text.framing import framed
+
+Visit = Callable[[str, Any], AbstractContextManager[Memory]]
+"""Given a tool's name and the HTTP request, if there is one, it lends the caller's memory."""
+
+# Each call runs in a thread, with a copy of its context.
+_request, _memory = ContextVar[Any]("request"), ContextVar[Memory]("memory")
+_READS = ("search", "ask", "context", "read", "list", "history", "check")
+# For each that writes: whether it can end what is in force, and whether it can reach beyond this machine.
+_WRITES = {
+    "add": (False, True),
+    "remember": (False, False),
+    "decide": (True, False),
+    "change": (True, False),
+    "tasks": (False, False),
+    "wiki": (False, False),
+}
+# The library's errors name commands and options.
+_IN_TOOLS = (
+    (r"`bywhom list claims`|`bywhom conflicts`|`bywhom entity list`|`bywhom list`", "the list tool"),
+    (r"`bywhom wiki tree`", "the action tree"),
+    (r"`bywhom task list`", "the tasks tool"),
+    (r"`bywhom add PATH`", "recording anything"),
+    (r"--set (\S+)=VALUE", r'properties {"\1": "VALUE"}'),
+    (r"--set\b", "properties"),
+)
+
+
+class _Server(MCPServer):
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        shape = {"type": "object"}
+        return [t.model_copy(update={"input_schema": _lean(t.input_schema), "output_schema": shape}) for t in tools]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        known = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
+        if name not in known:
+            return _failed(f"There is no tool named {name}. The tools are {', '.join(known)}.")
+        if unknown := [key for key in arguments if key not in known[name]]:
+            return _failed(f"{name} takes no {unknown[0]}. It takes {', '.join(known[name])}.")
+        _request.set(context and context.request_context.request)
+        try:
+            return await super().call_tool(name, {k: v for k, v in arguments.items() if v is not None}, context)
+        except ToolError as error:
+            if isinstance(cause := error.__cause__, ValidationError):
+                faults = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in cause.errors())
+                return _failed(f"{'; '.join(faults)}. Mend that, and call {name} again.")
+            if isinstance(cause, BywhomError):
+                return _explained(cause)
+            raise
+
+
+def server_for(visit: Visit, named: bool = True, has_files: bool = True) -> MCPServer:
+    """Unless the store was `named`, none is made outside a repository. A caller on another machine has no files."""
+    instructions = " ".join(Path(__file__).with_name("instructions.md").read_text(encoding="utf-8").split())
+    server = _Server("bywhom", instructions=instructions, version=version("bywhom"), log_level="WARNING")
+    holders = Reading(_memory.get), Writing(_memory.get, named, has_files), Wiki(_memory.get)
+    for name in (*_READS, *_WRITES):
+        tool = next(getattr(one, name) for one in holders if hasattr(one, name))
+        ends, reaches = _WRITES.get(name, (False, False))
+        hints = ToolAnnotations(read_only_hint=name in _READS, destructive_hint=ends, open_world_hint=reaches)
+        told = " ".join(str(inspect.getdoc(tool)).split())
+        server.add_tool(_visiting(tool, visit), description=told, annotations=hints)
+    return server
+
+
+def _visiting(tool: Callable[..., CallToolResult], visit: Visit) -> Callable[..., CallToolResult]:
+    @functools.wraps(tool)
+    def visited(**arguments: Any) -> CallToolResult:
+        with visit(tool.__name__, _request.get()) as memory:
+            _memory.set(memory)
+            return tool(**arguments)
+
+    return visited
+
+
+def _explained(error: BywhomError) -> CallToolResult:
+    """An error may quote what is stored, so it is framed like any result."""
+    message = str(error)
+    for command, tool in _IN_TOOLS:
+        message = re.sub(command, tool, message)
+    failure = replace(Failure.of(error), message=message)
+    if not isinstance(error, ClaimRefused):
+        return _failed(framed(message, "The call failed:"), failure)
+    advice = "Nothing was recorded." + " Mend the statement to say what the evidence says." * bool(error.quotes)
+    return _failed(f"{framed(message, 'The claim was refused:')}\n{advice}", failure)
+
+
+def _failed(text: str, failure: Failure | None = None) -> CallToolResult:
+    """Its fields are those that HTTP gives."""
+    fields = {name: value for name, value in vars(failure or Failure.of(InvalidInput(text))).items() if value}
+    return CallToolResult(content=[TextContent(text=text)], structured_content=fields, is_error=True)
+
+
+def _lean(schema: Any) -> Any:
+    """Without the titles and empty defaults that pydantic adds, which every request to the model would carry."""
+    if not isinstance(schema, dict):
+        return schema
+    kept = {key: value for key, value in schema.items() if key != "default" or value}
+    return {key: _lean(value) for key, value in kept.items() if key != "title" or isinstance(value, dict)}

@@ -1,0 +1,179 @@
+"""The tools that write. None takes an author, an audience wider than its evidence, or a file outside the project."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, cast
+
+from mcp.types import CallToolResult
+
+from bywhom.agents.mcp import results
+from bywhom.agents.mcp.reading import Kind
+from bywhom.agents.mcp.results import result
+from bywhom.api.memory import Memory
+from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.network import is_url
+from bywhom.base.paths import work_tree
+from bywhom.base.records import PRIVATE, Claim, Conflict, is_private
+from bywhom.core.context.briefs import bullet, conflict_brief
+from bywhom.core.ingest.walk import within_project
+from bywhom.storage.ledger import is_store
+
+_MOST_NAMED = 20
+
+
+class Writing:
+    def __init__(self, memory: Callable[[], Memory], named: bool, has_files: bool) -> None:
+        self._opened, self._named, self._has_files = memory, named, has_files
+
+    def add(self, text: str = "", title: str = "", path: str = "", private: bool = False) -> CallToolResult:
+        """Store evidence for the team to search and cite: a text with a title, or the path of a file or folder in the
+        project, or a public URL."""
+        memory, audience = self._memory(), PRIVATE if private else None
+        if bool(text) == bool(path):
+            raise InvalidInput("give either text or path")
+        if text:
+            source = memory.add_text(text, title=title or None, audience=audience)
+            return result([results.source(source)], sources=[source])
+        is_public = is_url(path)
+        if not is_public and not self._has_files:
+            raise InvalidInput("path: this server cannot see your files; give a public URL, or the file's text")
+        report = memory.add(
+            path if is_public else within_project(memory.path, path), audience=audience, public_only=is_public
+        )
+        sources, problems = report.changed[:_MOST_NAMED], [*report.failed, *report.skipped][:_MOST_NAMED]
+        lines = [f"{len(report.changed)} changed, {report.unchanged} unchanged.", *map(results.source, sources)]
+        lines += [bullet(f"Not added: {one.path}: {one.reason}") for one in problems]
+        return result(
+            lines, sources=sources, changed=len(report.changed), unchanged=report.unchanged, problems=problems
+        )
+
+    def remember(
+        self,
+        statement: str,
+        kind: Kind = "fact",
+        reason: str = "",
+        source: str = "",
+        quote: str = "",
+        code: Sequence[str] = (),
+        about: Sequence[str] = (),
+        paths: Sequence[str] = (),
+        expires: str = "",
+        private: bool = False,
+    ) -> CallToolResult:
+        """Record one lasting statement that stands alone. Cite a source (an id or a project file; the quote is
+        optional) or code (like src/a.py:10-20). It is refused if its evidence contradicts it, and an uncited fact is
+        not relied on. about names entities; paths are the files that it governs."""
+        given = self._details(
+            reason=reason, source=source, quote=quote, code=code, about=about, paths=paths, expires=expires
+        )
+        return self._recorded(
+            self._memory().remember(statement, kind=kind, audience=PRIVATE if private else None, **given)
+        )
+
+    def decide(
+        self,
+        title: str,
+        reason: str,
+        rejected: Sequence[str] = (),
+        paths: Sequence[str] = (),
+        about: Sequence[str] = (),
+        properties: Mapping[str, str] = {},
+        links: Sequence[Sequence[str]] = (),
+        supersedes: Sequence[str] = (),
+        source: str = "",
+        quote: str = "",
+        code: Sequence[str] = (),
+        private: bool = False,
+    ) -> CallToolResult:
+        """Record a decision and why. rejected items are like "Redis: it lost sessions". properties are like
+        {"Sessions.store": "Postgres"}, and replace earlier values. links are [from, relation, to]. supersedes takes
+        claim ids. Without evidence it is marked unchecked, and cannot replace a person's claim."""
+        given = self._details(reason=reason, rejected=rejected, paths=paths, about=about, properties=properties)
+        given |= self._details(links=links, supersedes=supersedes, source=source, quote=quote, code=code)
+        return self._recorded(self._memory().decide(title, audience=PRIVATE if private else None, **given))
+
+    def change(
+        self,
+        action: Literal["correct", "forget", "resolve"],
+        id: str,
+        statement: str = "",
+        reason: str = "",
+        keep: str = "",
+        both: bool = False,
+        properties: Mapping[str, str] = {},
+        source: str = "",
+        quote: str = "",
+        code: Sequence[str] = (),
+    ) -> CallToolResult:
+        """correct replaces a claim with a new statement. forget takes one out of recall; use it only if the user
+        asks, or the claim is your own. resolve settles a conflict, with keep (a claim's id), both (they both hold) or a
+        new statement. Correcting a person needs evidence."""
+        memory, given = (
+            self._memory(),
+            self._details(reason=reason, properties=properties, source=source, quote=quote, code=code),
+        )
+        if action == "correct":
+            return self._recorded(memory.correct(id, statement, **given))
+        if action == "resolve":
+            return self._recorded(memory.resolve(id, statement or None, keep=keep or None, both=both, **given))
+        if not isinstance(shown := memory.show(id), Claim):
+            raise InvalidInput(f"{id} is not a claim's id")
+        gone = cast(Claim, memory.forget(shown.id, reason=reason))
+        return result([results.claim(gone)], claim=gone)
+
+    def tasks(
+        self,
+        action: Literal["list", "add", "update"] = "list",
+        id: str = "",
+        version: int = 0,
+        title: str = "",
+        state: Literal["", "open", "doing", "blocked", "done", "dropped"] = "",
+        assignee: str = "",
+        due: str = "",
+        notes: str = "",
+    ) -> CallToolResult:
+        """The team's small task list. An update needs the id, and the version that you read."""
+        given = self._details(assignee=assignee, due=due, notes=notes)
+        if action == "list":
+            tasks = self._opened().tasks.list(state=state or None, assignee=assignee or None)
+        elif action == "add":
+            tasks = [self._memory().tasks.add(title, state=state or None, **given)]
+        elif not version:
+            raise InvalidInput("version: give the one that you read, so that nobody's change is lost")
+        else:
+            tasks = [
+                self._memory().tasks.update(id, version=version, title=title or None, state=state or None, **given)
+            ]
+        return result(map(results.task, tasks), tasks=tasks)
+
+    def _memory(self) -> Memory:
+        """A host may start the server in the home folder, where a store would be found by every project below it."""
+        memory = self._opened()
+        if not (self._named or is_store(memory.path) or work_tree(Path.cwd())):
+            raise NotFound(
+                "this folder is no repository and has no store; ask the user to run `bywhom setup` in the project"
+            )
+        return memory
+
+    def _details(self, **given: Any) -> dict[str, Any]:
+        store = self._opened().path
+        files = [re.sub(r"(?::|#L)\d[\dL–-]*$", "", place) for place in given.get("code", ())]
+        for path in filter(None, [given.get("source"), *files] if self._has_files else []):
+            if path.startswith("~") or os.path.lexists(path):
+                within_project(store, path)
+        return {name: value for name, value in given.items() if value}
+
+    def _recorded(self, claim: Claim) -> CallToolResult:
+        shown = (self._opened().show(id) for id in claim.conflicts)
+        conflicts = [one for one in shown if isinstance(one, Conflict)]
+        lines = [
+            "Recorded."
+            if claim.relied_on
+            else "Recorded, but it is not relied on until it cites evidence that supports it."
+        ]
+        lines += [results.claim(claim), *["It is in conflict; tell the user:"] * bool(conflicts)]
+        if is_private(claim.audience):
+            lines.append("It is private, until a person reviews or shares it.")
+        return result([*lines, *map(conflict_brief, conflicts)], claim=claim, conflicts=conflicts)

@@ -1,0 +1,18 @@
+"""The library as a service to many callers, whatever door they come through."""
+
+from bywhom.base.errors import InvalidInput
+from bywhom.base.paths import named_database
+
+__all__ = ["work"]
+
+
+def work(store: str | None, at_once: int) -> None:
+    """Does a database's jobs, until it is interrupted."""
+    from bywhom.storage.postgres import address_at
+
+    if not (url := named_database(store)):
+        raise InvalidInput("a worker needs --store postgresql://...; on a folder, `bywhom serve` does this work itself")
+    address = address_at(url)
+    from bywhom.server.jobs.database_worker import Crew
+
+    Crew(address, at_once).run()

@@ -1,0 +1,119 @@
+"""`bywhom worker`: does the jobs of a database's workspaces, beside any number of others like it."""
+
+import asyncio
+import logging
+import signal
+import threading
+from contextlib import closing, suppress
+
+import procrastinate
+
+from bywhom.base.errors import NotFound, Suspended
+from bywhom.server.jobs.planner import Planner
+from bywhom.server.jobs.scheduler import Tending
+from bywhom.server.jobs.uploads import Uploads
+from bywhom.server.jobs.worker import attempt
+from bywhom.server.session_pool import Hall
+from bywhom.storage.postgres import catalog, dispatch
+from bywhom.storage.postgres.address import Address
+from bywhom.storage.postgres.connection import QUEUE_SCHEMA, Link
+from bywhom.storage.postgres.storage import PostgresStorage
+
+log = logging.getLogger("bywhom")
+
+_BEAT_SECONDS, _POLL_SECONDS, _RETRY_SECONDS = 3, 1, 2
+
+
+class Crew:
+    def __init__(self, address: Address, at_once: int) -> None:
+        self._address, self._at_once, self._stopped = address, at_once, threading.Event()
+        self._ended: set[tuple[int | None, int]] = set()
+
+    def run(self) -> None:
+        """Until SIGINT or SIGTERM. A job that is under way is put back at its next step."""
+        with closing(Link(self._address)) as link:
+            if not catalog.rows(link):
+                raise NotFound(f"{self._address.database} has no workspace; `bywhom admin workspace create` makes one")
+            dispatch.prepare(link)
+        # Their messages are of outages that are told of here, and their tracebacks may hold stored text.
+        for name in ("procrastinate", "psycopg", "asyncio"):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        threading.Thread(target=Planner(self._address).run, args=[self._stopped], daemon=True).start()
+        log.info("Working for every workspace of %s. Press Ctrl-C to stop.", self._address.database)
+        asyncio.run(self._work())
+
+    async def _work(self) -> None:
+        ending = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, ending.set)
+        shifts = asyncio.create_task(self._shifts())
+        await ending.wait()
+        self._stopped.set()
+        shifts.cancel()
+        with suppress(asyncio.CancelledError):
+            await shifts
+
+    async def _shifts(self) -> None:
+        """procrastinate's worker ends when it loses the database, so another is started."""
+        while not self._stopped.is_set():
+            with suppress(Exception):
+                await self._shift()
+            await asyncio.sleep(0 if self._stopped.is_set() else _RETRY_SECONDS)
+
+    async def _shift(self) -> None:
+        options = dict(self._address.options)
+        options["options"] = f"{options.get('options', '')} -c search_path={QUEUE_SCHEMA}"
+        connector = procrastinate.PsycopgConnector(kwargs=options, min_size=1, max_size=2, timeout=_BEAT_SECONDS)
+        app = procrastinate.App(connector=connector)
+        retry = procrastinate.RetryStrategy(wait=_RETRY_SECONDS)
+        app.task(name=dispatch.TASK, retry=retry, pass_context=True)(self._take)
+        async with app.open_async():
+            rescuing = asyncio.create_task(self._rescue(app))
+            try:
+                await app.run_worker_async(
+                    concurrency=self._at_once,
+                    fetch_job_polling_interval=_POLL_SECONDS,
+                    update_heartbeat_interval=_BEAT_SECONDS,
+                    stalled_worker_timeout=dispatch.STALLED_SECONDS,
+                    delete_jobs="always",
+                    install_signal_handlers=False,
+                )
+            finally:
+                rescuing.cancel()
+
+    def _take(self, context: procrastinate.JobContext, workspace: str, id: str) -> None:
+        try:
+            self._do(workspace, id)
+        finally:
+            self._ended.add((context.job.id, context.job.attempts))
+
+    def _do(self, workspace: str, id: str) -> None:
+        """It holds no connection between jobs, since there may be many workspaces."""
+        with closing(PostgresStorage(self._address.at(workspace))) as storage:
+            try:
+                storage.require()
+            except (NotFound, Suspended):
+                # The planner sends it again, if the workspace is resumed.
+                return
+            with closing(Hall(storage)) as hall:
+                if job := hall.office.queue.begin(id):
+                    work = next(one for one in (Uploads(hall).work, Tending(hall).work) if one.kind == job.kind)
+                    attempt(hall.office.queue, job, work, self._stopped.is_set)
+
+    async def _rescue(self, app: procrastinate.App) -> None:
+        """Puts back the jobs of workers that have died, and those of its own whose end it could not report."""
+        manager, failed = app.job_manager, True
+        while True:
+            ended = set(self._ended)
+            await asyncio.sleep(_BEAT_SECONDS)
+            try:
+                stalled = await manager.get_stalled_jobs(seconds_since_heartbeat=dispatch.STALLED_SECONDS)
+                doing = await manager.list_jobs_async(status="doing") if ended else ()
+                # After an outage, the living first get time to be heard from.
+                lost = [*([] if failed else stalled), *(job for job in doing if (job.id, job.attempts) in ended)]
+                for job in {job.id: job for job in lost}.values():
+                    await manager.retry_job(job)
+                self._ended -= ended
+                failed = False
+            except procrastinate.exceptions.ProcrastinateException:
+                failed = True

@@ -1,0 +1,77 @@
+"""Queues the tending of each workspace in a database. Of all the workers, one at a time does this."""
+
+import logging
+import threading
+import time
+from contextlib import closing
+
+from bywhom.base.errors import BywhomError
+from bywhom.server.jobs.scheduler import Tending
+from bywhom.server.session_pool import Hall
+from bywhom.storage.postgres import catalog, dispatch
+from bywhom.storage.postgres.address import Address
+from bywhom.storage.postgres.connection import Busy, Link
+from bywhom.storage.postgres.storage import PostgresStorage
+
+log = logging.getLogger("bywhom")
+
+# A workspace that nobody writes to is still looked at, for its gardening and for any job that was never sent.
+_GLANCE_SECONDS, _ROUND_SECONDS = 1, 600
+
+
+class Planner:
+    def __init__(self, address: Address) -> None:
+        self._address, self._link = address, Link(address)
+        self._settled: dict[tuple[str, str], tuple[int, float]] = {}
+        """For each workspace: the count of writes that has been planned for, and when to look anyway."""
+        self._tended: dict[tuple[str, str], tuple[PostgresStorage, Tending]] = {}
+        self._troubled: set[str] = set()
+
+    def run(self, stopped: threading.Event) -> None:
+        while not stopped.is_set():
+            try:
+                with self._link.holding("/planning", 0):
+                    while not stopped.is_set():
+                        self._look()
+                        stopped.wait(_GLANCE_SECONDS)
+            except Busy:
+                self._tell("", None)
+            except BywhomError as error:
+                self._tell("", error)
+            stopped.wait(_GLANCE_SECONDS)
+
+    def _look(self) -> None:
+        rows = [row for row in catalog.rows(self._link) if row.workspace.state == catalog.ACTIVE]
+        self._tell("", None)
+        living = {(row.workspace.name, row.workspace.created) for row in rows}
+        self._tended = {key: held for key, held in self._tended.items() if key in living}
+        for row in rows:
+            name, _ = key = row.workspace.name, row.workspace.created
+            writes, due = self._settled.get(key, (-1, 0.0))
+            try:
+                if (row.writes != writes or time.monotonic() > due) and self._plan(*key):
+                    self._settled[key] = row.writes, time.monotonic() + _ROUND_SECONDS
+                self._tell(name, None)
+            except BywhomError as error:
+                self._tell(name, error)
+
+    def _plan(self, name: str, created: str) -> bool:
+        if (name, created) not in self._tended:
+            storage = PostgresStorage(self._address.at(name))
+            self._tended[name, created] = storage, Tending(Hall(storage))
+        storage, tending = self._tended[name, created]
+        with closing(storage):
+            queue = storage.office.queue
+            waiting, sent = queue.open_jobs(), dispatch.sent(storage.link)
+            for id in (id for id in waiting if id not in sent):
+                queue.announce(id)
+            return tending.plan()
+
+    def _tell(self, name: str, error: BywhomError | None) -> None:
+        """Once for each spell of trouble."""
+        if error and name not in self._troubled:
+            log.warning("Work on %s waits: %s.", name or "the queue", error)
+            self._troubled.add(name)
+        elif not error and name in self._troubled:
+            self._troubled.remove(name)
+            log.info("Work on %s goes on.", name or "the queue")

@@ -1,0 +1,68 @@
+"""What a server does unasked: it embeds and files what is new, and gardens."""
+
+import time
+
+from bywhom.api.memory import Memory
+from bywhom.base.errors import ModelUnavailable
+from bywhom.base.records import Progress
+from bywhom.core.claims.comparing import Comparer
+from bywhom.server.jobs.worker import Work
+from bywhom.server.session_pool import Hall
+from bywhom.storage.accounts.audit import days_ago
+from bywhom.storage.accounts.queue import Job
+from bywhom.storage.ledger import Segment
+
+TENDING, _EMBEDDING, _FILING, _GARDEN = "tending", "embedding", "filing", "garden"
+_RESTING = "local/resting"
+# So that on a busy server it takes at most about one part in this many of the time.
+_REST = 4
+_PRUNING_SECONDS, _RETRY_SECONDS = 3600, 600
+
+
+class Tending:
+    """The ledger itself says what is unfiled, so nothing is missed, whichever process wrote it."""
+
+    def __init__(self, hall: Hall) -> None:
+        self._hall, self._queue, self._files = hall, hall.office.queue, hall.storage.files
+        self._queued_for: dict[str, list[Segment]] = {}
+        self._prune_at = 0.0
+        self.work = Work(TENDING, self._do, _RETRY_SECONDS)
+
+    def plan(self) -> bool:
+        """Queues what is due. It says whether all that is in the ledger now has its job."""
+        settings, segments = self._hall.settings, self._hall.storage.log.segments()
+        if time.monotonic() > self._prune_at:
+            self._prune_at = time.monotonic() + _PRUNING_SECONDS
+            self._queue.prune()
+            self._hall.office.audit.prune()
+        lanes = {_EMBEDDING: _EMBEDDING} if self._hall.storage.is_shared else {}
+        lanes |= {_FILING: TENDING} if settings["server.filing"] == "on" else {}
+        due = [id for id in lanes if self._queued_for.get(id, []) != segments]
+        for id in (id for id in due if id != _FILING or self._has_rested()):
+            if self._queue.put(id, TENDING, "", {}, again=True, lane=lanes[id]):
+                self._queued_for[id] = segments
+        last = next((one.updated for one in self._queue.receipts("") if one.id == _GARDEN), "")
+        if segments and (hours := float(settings["server.garden_hours"])) and last < days_ago(hours / 24):
+            self._queue.put(_GARDEN, TENDING, "", {}, again=True, lane=TENDING)
+        return all(self._queued_for.get(id) == segments for id in due)
+
+    def _has_rested(self) -> bool:
+        until = self._files.get(_RESTING) or b""
+        return not until.isdigit() or int(until) < time.time() * 1000
+
+    def _do(self, job: Job, progress: Progress) -> None:
+        began = time.monotonic()
+        # Counts would tell an admin of audiences that are hidden from them.
+        with self._hall.session(self._hall.owner, "server", lambda step, done, total: progress(step, 0, 0)) as session:
+            if job.id == _EMBEDDING:
+                session.store().embed_new()
+                return
+            if job.id == _GARDEN:
+                Memory(session).garden()
+                return
+            # Each writer's claims were compared only with those that they may read.
+            Comparer(session.store(), session.actor).catch_up()
+            failed = Memory(session).wiki.build().failed
+        self._files.put(_RESTING, b"%d" % (1000 * (time.time() + (_REST - 1) * (time.monotonic() - began))))
+        if failed:
+            raise ModelUnavailable(failed[0].reason)

@@ -1,0 +1,59 @@
+"""Puts the server's parts together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+import anyio
+from fastapi import APIRouter, FastAPI, Security
+from fastapi.security import HTTPBearer
+
+from bywhom.server.jobs.scheduler import Tending
+from bywhom.server.jobs.uploads import Uploads
+from bywhom.server.jobs.worker import Worker
+from bywhom.server.session_pool import Hall
+from bywhom.server.web import api, files, monitoring, pages, replies
+from bywhom.server.web.gate import Gate
+from bywhom.server.web.tools import tools_for
+
+_DESCRIPTION = "Each call of the library is a POST of its arguments, by name, and gives the library's result."
+
+
+def app_for(hall: Hall, on_loopback: bool) -> FastAPI:
+    uploads, metrics, (tools, mcp) = Uploads(hall), monitoring.Metrics(hall), tools_for(hall)
+    tending = Tending(hall)
+    # A shared store's queue is for `bywhom worker`.
+    workers = () if hall.storage.is_shared else (uploads.worker, Worker(hall.office.queue, tending.work, tending.plan))
+
+    @asynccontextmanager
+    async def running(app: FastAPI) -> AsyncIterator[None]:
+        hall.models.warm()
+        for worker in workers:
+            worker.start()
+        async with tools.session_manager.run():
+            yield
+        for worker in workers:
+            await anyio.to_thread.run_sync(worker.stop)
+        hall.close()
+
+    # FastAPI's own pages of docs would load scripts from another host.
+    app = FastAPI(
+        title="bywhom",
+        version=version("bywhom"),
+        description=_DESCRIPTION,
+        lifespan=running,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers=replies.HANDLERS,
+    )
+    # The gate has seen the token by then. This only puts it in the description.
+    guarded = APIRouter(dependencies=[Security(HTTPBearer(auto_error=False))], responses=replies.DESCRIBED)
+    api.add_routes(guarded, hall)
+    files.add_routes(guarded, hall, uploads)
+    monitoring.add_routes(app.router, guarded, hall, metrics)
+    app.include_router(guarded)
+    app.router.routes.extend(mcp.routes)
+    pages.add_to(app, hall, uploads)
+    app.add_middleware(Gate, hall=hall, on_loopback=on_loopback, metrics=metrics)
+    return app

@@ -1,0 +1,164 @@
+"""What every request passes before any route sees it: its host and origin, its token, and the limits."""
+
+import asyncio
+import logging
+import math
+import re
+import time
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import unquote, urlsplit
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bywhom.base.errors import BywhomError, NotAllowed
+from bywhom.base.network import is_loopback
+from bywhom.base.records.team import Caller
+from bywhom.server.session_pool import Hall
+from bywhom.server.web.browser import FILE_DROP, POLICY, STATIC, Cookies, is_page
+from bywhom.server.web.files import UPLOADS
+from bywhom.server.web.monitoring import HEALTH, Metrics
+from bywhom.server.web.rates import Rates
+from bywhom.server.web.replies import failed, refusal
+
+log = logging.getLogger("bywhom")
+
+_PUBLIC = (HEALTH, "/openapi.json")
+# Each minute, from one address. Past that they are still refused, but no longer fill the audit trail.
+_REFUSALS = 30
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, hall: Hall, on_loopback: bool, metrics: Metrics) -> None:
+        self._app, self._hall, self._on_loopback, self._metrics = app, hall, on_loopback, metrics
+        self._hosts = hall.settings["server.names"].lower().replace(",", " ").split()
+        self._rates, self._refusals = Rates(int(hall.settings["server.requests_per_minute"])), Rates(_REFUSALS)
+        self._request_mb = int(hall.settings["server.request_mb"])
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        began, status, state = time.monotonic(), 500, scope.setdefault("state", {})
+        state["address"] = (scope.get("client") or ("",))[0]
+
+        async def sending(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status, state["answered"] = message["status"], True
+                headers = MutableHeaders(scope=message)
+                headers.update({name: value for name, value in POLICY.items() if name not in headers})
+                await self._audit(scope, status)
+            await send(message)
+
+        try:
+            app = await self._refusal(scope, Headers(scope=scope)) or self._app
+            await app(scope, self._limited(state.get("limit") or self._limit(False), receive), sending)
+        except ClientDisconnect:
+            status = 499
+        except asyncio.CancelledError:
+            # The server is stopping, and has waited long enough.
+            if not state.get("answered"):
+                await refusal(503, "StoreError", "the server is stopping; send this again")(scope, receive, send)
+        finally:
+            self._metrics.note(_action(scope), status, time.monotonic() - began)
+
+    async def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
+        if misplaced := self._misplaced(headers):
+            return misplaced
+        if _is_public(scope):
+            return None
+        try:
+            caller = scope["state"]["caller"] = await run_in_threadpool(self._caller, scope, headers)
+            is_file = scope["path"] in (UPLOADS, FILE_DROP)
+            limit = await run_in_threadpool(self._limit, True) if is_file else self._limit(False)
+        except NotAllowed as error:
+            return refusal(401, "NotAllowed", str(error), "Authorization", **{"WWW-Authenticate": "Bearer"})
+        except BywhomError as error:
+            return failed(error, {})
+        if wait := math.ceil(self._rates.wait(caller.token) if caller and caller.token else 0):
+            message = f"too many requests; wait {wait} s, or ask an admin to raise server.requests_per_minute"
+            return refusal(429, "RemoteError", message, None, **{"Retry-After": str(wait)})
+        size, said = scope["state"]["limit"] = limit
+        too_long = headers.get("content-length", "").isdecimal() and int(headers["content-length"]) > size
+        return refusal(413, "InvalidInput", f"body: {said}", "body") if too_long else None
+
+    def _misplaced(self, headers: Headers) -> Response | None:
+        """A page from another site must not reach the server through a visitor's browser."""
+        host, name = headers.get("host", "").lower(), ""
+        with suppress(ValueError):
+            name = urlsplit(f"//{host}").hostname or ""
+        if (self._on_loopback or self._hosts) and not (is_loopback(name) or name in self._hosts):
+            return refusal(421, "NotAllowed", "Host: it is not this server's name; add it to server.names", "Host")
+        if (origin := headers.get("origin")) is not None and origin.lower().partition("://")[2] != host:
+            return refusal(403, "NotAllowed", "Origin: a page from another site may not use this server", "Origin")
+        is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if is_foreign and headers.get("sec-fetch-dest") != "document":
+            return refusal(403, "NotAllowed", "Sec-Fetch-Site: another site may only link here", "Sec-Fetch-Site")
+        return None
+
+    def _caller(self, scope: Scope, headers: Headers) -> Caller | None:
+        """A visitor who is not signed in is nobody, and the pages see to that."""
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        tokens = self._hall.office.tokens
+        if self._on_loopback and not tokens.were_ever_made():
+            if any(name in headers for name in ("forwarded", "x-forwarded-for", "x-real-ip")):
+                raise NotAllowed("through a proxy, this server needs tokens; `bywhom admin token create` makes one")
+            caller = self._hall.owner
+        elif is_page(scope["path"]):
+            return self._hall.office.sessions.caller(Cookies(HTTPConnection(scope)).get("key"))
+        elif scheme.lower() == "bearer" and secret.strip():
+            caller = tokens.caller(secret.strip())
+        else:
+            raise NotAllowed("this server needs a token; ask an admin for one, then run `bywhom login URL`")
+        # A caller may say that it is an agent, since that can only take rights away.
+        agent = re.sub(r"[^\w. -]", "", unquote(headers.get("bywhom-agent", "")))[:40]
+        return replace(caller, agent=caller.agent or agent, admin=False) if agent else caller
+
+    def _limit(self, is_file: bool) -> tuple[int, str]:
+        """In bytes, and in words."""
+        mb = int(self._hall.settings["limits.file_mb"]) if is_file else self._request_mb
+        setting = "limits.file_mb" if is_file else "server.request_mb"
+        return mb * 1_000_000, f"it is over the limit of {mb} MB; an admin can raise {setting}"
+
+    def _limited(self, limit: tuple[int, str], receive: Receive) -> Receive:
+        """For a body that does not give its length."""
+        left, said = limit
+
+        async def receiving() -> Message:
+            nonlocal left
+            message = await receive()
+            if (left := left - len(message.get("body", b""))) < 0:
+                raise HTTPException(413, said)
+            return message
+
+        return receiving
+
+    async def _audit(self, scope: Scope, status: int) -> None:
+        state, action = scope["state"], _action(scope)
+        is_routine = _is_public(scope) or (status < 400 and (action in ("metrics", "mcp") or state.get("is_routine")))
+        is_turned_away = not state.get("caller") or (status in (401, 403, 421, 429) and not action)
+        if is_routine or (is_turned_away and self._refusals.wait(state["address"])):
+            return
+        line = state.get("caller"), state["address"], action or "refused", status, state.get("subject", "")
+        try:
+            await run_in_threadpool(self._hall.office.audit.note, *line)
+        except BywhomError as error:
+            log.warning("A request is missing from the audit trail: %s.", error)
+
+
+def _is_public(scope: Scope) -> bool:
+    return bool(scope["path"] in _PUBLIC or scope["path"].startswith(f"{STATIC}/"))
+
+
+def _action(scope: Scope) -> str:
+    """The route's name, and never the path, which a stranger could fill with anything. Empty if none was reached."""
+    return (
+        "mcp"
+        if scope["path"] == "/mcp" and "endpoint" in scope
+        else getattr(scope.get("route"), "operation_id", "") or ""
+    )

@@ -1,0 +1,18 @@
+"""The web app. Each page calls the library, and gives the results to a template."""
+
+from fastapi import FastAPI
+
+from bywhom.server.jobs.uploads import Uploads
+from bywhom.server.session_pool import Hall
+from bywhom.server.web.pages import adding, admin, asking, claims, entities, lab, review, signing, sources, upkeep, wiki
+from bywhom.server.web.pages.routing import Site
+
+ROUTES = [
+    route
+    for module in (asking, sources, claims, wiki, entities, review, adding, lab, admin, upkeep, signing)
+    for route in module.pages.routes
+]
+
+
+def add_to(app: FastAPI, hall: Hall, uploads: Uploads) -> None:
+    Site(hall, uploads).add_to(app, ROUTES)

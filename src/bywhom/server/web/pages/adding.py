@@ -1,0 +1,47 @@
+"""Taking in files, text and URLs."""
+
+from starlette.responses import Response
+
+from bywhom.server.jobs.uploads import Upload
+from bywhom.server.web.browser import FILE_DROP
+from bywhom.server.web.files import received
+from bywhom.server.web.pages.visit import Go, Pages, View, Visit
+from bywhom.server.web.replies import reply
+
+pages = Pages()
+
+
+@pages.get("/add")
+def form(visit: Visit) -> View:
+    return View("add", audiences=visit.memory.audiences(), most_mb=visit.hall.settings.limits().file_mb)
+
+
+@pages.post(FILE_DROP)
+async def file(visit: Visit) -> Response:
+    """The same name from the same person is a new version."""
+    name = visit["name"] or "file"
+    upload = Upload(
+        name.rpartition("/")[2], origin=f"upload:{visit.caller.person}/{name}", audience=visit.maybe("audience")
+    )
+    return reply({"next": f"/add/receipts/{(await received(visit.request, visit.uploads, upload)).id}"}, 202)
+
+
+@pages.get("/add/receipts/{id}")
+def receipt(visit: Visit, id: str) -> View:
+    return View("receipt", receipt=visit.uploads.receipt(visit.caller, id))
+
+
+@pages.post("/add/text")
+def text(visit: Visit) -> Go:
+    described = {name: visit.maybe(name) for name in ("title", "date", "audience")}
+    visit.wrote(source := visit.memory.add_text(visit["text"], fields=None, **described))
+    return Go(f"/sources/{source.id}", "It is added, and can be asked about.")
+
+
+@pages.post("/add/url")
+def url(visit: Visit) -> Go:
+    report = visit.memory.add(visit["url"], audience=visit.maybe("audience"), public_only=True)
+    visit.wrote(*report.changed)
+    if not report.changed:
+        return Go("/sources", "It is here already, and has not changed.")
+    return Go(f"/sources/{report.changed[0].id}", "It is added, and can be asked about.")

@@ -1,0 +1,114 @@
+"""Who may use the server: people, tokens, audiences and Slack's channels."""
+
+from bywhom.base.errors import InvalidInput
+from bywhom.server.session_pool import take_charge
+from bywhom.server.web.pages.visit import Go, Pages, View, Visit
+from bywhom.storage.accounts.tokens import is_live
+
+pages = Pages("admins")
+
+
+@pages.get("/admin")
+def people(visit: Visit) -> View:
+    admin = visit.memory.admin
+    return View("admin/people", people=admin.people(), agents=admin.agents(), audiences=admin.audiences())
+
+
+@pages.post("/admin/people")
+def add_person(visit: Visit) -> Go:
+    details = {"default_audience": visit.maybe("default"), "slack": visit.given.get("slack")}
+    visit.memory.admin.add_person(visit["name"], admin=bool(visit["admin"]), **details)
+    return Go("/admin", "It is saved.")
+
+
+@pages.post("/admin/people/remove")
+def remove_person(visit: Visit) -> Go:
+    visit.memory.admin.remove_person(visit["name"])
+    return Go("/admin", "They are removed, with their tokens. What they recorded stays.")
+
+
+@pages.post("/admin/agents")
+def add_agent(visit: Visit) -> Go:
+    visit.memory.admin.add_agent(visit["name"], visit["person"], audiences=visit.several("audiences") or None)
+    return Go("/admin", "The agent is added. It needs a token.")
+
+
+@pages.post("/admin/agents/remove")
+def remove_agent(visit: Visit) -> Go:
+    visit.memory.admin.remove_agent(visit["name"])
+    return Go("/admin", "The agent is removed, with its tokens.")
+
+
+@pages.get("/admin/tokens")
+def tokens(visit: Visit) -> View:
+    admin = visit.memory.admin
+    listed = visit.sliced(admin.tokens()[::-1])
+    return View("admin/tokens", tokens=listed, people=admin.people(), agents=admin.agents(), is_live=is_live)
+
+
+@pages.post("/admin/tokens")
+def create_token(visit: Visit) -> View:
+    """The first closes the server to all who have none, so its owner is signed in with it."""
+    admin, is_first = visit.memory.admin, not visit.caller.token
+    if is_first:
+        take_charge(visit.memory, visit["person"])
+    agent = next((one for one in admin.agents() if one.name == visit["agent"]), None)
+    if visit["agent"] and (is_first or not agent):
+        raise InvalidInput("agent: there is no such agent")
+    token = admin.create_token(
+        agent.person if agent else visit["person"], agent=visit.maybe("agent"), days=visit.number("days", 90)
+    )
+    view = View("admin/token", token=token, is_first=is_first)
+    if is_first:
+        visit.request.state.caller, view.key = visit.hall.office.sessions.begin(token.secret or "")
+    return view
+
+
+@pages.post("/admin/tokens/{id}/revoke")
+def revoke_token(visit: Visit, id: str) -> Go:
+    visit.memory.admin.revoke_token(id)
+    return Go("/admin/tokens", "The token is revoked, and whoever used it is signed out.")
+
+
+@pages.get("/admin/audiences")
+def audiences(visit: Visit) -> View:
+    admin = visit.memory.admin
+    return View("admin/audiences", audiences=admin.audiences(), groups=admin.groups(), people=admin.people())
+
+
+@pages.post("/admin/audiences")
+def grant(visit: Visit) -> Go:
+    admin = visit.memory.admin
+    (admin.revoke if visit["remove"] else admin.grant)(visit["name"], [visit["remove"] or visit["add"]])
+    return Go("/admin/audiences", "It is saved, and holds from their next request.")
+
+
+@pages.post("/admin/groups")
+def group(visit: Visit) -> Go:
+    admin = visit.memory.admin
+    (admin.remove_from_group if visit["remove"] else admin.add_to_group)(
+        visit["name"], [visit["remove"] or visit["add"]]
+    )
+    return Go("/admin/audiences", "It is saved, and holds from their next request.")
+
+
+@pages.get("/admin/slack")
+def slack(visit: Visit) -> View:
+    return View("admin/slack", channels=visit.memory.admin.channels(), audiences=visit.memory.admin.audiences())
+
+
+@pages.post("/admin/slack")
+def add_channel(visit: Visit) -> Go:
+    visit.memory.admin.add_channel(visit["id"], audience=visit.maybe("audience"))
+    return Go("/admin/slack", "The channel is saved.")
+
+
+@pages.post("/admin/slack/remove")
+def remove_channel(visit: Visit) -> Go:
+    visit.memory.admin.remove_channel(visit["id"])
+    return Go("/admin/slack", "The bot no longer answers there.")
+
+
+@pages.get("/admin/audit")
+def audit(visit: Visit) -> View:
+    return View("admin/audit", requests=visit.paged(visit.memory.admin.audit, 50, person=visit.maybe("person")))

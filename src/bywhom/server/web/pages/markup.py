@@ -1,0 +1,177 @@
+"""Stored text as HTML. It never gives a tag, a picture or a script of its own, and links only to the web."""
+
+import posixpath
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, Literal
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from bywhom.base.records.wiki import Page
+from bywhom.base.text.terms import STOP_WORDS
+from bywhom.core.wiki.rendering.markdown import flattened
+from bywhom.server.web.pages.links import url
+
+Dialect = Literal["markdown", "words", "wiki"]
+"""`words` is for text that may not be Markdown at all, in which `__init__` and `a*b*c` must stay as they are."""
+
+# Noncharacters, which stand for the ends of a quote while its text is parsed.
+_OPENS, _CLOSES = "\ufdd0", "\ufdd1"
+_NOTE, _CALLOUT = re.compile(r"\[\^([\w-]+)\]"), re.compile(r"> \[!(NOTE|WARNING)\]\n")
+_BLOCK_MARKS = re.compile(r"(?:[\s>#|*_`+-]|\d+[.)] )*")
+_LONGEST_HEADLINE = 320
+
+
+class _Html(RendererHTML):
+    """`env` has what differs between uses: `href` gives a link's address or none, and `note` a note's HTML."""
+
+    def text(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return _marked(tokens[idx].content, env)
+
+    def softbreak(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return _marked("\n", env)
+
+    def code_inline(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return f"<code>{_marked(tokens[idx].content, env)}</code>"
+
+    def fence(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return f'<pre tabindex="0"><code>{_marked(tokens[idx].content, env)}</code></pre>'
+
+    code_block = fence
+
+    def image(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return f'<span class="picture">Picture: {_marked(tokens[idx].content or "no description", env)}</span>'
+
+    def link_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        env["link"] = href = env.get("href", _on_the_web)(str(tokens[idx].attrs["href"]))
+        return f'<a href="{escape(href)}" rel="noreferrer nofollow">' if href else ""
+
+    def link_close(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return "</a>" if env["link"] else ""
+
+    def note(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return str(env["note"](tokens[idx].content))
+
+    def renderToken(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        token = tokens[idx]
+        # A cell's alignment is a style, which the policy forbids.
+        token.attrs.pop("style", None)
+        if token.tag in ("em", "strong") and token.markup != "**" and env["dialect"] == "words":
+            return _marked(token.markup, env)
+        if token.type.startswith("heading") and env["dialect"] != "wiki":
+            token.tag = f"h{min(6, int(token.tag[1]) + 1)}"
+        html = super().renderToken(tokens, idx, options, env)
+        return {"table_open": f'<div class="scrolls" tabindex="0">{html}', "table_close": f"{html}</div>"}.get(
+            token.type, html
+        )
+
+
+def _on_the_web(href: str) -> str | None:
+    return href if re.match(r"https?://|mailto:", href, re.IGNORECASE) else None
+
+
+def _marked(text: str, env: dict[str, Any]) -> str:
+    """A quote may run through many elements, so each piece of it has a mark of its own."""
+    html = []
+    for piece in re.split(f"([{_OPENS}{_CLOSES}])", text):
+        if piece in (_OPENS, _CLOSES):
+            env["ends"] = env.get("ends", "") + piece
+        elif piece and env.get("ends") == _OPENS:
+            html.append(f"<mark{'' if env.get('marked') else ' id=quote'}>{escape(piece)}</mark>")
+            env["marked"] = True
+        else:
+            html.append(str(escape(piece)))
+    return "".join(html)
+
+
+def _note(state: StateInline, silent: bool) -> bool:
+    if not (match := _NOTE.match(state.src, state.pos)):
+        return False
+    if not silent:
+        state.push("note", "", 0).content = match[1]
+    state.pos = match.end()
+    return True
+
+
+@cache
+def _parser(dialect: Dialect) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": False}, renderer_cls=_Html).enable("table")
+    if dialect == "wiki":
+        parser.inline.ruler.before("link", "note", _note)
+    # Raw brackets in words are no definitions of links, which would vanish from the page.
+    return parser.disable(["escape", "entity", "reference", "lheading", "code"]) if dialect == "words" else parser
+
+
+def _unmarked(text: str) -> str:
+    return text.replace(_OPENS, "\ufffd").replace(_CLOSES, "\ufffd")
+
+
+def prose(text: str) -> Markup:
+    return Markup(_parser("words").render(_unmarked(text), {"dialect": "words"}))
+
+
+def headline(text: str, longest: int = _LONGEST_HEADLINE) -> Markup:
+    """On one line, and with no link, so that it can be one."""
+    line = flattened(text) if "\n" in text.strip() else text
+    short = textwrap.shorten(line[: 4 * longest], longest, placeholder="…")
+    short = line[:longest] + "…" if short == "…" else short
+    return Markup(_parser("words").renderInline(_unmarked(short), {"dialect": "words", "href": lambda href: None}))
+
+
+def verbatim(text: str, start: int, end: int) -> Markup:
+    text = _unmarked(text)
+    return Markup(_marked(f"{text[:start]}{_OPENS}{text[start:end]}{_CLOSES}{text[end:]}", {}))
+
+
+def formatted(text: str, start: int, end: int, dialect: Dialect) -> Markup | None:
+    """With a span marked. None if the span's ends fall on what formatting would not show, such as a link's address."""
+    text, env = _unmarked(text), dict[str, Any](dialect=dialect)
+    if start < end:
+        start = min(end, marks.end()) if (marks := _BLOCK_MARKS.match(text, start)) else start
+        end = start + len(text[start:end].rstrip(" \n|*_`-"))
+        text = f"{text[:start]}{_OPENS}{text[start:end]}{_CLOSES}{text[end:]}"
+    html = _parser(dialect).render(text, env)
+    return Markup(html) if _OPENS not in text or (env.get("marked") and env["ends"] == _OPENS + _CLOSES) else None
+
+
+def wiki_block(text: str, page: Page, note: Callable[[str], str]) -> Markup:
+    """The wiki has escaped all stored text, so each link in it is its own, to another page."""
+
+    def href(target: str) -> str | None:
+        path = posixpath.normpath(posixpath.join(page.folder, unquote(target)))
+        return url(f"/wiki/{page.audience}/{path.removesuffix('.md')}") if target.endswith(".md") else None
+
+    callout, env = _CALLOUT.match(text), {"dialect": "wiki", "href": href, "note": note}
+    html = _parser("wiki").render(_unmarked(re.sub(r"(?m)^> ?", "", text[callout.end() :]) if callout else text), env)
+    return Markup(f'<div class="callout {callout[1].lower()}" role="note">{html}</div>' if callout else html)
+
+
+def with_ids(text: str) -> Markup:
+    """With a link for each record that it names."""
+    return _replaced(text, r"\b(?=[a-f]*\d)[0-9a-f]{8}\b", '<a class="id" href="/claims/{0}">{0}</a>')
+
+
+def with_terms(text: str, query: str) -> Markup:
+    """With the words of a search in bold, by their beginnings."""
+    words = {
+        word[: max(4, len(word) - 2)] for word in re.findall(r"\w\w+", query.lower())[:30] if word not in STOP_WORDS
+    }
+    wanted, flat = rf"(?i)\b(?:{'|'.join(map(re.escape, words)) or '(?!)'})\w*", flattened(text)
+    first = match.start() if (match := re.search(wanted, flat)) else 0
+    shown = "…" + flat[first - 100 :].partition(" ")[2] if first > 200 else flat
+    return _replaced(shown[:_LONGEST_HEADLINE] + "…" * (len(shown) > _LONGEST_HEADLINE), wanted, "<b>{0}</b>")
+
+
+def _replaced(text: str, pattern: str, html: str) -> Markup:
+    pieces, last = list[str](), 0
+    for match in re.finditer(pattern, text):
+        pieces += [text[last : match.start()], Markup(html).format(match[0])]
+        last = match.end()
+    return Markup().join([*pieces, text[last:]])

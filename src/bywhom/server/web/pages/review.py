@@ -1,0 +1,87 @@
+"""What needs a person: conflicts, claims that wait or are in doubt, and entities that may be one."""
+
+from collections.abc import Callable, Sized
+
+from bywhom.base.errors import InvalidInput
+from bywhom.server.web.pages.visit import Go, Paged, Pages, View, Visit
+
+pages = Pages()
+
+
+@pages.get("/review")
+def conflicts(visit: Visit) -> View:
+    return _tab(visit, "conflicts", visit.paged(visit.memory.conflicts, 10))
+
+
+@pages.get("/review/waiting")
+def waiting(visit: Visit) -> View:
+    return _tab(visit, "waiting", visit.sliced(visit.memory.review.list()))
+
+
+@pages.get("/review/doubted")
+def doubts(visit: Visit) -> View:
+    return _tab(visit, "doubts", visit.paged(visit.memory.review.doubted))
+
+
+@pages.get("/review/twins")
+def merges(visit: Visit) -> View:
+    return _tab(visit, "merges", visit.sliced(visit.memory.entities.twins()))
+
+
+@pages.post("/review/conflicts/{id}")
+def resolve(visit: Visit, id: str) -> Go:
+    choice = visit["choice"]
+    decision = visit.memory.resolve(
+        id,
+        visit["statement"] if choice == "new" else None,
+        keep=None if choice in ("new", "both") else choice,
+        both=choice == "both",
+        reason=visit.maybe("reason"),
+    )
+    visit.wrote(decision)
+    return Go("/review", "The conflict is resolved.")
+
+
+@pages.post("/review/waiting/{id}")
+def settle(visit: Visit, id: str) -> Go:
+    review = visit.memory.review
+    outcomes = {
+        "accept": (review.accept, "It is shared with the team."),
+        "keep": (review.keep, "It stays private."),
+        "reject": (review.reject, "It is retracted."),
+    }
+    if visit["outcome"] not in outcomes:
+        raise InvalidInput(f"outcome: give one of {', '.join(outcomes)}")
+    act, news = outcomes[visit["outcome"]]
+    visit.wrote(*act(id))
+    return Go(visit.back("/review/waiting"), news)
+
+
+@pages.post("/review/doubted/{id}")
+def confirm(visit: Visit, id: str) -> Go:
+    visit.wrote(claim := visit.memory.review.confirm(id))
+    return Go(visit.back(f"/claims/{claim.id}"), "It is confirmed, in your name.")
+
+
+@pages.post("/review/twins")
+def merge(visit: Visit) -> Go:
+    entities, names = visit.memory.entities, (visit["name"], visit["other"])
+    if visit["outcome"] == "apart":
+        entities.keep_apart(*names)
+        return Go("/review/twins", "They are kept apart.")
+    entities.merge(*(names[::-1] if visit["outcome"] == "first" else names))
+    return Go("/review/twins", "They are merged. The entity’s timeline can undo that.")
+
+
+def _tab(visit: Visit, tab: str, found: Paged) -> View:
+    memory, most = visit.memory, 10
+    lists: dict[str, Callable[..., Sized]] = {
+        "conflicts": memory.conflicts,
+        "waiting": lambda limit: memory.review.list(),
+        "doubts": memory.review.doubted,
+    }
+    counts = {
+        name: len(found.items if name == tab and not found.before else fetch(limit=most))
+        for name, fetch in lists.items()
+    }
+    return View("review", tab=tab, found=found, counts={name: "9+" if n >= most else n for name, n in counts.items()})

@@ -1,0 +1,129 @@
+"""What a page is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from starlette.requests import Request
+
+from bywhom.api.memory import Memory
+from bywhom.base.errors import InvalidInput
+from bywhom.base.records.team import Caller
+from bywhom.server.jobs.uploads import Uploads
+from bywhom.server.session_pool import Hall
+from bywhom.server.web.pages.links import url
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+PAGE_SIZE = 25
+
+
+class View:
+    def __init__(self, template: str, /, **values: object) -> None:
+        self.template, self.values = template, values
+        self.key: str | None = None
+        """A new value for the visitor's cookie."""
+
+
+@dataclass
+class Go:
+    to: str
+    news: str = ""
+    """For the next page to say. It travels in a cookie, so it holds no stored text."""
+    key: str | None = None
+
+
+class Paged(NamedTuple):
+    items: Sequence[Any]
+    before: str | None
+    after: str | None
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    function: Callable[..., Any]
+    who: str
+    """`anyone`, `people` or `admins`."""
+
+    @property
+    def name(self) -> str:
+        return f"web.{self.function.__module__.rpartition('.')[2]}.{self.function.__name__}"
+
+
+@dataclass
+class Pages:
+    """One module's routes."""
+
+    who: str = "people"
+    routes: list[Route] = field(default_factory=list)
+
+    def get(self, path: str, who: str | None = None) -> Callable[[_F], _F]:
+        return self._adding("GET", path, who)
+
+    def post(self, path: str, who: str | None = None) -> Callable[[_F], _F]:
+        return self._adding("POST", path, who)
+
+    def _adding(self, method: str, path: str, who: str | None) -> Callable[[_F], _F]:
+        def add(function: _F) -> _F:
+            self.routes.append(Route(method, path, function, who or self.who))
+            return function
+
+        return add
+
+
+@dataclass
+class Visit:
+    request: Request
+    given: Mapping[str, str]
+    """The query's fields, and the form's."""
+    hall: Hall
+    uploads: Uploads
+    stack: ExitStack
+
+    def __getitem__(self, name: str) -> str:
+        return self.given.get(name, "").strip()
+
+    def maybe(self, name: str) -> str | None:
+        return self[name] or None
+
+    def several(self, name: str, between: str = ",") -> list[str]:
+        return [one.strip() for one in self[name].split(between) if one.strip()]
+
+    def number(self, name: str, usual: int = 0) -> int:
+        if (text := self[name]) and not (text.isdecimal() and len(text) < 10):
+            raise InvalidInput(f"{name}: give a whole number")
+        return int(text) if text else usual
+
+    @property
+    def caller(self) -> Caller:
+        caller: Caller = self.request.state.caller
+        return caller
+
+    @cached_property
+    def memory(self) -> Memory:
+        return self.stack.enter_context(self.hall.visit(self.caller, "web"))
+
+    def here(self, **changes: object) -> str:
+        """This page's address, from its first page of results unless another is named."""
+        return url(self.request.scope["path"], **{**self.request.query_params, "page": None, **changes})
+
+    def paged(self, fetch: Callable[..., Sequence[Any]], size: int = PAGE_SIZE, /, **given: object) -> Paged:
+        number = max(1, self.number("page"))
+        items = fetch(limit=size + 1, offset=(number - 1) * size, **given)
+        before = self.here(page=number - 1) if number > 1 else None
+        return Paged(items[:size], before, self.here(page=number + 1) if len(items) > size else None)
+
+    def sliced(self, items: Sequence[Any], size: int = PAGE_SIZE) -> Paged:
+        """For a list that is had whole."""
+        return self.paged(lambda limit, offset: items[offset : offset + limit], size)
+
+    def back(self, usual: str) -> str:
+        """Where a form asks to return to, if that is on this site."""
+        wanted = self["next"]
+        return wanted if wanted.startswith("/") and wanted[1:2] not in ("/", "\\") and wanted.isprintable() else usual
+
+    def wrote(self, *records: Any) -> None:
+        """For the audit trail."""
+        self.request.state.subject = " ".join(record.id[:8] for record in records)
