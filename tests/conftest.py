@@ -7,11 +7,10 @@ import sys
 from contextlib import ExitStack
 from itertools import count
 
-import databases
-import places
 import pytest
-from helpers import git
 from hypothesis import settings
+from support import databases, remotes
+from support.helpers import git
 
 import bywhom
 from bywhom.core.hosts.catalog import Host
@@ -130,8 +129,8 @@ def s3_endpoint():
 def new_place(request, tmp_path):
     """Makes an empty remote, of each kind in turn."""
     if request.param == "s3":
-        return lambda: places.Bucket(request.getfixturevalue("s3_endpoint"))
-    kind, numbers = places.Repository if request.param == "git" else places.Folder, count()
+        return lambda: remotes.Bucket(request.getfixturevalue("s3_endpoint"))
+    kind, numbers = remotes.Repository if request.param == "git" else remotes.Folder, count()
     return lambda: kind(tmp_path / f"remote {next(numbers)}")
 
 

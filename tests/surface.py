@@ -106,7 +106,7 @@ def _keys(shape, prefix):
 
 
 def described(store):
-    from serving import Server
+    from support.serving import Server
 
     with Server(store) as server:
         return server.send("GET", "/openapi.json").json()

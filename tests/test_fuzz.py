@@ -3,7 +3,7 @@
 import pytest
 from fuzz.seeds import SEEDS
 from fuzz.targets import TARGETS
-from helpers import DATA
+from support.helpers import DATA
 
 
 @pytest.mark.parametrize("find", sorted(DATA.glob("finds/*/*")), ids=lambda path: f"{path.parent.name}-{path.name}")

@@ -4,8 +4,8 @@ import json
 import shutil
 
 import pytest
-from helpers import DATA
-from stored import account_of
+from support.helpers import DATA
+from support.stored import account_of
 from surface import described, pinned, surface
 
 import bywhom

@@ -15,7 +15,7 @@ from contextlib import chdir
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from stored import account_of
+from support.stored import account_of
 
 import bywhom
 

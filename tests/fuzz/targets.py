@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
-from helpers import DATA
-from stored import account_of
+from support.helpers import DATA
+from support.stored import account_of
 
 import bywhom
 from bywhom.base.records import Conversation, Limits

@@ -1,0 +1,58 @@
+import shutil
+import subprocess
+from itertools import permutations
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests" / "data"
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def talk(*lines):
+    """Messages m1, m2 and so on, from lines such as "Ana: Hello"."""
+    turns = (line.split(": ", 1) for line in lines)
+    return [{"id": f"m{n}", "speaker": speaker, "text": text} for n, (speaker, text) in enumerate(turns, start=1)]
+
+
+def texts(hits):
+    return [hit.text for hit in hits]
+
+
+def said(claims):
+    return [claim.statement for claim in claims]
+
+
+def holding(folder, words):
+    """The files that have these words in them: a folder's, or a memory's on either engine."""
+    if cluster := getattr(folder, "cluster", None):
+        return cluster.holding(folder.store, words)
+    folder = getattr(folder, "path", folder)
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return [path for path in files if words.lower().encode() in path.read_bytes().lower()]
+
+
+def meet(*memories):
+    """Gives each store all that the others have."""
+    for ours, theirs in permutations(memories, 2):
+        ours.import_folder(theirs.path)
+
+
+def logs(store):
+    return sorted((store / "ledger").rglob("*.jsonl"))
+
+
+def copy_ledger(source, target):
+    for name in ("ledger", "texts", "originals"):
+        if (source / name).exists():
+            shutil.copytree(source / name, target / name, dirs_exist_ok=True)
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Ana", "-c", "user.email=ana@example.com", "-c", "commit.gpgsign=false"]
+    return subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True).stdout
