@@ -184,14 +184,14 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        from bywhom.base.lazy import names_from
+        from bywhom.base.lazy import lazy_exports
 
         if name == "__version__":
             from importlib.metadata import version
 
             return version("bywhom")
         records = (f"base.records{part}" for part in ("", ".reports", ".wiki", ".team", ".browsing", ".llm", ".lab"))
-        return names_from(
+        return lazy_exports(
             __name__, "base.errors", *records, "api.connect", "api.memory", "api.evaluation", "lab", "api.workspaces"
         )(name)
 

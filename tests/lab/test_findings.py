@@ -5,14 +5,14 @@ from support.serving import until
 
 import bywhom
 from bywhom.base.records.lab import Grade
-from bywhom.lab.findings.weighing import Measured, Trial, weigh
+from bywhom.lab.findings.weighing import MeasuredAttempt, Trial, weigh
 
 TIME = {"measures": "time in seconds", "direction": "minimize"}
 
 
 def measured(score, message, fingerprint="a", **named):
     grade = Grade(score, "", None if score else "crashed", named)
-    return Measured(
+    return MeasuredAttempt(
         f"{score}{message}", "r", 1, None, "attempt", fingerprint, False, "time in seconds", 0.1, grade, message
     )
 

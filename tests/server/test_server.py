@@ -17,7 +17,7 @@ from support.serving import Server, token, until
 import bywhom
 from bywhom.api.operations import CALLS, LOCAL, PARTS, WITH_FILES
 from bywhom.server.jobs.uploads import Upload, Uploads
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 
 
 @pytest.fixture
@@ -283,7 +283,7 @@ def test_a_later_upload_to_an_origin_waits_for_one_that_was_put_off(memory):
 
 @pytest.mark.contract
 def test_an_upload_with_a_secret_that_is_read_twice_is_added_once(memory):
-    with closing(Hall(memory._session.project.storage.another())) as hall:
+    with closing(SessionPool(memory._session.project.storage.another())) as hall:
         uploads, queue = Uploads(hall), hall.office.queue
         with uploads.spooled() as file:
             file.write(b"The login is https://ana:made-up-9f3k@example.com/db for now.")

@@ -10,7 +10,7 @@ from bywhom.api.memory.session import Session
 from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import find_store, named_database, named_server
 from bywhom.base.records import Location, Progress
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 from bywhom.storage.backend import Storage
 from bywhom.storage.folder.storage import FolderStorage
 
@@ -39,7 +39,7 @@ def open(
             storage.require()
     elif audiences is not None:
         raise InvalidInput("audiences: on a team server, the token decides them")
-    return memory_at(store, words(agent, "agent") if agent else None, "library", progress, audiences, token)
+    return memory_at(store, checked_text(agent, "agent") if agent else None, "library", progress, audiences, token)
 
 
 def memory_at(

@@ -15,7 +15,7 @@ from bywhom.api.connect import storage_at
 from bywhom.base.disk import require_empty
 from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed, StoreError
 from bywhom.base.paths import named_database, named_server
-from bywhom.base.records import Location, Progress, unheard
+from bywhom.base.records import Location, Progress, no_progress
 from bywhom.base.records.team import Workspace
 from bywhom.core.store.actors import running_agent
 from bywhom.storage.backend import Storage
@@ -36,7 +36,7 @@ class Workspaces:
         if not (named := named_database(url)):
             raise InvalidInput("workspaces are in PostgreSQL; give its URL, like --store postgresql://HOST/DATABASE")
         self._address = address_at(named)
-        self._progress: Progress = progress or unheard
+        self._progress: Progress = progress or no_progress
 
     def list(self) -> builtins.list[Workspace]:
         from bywhom.storage.postgres import catalog

@@ -10,24 +10,24 @@ Date = str | datetime.date
 Fields = Mapping[str, str] | None
 
 
-def several(values: object) -> list[Any]:
+def as_list(values: object) -> list[Any]:
     """One value stands for a list of it."""
     return list(values) if isinstance(values, list | tuple | set | frozenset) else [values]
 
 
-def count(value: int, name: str, least: int = 1) -> int:
+def checked_count(value: int, name: str, least: int = 1) -> int:
     if not isinstance(value, int) or value < least:
         raise InvalidInput(f"{name} must be a whole number, at least {least}")
     return min(value, 2**31)
 
 
-def page(limit: int | None, offset: int) -> tuple[int, int | None]:
+def page_bounds(limit: int | None, offset: int) -> tuple[int, int | None]:
     """Where a page starts and stops."""
-    start = count(offset, "offset", 0)
-    return start, None if limit is None else start + count(limit, "limit")
+    start = checked_count(offset, "offset", 0)
+    return start, None if limit is None else start + checked_count(limit, "limit")
 
 
-def chosen(ids: Sequence[str], every: bool) -> list[str] | None:
+def ids_or_all(ids: Sequence[str], every: bool) -> list[str] | None:
     """None is all."""
     if bool(ids) == every:
         raise InvalidInput("name the claims by their ids, or give --all")

@@ -12,7 +12,7 @@ from bywhom.base.paths import home
 _MOST_LINES, _KEPT_SECONDS, _QUIET_SECONDS = 200, 7 * 24 * 3600, 600
 
 
-def note(store: Path, problem: str) -> None:
+def log_failure(store: Path, problem: str) -> None:
     """A problem that comes again keeps one line. Nothing here may fail."""
     with suppress(Exception):
         own, lines = [os.path.realpath(store), " ".join(problem.split())[:300]], _lines()
@@ -24,7 +24,7 @@ def note(store: Path, problem: str) -> None:
             draft.replace(_path())
 
 
-def notes(store: Path) -> list[tuple[str, str]]:
+def recent_failures(store: Path) -> list[tuple[str, str]]:
     """The last week's, each with its time."""
     own = (line for line in _lines() if line[1] == os.path.realpath(store))
     return [(time.strftime("%Y-%m-%d %H:%M", time.localtime(when)), problem) for when, _, problem in own]

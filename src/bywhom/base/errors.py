@@ -97,7 +97,7 @@ def explain(error: OSError) -> str:
 
 
 @contextmanager
-def concerning(subject: str | None) -> Iterator[None]:
+def errors_about(subject: str | None) -> Iterator[None]:
     try:
         yield
     except BywhomError as error:

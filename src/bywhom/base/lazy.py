@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 
 
-def names_from(package: str, *modules: str) -> Callable[[str], object]:
+def lazy_exports(package: str, *modules: str) -> Callable[[str], object]:
     """A `__getattr__` that finds each name of `__all__` in the first of these modules to have it."""
 
     def find(name: str) -> object:

@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from bywhom.base.errors import BywhomError, explain
-from bywhom.cli.help import Place, summary
+from bywhom.cli.help import PathArgument, summary
 from bywhom.cli.terminal import complain, show_notices
 
 # For each section of the help, the modules that have its commands. One is imported only when it is needed.
@@ -52,7 +52,7 @@ class _Grouped(click.Group):
 @click.option(
     "--store",
     metavar="DIR|URL",
-    type=Place(),
+    type=PathArgument(),
     help="A folder, a team server or PostgreSQL. By default BYWHOM_STORE, or the nearest.",
 )
 @click.version_option(package_name="bywhom", message="bywhom %(version)s")

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from bywhom.base.errors import NotFound
-from bywhom.base.text.counts import counted
+from bywhom.base.text.counts import plural
 from bywhom.cli.common import claim_ids, command, emit, group, is_json, memory, named_store, paging
 from bywhom.cli.help import offering
 from bywhom.cli.views import agents as agent_views
@@ -30,7 +30,7 @@ def setup(hosts: tuple[str, ...], **how: bool) -> int:
     opened = memory()
     status = emit(opened.setup(hosts, **how), agent_views.setup)
     if not any(how.values()) and not is_json() and (found := opened.backfill(dry_run=True).found):
-        offer = f"\nThis project has {counted(len(found), 'past transcript')}."
+        offer = f"\nThis project has {plural(len(found), 'past transcript')}."
         if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
             if click.confirm(f"{offer} Take them in now, as private?"):
                 click.echo(views.backfill(opened.backfill()))

@@ -8,8 +8,8 @@ import click
 
 from bywhom.base.records import SOURCE_KINDS
 from bywhom.base.records.claims import CLAIM_KINDS
-from bywhom.cli.help import Command, Group, Place, offer_files
-from bywhom.cli.terminal import Bars
+from bywhom.cli.help import Command, Group, PathArgument, offer_files
+from bywhom.cli.terminal import ProgressBars
 
 if TYPE_CHECKING:
     from bywhom.api.memory import Memory
@@ -44,7 +44,7 @@ def with_common_options(made: click.Command) -> click.Command:
     offer_files(made.params)
     made.params += [
         click.Option(["--json"], is_flag=True, expose_value=False, callback=keep, help="Print the result as JSON."),
-        click.Option(["--store"], hidden=True, type=Place(), expose_value=False, callback=keep),
+        click.Option(["--store"], hidden=True, type=PathArgument(), expose_value=False, callback=keep),
     ]
     return made
 
@@ -108,8 +108,8 @@ def named_store() -> str | None:
     return named
 
 
-def progress() -> Bars:
-    bars = Bars()
+def progress() -> ProgressBars:
+    bars = ProgressBars()
     click.get_current_context().call_on_close(bars.close)
     return bars
 

@@ -33,7 +33,7 @@ def summary(command: click.Command) -> str:
     return command.get_short_help_str(limit=200)
 
 
-class Place(click.types.StringParamType):
+class PathArgument(click.types.StringParamType):
     """It may also be a URL, an id or `-`, so the library checks it. The shell offers files for it."""
 
     name = "path"
@@ -46,7 +46,7 @@ def offer_files(parameters: Iterable[click.Parameter]) -> None:
     """For each whose help names a file, a folder or a path."""
     for one in parameters:
         if one.type is click.STRING and re.search(r"\b(?:PATH|FILE|DIR|CASES)\b", one.metavar or str(one.name).upper()):
-            one.type = Place()
+            one.type = PathArgument()
 
 
 def offering(names: Iterable[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:

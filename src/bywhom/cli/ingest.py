@@ -7,7 +7,7 @@ import click
 
 from bywhom.base.records import AddReport, Problem
 from bywhom.cli.common import command, emit, memory, pairs
-from bywhom.cli.help import Place
+from bywhom.cli.help import PathArgument
 from bywhom.cli.terminal import complain
 from bywhom.cli.views import maintenance as reports
 from bywhom.cli.views import sources as views
@@ -74,7 +74,7 @@ def consolidate(explain: bool, again: bool, dry_run: bool) -> int:
 
 
 @command("import")
-@click.argument("folder", type=Place())
+@click.argument("folder", type=PathArgument())
 @click.option("--audience", metavar="NAME", help="Who may read the records. By default, team.")
 def import_folder(folder: str, audience: str | None) -> int:
     """Take in a folder of decision records (Nygard or MADR), or an export."""

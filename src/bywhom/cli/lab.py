@@ -10,12 +10,12 @@ import click
 from bywhom.base.errors import NotFound
 from bywhom.base.records.lab import Run
 from bywhom.cli.common import command, emit, group, is_json, named_store, offset_option, pairs, phrase, with_options
-from bywhom.cli.help import Place, offering
+from bywhom.cli.help import PathArgument, offering
 from bywhom.cli.views import lab as views
 from bywhom.lab import Lab
 
 _run = click.option("--run", metavar="ID", help="Which run. By default, the latest.")
-_attempt, _task = click.argument("attempt"), click.argument("task", default=".", type=Place())
+_attempt, _task = click.argument("attempt"), click.argument("task", default=".", type=PathArgument())
 
 
 def _runtimes(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
@@ -48,7 +48,7 @@ def _going(function: Any) -> Any:
 
 
 @command()
-@click.argument("folder", type=Place())
+@click.argument("folder", type=PathArgument())
 @click.option(
     "--example",
     default="blank",

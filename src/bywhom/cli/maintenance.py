@@ -7,7 +7,7 @@ import click
 
 from bywhom.base.settings import DEFAULTS
 from bywhom.cli.common import command, emit, memory, named_store, progress
-from bywhom.cli.help import Place, offering
+from bywhom.cli.help import PathArgument, offering
 from bywhom.cli.views import maintenance as reports
 from bywhom.nlp.models.catalog import JOBS
 
@@ -37,7 +37,7 @@ def rebuild() -> int:
 
 
 @command()
-@click.argument("folder", type=Place())
+@click.argument("folder", type=PathArgument())
 @click.option("--audience", multiple=True, metavar="NAME", help="Only this one; repeatable. Default: all but private.")
 def export(folder: str, audience: tuple[str, ...]) -> int:
     """Write the claims, the sources and the ledger to a new folder."""

@@ -79,7 +79,7 @@ def show_notices() -> None:
     logger.setLevel(logging.INFO)
 
 
-class Bars:
+class ProgressBars:
     """A progress callback that draws on standard error, if that is a terminal."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from bywhom.base.arguments import count
+from bywhom.base.arguments import checked_count
 from bywhom.base.errors import InvalidInput, NotAllowed
 from bywhom.base.paths import find_store
 from bywhom.base.records import Location
@@ -18,7 +18,7 @@ from bywhom.base.records.lab import PENDING, Attempt, Branch, Grade, LabAgent, R
 
 if TYPE_CHECKING:
     from bywhom.base.records import Claim, Source, SourceText
-    from bywhom.lab.run_folder import Site
+    from bywhom.lab.run_folder import RunFolder
 
 __all__ = ["Lab"]
 
@@ -108,7 +108,12 @@ class Lab:
     def log(self, *, agent: str | None = None, best: bool = False, limit: int = 20, offset: int = 0) -> list[Attempt]:
         """The latest first, or the best."""
         return self._ask(
-            list[Attempt], "log", agent=agent, best=best, limit=count(limit, "limit"), offset=count(offset, "offset", 0)
+            list[Attempt],
+            "log",
+            agent=agent,
+            best=best,
+            limit=checked_count(limit, "limit"),
+            offset=checked_count(offset, "offset", 0),
         )
 
     def show(self, attempt: str) -> Attempt:
@@ -176,11 +181,11 @@ class Lab:
             raise NotAllowed("that is for the person who runs the lab; an agent works in its own work tree")
         return Path(os.fsdecode((self._mailbox / "store").read_bytes())) if self._mailbox else find_store(self._named)
 
-    def _site(self) -> closing[Site]:
-        from bywhom.lab.run_folder import site_named
+    def _site(self) -> closing[RunFolder]:
+        from bywhom.lab.run_folder import run_named
 
         return closing(
-            site_named(
+            run_named(
                 self._store(), self._run or (self._mailbox.parents[2].name if self._mailbox else None), self._audiences
             )
         )
@@ -198,9 +203,9 @@ class Lab:
             import msgspec
 
             return msgspec.convert(mailbox.ask(self._mailbox, name, given), shape)
-        from bywhom.lab.commands import Desk
+        from bywhom.lab.commands import RunCommands
 
-        with self._site() as site, closing(Desk(site)) as desk:
+        with self._site() as site, closing(RunCommands(site)) as desk:
             result: _T = getattr(desk, name)(**given)
             return result
 

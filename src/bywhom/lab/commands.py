@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING
 
 from bywhom.base.clock import now
 from bywhom.base.disk import require_empty
-from bywhom.base.errors import InvalidInput, NotAllowed, NotFound, concerning, writing
+from bywhom.base.errors import InvalidInput, NotAllowed, NotFound, errors_about, writing
 from bywhom.base.records import Claim, Source, SourceText
 from bywhom.base.records.lab import ATTEMPT, PENDING, SEED, TUNING, Attempt, Branch, LabAgent, Run
 from bywhom.core.claims.proposals import text_of
-from bywhom.lab.run_folder import Site
+from bywhom.lab.run_folder import RunFolder
 
 if TYPE_CHECKING:
-    from bywhom.lab.findings.common import Library
     from bywhom.lab.findings.notebook import Notebook
+    from bywhom.lab.findings.shared import SharedKnowledge
 
 FOR_AGENTS = "status log show diff checkout revert finding findings note publish skills skill".split()
 _LONGEST_MESSAGE, _MOST_OUTPUT = 2000, 100_000
 
 
-class Desk:
+class RunCommands:
     """With no `agent`, it is the person's, who sees all."""
 
-    def __init__(self, site: Site, agent: str | None = None, notebook: "Notebook | None" = None) -> None:
+    def __init__(self, site: RunFolder, agent: str | None = None, notebook: "Notebook | None" = None) -> None:
         self._site, self._book, self._agent, self._lent = site, site.logbook, agent, notebook
 
     def close(self) -> None:
@@ -38,7 +38,7 @@ class Desk:
         book, agent = self._book, self._book.agent(self._own())
         if known := book.with_id(id):
             return known
-        with concerning("message"):
+        with errors_about("message"):
             message = text_of(message, _LONGEST_MESSAGE)
         if agent.state == "researching":
             raise NotAllowed("this is the research phase; record your notes, and end your turn")
@@ -133,7 +133,7 @@ class Desk:
         return Branch(name, commit, found, warning)
 
     def steer(self, instruction: str, agent: str | None) -> list[LabAgent]:
-        with concerning("instruction"):
+        with errors_about("instruction"):
             text = text_of(instruction, 20_000)
         for one in (agents := [self._book.agent(agent)] if agent else self._book.agents()):
             self._book.tell(one.name, text)
@@ -189,10 +189,10 @@ class Desk:
         return self._lent or Notebook(self._site)
 
     @cached_property
-    def _library(self) -> "Library":
-        from bywhom.lab.findings.common import Library
+    def _library(self) -> "SharedKnowledge":
+        from bywhom.lab.findings.shared import SharedKnowledge
 
-        return Library(self._site, self._notebook, self._agent)
+        return SharedKnowledge(self._site, self._notebook, self._agent)
 
 
 def _without_log(attempt: Attempt) -> Attempt:

@@ -20,12 +20,12 @@ from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed
 from bywhom.base.failures import Failure
 from bywhom.base.records.lab import ATTEMPT, GRADER_ERROR, PENDING, Attempt, Grade
 from bywhom.lab import mailbox, processes, referee
-from bywhom.lab.agents.supervisor import Hand
-from bywhom.lab.commands import FOR_AGENTS, Desk
+from bywhom.lab.agents.supervisor import Supervisor
+from bywhom.lab.commands import FOR_AGENTS, RunCommands
 from bywhom.lab.findings.notebook import Notebook
 from bywhom.lab.grading.cluster import executor_for
 from bywhom.lab.grading.executor import Executor, Job
-from bywhom.lab.run_folder import Site
+from bywhom.lab.run_folder import RunFolder
 from bywhom.lab.starting import STOP
 
 log = logging.getLogger("bywhom")
@@ -40,9 +40,9 @@ class _Stopped(Exception):
 
 
 class Manager:
-    def __init__(self, site: Site, executor: Executor) -> None:
+    def __init__(self, site: RunFolder, executor: Executor) -> None:
         self._site, self._book, self._executor, self._notebook = site, site.logbook, executor, Notebook(site)
-        self._desks = {one.name: Desk(site, one.name, self._notebook) for one in site.logbook.agents()}
+        self._desks = {one.name: RunCommands(site, one.name, self._notebook) for one in site.logbook.agents()}
         self._turns = {name: threading.Lock() for name in self._desks}
         self._graders, self._scribe = ThreadPoolExecutor(site.task.graders), ThreadPoolExecutor(1)
         self._clerks = ThreadPoolExecutor((_MOST_PENDING + 2) * len(self._desks))
@@ -58,7 +58,7 @@ class Manager:
                 self._queue(attempt)
             self._scribe.submit(self._record)
             hands = {
-                name: Hand(site, name, member, n * site.task.stagger, desk.findings)
+                name: Supervisor(site, name, member, n * site.task.stagger, desk.findings)
                 for n, ((name, desk), member) in enumerate(zip(self._desks.items(), site.task.members, strict=True))
             }
             for name in self._desks:
@@ -77,7 +77,7 @@ class Manager:
             raise _Stopped
         return grade
 
-    def _loop(self, hands: dict[str, Hand]) -> str:
+    def _loop(self, hands: dict[str, Supervisor]) -> str:
         site, book = self._site, self._book
         began = time.monotonic() - (saved := book.fact("seconds", 0))
         tended, reached = 0.0, float("inf")
@@ -108,9 +108,9 @@ class Manager:
             self._book.note_fact("seconds", now)
             for one in self._site.task.heartbeats:
                 if one.minutes and now // (60 * one.minutes) > before // (60 * one.minutes):
-                    referee.beat(self._site, one, list(self._desks))
+                    referee.send_heartbeat(self._site, one, list(self._desks))
 
-    def _end(self, hands: dict[str, Hand], reason: str) -> None:
+    def _end(self, hands: dict[str, Supervisor], reason: str) -> None:
         self._ended.set()
         # The second time is for a grader that was just being started.
         for _ in range(2):
@@ -129,7 +129,7 @@ class Manager:
     def _box(self, agent: str) -> Path:
         return self._site.tree(agent) / mailbox.FOLDER
 
-    def _collect(self, hands: dict[str, Hand]) -> None:
+    def _collect(self, hands: dict[str, Supervisor]) -> None:
         self._open = {key: served for key, served in self._open.items() if not served.done()}
         for agent in self._desks:
             with suppress(OSError):
@@ -206,7 +206,7 @@ class Manager:
 
 
 if __name__ == "__main__":
-    site = Site.at(Path(sys.argv[1]))
+    site = RunFolder.at(Path(sys.argv[1]))
     manager = Manager(site, executor_for(site.task))
     signal.signal(signal.SIGTERM, manager.stop)
     manager.run()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bywhom.base.records.lab import ATTEMPT, CRASHED, GRADER_ERROR, IMPROVED, SEED, Attempt, Grade
-from bywhom.lab.run_folder import Site
+from bywhom.lab.run_folder import RunFolder
 from bywhom.lab.scores import compared
 from bywhom.lab.task import Heartbeat
 
@@ -15,7 +15,7 @@ def prompt(name: str) -> str:
     return (Path(__file__).with_name("prompts") / f"{name}.md").read_text(encoding="utf-8").strip()
 
 
-def settle(site: Site, attempt: Attempt, grade: Grade) -> Attempt:
+def settle(site: RunFolder, attempt: Attempt, grade: Grade) -> Attempt:
     """In one transaction, so that results which arrive together are each counted, and set off their own heartbeats."""
     book = site.logbook
     with book.transaction():
@@ -37,12 +37,12 @@ def settle(site: Site, attempt: Attempt, grade: Grade) -> Attempt:
     return attempt
 
 
-def beat(site: Site, heartbeat: Heartbeat, agents: list[str]) -> None:
+def send_heartbeat(site: RunFolder, heartbeat: Heartbeat, agents: list[str]) -> None:
     for agent in agents:
         site.logbook.tell(agent, heartbeat.prompt or prompt(heartbeat.name))
 
 
-def limit_reached(site: Site) -> str | None:
+def limit_reached(site: RunFolder) -> str | None:
     book, limits = site.logbook, site.task.limits
     best = book.best() if limits.score is not None else None
     score, sign = best.score if best else None, 1 if site.maximize else -1
@@ -55,13 +55,13 @@ def limit_reached(site: Site) -> str | None:
     return None
 
 
-def fault(site: Site) -> str | None:
+def fault(site: RunFolder) -> str | None:
     if site.logbook.fact("grader errors", 0) >= _MOST_GRADER_ERRORS:
         return f"its grader failed {_MOST_GRADER_ERRORS} times in a row"
     return "all its agents are broken" if all(one.state == "broken" for one in site.logbook.agents()) else None
 
 
-def _count(site: Site, attempt: Attempt) -> None:
+def _count(site: RunFolder, attempt: Attempt) -> None:
     book, key = site.logbook, f"island {attempt.island}"
     with book.changing(attempt.agent) as agent:
         agent.attempts, agent.plateau = agent.attempts + 1, (agent.plateau + 1) * (attempt.status != IMPROVED)
@@ -73,12 +73,12 @@ def _count(site: Site, attempt: Attempt) -> None:
         count, period = (made, heartbeat.every) if heartbeat.every else (plateau, heartbeat.plateau)
         if period and count and count % period == 0:
             fellows = [one.name for one in book.agents() if one.island == attempt.island]
-            beat(site, heartbeat, fellows if heartbeat.team else [agent.name])
+            send_heartbeat(site, heartbeat, fellows if heartbeat.team else [agent.name])
     if site.task.islands > 1 and total % site.task.migrate == 0:
         _migrate(site)
 
 
-def _migrate(site: Site) -> None:
+def _migrate(site: RunFolder) -> None:
     """Each island's best agent moves to the next, with its code and findings, so the islands keep their sizes."""
     book, agents = site.logbook, site.logbook.agents()
 

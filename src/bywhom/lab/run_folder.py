@@ -15,9 +15,9 @@ from bywhom.base.errors import NotFound, StoreTooNew
 from bywhom.base.paths import home
 from bywhom.base.records.lab import ATTEMPT, CRASHED, GRADER_ERROR, PENDING, SEED, TUNING, Grade, Run
 from bywhom.lab.grading.executor import Grades, Job, combined
-from bywhom.lab.logbook import Logbook
 from bywhom.lab.mailbox import is_held
 from bywhom.lab.repo import Repo
+from bywhom.lab.run_database import RunDatabase
 from bywhom.lab.task import Task
 
 _PLAN, _VERSION = "plan.json", 1
@@ -43,7 +43,7 @@ def runs_of(store: Path) -> Path:
     return home().absolute() / "lab" / hashlib.sha256(bytes(store.resolve())).hexdigest()[:12]
 
 
-def sites(store: Path, audiences: Collection[str] | None = None) -> list[Path]:
+def run_folders(store: Path, audiences: Collection[str] | None = None) -> list[Path]:
     """The latest first."""
     every = sorted((path.parent for path in runs_of(store).glob(f"*/{_PLAN}")), reverse=True)
     return [folder for folder in every if audiences is None or _plan(folder).task.audience in audiences]
@@ -56,11 +56,11 @@ def _plan(folder: Path) -> Plan:
     return msgspec.json.decode(content, type=Plan)
 
 
-def site_named(store: Path, name: str | None, audiences: Collection[str] | None = None) -> "Site":
+def run_named(store: Path, name: str | None, audiences: Collection[str] | None = None) -> "RunFolder":
     """By the start of its id, or by its task. With no name, the latest."""
-    for folder in sites(store, audiences):
+    for folder in run_folders(store, audiences):
         if not name or folder.name.startswith(name) or folder.name.endswith(f"-{name}"):
-            return Site.at(folder)
+            return RunFolder.at(folder)
     raise NotFound(
         f"there is no run named {name!r}; `bywhom lab runs` lists them"
         if name
@@ -68,11 +68,11 @@ def site_named(store: Path, name: str | None, audiences: Collection[str] | None 
     )
 
 
-class Site:
+class RunFolder:
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.folder, self.plan, self.task, self.store = folder, plan, plan.task, Path(plan.store)
         self.maximize, self.private, self.lock = plan.task.direction == "maximize", folder / "private", folder / "lock"
-        self.repo, self.logbook = Repo(folder / "repo.git"), Logbook(folder / "logbook.db", self.maximize)
+        self.repo, self.logbook = Repo(folder / "repo.git"), RunDatabase(folder / "logbook.db", self.maximize)
         self.mark = f"{hashlib.sha256(bytes(folder)).hexdigest()[:24]}/"
 
     @classmethod
@@ -134,7 +134,7 @@ class Site:
 
 def statuses(store: Path, audiences: Collection[str] | None) -> list[Run]:
     found = []
-    for folder in sites(store, audiences):
-        with closing(Site.at(folder)) as site:
+    for folder in run_folders(store, audiences):
+        with closing(RunFolder.at(folder)) as site:
             found.append(site.status())
     return found

@@ -23,7 +23,7 @@ from bywhom.lab import mailbox, processes
 from bywhom.lab.agents.runtimes import NEED_BYPASS, RUNTIMES, filled
 from bywhom.lab.agents.sandbox import require_sandbox
 from bywhom.lab.grading.cluster import executor_for
-from bywhom.lab.run_folder import Plan, Site, runs_of
+from bywhom.lab.run_folder import Plan, RunFolder, runs_of
 from bywhom.lab.task import Task, changed, load
 from bywhom.storage.ledger import create_store, new_id
 
@@ -54,7 +54,7 @@ def validate(store: Path, place: Path, overrides: Mapping[str, Any]) -> Grade:
     return grade
 
 
-def start(store: Path, place: Path, overrides: Mapping[str, Any], bypass: bool) -> Site:
+def start(store: Path, place: Path, overrides: Mapping[str, Any], bypass: bool) -> RunFolder:
     task, origin = load(place, overrides)
     _require_runnable(task, bypass)
     create_store(store)
@@ -79,7 +79,7 @@ def start(store: Path, place: Path, overrides: Mapping[str, Any], bypass: bool) 
 
 
 def resume(
-    site: Site, overrides: Mapping[str, Any], instruction: str | None, attempt: str | None, bypass: bool
+    site: RunFolder, overrides: Mapping[str, Any], instruction: str | None, attempt: str | None, bypass: bool
 ) -> None:
     """Bypassing permissions must be chosen each time."""
     from bywhom.lab.referee import limit_reached
@@ -120,12 +120,12 @@ def _require_graded(seed: Grade | None) -> None:
         raise InvalidInput(f"{seed.feedback} `bywhom lab validate` shows more")
 
 
-def _has_other_grader(site: Site) -> bool:
+def _has_other_grader(site: RunFolder) -> bool:
     pairs = ((site.folder / "private" / name, Path(site.plan.origin, name)) for name in site.task.hidden)
     return any(kept.is_file() and own.is_file() and not filecmp.cmp(kept, own, shallow=False) for kept, own in pairs)
 
 
-def stop(site: Site) -> None:
+def stop(site: RunFolder) -> None:
     """It also ends whatever a killed manager left."""
     (site.folder / STOP).touch()
     deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -134,7 +134,7 @@ def stop(site: Site) -> None:
     processes.end_marked(site.mark)
 
 
-def _laid_out(folder: Path, store: Path, task: Task, origin: Path, bypass: bool) -> Site:
+def _laid_out(folder: Path, store: Path, task: Task, origin: Path, bypass: bool) -> RunFolder:
     """With the seed graded. The private files are copied, so that editing them changes no run."""
     seed, private = (origin / task.seed).resolve(), folder / "private"
     private.mkdir()
@@ -145,7 +145,7 @@ def _laid_out(folder: Path, store: Path, task: Task, origin: Path, bypass: bool)
         else:
             shutil.copy2(origin / name, private / name)
     base = git(seed, "rev-parse", "--verify", "HEAD")
-    site = Site(folder, Plan(task, str(origin), str(store), base, task.fingerprint(private), now(), bypass))
+    site = RunFolder(folder, Plan(task, str(origin), str(store), base, task.fingerprint(private), now(), bypass))
     commit = site.repo.create(seed, [(origin / name).resolve() for name in task.hidden])
     with closing(executor_for(task)) as executor:
         grade = site.grade(commit, False, executor)
@@ -155,7 +155,7 @@ def _laid_out(folder: Path, store: Path, task: Task, origin: Path, bypass: bool)
     return site
 
 
-def _furnish(site: Site, name: str, seed: Attempt) -> None:
+def _furnish(site: RunFolder, name: str, seed: Attempt) -> None:
     site.repo.add_tree(tree := site.tree(name), seed.commit)
     (tree / mailbox.FOLDER).mkdir()
     (tree / mailbox.FOLDER / mailbox.ALIVE).touch()
@@ -182,7 +182,7 @@ def _require_runnable(task: Task, bypass: bool) -> None:
         require_sandbox()
 
 
-def _launch(site: Site) -> None:
+def _launch(site: RunFolder) -> None:
     """It returns once the manager is serving."""
     (site.folder / STOP).unlink(missing_ok=True)
     site.logbook.note_fact("ended", None)

@@ -15,7 +15,7 @@ from typing import IO, Any
 from bywhom.base.errors import InvalidInput, OverLimit
 from bywhom.base.records import Limits
 from bywhom.readers import formats
-from bywhom.readers.file import Allowance, File, Item
+from bywhom.readers.file import File, InflationBudget, Item
 
 _PULSE, _GONE = "pulse", "gone"
 
@@ -97,7 +97,7 @@ def _serve() -> None:
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         content, name, limits = pickle.load(sys.stdin.buffer)
         _cap_memory(limits.parse_memory_mb)
-        file = File(content, name, limits, Allowance(limits.inflated_mb), pulse=lambda: _send(replies, _PULSE))
+        file = File(content, name, limits, InflationBudget(limits.inflated_mb), pulse=lambda: _send(replies, _PULSE))
         _send(replies, _outcome(file))
 
 

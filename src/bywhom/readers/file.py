@@ -23,7 +23,7 @@ class Notice:
 Item = Document | Conversation | Notice
 
 
-class Allowance:
+class InflationBudget:
     """How many more bytes may be inflated from one file, over all the archives within it."""
 
     def __init__(self, limit_mb: int) -> None:
@@ -40,7 +40,7 @@ class File:
     content: bytes
     name: str
     limits: Limits
-    allowance: Allowance
+    allowance: InflationBudget
     depth: int = 0
     pulse: Callable[[], None] = lambda: None
     """Called after each slow step, such as a scanned page, to show that the reader has not hung."""

@@ -10,7 +10,7 @@ from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import Limits
 from bywhom.readers import formats, transcripts
 from bywhom.readers.child import Child
-from bywhom.readers.file import Allowance, File, Item
+from bywhom.readers.file import File, InflationBudget, Item
 
 
 class Readers:
@@ -25,7 +25,7 @@ class Readers:
 
     def content(self, content: bytes, name: str) -> list[Item]:
         self.limits.require_size(len(content))
-        file = File(content, name, self.limits, Allowance(self.limits.inflated_mb))
+        file = File(content, name, self.limits, InflationBudget(self.limits.inflated_mb))
         return list(formats.read(file)) if formats.is_plain(file) else self._child.read(content, name)
 
     def path(self, path: Path) -> tuple[Iterable[Item], bytes | None]:

@@ -19,7 +19,7 @@ _SEATS = 8
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
-class Hall:
+class SessionPool:
     def __init__(self, storage: Storage, embeds: bool = True) -> None:
         """Unless it `embeds` what is added, a worker does."""
         self.storage, self.office, self.settings = storage, storage.office, storage.settings
@@ -41,7 +41,7 @@ class Hall:
         seat = self._free.get()
         try:
             seat = seat or self._seat()
-            with heard() if _warnings.get() is None else nullcontext():
+            with collect_warnings() if _warnings.get() is None else nullcontext():
                 yield seat.for_caller(caller, door, progress)
         finally:
             self._free.put(seat)
@@ -59,7 +59,7 @@ class Hall:
 
 
 @contextmanager
-def heard() -> Iterator[list[str]]:
+def collect_warnings() -> Iterator[list[str]]:
     """The library's warnings may quote stored text, so they are for the caller, and not for the server's log."""
     told: list[str] = []
     earlier = _warnings.set(told)
@@ -75,7 +75,7 @@ def _is_for_the_log(record: logging.LogRecord) -> bool:
     return told is None
 
 
-def take_charge(memory: Memory, person: str) -> None:
+def make_first_admin(memory: Memory, person: str) -> None:
     """Before a server's first token, after which its owner is a caller like any other: they keep what they had."""
     memory.admin.add_person(person, admin=True)
     for name in (name for name in memory.audiences() if name != TEAM and not is_private(name)):

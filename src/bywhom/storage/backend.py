@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from bywhom.base.files import Files
     from bywhom.base.records import Issue
     from bywhom.base.settings import Settings
-    from bywhom.storage.accounts import Office
+    from bywhom.storage.accounts import Accounts
     from bywhom.storage.index import Tables, Vectors
     from bywhom.storage.ledger import Blobs, Log
 
@@ -66,7 +66,7 @@ class Storage(ABC):
 
     @property
     @abstractmethod
-    def office(self) -> Office: ...
+    def office(self) -> Accounts: ...
 
     @property
     @abstractmethod

@@ -15,7 +15,7 @@ from support.remotes import mirrors_hold
 
 import bywhom
 from bywhom.base import disk
-from bywhom.storage.folder.database import Database
+from bywhom.storage.folder.tables import SqliteTables
 from bywhom.storage.remotes.mirror import Mirror
 
 ACTS = ("claim", "text", "chat", "cite", "erase", "erase", "sync", "sync", "sync", "kill", "kill", "kill")
@@ -38,9 +38,9 @@ def killed_sync(store, moment):
         return call
 
     try:
-        from bywhom.storage.remotes.s3 import Bucket
+        from bywhom.storage.remotes.s3 import S3Remote
 
-        for owner, name in ((disk, "flush_folder"), (Database, "transaction"), (Mirror, "call"), (Bucket, "put")):
+        for owner, name in ((disk, "flush_folder"), (SqliteTables, "transaction"), (Mirror, "call"), (S3Remote, "put")):
             setattr(owner, name, fatal(getattr(owner, name)))
         bywhom.open(store).sync()
         os._exit(0)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from bywhom.agents.hooks.conversation import Conversation
 from bywhom.base.paths import find_store, home, main_tree, project_of, work_tree
 from bywhom.base.text.framing import OURS, framed
-from bywhom.core.hosts.protocol import Call
+from bywhom.core.hosts.protocol import HookCall
 
 if TYPE_CHECKING:
     from bywhom.core.context.briefing import Briefing
@@ -23,7 +23,7 @@ _MOST_PATHS = 20
 
 def handle(arguments: list[str], payload: bytes) -> dict[str, object]:
     try:
-        call = Call(arguments, payload)
+        call = HookCall(arguments, payload)
         if call.is_borrowed:
             return {}
         if call.folder:
@@ -39,7 +39,7 @@ def handle(arguments: list[str], payload: bytes) -> dict[str, object]:
 class _Handler:
     """A method for each event. Where a project has no store, only personal claims are given, and nothing is taken."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: HookCall) -> None:
         self._call, self._edited = call, [Path(path).absolute() for path in call.edited[:_MOST_PATHS]]
         # An agent that has wandered into another repository must not leave its conversation there.
         here = Path.cwd()
@@ -75,7 +75,7 @@ class _Handler:
 
     def edit(self) -> str | None:
         from bywhom.base.errors import InvalidInput
-        from bywhom.core.state.paths import within
+        from bywhom.core.state.paths import project_path
 
         paths, project = [], project_of(self._store)
         for path in self._edited if self._has_any and project else ():
@@ -83,7 +83,7 @@ class _Handler:
             # It may be in another work tree of the same repository.
             root = tree if tree and project and main_tree(tree).resolve() == main_tree(project).resolve() else project
             with suppress(InvalidInput):
-                paths.append(within(root, str(path)))
+                paths.append(project_path(root, str(path)))
         if any(not path.lower().endswith(_PROSE) for path in paths):
             self._talk.note("edited")
         return self._told(lambda briefing: briefing.for_paths(paths)) if paths else None
@@ -126,4 +126,4 @@ class _Handler:
 def _note(problem: str) -> None:
     from bywhom.base import error_log
 
-    error_log.note(find_store(), problem)
+    error_log.log_failure(find_store(), problem)

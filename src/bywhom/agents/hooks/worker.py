@@ -22,13 +22,13 @@ from bywhom.storage.folder.log import FolderLog
 _LONGEST_LIFE, _FOR_THE_STORE = 600, 2
 
 
-class _ToJournal(logging.Handler):
+class _ToErrorLog(logging.Handler):
     def __init__(self, store: Path) -> None:
         super().__init__(logging.WARNING)
         self._store = store
 
     def emit(self, record: logging.LogRecord) -> None:
-        error_log.note(self._store, record.getMessage())
+        error_log.log_failure(self._store, record.getMessage())
 
 
 def main(store: Path) -> None:
@@ -37,7 +37,7 @@ def main(store: Path) -> None:
     ending.start()
     if sys.platform != "win32":
         os.nice(10)
-    logging.getLogger("bywhom").addHandler(_ToJournal(store))
+    logging.getLogger("bywhom").addHandler(_ToErrorLog(store))
     try:
         _run(store)
         # From here on a hook starts another worker, so one more look misses no job.
@@ -47,7 +47,7 @@ def main(store: Path) -> None:
     except Timeout:
         pass
     except Exception as error:
-        error_log.note(store, f"transcripts wait to be taken in: {error}")
+        error_log.log_failure(store, f"transcripts wait to be taken in: {error}")
 
 
 def _run(store: Path) -> None:
@@ -70,7 +70,7 @@ def _capture(memory: Memory, job: Path) -> None:
     except StoreError:
         raise
     except Exception as error:
-        error_log.note(memory.path, f"a transcript was not taken in: {error}")
+        error_log.log_failure(memory.path, f"a transcript was not taken in: {error}")
     taken.unlink()
 
 
@@ -80,7 +80,7 @@ def _sync(memory: Memory) -> None:
     except BywhomError as error:
         failed = str(error)
     if failed:
-        error_log.note(memory.path, f"sync: {failed}")
+        error_log.log_failure(memory.path, f"sync: {failed}")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from bywhom.core.context.briefs import bullet, conflict_brief
 Kind = Literal["fact", "decision", "preference", "dead-end", "finding"]
 
 
-class Reading:
+class ReadTools:
     def __init__(self, memory: Callable[[], Memory]) -> None:
         self._memory = memory
 

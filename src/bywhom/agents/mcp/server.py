@@ -16,9 +16,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
-from bywhom.agents.mcp.reading import Reading
-from bywhom.agents.mcp.wiki import Wiki
-from bywhom.agents.mcp.writing import Writing
+from bywhom.agents.mcp.reading import ReadTools
+from bywhom.agents.mcp.wiki import WikiTools
+from bywhom.agents.mcp.writing import WriteTools
 from bywhom.api.memory import Memory
 from bywhom.base.errors import BywhomError, ClaimRefused, InvalidInput
 from bywhom.base.failures import Failure
@@ -78,7 +78,7 @@ def server_for(visit: Visit, named: bool = True, has_files: bool = True) -> MCPS
     """Unless the store was `named`, none is made outside a repository. A caller on another machine has no files."""
     instructions = " ".join(Path(__file__).with_name("instructions.md").read_text(encoding="utf-8").split())
     server = _Server("bywhom", instructions=instructions, version=version("bywhom"), log_level="WARNING")
-    holders = Reading(_memory.get), Writing(_memory.get, named, has_files), Wiki(_memory.get)
+    holders = ReadTools(_memory.get), WriteTools(_memory.get, named, has_files), WikiTools(_memory.get)
     for name in (*_READS, *_WRITES):
         tool = next(getattr(one, name) for one in holders if hasattr(one, name))
         ends, reaches = _WRITES.get(name, (False, False))

@@ -15,7 +15,7 @@ from bywhom.core.context.briefs import bullet, conflict_brief
 _PAGES = 100
 
 
-class Wiki:
+class WikiTools:
     def __init__(self, memory: Callable[[], Memory]) -> None:
         self._memory = memory
 

@@ -23,7 +23,7 @@ from bywhom.storage.ledger import is_store
 _MOST_NAMED = 20
 
 
-class Writing:
+class WriteTools:
     def __init__(self, memory: Callable[[], Memory], named: bool, has_files: bool) -> None:
         self._opened, self._named, self._has_files = memory, named, has_files
 

@@ -13,15 +13,15 @@ import msgspec
 
 from bywhom.api.client.connection import Connection
 from bywhom.api.client.logins import token_for
-from bywhom.api.client.transfers import Sending
+from bywhom.api.client.transfers import Transfers
 from bywhom.api.memory import LocalModels
 from bywhom.api.operations import CALLS, LOCAL, PARTS, WITH_FILES, Call
-from bywhom.base.arguments import several
+from bywhom.base.arguments import as_list
 from bywhom.base.errors import InvalidInput, RemoteError
 from bywhom.base.paths import STORE_NAME, work_tree
-from bywhom.base.records import TEAM, AddReport, Claim, Progress, Source, StoreStatus, unheard
+from bywhom.base.records import TEAM, AddReport, Claim, Progress, Source, StoreStatus, no_progress
 from bywhom.base.settings import Settings
-from bywhom.core.state.paths import within
+from bywhom.core.state.paths import project_path
 from bywhom.nlp.models import Models
 
 _PATHS = ("paths", "path")
@@ -30,7 +30,7 @@ _PATHS = ("paths", "path")
 class Client:
     def __init__(self, url: str, token: str | None, agent: str | None, progress: Progress | None) -> None:
         self._connection, self._tree = Connection(url, token or token_for(url), agent), work_tree(Path.cwd())
-        self._sending = Sending(self._connection, self._call, progress or unheard)
+        self._sending = Transfers(self._connection, self._call, progress or no_progress)
         self.path, self.models = (self._tree or Path.cwd()) / STORE_NAME, LocalModels(Models(Settings()))
         """`path` is where this project's own store would be."""
 
@@ -87,7 +87,7 @@ class Client:
         if isinstance(given.get("items"), list | tuple):
             given["items"] = [self._portable(dict(i), dry_run) if isinstance(i, Mapping) else i for i in given["items"]]
         for key in _PATHS:
-            each(key, lambda path: within(tree, path))
+            each(key, lambda path: project_path(tree, path))
         if given.get("code"):
             from bywhom.core.claims.code import lines_at
 
@@ -102,7 +102,7 @@ class Client:
 
     def _audience_changed(self, given: Mapping[str, Any]) -> str | None:
         """That of a restricted claim or conflict that the call changes."""
-        shown = [self._call("show", id=id) for id in filter(None, [given.get("id"), *several(given.get("supersedes"))])]
+        shown = [self._call("show", id=id) for id in filter(None, [given.get("id"), *as_list(given.get("supersedes"))])]
         claims = (claim for one in shown for claim in getattr(one, "claims", [one]))
         return min({getattr(claim, "audience", TEAM) for claim in claims} - {TEAM}, default=None)
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import msgspec
 
 from bywhom.api.client.connection import Connection
-from bywhom.base.arguments import Date, Fields, several
+from bywhom.base.arguments import Date, Fields, as_list
 from bywhom.base.disk import require_empty
 from bywhom.base.errors import InvalidInput, NotFound, RemoteError, explain, writing
 from bywhom.base.network import is_url
@@ -29,7 +29,7 @@ _Sent = dict[tuple[str, int, int], AddReport]
 """What sending a file again would give, by its path, size and time, so that a watch sends only what has changed."""
 
 
-class Sending:
+class Transfers:
     def __init__(self, connection: Connection, call: Callable[..., Any], progress: Progress) -> None:
         self._connection, self._call, self._progress, self._origins = connection, call, progress, Origins()
 
@@ -102,7 +102,7 @@ class Sending:
             return Original(unquote(response.headers["content-disposition"].rpartition("'")[2]), response.read())
 
     def export(self, folder: Location, *, audiences: Sequence[str] | None = None) -> ExportReport:
-        target, asked = Path(folder).expanduser().resolve(), {"audiences": several(audiences) if audiences else None}
+        target, asked = Path(folder).expanduser().resolve(), {"audiences": as_list(audiences) if audiences else None}
         require_empty(target)
         with self._connection.stream("POST", "/v1/export", json=asked) as response, tempfile.TemporaryFile() as packed:
             with writing(target):

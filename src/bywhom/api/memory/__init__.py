@@ -6,18 +6,18 @@ import os
 from typing import TYPE_CHECKING, Self
 
 from bywhom.api.memory.admin import Admin
-from bywhom.api.memory.agents import Connecting, Review
+from bywhom.api.memory.agents import AgentOperations, Review
 from bywhom.api.memory.entities import Entities
-from bywhom.api.memory.ingest import Taking
+from bywhom.api.memory.ingest import IngestOperations
 from bywhom.api.memory.llm import Llm
-from bywhom.api.memory.maintenance import Upkeep
-from bywhom.api.memory.reading import Reading, checked
-from bywhom.api.memory.recording import Recording
-from bywhom.api.memory.remotes import Remotes, Sharing
+from bywhom.api.memory.maintenance import MaintenanceOperations
+from bywhom.api.memory.reading import ReadOperations, check_statement
+from bywhom.api.memory.recording import ClaimOperations
+from bywhom.api.memory.remotes import Remotes, SyncOperations
 from bywhom.api.memory.session import Session
 from bywhom.api.memory.settings import Configuration, LocalModels
 from bywhom.api.memory.tasks import Tasks
-from bywhom.api.memory.wiki import Tending, Wiki
+from bywhom.api.memory.wiki import GardenOperations, Wiki
 from bywhom.base.records import Verdict
 from bywhom.base.settings import Settings
 from bywhom.nlp.models import Models
@@ -40,7 +40,15 @@ __all__ = [
 ]
 
 
-class Memory(Taking, Recording, Reading, Sharing, Connecting, Tending, Upkeep):
+class Memory(
+    IngestOperations,
+    ClaimOperations,
+    ReadOperations,
+    SyncOperations,
+    AgentOperations,
+    GardenOperations,
+    MaintenanceOperations,
+):
     """One store, as one reader sees it. Get one from `bywhom.open`."""
 
     def __init__(self, session: Session) -> None:
@@ -73,4 +81,4 @@ class Memory(Taking, Recording, Reading, Sharing, Connecting, Tending, Upkeep):
 def check(statement: str, evidence: str | bytes | os.PathLike[str], *, quote: str | None = None) -> Verdict:
     """Whether the evidence supports the statement. With a quote, whether that part of it does, read in context."""
     settings = Settings()
-    return checked(statement, evidence, quote, settings, Models(settings))
+    return check_statement(statement, evidence, quote, settings, Models(settings))

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from bywhom.api.memory.session import Calls
-from bywhom.base.arguments import count, several
+from bywhom.api.memory.session import Operations
+from bywhom.base.arguments import as_list, checked_count
 from bywhom.base.errors import NotAllowed
 from bywhom.base.records import TEAM
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 
 if TYPE_CHECKING:
     from bywhom.base.records.team import Agent, Audience, AuditEntry, Channel, Group, Person, Receipt, Token
-    from bywhom.storage.accounts import Office
+    from bywhom.storage.accounts import Accounts
 
 
-class Admin(Calls):
+class Admin(Operations):
     """Who may use the team server and the Slack bot. A change holds from their next request."""
 
     def people(self) -> list[Person]:
@@ -45,8 +45,8 @@ class Admin(Calls):
     def add_agent(self, name: str, person: str, *, audiences: Sequence[str] | None = None) -> Agent:
         """It has all its person's audiences, or only these besides `team` and the person's private one. Given
         again with none, it keeps those that it had."""
-        with self._office("add_agent", name, person, *several(audiences or ())) as office:
-            return office.directory.set_agent(name, person, None if audiences is None else several(audiences))
+        with self._office("add_agent", name, person, *as_list(audiences or ())) as office:
+            return office.directory.set_agent(name, person, None if audiences is None else as_list(audiences))
 
     def remove_agent(self, name: str) -> Agent:
         with self._office("remove_agent", name) as office:
@@ -60,13 +60,13 @@ class Admin(Calls):
 
     def add_to_group(self, name: str, people: Sequence[str] = ()) -> Group:
         """It makes the group, if there is none."""
-        with self._office("add_to_group", name, *several(people)) as office:
-            return office.directory.join(name, several(people))
+        with self._office("add_to_group", name, *as_list(people)) as office:
+            return office.directory.join(name, as_list(people))
 
     def remove_from_group(self, name: str, people: Sequence[str] = ()) -> Group:
         """With no people, the group itself goes."""
-        with self._office("remove_from_group", name, *several(people)) as office:
-            return office.directory.leave(name, several(people))
+        with self._office("remove_from_group", name, *as_list(people)) as office:
+            return office.directory.leave(name, as_list(people))
 
     def audiences(self) -> list[Audience]:
         with self._office() as office:
@@ -74,12 +74,12 @@ class Admin(Calls):
 
     def grant(self, audience: str, readers: Sequence[str] = ()) -> Audience:
         """Lets people and groups read and write an audience."""
-        with self._office("grant", audience, *several(readers)) as office:
-            return office.directory.grant(audience, several(readers))
+        with self._office("grant", audience, *as_list(readers)) as office:
+            return office.directory.grant(audience, as_list(readers))
 
     def revoke(self, audience: str, readers: Sequence[str]) -> Audience:
-        with self._office("revoke", audience, *several(readers)) as office:
-            return office.directory.revoke(audience, several(readers))
+        with self._office("revoke", audience, *as_list(readers)) as office:
+            return office.directory.revoke(audience, as_list(readers))
 
     def tokens(self) -> list[Token]:
         with self._office() as office:
@@ -110,8 +110,8 @@ class Admin(Calls):
     def audit(self, *, person: str | None = None, limit: int = 100, offset: int = 0) -> list[AuditEntry]:
         """The latest first."""
         with self._office() as office:
-            name = words(person, "person") if person else None
-            return office.audit.latest(name, count(limit, "limit"), count(offset, "offset", 0))
+            name = checked_text(person, "person") if person else None
+            return office.audit.latest(name, checked_count(limit, "limit"), checked_count(offset, "offset", 0))
 
     def jobs(self) -> list[Receipt]:
         """How filing and gardening last went."""
@@ -119,7 +119,7 @@ class Admin(Calls):
             return office.queue.receipts("")
 
     @contextmanager
-    def _office(self, change: str = "", *subjects: str) -> Iterator[Office]:
+    def _office(self, change: str = "", *subjects: str) -> Iterator[Accounts]:
         """A change is made whole or not at all, with its line in the audit trail."""
         from bywhom.base.records.team import Caller
 
@@ -130,7 +130,7 @@ class Admin(Calls):
             session.prepare(session.project, TEAM)
         session.project.storage.require()
         with session.lock, (office := session.project.storage.office).directory.transaction():
-            subject = ", ".join(words(one, "a name") for one in subjects)
+            subject = ", ".join(checked_text(one, "a name") for one in subjects)
             yield office
             if change:
                 caller = self._session.project.caller or Caller(actor.person)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.api.memory.session import Calls, entrance
-from bywhom.base.arguments import chosen, count, page, several
+from bywhom.api.memory.session import Operations, entrance
+from bywhom.base.arguments import as_list, checked_count, ids_or_all, page_bounds
 from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import work_tree
 from bywhom.base.records import PRIVATE, TEAM, Claim, Location
@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from bywhom.base.records.reports import SetupReport, WritebackReport
 
 
-class Connecting(Calls):
+class AgentOperations(Operations):
     @entrance
     def setup(
         self, hosts: Sequence[str] | str = (), *, user: bool = False, remove: bool = False, dry_run: bool = False
     ) -> SetupReport:
         """Registers the MCP server, hooks and skill with these hosts, or with all that are found."""
-        from bywhom.core.hosts.setup import SettingUp
+        from bywhom.core.hosts.setup import HostSetup
 
         session = self._session
         session.require_owner("set up agents for")
@@ -32,7 +32,7 @@ class Connecting(Calls):
         project = None if user else work_tree(Path.cwd()) or session.project.tree or Path.cwd()
         if project == Path.home():
             raise InvalidInput("this is your home folder, and no project; add --user to set up every project")
-        done = SettingUp(project, remove).run(several(hosts or ()), dry_run)
+        done = HostSetup(project, remove).run(as_list(hosts or ()), dry_run)
         if project and not remove and not dry_run:
             session.prepare(session.project, TEAM)
             session.store()
@@ -41,7 +41,7 @@ class Connecting(Calls):
     @entrance
     def capture(self, transcript: Location | None = None, *, host: str = "", conversation: str = "") -> list[Claim]:
         """Takes in one transcript as private, and draws claims from it. With no file, it is found by host and id."""
-        from bywhom.core.claims.changing import share
+        from bywhom.core.claims.changes import share
         from bywhom.core.claims.consolidating import Consolidator
 
         session = self._session
@@ -61,25 +61,25 @@ class Connecting(Calls):
     ) -> WritebackReport:
         """Keeps a block of the team's relied-on claims in AGENTS.md or CLAUDE.md. The budget is in characters."""
         from bywhom.core.hosts.writeback import usual_file, writeback
-        from bywhom.core.state import Book
+        from bywhom.core.state import ClaimState
 
         self._session.require_owner("write back from")
         tree = self._session.project.tree
-        book = None if remove else Book(self._session.store().index, (TEAM,), None, tree)
+        book = None if remove else ClaimState(self._session.store().index, (TEAM,), None, tree)
         path = Path(file).expanduser().absolute() if file else usual_file(tree or Path.cwd())
-        return writeback(book, path, count(budget, "budget"), dry_run)
+        return writeback(book, path, checked_count(budget, "budget"), dry_run)
 
 
-class Review(Calls):
+class Review(Operations):
     """Claims that need a person. With `all`, a call is for every private one that waits."""
 
     @entrance
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Claim]:
         """The oldest first."""
-        from bywhom.core.claims.reviewing import waiting
+        from bywhom.core.claims.reviewing import waiting_claims
 
         book = self._session.store().book()
-        return [book.claim(life) for life in waiting(book)[slice(*page(limit, offset))]]
+        return [book.claim(life) for life in waiting_claims(book)[slice(*page_bounds(limit, offset))]]
 
     def accept(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
         """Gives them to the team, as `share` does."""
@@ -98,17 +98,17 @@ class Review(Calls):
         """Claims in force that are stale or unconfirmed, or that rest on an agent's word alone. The latest first."""
         from bywhom.core.search.listing import doubted
 
-        return doubted(self._session.store().book(), *page(limit, offset))
+        return doubted(self._session.store().book(), *page_bounds(limit, offset))
 
     @entrance
     def confirm(self, id: str) -> Claim:
         """Supersedes a claim with the same statement, on this person's word and any quote that still supports it."""
-        from bywhom.core.claims.changing import restate
+        from bywhom.core.claims.changes import restate
 
         return restate(self._session.recorder(self._session.holding(id)), id)
 
     @entrance
     def _settle(self, ids: Sequence[str], every: bool, outcome: str) -> builtins.list[Claim]:
-        from bywhom.core.claims.reviewing import settle
+        from bywhom.core.claims.reviewing import settle_review
 
-        return settle(self._session.recorder(self._session.store()), chosen(ids, every), outcome)
+        return settle_review(self._session.recorder(self._session.store()), ids_or_all(ids, every), outcome)

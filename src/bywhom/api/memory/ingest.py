@@ -6,16 +6,16 @@ import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from bywhom.api.memory.session import Calls, entrance
+from bywhom.api.memory.session import Operations, entrance
 from bywhom.base.arguments import Date, Fields
 from bywhom.base.records import AddReport, BackfillReport, Conversation, Location, Message, Source
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 
 if TYPE_CHECKING:
     from bywhom.core.ingest.texts import Description
 
 
-class Taking(Calls):
+class IngestOperations(Operations):
     @entrance
     def add(
         self,
@@ -56,7 +56,7 @@ class Taking(Calls):
     ) -> Source:
         """Takes in a text. Another text at the same origin becomes its new version."""
         return self._session.adding(audience, fields).text(
-            words(text, "the text"), _described(title, origin, date, author)
+            checked_text(text, "the text"), _described(title, origin, date, author)
         )
 
     def add_stream(
@@ -115,7 +115,9 @@ class Taking(Calls):
         self, content: bytes, name: str | None, described: Description, audience: str | None, fields: Fields
     ) -> AddReport:
         adding = self._session.adding(audience, fields)
-        return adding.file(content, words(name, "name"), described) if name else adding.content(content, described)
+        return (
+            adding.file(content, checked_text(name, "name"), described) if name else adding.content(content, described)
+        )
 
     @entrance
     def _add_conversation(self, talk: Conversation, audience: str | None, fields: Fields) -> Source:

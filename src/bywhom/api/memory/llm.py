@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bywhom.api.memory.session import Calls, entrance
+from bywhom.api.memory.session import Operations, entrance
 from bywhom.base.errors import InvalidInput
 
 if TYPE_CHECKING:
     from bywhom.base.records.llm import Trial, Usage
 
 
-class Llm(Calls):
+class Llm(Operations):
     """The optional language model."""
 
     @entrance

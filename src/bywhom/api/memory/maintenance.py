@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bywhom.api.memory.session import Calls, entrance
-from bywhom.base.arguments import several
+from bywhom.api.memory.session import Operations, entrance
+from bywhom.base.arguments import as_list
 from bywhom.base.errors import NotFound
 from bywhom.base.records import DoctorReport, ExportReport, Filter, Issue, Location, StoreStatus, is_private
 from bywhom.storage.ledger import FORMAT
 
 
-class Upkeep(Calls):
+class MaintenanceOperations(Operations):
     @entrance
     def status(self) -> StoreStatus:
-        from bywhom.core.claims.reviewing import waiting
+        from bywhom.core.claims.reviewing import waiting_claims
 
         store = self._session.store()
         index, seen = store.index, Filter(store.audiences)
@@ -27,7 +27,7 @@ class Upkeep(Calls):
             operations=sum(operations.values()),
             audiences=sorted(operations),
             digest=index.digest(store.audiences),
-            waiting=len(waiting(store.book())),
+            waiting=len(waiting_claims(store.book())),
         )
 
     @entrance
@@ -64,7 +64,7 @@ class Upkeep(Calls):
 
         store = self._session.store()
         held = store.index.count_operations(store.audiences)
-        wanted = [*map(store.audience, several(audiences))] if audiences else [n for n in held if not is_private(n)]
+        wanted = [*map(store.audience, as_list(audiences))] if audiences else [n for n in held if not is_private(n)]
         if unknown := set(wanted) - set(held):
             raise NotFound(f"there is no audience named {min(unknown)!r}; `bywhom status` lists them")
         target = Path(folder).expanduser().resolve()

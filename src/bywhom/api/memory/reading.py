@@ -6,8 +6,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bywhom.api.memory.session import Calls, entrance
-from bywhom.base.arguments import Date, Fields, count, page, several
+from bywhom.api.memory.session import Operations, entrance
+from bywhom.base.arguments import Date, Fields, as_list, checked_count, page_bounds
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import (
     PRIVATE,
@@ -27,8 +27,8 @@ from bywhom.base.records import (
     is_private,
 )
 from bywhom.base.settings import Settings
-from bywhom.base.text.strings import words
-from bywhom.core.state import Book, Group
+from bywhom.base.text.strings import checked_text
+from bywhom.core.state import ClaimState, EntityGroup
 from bywhom.core.store.store import Store
 from bywhom.nlp.models import Models
 
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from bywhom.core.search.finder import Finder
 
 
-class Reading(Calls):
+class ReadOperations(Operations):
     @entrance
     def search(
         self,
@@ -60,7 +60,10 @@ class Reading(Calls):
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, speaker, kind, where, as_of)
         finder = _finder(stores, [store.book(seen.as_of) for store in stores])
-        return [found.hit() for found in text_first(finder.find(words(query, "query"), seen, count(limit, "limit")))]
+        return [
+            found.hit()
+            for found in text_first(finder.find(checked_text(query, "query"), seen, checked_count(limit, "limit")))
+        ]
 
     @entrance
     def ask(
@@ -83,7 +86,7 @@ class Reading(Calls):
         seen = _filter(store, since, until, origin, speaker, kind, where, as_of)
         finder = _finder(stores, [one.book(seen.as_of) for one in stores])
         asker = Asker(store.index, store.blobs, finder, store.models)
-        return asker.ask(words(question, "question"), seen, self._session.language_model() if llm else None)
+        return asker.ask(checked_text(question, "question"), seen, self._session.language_model() if llm else None)
 
     @entrance
     def check_answer(self, question: str, sentences: Sequence[Mapping[str, Any]] = ()) -> CheckedAnswer:
@@ -95,7 +98,7 @@ class Reading(Calls):
         prose = Prose(
             _finder(stores, [one.book() for one in stores]), stores[0].models, Filter(stores[0].audiences), None
         )
-        prose.gather(words(question, "question"))
+        prose.gather(checked_text(question, "question"))
         return CheckedAnswer([one.hit() for one in prose.given], prose.checked(draft_of(sentences)), prose.refused)
 
     @entrance
@@ -110,15 +113,15 @@ class Reading(Calls):
     ) -> Context:
         """What to know before a task, or before changing some paths or an entity. The budget is in characters."""
         from bywhom.core.context.task import context
-        from bywhom.core.state.paths import within
+        from bywhom.core.state.paths import project_path
 
         stores = self._session.stores()
         books = [store.book(_day(as_of)) for store in stores]
-        named = (os.fspath(path) if isinstance(path, os.PathLike) else path for path in several(paths or ()))
-        places = [within(stores[0].tree, words(path, "a path")) for path in named]
-        groups = [_entity(books, name) for name in several(about or ())]
-        asked = words(task or "", "task").strip()
-        return context(books, lambda: _finder(stores, books), asked, places, groups, count(budget, "budget"))
+        named = (os.fspath(path) if isinstance(path, os.PathLike) else path for path in as_list(paths or ()))
+        places = [project_path(stores[0].tree, checked_text(path, "a path")) for path in named]
+        groups = [_entity(books, name) for name in as_list(about or ())]
+        asked = checked_text(task or "", "task").strip()
+        return context(books, lambda: _finder(stores, books), asked, places, groups, checked_count(budget, "budget"))
 
     @entrance
     def history(self, entity: str, *, as_of: Date | None = None) -> History:
@@ -132,7 +135,7 @@ class Reading(Calls):
         """The open ones, the oldest first."""
         books = (store.book() for store in self._session.stores())
         disputes = [(book, dispute) for book in books for dispute in book.disputes()]
-        return [book.conflict(dispute) for book, dispute in disputes[slice(*page(limit, offset))]]
+        return [book.conflict(dispute) for book, dispute in disputes[slice(*page_bounds(limit, offset))]]
 
     @entrance
     def recent(self, *, limit: int = 50, offset: int = 0) -> list[News]:
@@ -140,7 +143,7 @@ class Reading(Calls):
         from bywhom.core.search.recent import recent
         from bywhom.core.wiki.articles import page_finder
 
-        store, (start, stop) = self._session.store(), page(limit, offset)
+        store, (start, stop) = self._session.store(), page_bounds(limit, offset)
         return recent(store.index, store.book(), page_finder(store), start, stop or 0)
 
     @entrance
@@ -174,29 +177,29 @@ class Reading(Calls):
     ) -> list[Claim]:
         """Every claim in force, or every one with a status, the latest to take effect first."""
         from bywhom.core.search.listing import claims
-        from bywhom.core.state.paths import within
+        from bywhom.core.state.paths import project_path
 
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, author, kind, where, as_of)
         books = [store.book(seen.as_of) for store in stores]
         about = about and _entity(books, about)[1].label
-        place = within(stores[0].tree, words(os.fspath(path), "path")) if path else None
-        return claims(books, seen, status, about, place, *page(limit, offset))
+        place = project_path(stores[0].tree, checked_text(os.fspath(path), "path")) if path else None
+        return claims(books, seen, status, about, place, *page_bounds(limit, offset))
 
     @entrance
     def show(self, id: str) -> SourceText | Claim | Conflict | Task | Erasure:
         """Any record, by its id or a unique prefix of that. A source comes with its text."""
-        from bywhom.core.store.lookup import shown
+        from bywhom.core.store.lookup import show_record
 
-        return shown(self._session.stores(), id)
+        return show_record(self._session.stores(), id)
 
     @entrance
     def original(self, id: str) -> Original:
         """A source's file as it was added; or its text, if the file held a secret or was not kept."""
         from bywhom.core.search.browse import original_of
-        from bywhom.core.store.lookup import named
+        from bywhom.core.store.lookup import find_record
 
-        store, source = named(self._session.stores(), id)
+        store, source = find_record(self._session.stores(), id)
         if not isinstance(source, Source):
             raise InvalidInput(f"id: {id} is not a source's")
         return original_of(source, store.index, store.blobs)
@@ -204,13 +207,17 @@ class Reading(Calls):
     @entrance
     def query(self, sql: str | None = None, *, limit: int = 1000) -> Table:
         """Runs one read-only SELECT over the views. With no SQL, it lists them."""
-        from bywhom.core.maintenance.query import described, query
+        from bywhom.core.maintenance.query import describe_views, query
 
-        return described() if sql is None else query(self._session.store(), words(sql, "sql"), count(limit, "limit"))
+        return (
+            describe_views()
+            if sql is None
+            else query(self._session.store(), checked_text(sql, "sql"), checked_count(limit, "limit"))
+        )
 
     def check(self, statement: str, evidence: str | bytes | os.PathLike[str], *, quote: str | None = None) -> Verdict:
         """As `bywhom.check`, with the models that this store's settings name."""
-        return checked(statement, evidence, quote, self._session.settings, self._session.models)
+        return check_statement(statement, evidence, quote, self._session.settings, self._session.models)
 
     @entrance
     def sources(
@@ -226,19 +233,21 @@ class Reading(Calls):
         offset: int = 0,
     ) -> list[Source]:
         """The current version of every source, the latest added first."""
-        store, (start, stop) = self._session.store(), page(limit, offset)
+        store, (start, stop) = self._session.store(), page_bounds(limit, offset)
         seen = _filter(store, since, until, origin, None, kind, where, as_of)
         return store.index.sources(seen, stop and stop - start, start)
 
 
-def checked(
+def check_statement(
     statement: str, evidence: str | bytes | os.PathLike[str], quote: str | None, settings: Settings, models: Models
 ) -> Verdict:
     from bywhom.core.check import judge
     from bywhom.core.ingest.texts import evidence_text
 
     text = evidence_text(evidence, settings.limits())
-    return judge(words(statement, "statement"), text, models, None if quote is None else words(quote, "quote"))
+    return judge(
+        checked_text(statement, "statement"), text, models, None if quote is None else checked_text(quote, "quote")
+    )
 
 
 def _filter(
@@ -258,7 +267,7 @@ def _filter(
     return filter_of(store.index, store.audiences, since, until, origin, speaker, kind, fields, as_of)
 
 
-def _finder(stores: list[Store], books: list[Book]) -> Finder:
+def _finder(stores: list[Store], books: list[ClaimState]) -> Finder:
     from bywhom.core.search.claims import ClaimSearch
     from bywhom.core.search.finder import Finder
     from bywhom.core.search.passages import Searcher
@@ -268,8 +277,8 @@ def _finder(stores: list[Store], books: list[Book]) -> Finder:
     return Finder(first.index, Searcher(first.index, first.meaning, first.models, first.progress), claims)
 
 
-def _entity(books: list[Book], name: str) -> tuple[Book, Group]:
-    name = words(name, "an entity's name")
+def _entity(books: list[ClaimState], name: str) -> tuple[ClaimState, EntityGroup]:
+    name = checked_text(name, "an entity's name")
     book = next((book for book in books if book.naming.find(name)), books[0])
     return book, book.naming.require(name)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from bywhom.api.memory.session import Calls, entrance
+from bywhom.api.memory.session import Operations, entrance
 from bywhom.base.arguments import Date
 from bywhom.base.records import TEAM, Claim, Location, Source
 from bywhom.base.records.claims import DECISION, FACT
@@ -38,7 +38,7 @@ class Details(TypedDict, total=False):
     audience: str | None
 
 
-class Recording(Calls):
+class ClaimOperations(Operations):
     def remember(
         self,
         statement: str,
@@ -90,22 +90,22 @@ class Recording(Calls):
         **details: Unpack[Details],
     ) -> Claim:
         """Supersedes a claim with a new one, which keeps the details that are not given anew."""
-        from bywhom.core.claims.changing import correct
+        from bywhom.core.claims.changes import correct
 
         return correct(self._holder(id), id, {"statement": statement, **details}, request_id, dry_run)
 
     @entrance
     def forget(self, id: str, *, reason: str | None = None) -> Claim | Source | Erasure:
         """Takes a claim or a source out of recall; it stays in history. Given an erasure, it allows adding again."""
-        from bywhom.core.claims.changing import forget
-        from bywhom.core.maintenance.erase import lift
-        from bywhom.core.state.ids import only, prefix_of
+        from bywhom.core.claims.changes import forget
+        from bywhom.core.maintenance.erase import lift_erasure
+        from bywhom.core.state.ids import exactly_one, prefix_of
 
         recorder = self._holder(id)
         if found := recorder.store.index.with_id(prefix_of(id), recorder.store.audiences):
-            source = only([(one.id, one) for one in found], id, "source", "list")
+            source = exactly_one([(one.id, one) for one in found], id, "source", "list")
             return self._session.adding(source.audience, None).withdraw(source)
-        return lift(recorder.store, recorder.actor, id) or forget(recorder, id, reason)
+        return lift_erasure(recorder.store, recorder.actor, id) or forget(recorder, id, reason)
 
     @entrance
     def resolve(
@@ -119,14 +119,14 @@ class Recording(Calls):
         **details: Unpack[Details],
     ) -> Claim:
         """Settles a conflict with a new decision: to keep one claim, that both hold, or a statement in their place."""
-        from bywhom.core.claims.changing import resolve
+        from bywhom.core.claims.changes import resolve
 
         return resolve(self._holder(id), id, keep, both, {"statement": statement, **details}, dry_run)
 
     @entrance
     def share(self, id: str, *, audience: str = TEAM, dry_run: bool = False) -> Claim:
         """Gives a private claim to the team, with only its cited words."""
-        from bywhom.core.claims.changing import share
+        from bywhom.core.claims.changes import share
 
         return share(self._holder(id), id, self._session.project.audience(audience), dry_run)
 
@@ -149,13 +149,13 @@ class Recording(Calls):
     def erase(self, id: str, *, message: str | None = None, reason: str | None = None, yes: bool = False) -> Erasure:
         """Says what would go with a source, one of its messages, a claim or a task. With `yes`, erases it for good."""
         from bywhom.core.maintenance.erase import erase
-        from bywhom.core.store.lookup import named
+        from bywhom.core.store.lookup import find_record
 
         session = self._session
         if not (caller := session.project.caller):
             session.require_owner("erase from")
-            return erase(*named(session.stores(), id), session.actor, message, reason, yes)
-        store, target = named(session.stores(), id)
+            return erase(*find_record(session.stores(), id), session.actor, message, reason, yes)
+        store, target = find_record(session.stores(), id)
         whole = session.whole("erase from", or_else=target.audience == caller.private_audience and not caller.agent)
         # It reaches what rests on the target in hidden audiences too, but tells nothing of that.
         within = caller.audiences if caller.admin else [caller.private_audience]

@@ -6,21 +6,21 @@ import builtins
 import os
 from typing import TYPE_CHECKING
 
-from bywhom.api.memory.session import Calls, entrance, log
+from bywhom.api.memory.session import Operations, entrance, log
 from bywhom.base.errors import NotFound
 from bywhom.base.records import TEAM, Actor, Location, Setting
 from bywhom.base.settings import REMOTE
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 
 if TYPE_CHECKING:
     from bywhom.base.records.reports import Remote, SyncReport
 
 
-class Sharing(Calls):
+class SyncOperations(Operations):
     @entrance
     def sync(self, *, audience: str | None = None, full: bool = False) -> SyncReport:
         """Receives and sends what is new, for each audience that has a remote. With `full`, it compares everything."""
-        from bywhom.core.sync.remotes import sync, within
+        from bywhom.core.sync.remotes import sync, visible_report
 
         session = self._session.whole("sync")
 
@@ -30,7 +30,7 @@ class Sharing(Calls):
             return session.actor
 
         done = sync(session.project, session.settings, prepare, audience, full)
-        return done if (seen := self._session.audiences) is None else within(done, seen)
+        return done if (seen := self._session.audiences) is None else visible_report(done, seen)
 
     def trust(self, *, revoke: bool = False, dry_run: bool = False) -> builtins.list[Setting]:
         """Approves the project's committed settings as they now are, and gives those that needed it."""
@@ -38,14 +38,14 @@ class Sharing(Calls):
         return self._session.settings.trust(revoke, dry_run)
 
 
-class Remotes(Calls):
+class Remotes(Operations):
     def add(self, url: Location, *, audience: str = TEAM, branch: str | None = None, project: bool = False) -> Remote:
         """Sets an audience's one remote, and sends nothing. With `project`, it is kept in the file to be committed."""
-        from bywhom.core.sync.remotes import checked_address, described
+        from bywhom.core.sync.remotes import checked_address, describe_remote
 
         session = self._session
         session.require_owner("add a remote to")
-        given = os.path.abspath(url) if isinstance(url, os.PathLike) else words(url, "the remote")  # noqa: PTH100
+        given = os.path.abspath(url) if isinstance(url, os.PathLike) else checked_text(url, "the remote")  # noqa: PTH100
         address = checked_address(session.project, session.settings, audience, given, branch)
         session.prepare(session.project, audience)
         value, earlier = address.setting, session.settings.get(REMOTE + audience).value
@@ -56,14 +56,16 @@ class Remotes(Calls):
         if project:
             session.settings.set(REMOTE + audience, None, "store")
         setting = session.settings.set(REMOTE + audience, value, "project" if project else "store")
-        return described(session.project, setting)
+        return describe_remote(session.project, setting)
 
     def list(self) -> builtins.list[Remote]:
         """With those that are committed and not yet trusted."""
-        from bywhom.core.sync.remotes import described
+        from bywhom.core.sync.remotes import describe_remote
 
         session = self._session.whole("list the remotes of")
-        return [described(session.project, one) for one in session.settings.remotes() if one.value or one.untrusted]
+        return [
+            describe_remote(session.project, one) for one in session.settings.remotes() if one.value or one.untrusted
+        ]
 
     def remove(self, audience: str = TEAM) -> Remote:
         """This store stops syncing it, whichever layer names it. The remote keeps what it has."""

@@ -10,36 +10,36 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from bywhom.base.arguments import Fields, several
+from bywhom.base.arguments import Fields, as_list
 from bywhom.base.errors import InvalidInput, NotAllowed, StoreError
 from bywhom.base.paths import home, project_of
-from bywhom.base.records import PERSONAL, TEAM, Actor, Claim, Progress, unheard
+from bywhom.base.records import PERSONAL, TEAM, Actor, Claim, Progress, no_progress
 from bywhom.core.store.store import Store
 from bywhom.nlp.models import Models
 from bywhom.storage.backend import Storage
-from bywhom.storage.folder.database import is_damage
 from bywhom.storage.folder.storage import FolderStorage
+from bywhom.storage.folder.tables import is_damage
 from bywhom.storage.ledger import check_audience
 
 if TYPE_CHECKING:
     from bywhom.base.records.team import Caller
     from bywhom.core.claims.recording import Recorder
-    from bywhom.core.ingest.adding import Adding
+    from bywhom.core.ingest.ingestor import Ingestor
     from bywhom.nlp.llm import LanguageModel
 
 log = logging.getLogger("bywhom")
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
-_C = TypeVar("_C", bound="Calls")
+_C = TypeVar("_C", bound="Operations")
 
 
 class Session:
     def __init__(
         self, storage: Storage, audiences: Sequence[str] | None, progress: Progress | None, agent: str | None, door: str
     ) -> None:
-        self.audiences = None if audiences is None else tuple(map(check_audience, several(audiences)))
-        self.progress: Progress = progress or unheard
+        self.audiences = None if audiences is None else tuple(map(check_audience, as_list(audiences)))
+        self.progress: Progress = progress or no_progress
         self.lock, self._agent, self._door = threading.RLock(), agent, door
         self._owners, self.settings = self, storage.settings
         self.models = Models(self.settings)
@@ -110,10 +110,10 @@ class Session:
             log.info("Created a store at %s", store.storage.name)
         store.storage.require()
 
-    def adding(self, audience: str | None, fields: Fields) -> Adding:
-        from bywhom.core.ingest.adding import Adding
+    def adding(self, audience: str | None, fields: Fields) -> Ingestor:
+        from bywhom.core.ingest.ingestor import Ingestor
 
-        return Adding(
+        return Ingestor(
             store=self.project,
             prepare=functools.partial(self.prepare, self.project),
             actor=lambda: self.actor,
@@ -179,7 +179,7 @@ class Session:
                 store.discard_unsound()
 
 
-class Calls:
+class Operations:
     """A group of the library's calls."""
 
     def __init__(self, session: Session) -> None:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import builtins
 from collections.abc import Mapping
 
-from bywhom.api.memory.session import Calls
+from bywhom.api.memory.session import Operations
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import ModelInfo, Setting
 from bywhom.base.settings import REMOTE
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 from bywhom.nlp.models import Models
 
 
-class Configuration(Calls):
+class Configuration(Operations):
     def list(self) -> builtins.list[Setting]:
         """Each with the layer that it comes from."""
         self._session.require_admin("read the settings of")
@@ -21,7 +21,7 @@ class Configuration(Calls):
 
     def get(self, key: str) -> Setting:
         self._session.require_admin("read the settings of")
-        return self._session.settings.get(words(key, "key"))
+        return self._session.settings.get(checked_text(key, "key"))
 
     def set(self, key: str, value: str | None, *, user: bool = False, project: bool = False) -> Setting:
         """Changes a setting of this store, the user's or the project's. None removes it. Models change at next open."""
@@ -38,7 +38,10 @@ class Configuration(Calls):
     def _checked(self, key: str, value: str | None, layer: str) -> str | None:
         session, store = self._session, self._session.project
         session.require_admin("change the settings of")
-        is_remote, value = words(key, "key").startswith(REMOTE), None if value is None else words(value, "value")
+        is_remote, value = (
+            checked_text(key, "key").startswith(REMOTE),
+            None if value is None else checked_text(value, "value"),
+        )
         if store.caller and (layer != "store" or is_remote):
             session.require_owner("add a remote to" if is_remote else "change the settings beside")
         if layer == "store" and not store.exists:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import builtins
 
-from bywhom.api.memory.session import Calls, entrance
-from bywhom.base.arguments import Date, page
+from bywhom.api.memory.session import Operations, entrance
+from bywhom.base.arguments import Date, page_bounds
 from bywhom.base.records import Task
 
 
-class Tasks(Calls):
+class Tasks(Operations):
     @entrance
     def add(
         self,
@@ -53,4 +53,4 @@ class Tasks(Calls):
         """Those not done or dropped, or those in one state, or with "all" every one. The oldest first."""
         from bywhom.core.claims.tasks import listed_tasks
 
-        return listed_tasks(self._session.store(), state, assignee)[slice(*page(limit, offset))]
+        return listed_tasks(self._session.store(), state, assignee)[slice(*page_bounds(limit, offset))]

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from bywhom.api.memory.session import Calls, entrance
-from bywhom.base.arguments import chosen
-from bywhom.base.arguments import page as paged
+from bywhom.api.memory.session import Operations, entrance
+from bywhom.base.arguments import ids_or_all
+from bywhom.base.arguments import page_bounds as paged
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import TEAM, Claim, Source
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 
 if TYPE_CHECKING:
     from bywhom.base.records.browsing import Article
@@ -23,7 +23,7 @@ _T = TypeVar("_T")
 Step = Callable[..., Any] | None
 
 
-class Tending(Calls):
+class GardenOperations(Operations):
     @entrance
     def garden(self, *, dry_run: bool = False) -> GardenReport:
         """Checks claims again, merges true duplicates, finds conflicts and aliases, and renders the wiki anew."""
@@ -34,7 +34,7 @@ class Tending(Calls):
         return garden(self._session.store(), self._session.actor, dry_run)
 
 
-class Wiki(Calls):
+class Wiki(Operations):
     """A page is named by its path, its title or its id."""
 
     @entrance
@@ -76,11 +76,11 @@ class Wiki(Calls):
     @entrance
     def file(self, source: str, claims: Sequence[Mapping[str, Any]], *, part: int = 1) -> BuildReport:
         """Files the claims proposed for a part, each with a `statement` and a `quote`, if they pass the check."""
-        from bywhom.core.store.lookup import named
+        from bywhom.core.store.lookup import find_record
         from bywhom.core.wiki.building import build
 
         librarian = self._librarian()
-        if not isinstance(found := named([librarian.store], source)[1], Source):
+        if not isinstance(found := find_record([librarian.store], source)[1], Source):
             raise InvalidInput(f"{source} is not a source's id")
         if not isinstance(claims, list | tuple) or not all(isinstance(one, Mapping) for one in claims):
             raise InvalidInput("claims: give a list of objects, each with a statement and a quote")
@@ -93,7 +93,7 @@ class Wiki(Calls):
         from bywhom.core.wiki.articles import article
 
         shelves = self._arranger(audience or TEAM).shelves
-        return article(shelves, shelves.named(words(page, "page")))
+        return article(shelves, shelves.named(checked_text(page, "page")))
 
     @entrance
     def tree(
@@ -102,7 +102,9 @@ class Wiki(Calls):
         """Every folder, with those of its pages that have something on them. Given a `folder`, only that has pages."""
         from bywhom.core.wiki.articles import tree
 
-        return tree(self._arranger(audience or TEAM).shelves, folder and words(folder, "folder"), *paged(limit, offset))
+        return tree(
+            self._arranger(audience or TEAM).shelves, folder and checked_text(folder, "folder"), *paged(limit, offset)
+        )
 
     def write(
         self,
@@ -120,28 +122,29 @@ class Wiki(Calls):
         """
         from bywhom.core.wiki.articles import write
 
-        recorder, said = self._session.recorder(self._session.project), words(text, "text")
-        place = folder and words(folder, "folder")
+        recorder, said = self._session.recorder(self._session.project), checked_text(text, "text")
+        place = folder and checked_text(folder, "folder")
         return self._arrange(audience, lambda one: write(recorder, one.shelves, page, said, section, replaces, place))
 
     def move(self, page: str, folder: str, *, audience: str | None = None) -> Page:
-        return self._arrange(audience, lambda one: one.move(words(page, "page"), words(folder, "folder")))
+        return self._arrange(audience, lambda one: one.move(checked_text(page, "page"), checked_text(folder, "folder")))
 
     def rename(self, page: str, title: str, *, audience: str | None = None) -> Page:
-        return self._arrange(audience, lambda one: one.rename(words(page, "page"), title))
+        return self._arrange(audience, lambda one: one.rename(checked_text(page, "page"), title))
 
     def merge(self, page: str, into: str, *, audience: str | None = None) -> Page:
-        return self._arrange(audience, lambda one: one.merge(words(page, "page"), words(into, "into")))
+        return self._arrange(audience, lambda one: one.merge(checked_text(page, "page"), checked_text(into, "into")))
 
     def describe(self, folder: str, description: str, *, audience: str | None = None) -> Folder:
         """New pages that fit the description are routed there. It makes the folder, if there is none."""
         return self._arrange(
-            audience, lambda one: one.set_folder(words(folder, "folder"), words(description, "description"))
+            audience,
+            lambda one: one.set_folder(checked_text(folder, "folder"), checked_text(description, "description")),
         )
 
     def close(self, folder: str, *, reopen: bool = False, audience: str | None = None) -> Folder:
         """No more pages are routed into it."""
-        return self._arrange(audience, lambda one: one.set_folder(words(folder, "folder"), closed=not reopen))
+        return self._arrange(audience, lambda one: one.set_folder(checked_text(folder, "folder"), closed=not reopen))
 
     def split(self, folder: str | None = None, *, dry_run: bool = False, audience: str | None = None) -> list[Move]:
         """Sorts a folder's pages into subfolders; with none named, those of each crowded one."""
@@ -174,7 +177,9 @@ class Wiki(Calls):
         if (librarian := self._librarian()).actor.agent:
             raise InvalidInput("only a person may settle what was taken off a page")
         with librarian.store.log.locked():
-            settled = Edits(librarian.store).settle(self._session.recorder(librarian.store), chosen(ids, every), forget)
+            settled = Edits(librarian.store).settle(
+                self._session.recorder(librarian.store), ids_or_all(ids, every), forget
+            )
         refresh(librarian)
         return settled
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from bywhom.base.lazy import names_from
+from bywhom.base.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from bywhom.base.records.claims import Change, Claim, Conflict, DeadEnd
@@ -44,14 +44,14 @@ if TYPE_CHECKING:
         is_private,
     )
 else:
-    __getattr__ = names_from(__name__, "sources", "claims", "contents", "entities", "results", "limits")
+    __getattr__ = lazy_exports(__name__, "sources", "claims", "contents", "entities", "results", "limits")
 
 Progress = Callable[[str, int, int], None]
 """Told of long work: the step's name, how much is done, and the total."""
 Location = str | os.PathLike[str]
 
 
-def unheard(step: str, done: int, total: int) -> None:
+def no_progress(step: str, done: int, total: int) -> None:
     """The `Progress` of a caller who gave none."""
 
 
@@ -103,5 +103,5 @@ __all__ = [
     "Transcript",
     "Verdict",
     "is_private",
-    "unheard",
+    "no_progress",
 ]

@@ -16,7 +16,7 @@ from bywhom.base.settings.keys import DEFAULTS, HARMLESS, REMOTE, REMOTE_KEY, kn
 from bywhom.base.trust import Approvals
 
 
-class Kept(Protocol):
+class StoredLayer(Protocol):
     """The store's layer, where that is not a file on this machine."""
 
     def read(self) -> bytes: ...
@@ -27,7 +27,7 @@ class Kept(Protocol):
 
 
 class Settings:
-    def __init__(self, store: Path | None = None, kept: Kept | None = None) -> None:
+    def __init__(self, store: Path | None = None, kept: StoredLayer | None = None) -> None:
         self._kept, self._files = kept, {"user": home() / "config.toml"}
         if store and (project := project_of(store)):
             self._files["project"] = project / PROJECT_FILE

@@ -3,7 +3,7 @@
 from bywhom.base.errors import InvalidInput
 
 
-def words(value: object, name: str) -> str:
+def checked_text(value: object, name: str) -> str:
     """As valid Unicode."""
     if not isinstance(value, str):
         raise InvalidInput(f"{name} must be a string, not {type(value).__name__}")

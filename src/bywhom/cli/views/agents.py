@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bywhom.base.records import Claim
-from bywhom.base.text.counts import counted
+from bywhom.base.text.counts import plural
 from bywhom.cli.terminal import coloured, dim, line, wrapped
 from bywhom.cli.views import claims as claim_views
 
@@ -22,7 +22,7 @@ def setup(done: SetupReport) -> str:
 
 def writeback(done: WritebackReport) -> str:
     left = f"; {done.omitted:,} more did not fit the budget" * bool(done.omitted)
-    held = f"It holds {counted(len(done.claims), 'claim')}{left}." if done.claims or done.omitted else ""
+    held = f"It holds {plural(len(done.claims), 'claim')}{left}." if done.claims or done.omitted else ""
     return "\n".join(filter(None, (_edit(done.edit, done.dry_run), held, "Nothing was changed." * done.dry_run)))
 
 
@@ -32,7 +32,7 @@ def waiting(claims: list[Claim]) -> str:
 
 
 def reviewed(claims: list[Claim], outcome: str) -> str:
-    return "\n".join([*map(claim_views.row, claims), f"{counted(len(claims), 'claim')} {outcome}."])
+    return "\n".join([*map(claim_views.row, claims), f"{plural(len(claims), 'claim')} {outcome}."])
 
 
 def _edit(edit: FileEdit, with_lines: bool) -> str:

@@ -1,7 +1,7 @@
 """How claims, conflicts, entities and tasks look in a terminal."""
 
 from bywhom.base.records import TEAM, Change, Citation, Claim, Conflict, Context, Entity, History, HistoryStep, Task
-from bywhom.base.text.counts import counted
+from bywhom.base.text.counts import plural
 from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
 from bywhom.core.context.briefs import worded
 
@@ -54,7 +54,7 @@ def row(one: Claim) -> str:
 
 
 def claims(listed: list[Claim]) -> str:
-    return "\n".join([*map(row, listed), dim(counted(len(listed), "claim"))])
+    return "\n".join([*map(row, listed), dim(plural(len(listed), "claim"))])
 
 
 def conflict(shown: Conflict) -> str:
@@ -106,7 +106,7 @@ def task(shown: Task) -> str:
 
 
 def tasks(listed: list[Task]) -> str:
-    return "\n".join([*map(_task_row, listed), dim(counted(len(listed), "task"))])
+    return "\n".join([*map(_task_row, listed), dim(plural(len(listed), "task"))])
 
 
 def _task_row(one: Task) -> str:
@@ -115,7 +115,7 @@ def _task_row(one: Task) -> str:
 
 
 def _heading(shown: Entity) -> str:
-    details = filter(None, (shown.kind, counted(shown.claims, "claim")))
+    details = filter(None, (shown.kind, plural(shown.claims, "claim")))
     return f"{bold(line(shown.name))}  {dim(line(' · '.join(details)))}"
 
 

@@ -7,7 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from bywhom.base.records.lab import ATTEMPT, IMPROVED, PENDING, SAME, SEED, Attempt, Branch, Grade, LabAgent, Run
-from bywhom.base.text.counts import counted
+from bywhom.base.text.counts import plural
 from bywhom.cli.terminal import bold, clean, coloured, columns, dim, line
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def status(run: Run) -> str:
     best = f"{_score(run.best.grade)} (attempt {run.best.number}, {run.best.agent})" if run.best else "none"
     apart = [f"{count} {name}" for name, count in run.counts.items() if count and name != ATTEMPT]
     used = [
-        counted(run.counts[ATTEMPT], "attempt"),
+        plural(run.counts[ATTEMPT], "attempt"),
         *apart,
         f"{run.minutes:.1f} minutes",
         *[f"${run.cost:.2f}"] * bool(run.cost),

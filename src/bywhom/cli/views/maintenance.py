@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bywhom.base.records import DoctorReport, ExportReport, Issue, ModelInfo, Setting, StoreStatus, is_private
-from bywhom.base.text.counts import counted
+from bywhom.base.text.counts import plural
 from bywhom.cli.terminal import bold, clean, coloured, columns, dim, line, wrapped
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
@@ -31,12 +31,12 @@ def issues(listed: list[Issue]) -> list[str]:
 
 def diagnosis(given: DoctorReport) -> str:
     state = coloured("The store is sound.", "green") if given.healthy else coloured("The store is damaged.", "red")
-    verified = f"Verified {counted(given.operations, 'operation')} and {counted(given.blobs, 'blob')}."
+    verified = f"Verified {plural(given.operations, 'operation')} and {plural(given.blobs, 'blob')}."
     return "\n".join([*issues(given.issues), f"{state} {verified}"])
 
 
 def export(given: ExportReport) -> str:
-    held = f"{counted(given.sources, 'source')} and {counted(given.claims, 'claim')}"
+    held = f"{plural(given.sources, 'source')} and {plural(given.claims, 'claim')}"
     return clean(f"Wrote {held} ({', '.join(given.audiences) or 'none'}) to {given.path}")
 
 
@@ -51,8 +51,8 @@ def consolidation(given: ConsolidateReport) -> str:
         *map(claim_views.conflict, given.conflicts),
     ]
     counts = {"turned stale": len(given.stale), "new in conflict": len(given.conflicts)}
-    found = f"{counted(len(given.claims), 'claim')}, {given.passed_over:,} passed over"
-    summary = f"Read {counted(given.sources, 'source')}: {found}" if given.sources else "There is nothing new to read"
+    found = f"{plural(len(given.claims), 'claim')}, {given.passed_over:,} passed over"
+    summary = f"Read {plural(given.sources, 'source')}: {found}" if given.sources else "There is nothing new to read"
     notes = [f"{summary}{''.join(f'; {n} {what}' for what, n in counts.items() if n)}."]
     notes += ["Nothing was recorded."] * given.dry_run
     notes += ["`--explain` says why."] * bool(given.passed_over and not given.skipped)
@@ -67,14 +67,14 @@ def imported(given: ImportReport) -> str:
     lines += map(claim_views.conflict, given.conflicts)
     unchanged = f"; {given.unchanged:,} unchanged" * bool(given.unchanged)
     return "\n".join(
-        [*lines, f"Imported {counted(given.claims, 'claim')} and {counted(given.sources, 'source')}{unchanged}."]
+        [*lines, f"Imported {plural(given.claims, 'claim')} and {plural(given.sources, 'source')}{unchanged}."]
     )
 
 
 def table(given: Table) -> str:
     rows = [given.columns, *([line("" if value is None else str(value)) for value in row] for row in given.rows)]
     more = "; there are more, which --limit gives" * given.truncated
-    return "\n".join([columns(rows), dim(counted(len(given.rows), "row") + more)])
+    return "\n".join([columns(rows), dim(plural(len(given.rows), "row") + more)])
 
 
 def settings(listed: list[Setting]) -> str:
@@ -102,13 +102,13 @@ def evaluation(run: Evaluation) -> str:
     lines += [f"{coloured('worse', 'red')}   {clean(question)}" for question in run.regressed]
     lines += [f"{coloured('better', 'green')}  {clean(question)}" for question in run.improved]
     before = "" if run.baseline_score is None else f", was {run.baseline_score:.2f}"
-    passed = f"{sum(case.passed for case in run.cases)} of {counted(len(run.cases), 'case')} right"
+    passed = f"{sum(case.passed for case in run.cases)} of {plural(len(run.cases), 'case')} right"
     outcome = coloured("Passed", "green") if run.passed else coloured("Failed", "red")
     return "\n".join([*lines, f"{outcome}: {passed} (score {run.score:.2f}{before}; needs {run.min_score:.2f})."])
 
 
 def demo(given: Demo) -> str:
-    parts = [f"A sample team, the Lantern bicycle-hire company: {counted(given.sources, 'source')}."]
+    parts = [f"A sample team, the Lantern bicycle-hire company: {plural(given.sources, 'source')}."]
     for asked in given.questions:
         parts += [bold(f'$ bywhom ask "{asked.question}"'), views.answer(asked.answer)]
     for claim in given.claims:

@@ -19,7 +19,7 @@ from bywhom.base.records import (
     Verdict,
     is_private,
 )
-from bywhom.base.text.counts import counted
+from bywhom.base.text.counts import plural
 from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
 from bywhom.cli.views import claims as claim_views
 
@@ -51,7 +51,7 @@ def added(report: AddReport) -> str:
     summary = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     private = sum(is_private(source.audience) for source in report.changed)
     notes = [f"{private:,} private."] * (private > 0 and not changed) + [
-        f"Masked {counted(report.masked, 'secret')}."
+        f"Masked {plural(report.masked, 'secret')}."
     ] * (report.masked > 0)
     return "\n".join([*lines, " ".join([f"{summary}." if summary else "There is nothing in it to add.", *notes])])
 
@@ -60,9 +60,7 @@ def backfill(result: BackfillReport) -> str:
     if not result.found:
         return "No transcripts were found. They are looked for in this project, or with --all in every one."
     hosts = Counter(one.host for one in result.found)
-    found = (
-        f"Found {counted(len(result.found), 'transcript')}: {', '.join(f'{n} {host}' for host, n in hosts.items())}."
-    )
+    found = f"Found {plural(len(result.found), 'transcript')}: {', '.join(f'{n} {host}' for host, n in hosts.items())}."
     rows = (f"{one.host:12}{(one.date or '')[:10]:12}{line(one.title or one.path)}" for one in result.found)
     return "\n".join([*rows, f"{found} Nothing was added."] if result.dry_run else [found, added(result.report)])
 
@@ -107,12 +105,12 @@ def erasure(given: "Erasure") -> str:
     remaining = [coloured(f"Not erased: {one}.", "yellow") for one in given.remaining]
     if given.erased:
         why = f": {line(given.reason)}" if given.reason else "."
-        events = counted(len(given.events), "event")
+        events = plural(len(given.events), "event")
         done = f"{line(given.author or 'Someone')} erased {events} on {(given.date or '')[:10]}{why}"
         return "\n".join([f"{dim((given.id or '')[:_SHORT_ID])}  {done}", *remaining])
-    lines = [*map(_row, given.sources), *[counted(given.messages, "message")] * bool(given.messages)]
+    lines = [*map(_row, given.sources), *[plural(given.messages, "message")] * bool(given.messages)]
     lines += map(claim_views.row, given.claims)
-    lines = lines or [counted(len(given.events), "event")]
+    lines = lines or [plural(len(given.events), "event")]
     return "\n".join(
         [bold("This would erase, for good:"), *lines, *remaining, "Nothing is erased yet. Add --yes to erase."]
     )
@@ -140,7 +138,7 @@ def sources(listed: list[Source]) -> str:
     return "\n".join(
         [
             *map(_row, listed),
-            dim(counted(len(listed), "source") + "; `bywhom list claims` lists the claims" * (not listed)),
+            dim(plural(len(listed), "source") + "; `bywhom list claims` lists the claims" * (not listed)),
         ]
     )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bywhom.base.records import Setting
-from bywhom.base.text.counts import counted
+from bywhom.base.text.counts import plural
 from bywhom.cli.terminal import bold, coloured, dim, line, wrapped
 from bywhom.cli.views import claims as claim_views
 
@@ -33,11 +33,11 @@ def synced(result: SyncReport) -> str:
     parts = ["\n".join(map(_exchange, result.remotes))]
     if result.conflicts:
         parts += [
-            bold(f"{counted(len(result.conflicts), 'new conflict')}:"),
+            bold(f"{plural(len(result.conflicts), 'new conflict')}:"),
             *claim_views.new_conflicts(result.conflicts),
         ]
     if result.stale:
-        parts += [bold(f"{counted(len(result.stale), 'claim')} turned stale:"), *map(claim_views.claim, result.stale)]
+        parts += [bold(f"{plural(len(result.stale), 'claim')} turned stale:"), *map(claim_views.claim, result.stale)]
     return "\n\n".join(parts)
 
 
@@ -60,7 +60,7 @@ def _exchange(one: Exchange) -> str:
         for verb, tally in (("received", one.received), ("sent", one.sent))
         if tally.operations
     ]
-    lines += [f"took erased text out of {counted(one.rewritten, 'file')}"] * bool(one.rewritten)
+    lines += [f"took erased text out of {plural(one.rewritten, 'file')}"] * bool(one.rewritten)
     lines = lines or ["not synced" if one.error else "nothing new"]
     lines += [coloured(line(warning), "yellow") for warning in one.warnings]
     return "\n  ".join([f"{bold(one.audience)}  {dim(line(one.url))}", *lines])
@@ -68,5 +68,5 @@ def _exchange(one: Exchange) -> str:
 
 def _amount(tally: Tally) -> str:
     counts = {"claim": tally.claims, "source": tally.sources, "erasure": tally.erasures}
-    named = ", ".join(counted(number, noun) for noun, number in counts.items() if number)
-    return named or counted(tally.operations, "change")
+    named = ", ".join(plural(number, noun) for noun, number in counts.items() if number)
+    return named or plural(tally.operations, "change")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bywhom.base.text.counts import counted
+from bywhom.base.text.counts import plural
 from bywhom.cli.terminal import bold, clean, coloured, dim, line
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import maintenance as reports
@@ -17,17 +17,15 @@ if TYPE_CHECKING:
 
 def built(done: BuildReport) -> str:
     filed = (
-        f"Filed {counted(done.sources, 'source')} as {counted(done.claims, 'claim')}"
-        if done.sources
-        else "Filed nothing"
+        f"Filed {plural(done.sources, 'source')} as {plural(done.claims, 'claim')}" if done.sources else "Filed nothing"
     )
     lines = [
         *claim_views.new_conflicts(done.conflicts),
-        f"{filed}; {counted(len(done.written), 'file')} changed" + f" in {clean(done.path)}" * bool(done.path),
+        f"{filed}; {plural(len(done.written), 'file')} changed" + f" in {clean(done.path)}" * bool(done.path),
     ]
-    lines += [f"The check stopped {counted(len(done.refused), 'claim')}, which --json lists."] * bool(done.refused)
-    lines += [coloured(f"{counted(len(done.failed), 'source')} left for the next build.", "yellow")] * bool(done.failed)
-    lines += [f"{counted(len(done.edited), 'sentence')} of yours recorded."] * bool(done.edited)
+    lines += [f"The check stopped {plural(len(done.refused), 'claim')}, which --json lists."] * bool(done.refused)
+    lines += [coloured(f"{plural(len(done.failed), 'source')} left for the next build.", "yellow")] * bool(done.failed)
+    lines += [f"{plural(len(done.edited), 'sentence')} of yours recorded."] * bool(done.edited)
     if done.removals:
         lines += ["", "You took these off a page. They stay until `bywhom wiki forget ID`, or `restore`:"]
     return "\n".join([*lines, *map(claim_views.row, done.removals)])
@@ -60,12 +58,12 @@ def article(one: Article) -> str:
 
 def moves(listed: list[Move], made: bool) -> str:
     rows = (f"{dim(move.page.path)} → {move.folder}/" for move in listed)
-    return "\n".join([*rows, f"{counted(len(listed), 'page')} {'moved' if made else 'would move'}."])
+    return "\n".join([*rows, f"{plural(len(listed), 'page')} {'moved' if made else 'would move'}."])
 
 
 def lint(found: LintReport) -> str:
     state = coloured("The wiki is sound.", "green") if found.passed else coloured("The wiki has faults.", "red")
-    return "\n".join([*reports.issues(found.issues), f"{state} Checked {counted(found.pages, 'page')}."])
+    return "\n".join([*reports.issues(found.issues), f"{state} Checked {plural(found.pages, 'page')}."])
 
 
 def gardening(done: GardenReport) -> str:
@@ -78,7 +76,7 @@ def gardening(done: GardenReport) -> str:
     }
     parts = ["\n".join([bold(title), *map(claim_views.row, claims)]) for title, claims in groups.items() if claims]
     parts += claim_views.new_conflicts(done.conflicts)
-    parts += [f"{counted(len(done.written), 'file')} of the wiki changed."] * bool(done.written)
+    parts += [f"{plural(len(done.written), 'file')} of the wiki changed."] * bool(done.written)
     return "\n\n".join([*(parts or ["There was nothing to do."]), *["Nothing was recorded."] * done.dry_run])
 
 
@@ -97,4 +95,4 @@ def estimate(one: Usage) -> str:
 
 def _spent(one: Usage) -> str:
     cost = "an unknown cost" if one.cost is None else f"${one.cost:.4f}"
-    return f"{counted(one.requests, 'request')}, {one.tokens_in:,} tokens in and {one.tokens_out:,} out, {cost}"
+    return f"{plural(one.requests, 'request')}, {one.tokens_in:,} tokens in and {one.tokens_out:,} out, {cost}"

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from bywhom.core.ask.question import Question
-from bywhom.core.ask.reading import Reading
+from bywhom.core.ask.reading import PassageView
 from bywhom.core.search.sections import explains
 from bywhom.nlp.english.units import Unit
 from bywhom.nlp.models.jobs import Embedder, Reader
@@ -44,10 +44,10 @@ _MOST_COMPARED = 16
 
 
 @dataclass(frozen=True)
-class Sighting:
+class AnswerSpan:
     """The reader's best span in one passage."""
 
-    reading: Reading
+    reading: PassageView
     words: str
     unit: int | None
     margin: float
@@ -58,7 +58,7 @@ class Sighting:
         return UNREAD if logit is None else logit
 
 
-def read(question: Question, readings: list[Reading], reader: Reader) -> list[Sighting]:
+def read(question: Question, readings: list[PassageView], reader: Reader) -> list[AnswerSpan]:
     sightings = []
     for reading, span in zip(readings, reader.read(question.text, [r.text for r in readings]), strict=True):
         words, unit = _whole_words(reading.text, span.start, span.end), reading.unit_at(span.start)
@@ -70,15 +70,15 @@ def read(question: Question, readings: list[Reading], reader: Reader) -> list[Si
         # A heading may well hold the version or the date that is asked for.
         stray = unit is None and question.form not in ("amount", "when")
         misfit = _MISFIT * (not reading.is_article) * (stray + (not question.could_be_answered_by(words)))
-        sightings.append(Sighting(reading, words, unit, span.margin - misfit))
+        sightings.append(AnswerSpan(reading, words, unit, span.margin - misfit))
     return sightings
 
 
-def is_strict(question: Question, readings: list[Reading]) -> bool:
+def is_strict(question: Question, readings: list[PassageView]) -> bool:
     return readings[0].is_article and not question.personal and question.form != "yes-no"
 
 
-def certainty(sighting: Sighting, sightings: list[Sighting]) -> float:
+def certainty(sighting: AnswerSpan, sightings: list[AnswerSpan]) -> float:
     """Above zero, the span passes the strict test."""
     if sighting.relevance < _LEAST_RELEVANCE:
         return UNREAD
@@ -86,7 +86,7 @@ def certainty(sighting: Sighting, sightings: list[Sighting]) -> float:
     return sighting.margin + _GAP * gap + _STRICT_RELEVANCE * min(sighting.relevance, _AMPLE_RELEVANCE) - _STRICT_BAR
 
 
-def plausibility(question: Question, sightings: list[Sighting], embedder: Embedder | None) -> float:
+def plausibility(question: Question, sightings: list[AnswerSpan], embedder: Embedder | None) -> float:
     """Above zero, the passages pass the lenient test."""
     readings, margin = [sighting.reading for sighting in sightings], max(sighting.margin for sighting in sightings)
     if (

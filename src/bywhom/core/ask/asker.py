@@ -16,7 +16,7 @@ from bywhom.core.ask.leading import denial_of, led_by, outcome_of, reason_for, r
 from bywhom.core.ask.polarity import polarity
 from bywhom.core.ask.question import Question, parse
 from bywhom.core.ask.quoting import Quote
-from bywhom.core.ask.reading import Desk
+from bywhom.core.ask.reading import PassageLoader
 from bywhom.core.ask.short_answer import short_answer
 from bywhom.core.search.finder import Finder
 from bywhom.core.search.passages import Ranked
@@ -48,7 +48,7 @@ class Asker:
         if not asked.strip() or len(asked) > _LONGEST_QUESTION:
             raise InvalidInput(f"a question must have from 1 to {_LONGEST_QUESTION:,} characters")
         question = parse(asked)
-        desk = Desk(self._index, self._blobs)
+        desk = PassageLoader(self._index, self._blobs)
         if figure := computed(question, seen, self._index, desk):
             return figure
         if not model:
@@ -59,7 +59,7 @@ class Asker:
         written = prose.written_by(model, asked) if self._models.entailer() else None
         return written or replace(self._quoted(question, seen, desk), dropped=len(prose.refused))
 
-    def _quoted(self, question: Question, seen: Filter, desk: Desk) -> Answer:
+    def _quoted(self, question: Question, seen: Filter, desk: PassageLoader) -> Answer:
         self._models.warm("read", *(["entail"] if question.form == "yes-no" else []))
         found = self._finder.find(question.text, seen, _SEARCHED, relied_on=True)
         reranker, reader = (self._models.reranker(), self._models.reader()) if found else (None, None)

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 
 from bywhom.base.records import Source
-from bywhom.core.ask.answerable import REASON, UNREAD, Sighting
+from bywhom.core.ask.answerable import REASON, UNREAD, AnswerSpan
 from bywhom.core.ask.question import Question
 from bywhom.core.ask.quoting import Quote, leans_back, quote_around
-from bywhom.core.ask.reading import Reading
+from bywhom.core.ask.reading import PassageView
 from bywhom.core.search.sections import decides, explains, is_background, names_a_cause
 from bywhom.core.search.succession import is_partly_retired, is_retired, is_unsettled
 from bywhom.nlp.english.units import opens
@@ -37,7 +37,7 @@ BYGONE = re.compile(r"\b(?:traditionally|historically|previously|formerly|origin
 
 @dataclass(frozen=True)
 class Candidate:
-    reading: Reading
+    reading: PassageView
     unit: int
     logit: float
     """The reranker's, for this unit alone."""
@@ -51,7 +51,7 @@ class Candidate:
     def words(self) -> str:
         return self.reading.units[self.unit].words
 
-    def holds(self, sighting: Sighting) -> bool:
+    def holds(self, sighting: AnswerSpan) -> bool:
         return self.reading is sighting.reading and sighting.unit in (self.unit, None)
 
     def is_in(self, quote: Quote) -> bool:
@@ -59,7 +59,7 @@ class Candidate:
 
 
 def candidates(
-    question: Question, readings: list[Reading], sightings: list[Sighting], reranker: Reranker
+    question: Question, readings: list[PassageView], sightings: list[AnswerSpan], reranker: Reranker
 ) -> list[Candidate]:
     """The passages' units, the best first."""
     spans = {(f.reading, f.unit): min(_MOST_FOR_THE_SPAN, max(0.0, (f.margin + 8) / 2)) for f in sightings}
@@ -101,7 +101,7 @@ def quotes_from(question: Question, ranked: list[Candidate], size: int, budget: 
     return quotes
 
 
-def gives_reason(question: Question, reading: Reading, n: int) -> bool:
+def gives_reason(question: Question, reading: PassageView, n: int) -> bool:
     """Whether the unit gives a reason, and it or the sentences that it leans on are about what was asked."""
     if names_a_cause(reading.passage) and n == reading.own[0]:
         return True
@@ -113,11 +113,11 @@ def gives_reason(question: Question, reading: Reading, n: int) -> bool:
     return on_topic and bool(REASON.search(reading.units[n].words))
 
 
-def _is_answered(reading: Reading, n: int) -> bool:
+def _is_answered(reading: PassageView, n: int) -> bool:
     return n + 1 in reading.own and bool(reading.asked_by(n + 1)) and reading.units[n + 1].lead == n
 
 
-def _fit(question: Question, reading: Reading, n: int) -> float:
+def _fit(question: Question, reading: PassageView, n: int) -> float:
     unit, passage = reading.units[n], reading.passage
     outdated = is_unsettled(passage.source) or (is_retired(passage.source) and not is_partly_retired(passage.source))
     value = _ONLY_ASKS * unit.words.endswith("?") + _OUTDATED * outdated

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from bywhom.base.records import Answer, Citation, Column, Filter, Source
 from bywhom.core.ask.question import Question
-from bywhom.core.ask.reading import Desk
+from bywhom.core.ask.reading import PassageLoader
 from bywhom.nlp.english.stems import stems
 from bywhom.storage.index import Index
 
@@ -26,7 +26,7 @@ _NARROWING = re.compile(
 )
 
 
-def computed(question: Question, seen: Filter, index: Index, desk: Desk) -> Answer | None:
+def computed(question: Question, seen: Filter, index: Index, desk: PassageLoader) -> Answer | None:
     """None unless every word of the question is accounted for. "The total in March" is not the total of all rows."""
     options = []
     for figure, pattern in _ASKED.items():
@@ -69,7 +69,7 @@ def _worded(figure: str, column: Column, rows: bool) -> str:
     return f"{shown} (computed: the {figure} of {column.name} over {column.count:,} rows{sheet}"
 
 
-def _citation(source: Source, column: Column, desk: Desk) -> Citation:
+def _citation(source: Source, column: Column, desk: PassageLoader) -> Citation:
     """No words of the source say the figure, so its header is cited."""
     quote = desk.text(source)[column.start : column.end]
     return Citation(source, column.locator, quote, column.start, column.end, None, source.date)

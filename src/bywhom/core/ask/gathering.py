@@ -6,7 +6,7 @@ from dataclasses import replace
 from bywhom.base.records import Filter, Passage, Source
 from bywhom.base.text.captions import caption
 from bywhom.core.ask.question import Question
-from bywhom.core.ask.reading import Desk, Reading
+from bywhom.core.ask.reading import PassageLoader, PassageView
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.sections import decides, is_fields, names_a_cause
 from bywhom.core.search.succession import is_partly_retired, is_retired, successor
@@ -26,12 +26,12 @@ _ASKS_FOR_FIELDS = re.compile(
 
 
 class Gatherer:
-    def __init__(self, question: Question, seen: Filter, index: Index, desk: Desk, reranker: Reranker) -> None:
+    def __init__(self, question: Question, seen: Filter, index: Index, desk: PassageLoader, reranker: Reranker) -> None:
         self._question, self._seen, self._index, self._desk, self._reranker = question, seen, index, desk, reranker
         self.successors: dict[Source, Source] = {}
         """For each retired document among the passages, the one that now covers the question."""
 
-    def gather(self, found: list[Ranked]) -> list[Reading]:
+    def gather(self, found: list[Ranked]) -> list[PassageView]:
         """The best first."""
         found = [ranked for ranked in found if self._may_answer(ranked.passage)]
         chosen = found[:_PASSAGES] + [ranked for ranked in found[_PASSAGES:] if ranked.claim][:1]
@@ -41,7 +41,7 @@ class Gatherer:
         ]
         if readings:
             readings += self._rest_of_record(readings[0].passage)
-        distinct: dict[int, Reading] = {}
+        distinct: dict[int, PassageView] = {}
         for reading in readings:
             if any(not reading.units[n].words.endswith("?") for n in reading.own):
                 distinct.setdefault(reading.passage.number, reading)
@@ -51,7 +51,7 @@ class Gatherer:
         """A record's Date and Status lines match by its title, and answer only questions about themselves."""
         return not is_fields(passage) or bool(_ASKS_FOR_FIELDS.search(self._question.text))
 
-    def _lead_for(self, reading: Reading, found: list[Ranked]) -> list[Reading]:
+    def _lead_for(self, reading: PassageView, found: list[Ranked]) -> list[PassageView]:
         """The passage that replaces a retired one: from the document that it names, or else from a later one."""
         source, logit = reading.passage.source, reading.ranked.logit
         if not is_retired(source) or logit is None:
@@ -75,7 +75,7 @@ class Gatherer:
         self.successors[source] = best.passage.source
         return [self._desk.open(replace(best, logit=max(logit, best.logit or 0.0)))]
 
-    def _reply_to(self, reading: Reading) -> list[Reading]:
+    def _reply_to(self, reading: PassageView) -> list[PassageView]:
         """A message that asks matches the question best, and the next one answers it."""
         passage = reading.passage
         if not reading.after or "?" not in passage.text:
@@ -84,7 +84,7 @@ class Gatherer:
         replies = self._index.passages([reply.number for reply in following], self._seen)
         return [self._desk.open(replace(reading.ranked, passage=reply)) for reply in replies]
 
-    def _rest_of_record(self, passage: Passage) -> list[Reading]:
+    def _rest_of_record(self, passage: Passage) -> list[PassageView]:
         """A short record's decision, and its reasons in any section, may have none of the question's words."""
         if passage.source.kind != "document":
             return []

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from bywhom.base.records import MACHINE_READ, Citation, Message
-from bywhom.core.ask.reading import Reading
+from bywhom.core.ask.reading import PassageView
 from bywhom.core.check.blind_spots import revises, turns_down
 from bywhom.core.search.succession import warning
 from bywhom.nlp.english.cues import NEGATION
@@ -18,7 +18,7 @@ _LONGEST_TURN = 300
 
 @dataclass(frozen=True)
 class Quote:
-    reading: Reading
+    reading: PassageView
     first: int
     last: int
 
@@ -80,7 +80,7 @@ class Quote:
         )
 
 
-def quote_around(reading: Reading, n: int, size: int, taken: list[Quote]) -> Quote:
+def quote_around(reading: PassageView, n: int, size: int, taken: list[Quote]) -> Quote:
     """The unit and what it cannot do without, whatever their size. Then its neighbours, as far as `size` allows."""
     all_units, quote = reading.units, _closed(Quote(reading, n, n))
     lead = all_units[n].lead

@@ -28,7 +28,7 @@ _LONG_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+){2,4}\b")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 
 
-class Reading:
+class PassageView:
     """`units` have offsets into `whole`: the document's text, or the message's. `own` are those in the passage."""
 
     def __init__(self, ranked: Ranked, whole: str, start: int, before: Message | None, later: list[Message]) -> None:
@@ -106,7 +106,7 @@ class Reading:
         return [self.caption(""), *(f"{words}. " if words[-1].isalnum() else f"{words} " for words in said)]
 
 
-class Desk:
+class PassageLoader:
     """Opens passages for one question, reading each source's text once."""
 
     def __init__(self, index: Index, blobs: Blobs) -> None:
@@ -120,12 +120,12 @@ class Desk:
             self._texts[source] = (stored or b"").decode(errors="replace")
         return self._texts[source]
 
-    def open(self, ranked: Ranked) -> Reading:
+    def open(self, ranked: Ranked) -> PassageView:
         passage = ranked.passage
         if ranked.claim:
-            return Reading(ranked, passage.text, 0, None, [])
+            return PassageView(ranked, passage.text, 0, None, [])
         if passage.source.kind != "conversation":
-            return Reading(ranked, self.text(passage.source), self._section_start(passage), None, [])
+            return PassageView(ranked, self.text(passage.source), self._section_start(passage), None, [])
         before, own = (self._index.messages(passage.source, passage.position + step) for step in (-1, 0))
         later = [
             m for step in range(_LATER_TURNS) for m in self._index.messages(passage.source, passage.position + 1 + step)
@@ -133,7 +133,7 @@ class Desk:
         whole = next(
             (m.text for m in own if m.id == passage.locator and m.text.startswith(passage.text, passage.start)), ""
         )
-        return Reading(ranked, whole, passage.start, next(iter(before), None), later)
+        return PassageView(ranked, whole, passage.start, next(iter(before), None), later)
 
     def _section_start(self, passage: Passage) -> int:
         if not re.match(r"\s*(?:\||[-*+•] |\d+[.)] )", passage.text):

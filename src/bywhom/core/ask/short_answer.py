@@ -5,7 +5,7 @@ import re
 from bywhom.core.ask.choosing import Candidate
 from bywhom.core.ask.question import Question
 from bywhom.core.ask.quoting import quote_around
-from bywhom.core.ask.reading import Reading
+from bywhom.core.ask.reading import PassageView
 from bywhom.core.search.succession import is_partly_retired, warning
 from bywhom.nlp.english.units import NOT_SO, Unit, as_written, is_header, opens
 
@@ -46,7 +46,7 @@ def _stands_alone(question: Question, span: str, unit: Unit) -> bool:
     return question.form != "list" or bool(re.search(r",| and ", span))
 
 
-def _joined(reading: Reading, units: list[Unit]) -> str:
+def _joined(reading: PassageView, units: list[Unit]) -> str:
     parts = [as_written(reading.whole, one, None if one.lead is None else reading.units[one.lead]) for one in units]
     if len(units) > 1 and all(unit.words.startswith(label := f"{parts[0]}: ") for unit in units[1:]):
         parts = [label.strip(), *(part.replace(label, "", 1) for part in parts[1:])]

@@ -6,15 +6,15 @@ from bywhom.base.records import Alias, Citation, Filter
 from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.text.sentences import pieces, plain
 from bywhom.base.text.terms import fold, terms
-from bywhom.core.claims.evidence import Text, own_words, stored_text
-from bywhom.core.state import Book, Group
+from bywhom.core.claims.evidence import EvidenceText, own_words, stored_text
+from bywhom.core.state import ClaimState, EntityGroup
 from bywhom.core.store.store import Store
 from bywhom.nlp.english.equations import equations
 
 _MOST_PASSAGES = 200
 
 
-def equated(text: Text) -> Iterator[tuple[list[str], list[str], int | None, tuple[int, int]]]:
+def equated(text: EvidenceText) -> Iterator[tuple[list[str], list[str], int | None, tuple[int, int]]]:
     """The two sides of each equation in a source, with its message and span."""
     for message, whole in text.wholes:
         for piece in pieces(whole):
@@ -22,7 +22,7 @@ def equated(text: Text) -> Iterator[tuple[list[str], list[str], int | None, tupl
                 yield left, right, message, (piece.start, piece.end)
 
 
-def proposed(store: Store, book: Book, group: Group) -> list[Alias]:
+def proposed_aliases(store: Store, book: ClaimState, group: EntityGroup) -> list[Alias]:
     """Other names that the sources give it, but for those that somebody has already taken from it."""
     found: dict[str, Alias] = {}
     for text in mentioning(store, group):
@@ -35,7 +35,7 @@ def proposed(store: Store, book: Book, group: Group) -> list[Alias]:
     return list(found.values())
 
 
-def quoted(text: Text, message: int | None, span: tuple[int, int]) -> Citation | None:
+def quoted(text: EvidenceText, message: int | None, span: tuple[int, int]) -> Citation | None:
     """Unless its context takes it back."""
     verdict, exhibit = own_words(text, message, span)
     c = exhibit.citation
@@ -46,15 +46,15 @@ def quoted(text: Text, message: int | None, span: tuple[int, int]) -> Citation |
     )
 
 
-def was_undone(book: Book, name: str) -> bool:
+def was_undone(book: ClaimState, name: str) -> bool:
     return any(life.is_retracted for life in book.lives.of(book.index.in_slot([fold(name)], "=")))
 
 
-def mentioning(store: Store, group: Group) -> Iterator[Text]:
+def mentioning(store: Store, group: EntityGroup) -> Iterator[EvidenceText]:
     return equating(store, [terms(name)[-1] for name in sorted(group.folded) if terms(name)])
 
 
-def equating(store: Store, words: list[str]) -> Iterator[Text]:
+def equating(store: Store, words: list[str]) -> Iterator[EvidenceText]:
     """Sources that equate two names in a passage with any of these words."""
     seen = Filter(store.audiences)
     places = store.index.matching(words, seen, _MOST_PASSAGES)

@@ -8,9 +8,9 @@ from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import Verdict
 from bywhom.base.repository import repository_name
 from bywhom.core.check import judge
-from bywhom.core.claims.evidence import Exhibit, require_no_contradiction
+from bywhom.core.claims.evidence import CitedEvidence, require_no_contradiction
 from bywhom.core.state.drift import Region, lines_of
-from bywhom.core.state.paths import within
+from bywhom.core.state.paths import project_path
 from bywhom.core.state.support import code_locator
 from bywhom.nlp.models import Models
 from bywhom.storage.ledger.bodies import CitationBody, SourceBody
@@ -27,7 +27,7 @@ class Lines(NamedTuple):
     repository: str
 
 
-def cited_code(statement: str, place: str | Lines, tree: Path | None, models: Models) -> Exhibit:
+def cited_code(statement: str, place: str | Lines, tree: Path | None, models: Models) -> CitedEvidence:
     path, first, code, repository = lines_at(place, tree) if isinstance(place, str) else place
     last = first + code.count("\n")
     if last - first >= _MOST_LINES or len(code) > 200 * _MOST_LINES or not re.search(r"\w", code) or "\0" in code:
@@ -41,7 +41,7 @@ def lines_at(place: str, tree: Path | None) -> Lines:
     if not tree:
         raise InvalidInput("there is no work tree here; send the lines themselves, or add them as a text and cite that")
     match = re.fullmatch(r"(.+?)(?:(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?)?", place.strip(), re.DOTALL)
-    path = within(tree, match[1] if match else "")
+    path = project_path(tree, match[1] if match else "")
     if not match or not (lines := lines_of(tree, path)):
         raise NotFound(f"there is no text file at {path}; write it like src/retry.py:10-20")
     first, last = int(match[2] or 1), int(match[3] or match[2] or len(lines))
@@ -50,13 +50,13 @@ def lines_at(place: str, tree: Path | None) -> Lines:
     return Lines(path, first, "\n".join(lines[first - 1 : last]), repository_name(tree))
 
 
-def weigh_code(statement: str, region: Region, repository: str, models: Models) -> tuple[Verdict, Exhibit]:
+def weigh_code(statement: str, region: Region, repository: str, models: Models) -> tuple[Verdict, CitedEvidence]:
     verdict = judge(statement, _as_prose(region.text), models)
     place = code_locator(region.path, region.first, region.last)
     citation = CitationBody(verdict.label, region.text, 0, len(region.text), place, verdict.checker, verdict.score)
     citation.reasons, citation.path, citation.repository = verdict.reasons, region.path, repository
     origin = f"{repository}:{region.path}@L{region.first}-{region.last}"
-    return verdict, Exhibit(citation, made=SourceBody("code", origin, place))
+    return verdict, CitedEvidence(citation, made=SourceBody("code", origin, place))
 
 
 def _as_prose(code: str) -> str:

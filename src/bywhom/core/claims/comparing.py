@@ -12,7 +12,7 @@ from bywhom.base.text.terms import fold
 from bywhom.core.check.contradiction import CHECKER, contradiction, topic_terms
 from bywhom.core.check.parts import sentences
 from bywhom.core.search.claims import rare
-from bywhom.core.state import Book, Life
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.state.paths import governs
 from bywhom.core.store.store import Store
 from bywhom.nlp.english.clauses import Clause
@@ -60,7 +60,7 @@ class Comparer:
     def conflicts(self, entries: list[Entry], embed: bool = True) -> dict[str, list[Event]]:
         """For each audience. Without `embed`, the vectors are left as they are."""
         book, found = self._store.book(), dict[str, list[Event]]()
-        compared: set[frozenset[Life]] = set()
+        compared: set[frozenset[ClaimHistory]] = set()
         lives = [life for life in book.in_force(entries) if _is_comparable(book, life)]
         for done, life in enumerate(lives, start=1):
             for other in self._alike(book, life, embed):
@@ -75,7 +75,7 @@ class Comparer:
             self._store.progress("Comparing", done, len(lives))
         return found
 
-    def _alike(self, book: Book, life: Life, embed: bool) -> list[Life]:
+    def _alike(self, book: ClaimState, life: ClaimHistory, embed: bool) -> list[ClaimHistory]:
         store, index, terms = self._store, book.index, topic_terms(life.body.statement)
         numbers, entries = index.with_all(terms, 4 * _OFFERED), []
         if store.models.enabled and index.has_other_than(life.entry.number):
@@ -86,7 +86,7 @@ class Comparer:
         return [one for one in book.in_force([*index.numbered(numbers), *entries]) if _is_comparable(book, one)]
 
 
-def _is_comparable(book: Book, life: Life) -> bool:
+def _is_comparable(book: ClaimState, life: ClaimHistory) -> bool:
     """A dead end is worded as the thing that was not done, and a naming says nothing of the world."""
     naming = any(change.is_naming for change in life.body.changes)
     return (
@@ -98,7 +98,7 @@ def _is_comparable(book: Book, life: Life) -> bool:
     )
 
 
-def _wordings(one: Life, other: Life) -> tuple[str, str] | None:
+def _wordings(one: ClaimHistory, other: ClaimHistory) -> tuple[str, str] | None:
     """An excerpt was not written to stand alone, so only a sentence of it that is much like the other is compared."""
     if EXCERPT not in (one.body.via, other.body.via):
         return one.body.statement, other.body.statement
@@ -121,7 +121,7 @@ def _audience_of(audiences: set[str]) -> str | None:
     return PRIVATE if PRIVATE in narrow else None if len(narrow) > 1 else next(iter(narrow), TEAM)
 
 
-def _may_conflict(book: Book, one: Life, other: Life) -> bool:
+def _may_conflict(book: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
     if one.body.statement == other.body.statement:
         return False
     marks = [mark for life in book.statuses.together(one) for mark in life.marks("conflict", "disputes")]
@@ -141,7 +141,7 @@ def _may_conflict(book: Book, one: Life, other: Life) -> bool:
     return not _apart(book, one, other)
 
 
-def _apart(book: Book, one: Life, other: Life) -> bool:
+def _apart(book: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
     """ "Use Postgres" for one service and "Use MySQL" for another: their scope is not in their words."""
     ours, theirs = one.body.paths, other.body.paths
     if ours and theirs and not any(governs(a, b) or governs(b, a) for a in ours for b in theirs):

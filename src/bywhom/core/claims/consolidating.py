@@ -15,13 +15,13 @@ from bywhom.core.claims.aliases import equated, was_undone
 from bywhom.core.claims.comparing import Comparer
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.entities import naming
-from bywhom.core.claims.evidence import Text, own_words, stored_text
-from bywhom.core.claims.extracting import found_in
+from bywhom.core.claims.evidence import EvidenceText, own_words, stored_text
+from bywhom.core.claims.extracting import extract_claims
 from bywhom.core.claims.proposals import in_utc, is_future
 from bywhom.core.claims.rechecking import Rechecker
-from bywhom.core.claims.writer import Writer
+from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.search.succession import is_undecided, status_of, warning
-from bywhom.core.state import Book
+from bywhom.core.state import ClaimState
 from bywhom.core.store.store import Store
 from bywhom.storage.ledger.bodies import ClaimBody
 
@@ -65,7 +65,7 @@ class Consolidator:
         return read, claims
 
     def _read(self, source: Source, first: int, last: int) -> list[Claim]:
-        store, writer = self.store, Writer(self.store, self.actor)
+        store, writer = self.store, ClaimWriter(self.store, self.actor)
         try:
             text = stored_text(store, source)
         except StoreError as error:
@@ -79,9 +79,9 @@ class Consolidator:
         store.index.keep_checkpoint(source, last)
         return claims
 
-    def _drafts(self, source: Source, text: Text, new: set[str]) -> Iterator[Draft]:
+    def _drafts(self, source: Source, text: EvidenceText, new: set[str]) -> Iterator[Draft]:
         book = self.store.book()
-        past = _Past(self.store, book, source)
+        past = _EarlierClaims(self.store, book, source)
         if reason := past.bar or _why_not(source):
             self._skip(source, "", source.title, reason)
             return
@@ -92,7 +92,7 @@ class Consolidator:
                 reason = "a claim drawn from it was erased" if locator in past.erased else "no person said it"
                 self._skip(source, locator, whole, reason)
                 continue
-            for span, kind, reason in found_in(whole, formal=not message):
+            for span, kind, reason in extract_claims(whole, formal=not message):
                 said = whole[slice(*span)]
                 statement = " ".join(
                     said[bullet.end() if (bullet := BULLET.match(said)) else 0 :].replace("**", "").split()
@@ -108,7 +108,9 @@ class Consolidator:
                 yield Draft(dated(body, exhibit.citation.date), source.audience, [exhibit])
         yield from self._aliases(book, source, text, new, past)
 
-    def _aliases(self, book: Book, source: Source, text: Text, new: set[str], past: "_Past") -> Iterator[Draft]:
+    def _aliases(
+        self, book: ClaimState, source: Source, text: EvidenceText, new: set[str], past: "_EarlierClaims"
+    ) -> Iterator[Draft]:
         """A name that is no entity's, where a sentence equates it with one that is."""
         readable, given = self.store.book_for(source.audience), set[str]()
         for left, right, n, span in equated(text) if book.index.has_entities() else ():
@@ -135,10 +137,10 @@ class Consolidator:
             self._skipped.append(Skip(source.id, locator, shown[:_SHOWN] + "…" * (len(shown) > _SHOWN), reason))
 
 
-class _Past:
+class _EarlierClaims:
     """What has already been drawn from any version of a source."""
 
-    def __init__(self, store: Store, book: Book, source: Source) -> None:
+    def __init__(self, store: Store, book: ClaimState, source: Source) -> None:
         self._book, self._source = book, source
         self._cited = [mark for mark in book.index.referring(store.index.lineage(source)) if mark.kind == "citation"]
         self._lives = book.lives.named(dict.fromkeys(id for mark in self._cited for id in mark.named("claim")))

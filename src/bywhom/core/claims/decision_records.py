@@ -18,7 +18,7 @@ _LONGEST_LEAD = 400
 
 
 @dataclass(frozen=True)
-class Record:
+class DecisionRecord:
     statement: str
     reason: str | None
     span: tuple[int, int]
@@ -26,7 +26,7 @@ class Record:
     rejected: list[tuple[str, str | None]]
 
 
-def decision_record(title: str, text: str, sections: list[Section]) -> Record | None:
+def decision_record(title: str, text: str, sections: list[Section]) -> DecisionRecord | None:
     """None if the document has no section that gives a decision."""
     deciding = _under(sections, _DECISION, lambda path: not re.search("consequences|confirmation", path[-1], re.I))
     if not deciding or not (decided := _prose(text, deciding)):
@@ -36,7 +36,9 @@ def decision_record(title: str, text: str, sections: list[Section]) -> Record | 
     title = re.sub(r"^(?:ADR|RFC)[- ]?\d+\W+", "", unnumbered(title), flags=re.IGNORECASE).rstrip(".")
     statement = f"{title}: {plain(lead)}" if whole else title
     reason = "\n\n".join(filter(None, (rest if whole else decided, _prose(text, _under(sections, _CONTEXT)))))
-    return Record(statement, reason or None, (deciding[0].start, deciding[0].end), _rejected(text, sections, decided))
+    return DecisionRecord(
+        statement, reason or None, (deciding[0].start, deciding[0].end), _rejected(text, sections, decided)
+    )
 
 
 def _under(

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from bywhom.base.errors import ClaimRefused, InvalidInput
 from bywhom.base.records import TEAM, Actor
 from bywhom.base.records.claims import DEAD_END, SUPPORTED, UNCONFIRMED
-from bywhom.core.claims.evidence import Exhibit
-from bywhom.core.state import Book, Life, Weight
+from bywhom.core.claims.evidence import CitedEvidence
+from bywhom.core.state import ClaimHistory, ClaimState, Weight
 from bywhom.core.state.histories import weight_of
 from bywhom.core.state.naming import label
 from bywhom.core.store.store import Store
@@ -21,7 +21,7 @@ from bywhom.storage.ledger.bodies import FILED, ClaimBody, Name, SourceBody, eve
 class Draft:
     body: ClaimBody
     audience: str
-    exhibits: list[Exhibit] = field(default_factory=list)
+    exhibits: list[CitedEvidence] = field(default_factory=list)
     rejected: list[tuple[str, str | None]] = field(default_factory=list)
     refs: dict[str, list[str]] = field(default_factory=dict)
 
@@ -52,10 +52,10 @@ def confine(draft: Draft) -> None:
             exhibit.citation.reasons = [f"neither the statement nor the evidence speaks of {told}"]
 
 
-class Composer:
+class EventBuilder:
     """`book` holds only what the draft's audience may read, so that nothing narrower shapes it."""
 
-    def __init__(self, store: Store, book: Book, actor: Actor) -> None:
+    def __init__(self, store: Store, book: ClaimState, actor: Actor) -> None:
         self._store, self._book, self._actor = store, book, actor
 
     def body(self, draft: Draft) -> ClaimBody:
@@ -69,7 +69,7 @@ class Composer:
             raise InvalidInput(f"it changes {twice[1][1:]} of {twice[0].label} twice; give one value")
         return replace(draft.body, about=list(dict.fromkeys(map(self._known, draft.body.about))), changes=changes)
 
-    def repeat(self, draft: Draft, body: ClaimBody) -> Life | None:
+    def repeat(self, draft: Draft, body: ClaimBody) -> ClaimHistory | None:
         """The claim in force that this actor has already recorded just so."""
         book = self._book
         for life in () if draft.refs else book.lives.saying(body.statement):
@@ -125,7 +125,7 @@ class Composer:
             seen += [entry.id for entry in entries if entry.id not in known]
         return seen
 
-    def _require_replaceable(self, old: Life, weight: Weight, imported: bool) -> None:
+    def _require_replaceable(self, old: ClaimHistory, weight: Weight, imported: bool) -> None:
         if not imported and (later := self._book.statuses.successors(old)):
             raise InvalidInput(f"{old.id[:8]} is already superseded by {later[0][:8]}; change that one instead")
         if weight < old.weight:
@@ -135,7 +135,7 @@ class Composer:
             )
 
 
-def cite(store: Store, exhibit: Exhibit, **refs: list[str]) -> list[Event]:
+def cite(store: Store, exhibit: CitedEvidence, **refs: list[str]) -> list[Event]:
     """The citation's event, after that of any source that comes with it. `keep` stores such a source's text."""
     text, made = exhibit.text, []
     if text and text.source:
@@ -153,7 +153,7 @@ def cite(store: Store, exhibit: Exhibit, **refs: list[str]) -> list[Event]:
     return [*made, event_of(exhibit.citation, **refs)]
 
 
-def keep(store: Store, audience: str, exhibits: list[Exhibit]) -> None:
+def keep(store: Store, audience: str, exhibits: list[CitedEvidence]) -> None:
     for exhibit in exhibits:
         if exhibit.made:
             store.blobs.put("texts", audience, exhibit.citation.quote.encode())

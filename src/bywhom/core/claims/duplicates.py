@@ -7,23 +7,23 @@ from bywhom.base.records import Citation
 from bywhom.base.records.browsing import Twins
 from bywhom.core.claims.aliases import equated, equating, quoted, was_undone
 from bywhom.core.claims.entities import apart
-from bywhom.core.state import Book, Group
+from bywhom.core.state import ClaimState, EntityGroup
 from bywhom.core.store.store import Store
 
 _CUES = "known called named renamed aka formerly alias codenamed stands same short".split()
 _MOST = 50
 
 
-def twins(store: Store, book: Book) -> list[Twins]:
+def find_duplicates(store: Store, book: ClaimState) -> list[Twins]:
     """Those that a source equates come first."""
-    found: dict[frozenset[Group], Twins] = {}
+    found: dict[frozenset[EntityGroup], Twins] = {}
     for one, other, citation in (*_equated(store, book), *_alike(book)):
         if len(found) < _MOST and (pair := frozenset((one, other))) not in found and _may_be_one(book, one, other):
             found[pair] = Twins([one.label, other.label], citation)
     return list(found.values())
 
 
-def _may_be_one(book: Book, one: Group, other: Group) -> bool:
+def _may_be_one(book: ClaimState, one: EntityGroup, other: EntityGroup) -> bool:
     kinds = {one.name[0], other.name[0]} - {""}
     if one is other or len(kinds) > 1 or not (book.naming.is_live(one) and book.naming.is_live(other)):
         return False
@@ -31,7 +31,7 @@ def _may_be_one(book: Book, one: Group, other: Group) -> bool:
     return not told_apart and not any(was_undone(book, group.name[1]) for group in (one, other))
 
 
-def _equated(store: Store, book: Book) -> Iterator[tuple[Group, Group, Citation | None]]:
+def _equated(store: Store, book: ClaimState) -> Iterator[tuple[EntityGroup, EntityGroup, Citation | None]]:
     for text in equating(store, _CUES):
         for left, right, message, span in equated(text):
             one, other = (
@@ -41,7 +41,7 @@ def _equated(store: Store, book: Book) -> Iterator[tuple[Group, Group, Citation 
                 yield one, other, citation
 
 
-def _alike(book: Book) -> Iterator[tuple[Group, Group, Citation | None]]:
+def _alike(book: ClaimState) -> Iterator[tuple[EntityGroup, EntityGroup, Citation | None]]:
     for names in (names[:5] for names in book.lists.names_alike()):
         groups = [group for name in names for group in book.naming.candidates(("", name))]
         yield from ((one, other, None) for one, other in combinations(groups, 2))

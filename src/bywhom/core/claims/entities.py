@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import Literal
 
-from bywhom.base.errors import ClaimRefused, InvalidInput, NotFound, concerning
+from bywhom.base.errors import ClaimRefused, InvalidInput, NotFound, errors_about
 from bywhom.base.records import TEAM
 from bywhom.base.records.claims import FACT, SUPPORTED
 from bywhom.base.text.terms import fold
 from bywhom.core.claims.aliases import equated, mentioning
 from bywhom.core.claims.drafts import Draft, narrowest
-from bywhom.core.claims.evidence import Exhibit, own_words
+from bywhom.core.claims.evidence import CitedEvidence, own_words
 from bywhom.core.claims.proposals import entity_name, proposal, reason_of
 from bywhom.core.claims.recording import Recorder
-from bywhom.core.state import Group, Life
+from bywhom.core.state import ClaimHistory, EntityGroup
 from bywhom.core.state.entities import DESCRIPTION, claims_about
 from bywhom.core.state.naming import label
 from bywhom.storage.ledger import Event
@@ -29,11 +29,11 @@ def naming(action: Naming, name: Name, target: Name) -> ClaimBody:
     return ClaimBody(FACT, _WORDING[action].format(*shown), changes=[ChangeBody(action, name, target=target)])
 
 
-def apart(one: Group, other: Group) -> str:
+def apart(one: EntityGroup, other: EntityGroup) -> str:
     return "{} and {} are two different things.".format(*sorted(group.name[1] for group in (one, other)))
 
 
-class Editor:
+class EntityEditor:
     """Each change gives a name by which the entity is then found."""
 
     def __init__(self, recorder: Recorder) -> None:
@@ -102,7 +102,7 @@ class Editor:
         group = self._book.naming.require(name)
         self._require_person("delete an entity")
         lives = claims_about(self._book, group)
-        with concerning("reason"):
+        with errors_about("reason"):
             why = reason_of(reason)
 
         def detachment(ids: list[str]) -> Event:
@@ -118,7 +118,9 @@ class Editor:
         )
         return group.label
 
-    def _evidence(self, group: Group, others: set[str], source: str | None, quote: str | None) -> Exhibit | None:
+    def _evidence(
+        self, group: EntityGroup, others: set[str], source: str | None, quote: str | None
+    ) -> CitedEvidence | None:
         """A person's word needs none. For an agent that names no source, the team's sources are searched."""
         if quote and not source:
             raise InvalidInput("quote: it needs the source that it is from")
@@ -141,13 +143,13 @@ class Editor:
         if self._recorder.actor.agent:
             raise ClaimRefused(f"only a person may {action}; ask one")
 
-    def _audience(self, groups: list[Group]) -> str:
+    def _audience(self, groups: list[EntityGroup]) -> str:
         """That of the widest claim about each, so that a change tells nobody of an entity hidden from them."""
         held = [{life.entry.audience for life in claims_about(self._book, group)} for group in groups]
         widest = narrowest([TEAM if TEAM in audiences else min(audiences, default=TEAM) for audiences in held])
         return self._store.audience(None) if widest == TEAM else widest
 
-    def _append(self, lives: list[Life], event: Callable[[list[str]], Event]) -> None:
+    def _append(self, lives: list[ClaimHistory], event: Callable[[list[str]], Event]) -> None:
         for audience in {life.entry.audience for life in lives}:
             ids = [life.id for life in lives if life.entry.audience == audience]
             self._store.append(audience, self._recorder.actor, [event(ids)])

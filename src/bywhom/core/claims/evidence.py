@@ -27,7 +27,7 @@ _RANK = {"supported": 2, "contradicted": 1, "unconfirmed": 0}
 
 
 @dataclass
-class Text:
+class EvidenceText:
     """A source's words: a document's text and sections, or a conversation's messages."""
 
     title: str
@@ -48,21 +48,21 @@ class Text:
 
 
 @dataclass
-class Exhibit:
+class CitedEvidence:
     citation: CitationBody
-    text: Text | None = None
+    text: EvidenceText | None = None
     made: SourceBody | None = None
     """A source to be stored with the claim, whose text is the quote."""
 
 
-def stored_text(store: Store, source: Source) -> Text:
+def stored_text(store: Store, source: Source) -> EvidenceText:
     content = content_of(source, store.index, store.blobs)
     passages = [] if content.messages else store.index.passages_of(source, 0, 2**62)
     sections = [Section(p.start, p.start + len(p.text), p.locator, p.heading) for p in passages]
-    return Text(source.title, source.date, source.audience, content.text, sections, content.messages, source)
+    return EvidenceText(source.title, source.date, source.audience, content.text, sections, content.messages, source)
 
 
-def examine(statement: str, text: Text, quote: str | None, models: Models) -> Exhibit:
+def examine(statement: str, text: EvidenceText, quote: str | None, models: Models) -> CitedEvidence:
     """Refuses a statement that its evidence contradicts, or whose quote is not there."""
     places = _places(statement, text, quote)
     if quote and not places:
@@ -73,18 +73,18 @@ def examine(statement: str, text: Text, quote: str | None, models: Models) -> Ex
     if text.source and text.source.kind == "attempt":
         # Its words are an agent's own. Only its scores are evidence.
         citation.label, citation.reasons = "unconfirmed", ["an attempt supports only what `bywhom lab finding` records"]
-    return Exhibit(citation, text)
+    return CitedEvidence(citation, text)
 
 
-def own_words(text: Text, message: int | None, span: tuple[int, int]) -> tuple[Verdict, Exhibit]:
+def own_words(text: EvidenceText, message: int | None, span: tuple[int, int]) -> tuple[Verdict, CitedEvidence]:
     """For a statement that is this span word for word."""
     evidence, shift = _evidence(text, message)
     whole = text.text if message is None else text.messages[message].text
     verdict = judge_span(whole[slice(*span)], evidence, (span[0] + shift, span[1] + shift), None)
-    return verdict, Exhibit(citation_of(verdict, text, message, span), text)
+    return verdict, CitedEvidence(citation_of(verdict, text, message, span), text)
 
 
-def citation_of(verdict: Verdict, text: Text, message: int | None, span: tuple[int, int]) -> CitationBody:
+def citation_of(verdict: Verdict, text: EvidenceText, message: int | None, span: tuple[int, int]) -> CitationBody:
     said = Message(_locator(text, span), None, text.text, text.date) if message is None else text.messages[message]
     quote, date = said.text[slice(*span)], said.date or text.date
     return CitationBody(
@@ -98,7 +98,7 @@ def require_no_contradiction(verdict: Verdict, name: str) -> None:
         raise ClaimRefused(f'{name} contradicts it ({"; ".join(verdict.reasons)}): "{quoted}"', verdict.quotes)
 
 
-def _places(statement: str, text: Text, quote: str | None) -> list[tuple[int | None, tuple[int, int] | None]]:
+def _places(statement: str, text: EvidenceText, quote: str | None) -> list[tuple[int | None, tuple[int, int] | None]]:
     """Each message, or None for a document, that may be the evidence, with the quote's span in it."""
     if quote:
         spans = ((n, find_quote(whole, quote)) for n, whole in text.wholes)
@@ -112,7 +112,7 @@ def _places(statement: str, text: Text, quote: str | None) -> list[tuple[int | N
 
 
 def _tried(
-    statement: str, text: Text, message: int | None, span: tuple[int, int] | None, models: Models
+    statement: str, text: EvidenceText, message: int | None, span: tuple[int, int] | None, models: Models
 ) -> tuple[Verdict, CitationBody]:
     evidence, shift = _evidence(text, message)
     whole = text.text if message is None else text.messages[message].text
@@ -128,7 +128,7 @@ def _tried(
     return verdict, citation_of(verdict, text, message, span)
 
 
-def _evidence(text: Text, message: int | None) -> tuple[str, int]:
+def _evidence(text: EvidenceText, message: int | None) -> tuple[str, int]:
     """What the check reads, and where the message's own words start in it."""
     if message is None:
         return text.text, 0
@@ -152,7 +152,7 @@ def _span_of(quotes: list[str], whole: str, statement: str) -> tuple[int, int]:
     return (min(near)[0], max(end for _, end in near)) if near else (0, min(len(whole), _LONGEST_QUOTE // 3))
 
 
-def _locator(text: Text, span: tuple[int, int]) -> str:
+def _locator(text: EvidenceText, span: tuple[int, int]) -> str:
     n = bisect_right([section.start for section in text.sections], span[0]) - 1
     section = text.sections[max(n, 0)] if text.sections else None
     if section and not re.search(r"lines? [\d-]+$", section.locator):

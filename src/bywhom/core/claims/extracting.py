@@ -14,20 +14,20 @@ _LONGEST_MESSAGE = 6000
 _REASON = re.compile(r"\W*(?:because|since|otherwise|the reason)\b", re.IGNORECASE)
 
 
-class Found(NamedTuple):
+class ExtractedClaim(NamedTuple):
     span: tuple[int, int]
     kind: str | None
     reason: str = ""
     """Why it is passed over, if it has no kind."""
 
 
-def found_in(text: str, formal: bool) -> Iterator[Found]:
+def extract_claims(text: str, formal: bool) -> Iterator[ExtractedClaim]:
     """Every sentence, kept or not."""
     if not formal and len(text) > _LONGEST_MESSAGE:
-        yield Found((0, len(text)), None, "the message is too long to have been typed")
+        yield ExtractedClaim((0, len(text)), None, "the message is too long to have been typed")
         return
     if not formal and lasting.is_output(text):
-        yield Found((0, len(text)), None, "it is pasted output")
+        yield ExtractedClaim((0, len(text)), None, "it is pasted output")
         return
     injected, every, taken = [match.span() for match in OURS.finditer(text)], units(text), 0
     for n, unit in enumerate(every):
@@ -47,7 +47,7 @@ def found_in(text: str, formal: bool) -> Iterator[Found]:
         while kind and last + 1 < len(every) and _goes_with(every[last], every[last + 1]):
             last += 1
         taken = every[last].end if kind else taken
-        yield Found((every[first].start, every[last].end), kind, reason)
+        yield ExtractedClaim((every[first].start, every[last].end), kind, reason)
 
 
 def _goes_with(unit: Unit, following: Unit) -> bool:

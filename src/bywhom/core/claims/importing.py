@@ -9,11 +9,11 @@ from bywhom.base.records.claims import DEAD_END, DECISION, SUPPORTED
 from bywhom.base.records.reports import ImportReport
 from bywhom.core.claims.decision_records import decision_record
 from bywhom.core.claims.drafts import Draft
-from bywhom.core.claims.evidence import Exhibit, citation_of, stored_text
+from bywhom.core.claims.evidence import CitedEvidence, citation_of, stored_text
 from bywhom.core.claims.proposals import LONGEST_STATEMENT, in_utc, is_future
-from bywhom.core.claims.writer import Writer
+from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.search.succession import is_partly_retired, is_retired, is_undecided, pointed_at
-from bywhom.core.state import Life
+from bywhom.core.state import ClaimHistory
 from bywhom.core.store.store import Store
 from bywhom.storage.ledger.bodies import ClaimBody, RetractionBody, event_of
 
@@ -27,7 +27,7 @@ _OWN_WORDS = Verdict(SUPPORTED, 1.0, ["these are the record's own words"], [], "
 
 
 @dataclass
-class Importer:
+class RecordImporter:
     store: Store
     actor: Actor
     sources: list[Source]
@@ -76,7 +76,7 @@ class Importer:
         body = ClaimBody(DEAD_END if rejected else DECISION, record.statement[:LONGEST_STATEMENT], reason, via="import")
         body.date = in_utc(source.date) if source.date and not is_future(source.date) else None
         body.undated, body.said_by = body.date is None, source.author
-        exhibit = Exhibit(citation_of(_OWN_WORDS, text, None, record.span), text)
+        exhibit = CitedEvidence(citation_of(_OWN_WORDS, text, None, record.span), text)
         return Draft(body, source.audience, [exhibit], [] if rejected else record.rejected)
 
     def _supersessions(self, drafts: dict[Source, Draft]) -> dict[Source, set[Source]]:
@@ -107,7 +107,7 @@ class Importer:
         if not old and any((one.body.kind, one.body.statement, one.body.reason, one.body.date) == said for one in live):
             return False
         draft.refs = {"supersedes": [*old, *(life.id for life in live)]}
-        Writer(self.store, self.actor).write([draft])
+        ClaimWriter(self.store, self.actor).write([draft])
         return True
 
     def _retire(self, source: Source) -> bool:
@@ -118,7 +118,7 @@ class Importer:
             self.store.append(source.audience, self.actor, [event_of(retraction, retracts=ids)])
         return bool(ids)
 
-    def _claims(self, source: Source) -> tuple[list[Life], bool]:
+    def _claims(self, source: Source) -> tuple[list[ClaimHistory], bool]:
         """Those imported from any version of it, the oldest first, and whether one was erased."""
         book = self.store.book()
         cited = [mark for mark in book.index.referring(self.store.index.lineage(source)) if mark.kind == "citation"]

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bywhom.base.errors import InvalidInput, concerning
+from bywhom.base.errors import InvalidInput, errors_about
 from bywhom.base.records import Source
 from bywhom.base.records.claims import CLAIM_KINDS
 from bywhom.base.text.dates import parse_date
 from bywhom.base.text.secrets import mask
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 from bywhom.base.text.terms import fold
 from bywhom.core.claims.code import Lines
 from bywhom.core.state.naming import parsed
-from bywhom.core.state.paths import within
+from bywhom.core.state.paths import project_path
 from bywhom.storage.ledger import check_audience
 from bywhom.storage.ledger.bodies import ChangeBody, ClaimBody, Name
 
@@ -58,11 +58,11 @@ def proposal(item: object, kind: str, tree: Path | None) -> Proposal:
         raise InvalidInput("quote: it needs the source that it is from")
 
     def one(name: str, read: Callable[[Any], _T]) -> _T | None:
-        with concerning(name):
+        with errors_about(name):
             return read(given[name]) if name in given else None
 
     def several(name: str, read: Callable[[Any], _T]) -> list[_T]:
-        with concerning(name):
+        with errors_about(name):
             return list(dict.fromkeys(map(read, _listed(given.get(name, [])))))
 
     for name in ("links", "unlinks"):
@@ -92,13 +92,13 @@ def proposal(item: object, kind: str, tree: Path | None) -> Proposal:
         one("source", _source),
         one("quote", lambda quote: text_of(quote, LONGEST_REASON)),
         several("code", _code),
-        several("supersedes", lambda id: words(getattr(id, "id", id), "an id")),
-        one("audience", lambda name: check_audience(words(name, "it"))),
+        several("supersedes", lambda id: checked_text(getattr(id, "id", id), "an id")),
+        one("audience", lambda name: check_audience(checked_text(name, "it"))),
     )
 
 
 def text_of(value: object, longest: int) -> str:
-    text = words(value, "it").strip()
+    text = checked_text(value, "it").strip()
     if not text:
         raise InvalidInput("it is empty")
     if len(text) > longest:
@@ -113,11 +113,11 @@ def statement_of(value: object) -> str:
 
 
 def reason_of(value: object) -> str | None:
-    return None if value is None or not words(value, "it").strip() else text_of(value, LONGEST_REASON)
+    return None if value is None or not checked_text(value, "it").strip() else text_of(value, LONGEST_REASON)
 
 
 def entity_name(value: object) -> Name:
-    return parsed(mask(words(value, "a name")))
+    return parsed(mask(checked_text(value, "a name")))
 
 
 def claim_kind(value: object) -> str:
@@ -164,7 +164,7 @@ def _listed(value: object) -> list[Any]:
 
 
 def _place(value: object) -> str:
-    return words(os.fspath(value) if isinstance(value, os.PathLike) else value, "a path")
+    return checked_text(os.fspath(value) if isinstance(value, os.PathLike) else value, "a path")
 
 
 def _code(value: object) -> str | Lines:
@@ -174,7 +174,7 @@ def _code(value: object) -> str | Lines:
     if value.keys() != set(Lines._fields) or not isinstance(first := value["first"], int) or not 0 < first < 10**9:
         raise InvalidInput("give a path, the number of the first line, the text and the repository")
     path, repository = (text_of(value[name], _LONGEST_VALUE) for name in ("path", "repository"))
-    return Lines(within(None, path), first, mask(words(value["text"], "text")), repository)
+    return Lines(project_path(None, path), first, mask(checked_text(value["text"], "text")), repository)
 
 
 def _source(value: object) -> str:
@@ -184,7 +184,7 @@ def _source(value: object) -> str:
 
 
 def _pattern(value: object, tree: Path | None) -> str:
-    if len(re.findall(r"\*+", pattern := within(tree, text_of(_place(value), _LONGEST_VALUE)))) > _MOST_WILDCARDS:
+    if len(re.findall(r"\*+", pattern := project_path(tree, text_of(_place(value), _LONGEST_VALUE)))) > _MOST_WILDCARDS:
         raise InvalidInput(f"{pattern} has over {_MOST_WILDCARDS} wildcards")
     return pattern
 
@@ -194,12 +194,12 @@ def _properties(values: object, about: list[Name]) -> list[ChangeBody]:
         raise InvalidInput('it must be an object, like {"Invoice.owner": "Bo"}')
     changes = []
     for key, value in _listed(list(values.items())):
-        entity, dot, name = words(key, "a property's name").rpartition(".")
+        entity, dot, name = checked_text(key, "a property's name").rpartition(".")
         if not dot and len(about) != 1:
             raise InvalidInput(f"{key!r} does not say whose property it is; write it like Invoice.{key}")
         if not isinstance(value, str | int | float | None):
             raise InvalidInput(f"the value of {key} must be a string, a number, true, false or null")
-        with concerning(key):
+        with errors_about(key):
             name, owner = text_of(name, _LONGEST_LABEL), entity_name(entity) if dot else about[0]
             written = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value).strip()
             # A password is known for one only beside its name.

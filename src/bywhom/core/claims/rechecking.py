@@ -10,9 +10,9 @@ from bywhom.base.records.claims import STALE, SUPPORTED
 from bywhom.core.check import find_quote
 from bywhom.core.claims.code import weigh_code
 from bywhom.core.claims.drafts import cite, keep
-from bywhom.core.claims.evidence import Exhibit, Text, examine, own_words, stored_text
+from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, examine, own_words, stored_text
 from bywhom.core.ingest.origins import Origins
-from bywhom.core.state import Life
+from bywhom.core.state import ClaimHistory
 from bywhom.core.state.drift import follow, keeps_numbers
 from bywhom.core.state.histories import GONE
 from bywhom.core.store.store import Store
@@ -47,7 +47,7 @@ class Rechecker:
         book = store.book()
         return [claim for claim in map(book.claim, book.in_force(touched)) if claim.status == STALE]
 
-    def _source(self, life: Life, first: Entry, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
+    def _source(self, life: ClaimHistory, first: Entry, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
         if not (old := self._book.support.source(latest)):
             return []
         new, cited = self._latest_version(old), latest.body
@@ -61,14 +61,16 @@ class Rechecker:
         except BywhomError:
             return []
         since = new.date if new and new.date != old.date else None
-        if isinstance(found, Exhibit):
+        if isinstance(found, CitedEvidence):
             found.citation.since = since
             return cite(self._store, found, **refs)
         checker = first.body.checker if self._store.models.enabled or not new else ""
         gone = replace(cited, label=GONE, score=0.0, reasons=[found], since=since, checker=checker)
         return [event_of(gone, **refs, source=[old.id], message=latest.named("message"), against=against)]
 
-    def _again(self, life: Life, first: CitationBody, cited: CitationBody, text: Text) -> Exhibit | str:
+    def _again(
+        self, life: ClaimHistory, first: CitationBody, cited: CitationBody, text: EvidenceText
+    ) -> CitedEvidence | str:
         """The new evidence, or why there is none."""
         models, statement = self._store.models, life.body.statement
         place = next(((n, span) for n, whole in text.wholes if (span := find_quote(whole, cited.quote))), None)
@@ -90,7 +92,7 @@ class Rechecker:
             return f"{text.title} has changed, and now contradicts it"
         return lost
 
-    def _code(self, life: Life, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
+    def _code(self, life: ClaimHistory, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
         store, cited, statement = self._store, latest.body, life.body.statement
         if not store.tree or not self._book.support.can_follow(cited):
             return []

@@ -10,18 +10,18 @@ from pathlib import Path
 
 import msgspec
 
-from bywhom.base.errors import ClaimRefused, InvalidInput, StoreError, concerning
+from bywhom.base.errors import ClaimRefused, InvalidInput, StoreError, errors_about
 from bywhom.base.records import PERSONAL, PRIVATE, TEAM, Actor, Claim, Limits
 from bywhom.base.records.claims import FACT, PREFERENCE
 from bywhom.base.repository import repository_name
 from bywhom.base.text.secrets import MASK
-from bywhom.core.claims.cited import cited_text
+from bywhom.core.claims.cited_source import cited_text
 from bywhom.core.claims.code import cited_code
 from bywhom.core.claims.drafts import Draft, confine, narrowest
-from bywhom.core.claims.evidence import Exhibit, Text, examine, stored_text
+from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, examine, stored_text
 from bywhom.core.claims.proposals import Proposal, claim_kind, in_utc, is_future, proposal
 from bywhom.core.claims.refusals import Refusals
-from bywhom.core.claims.writer import Writer
+from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.ingest.erasures import Erasures
 from bywhom.core.state.ids import claim_named
 from bywhom.core.store.store import Store
@@ -43,7 +43,7 @@ class Recorder:
     add: Callable[[Path, str], object]
     for_review: bool = False
     """What it is given for the team is kept private, until a person shares it."""
-    _texts: dict[tuple[str, str | None], Text] = field(default_factory=dict)
+    _texts: dict[tuple[str, str | None], EvidenceText] = field(default_factory=dict)
 
     def one(self, item: object, kind: str, request: str | None, dry_run: bool) -> Claim:
         return self.record([proposal(item, self._usual(kind), self.store.tree)], request, dry_run)[0]
@@ -53,7 +53,7 @@ class Recorder:
             raise InvalidInput(f"a batch is a list of 1 to {_MOST_ITEMS:,} objects, each with a statement")
         proposals = []
         for number, item in enumerate(items, start=1):
-            with concerning(f"item {number}"):
+            with errors_about(f"item {number}"):
                 proposals.append(proposal(item, self._usual(kind), self.store.tree))
         return self.record(proposals, request, dry_run, numbered=True)
 
@@ -65,11 +65,11 @@ class Recorder:
         asked = _hash_of(proposals) if request else None
         if self.store.exists:
             self.store.current()
-            if request and (done := Writer(self.store, self.actor).done(request, asked)):
+            if request and (done := ClaimWriter(self.store, self.actor).done(request, asked)):
                 return done
         drafts = []
         for number, one in enumerate(proposals, start=1):
-            with concerning(f"item {number}" if numbered else None):
+            with errors_about(f"item {number}" if numbered else None):
                 drafts.append(self.draft(one))
                 drafts[-1].body.asked = asked
             self.store.progress("Checking", number, len(proposals))
@@ -78,7 +78,7 @@ class Recorder:
     def draft(self, given: Proposal) -> Draft:
         body, tree = given.body, self.store.tree
         given.audience = given.audience and self.store.audience(given.audience)
-        with concerning("supersedes"):
+        with errors_about("supersedes"):
             if given.supersedes and not self.store.exists:
                 raise InvalidInput("there are no claims yet")
             book = self.store.book()
@@ -87,7 +87,7 @@ class Recorder:
             given, given.audience or min({one.entry.audience for one in old} - {TEAM}, default=None)
         )
         mentioned = [life.entry.audience for life in old] + [one.text.audience for one in exhibits if one.text]
-        with concerning("audience"):
+        with errors_about("audience"):
             audience = narrowest(mentioned, PERSONAL if self.store.audiences == (PERSONAL,) else given.audience)
         if audience == TEAM and not given.audience and not given.amends:
             audience = self.store.audience(None)
@@ -131,13 +131,13 @@ class Recorder:
         self.prepare(drafts[0].audience)
         for text in texts.values():
             self._take_in(text)
-        return Writer(self.store, self.actor).write(drafts, request, numbered)
+        return ClaimWriter(self.store, self.actor).write(drafts, request, numbered)
 
     def _usual(self, kind: str) -> str:
-        with concerning("kind"):
+        with errors_about("kind"):
             return PREFERENCE if claim_kind(kind) == FACT and self.store.audiences == (PERSONAL,) else kind
 
-    def _exhibits(self, given: Proposal, audience: str | None) -> list[Exhibit]:
+    def _exhibits(self, given: Proposal, audience: str | None) -> list[CitedEvidence]:
         """A file that is cited is added for `audience`."""
         store, statement, exhibits = self.store, given.body.statement, []
         if given.source and store.audiences == (PERSONAL,):
@@ -146,20 +146,20 @@ class Recorder:
             if given.source:
                 exhibits.append(examine(statement, self.text(given.source, audience), given.quote, store.models))
             for place in given.code:
-                with concerning("code"):
+                with errors_about("code"):
                     exhibits.append(cited_code(statement, place, store.tree, store.models))
         except ClaimRefused:
             self._refusals.note(statement)
             raise
         return exhibits
 
-    def text(self, source: str, audience: str | None) -> Text:
+    def text(self, source: str, audience: str | None) -> EvidenceText:
         if (source, audience) not in self._texts:
-            with concerning("source"):
+            with errors_about("source"):
                 self._texts[source, audience] = cited_text(source, self.store, self.limits, audience)
         return self._texts[source, audience]
 
-    def _take_in(self, text: Text) -> None:
+    def _take_in(self, text: EvidenceText) -> None:
         assert text.file
         self.add(text.file, text.audience)
         versions = (one for one in self.store.index.versions(text.origin, (text.audience,)) if one.current)
@@ -171,12 +171,12 @@ class Recorder:
 
     def _rehearse(self, drafts: Sequence[Draft], numbered: bool, fully: bool) -> list[Claim]:
         if self.store.exists:
-            return Writer(self.store, self.actor).rehearse(drafts, numbered, fully)
+            return ClaimWriter(self.store, self.actor).rehearse(drafts, numbered, fully)
         with tempfile.TemporaryDirectory() as folder:
             (storage := FolderStorage(Path(folder))).create()
             empty = Store(storage, self.store.audiences, self.store.models, self.store.progress, self.store.tree)
             try:
-                return Writer(empty, self.actor).rehearse(drafts, numbered, fully)
+                return ClaimWriter(empty, self.actor).rehearse(drafts, numbered, fully)
             finally:
                 empty.close()
 

@@ -2,17 +2,17 @@
 
 from bywhom.base.errors import ClaimRefused, InvalidInput
 from bywhom.base.records import TEAM, Claim
-from bywhom.core.claims.changing import forget, share
+from bywhom.core.claims.changes import forget, share
 from bywhom.core.claims.recording import Recorder
-from bywhom.core.state import Book, Life
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.state.ids import claim_named
 from bywhom.storage.ledger.bodies import ReviewBody, event_of
 
 
-def waiting(book: Book) -> list[Life]:
+def waiting_claims(book: ClaimState) -> list[ClaimHistory]:
     """The oldest first. One that the team has meanwhile come to rely on needs no review."""
 
-    def is_known(life: Life) -> bool:
+    def is_known(life: ClaimHistory) -> bool:
         equals = book.lives.saying(life.body.statement)
         return any(one.entry.audience == TEAM and book.is_relied_on(one) for one in equals)
 
@@ -20,10 +20,10 @@ def waiting(book: Book) -> list[Life]:
     return [life for life in offered if book.is_waiting(life) and not is_known(life)]
 
 
-def settle(recorder: Recorder, ids: list[str] | None, outcome: str) -> list[Claim]:
+def settle_review(recorder: Recorder, ids: list[str] | None, outcome: str) -> list[Claim]:
     """`outcome` is `accept`, `keep` or `reject`. With no ids, it is for all that wait."""
     store, book = recorder.store, recorder.store.book()
-    lives = waiting(book) if ids is None else list(dict.fromkeys(claim_named(book, id) for id in ids))
+    lives = waiting_claims(book) if ids is None else list(dict.fromkeys(claim_named(book, id) for id in ids))
     if stray := next((life for life in lives if not book.is_waiting(life)), None):
         raise InvalidInput(f"{stray.id[:8]} is not waiting for review; `bywhom review` lists those that are")
     if outcome == "accept":

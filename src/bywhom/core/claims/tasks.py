@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from bywhom.base.errors import InvalidInput, OutOfDate, concerning
+from bywhom.base.errors import InvalidInput, OutOfDate, errors_about
 from bywhom.base.records import Actor, Task
 from bywhom.base.records.claims import BLOCKED, DOING, OPEN, TASK_STATES
 from bywhom.core.claims.proposals import LONGEST_REASON, day_of, text_of
 from bywhom.core.search.browse import is_named
-from bywhom.core.state.ids import only, prefix_of
+from bywhom.core.state.ids import exactly_one, prefix_of
 from bywhom.core.state.tasks import tasks
 from bywhom.core.store.store import Store
 from bywhom.storage.ledger.bodies import TaskBody, event_of
@@ -18,7 +18,7 @@ _LONGEST = {"title": 500, "assignee": 200, "notes": LONGEST_REASON}
 def task_body(given: Mapping[str, object]) -> TaskBody:
     body = TaskBody()
     for name, value in ((name, value) for name, value in given.items() if value is not None):
-        with concerning(name):
+        with errors_about(name):
             if name == "state" and value not in TASK_STATES:
                 raise InvalidInput(f"{value!r} is not one of {', '.join(TASK_STATES)}")
             if name != "state" and (value != "" or name == "title"):
@@ -37,7 +37,9 @@ def listed_tasks(store: Store, state: str | None, assignee: str | None) -> list[
 
 def task_named(store: Store, id: str) -> Task:
     prefix = prefix_of(id)
-    return only([(t.id, t) for t in tasks(store.book().index) if t.id.startswith(prefix)], id, "task", "task list")
+    return exactly_one(
+        [(t.id, t) for t in tasks(store.book().index) if t.id.startswith(prefix)], id, "task", "task list"
+    )
 
 
 def add_task(store: Store, actor: Actor, audience: str, body: TaskBody) -> Task:

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from bywhom.base.clock import now
-from bywhom.base.errors import InvalidInput, NotFound, concerning
+from bywhom.base.errors import InvalidInput, NotFound, errors_about
 from bywhom.base.records import TEAM, Actor, Claim
 from bywhom.core.claims.comparing import Comparer
-from bywhom.core.claims.drafts import Composer, Draft, keep
-from bywhom.core.state import Book
+from bywhom.core.claims.drafts import Draft, EventBuilder, keep
+from bywhom.core.state import ClaimState
 from bywhom.core.store.store import Store
 from bywhom.storage.ledger import Event, Operation, new_id
 
 
-class Writer:
+class ClaimWriter:
     def __init__(self, store: Store, actor: Actor) -> None:
         self._store, self._actor = store, actor
 
@@ -64,10 +64,10 @@ class Writer:
     ) -> tuple[list[str], list[Event]]:
         ids, every = [], []
         for number, draft in enumerate(drafts, start=1):
-            with concerning(f"item {number}" if numbered else None):
+            with errors_about(f"item {number}" if numbered else None):
                 if draft.audience != drafts[0].audience:
                     raise InvalidInput(f"audience: it is {draft.audience}, and a batch goes to one audience")
-                composer = Composer(self._store, self._book(draft.audience), self._actor)
+                composer = EventBuilder(self._store, self._book(draft.audience), self._actor)
                 body = composer.body(draft)
                 if not request and (life := composer.repeat(draft, body)):
                     ids.append(life.id)
@@ -118,9 +118,9 @@ class Writer:
             )
         )
 
-    def _book(self, audience: str) -> Book:
+    def _book(self, audience: str) -> ClaimState:
         readable = self._store.audiences or (audience, TEAM)
-        return Book(self._store.index, tuple({audience, TEAM}.intersection(readable)), None, self._store.tree)
+        return ClaimState(self._store.index, tuple({audience, TEAM}.intersection(readable)), None, self._store.tree)
 
     def _claims(self, ids: list[str]) -> list[Claim]:
         book = self._store.book()

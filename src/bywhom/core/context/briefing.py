@@ -10,7 +10,7 @@ from bywhom.base.records.sources import PERSONAL
 from bywhom.base.text.framing import framed
 from bywhom.core.context.budget import Budget, Held
 from bywhom.core.search.scope import usable, with_heirs
-from bywhom.core.state import Book
+from bywhom.core.state import ClaimState
 from bywhom.storage.index import Lookup
 
 # In bytes, which follow tokens better than characters do. The tightest host takes about 2,500 tokens.
@@ -24,7 +24,7 @@ class Briefing:
     def __init__(self, store: Path, told: Iterable[str]) -> None:
         self.told, self.tree = set(told), project_of(store)
         roots = [root for root in dict.fromkeys([home() / PERSONAL, store]) if any(root.glob("ledger/*"))]
-        self._books = [Book(Lookup.as_it_stands(root), None, None, self.tree) for root in roots]
+        self._books = [ClaimState(Lookup.as_it_stands(root), None, None, self.tree) for root in roots]
 
     def at_the_start(self) -> str:
         """The latest conflicts, and the preferences and rules that hold everywhere and do not wait for review."""
@@ -36,9 +36,9 @@ class Briefing:
         return self._given(found, _AT_THE_START)
 
     def for_a_prompt(self, prompt: str) -> str:
-        from bywhom.core.context.prompts import about
+        from bywhom.core.context.prompts import claims_for_prompt
 
-        found = [(score, book, life) for book in self._books for score, life in about(book, prompt)]
+        found = [(score, book, life) for book in self._books for score, life in claims_for_prompt(book, prompt)]
         return self._given([(book, life) for _, book, life in sorted(found, key=lambda one: -one[0])], _LATER)
 
     def for_paths(self, paths: Sequence[str]) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE, Claim, Conflict
 from bywhom.core.context.briefs import brief, conflict_brief
-from bywhom.core.state import Book, Life
+from bywhom.core.state import ClaimHistory, ClaimState
 
-Held = tuple[Book, Life]
+Held = tuple[ClaimState, ClaimHistory]
 
 SAID = "What people said, the latest first"
 _CONFLICTS, _FACTS = "Open conflicts", "Facts"
@@ -53,7 +53,7 @@ class Budget:
         notice = _NOTICE.format(omitted)
         return "\n\n".join(parts + [notice] * (omitted > 0 and len(notice) <= self._whole))
 
-    def _place(self, book: Book, life: Life, limit: int) -> bool:
+    def _place(self, book: ClaimState, life: ClaimHistory, limit: int) -> bool:
         """A disputed claim is told only within its conflict, beside the other side."""
         conflicts = [book.conflict(dispute) for dispute in book.statuses.disputes(life)]
         claims = [side for conflict in conflicts for side in conflict.claims] or [book.claim(life)]

@@ -45,7 +45,7 @@ class _Line:
 
 
 @dataclass
-class Talk:
+class PastConversation:
     source: Source
     score: float
     lines: list[_Line]
@@ -86,7 +86,7 @@ class Talk:
         return [Hit("passage", m.text, score, self.source, m.id, m.speaker, m.date or self.source.date) for m in said]
 
 
-def talks_on(task: str, finder: Finder, seen: Filter) -> list[Talk]:
+def conversations_on(task: str, finder: Finder, seen: Filter) -> list[PastConversation]:
     """The most relevant first, and after it any that amend it."""
     seen = replace(seen, kind="conversation")
     found = _by_source(finder.passages.search(task, seen, _SEARCHED))
@@ -97,17 +97,21 @@ def talks_on(task: str, finder: Finder, seen: Filter) -> list[Talk]:
     }
     best = sorted(scores, key=lambda source: (scores[source], source.date or ""), reverse=True)[:_MOST_TALKS]
     close = (source for source in best if scores[source] >= _AS_RELEVANT * scores[best[0]])
-    talks = [Talk(source, scores[source], lines) for source in close if (lines := _lines(finder, found[source], seen))]
+    talks = [
+        PastConversation(source, scores[source], lines)
+        for source in close
+        if (lines := _lines(finder, found[source], seen))
+    ]
     later = list(_amending(talks[0], finder, seen)) if talks else []
     return [*talks[:1], *later, *(talk for talk in talks[1:] if all(talk.source != one.source for one in later))]
 
 
-def _amending(talk: Talk, finder: Finder, seen: Filter) -> Iterator[Talk]:
+def _amending(talk: PastConversation, finder: Finder, seen: Filter) -> Iterator[PastConversation]:
     """An amendment is worded like what it amends, and may have nothing in common with the task."""
     said = " ".join(line.message.text for line in sorted(talk.lines, key=lambda line: -line.worth))[:_LONGEST_QUERY]
     found = _by_source(finder.passages.candidates(understand(said, []), seen, _SEARCHED))
     for source in [source for source in found if source != talk.source][:_MOST_AMENDING]:
-        later = Talk(source, talk.score, _lines(finder, found[source], seen), amends=True)
+        later = PastConversation(source, talk.score, _lines(finder, found[source], seen), amends=True)
         if later.date + "~" >= talk.date and any(_REVISITS.search(line.message.text) for line in later.lines):
             yield later
 

@@ -5,7 +5,7 @@ import re
 
 from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.core.search.scope import named_in, usable
-from bywhom.core.state import Book, Life
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.nlp.english.stems import stem
 
 # They are in most requests to a coding agent, and say nothing of the subject.
@@ -30,7 +30,7 @@ _IN_THE_REASON, _FALL = 0.5, 0.25
 _LEAST, _NEAR_THE_BEST, _MUCH_OF_IT, _LEAST_IF_MUCH = 1.6, 0.55, 0.5, 0.95
 
 
-def about(book: Book, prompt: str) -> list[tuple[float, Life]]:
+def claims_for_prompt(book: ClaimState, prompt: str) -> list[tuple[float, ClaimHistory]]:
     """The best first, each with its score."""
     text = prompt if len(prompt) <= 2 * _READ else f"{prompt[:_READ]}\n{prompt[-_READ:]}"
     everyday = set(map(stem, _EVERYDAY))
@@ -52,7 +52,7 @@ def about(book: Book, prompt: str) -> list[tuple[float, Life]]:
     entries += book.index.last_mentioning(names, _CANDIDATES) if names and len(entries) == _CANDIDATES else []
     lives = book.lives.of(entries)
     scores = {life: score for life in lives if (score := _score(life, weights, everyday, bar))}
-    found: list[tuple[float, Life]] = []
+    found: list[tuple[float, ClaimHistory]] = []
     for life in sorted(scores, key=lambda life: (round(scores[life], 3), life.date or ""), reverse=True):
         if len(found) == _MOST_CLAIMS or (found and scores[life] < _NEAR_THE_BEST * found[0][0]):
             break
@@ -65,7 +65,7 @@ def _weight(count: int, few: float) -> float:
     return max(_SLIGHT, 1 - _FALL * math.log(max(count / few, 1)))
 
 
-def _score(life: Life, weights: dict[str, float], everyday: set[str], bar: float) -> float:
+def _score(life: ClaimHistory, weights: dict[str, float], everyday: set[str], bar: float) -> float:
     """Zero unless it is enough."""
     body = life.body
     values = [change.value or "" for change in body.changes]
@@ -85,6 +85,6 @@ def _stems(text: str) -> set[str]:
     return {stem(term) for term in terms(text) if term not in STOP_WORDS}
 
 
-def _or_its_decision(book: Book, life: Life) -> list[Life]:
+def _or_its_decision(book: ClaimState, life: ClaimHistory) -> list[ClaimHistory]:
     """A dead end is best told with the decision that rejected it."""
     return [*book.lives.named(life.entry.named("decision")), life]

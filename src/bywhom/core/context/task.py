@@ -10,7 +10,7 @@ from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE
 from bywhom.base.records.results import claim_hit
 from bywhom.core.context.budget import SAID, Budget
 from bywhom.core.search.scope import named_in, usable, with_heirs
-from bywhom.core.state import Book, Group, Life
+from bywhom.core.state import ClaimHistory, ClaimState, EntityGroup
 from bywhom.core.state.entities import claims_about
 
 if TYPE_CHECKING:
@@ -25,11 +25,11 @@ _FOR_CLAIMS, _FOR_STANDING = 0.6, 0.2
 
 
 def context(
-    books: Sequence[Book],
+    books: Sequence[ClaimState],
     finder: Callable[[], Finder],
     task: str,
     paths: list[str],
-    about: list[tuple[Book, Group]],
+    about: list[tuple[ClaimState, EntityGroup]],
     budget: int,
 ) -> Context:
     """`finder` is called only for a task, since it may load models."""
@@ -39,9 +39,9 @@ def context(
     standing = [one for one in _standing(books, everything=not (task or paths or about)) if one not in relevant]
     talks = []
     if task:
-        from bywhom.core.context.conversations import talks_on
+        from bywhom.core.context.conversations import conversations_on
 
-        talks = talks_on(task, finder(), seen)
+        talks = conversations_on(task, finder(), seen)
     page = Budget(budget)
     waiting = page.fill(relevant, int(page.budget * (_FOR_CLAIMS if talks else 1 - _FOR_STANDING * bool(standing))))
     waiting += page.fill(standing, min(page.budget, page.used + int(page.budget * _FOR_STANDING)))
@@ -59,8 +59,12 @@ def context(
 
 
 def _relevant(
-    books: Sequence[Book], matches: list[Match], task: str, paths: list[str], about: list[tuple[Book, Group]]
-) -> list[tuple[Book, Life]]:
+    books: Sequence[ClaimState],
+    matches: list[Match],
+    task: str,
+    paths: list[str],
+    about: list[tuple[ClaimState, EntityGroup]],
+) -> list[tuple[ClaimState, ClaimHistory]]:
     """Those that fit the task come first, then those that govern a path, the closest first, then those on an entity."""
     scoped = [(book, life) for path in paths for book in books for life in usable(book, with_heirs(book, path))]
     scoped += [
@@ -87,7 +91,7 @@ def _fits(match: Match) -> bool:
     )
 
 
-def _standing(books: Sequence[Book], everything: bool) -> list[tuple[Book, Life]]:
+def _standing(books: Sequence[ClaimState], everything: bool) -> list[tuple[ClaimState, ClaimHistory]]:
     """Preferences with no scope hold everywhere. With nothing asked for, so do conflicts and the latest decisions."""
     found = [(book, dispute.sides[0]) for book in books for dispute in (book.disputes() if everything else ())]
     for kind in (PREFERENCE, *((DECISION, DEAD_END) if everything else ())):
@@ -100,6 +104,6 @@ def _standing(books: Sequence[Book], everything: bool) -> list[tuple[Book, Life]
     return list(dict.fromkeys(found))
 
 
-def _latest(lives: list[Life]) -> list[Life]:
+def _latest(lives: list[ClaimHistory]) -> list[ClaimHistory]:
     """Decisions first, since the dead ends that they record are told with them."""
     return sorted(lives, key=lambda life: (life.body.kind == DECISION, life.date or "", life.entry.order), reverse=True)

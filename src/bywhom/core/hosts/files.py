@@ -10,7 +10,7 @@ from bywhom.base.records.reports import FileEdit
 from bywhom.base.text.secrets import mask
 
 
-class Changes:
+class FileChanges:
     def __init__(self) -> None:
         self._before: dict[Path, str | None] = {}
         self._after: dict[Path, str | None] = {}

@@ -29,7 +29,7 @@ _EDITING = r"(?i)edit|write|patch|replace|delete"
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
 
 
-class Call:
+class HookCall:
     """One run of a hook. Fields that are missing, or of another type, are empty."""
 
     def __init__(self, arguments: list[str], payload: bytes) -> None:

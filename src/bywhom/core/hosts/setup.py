@@ -12,16 +12,16 @@ from bywhom.base.paths import home
 from bywhom.base.records.reports import SetupReport
 from bywhom.core.hosts import entries
 from bywhom.core.hosts.catalog import HOSTS, Host
-from bywhom.core.hosts.files import Changes
+from bywhom.core.hosts.files import FileChanges
+from bywhom.core.hosts.host_config import HostConfig, with_table
 from bywhom.core.hosts.protocol import PLUGINS
-from bywhom.core.hosts.registering import Settings, with_table
 
 
-class SettingUp:
+class HostSetup:
     """For a project, or with None for the user."""
 
     def __init__(self, project: Path | None, remove: bool) -> None:
-        self._project, self._remove, self._changes = project, remove, Changes()
+        self._project, self._remove, self._changes = project, remove, FileChanges()
         # For each file and folder, what was in it that held nothing. `--remove` leaves those, and prunes the rest.
         self._record, self._empties = home() / "setup.json", dict[str, dict[str, str]]()
         with suppress(OSError, ValueError, TypeError, AttributeError):
@@ -103,9 +103,9 @@ class SettingUp:
         return entries.HOOK in (self._changes.text(host.root(self._project) / host.hooks) or "")
 
     @contextmanager
-    def _settings(self, path: Path, what: str) -> Iterator[Settings]:
+    def _settings(self, path: Path, what: str) -> Iterator[HostConfig]:
         with _reading(path):
-            yield (settings := Settings(self._changes.text(path), self._empties.setdefault(str(path), {})))
+            yield (settings := HostConfig(self._changes.text(path), self._empties.setdefault(str(path), {})))
             self._changes.set(path, settings.text, what)
 
     def _apply(self, paths: list[Path]) -> None:

@@ -10,9 +10,9 @@ from bywhom.base.records.reports import FileEdit, WritebackReport
 from bywhom.base.text.framing import DATA, framed
 from bywhom.base.text.sentences import pieces, plain
 from bywhom.core.context.budget import Budget
-from bywhom.core.hosts.files import Changes
+from bywhom.core.hosts.files import FileChanges
 from bywhom.core.search.scope import usable
-from bywhom.core.state import Book, Life
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.nlp.english.clauses import Clause
 
 _BEGIN, _END = "<!-- bywhom:begin (kept by `bywhom writeback`; edits here are lost) -->", "<!-- bywhom:end -->"
@@ -26,9 +26,9 @@ def usual_file(project: Path) -> Path:
     return claude if claude.exists() and not agents.exists() else agents
 
 
-def writeback(book: Book | None, path: Path, budget: int, dry_run: bool) -> WritebackReport:
+def writeback(book: ClaimState | None, path: Path, budget: int, dry_run: bool) -> WritebackReport:
     """`book` holds only what the whole team may read. With none, the block is taken out."""
-    changes = Changes()
+    changes = FileChanges()
     held = changes.text(path)
     text, newline = (held or "").removeprefix("\ufeff"), "\r\n" if "\r\n" in (held or "") else "\n"
     found = _BLOCK.search(text)
@@ -42,7 +42,7 @@ def writeback(book: Book | None, path: Path, budget: int, dry_run: bool) -> Writ
         0,
     )
     if book:
-        said = _Said(before + after)
+        said = _ExistingText(before + after)
         omitted = len(page.fill([(book, life) for life in _candidates(book) if not said.has(life)]))
     if omitted and not page.claims:
         raise InvalidInput(f"no claim fits within {budget:,} characters; raise the budget")
@@ -59,7 +59,7 @@ def writeback(book: Book | None, path: Path, budget: int, dry_run: bool) -> Writ
     return WritebackReport(edit, page.claims, omitted, dry_run)
 
 
-def _candidates(book: Book) -> list[Life]:
+def _candidates(book: ClaimState) -> list[ClaimHistory]:
     """Rules first, and of each kind the latest. Those for a path come after those that hold everywhere."""
     kinds = (PREFERENCE, DECISION, DEAD_END, FACT, FINDING)
     pages = (map(book.lives.of, islice(book.index.latest(kind), _MOST_PAGES)) for kind in kinds)
@@ -72,13 +72,13 @@ def _inert(text: str) -> str:
     return re.sub(r"(?<![^\s(\[“])@(?=\S)", r"\\@", text).replace("<!--", "<\\!--")
 
 
-class _Said:
+class _ExistingText:
     """What the rest of the file says."""
 
     def __init__(self, text: str) -> None:
         self._clauses = [Clause(plain(text[piece.start : piece.end])[:400]) for piece in pieces(text)]
 
-    def has(self, life: Life) -> bool:
+    def has(self, life: ClaimHistory) -> bool:
         """A sentence with all its words and the same sign. A reason is news, even so."""
         ours = Clause(life.body.statement)
         wanted = ours.keys | {word.key for word in ours.values}

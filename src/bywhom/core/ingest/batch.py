@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bywhom.base.errors import Erased
 from bywhom.base.records import PRIVATE, USER, AddReport, Conversation, Document, Message, Problem, Source
-from bywhom.core.ingest.intake import Arrival, Intake, Taken
+from bywhom.core.ingest.intake import Intake, IntakeResult, Provenance
 from bywhom.core.ingest.masking import masked
 from bywhom.readers import Item, Notice
 
@@ -49,7 +49,7 @@ class Batch:
         return self._intakes[audience]
 
     def take(
-        self, items: Iterable[Item], name: str, arrival: Arrival, title: str | None = None, date: str | None = None
+        self, items: Iterable[Item], name: str, arrival: Provenance, title: str | None = None, date: str | None = None
     ) -> bool:
         """All that one file held. `title` and `date` serve where it gives none. Says whether all of it landed."""
         listed = isinstance(items, list) and len(items) == 1
@@ -79,7 +79,7 @@ class Batch:
                 self.count(receipt)
         return landed
 
-    def count(self, receipt: Taken) -> Source:
+    def count(self, receipt: IntakeResult) -> Source:
         lists = {"added": self.report.added, "updated": self.report.updated, "moved": self.report.moved}
         lists.get(receipt.outcome, []).append(receipt.source)
         self.pass_over(receipt.outcome == "unchanged")
@@ -99,10 +99,10 @@ class Batch:
         self.report.warnings.append(problem := Problem(masked(name), masked(reason)))
         log.warning("%s: %s", problem.path, problem.reason)
 
-    def _talk(self, talk: Conversation, name: str, arrival: Arrival) -> Taken | None:
+    def _talk(self, talk: Conversation, name: str, arrival: Provenance) -> IntakeResult | None:
         watched = _Watched(talk.messages)
         # A conversation with an id of its own outlives its file, which may be only an earlier copy of it.
-        placed = Arrival(talk.origin, arrival.fields, arrival.modified) if talk.origin else arrival
+        placed = Provenance(talk.origin, arrival.fields, arrival.modified) if talk.origin else arrival
         receipt = self.intake(talk.private, placed.origin).conversation(
             replace(talk, messages=watched), placed, whole=not talk.origin
         )

@@ -7,7 +7,7 @@ from bywhom.base.paths import work_tree
 from bywhom.base.records import Progress
 from bywhom.base.repository import git
 from bywhom.core.ingest.batch import Batch
-from bywhom.core.ingest.intake import Arrival
+from bywhom.core.ingest.intake import Provenance
 from bywhom.core.ingest.origins import Origins
 from bywhom.readers.layout import Layout
 from bywhom.storage.index import Index
@@ -43,6 +43,6 @@ def add_commits(folder: Path, batch: Batch, index: Index | None, progress: Progr
             if subject and (body or " " not in parents):
                 layout = Layout()
                 layout.add(message, f"commit {commit[:10]}")
-                batch.take([layout.document(subject, date, author)], commit, Arrival(prefix + commit, kind="commit"))
+                batch.take([layout.document(subject, date, author)], commit, Provenance(prefix + commit, kind="commit"))
             start += 1
             progress("Reading commits", start, len(new))

@@ -30,13 +30,13 @@ class Erasures:
             raise Erased(f"it was erased, and is not taken in again; `bywhom forget {id[:8]}` allows that")
 
     def without_erased(self, origin: str, messages: Iterable[Message]) -> Iterable[Message]:
-        return _Kept(self, origin, messages) if self else messages
+        return _FilteredMessages(self, origin, messages) if self else messages
 
     def barring(self, origin: str, message: str | None) -> str | None:
         return next((id for id, key, known in self._bars if fingerprint(key, origin, message) in known), None)
 
 
-class _Kept:
+class _FilteredMessages:
     """Like the messages that it is made from, it can be gone through more than once."""
 
     def __init__(self, erasures: Erasures, origin: str, messages: Iterable[Message]) -> None:

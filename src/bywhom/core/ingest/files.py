@@ -14,7 +14,7 @@ from bywhom.base.records import Progress
 from bywhom.base.repository import printable
 from bywhom.base.text.dates import find_dates
 from bywhom.core.ingest.batch import Batch
-from bywhom.core.ingest.intake import Arrival
+from bywhom.core.ingest.intake import Provenance
 from bywhom.core.ingest.origins import Origins
 from bywhom.core.ingest.walk import Listing, is_harmless, require_not_ours, walk, why_not
 from bywhom.readers import Readers
@@ -105,7 +105,7 @@ class FileIntake:
             items, content = self._readers.path(one.path)
             modified = datetime.datetime.fromtimestamp(int(one.path.stat().st_mtime), datetime.UTC).isoformat()
             may_replace = not walked or self._origins.on_default_branch(one.path)
-            arrival = Arrival(
+            arrival = Provenance(
                 one.origin, {}, modified, content, may_replace=may_replace, walked=walked, is_gone=self._origins.is_gone
             )
             date = next((m.iso() for m in find_dates(one.path.stem[:10]) if m.year and m.day and not m.ambiguous), None)

@@ -22,7 +22,7 @@ _MESSAGE_OVERHEAD = 300
 
 
 @dataclass(frozen=True)
-class Arrival:
+class Provenance:
     """Where something came from, and how it is to be filed."""
 
     origin: str
@@ -39,7 +39,7 @@ class Arrival:
 
 
 @dataclass(frozen=True)
-class Taken:
+class IntakeResult:
     source: Source
     outcome: Outcome
     masked: int = 0
@@ -62,7 +62,7 @@ class Intake:
         )
         self._store, self._readable = store, store.audiences
 
-    def document(self, document: Document, arrival: Arrival) -> Taken:
+    def document(self, document: Document, arrival: Provenance) -> IntakeResult:
         (document, secrets), origin = masked_document(document), masked(arrival.origin)
         text, title = document.text.encode(), document.title or origin
         original = arrival.original if arrival.original != text and not secrets else None
@@ -88,12 +88,12 @@ class Intake:
                         text,
                         original if original and self._blobs.name(original) == self._index.blobs_of(head)[1] else None,
                     )
-                    return Taken(head, "unchanged")
+                    return IntakeResult(head, "unchanged")
             if (heads or moved) and not arrival.may_replace:
-                return Taken([*heads, *moved][0], "withheld")
+                return IntakeResult([*heads, *moved][0], "withheld")
             left = arrival.walked and self._index.left_behind(origin, self._audience, name, self._log.own())
             if left and (arrival.modified or "")[:19] <= left[:19]:
-                return Taken(self._index.versions(origin, (self._audience,))[-1], "behind")
+                return IntakeResult(self._index.versions(origin, (self._audience,))[-1], "behind")
             body = SourceBody(
                 arrival.kind,
                 origin,
@@ -110,9 +110,9 @@ class Intake:
             body.since = document.date if dated else (not moved and arrival.modified) or _now()
             event = event_of(body, replaces=self._replaced(moved[0].origin if moved else origin))
             self._append([event])
-            return Taken(self._source(event.id), "updated" if heads else "moved" if moved else "added", secrets)
+            return IntakeResult(self._source(event.id), "updated" if heads else "moved" if moved else "added", secrets)
 
-    def conversation(self, talk: Conversation, arrival: Arrival, whole: bool = False) -> Taken | None:
+    def conversation(self, talk: Conversation, arrival: Provenance, whole: bool = False) -> IntakeResult | None:
         """New messages join the conversation at this origin, and an edited one makes a new version.
 
         So does a missing one, if these are the `whole` of it. With no messages at all, nothing is recorded.
@@ -126,11 +126,11 @@ class Intake:
             return self._extend(talk, arrival, whole, anew=False)
         except _Edited:
             if not arrival.may_replace:
-                return Taken(self._heads(arrival.origin)[0], "withheld")
+                return IntakeResult(self._heads(arrival.origin)[0], "withheld")
             talk = talk if whole else replace(talk, messages=self._with_earlier(arrival.origin, talk.messages))
             return self._extend(talk, arrival, whole, anew=True)
 
-    def unplaced_conversation(self, talk: Conversation, fields: Mapping[str, str]) -> Taken | None:
+    def unplaced_conversation(self, talk: Conversation, fields: Mapping[str, str]) -> IntakeResult | None:
         """With no origin, a conversation goes on from a stored one only if it begins with all of that one."""
         first = [astuple(masked_message(message)[0]) for message in islice(talk.messages, 1)]
         opening = from_content("conversation", masked(talk.title), talk.date, first)
@@ -143,7 +143,7 @@ class Intake:
                     break
                 taken += 1
                 origin = f"{opening}-{taken}"
-            return self.conversation(talk, Arrival(origin, fields))
+            return self.conversation(talk, Provenance(origin, fields))
 
     def remove(self, origins: Iterable[str]) -> list[Source]:
         """Takes these out of recall. They stay in the ledger, and are found as of an earlier date."""
@@ -155,7 +155,7 @@ class Intake:
                     removed.append(self._source(heads[0].id))
         return removed
 
-    def _extend(self, talk: Conversation, arrival: Arrival, whole: bool, anew: bool) -> Taken | None:
+    def _extend(self, talk: Conversation, arrival: Provenance, whole: bool, anew: bool) -> IntakeResult | None:
         """The lock is taken for one batch at a time, so that a long transcript does not keep other writers out."""
         id, outcome, secrets = "", "unchanged", 0
         held, given, position = dict[str, int](), set[str](), 0
@@ -177,7 +177,7 @@ class Intake:
                     outcome, secrets = outcome.replace("unchanged", "updated"), secrets + sum(n for _, n in new)
         if whole and not anew and held.keys() - given:
             raise _Edited
-        return Taken(self._source(id), cast(Outcome, outcome), secrets) if id else None
+        return IntakeResult(self._source(id), cast(Outcome, outcome), secrets) if id else None
 
     def _with_earlier(self, origin: str, messages: Iterable[Message]) -> list[Message]:
         """A new version keeps, in their places, the messages that were not given again."""
@@ -185,7 +185,7 @@ class Intake:
         given = {masked(message.id): message for message in reversed(list(messages))}
         return [*(given.pop(message.id, message) for message in held), *reversed(given.values())]
 
-    def _opening(self, talk: Conversation, arrival: Arrival, anew: bool) -> tuple[str, list[Event], str]:
+    def _opening(self, talk: Conversation, arrival: Provenance, anew: bool) -> tuple[str, list[Event], str]:
         heads = self._heads(arrival.origin)
         fields = _fields(heads, arrival)
         for head in heads:
@@ -219,7 +219,7 @@ class Intake:
         return self._index.with_id(id, (self._audience,))[0]
 
 
-def _fields(earlier: list[Source], arrival: Arrival) -> dict[str, str]:
+def _fields(earlier: list[Source], arrival: Provenance) -> dict[str, str]:
     merged = {**(earlier[0].fields if earlier else {}), **arrival.fields}
     # A field such as token=... is a secret only together with its name.
     return {key: masked(f"{key}={value}").partition("=")[2] for key, value in sorted(merged.items()) if value}

@@ -9,7 +9,7 @@ from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Message
 from bywhom.base.text.dates import parse_date
 from bywhom.base.text.secrets import find_secrets, mask
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 
 
 def checked_messages(given: Iterable[Mapping[str, Any] | Message]) -> list[Message]:
@@ -33,7 +33,10 @@ def checked_messages(given: Iterable[Mapping[str, Any] | Message]) -> list[Messa
 def checked_fields(given: object, name: str) -> dict[str, str]:
     if not isinstance(given, Mapping | None):
         raise InvalidInput(f'{name} must be a mapping, like {{"project": "atlas"}}')
-    fields = {words(key, "a field's name"): words(value, f"the field {key!r}") for key, value in (given or {}).items()}
+    fields = {
+        checked_text(key, "a field's name"): checked_text(value, f"the field {key!r}")
+        for key, value in (given or {}).items()
+    }
     if odd := [key for key in fields if not re.fullmatch(r"[\w.-]{1,64}", key) or find_secrets(key)]:
         raise InvalidInput(f"{mask(odd[0])!r} cannot name a field; use up to 64 letters, digits, ., - and _")
     return fields
@@ -46,8 +49,8 @@ def _message(item: object, number: int) -> Message:
     if not isinstance(date, str | datetime.date | None):
         raise InvalidInput(f"{date!r} is not a date; write it like 2026-03-02")
     return Message(
-        words(str(number if id is None else id), "id"),
-        words(speaker, "speaker") if speaker else None,
-        words(item["text"], "text"),
+        checked_text(str(number if id is None else id), "id"),
+        checked_text(speaker, "speaker") if speaker else None,
+        checked_text(item["text"], "text"),
         parse_date(date) if date else None,
     )

@@ -10,7 +10,7 @@ from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import Conversation, Document, Limits
 from bywhom.base.text.captions import opening
 from bywhom.base.text.dates import parse_date
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 from bywhom.core.ingest.masking import masked, masked_message
 from bywhom.core.ingest.origins import from_content
 from bywhom.readers import Notice, Readers
@@ -28,7 +28,7 @@ class Description:
     @classmethod
     def given(cls, title: object, origin: object, date: str | datetime.date | None, author: object = None) -> Self:
         named = {"title": title, "origin": origin, "author": author}
-        checked = {name: words(value, name) if value else None for name, value in named.items()}
+        checked = {name: checked_text(value, name) if value else None for name, value in named.items()}
         return cls(date=parse_date(date) if date else None, **checked)
 
     def of(self, read: Document) -> tuple[Document, str]:
@@ -46,7 +46,7 @@ class Description:
 def evidence_text(evidence: str | bytes | os.PathLike[str], limits: Limits) -> str:
     """A string is the evidence itself. Bytes and files are read as they would be if added."""
     if not isinstance(evidence, bytes | os.PathLike):
-        return words(evidence, "the evidence")
+        return checked_text(evidence, "the evidence")
     try:
         with Readers(limits) as readers:
             items = (

@@ -13,7 +13,7 @@ from bywhom.base.paths import work_tree
 from bywhom.base.records import Conversation, Progress, Transcript
 from bywhom.base.repository import git, printable
 from bywhom.core.ingest.batch import Batch
-from bywhom.core.ingest.intake import Arrival
+from bywhom.core.ingest.intake import Provenance
 from bywhom.readers import Notice, Readers
 from bywhom.readers.transcripts.common import at, loads
 
@@ -53,10 +53,10 @@ def backfill(
         try:
             for talk in _conversations(path, readers) if filed is not False else ():
                 if isinstance(talk, Notice):
-                    batch.take([talk] if filed or (found and found[-1].path == name) else [], name, Arrival(name))
+                    batch.take([talk] if filed or (found and found[-1].path == name) else [], name, Provenance(name))
                 elif not trees or _is_within(talk.folder, trees) or (filed and not talk.folder):
                     found.append(Transcript(host.name, name, talk.title, talk.date))
-                    batch.take([] if dry_run else [talk], name, Arrival(name))
+                    batch.take([] if dry_run else [talk], name, Provenance(name))
         except (InvalidInput, NotFound) as error:
             batch.fail(name, str(error))
         progress("Reading transcripts", done, len(files))
@@ -74,7 +74,7 @@ def capture(path: Path | None, host: str, conversation: str, batch: Batch, reade
         for talk in _conversations(file, readers):
             origin = None if isinstance(talk, Notice) else talk.origin or name
             if path or (origin and origin.endswith(f":{conversation}")):
-                batch.take([talk], name, Arrival(name))
+                batch.take([talk], name, Provenance(name))
                 origins += [origin] if origin else []
     return origins
 

@@ -49,7 +49,7 @@ def examine(log: Log, blobs: Blobs, progress: Progress) -> DoctorReport:
 
 def hook_issues(store: Path) -> list[Issue]:
     remedy = "the agent went on without it; this note goes after a week"
-    return [Issue("note", f"a hook at {time}", problem, remedy) for time, problem in error_log.notes(store)]
+    return [Issue("note", f"a hook at {time}", problem, remedy) for time, problem in error_log.recent_failures(store)]
 
 
 def _read(survey: _Survey, segment: Segment, content: bytes) -> None:

@@ -5,14 +5,14 @@ import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from bywhom.base.errors import InvalidInput, NotAllowed, StoreError, concerning, writing
+from bywhom.base.errors import InvalidInput, NotAllowed, StoreError, errors_about, writing
 from bywhom.base.records import Actor, Source
 from bywhom.base.records.reports import Erasure
 from bywhom.core.claims.proposals import reason_of
 from bywhom.core.ingest.erasures import fingerprint
-from bywhom.core.maintenance.erasure_plan import Reach
+from bywhom.core.maintenance.erasure_plan import ErasurePlan
 from bywhom.core.state.ids import prefix_of
-from bywhom.core.store.lookup import receipt
+from bywhom.core.store.lookup import erasure_record
 from bywhom.core.store.store import Store
 from bywhom.storage.index import Entry
 from bywhom.storage.ledger import Segment
@@ -35,7 +35,7 @@ def erase(
 ) -> Erasure:
     if message is not None and not isinstance(target, Source):
         raise InvalidInput(f"{target.id[:8]} is no conversation, so it has no messages")
-    with concerning("reason"):
+    with errors_about("reason"):
         reason = reason_of(reason)
     if yes:
         return _erase(store, actor, target, message, reason, within)
@@ -61,21 +61,21 @@ def _erase(
         from bywhom.core.wiki.building import restore
 
         restore(store, actor)
-    return replace(receipt(store.book().lives.entries([id])[0]), messages=reach.messages, remaining=remaining)
+    return replace(erasure_record(store.book().lives.entries([id])[0]), messages=reach.messages, remaining=remaining)
 
 
 def follow_up(store: Store, actor: Actor, suspects: Collection[str] | None, spared: str | None) -> None:
     """After an arrival, finishes the erasures that came, and extends all to what was made of their text elsewhere."""
     with store.log.locked():
         erased = store.current().erased.lingering()
-        reach = Reach(store, store.book())
+        reach = ErasurePlan(store, store.book())
         reach.aftermath(suspects)
         _record(reach, actor, dict.fromkeys(reach.events.values(), "it rested on what was erased in another copy"))
         if erased := [*erased, *((audience, id) for id, audience in reach.events.items())]:
             scrub(store, erased, spared)
 
 
-def _record(reach: Reach, actor: Actor, reasons: Mapping[str, str | None]) -> dict[str, str]:
+def _record(reach: ErasurePlan, actor: Actor, reasons: Mapping[str, str | None]) -> dict[str, str]:
     """Each audience has its own erasure, which names nothing of another's. It gives their ids."""
     store, ids = reach.store, {}
     for audience in sorted(set(reach.events.values())):
@@ -88,7 +88,7 @@ def _record(reach: Reach, actor: Actor, reasons: Mapping[str, str | None]) -> di
     return ids
 
 
-def lift(store: Store, actor: Actor, id: str) -> Erasure | None:
+def lift_erasure(store: Store, actor: Actor, id: str) -> Erasure | None:
     """If this is an erasure's id, lets what it erased be added again. Nothing comes back by itself."""
     found = store.book().index.with_prefix(prefix_of(id))
     if [entry.kind for entry in found] != ["erasure"]:
@@ -96,7 +96,7 @@ def lift(store: Store, actor: Actor, id: str) -> Erasure | None:
     if store.caller and not store.caller.admin:
         raise NotAllowed("only an admin may lift an erasure; ask one")
     store.append(found[0].audience, actor, [event_of(RetractionBody(), retracts=[found[0].id])])
-    return receipt(found[0])
+    return erasure_record(found[0])
 
 
 def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None = None) -> None:
@@ -137,8 +137,8 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
         store.index.rebuild(store.progress)
 
 
-def _reach(store: Store, target: Target, message: str | None, within: Within) -> Reach:
-    reach = Reach(store, store.book(), within=within)
+def _reach(store: Store, target: Target, message: str | None, within: Within) -> ErasurePlan:
+    reach = ErasurePlan(store, store.book(), within=within)
     if isinstance(target, Source):
         reach.source(target, message)
     else:
@@ -146,7 +146,7 @@ def _reach(store: Store, target: Target, message: str | None, within: Within) ->
     return reach
 
 
-def _remaining(reach: Reach) -> list[str]:
+def _remaining(reach: ErasurePlan) -> list[str]:
     index, found = reach.store.index, []
     for source in reach.sources:
         name = index.blobs_of(source)[0]

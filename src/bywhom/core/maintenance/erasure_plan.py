@@ -6,22 +6,22 @@ from dataclasses import dataclass, field
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import Source
 from bywhom.core.ingest.erasures import Erasures
-from bywhom.core.state import Book, Life
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.store.store import Store
 from bywhom.storage.index import Entry
 
 
 @dataclass
-class Reach:
+class ErasurePlan:
     store: Store
-    book: Book
+    book: ClaimState
     events: dict[str, str] = field(default_factory=dict)
     """For each event's id, its audience."""
     places: set[tuple[str, str, str | None]] = field(default_factory=set)
     """The audience, origin and message of what must not be taken in again."""
     sources: list[Source] = field(default_factory=list)
     messages: int = 0
-    claims: list[Life] = field(default_factory=list)
+    claims: list[ClaimHistory] = field(default_factory=list)
     within: Collection[str] | None = None
     """The audiences in which a claim's equals and shared copies go too. None is all."""
 

@@ -7,15 +7,15 @@ from pathlib import Path
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import TEAM
 from bywhom.base.records.reports import ImportReport
-from bywhom.core.claims.importing import Importer
+from bywhom.core.claims.importing import RecordImporter
 from bywhom.core.claims.recording import Recorder
-from bywhom.core.ingest.adding import Adding
+from bywhom.core.ingest.ingestor import Ingestor
 from bywhom.core.ingest.origins import Origins
 from bywhom.core.maintenance.restore import restore
 from bywhom.storage.ledger import is_store
 
 
-def import_folder(given: object, recorder: Recorder, adding: Adding) -> ImportReport:
+def import_folder(given: object, recorder: Recorder, adding: Ingestor) -> ImportReport:
     if not isinstance(given, str | os.PathLike) or not os.fspath(given):
         raise InvalidInput("name the folder to import")
     folder, store, audience = Path(os.path.realpath(Path(given).expanduser())), recorder.store, adding.audience or TEAM
@@ -33,5 +33,5 @@ def import_folder(given: object, recorder: Recorder, adding: Adding) -> ImportRe
     sources = [one for one in versions if one.current and one.kind == "document"]
     if not sources and not report.failed:
         raise InvalidInput(f"{given} holds no decision records, and is not an export")
-    done = Importer(store, recorder.actor, sources).run()
+    done = RecordImporter(store, recorder.actor, sources).run()
     return replace(done, skipped=[*report.skipped, *done.skipped], failed=[*report.failed, *done.failed])

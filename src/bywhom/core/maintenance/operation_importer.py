@@ -8,11 +8,11 @@ from bywhom.base.records.reports import Tally
 from bywhom.core.claims.comparing import Comparer
 from bywhom.core.claims.rechecking import Rechecker
 from bywhom.core.maintenance.erase import follow_up, scrub
-from bywhom.core.state import Book, Life
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.store.store import Store
 from bywhom.storage.ledger import Blobs, Operation, lines
 from bywhom.storage.ledger.blobs import Blob
-from bywhom.storage.ledger.receiving import Line, mend, receive
+from bywhom.storage.ledger.receiving import Line, receive, repair_log
 
 Fetch = Callable[[list[Blob]], Iterable[tuple[Blob, bytes | None]]]
 
@@ -34,7 +34,7 @@ def totals(counts: Counter[str]) -> Tally:
     return Tally(*(counts[kind] for kind in ("operation", "source", "claim", "erasure")))
 
 
-class Landing:
+class OperationImporter:
     """`spared` is an audience whose remote is being synced, and whose copy of that is looked after by the caller."""
 
     def __init__(self, store: Store, actor: Actor, spared: str | None = None) -> None:
@@ -103,7 +103,7 @@ class Landing:
     def _land(self, new: list[Line]) -> None:
         store, own = self._store, self._store.log.own()
         store.storage.files.put(_MARK, b"")
-        rest = mend(store.log, new) if store.index.count_damage() else new
+        rest = repair_log(store.log, new) if store.index.count_damage() else new
         if any(line.operation.writer == own for line in rest):
             self.was_copied = True
             store.log.disown()
@@ -122,8 +122,8 @@ class Landing:
         erased = {event.id for event in operation.events if self._store.index.erased.has(event.id, operation.audience)}
         return Line(lines.decode(raw := lines.blank(line.raw, erased)), raw) if erased else line
 
-    def _conflicts(self, book: Book) -> list[Conflict]:
-        def is_among(side: Life, ids: set[str]) -> bool:
+    def _conflicts(self, book: ClaimState) -> list[Conflict]:
+        def is_among(side: ClaimHistory, ids: set[str]) -> bool:
             return any(life.id in ids for life in book.statuses.together(side))
 
         mentioned = self._mentioned

@@ -70,7 +70,7 @@ def _explained(error: str) -> str:
     return f"the query failed: {error.rstrip('.')}; `bywhom query` lists the views and their columns"
 
 
-def described() -> Table:
+def describe_views() -> Table:
     return Table(["view", "columns"], [[name, ", ".join(columns.split())] for name, columns in VIEWS.items()], False)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from bywhom.base.files import FolderFiles
 from bywhom.base.records import Actor, Problem
 from bywhom.base.records.reports import ImportReport
-from bywhom.core.maintenance.operation_importer import Landing
+from bywhom.core.maintenance.operation_importer import OperationImporter
 from bywhom.core.store.store import Store
 from bywhom.storage.folder.log import FolderLog
 from bywhom.storage.ledger import Blobs, DamagedLine, require_store
@@ -15,7 +15,7 @@ from bywhom.storage.ledger.receiving import verified
 def restore(store: Store, actor: Actor, exported: Path) -> ImportReport:
     """A damaged segment is named and left out, and the rest lands."""
     require_store(exported)
-    log, blobs, landing, failed = FolderLog(exported), Blobs(FolderFiles(exported)), Landing(store, actor), []
+    log, blobs, landing, failed = FolderLog(exported), Blobs(FolderFiles(exported)), OperationImporter(store, actor), []
     segments = [s for s in log.segments() if store.audiences is None or s.name.partition("/")[0] in store.audiences]
     # A move is a copy. What its old home had not yet compared is left for `consolidate`, so that the digest holds.
     is_a_move = not store.current().count_operations(None)

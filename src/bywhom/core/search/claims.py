@@ -10,8 +10,8 @@ from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, ENDED
 from bywhom.base.text.terms import fold, key_of, query_terms, terms
 from bywhom.core.search.browse import is_named
 from bywhom.core.search.passages import Ranked
-from bywhom.core.search.semantic import Meaning
-from bywhom.core.state import Book, Life
+from bywhom.core.search.semantic import SemanticSearch
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.nlp.english.stems import stem, stems
 from bywhom.nlp.models import Models
 from bywhom.storage.index import ClaimIndex
@@ -32,8 +32,8 @@ _EACH_LOGIT, _MIDDLING_LOGIT = 0.08, -4.0
 
 @dataclass(frozen=True)
 class Match:
-    book: Book
-    life: Life
+    book: ClaimState
+    life: ClaimHistory
     coverage: float
     """The share of the query's words that it has, the rarer counting for more."""
     cosine: float
@@ -55,7 +55,7 @@ def rare(index: ClaimIndex, wanted: list[str]) -> list[str]:
     return [term for term in wanted[:_MOST_TERMS] if 0 < index.frequency(term, _COMMON) < _COMMON]
 
 
-def passes(book: Book, life: Life, seen: Filter) -> bool:
+def passes(book: ClaimState, life: ClaimHistory, seen: Filter) -> bool:
     """A filter on sources keeps the claims that cite such a source."""
     date = life.date or ""
     if seen.kind not in (None, "claim", life.body.kind) or (seen.speaker and not is_named(life.author, seen.speaker)):
@@ -77,7 +77,7 @@ def passes(book: Book, life: Life, seen: Filter) -> bool:
 
 
 class ClaimSearch:
-    def __init__(self, book: Book, meaning: Meaning, models: Models, progress: Progress) -> None:
+    def __init__(self, book: ClaimState, meaning: SemanticSearch, models: Models, progress: Progress) -> None:
         self.book, self._meaning, self._models, self._progress = book, meaning, models, progress
 
     def matches(self, text: str, seen: Filter, limit: int, relied_on: bool) -> list[Match]:
@@ -105,7 +105,7 @@ class ClaimSearch:
         numbers += index.with_any([term for term in present if counts[term] < _COMMON], most)
         return numbers if len(set(numbers)) >= _CANDIDATES // 4 else numbers + index.with_any(present, most)
 
-    def _is_wanted(self, life: Life, seen: Filter, relied_on: bool) -> bool:
+    def _is_wanted(self, life: ClaimHistory, seen: Filter, relied_on: bool) -> bool:
         if (
             life.is_retracted
             or life.is_resolution
@@ -115,7 +115,7 @@ class ClaimSearch:
             return False
         return passes(self.book, life, seen) and (not relied_on or self.book.is_relied_on(life))
 
-    def _match(self, life: Life, text: str, weights: dict[str, float], cosines: dict[int, float]) -> Match:
+    def _match(self, life: ClaimHistory, text: str, weights: dict[str, float], cosines: dict[int, float]) -> Match:
         body = life.body
         changed = (f"{change.name or ''} {change.value or ''}" for change in body.changes)
         said = set(map(stem, terms(" ".join([body.statement, *(name for _, name in body.names), *changed]))))

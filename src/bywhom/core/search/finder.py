@@ -7,7 +7,7 @@ from bywhom.base.records import Claim, Filter, Passage
 from bywhom.base.text.terms import query_terms, terms
 from bywhom.core.search.claims import ClaimSearch, Match
 from bywhom.core.search.passages import Ranked, Searcher
-from bywhom.core.state import Book, Life
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.nlp.english.stems import stem
 from bywhom.storage.index import Index
 from bywhom.storage.ledger.bodies import FILED
@@ -72,7 +72,7 @@ def text_first(found: list[Ranked]) -> list[Ranked]:
     return ordered
 
 
-def drawn_from(book: Book, source: str, message: str | None, start: int, end: int) -> list[Life]:
+def drawn_from(book: ClaimState, source: str, message: str | None, start: int, end: int) -> list[ClaimHistory]:
     cited = (mark for mark in book.index.referring([source]) if mark.kind == "citation" and mark.body)
     here = (m for m in cited if m.body.start < end and start < m.body.end and message in (None, m.body.locator))
     lives = book.lives.named(dict.fromkeys(id for mark in here for id in mark.named("claim")))
@@ -82,7 +82,7 @@ def drawn_from(book: Book, source: str, message: str | None, start: int, end: in
     return [life for life in lives if not life.marks("retraction", "shares")] + book.lives.named(copies)
 
 
-def _was_overruled(book: Book, life: Life) -> bool:
+def _was_overruled(book: ClaimState, life: ClaimHistory) -> bool:
     return any(later.body.via not in FILED for later in book.lives.named(book.statuses.successors(life)))
 
 

@@ -21,7 +21,7 @@ from bywhom.base.records.claims import (
 )
 from bywhom.core.search.browse import is_named
 from bywhom.core.search.scope import governing
-from bywhom.core.state import Book, Life, Weight
+from bywhom.core.state import ClaimHistory, ClaimState, Weight
 from bywhom.core.state.entities import claims_about
 from bywhom.storage.index import Entry, Index
 
@@ -31,12 +31,12 @@ _COMMON = 2000
 def every_claim(index: Index, audiences: tuple[str, ...] | None, tree: Path | None) -> Iterator[Claim]:
     """In any status. Each page has a reading of its own, so that memory does not grow with the store."""
     for page in index.claims(audiences).latest():
-        book = Book(index, audiences, None, tree)
+        book = ClaimState(index, audiences, None, tree)
         yield from (book.claim(life) for life in book.lives.of(page) if book.statuses.together(life)[0] is life)
 
 
 def claims(
-    books: list[Book],
+    books: list[ClaimState],
     seen: Filter,
     status: str | None,
     about: str | None,
@@ -52,7 +52,7 @@ def claims(
     return [book.claim(life) for life, book in islice(merged, start, stop)]
 
 
-def doubted(book: Book, start: int, stop: int | None) -> list[Claim]:
+def doubted(book: ClaimState, start: int, stop: int | None) -> list[Claim]:
     """Those in force that are stale or unconfirmed, or that rest on an agent's word alone. The latest first."""
     lives = (life for page in _maybe_stale(book, "unchecked") for life in book.in_force(page))
     claims = ((life, book.claim(life)) for life in _once(lives) if not book.is_waiting(life))
@@ -64,7 +64,9 @@ def doubted(book: Book, start: int, stop: int | None) -> list[Claim]:
     return list(islice(found, start, stop))
 
 
-def _listed(book: Book, seen: Filter, status: str | None, about: str | None, path: str | None) -> Iterator[Life]:
+def _listed(
+    book: ClaimState, seen: Filter, status: str | None, about: str | None, path: str | None
+) -> Iterator[ClaimHistory]:
     from bywhom.core.search.claims import passes
 
     if about or path:
@@ -76,7 +78,7 @@ def _listed(book: Book, seen: Filter, status: str | None, about: str | None, pat
         )
     else:
         lives = chain.from_iterable(map(book.lives.of, _candidates(book, seen, status)))
-    shown: set[Life] = set()
+    shown: set[ClaimHistory] = set()
     for life in (life for life in lives if passes(book, life, seen)):
         if (first := book.statuses.together(life)[0]) not in shown:
             shown.add(first)
@@ -85,7 +87,7 @@ def _listed(book: Book, seen: Filter, status: str | None, about: str | None, pat
                 yield first
 
 
-def _candidates(book: Book, seen: Filter, status: str | None) -> Iterator[list[Entry]]:
+def _candidates(book: ClaimState, seen: Filter, status: str | None) -> Iterator[list[Entry]]:
     """A rare status is found by its signs, and a common one among all the claims."""
     lists, today = book.lists, book.as_of or now()
     if status == DISPUTED:
@@ -100,15 +102,15 @@ def _candidates(book: Book, seen: Filter, status: str | None) -> Iterator[list[E
     return lists.ordered(seen.kind if seen.kind in CLAIM_KINDS else None, authors, seen.since, seen.until)
 
 
-def _maybe_stale(book: Book, *signs: str) -> Iterator[list[Entry]]:
+def _maybe_stale(book: ClaimState, *signs: str) -> Iterator[list[Entry]]:
     cited = [id for mark in book.index.citing_replaced() for id in mark.named("claim")]
     return book.lists.with_signs(
         ["unconfirmed", "review", *["code"] * book.has_tree, *signs], book.as_of or now(), cited
     )
 
 
-def _once(lives: Iterator[Life]) -> Iterator[Life]:
-    met: set[Life] = set()
+def _once(lives: Iterator[ClaimHistory]) -> Iterator[ClaimHistory]:
+    met: set[ClaimHistory] = set()
     for life in (life for life in lives if life not in met):
         met.add(life)
         yield life

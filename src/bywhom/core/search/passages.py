@@ -8,9 +8,9 @@ from bywhom.base.records.claims import CLAIM_KINDS
 from bywhom.base.records.results import claim_hit
 from bywhom.base.text.captions import caption
 from bywhom.core.search.query import AFTERMATH, Query, understand
-from bywhom.core.search.semantic import Meaning
+from bywhom.core.search.semantic import SemanticSearch
 from bywhom.nlp.models import Models
-from bywhom.storage.index import Index, Place
+from bywhom.storage.index import Index, PassageInfo
 
 # A passage's own score runs from 0 to 1: this share from full text, the rest from vectors. All else is on that scale.
 _TEXT_SHARE = 0.45
@@ -69,7 +69,7 @@ class Ranked:
 
 
 class Searcher:
-    def __init__(self, index: Index, meaning: Meaning, models: Models, progress: Progress) -> None:
+    def __init__(self, index: Index, meaning: SemanticSearch, models: Models, progress: Progress) -> None:
         self._index, self._meaning, self._models, self._progress = index, meaning, models, progress
 
     def search(self, text: str, seen: Filter, limit: int) -> list[Ranked]:
@@ -137,8 +137,8 @@ def _periods(query: Query, seen: Filter) -> list[Filter]:
 
 
 def _own_scores(
-    places: set[Place], matches: dict[Place, float], cosines: dict[int, float], usual: float
-) -> dict[Place, float]:
+    places: set[PassageInfo], matches: dict[PassageInfo, float], cosines: dict[int, float], usual: float
+) -> dict[PassageInfo, float]:
     """Each signal is taken as a share of its best, so that the weights hold in a store of any size."""
     best_match = max(matches.values(), default=0.0) or 1.0
     best_lead = max([*cosines.values(), usual + _UNRELATED]) - usual
@@ -150,8 +150,8 @@ def _own_scores(
     }
 
 
-def _in_context(own: dict[Place, float], query: Query) -> dict[Place, float]:
-    at: dict[tuple[int, int], Place] = {}
+def _in_context(own: dict[PassageInfo, float], query: Query) -> dict[PassageInfo, float]:
+    at: dict[tuple[int, int], PassageInfo] = {}
     best: dict[int, float] = {}
     for place in sorted(own, key=own.__getitem__):
         at[place.source, place.position], best[place.source] = place, own[place]

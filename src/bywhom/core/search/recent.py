@@ -6,14 +6,14 @@ from itertools import islice
 
 from bywhom.base.records.browsing import News
 from bywhom.base.records.wiki import Page
-from bywhom.core.state import Book
+from bywhom.core.state import ClaimState
 from bywhom.storage.index import Entry, Index
 from bywhom.storage.ledger.bodies import FILED
 
 PageOf = Callable[[str, str], Page | None]
 
 
-def recent(index: Index, book: Book, page_of: PageOf, start: int, stop: int) -> list[News]:
+def recent(index: Index, book: ClaimState, page_of: PageOf, start: int, stop: int) -> list[News]:
     """The latest first. `page_of` is given an audience and an id."""
     sources = (
         News("updated" if replaces else "added", source.added, source.added_by or "unknown", source)
@@ -23,7 +23,7 @@ def recent(index: Index, book: Book, page_of: PageOf, start: int, stop: int) -> 
     return list(islice(heapq.merge(sources, rest, key=lambda news: news.time, reverse=True), start, stop))
 
 
-def _told(book: Book, entries: list[Entry], page_of: PageOf) -> Iterator[News]:
+def _told(book: ClaimState, entries: list[Entry], page_of: PageOf) -> Iterator[News]:
     """A claim that was filed is told by its page, and a dead end by its decision."""
     lives = {life.id: life for life in book.lives.of(entries)}
     for entry in (entry for entry in entries if entry.body):

@@ -22,7 +22,7 @@ _MOST_BEFORE_A_SEARCH = 1024
 _MOST_IF_DEFERRED = 32
 
 
-class Meaning:
+class SemanticSearch:
     """The vectors of one of the index's two sorts of text: its passages, or with `claims` its claims' statements."""
 
     def __init__(self, vectors: Callable[[str], Vectors], index: Index, models: Models, claims: bool = False) -> None:

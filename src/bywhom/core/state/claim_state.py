@@ -7,52 +7,52 @@ from typing import TYPE_CHECKING
 from bywhom.base.clock import now
 from bywhom.base.records import Change, Claim, Conflict, DeadEnd, is_private
 from bywhom.base.records.claims import CURRENT, DISPUTED, RETRACTED, STALE, STATED, SUPERSEDED, SUPPORTED, UNCONFIRMED
-from bywhom.core.state.histories import Life, Lives, Weight
-from bywhom.core.state.naming import Naming, label
+from bywhom.core.state.histories import ClaimHistories, ClaimHistory, Weight
+from bywhom.core.state.naming import EntityNames, label
 from bywhom.core.state.slots import Slots
 from bywhom.core.state.status import Dispute, Statuses
-from bywhom.core.state.support import Support
+from bywhom.core.state.support import CitationState
 from bywhom.storage.index import Entry, Lookup
 from bywhom.storage.ledger.bodies import ChangeBody
 
 if TYPE_CHECKING:
-    from bywhom.storage.index.lists import Lists
+    from bywhom.storage.index.lists import ClaimLists
 
 _RECENT = 100
 
 
-class Book:
+class ClaimState:
     def __init__(self, index: Lookup, audiences: tuple[str, ...] | None, as_of: str | None, tree: Path | None) -> None:
         self.index, self.audiences, self.as_of = index.claims(audiences), audiences, as_of
-        self.lives = Lives(self.index, as_of)
-        self.naming = Naming(Lives(self.index, None) if as_of else self.lives)
+        self.lives = ClaimHistories(self.index, as_of)
+        self.naming = EntityNames(ClaimHistories(self.index, None) if as_of else self.lives)
         self.slots = Slots(self.lives, self.naming)
         self.statuses = Statuses(self.lives, self.naming, self.slots, as_of + "~" if as_of else now())
-        self.support = Support(index, audiences, tree, today=not as_of)
+        self.support = CitationState(index, audiences, tree, today=not as_of)
         self.has_tree, self._database = bool(tree), index.database
 
     @property
-    def lists(self) -> "Lists":
+    def lists(self) -> "ClaimLists":
         """Imported late, since no hook needs it."""
-        from bywhom.storage.index.lists import Lists
+        from bywhom.storage.index.lists import ClaimLists
 
-        return Lists(self._database, self.audiences)
+        return ClaimLists(self._database, self.audiences)
 
-    def in_force(self, entries: Iterable[Entry]) -> list[Life]:
+    def in_force(self, entries: Iterable[Entry]) -> list[ClaimHistory]:
         """Each stands for its equals too."""
         lives = (life for life in self.lives.of(entries) if not self.statuses.ended(life))
         return list(dict.fromkeys(self.statuses.together(life)[0] for life in lives))
 
-    def is_relied_on(self, life: Life) -> bool:
+    def is_relied_on(self, life: ClaimHistory) -> bool:
         return not self.statuses.ended(life) and self.statuses.latest(life).weight > Weight.NONE
 
-    def is_waiting(self, life: Life) -> bool:
+    def is_waiting(self, life: ClaimHistory) -> bool:
         """Whether it is private until a person has reviewed it."""
         every = self.statuses.together(life)
         offered = is_private(life.entry.audience) and all(one.body.offered for one in every)
         return offered and not self.statuses.ended(life) and not any(one.marks("review", "keeps") for one in every)
 
-    def claim(self, life: Life, alone: bool = False) -> Claim:
+    def claim(self, life: ClaimHistory, alone: bool = False) -> Claim:
         """With all that its equals add to it, unless it is wanted `alone`, as it was recorded."""
         every = self.statuses.together(life)
         shown = [life] if alone else every
@@ -102,17 +102,17 @@ class Book:
         found = {dispute.id: dispute for life in self.lives.of(suspects) for dispute in self.statuses.disputes(life)}
         return sorted(found.values(), key=lambda one: (max(side.entry.order for side in one.sides), one.id))
 
-    def changes(self, life: Life) -> list[Change]:
+    def changes(self, life: ClaimHistory) -> list[Change]:
         namings = [self.change(life, change) for change in life.body.changes if change.is_naming]
         return [*namings, *(self.change(life, bid.change, bid.replaced_by) for bid in self.slots.of(life))]
 
-    def lost_changes(self, life: Life) -> list[Change]:
+    def lost_changes(self, life: ClaimHistory) -> list[Change]:
         """Those to an entity that was deleted."""
         return [
             self.change(life, c) for c in life.body.changes if not c.is_naming and {c.entity, c.target} & life.detached
         ]
 
-    def change(self, life: Life, body: ChangeBody, replaced_by: str | None = None) -> Change:
+    def change(self, life: ClaimHistory, body: ChangeBody, replaced_by: str | None = None) -> Change:
         """A naming shows the names as they were then, and any other change as they are now."""
         entity, target = (
             end and (label(end) if body.is_naming else self.naming.group(end).label)
@@ -120,14 +120,14 @@ class Book:
         )
         return Change(body.action, entity or "", body.name, target or body.value, life.id, replaced_by)
 
-    def predecessors(self, life: Life) -> list[str]:
+    def predecessors(self, life: ClaimHistory) -> list[str]:
         """What it superseded, in whole or in one property."""
         rivals = (other for bid in self.slots.of(life) for other in self.slots.bids(bid.change))
         roles = ("supersedes", "overrules", *["outdates"] * bool(life.detached))
         named = [id for role in roles for id in life.entry.named(role)]
         return [*named, *(other.life.id for other in rivals if other.replaced_by == life.id)]
 
-    def _status(self, life: Life, every: list[Life]) -> tuple[str, list[str]]:
+    def _status(self, life: ClaimHistory, every: list[ClaimHistory]) -> tuple[str, list[str]]:
         if end := self.statuses.ended(life):
             return end, [self._ending(life, end)]
         latest, others = self.statuses.latest(life), [dispute.sides for dispute in self.statuses.disputes(life)]
@@ -139,7 +139,7 @@ class Book:
         status = DISPUTED if disputed else STALE if stale else CURRENT
         return status, [*disputed, *stale, *self._caveats(latest)]
 
-    def _ending(self, life: Life, end: str) -> str:
+    def _ending(self, life: ClaimHistory, end: str) -> str:
         if end == SUPERSEDED:
             return f"superseded by {', '.join(id[:8] for id in self.statuses.successors(life))}"
         if end != RETRACTED:
@@ -149,7 +149,7 @@ class Book:
             return f"forgotten by {mark.actor} on {mark.recorded[:10]}{why}"
         return "withdrawn, because its evidence was erased"
 
-    def _caveats(self, life: Life) -> Iterator[str]:
+    def _caveats(self, life: ClaimHistory) -> Iterator[str]:
         if life.weight < Weight.FIRM:
             reasons = ", ".join(life.citations[0].body.reasons) if life.citations else ""
             cause = f"its evidence does not confirm it ({reasons})" if life.citations else "it cites no evidence"
@@ -164,14 +164,14 @@ class Book:
             if self.statuses.ended(decision) == SUPERSEDED:
                 yield f"the decision that rejected it, {decision.id[:8]}, is superseded"
 
-    def _reasons(self, life: Life, alone: bool) -> Iterator[str]:
+    def _reasons(self, life: ClaimHistory, alone: bool) -> Iterator[str]:
         if life.body.reason:
             yield life.body.reason
         for one in () if alone else self.lives.of(life.marks("claim", "upholds")):
             if one.body.reason and not one.is_retracted:
                 yield f"Upheld by {one.author} on {(one.date or '')[:10]}: {one.body.reason}"
 
-    def _dead_ends(self, life: Life) -> list[DeadEnd]:
+    def _dead_ends(self, life: ClaimHistory) -> list[DeadEnd]:
         kept = (
             one for one in self.lives.of(life.marks("claim", "decision")) if life.is_retracted or not one.is_retracted
         )

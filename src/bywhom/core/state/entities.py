@@ -6,25 +6,25 @@ from itertools import islice
 from bywhom.base.records import Change, Claim, Entity, History, HistoryStep
 from bywhom.base.records.browsing import Neighbour
 from bywhom.base.text.terms import fold
-from bywhom.core.state.claim_state import Book
-from bywhom.core.state.histories import Life
-from bywhom.core.state.naming import Group
+from bywhom.core.state.claim_state import ClaimState
+from bywhom.core.state.histories import ClaimHistory
+from bywhom.core.state.naming import EntityGroup
 from bywhom.storage.index import Entry
 
 DESCRIPTION = "description"
 
 
-def mentions(book: Book, group: Group) -> list[Life]:
+def mentions(book: ClaimState, group: EntityGroup) -> list[ClaimHistory]:
     """Every claim that names it, even from before it was deleted."""
     lives = book.lives.of(book.index.mentioning(group.folded))
     return [life for life in lives if any(book.naming.group(name) is group for name in life.body.names)]
 
 
-def claims_about(book: Book, group: Group) -> list[Life]:
+def claims_about(book: ClaimState, group: EntityGroup) -> list[ClaimHistory]:
     return [life for life in mentions(book, group) if group in book.naming.groups_of(life)]
 
 
-def entity(book: Book, group: Group) -> Entity:
+def entity(book: ClaimState, group: EntityGroup) -> Entity:
     lives = claims_about(book, group)
     held: dict[tuple[str, str, str, str], Change] = {}
     for bid in (bid for life in lives for bid in book.slots.of(life)):
@@ -48,11 +48,11 @@ def entity(book: Book, group: Group) -> Entity:
 
 
 def every_entity(
-    reading: Callable[[], Book], kind: str | None, containing: str = "", start: int = 0, stop: int | None = None
+    reading: Callable[[], ClaimState], kind: str | None, containing: str = "", start: int = 0, stop: int | None = None
 ) -> Iterator[Entity]:
     """By name. Each has a reading of its own, so that memory does not grow with the store."""
 
-    def live() -> Iterator[tuple[Book, Group]]:
+    def live() -> Iterator[tuple[ClaimState, EntityGroup]]:
         part, by_alias = fold(containing), set[str]()
         for name in reading().lists.names_with(part):
             for group in (book := reading()).naming.candidates(("", name)):
@@ -65,7 +65,7 @@ def every_entity(
     return (entity(book, group) for book, group in islice(live(), start, stop))
 
 
-def neighbours(book: Book, group: Group) -> list[Neighbour]:
+def neighbours(book: ClaimState, group: EntityGroup) -> list[Neighbour]:
     """Those that it is linked with, then those that the most claims name together with it."""
     own = entity(book, group)
     found = [Neighbour(link.value or "", link.name, True, [link.claim]) for link in own.links]
@@ -79,7 +79,7 @@ def neighbours(book: Book, group: Group) -> list[Neighbour]:
     return found + [Neighbour(label, None, False, claims) for label, claims in together]
 
 
-def history(book: Book, group: Group) -> History:
+def history(book: ClaimState, group: EntityGroup) -> History:
     """In the order in which things took effect. A dead end is told with the decision that rejected it."""
     lives = mentions(book, group)
     ids = {life.id for life in lives}

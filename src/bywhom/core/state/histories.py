@@ -28,7 +28,7 @@ def weight_of(kind: str, agent: str | None, supported: bool) -> Weight:
     return Weight.UNCHECKED if kind in (DECISION, DEAD_END) else Weight.NONE
 
 
-class Life:
+class ClaimHistory:
     def __init__(self, entry: Entry, marks: list[Entry]) -> None:
         self.entry, self.id, self._marks = entry, entry.id, marks
         self.body: ClaimBody = entry.body
@@ -70,7 +70,7 @@ class Life:
             latest, key=lambda mark: -_CAUTION.index(mark.body.label if mark.body.label in _CAUTION else GONE)
         )
 
-    def is_earlier(self, other: "Life") -> bool:
+    def is_earlier(self, other: "ClaimHistory") -> bool:
         """Whether it surely took effect first. Clocks differ, so only a date that someone gave can show that."""
         if self.date is None or other.date is None:
             return other.date is not None
@@ -78,16 +78,16 @@ class Life:
         return bool(self.body.date or other.body.date) and self.date[:known] < other.date[:known]
 
 
-class Lives:
+class ClaimHistories:
     """Loads claims for one reading, each once. With `as_of`, what took effect later is as if it had not happened."""
 
     def __init__(self, index: ClaimIndex, as_of: str | None) -> None:
         self.index, self._as_of = index, as_of
-        self._lives: dict[str, Life] = {}
+        self._lives: dict[str, ClaimHistory] = {}
         self._entries: dict[str, Entry | None] = {}
-        self._equals: dict[int, list[Life]] = {}
+        self._equals: dict[int, list[ClaimHistory]] = {}
 
-    def of(self, entries: Iterable[Entry]) -> list[Life]:
+    def of(self, entries: Iterable[Entry]) -> list[ClaimHistory]:
         """Those of these that are claims, are not erased, and had taken effect."""
         given = {entry.id: entry for entry in entries}
         self._entries.update(given)
@@ -96,10 +96,10 @@ class Lives:
             for mark in filter(self.happened, self.index.referring(marks)):
                 for id in {id for ids in mark.refs.values() for id in ids} & marks.keys():
                     marks[id].append(mark)
-            self._lives.update({id: Life(given[id], found) for id, found in marks.items()})
+            self._lives.update({id: ClaimHistory(given[id], found) for id, found in marks.items()})
         return [self._lives[entry.id] for entry in claims]
 
-    def named(self, ids: Iterable[str]) -> list[Life]:
+    def named(self, ids: Iterable[str]) -> list[ClaimHistory]:
         return self.of(self.entries(ids))
 
     def entries(self, ids: Iterable[str]) -> list[Entry]:
@@ -108,13 +108,13 @@ class Lives:
             self._entries.update(dict.fromkeys(unknown) | {entry.id: entry for entry in self.index.with_ids(unknown)})
         return [entry for id in wanted if (entry := self._entries[id])]
 
-    def saying(self, statement: str) -> list[Life]:
+    def saying(self, statement: str) -> list[ClaimHistory]:
         """Every claim with exactly this statement, the first recorded first."""
         if (key := key_of(statement)) not in self._equals:
             self._equals[key] = self.of(self.index.with_keys([key]))
         return [life for life in self._equals[key] if life.body.statement == statement]
 
-    def equals(self, life: Life) -> list[Life]:
+    def equals(self, life: ClaimHistory) -> list[ClaimHistory]:
         scope = _scope(life)
         return [other for other in self.saying(life.body.statement) if _scope(other) == scope]
 
@@ -132,7 +132,7 @@ class Lives:
             front = self.entries(ids)
         return False
 
-    def is_opposed(self, resolution: Life) -> bool:
+    def is_opposed(self, resolution: ClaimHistory) -> bool:
         """Whether it keeps one side of a conflict, and another that it did not know of keeps the other."""
         kept, sides = (set(resolution.entry.named(role)) for role in ("upholds", "resolves"))
         others = (mark for life in self.named(sides - kept if kept else ()) for mark in life.marks("claim", "upholds"))
@@ -149,6 +149,6 @@ class Lives:
         return (given or entry.recorded) <= self._as_of + "~"
 
 
-def _scope(life: Life) -> tuple[object, ...]:
+def _scope(life: ClaimHistory) -> tuple[object, ...]:
     """The same words are one claim only within this. A lab's finding holds for its own task alone."""
     return life.entry.audience, life.body.kind, [name for kind, name in life.body.about if kind == "lab"]

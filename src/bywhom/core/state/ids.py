@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from bywhom.base.errors import InvalidInput, NotFound
-from bywhom.core.state.claim_state import Book
-from bywhom.core.state.histories import Life
+from bywhom.core.state.claim_state import ClaimState
+from bywhom.core.state.histories import ClaimHistory
 
 _T = TypeVar("_T")
 
@@ -16,7 +16,7 @@ def prefix_of(id: object) -> str:
     return id.strip().lower().encode(errors="replace").decode()
 
 
-def only(found: Sequence[tuple[str, _T]], id: str, what: str, listing: str) -> _T:
+def exactly_one(found: Sequence[tuple[str, _T]], id: str, what: str, listing: str) -> _T:
     """The one record among those whose ids start so."""
     if not found:
         raise NotFound(f"no {what} has the id {id!r}; `bywhom {listing}` shows them")
@@ -26,9 +26,9 @@ def only(found: Sequence[tuple[str, _T]], id: str, what: str, listing: str) -> _
     return found[0][1]
 
 
-def claims_with(book: Book, id: str) -> list[Life]:
+def claims_with(book: ClaimState, id: str) -> list[ClaimHistory]:
     return book.lives.of(book.index.with_prefix(prefix_of(id)))
 
 
-def claim_named(book: Book, id: str) -> Life:
-    return only([(life.id, life) for life in claims_with(book, id)], id, "claim", "list claims")
+def claim_named(book: ClaimState, id: str) -> ClaimHistory:
+    return exactly_one([(life.id, life) for life in claims_with(book, id)], id, "claim", "list claims")

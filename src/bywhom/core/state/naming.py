@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.text.terms import fold
-from bywhom.core.state.histories import Life, Lives, Weight
+from bywhom.core.state.histories import ClaimHistories, ClaimHistory, Weight
 from bywhom.storage.ledger.bodies import ChangeBody, Name
 
 KIND = re.compile(r"[a-z][a-z0-9-]{0,30}")
@@ -14,13 +14,13 @@ _LONGEST_NAME = 200
 
 
 @dataclass(eq=False)
-class Group:
+class EntityGroup:
     """An entity: all the names that are joined."""
 
     name: Name
     members: set[Name]
     """Each with its name folded."""
-    namings: list[tuple[Life, ChangeBody]]
+    namings: list[tuple[ClaimHistory, ChangeBody]]
 
     @property
     def label(self) -> str:
@@ -43,42 +43,42 @@ def parsed(given: str) -> Name:
     return (match[1], match[2]) if (match := _KINDED.fullmatch(text)) else ("", text)
 
 
-class Naming:
+class EntityNames:
     """`lives` must be of today, so that today's names find the past."""
 
-    def __init__(self, lives: Lives) -> None:
+    def __init__(self, lives: ClaimHistories) -> None:
         self._lives, self._index = lives, lives.index
-        self._groups: dict[Name, Group] = {}
+        self._groups: dict[Name, EntityGroup] = {}
         self._kinds: dict[str, list[str]] = {}
 
-    def group(self, name: Name) -> Group:
+    def group(self, name: Name) -> EntityGroup:
         if (key := self._key(name)) not in self._groups:
             members, namings = self._joined(key)
             latest = max(namings, key=lambda one: (one[1].action != "alias", one[0].entry.order), default=None)
             chosen = latest[1].target if latest and latest[1].target else self._first_spelling(key) or name
-            group = Group((self._key(chosen)[0], chosen[1]), members, namings)
+            group = EntityGroup((self._key(chosen)[0], chosen[1]), members, namings)
             self._groups.update(dict.fromkeys(members, group))
         return self._groups[key]
 
-    def candidates(self, name: Name) -> list[Group]:
+    def candidates(self, name: Name) -> list[EntityGroup]:
         """The entities that claims have called so. One with no kind yet takes the first that it is given."""
         kinds = self._kinds_of(fold(name[1]))
         fitting = [kind for kind in kinds if not name[0] or kind == name[0] or kinds == [""]]
         return list(dict.fromkeys(self.group((kind, name[1])) for kind in fitting))
 
-    def is_live(self, group: Group) -> bool:
+    def is_live(self, group: EntityGroup) -> bool:
         """Whether any claim that is not forgotten still names it."""
         entries = self._index.mentioning(group.folded)[::-1]
         lives = (life for n in range(0, len(entries), 20) for life in self._lives.of(entries[n : n + 20]))
         return any(not life.is_retracted and group in self.groups_of(life) for life in lives)
 
-    def find(self, given: str) -> Group | None:
+    def find(self, given: str) -> EntityGroup | None:
         found = self.candidates(parsed(given))
         if len(found) > 1 and len(found := [group for group in found if self.is_live(group)] or found) > 1:
             raise InvalidInput(f"{given!r} could be {' or '.join(sorted(g.label for g in found))}; say which")
         return next(iter(found), None)
 
-    def require(self, given: str) -> Group:
+    def require(self, given: str) -> EntityGroup:
         if group := self.find(given):
             return group
         import difflib
@@ -89,15 +89,15 @@ class Naming:
         way = f"did you mean {' or '.join(dict.fromkeys(labels))}?" if labels else "`bywhom entity list` shows them"
         raise NotFound(f"there is no entity named {given!r}; {way}")
 
-    def groups_of(self, life: Life) -> list[Group]:
+    def groups_of(self, life: ClaimHistory) -> list[EntityGroup]:
         return list(dict.fromkeys(self.group(name) for name in life.body.names if name not in life.detached))
 
-    def every(self) -> list[Group]:
+    def every(self) -> list[EntityGroup]:
         return list(dict.fromkeys(group for name in self._index.names() for group in self.candidates(("", name))))
 
-    def _joined(self, key: Name) -> tuple[set[Name], list[tuple[Life, ChangeBody]]]:
+    def _joined(self, key: Name) -> tuple[set[Name], list[tuple[ClaimHistory, ChangeBody]]]:
         members, front = {key}, {key}
-        namings: dict[tuple[Life, ChangeBody], None] = {}
+        namings: dict[tuple[ClaimHistory, ChangeBody], None] = {}
         while front:
             reached: set[Name] = set()
             for life in self._lives.of(self._index.in_slot([name for _, name in front], "=")):

@@ -8,7 +8,7 @@ from bywhom.base.errors import InvalidInput
 from bywhom.storage.index.entries import stem_of
 
 
-def within(tree: Path | None, given: str) -> str:
+def project_path(tree: Path | None, given: str) -> str:
     """A path as it is stored. It is taken from the current folder if it is there, and otherwise from the root."""
     text = os.path.expanduser(given.strip().replace("\\", "/"))  # noqa: PTH111
     if not text:

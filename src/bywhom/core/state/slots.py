@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from itertools import chain, filterfalse
 
 from bywhom.base.text.terms import fold
-from bywhom.core.state.histories import Life, Lives, Weight
-from bywhom.core.state.naming import Group, Naming
+from bywhom.core.state.histories import ClaimHistories, ClaimHistory, Weight
+from bywhom.core.state.naming import EntityGroup, EntityNames
 from bywhom.storage.index.entries import slot_of
 from bywhom.storage.ledger.bodies import ChangeBody
 
-Slot = tuple[Group, str, Group | None]
+Slot = tuple[EntityGroup, str, EntityGroup | None]
 
 
 @dataclass(eq=False)
-class Bid:
+class SlotChange:
     """One claim's change to one slot."""
 
-    life: Life
+    life: ClaimHistory
     change: ChangeBody
     replaced_by: str | None = None
 
@@ -26,34 +26,34 @@ class Bid:
 
 
 class Slots:
-    def __init__(self, lives: Lives, naming: Naming) -> None:
+    def __init__(self, lives: ClaimHistories, naming: EntityNames) -> None:
         self._lives, self._naming = lives, naming
-        self._bids: dict[tuple[Group, str], dict[Slot, list[Bid]]] = {}
-        self._own: dict[tuple[str, ChangeBody], Bid] = {}
+        self._bids: dict[tuple[EntityGroup, str], dict[Slot, list[SlotChange]]] = {}
+        self._own: dict[tuple[str, ChangeBody], SlotChange] = {}
 
     def slot(self, change: ChangeBody) -> Slot:
         return self._naming.group(change.entity), slot_of(change), change.target and self._naming.group(change.target)
 
-    def bids(self, change: ChangeBody) -> list[Bid]:
+    def bids(self, change: ChangeBody) -> list[SlotChange]:
         """All for the slot that this change is to, the first to take effect first."""
         slot = self.slot(change)
         if slot[:2] not in self._bids:
             self._bids[slot[:2]] = self._settled(*slot[:2])
         return self._bids[slot[:2]].get(slot, [])
 
-    def of(self, life: Life) -> list[Bid]:
+    def of(self, life: ClaimHistory) -> list[SlotChange]:
         changes = _competing(life)
         for change in changes:
             self.bids(change)
         return [self._own[life.id, change] for change in changes]
 
-    def _settled(self, group: Group, name: str) -> dict[Slot, list[Bid]]:
-        found: dict[Slot, list[Bid]] = {}
+    def _settled(self, group: EntityGroup, name: str) -> dict[Slot, list[SlotChange]]:
+        found: dict[Slot, list[SlotChange]] = {}
         lives = self._lives.of(self._lives.index.in_slot(group.folded, name))
         for life in sorted(lives, key=lambda life: life.date or ""):
             for change in _competing(life):
                 if slot_of(change) == name and (slot := self.slot(change))[0] is group:
-                    found.setdefault(slot, []).append(self._own.setdefault((life.id, change), Bid(life, change)))
+                    found.setdefault(slot, []).append(self._own.setdefault((life.id, change), SlotChange(life, change)))
         for bids in found.values():
             varied = len({bid.value for bid in bids}) > 1
             for n, bid in enumerate(bids):
@@ -62,7 +62,7 @@ class Slots:
                 bid.replaced_by = self._overruled(bid) or winner
         return found
 
-    def _beats(self, one: Bid, other: Bid) -> bool:
+    def _beats(self, one: SlotChange, other: SlotChange) -> bool:
         """Of two that knew of each other, the later to take effect. Forgetting it does not bring the other back."""
         new, old = one.life, other.life
         if one.value == other.value or new.weight < max(old.weight, Weight.UNCHECKED):
@@ -71,15 +71,15 @@ class Slots:
             return True
         return old.is_earlier(new) and not new.is_retracted and self._lives.knew(old.entry, new.entry)
 
-    def _overruled(self, bid: Bid) -> str | None:
+    def _overruled(self, bid: SlotChange) -> str | None:
         """By a resolution, which takes from the losing claim only the slots that it shares with the winner."""
         for resolution in filterfalse(self._lives.is_opposed, self._lives.of(bid.life.marks("claim", "overrules"))):
             for kept in self._lives.named(resolution.entry.named("upholds")):
-                rivals = (Bid(kept, change) for change in _competing(kept))
+                rivals = (SlotChange(kept, change) for change in _competing(kept))
                 if any(self.slot(r.change) == self.slot(bid.change) and r.value != bid.value for r in rivals):
                     return resolution.id
         return None
 
 
-def _competing(life: Life) -> list[ChangeBody]:
+def _competing(life: ClaimHistory) -> list[ChangeBody]:
     return [c for c in life.body.changes if not c.is_naming and not {c.entity, c.target} & life.detached]

@@ -7,23 +7,23 @@ from pathlib import Path
 from bywhom.base.records import Citation, Source
 from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.repository import are_different, repository_name
-from bywhom.core.state.histories import GONE, Life
+from bywhom.core.state.histories import GONE, ClaimHistory
 from bywhom.storage.index import Entry, Lookup
 from bywhom.storage.ledger.bodies import CitationBody
 
 
-class Support:
+class CitationState:
     """`tree` is the working tree, if there is one and the reading is of today."""
 
     def __init__(self, index: Lookup, audiences: tuple[str, ...] | None, tree: Path | None, today: bool) -> None:
         self._index, self._audiences, self._tree, self._today = index, audiences, tree, today
         self._citations: dict[str, Citation] = {}
 
-    def citations(self, life: Life) -> list[Citation]:
+    def citations(self, life: ClaimHistory) -> list[Citation]:
         """One that no longer holds has a warning."""
         return [self._citation(life, first) for first in life.citations]
 
-    def lapse(self, life: Life) -> str | None:
+    def lapse(self, life: ClaimHistory) -> str | None:
         """Why its support is gone, if it is. One citation that the check confirmed is enough to keep it."""
         pairs = list(zip(life.citations, self.citations(life), strict=True))
         if any(first.body.label == SUPPORTED and not cited.warning for first, cited in pairs):
@@ -51,7 +51,7 @@ class Support:
     def _repository(self) -> str | None:
         return repository_name(self._tree) if self._tree else None
 
-    def _citation(self, life: Life, first: Entry) -> Citation:
+    def _citation(self, life: ClaimHistory, first: Entry) -> Citation:
         if first.id not in self._citations:
             latest = life.verdicts(first)[0]
             body: CitationBody = latest.body

@@ -4,13 +4,13 @@ from bywhom.base.errors import NotFound
 from bywhom.base.records import Claim, Conflict, Source, SourceText, Task
 from bywhom.base.records.reports import Erasure
 from bywhom.core.search.browse import content_of
-from bywhom.core.state.ids import only, prefix_of
+from bywhom.core.state.ids import exactly_one, prefix_of
 from bywhom.core.state.tasks import tasks
 from bywhom.core.store.store import Store
 from bywhom.storage.index import Entry
 
 
-def named(stores: list[Store], id: str) -> tuple[Store, Source | Entry]:
+def find_record(stores: list[Store], id: str) -> tuple[Store, Source | Entry]:
     """A source, a claim, a task or an erasure."""
     prefix = prefix_of(id)
     found: list[tuple[str, tuple[Store, Source | Entry]]] = []
@@ -18,29 +18,29 @@ def named(stores: list[Store], id: str) -> tuple[Store, Source | Entry]:
         entries = (entry for entry in store.book().index.with_prefix(prefix) if _is_shown(entry))
         records: list[Source | Entry] = [*store.index.with_id(prefix, store.audiences), *entries]
         found += [(one.id, (store, one)) for one in records]
-    return only(found, id, "record", "list")
+    return exactly_one(found, id, "record", "list")
 
 
-def shown(stores: list[Store], id: str) -> SourceText | Claim | Conflict | Task | Erasure:
+def show_record(stores: list[Store], id: str) -> SourceText | Claim | Conflict | Task | Erasure:
     try:
-        store, record = named(stores, id)
+        store, record = find_record(stores, id)
     except NotFound:
         books = (store.book() for store in stores)
         disputes = [
             (d.id, book.conflict(d)) for book in books for d in book.disputes() if d.id.startswith(prefix_of(id))
         ]
-        return only(disputes, id, "record", "list")
+        return exactly_one(disputes, id, "record", "list")
     if isinstance(record, Source):
         return content_of(record, store.index, store.blobs)
     book = store.book()
     if record.kind == "erasure":
-        return receipt(record)
+        return erasure_record(record)
     if record.kind == "task":
         return next(task for task in tasks(book.index) if task.id == record.id)
     return book.claim(book.lives.of([record])[0])
 
 
-def receipt(entry: Entry) -> Erasure:
+def erasure_record(entry: Entry) -> Erasure:
     reason = entry.body and entry.body.reason
     return Erasure(entry.id, True, entry.named("erases"), author=entry.actor, date=entry.recorded, reason=reason)
 

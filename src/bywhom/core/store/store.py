@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bywhom.base.records import PRIVATE, TEAM, Actor, Progress
-from bywhom.core.search.semantic import Meaning
-from bywhom.core.state import Book
+from bywhom.core.search.semantic import SemanticSearch
+from bywhom.core.state import ClaimState
 from bywhom.nlp.models import Models
 from bywhom.storage.index import Index
 from bywhom.storage.ledger import Event
@@ -31,8 +31,8 @@ class Store:
         self.audiences, self.models, self.progress, self.tree = audiences, models, progress, tree
         self.storage, self.path, self.log, self.blobs = storage, storage.path, storage.log, storage.blobs
         self.index = Index(storage.tables, self.log, self.blobs)
-        self.meaning = Meaning(storage.vectors, self.index, models)
-        self.claim_meaning = Meaning(storage.vectors, self.index, models, claims=True)
+        self.meaning = SemanticSearch(storage.vectors, self.index, models)
+        self.claim_meaning = SemanticSearch(storage.vectors, self.index, models, claims=True)
         self.caller: Caller | None = None
         self.layouts: dict[str, tuple[object, Any]] = {}
         """The wiki keeps each audience's here."""
@@ -69,13 +69,13 @@ class Store:
             log.warning("Part of the store is damaged or missing, and is left out; `bywhom doctor` says which.")
         return self.index
 
-    def book(self, as_of: str | None = None) -> Book:
+    def book(self, as_of: str | None = None) -> ClaimState:
         """Of the index as it is. The caller has caught it up."""
-        return Book(self.index, self.audiences, as_of, self.tree)
+        return ClaimState(self.index, self.audiences, as_of, self.tree)
 
-    def book_for(self, audience: str) -> Book:
+    def book_for(self, audience: str) -> ClaimState:
         """As every reader of an audience knows it, whoever is reading now and whatever their working tree holds."""
-        return Book(self.index, tuple({audience, TEAM}), None, None)
+        return ClaimState(self.index, tuple({audience, TEAM}), None, None)
 
     def append(self, audience: str, actor: Actor, events: Sequence[Event]) -> None:
         with self.storage.writing():

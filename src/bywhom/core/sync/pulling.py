@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from bywhom.base.errors import StoreTooNew
-from bywhom.core.maintenance.operation_importer import Landing
+from bywhom.core.maintenance.operation_importer import OperationImporter
 from bywhom.core.store.store import Store
 from bywhom.core.sync.layout import is_litter, is_segment
-from bywhom.core.sync.remote_state import Known
+from bywhom.core.sync.remote_state import RemoteState
 from bywhom.storage.ledger import DamagedLine, Segment, lines
 from bywhom.storage.ledger.blobs import Blob
 from bywhom.storage.ledger.receiving import Line, verified
@@ -23,8 +23,8 @@ class Puller:
     store: Store
     audience: str
     transport: Transport
-    known: Known
-    landing: Landing
+    known: RemoteState
+    landing: OperationImporter
     bad: dict[str, str] = field(default_factory=dict)
     """The files that were set aside, each with the cause."""
     replaceable: set[str] = field(default_factory=set)

@@ -11,12 +11,12 @@ from bywhom.base.errors import StoreTooNew
 from bywhom.core.maintenance.operation_importer import tally
 from bywhom.core.store.store import Store
 from bywhom.core.sync.layout import name_for
-from bywhom.core.sync.remote_state import Known
+from bywhom.core.sync.remote_state import RemoteState
 from bywhom.storage.ledger import DamagedLine, Segment, lines
 from bywhom.storage.ledger.blanking import blanked
 from bywhom.storage.ledger.blobs import Blob
 from bywhom.storage.ledger.receiving import Line, checked, runs
-from bywhom.storage.remotes import Listing, Moved, Put, Transport
+from bywhom.storage.remotes import ConcurrentWrite, Listing, Put, Transport
 
 # In bytes. New lines join a file that is smaller than this, so that many small syncs do not make as many files.
 _OPEN_FILE = 32_000
@@ -27,7 +27,7 @@ class Pusher:
     store: Store
     audience: str
     transport: Transport
-    known: Known
+    known: RemoteState
     counts: Counter[str] = field(default_factory=Counter)
     rewritten: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
@@ -35,7 +35,7 @@ class Pusher:
     """For each segment that is being written, a tally of its new operations."""
 
     def push(self, listing: Listing, first: list[Put], replaceable: set[str], blobs: list[Blob], full: bool) -> None:
-        """`first` goes before all else, and `blobs` go though no new operation names them. It may raise `Moved`."""
+        """Sends `first` before all else, and `blobs` though no new operation names them. May raise `ConcurrentWrite`."""
         erased, offered, self._planned = self.store.current().erased.ids(self.audience), self.known.offered(), {}
         own = (segment for segment in self.store.log.segments() if segment.name.startswith(f"{self.audience}/"))
         changed = [segment for segment in own if offered.get(segment.name) != segment.stamp]
@@ -114,7 +114,7 @@ class Pusher:
         if tail in listing.ledger and tail and tail not in self._planned and listing.ledger[tail].size < _OPEN_FILE:
             [held] = self.transport.read([tail])
             if held is None:
-                raise Moved
+                raise ConcurrentWrite
             return Put(tail, held.rstrip() + b"\n" + added, listing.ledger[tail].version)
         taken = name in listing.ledger or name in self._planned
         return Put(name.replace(".jsonl", f"-{secrets.token_hex(2)}.jsonl") if taken else name, added, "")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from bywhom.storage.folder.database import Database
+from bywhom.storage.folder.tables import SqliteTables
 from bywhom.storage.index.tables import LISTED, listed
 from bywhom.storage.ledger.receiving import Line
 
@@ -23,9 +23,9 @@ _SCHEMA = (
 )
 
 
-class Known:
+class RemoteState:
     def __init__(self, path: Path) -> None:
-        self.database = self._db = Database(path, _SCHEMA)
+        self.database = self._db = SqliteTables(path, _SCHEMA)
 
     def note(self, name: str) -> str:
         return str(self._db.value("SELECT value FROM notes WHERE name = ?", (name,)) or "")

@@ -39,7 +39,7 @@ def checked_address(store: Store, settings: Settings, audience: str, given: str,
     return address
 
 
-def described(store: Store, setting: Setting) -> Remote:
+def describe_remote(store: Store, setting: Setting) -> Remote:
     audience, value = _audience(setting), setting.value or setting.untrusted or ""
     layer = setting.layer if setting.value else "project"
     try:
@@ -58,7 +58,7 @@ def sync(
     store: Store, settings: Settings, prepare: Callable[[str], Actor], audience: str | None, full: bool
 ) -> SyncReport:
     """`team` goes first, since other audiences' claims may cite it. One remote's failure does not stop the others."""
-    from bywhom.core.sync.exchanging import Exchanger
+    from bywhom.core.sync.audience_sync import AudienceSync
 
     named = [one for one in settings.remotes() if audience in (None, _audience(one)) and (one.value or one.untrusted)]
     named.sort(key=lambda one: _audience(one) != TEAM)
@@ -72,13 +72,13 @@ def sync(
             address = address_of(_trusted(setting), store.tree)
             if name != TEAM:
                 _require_own_place(store, settings, name, address)
-            exchanger = Exchanger(store, prepare(name), name, address, int(settings["sync.timeout_seconds"]))
+            exchanger = AudienceSync(store, prepare(name), name, address, int(settings["sync.timeout_seconds"]))
             with _alone(store):
                 exchange, failure = exchanger.run(full), exchanger.error
             conflicts.extend(exchanger.conflicts)
             stale.extend(exchanger.stale)
         except BywhomError as error:
-            exchange, failure = Exchange(name, described(store, setting).url, error=str(error)), error
+            exchange, failure = Exchange(name, describe_remote(store, setting).url, error=str(error)), error
         if failure and len(named) == 1 and not exchange.received.operations:
             raise failure
         exchanges.append(exchange)
@@ -87,7 +87,7 @@ def sync(
     return _report(exchanges, conflicts, stale)
 
 
-def within(report: SyncReport, audiences: tuple[str, ...]) -> SyncReport:
+def visible_report(report: SyncReport, audiences: tuple[str, ...]) -> SyncReport:
     """What a reader of these may know of it."""
     return _report(
         [one for one in report.remotes if one.audience in audiences],

@@ -1,26 +1,26 @@
 """What a person does to pages and folders. Each change is an event, so it reaches teammates and survives a rebuild."""
 
-from bywhom.base.errors import InvalidInput, NotFound, concerning
+from bywhom.base.errors import InvalidInput, NotFound, errors_about
 from bywhom.base.records import Actor
 from bywhom.base.records.wiki import Folder, Move, Page
 from bywhom.core.claims.proposals import text_of
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.filing.folders import CROWDED, Router
 from bywhom.core.wiki.layout import folder_path
-from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.storage.ledger import Event
 from bywhom.storage.ledger.bodies import FolderBody, PageBody, event_of
 
 
 class Arranger:
     def __init__(self, store: Store, actor: Actor, audience: str) -> None:
-        self._store, self._actor, self.shelves = store, actor, Shelves(store, audience)
+        self._store, self._actor, self.shelves = store, actor, PageClaims(store, audience)
 
     def move(self, name: str, folder: str) -> Page:
         return self._change(self.shelves.named(name), PageBody(folder=folder_path(folder)))
 
     def rename(self, name: str, title: str) -> Page:
-        with concerning("title"):
+        with errors_about("title"):
             title, page = " ".join(text_of(title, 120).split()), self.shelves.named(name)
         if (other := self.shelves.titled(title, page.fields)) and other is not page:
             raise InvalidInput(f"{other.path} has or had that title; if they are one, `bywhom wiki merge` them")
@@ -40,7 +40,7 @@ class Arranger:
             raise InvalidInput("name a folder below the wiki's root")
         if closed is not None:
             self._folder(path)
-        with concerning("description"):
+        with errors_about("description"):
             said = description and " ".join(text_of(description, 500).split())
         self._write([event_of(FolderBody(path, said, closed))])
         return next((one for one in self.shelves.folders() if one.path == path), Folder(path, None, False, []))
@@ -72,4 +72,4 @@ class Arranger:
     def _write(self, events: list[Event]) -> None:
         if events:
             self._store.append(self.shelves.audience, self._actor, events)
-            self.shelves = Shelves(self._store, self.shelves.audience)
+            self.shelves = PageClaims(self._store, self.shelves.audience)

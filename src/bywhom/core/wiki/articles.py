@@ -5,27 +5,27 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 
-from bywhom.base.errors import ClaimRefused, InvalidInput, NotFound, concerning
+from bywhom.base.errors import ClaimRefused, InvalidInput, NotFound, errors_about
 from bywhom.base.records import Claim
 from bywhom.base.records.browsing import Article, Block, Footnote
 from bywhom.base.records.claims import FACT
 from bywhom.base.records.wiki import TOPIC, Folder, Page
 from bywhom.base.text.sentences import unwrapped
-from bywhom.core.claims.changing import restate
+from bywhom.core.claims.changes import restate
 from bywhom.core.claims.proposals import text_of
 from bywhom.core.claims.recording import Recorder
 from bywhom.core.state.ids import claim_named
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.editing.sentences import NOTES
 from bywhom.core.wiki.layout import folder_path
-from bywhom.core.wiki.page_claims import Shelves
-from bywhom.core.wiki.rendering.page import Rendered, Renderer, has_content, sheet
+from bywhom.core.wiki.page_claims import PageClaims
+from bywhom.core.wiki.rendering.page import Rendered, Renderer, has_content, page_content
 from bywhom.storage.ledger.bodies import PageBody, PlacementBody, event_of
 
 _MOST_BACKLINKS, _LONGEST_TITLE = 20, 120
 
 
-def tree(shelves: Shelves, folder: str | None, start: int, stop: int | None) -> list[Folder]:
+def tree(shelves: PageClaims, folder: str | None, start: int, stop: int | None) -> list[Folder]:
     def listed(one: Folder) -> list[Page]:
         is_wanted = folder is None or folder_path(folder) == one.path
         return list(islice(filter(partial(has_content, shelves), one.pages if is_wanted else ()), start, stop))
@@ -35,7 +35,7 @@ def tree(shelves: Shelves, folder: str | None, start: int, stop: int | None) -> 
 
 def page_finder(store: Store) -> Callable[[str, str], Page | None]:
     """By its audience and id, if it has something on it."""
-    shelves = cache(partial(Shelves, store))
+    shelves = cache(partial(PageClaims, store))
 
     def find(audience: str, id: str) -> Page | None:
         page = shelves(audience).page(id)
@@ -44,13 +44,13 @@ def page_finder(store: Store) -> Callable[[str, str], Page | None]:
     return find
 
 
-def _rendered(shelves: Shelves, page: Page) -> Rendered:
-    if (held := sheet(shelves, page)).is_empty:
+def _rendered(shelves: PageClaims, page: Page) -> Rendered:
+    if (held := page_content(shelves, page)).is_empty:
         raise NotFound(f"nothing on {page.path} is in force")
     return Renderer(shelves, held, partial(has_content, shelves)).render()
 
 
-def article(shelves: Shelves, page: Page) -> Article:
+def article(shelves: PageClaims, page: Page) -> Article:
     """With neither its title nor its footnotes among its blocks."""
     made = _rendered(shelves, page)
     placements = map(shelves.placement, shelves.book.lives.named(id for _, id in made.parts if id))
@@ -70,7 +70,7 @@ def article(shelves: Shelves, page: Page) -> Article:
 
 def write(
     recorder: Recorder,
-    shelves: Shelves,
+    shelves: PageClaims,
     name: str,
     text: str,
     section: str | None,
@@ -79,9 +79,9 @@ def write(
 ) -> Claim:
     if recorder.actor.agent:
         raise ClaimRefused("only a person may write on a page; `remember` it with its evidence")
-    with concerning("page"):
+    with errors_about("page"):
         title = " ".join(text_of(name, _LONGEST_TITLE if folder is not None else 1000).split())
-    with concerning("section"):
+    with errors_about("section"):
         section = section and " ".join(text_of(section, _LONGEST_TITLE).split())
     page = shelves.named(title) if folder is None else shelves.titled(title, {})
     if replaces:

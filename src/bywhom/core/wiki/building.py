@@ -7,7 +7,7 @@ from bywhom.core.store.store import Store
 from bywhom.core.wiki.editing.edits import Edits
 from bywhom.core.wiki.filing.librarian import Librarian
 from bywhom.core.wiki.filing.placing import Placer
-from bywhom.core.wiki.rendering.refreshing import Rendering
+from bywhom.core.wiki.rendering.refreshing import BundleRenderer
 
 
 def audiences(store: Store) -> list[str]:
@@ -53,7 +53,7 @@ def refresh(librarian: Librarian, everything: bool = False) -> list[str]:
             continue
         with store.log.locked():
             store.current()
-            written += [f"{audience}/{path}" for path in Rendering(store, audience).run(everything)]
+            written += [f"{audience}/{path}" for path in BundleRenderer(store, audience).run(everything)]
     return written
 
 
@@ -67,7 +67,7 @@ def published(store: Store, audience: str) -> dict[str, tuple[str, str | None]]:
     """Each file as the ledger has it: its hash, and its text if the file on the disk is not that."""
     with store.log.locked():
         store.current()
-        rendering = Rendering(store, audience)
+        rendering = BundleRenderer(store, audience)
         rendering.run()
     return {
         path: (rendering.bundle.record.files[path].hash, rendering.held_back.get(path)) for path in rendering.current

@@ -10,14 +10,14 @@ from bywhom.base.errors import BywhomError, ClaimRefused, writing
 from bywhom.base.records import Actor, Claim
 from bywhom.base.records.claims import EXPIRED, SUPPORTED, UNCONFIRMED
 from bywhom.base.records.wiki import GardenReport
-from bywhom.core.claims.aliases import proposed
+from bywhom.core.claims.aliases import proposed_aliases
 from bywhom.core.claims.comparing import Comparer
 from bywhom.core.claims.drafts import Draft, cite
 from bywhom.core.claims.entities import naming
-from bywhom.core.claims.evidence import Exhibit, examine, own_words, stored_text
+from bywhom.core.claims.evidence import CitedEvidence, examine, own_words, stored_text
 from bywhom.core.claims.rechecking import Rechecker
-from bywhom.core.claims.writer import Writer
-from bywhom.core.state import Book, Life, Weight
+from bywhom.core.claims.writer import ClaimWriter
+from bywhom.core.state import ClaimHistory, ClaimState, Weight
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.building import audiences, refresh
 from bywhom.core.wiki.filing.librarian import Librarian
@@ -76,7 +76,7 @@ class _Gardener:
         conflicts = [book.conflict(dispute) for dispute in book.disputes() if dispute.id not in before]
         return GardenReport(stale, confirmed, expired, merged, conflicts, aliases, written, dry_run=False)
 
-    def _confirm(self, book: Book, life: Life) -> Claim | None:
+    def _confirm(self, book: ClaimState, life: ClaimHistory) -> Claim | None:
         """One that was recorded with no model at hand, or that an older check could not confirm."""
         for exhibit in self._evidence(book, life, life.body.statement) if life.standing == UNCONFIRMED else ():
             # What an agent's claim changes was never checked, so it must not gain weight by its statement.
@@ -85,7 +85,7 @@ class _Gardener:
                 return self._now(life.id)
         return None
 
-    def _evidence(self, book: Book, life: Life, statement: str) -> list[Exhibit]:
+    def _evidence(self, book: ClaimState, life: ClaimHistory, statement: str) -> list[CitedEvidence]:
         """Those of its citations that support a statement."""
         found = []
         for cited in (
@@ -97,7 +97,7 @@ class _Gardener:
                 found += [exhibit] * (exhibit.citation.label == SUPPORTED)
         return found
 
-    def _note_expired(self, book: Book, lives: list[Life]) -> list[Claim]:
+    def _note_expired(self, book: ClaimState, lives: list[ClaimHistory]) -> list[Claim]:
         """Expiry takes effect by itself. Each is reported once, by this copy."""
         files, expired = self._store.storage.files, [life for life in lives if book.statuses.ended(life) == EXPIRED]
         told = set((files.get(_EXPIRED) or b"").decode(errors="replace").split())
@@ -137,7 +137,7 @@ class _Gardener:
                         life.body.via and WRITTEN,
                     )
                     with suppress(ClaimRefused):
-                        Writer(store, self._actor).write(
+                        ClaimWriter(store, self._actor).write(
                             [Draft(body, life.entry.audience, exhibits, refs={"supersedes": [life.id]})]
                         )
                         return self._now(life.id)
@@ -148,7 +148,7 @@ class _Gardener:
         store, claims = self._store, []
         book = store.book_for(audience)
         for group in filter(book.naming.is_live, book.naming.every()):
-            for alias in proposed(store, book, group):
+            for alias in proposed_aliases(store, book, group):
                 cited = alias.citation
                 if (
                     cited.source
@@ -159,7 +159,7 @@ class _Gardener:
                     message = next((n for n, one in enumerate(text.messages) if one.id == cited.locator), None)
                     body = naming("alias", (group.name[0], alias.name), group.name)
                     draft = Draft(body, audience, [own_words(text, message, (cited.start, cited.end))[1]])
-                    claims += Writer(store, self._actor).write([draft])
+                    claims += ClaimWriter(store, self._actor).write([draft])
         return claims
 
     def _now(self, id: str) -> Claim:
@@ -167,7 +167,7 @@ class _Gardener:
         return book.claim(book.lives.named([id])[0])
 
 
-def _is_plain(book: Book, life: Life) -> bool:
+def _is_plain(book: ClaimState, life: ClaimHistory) -> bool:
     """It holds nothing that a merge would lose."""
     body = life.body
     extras = (
@@ -188,5 +188,5 @@ def _is_plain(book: Book, life: Life) -> bool:
     )
 
 
-def _scope(book: Book, life: Life) -> set[tuple[str, str]]:
+def _scope(book: ClaimState, life: ClaimHistory) -> set[tuple[str, str]]:
     return {pair for source in filter(None, map(book.support.source, life.citations)) for pair in source.fields.items()}

@@ -10,7 +10,7 @@ from bywhom.base.records.wiki import TOPIC, Folder, Page
 from bywhom.base.text.terms import fold, unaccented
 from bywhom.core.store.store import Store
 from bywhom.storage.index import ClaimIndex, Entry
-from bywhom.storage.index.lists import Lists
+from bywhom.storage.index.lists import ClaimLists
 
 _RESERVED = re.compile(r"index|log|readme|agents|claude|con|prn|aux|nul|com\d|lpt\d")
 _DEEPEST = 4
@@ -29,7 +29,7 @@ def folder_path(given: str) -> str:
 
 
 def layout_of(store: Store, audience: str) -> "Layout":
-    index = Lists(store.index.database, (audience,))
+    index = ClaimLists(store.index.database, (audience,))
     edition, kept = index.edition("page", "folder"), store.layouts.get(audience)
     if not kept or kept[0] != edition:
         kept = store.layouts[audience] = edition, Layout(index, audience)

@@ -1,13 +1,13 @@
 """Which claims are on which of an audience's pages. Like all state, it is worked out when read."""
 
 from bywhom.base.records.wiki import Folder, Page
-from bywhom.core.state import Life
+from bywhom.core.state import ClaimHistory
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.layout import layout_of
 from bywhom.storage.index import Entry
 
 
-class Shelves:
+class PageClaims:
     """Make a new one after a write. `book` holds only what the audience may read, and takes no note of a work tree."""
 
     def __init__(self, store: Store, audience: str) -> None:
@@ -20,15 +20,15 @@ class Shelves:
     def folders(self) -> list[Folder]:
         return self._layout.folders
 
-    def placement(self, life: Life) -> Entry | None:
+    def placement(self, life: ClaimHistory) -> Entry | None:
         own = (mark for mark in life.marks("placement", "claim") if mark.body and mark.audience == self.audience)
         return max(own, key=lambda mark: mark.order, default=None)
 
-    def page_of(self, life: Life) -> Page | None:
+    def page_of(self, life: ClaimHistory) -> Page | None:
         placement = self.placement(life)
         return self.page(next(iter(placement.named("page")), "")) if placement else None
 
-    def claims(self, page: Page, last: int = 0) -> list[Life]:
+    def claims(self, page: Page, last: int = 0) -> list[ClaimHistory]:
         """In any status. With `last`, only of so many that were placed there last."""
         marks = [mark for mark in self._referring(page) if mark.kind == "placement"][-last:]
         lives = self.book.lives.named(dict.fromkeys(id for mark in marks for id in mark.named("claim")))

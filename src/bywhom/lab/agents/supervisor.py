@@ -19,7 +19,7 @@ from bywhom.lab.agents.runtimes import RUNTIMES, command_line, filled, reported
 from bywhom.lab.agents.sandbox import sandboxed
 from bywhom.lab.grading import running
 from bywhom.lab.referee import prompt
-from bywhom.lab.run_folder import Site
+from bywhom.lab.run_folder import RunFolder
 from bywhom.lab.task import Member
 
 _MOST_CRASHES, _FORGETS_AFTER, _FIRST_WAIT = 5, 2, 0.5
@@ -29,11 +29,11 @@ _SHORTEST_SECONDS = 10
 _MOST_FINDINGS, _MOST_NOTES = 8000, 20_000
 
 
-class Hand:
+class Supervisor:
     """One agent's process. `findings` gives what it should know."""
 
     def __init__(
-        self, site: Site, name: str, member: Member, delay: float, findings: Callable[[], list[Claim]]
+        self, site: RunFolder, name: str, member: Member, delay: float, findings: Callable[[], list[Claim]]
     ) -> None:
         self._site, self._book, self._name, self._member, self._findings = site, site.logbook, name, member, findings
         self._process: subprocess.Popen[bytes] | None = None

@@ -8,20 +8,20 @@ from dataclasses import replace
 import msgspec
 
 from bywhom.api.memory.session import Session
-from bywhom.base.errors import ClaimRefused, Erased, InvalidInput, NotFound, concerning
+from bywhom.base.errors import ClaimRefused, Erased, InvalidInput, NotFound, errors_about
 from bywhom.base.records import Actor, Claim, Source
 from bywhom.base.records.claims import DEAD_END, FINDING, SUPPORTED
 from bywhom.base.records.lab import ATTEMPT, Attempt
 from bywhom.core.claims.drafts import Draft, cite
-from bywhom.core.claims.evidence import Exhibit, stored_text
+from bywhom.core.claims.evidence import CitedEvidence, stored_text
 from bywhom.core.claims.proposals import statement_of
-from bywhom.core.claims.writer import Writer
-from bywhom.core.ingest.intake import Arrival, Intake
-from bywhom.core.state import Life
+from bywhom.core.claims.writer import ClaimWriter
+from bywhom.core.ingest.intake import Intake, Provenance
+from bywhom.core.state import ClaimHistory
 from bywhom.core.store.store import Store
 from bywhom.lab.findings import statements
-from bywhom.lab.findings.weighing import CHECKER, Measured, Trial, Weighed, weigh
-from bywhom.lab.run_folder import Site
+from bywhom.lab.findings.weighing import CHECKER, FindingVerdict, MeasuredAttempt, Trial, weigh
+from bywhom.lab.run_folder import RunFolder
 from bywhom.readers import read_text
 from bywhom.storage.folder.storage import FolderStorage
 from bywhom.storage.ledger.bodies import CitationBody, ClaimBody, RetractionBody, event_of
@@ -34,11 +34,11 @@ _SUMMARY = re.compile(r"^(?:It scored|It has no score).*$", re.MULTILINE)
 class Notebook:
     """Threads may share it."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: RunFolder) -> None:
         self._site, self._task = site, site.task
         self.session = Session(FolderStorage(site.store), None, None, None, "lab")
         self.entity, self._prefix = ("lab", site.task.name), f"lab:{site.task.name}/"
-        self._read: dict[str, tuple[Source, Measured]] = {}
+        self._read: dict[str, tuple[Source, MeasuredAttempt]] = {}
 
     def close(self) -> None:
         with self.session.lock:
@@ -64,7 +64,7 @@ class Notebook:
         self, agent: str | None, given: str, cited: Sequence[str], against: str | None, dead_end: bool
     ) -> Claim:
         """Each attempt is compared with the one that it started from, unless another is named."""
-        with concerning("statement"):
+        with errors_about("statement"):
             statement = statement_of(given)
         if not cited:
             raise ClaimRefused("a finding or a dead end must cite attempts; give --attempt")
@@ -89,9 +89,9 @@ class Notebook:
             body.references = [f"{self._prefix}{baseline.id}"] if baseline else []
             shown = [*trials, *later[: len(trials) == 1 and weighed.label == SUPPORTED]]
             exhibits = [self._exhibit(store, trial, weighed) for trial in shown]
-            return Writer(store, self.actor(agent)).write([Draft(body, self._task.audience, exhibits)])[0]
+            return ClaimWriter(store, self.actor(agent)).write([Draft(body, self._task.audience, exhibits)])[0]
 
-    def lives(self, store: Store) -> list[Life]:
+    def lives(self, store: Store) -> list[ClaimHistory]:
         """The task's claims in force, from any run."""
         book = store.book()
         groups = book.naming.candidates(self.entity)
@@ -107,7 +107,7 @@ class Notebook:
         site, grade = self._site, attempt.grade
         assert grade
         place = attempt.id, site.folder.name, attempt.number, attempt.parent, attempt.counted_as, site.plan.fingerprint
-        measured = Measured(
+        measured = MeasuredAttempt(
             *place, site.maximize, site.task.measures, site.task.noise, replace(grade, log="", feedback="")
         )
         result = (
@@ -118,10 +118,10 @@ class Notebook:
         parts = [f"# {title}", f"{result}.", " ".join(attempt.message.split()), " ".join(grade.feedback.split())[:1000]]
         text = "\n\n".join([*filter(None, parts), f"```\n{msgspec.json.encode(figures).decode()}\n```"])
         document = replace(read_text(text), title=title, date=attempt.created[:19], author=attempt.agent, status=None)
-        arrival = Arrival(self._prefix + attempt.id, {"lab": site.task.name}, kind=ATTEMPT)
+        arrival = Provenance(self._prefix + attempt.id, {"lab": site.task.name}, kind=ATTEMPT)
         Intake(store, self.actor(attempt.agent), site.task.audience).document(document, arrival)
 
-    def _measured(self, store: Store, name: str) -> Measured:
+    def _measured(self, store: Store, name: str) -> MeasuredAttempt:
         """From this run, or by its id from an earlier one."""
         if name not in self._read:
             with suppress(NotFound):
@@ -131,12 +131,12 @@ class Notebook:
             if len(sources) != 1 or sources[0].kind != ATTEMPT:
                 raise NotFound(f"{name!r} is not one graded attempt at this task; `bywhom lab log` lists them")
             parts = stored_text(store, sources[0]).text.split("\n\n")
-            measured = msgspec.json.decode(parts[-1].strip("`\n"), type=Measured)
+            measured = msgspec.json.decode(parts[-1].strip("`\n"), type=MeasuredAttempt)
             measured.message, name = parts[2], measured.id
             self._read[name] = sources[0], measured
         return self._read[name][1]
 
-    def _trial(self, store: Store, attempt: Measured, baseline: Measured | None = None) -> Trial:
+    def _trial(self, store: Store, attempt: MeasuredAttempt, baseline: MeasuredAttempt | None = None) -> Trial:
         """A tuning run or a crash is passed over, for the last score before it."""
         before = baseline or self._measured(store, attempt.parent or attempt.id)
         while not baseline and before.parent and (before.counted_as != ATTEMPT or before.grade.score is None):
@@ -174,7 +174,7 @@ class Notebook:
                 if is_alone and attempt.id not in [one.body.locator for one in cited]:
                     self._reweigh(store, life, first, trial)
 
-    def _reweigh(self, store: Store, life: Life, first: Trial, trial: Trial) -> None:
+    def _reweigh(self, store: Store, life: ClaimHistory, first: Trial, trial: Trial) -> None:
         statement, is_dead_end, actor = life.body.statement, life.body.kind == DEAD_END, self.actor("lab")
         steps = [self._trial(store, first.after)]
         alone, weighed = (weigh(statement, [first], is_dead_end, later, steps) for later in ([], [trial]))
@@ -188,10 +188,10 @@ class Notebook:
         elif weighed.label == SUPPORTED != life.standing and alone.is_unreproduced and len(life.citations) == 1:
             store.append(life.entry.audience, actor, cite(store, self._exhibit(store, trial, weighed), claim=[life.id]))
 
-    def _exhibit(self, store: Store, trial: Trial, weighed: Weighed) -> Exhibit:
+    def _exhibit(self, store: Store, trial: Trial, weighed: FindingVerdict) -> CitedEvidence:
         text = stored_text(store, self._read[trial.after.id][0])
         summary = _SUMMARY.search(text.text)
         assert summary
         citation = CitationBody(weighed.label, summary[0], *summary.span(), trial.after.id, CHECKER)
         citation.score, citation.reasons, citation.date = float(weighed.label == SUPPORTED), weighed.reasons, text.date
-        return Exhibit(citation, text)
+        return CitedEvidence(citation, text)

@@ -66,7 +66,7 @@ class Figure(NamedTuple):
     is_a_result: bool
 
 
-class Reading(NamedTuple):
+class ParsedFinding(NamedTuple):
     cues: list[tuple[frozenset[str], bool]]
     subject: str
     """What was changed: the words before the first cue."""
@@ -74,7 +74,7 @@ class Reading(NamedTuple):
     figures: list[Figure]
 
 
-def read(statement: str) -> Reading:
+def read(statement: str) -> ParsedFinding:
     left, cues, first = statement, [], len(statement)
     for pattern, outcomes, of_speed in _CUES:
         # The first word, or one after an article, names the change.
@@ -94,7 +94,7 @@ def read(statement: str) -> Reading:
         figures.append(Figure(match[2], float(match[2].replace(",", "")), margin, role, is_a_result))
         left = left[: match.start()] + " " * len(match[0]) + left[match.end() :] if is_a_result else left
     left = left.replace("_", " ")
-    return Reading(cues, left[:first], left[first:], figures)
+    return ParsedFinding(cues, left[:first], left[first:], figures)
 
 
 def telling(words: str) -> set[str]:
@@ -109,7 +109,7 @@ def missing(words: str, within: str) -> set[str]:
     return {one for one in unknown if len(one) <= 4 or not any(other.startswith(one) for other in long)}
 
 
-def is_about(reading: Reading, message: str) -> bool:
+def is_about(reading: ParsedFinding, message: str) -> bool:
     """Whether an attempt with this message made the change that the statement speaks of, and did not undo it."""
     settings = {one.written for one in read(reading.subject).figures} <= {one.written for one in read(message).figures}
     same_way = bool(_UNDOES.search(reading.subject)) == bool(_UNDOES.search(message))
@@ -118,7 +118,7 @@ def is_about(reading: Reading, message: str) -> bool:
     return is_made and not missing(reading.subject, message) and same_way and settings
 
 
-def repeats(reading: Reading, message: str, first: str) -> bool:
+def repeats(reading: ParsedFinding, message: str, first: str) -> bool:
     """Whether it made that change again, and no other that the `first` attempt's message does not name."""
     return is_about(reading, message) and all(_shares(change, first) for change in _changes(message))
 

@@ -8,7 +8,7 @@ import msgspec
 
 from bywhom.base.records.lab import ATTEMPT, SEED, Grade
 from bywhom.lab.findings import statements
-from bywhom.lab.findings.statements import BETTER, DOWN, FAILED, NO_BETTER, UNMOVED, UP, WORSE, Figure, Reading
+from bywhom.lab.findings.statements import BETTER, DOWN, FAILED, NO_BETTER, UNMOVED, UP, WORSE, Figure, ParsedFinding
 from bywhom.lab.grading.executor import SCORE
 from bywhom.lab.scores import movement, spread, value
 from bywhom.nlp.english.stems import stems
@@ -19,7 +19,7 @@ _SPEED = re.compile(rf"{_TIME.pattern}|speed|throughput", re.IGNORECASE)
 _MUCH, _SLIGHT = re.compile(r"\b(?:much|far|a lot|greatly|hugely|dramatically)\b", re.IGNORECASE), 0.1
 
 
-class Measured(msgspec.Struct):
+class MeasuredAttempt(msgspec.Struct):
     """An attempt, as the ledger has it."""
 
     id: str
@@ -36,8 +36,8 @@ class Measured(msgspec.Struct):
 
 
 class Trial(NamedTuple):
-    after: Measured
-    before: Measured
+    after: MeasuredAttempt
+    before: MeasuredAttempt
 
     def told(self, name: str = SCORE) -> str:
         new, old = (_shown(one.grade, name) for one in self)
@@ -46,7 +46,7 @@ class Trial(NamedTuple):
         return f"attempt {self.after.id[:8]} took the {what} from {old} to {new}{way}"
 
 
-class Weighed(NamedTuple):
+class FindingVerdict(NamedTuple):
     label: str
     reasons: list[str]
     is_unreproduced: bool = False
@@ -55,7 +55,7 @@ class Weighed(NamedTuple):
 
 def weigh(
     statement: str, trials: Sequence[Trial], dead_end: bool, later: Sequence[Trial] = (), steps: Sequence[Trial] = ()
-) -> Weighed:
+) -> FindingVerdict:
     """`later` are other attempts at the same change. They can refute or reproduce it, whatever their figures.
 
     `steps` compare the cited attempts with their own parents, so that none is credited with an ancestor's gain.
@@ -63,24 +63,26 @@ def weigh(
     reading = statements.read(statement)
     if odd := next((trial for trial in trials if not _is_comparable(trial, trials[0])), None):
         why = "it is a tuning run, its grader failed or was another, or what it started from had no score"
-        return Weighed("unconfirmed", [f"attempt {odd.after.id[:8]} cannot be compared: {why}"])
+        return FindingVerdict("unconfirmed", [f"attempt {odd.after.id[:8]} cannot be compared: {why}"])
     name = _metric(reading, trials[0].after)
     fitting, doubts = _fitting(reading, trials[0].after, name, dead_end)
     later = [
         trial for trial in later if _is_comparable(trial, trials[0]) and value(trial.before.grade, name) is not None
     ]
     if not fitting:
-        return Weighed("unconfirmed", doubts)
+        return FindingVerdict("unconfirmed", doubts)
     outcomes = {trial.after.id: _outcome(trial, name) for trial in (*trials, *later)}
     # A change that does nothing may already have been in the code, and a crash may be a slip in making it.
     against = [t for t in trials if outcomes[t.after.id] not in (*fitting, UNMOVED)]
     against += [t for t in later if outcomes[t.after.id] not in (*fitting, UNMOVED, FAILED)]
     if against:
-        return Weighed("contradicted", [trial.told(name) for trial in against[:3]])
+        return FindingVerdict("contradicted", [trial.told(name) for trial in against[:3]])
     for figure in reading.figures:
         if not _is_shown(figure, trials, name, any(of_speed for _, of_speed in reading.cues)):
             if figure.is_a_result:
-                return Weighed("contradicted", [f"{figure.written} is not what was measured", trials[0].told(name)])
+                return FindingVerdict(
+                    "contradicted", [f"{figure.written} is not what was measured", trials[0].told(name)]
+                )
             doubts.append(f"{figure.written} is in no attempt's message or scores")
     doubts += [f"{t.told(name)}, which is within the noise" for t in trials if outcomes[t.after.id] not in fitting]
     doubts += [
@@ -93,9 +95,13 @@ def weigh(
     doubts += _unshown(reading, trials, name)
     showing = {t.after.id: t for t in (*trials, *later) if outcomes[t.after.id] in fitting}
     if not doubts and BETTER not in fitting and len(showing) < 2:
-        return Weighed("unconfirmed", ["one attempt does not show that it fails; it needs to be reproduced"], True)
+        return FindingVerdict(
+            "unconfirmed", ["one attempt does not show that it fails; it needs to be reproduced"], True
+        )
     return (
-        Weighed("unconfirmed", doubts) if doubts else Weighed("supported", [t.told(name) for t in showing.values()][:3])
+        FindingVerdict("unconfirmed", doubts)
+        if doubts
+        else FindingVerdict("supported", [t.told(name) for t in showing.values()][:3])
     )
 
 
@@ -104,7 +110,7 @@ def _is_comparable(trial: Trial, first: Trial) -> bool:
     return alike and trial.before.grade.score is not None
 
 
-def _metric(reading: Reading, attempt: Measured) -> str:
+def _metric(reading: ParsedFinding, attempt: MeasuredAttempt) -> str:
     """The named score that it speaks of, if any."""
     said, names = set(stems(reading.rest)), list(attempt.grade.scores)
     named = [name for name in names if stems(name) and set(stems(name)) <= said and name != attempt.measures]
@@ -113,7 +119,7 @@ def _metric(reading: Reading, attempt: Measured) -> str:
     return next(iter(named), SCORE)
 
 
-def _fitting(reading: Reading, attempt: Measured, name: str, dead_end: bool) -> tuple[set[str], list[str]]:
+def _fitting(reading: ParsedFinding, attempt: MeasuredAttempt, name: str, dead_end: bool) -> tuple[set[str], list[str]]:
     """The outcomes that would bear it out. None, with the reason, if that cannot be told."""
     if not reading.cues and not dead_end:
         return set(), ["it does not say what happened to the score; use words like improves, hurts or does not help"]
@@ -128,7 +134,7 @@ def _fitting(reading: Reading, attempt: Measured, name: str, dead_end: bool) -> 
     return fitting, [] if fitting else ["it says several things that cannot all hold; state one"]
 
 
-def _higher_is_better(attempt: Measured, name: str) -> bool:
+def _higher_is_better(attempt: MeasuredAttempt, name: str) -> bool:
     """For a named score that is no time, this only gives its two directions names."""
     return attempt.maximize if name == SCORE else not _TIME.search(name)
 
@@ -169,7 +175,7 @@ def _readings(role: str, new: float, old: float, of_speed: bool) -> list[float]:
     return {"from": [old], "to": [new], "by": [abs(new - old)], "%": shares, "x": ratios}.get(role, [old, new])
 
 
-def _unshown(reading: Reading, trials: Sequence[Trial], name: str) -> list[str]:
+def _unshown(reading: ParsedFinding, trials: Sequence[Trial], name: str) -> list[str]:
     """Scores show that a change had an effect. They do not show why, nor any change that was not made."""
     if other := next((trial.after for trial in trials if not statements.is_about(reading, trial.after.message)), None):
         return [f'attempt {other.id[:8]} says "{other.message[:80]}"; start with the change in those words']

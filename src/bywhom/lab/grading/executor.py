@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from bywhom.base.records.lab import CRASHED, GRADER_ERROR, TIMED_OUT, Grade
 from bywhom.base.text.secrets import mask
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 from bywhom.lab import processes
 from bywhom.lab.agents.runtimes import filled
 from bywhom.lab.grading import running
@@ -121,4 +121,4 @@ def _failed(failure: str, feedback: str) -> Grade:
 
 
 def _safe(text: str, longest: int) -> str:
-    return mask(words(text[-longest:], "it"))
+    return mask(checked_text(text[-longest:], "it"))

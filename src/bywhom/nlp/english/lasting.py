@@ -95,36 +95,36 @@ _FORMAL = re.compile(r"(?:do not|don['’]t|from now on|(?:all|every|we) [^.,]{0
 _SHORTEST, _SELF_CONTAINED, _LONGEST = 2, 5, 400
 
 
-class Reading(NamedTuple):
+class RuleMatch(NamedTuple):
     kind: str | None
     reason: str = ""
     """Why it is not kept."""
 
 
-def read(sentence: str, formal: bool = False) -> Reading:
+def read(sentence: str, formal: bool = False) -> RuleMatch:
     """`formal` is for documents, where only a plain rule or an outright decision counts."""
     core = sentence[filler.end() :] if (filler := _FILLER.match(sentence)) else sentence
     unquoted = re.sub(r'"[^"]*"|“[^”]*”', '""', core)
     if len(set(stems(sentence))) < _SHORTEST and not _STANDING.search(core):
-        return Reading(None, "it is small talk, or too short to stand alone")
+        return RuleMatch(None, "it is small talk, or too short to stand alone")
     if "?" in unquoted or re.match(
         r"(?:what|why|who|how|which|should|shall|can|could|do we|is|are)['’s]*\b", core, re.I
     ):
-        return Reading(None, "it is a question")
+        return RuleMatch(None, "it is a question")
     if len(sentence) > _LONGEST or _NOT_PROSE.search(core):
-        return Reading(None, "it is pasted output, or too long for one claim")
+        return RuleMatch(None, "it is pasted output, or too long for one claim")
     reminded = bool(re.match(r"\W*(?:please )?remember(?: that|:)", sentence, re.IGNORECASE))
     kind = DECISION if _SETTLED.search(unquoted) else PREFERENCE if _is_rule(unquoted, formal, reminded) else None
     if not kind:
-        return Reading(None, "it lays down no rule, and settles nothing")
+        return RuleMatch(None, "it lays down no rule, and settles nothing")
     for pattern, reason in (
         (_FOR_NOW, 'it is only for the moment ("{}")'),
         (_UNSURE, 'it is not settled ("{}")'),
         (_HEARSAY, 'it is somebody else\'s word, or of the past ("{}")'),
     ):
         if (match := pattern.search(unquoted)) and not (kind == DECISION and match[0].lower() == "today"):
-            return Reading(None, reason.format(match[0]))
-    return Reading(kind)
+            return RuleMatch(None, reason.format(match[0]))
+    return RuleMatch(kind)
 
 
 def is_output(message: str) -> bool:

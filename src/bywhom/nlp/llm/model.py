@@ -17,7 +17,7 @@ from bywhom.base.files import Files
 from bywhom.base.paths import home
 from bywhom.base.records.llm import Usage
 from bywhom.base.settings import Settings
-from bywhom.nlp.llm.providers import Endpoint, Passing, Reply
+from bywhom.nlp.llm.providers import Endpoint, Reply, TransientError
 from bywhom.nlp.llm.spending import Spending
 
 _S = TypeVar("_S", bound=msgspec.Struct)
@@ -29,7 +29,7 @@ _MOST_TOKENS = 6000
 _CHARACTERS_A_TOKEN = 3.5
 
 
-class Unreadable(ModelUnavailable):
+class MalformedReply(ModelUnavailable):
     """The model answered, but not in the shape that was asked for."""
 
 
@@ -65,7 +65,7 @@ class LanguageModel:
                 with suppress(StoreError, UnicodeError):
                     self._files.put(f"{REPLIES}/{key}", msgspec.json.encode(found))
                 return found
-        raise Unreadable(f"{self.name} did not reply with the JSON that was asked for")
+        raise MalformedReply(f"{self.name} did not reply with the JSON that was asked for")
 
     def estimate(self, task: str, texts: Sequence[str]) -> Usage:
         """Of one request for each text, whose reply is taken to be half as long. Corrections are not counted."""
@@ -85,7 +85,7 @@ class LanguageModel:
             try:
                 reply = self._endpoint.request(instructions, turns, _MOST_TOKENS)
                 break
-            except Passing as failure:
+            except TransientError as failure:
                 wait = _FIRST_WAIT * attempt * random.uniform(0.5, 1.5) if failure.wait is None else failure.wait
                 if attempt == attempts or wait > _LONGEST_WAIT:
                     raise ModelUnavailable(f"{self.name} failed: {failure}; try again later") from failure

@@ -26,7 +26,7 @@ class Reply(NamedTuple):
     tokens_out: int
 
 
-class Passing(Exception):
+class TransientError(Exception):
     """A failure that may pass. `wait` is how many seconds the provider asked for, if it did."""
 
     def __init__(self, cause: str, wait: float | None = None) -> None:
@@ -74,18 +74,18 @@ class Endpoint:
             asked = model_request(model, history, model_settings={"max_tokens": most_tokens}, instrument=False)
             response = await asyncio.wait_for(asked, self.seconds)
         except TimeoutError:
-            raise Passing(f"it gave no answer in {self.seconds} seconds") from None
+            raise TransientError(f"it gave no answer in {self.seconds} seconds") from None
         except ModelHTTPError as error:
             if error.status_code in (408, 409, 429) or error.status_code >= 500:
                 wait = (error.headers or {}).get("retry-after", "")
                 cause = "it is limiting the rate" if error.status_code == 429 else f"it failed with {error.status_code}"
-                raise Passing(cause, float(wait) if wait.replace(".", "", 1).isdecimal() else None) from error
+                raise TransientError(cause, float(wait) if wait.replace(".", "", 1).isdecimal() else None) from error
             cause = (
                 "refused the key" if error.status_code in (401, 403) else f"refused the request ({error.body!s:.200})"
             )
             raise ModelUnavailable(f"{self.provider} {cause}; check the llm settings") from error
         except (AgentRunError, ValueError, OSError) as error:
-            raise Passing(f"it could not be reached or understood ({error!s:.200})") from error
+            raise TransientError(f"it could not be reached or understood ({error!s:.200})") from error
         finally:
             await (client.aclose() if self.provider == "gemini" else client.close())
         return Reply(response.text or "", response.usage.input_tokens, response.usage.output_tokens)

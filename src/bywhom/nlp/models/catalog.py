@@ -29,7 +29,7 @@ def cache_folder() -> Path:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ModelChoice:
     """A model chosen for a job: a Hugging Face repository's name, or a local folder."""
 
     job: str

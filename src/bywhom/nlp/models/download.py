@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from bywhom.base.errors import ModelUnavailable
-from bywhom.nlp.models.catalog import Choice
+from bywhom.nlp.models.catalog import ModelChoice
 
 ONNX_FILES = ("model.onnx", "onnx/model.onnx")
 
@@ -23,7 +23,7 @@ _DESCRIPTIONS = (
 _PATIENCE_SECONDS = 15
 
 
-def download(choice: Choice, target: Path) -> None:
+def download(choice: ModelChoice, target: Path) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
     from huggingface_hub.errors import HfHubHTTPError
@@ -49,7 +49,7 @@ def download(choice: Choice, target: Path) -> None:
         raise ModelUnavailable(f"it could not be downloaded ({type(error).__name__})") from error
 
 
-def _weight_files(choice: Choice, offered: set[str]) -> list[str]:
+def _weight_files(choice: ModelChoice, offered: set[str]) -> list[str]:
     # The defaults are assembled even where an export is offered, since ours is smaller and faster.
     own = next((name for name in ONNX_FILES if name in offered and not choice.revision), None)
     return sorted(name for name in offered if name.startswith(own)) if own else [*offered & {"model.safetensors"}]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from bywhom.base.errors import InvalidInput, ModelUnavailable, explain
 from bywhom.base.records import ModelInfo
 from bywhom.base.settings import Settings
-from bywhom.nlp.models.catalog import JOBS, Choice
+from bywhom.nlp.models.catalog import JOBS, ModelChoice
 
 if TYPE_CHECKING:
     from bywhom.nlp.models.encoder import Encoder
@@ -37,7 +37,7 @@ class Models:
 
     def __init__(self, settings: Settings) -> None:
         self.enabled = settings["models.enabled"] == "on"
-        self.choices = {job: Choice(job, settings[f"models.{job}"]) for job in JOBS}
+        self.choices = {job: ModelChoice(job, settings[f"models.{job}"]) for job in JOBS}
 
     def embedder(self) -> Embedder | None:
         if encoder := self._encoder("embed"):
@@ -92,7 +92,7 @@ class Models:
                     shutil.rmtree(path)
         return self.describe(jobs)
 
-    def _chosen(self, jobs: tuple[str, ...]) -> list[Choice]:
+    def _chosen(self, jobs: tuple[str, ...]) -> list[ModelChoice]:
         if unknown := set(jobs) - set(JOBS):
             raise InvalidInput(f"there is no job named {min(unknown)!r}; the jobs are {', '.join(JOBS)}")
         return [self.choices[job] for job in jobs or JOBS]
@@ -109,13 +109,13 @@ class Models:
             return None
 
 
-def _describe(choice: Choice, enabled: bool) -> ModelInfo:
+def _describe(choice: ModelChoice, enabled: bool) -> ModelInfo:
     ready = choice.folder.is_dir()
     size = sum(path.stat().st_size for path in choice.folder.iterdir()) if ready else 0
     return ModelInfo(choice.job, choice.name, ready, round(size / 1e6), choice.download_mb, str(choice.folder), enabled)
 
 
-def _load(choice: Choice) -> Encoder:
+def _load(choice: ModelChoice) -> Encoder:
     folder = choice.folder
     with _locks.setdefault(folder, threading.Lock()):
         if folder not in _loaded:
@@ -125,13 +125,13 @@ def _load(choice: Choice) -> Encoder:
         return _loaded[folder]
 
 
-def _load_quietly(choice: Choice) -> None:
+def _load_quietly(choice: ModelChoice) -> None:
     """A failure is reported when the model is asked for."""
     with suppress(ModelUnavailable):
         _load(choice)
 
 
-def _open(choice: Choice) -> Encoder:
+def _open(choice: ModelChoice) -> Encoder:
     from bywhom.nlp.models.encoder import Encoder
 
     try:
@@ -142,7 +142,7 @@ def _open(choice: Choice) -> Encoder:
         raise ModelUnavailable(f"the {choice.job} model in {choice.folder} does not load; {way_out}") from error
 
 
-def _prepare(choice: Choice) -> None:
+def _prepare(choice: ModelChoice) -> None:
     from filelock import FileLock
 
     try:
@@ -159,7 +159,7 @@ def _prepare(choice: Choice) -> None:
         ) from error
 
 
-def _fetch_and_convert(choice: Choice) -> None:
+def _fetch_and_convert(choice: ModelChoice) -> None:
     """The folder appears only when whole. Files that had arrived are kept if a download is interrupted."""
     from bywhom.nlp.models.download import download
 

@@ -13,6 +13,6 @@ def work(store: str | None, at_once: int) -> None:
     if not (url := named_database(store)):
         raise InvalidInput("a worker needs --store postgresql://...; on a folder, `bywhom serve` does this work itself")
     address = address_at(url)
-    from bywhom.server.jobs.database_worker import Crew
+    from bywhom.server.jobs.database_worker import DatabaseWorker
 
-    Crew(address, at_once).run()
+    DatabaseWorker(address, at_once).run()

@@ -10,13 +10,13 @@ import procrastinate
 
 from bywhom.base.errors import NotFound, Suspended
 from bywhom.server.jobs.planner import Planner
-from bywhom.server.jobs.scheduler import Tending
+from bywhom.server.jobs.scheduler import Scheduler
 from bywhom.server.jobs.uploads import Uploads
 from bywhom.server.jobs.worker import attempt
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 from bywhom.storage.postgres import catalog, dispatch
 from bywhom.storage.postgres.address import Address
-from bywhom.storage.postgres.connection import QUEUE_SCHEMA, Link
+from bywhom.storage.postgres.connection import QUEUE_SCHEMA, Connection
 from bywhom.storage.postgres.storage import PostgresStorage
 
 log = logging.getLogger("bywhom")
@@ -24,14 +24,14 @@ log = logging.getLogger("bywhom")
 _BEAT_SECONDS, _POLL_SECONDS, _RETRY_SECONDS = 3, 1, 2
 
 
-class Crew:
+class DatabaseWorker:
     def __init__(self, address: Address, at_once: int) -> None:
         self._address, self._at_once, self._stopped = address, at_once, threading.Event()
         self._ended: set[tuple[int | None, int]] = set()
 
     def run(self) -> None:
         """Until SIGINT or SIGTERM. A job that is under way is put back at its next step."""
-        with closing(Link(self._address)) as link:
+        with closing(Connection(self._address)) as link:
             if not catalog.rows(link):
                 raise NotFound(f"{self._address.database} has no workspace; `bywhom admin workspace create` makes one")
             dispatch.prepare(link)
@@ -95,9 +95,9 @@ class Crew:
             except (NotFound, Suspended):
                 # The planner sends it again, if the workspace is resumed.
                 return
-            with closing(Hall(storage)) as hall:
+            with closing(SessionPool(storage)) as hall:
                 if job := hall.office.queue.begin(id):
-                    work = next(one for one in (Uploads(hall).work, Tending(hall).work) if one.kind == job.kind)
+                    work = next(one for one in (Uploads(hall).work, Scheduler(hall).work) if one.kind == job.kind)
                     attempt(hall.office.queue, job, work, self._stopped.is_set)
 
     async def _rescue(self, app: procrastinate.App) -> None:

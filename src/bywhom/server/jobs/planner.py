@@ -6,11 +6,11 @@ import time
 from contextlib import closing
 
 from bywhom.base.errors import BywhomError
-from bywhom.server.jobs.scheduler import Tending
-from bywhom.server.session_pool import Hall
+from bywhom.server.jobs.scheduler import Scheduler
+from bywhom.server.session_pool import SessionPool
 from bywhom.storage.postgres import catalog, dispatch
 from bywhom.storage.postgres.address import Address
-from bywhom.storage.postgres.connection import Busy, Link
+from bywhom.storage.postgres.connection import Connection, LockTimeout
 from bywhom.storage.postgres.storage import PostgresStorage
 
 log = logging.getLogger("bywhom")
@@ -21,10 +21,10 @@ _GLANCE_SECONDS, _ROUND_SECONDS = 1, 600
 
 class Planner:
     def __init__(self, address: Address) -> None:
-        self._address, self._link = address, Link(address)
+        self._address, self._link = address, Connection(address)
         self._settled: dict[tuple[str, str], tuple[int, float]] = {}
         """For each workspace: the count of writes that has been planned for, and when to look anyway."""
-        self._tended: dict[tuple[str, str], tuple[PostgresStorage, Tending]] = {}
+        self._tended: dict[tuple[str, str], tuple[PostgresStorage, Scheduler]] = {}
         self._troubled: set[str] = set()
 
     def run(self, stopped: threading.Event) -> None:
@@ -34,7 +34,7 @@ class Planner:
                     while not stopped.is_set():
                         self._look()
                         stopped.wait(_GLANCE_SECONDS)
-            except Busy:
+            except LockTimeout:
                 self._tell("", None)
             except BywhomError as error:
                 self._tell("", error)
@@ -58,7 +58,7 @@ class Planner:
     def _plan(self, name: str, created: str) -> bool:
         if (name, created) not in self._tended:
             storage = PostgresStorage(self._address.at(name))
-            self._tended[name, created] = storage, Tending(Hall(storage))
+            self._tended[name, created] = storage, Scheduler(SessionPool(storage))
         storage, tending = self._tended[name, created]
         with closing(storage):
             queue = storage.office.queue

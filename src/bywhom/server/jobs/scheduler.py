@@ -6,8 +6,8 @@ from bywhom.api.memory import Memory
 from bywhom.base.errors import ModelUnavailable
 from bywhom.base.records import Progress
 from bywhom.core.claims.comparing import Comparer
-from bywhom.server.jobs.worker import Work
-from bywhom.server.session_pool import Hall
+from bywhom.server.jobs.worker import JobHandler
+from bywhom.server.session_pool import SessionPool
 from bywhom.storage.accounts.audit import days_ago
 from bywhom.storage.accounts.queue import Job
 from bywhom.storage.ledger import Segment
@@ -19,14 +19,14 @@ _REST = 4
 _PRUNING_SECONDS, _RETRY_SECONDS = 3600, 600
 
 
-class Tending:
+class Scheduler:
     """The ledger itself says what is unfiled, so nothing is missed, whichever process wrote it."""
 
-    def __init__(self, hall: Hall) -> None:
+    def __init__(self, hall: SessionPool) -> None:
         self._hall, self._queue, self._files = hall, hall.office.queue, hall.storage.files
         self._queued_for: dict[str, list[Segment]] = {}
         self._prune_at = 0.0
-        self.work = Work(TENDING, self._do, _RETRY_SECONDS)
+        self.work = JobHandler(TENDING, self._do, _RETRY_SECONDS)
 
     def plan(self) -> bool:
         """Queues what is due. It says whether all that is in the ledger now has its job."""

@@ -11,12 +11,12 @@ from typing import BinaryIO
 from bywhom.base.errors import EmptyInput, InvalidInput, NotFound, writing
 from bywhom.base.records import AddReport, Progress
 from bywhom.base.records.team import Caller, Receipt
-from bywhom.core.ingest.adding import upload_origin
+from bywhom.core.ingest.ingestor import upload_origin
 from bywhom.core.ingest.masking import holds_secret
 from bywhom.core.ingest.messages import checked_fields
 from bywhom.core.ingest.texts import Description
-from bywhom.server.jobs.worker import Work, Worker
-from bywhom.server.session_pool import Hall
+from bywhom.server.jobs.worker import JobHandler, Worker
+from bywhom.server.session_pool import SessionPool
 from bywhom.storage.accounts.queue import Job
 from bywhom.storage.ledger import Blobs, new_id
 
@@ -37,9 +37,9 @@ class Upload:
 
 
 class Uploads:
-    def __init__(self, hall: Hall) -> None:
+    def __init__(self, hall: SessionPool) -> None:
         self._hall, self._queue = hall, hall.office.queue
-        self.work = Work(UPLOAD, self._read, _RETRY_SECONDS)
+        self.work = JobHandler(UPLOAD, self._read, _RETRY_SECONDS)
         self.worker = Worker(self._queue, self.work)
 
     def admit(self, caller: Caller, upload: Upload) -> None:

@@ -21,7 +21,7 @@ class _Stopped(BaseException):
     """Ends long work at its next step."""
 
 
-class Work(NamedTuple):
+class JobHandler(NamedTuple):
     """One kind of job. `do` gives its report. A passing failure is tried again after `patience` seconds."""
 
     kind: str
@@ -29,7 +29,7 @@ class Work(NamedTuple):
     patience: float = _RETRY_SECONDS
 
 
-def attempt(queue: Queue, job: Job, work: Work, is_stopped: Callable[[], bool]) -> None:
+def attempt(queue: Queue, job: Job, work: JobHandler, is_stopped: Callable[[], bool]) -> None:
     def progress(step: str, done: int, total: int) -> None:
         if is_stopped():
             raise _Stopped
@@ -56,7 +56,7 @@ def attempt(queue: Queue, job: Job, work: Work, is_stopped: Callable[[], bool]) 
 class Worker:
     """A thread for one kind, in one process at a time. `when_idle` may queue more."""
 
-    def __init__(self, queue: Queue, work: Work, when_idle: Callable[[], object] | None = None) -> None:
+    def __init__(self, queue: Queue, work: JobHandler, when_idle: Callable[[], object] | None = None) -> None:
         self._queue, self._work, self._when_idle = queue, work, when_idle
         self._woken, self._stopped = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name=f"bywhom-{work.kind}", daemon=True)

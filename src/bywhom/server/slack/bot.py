@@ -7,7 +7,7 @@ from typing import Any
 from bywhom.base.errors import InvalidInput, NotAllowed
 from bywhom.base.records import PRIVATE, TEAM, Answer, Progress
 from bywhom.base.records.team import Caller
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 from bywhom.server.slack import wording
 from bywhom.server.slack.workspace import Workspace
 from bywhom.storage.accounts.queue import Job
@@ -27,7 +27,7 @@ def key_of(event: Mapping[str, Any], reaction: str, own_id: str) -> str | None:
 
 
 class Bot:
-    def __init__(self, hall: Hall, workspace: Workspace) -> None:
+    def __init__(self, hall: SessionPool, workspace: Workspace) -> None:
         self._hall, self._directory, self._slack = hall, hall.office.directory, workspace
 
     def handle(self, job: Job, progress: Progress) -> None:

@@ -10,10 +10,10 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.socket_mode.response import SocketModeResponse
 
 from bywhom.base.errors import BywhomError
-from bywhom.server.jobs.worker import Work, Worker
-from bywhom.server.session_pool import Hall
+from bywhom.server.jobs.worker import JobHandler, Worker
+from bywhom.server.session_pool import SessionPool
 from bywhom.server.slack.bot import Bot, key_of
-from bywhom.server.slack.workspace import Workspace, reaching
+from bywhom.server.slack.workspace import Workspace, slack_errors
 from bywhom.storage.backend import Storage
 
 log = logging.getLogger("bywhom")
@@ -23,9 +23,12 @@ _SLACK = "slack"
 
 def listen(store: Storage, app_token: str, bot_token: str) -> None:
     with ExitStack() as stack:
-        stack.callback((hall := Hall(store)).close)
+        stack.callback((hall := SessionPool(store)).close)
         workspace, queue = Workspace(bot_token, hall.settings["slack.url"]), hall.office.queue
-        worker, reaction = Worker(queue, Work(_SLACK, Bot(hall, workspace).handle)), hall.settings["slack.reaction"]
+        worker, reaction = (
+            Worker(queue, JobHandler(_SLACK, Bot(hall, workspace).handle)),
+            hall.settings["slack.reaction"],
+        )
 
         def received(client: BaseSocketModeClient, request: SocketModeRequest) -> None:
             event = request.payload.get("event", {}) if request.type == "events_api" else {}
@@ -40,7 +43,7 @@ def listen(store: Storage, app_token: str, bot_token: str) -> None:
 
         stack.callback((socket := SocketModeClient(app_token, web_client=workspace.client)).close)
         socket.socket_mode_request_listeners.append(received)
-        with reaching():
+        with slack_errors():
             socket.connect()
         hall.models.warm()
         worker.start()

@@ -17,7 +17,7 @@ _PASSING = ("ratelimited", "internal_error", "fatal_error", "service_unavailable
 
 
 @contextmanager
-def reaching() -> Iterator[None]:
+def slack_errors() -> Iterator[None]:
     """A `RemoteError` is a failure that may pass."""
     try:
         yield
@@ -33,23 +33,23 @@ class Workspace:
     def __init__(self, token: str, url: str) -> None:
         self.client, self._names = WebClient(token, base_url=url), dict[str, str]()
         self.client.retry_handlers.append(RateLimitErrorRetryHandler(max_retry_count=3))
-        with reaching():
+        with slack_errors():
             self.own_id: str = self.client.auth_test()["user_id"]
 
     def say(self, channel: str, text: str, thread: str | None = None) -> None:
         """`channel` may be a person, for a direct message."""
-        with reaching():
+        with slack_errors():
             self.client.chat_postMessage(
                 channel=channel, text=text, thread_ts=thread, parse="none", unfurl_links=False, unfurl_media=False
             )
 
     def whisper(self, channel: str, user: str, text: str) -> None:
-        with reaching():
+        with slack_errors():
             self.client.chat_postEphemeral(channel=channel, user=user, text=text, parse="none")
 
     def name(self, user: str) -> str:
         if user not in self._names:
-            with suppress(InvalidInput), reaching():
+            with suppress(InvalidInput), slack_errors():
                 self._names[user] = real_name(self.client.users_info(user=user)["user"])
         return self._names.get(user, user)
 
@@ -59,12 +59,12 @@ class Workspace:
         return readable(text, self._mentioned(text)).strip()
 
     def label(self, channel: str) -> str:
-        with reaching():
+        with slack_errors():
             name = self.client.conversations_info(channel=channel)["channel"].get("name")
         return f"#{name}" if name else "Direct messages"
 
     def link(self, channel: str, ts: str) -> str:
-        with reaching():
+        with slack_errors():
             return str(self.client.chat_getPermalink(channel=channel, message_ts=ts)["permalink"])
 
     def thread(self, channel: str, ts: str) -> tuple[str, list[Message]]:
@@ -77,7 +77,7 @@ class Workspace:
         return root, messages_of(list(said.values()), names)
 
     def _replies(self, channel: str, ts: str) -> list[Any]:
-        with reaching():
+        with slack_errors():
             pages = self.client.conversations_replies(channel=channel, ts=ts, limit=200)
             return [record for page in pages for record in page["messages"]]
 

@@ -8,20 +8,20 @@ import anyio
 from fastapi import APIRouter, FastAPI, Security
 from fastapi.security import HTTPBearer
 
-from bywhom.server.jobs.scheduler import Tending
+from bywhom.server.jobs.scheduler import Scheduler
 from bywhom.server.jobs.uploads import Uploads
 from bywhom.server.jobs.worker import Worker
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 from bywhom.server.web import api, files, monitoring, pages, replies
-from bywhom.server.web.gate import Gate
+from bywhom.server.web.guard import RequestGuard
 from bywhom.server.web.tools import tools_for
 
 _DESCRIPTION = "Each call of the library is a POST of its arguments, by name, and gives the library's result."
 
 
-def app_for(hall: Hall, on_loopback: bool) -> FastAPI:
+def app_for(hall: SessionPool, on_loopback: bool) -> FastAPI:
     uploads, metrics, (tools, mcp) = Uploads(hall), monitoring.Metrics(hall), tools_for(hall)
-    tending = Tending(hall)
+    tending = Scheduler(hall)
     # A shared store's queue is for `bywhom worker`.
     workers = () if hall.storage.is_shared else (uploads.worker, Worker(hall.office.queue, tending.work, tending.plan))
 
@@ -55,5 +55,5 @@ def app_for(hall: Hall, on_loopback: bool) -> FastAPI:
     app.include_router(guarded)
     app.router.routes.extend(mcp.routes)
     pages.add_to(app, hall, uploads)
-    app.add_middleware(Gate, hall=hall, on_loopback=on_loopback, metrics=metrics)
+    app.add_middleware(RequestGuard, hall=hall, on_loopback=on_loopback, metrics=metrics)
     return app

@@ -19,7 +19,7 @@ from starlette.concurrency import run_in_threadpool
 from bywhom.base.errors import InvalidInput, StoreError
 from bywhom.base.records.team import DONE, FAILED, Receipt
 from bywhom.server.jobs.uploads import Upload, Uploads
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 from bywhom.server.web.replies import download, reply
 
 UPLOADS = "/v1/uploads"
@@ -43,7 +43,7 @@ async def received(request: Request, uploads: Uploads, given: Upload) -> Receipt
     return receipt
 
 
-def add_routes(router: APIRouter, hall: Hall, uploads: Uploads) -> None:
+def add_routes(router: APIRouter, hall: SessionPool, uploads: Uploads) -> None:
     def described(name: str, status: int, **response: Any) -> dict[str, Any]:
         return {"operation_id": name, "summary": name, "tags": ["files"], "responses": {status: response}}
 

@@ -7,14 +7,14 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 
 from bywhom.base.errors import BywhomError
 from bywhom.server.jobs.uploads import UPLOAD
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 from bywhom.server.web.replies import reply
 
 HEALTH = "/health"
 
 
 class Metrics:
-    def __init__(self, hall: Hall) -> None:
+    def __init__(self, hall: SessionPool) -> None:
         self.registry = registry = CollectorRegistry()
         self._requests = Counter("bywhom_requests", "Requests answered", ["route", "status"], registry=registry)
         self._seconds = Histogram("bywhom_request_seconds", "How long they took", ["route"], registry=registry)
@@ -27,7 +27,7 @@ class Metrics:
         self._seconds.labels(route).observe(seconds)
 
 
-def _is_healthy(hall: Hall) -> bool:
+def _is_healthy(hall: SessionPool) -> bool:
     try:
         hall.storage.require()
         return hall.storage.is_writable()
@@ -35,7 +35,7 @@ def _is_healthy(hall: Hall) -> bool:
         return False
 
 
-def add_routes(public: APIRouter, guarded: APIRouter, hall: Hall, metrics: Metrics) -> None:
+def add_routes(public: APIRouter, guarded: APIRouter, hall: SessionPool, metrics: Metrics) -> None:
     apart = anyio.CapacityLimiter(1)
 
     @public.get(HEALTH, operation_id="health", tags=["monitoring"], responses={503: {"description": "It cannot"}})

@@ -5,7 +5,7 @@ import time
 _MOST_KNOWN = 10_000
 
 
-class Rates:
+class RateLimiter:
     """Each may spend a minute's allowance at once, and earns it back evenly. It is used from the event loop alone."""
 
     def __init__(self, each_minute: int) -> None:

@@ -9,7 +9,7 @@ import uvicorn
 
 from bywhom.base.errors import InvalidInput, explain
 from bywhom.base.network import is_loopback
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 from bywhom.server.web.app import app_for
 from bywhom.storage.accounts.tokens import is_live
 from bywhom.storage.backend import Storage
@@ -27,7 +27,7 @@ def serve(store: Storage, host: str, port: int, certificate: str | None, key: st
         if store.create():
             log.info("Created a store at %s", store.name)
         store.require()
-        hall = Hall(store, embeds=not store.is_shared)
+        hall = SessionPool(store, embeds=not store.is_shared)
         config = uvicorn.Config(
             app_for(hall, is_loopback(host)),
             ssl_certfile=certificate,

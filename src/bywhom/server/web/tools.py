@@ -13,10 +13,10 @@ from bywhom.agents.mcp import server_for
 from bywhom.api.http_errors import failure_of
 from bywhom.api.memory import Memory
 from bywhom.base.errors import BywhomError
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 
 
-def tools_for(hall: Hall) -> tuple[MCPServer, Starlette]:
+def tools_for(hall: SessionPool) -> tuple[MCPServer, Starlette]:
     @contextmanager
     def visit(tool: str, request: Any) -> Iterator[Memory]:
         """Whoever calls is an agent, even with a person's token."""

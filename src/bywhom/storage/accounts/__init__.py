@@ -8,10 +8,10 @@ from bywhom.storage.accounts.queue import Queue
 from bywhom.storage.accounts.sessions import Sessions
 from bywhom.storage.accounts.tokens import Tokens
 
-__all__ = ["Office"]
+__all__ = ["Accounts"]
 
 
-class Office:
+class Accounts:
     """Threads and processes may share it."""
 
     def __init__(self, database: Database, spool: Files) -> None:
@@ -20,7 +20,7 @@ class Office:
         self.tokens = Tokens(database, self.directory)
         self.sessions = Sessions(database, self.tokens)
 
-    def copy_to(self, other: "Office") -> None:
+    def copy_to(self, other: "Accounts") -> None:
         """All of it, into an empty one."""
         with other._database.transaction():
             for table in ("records", "jobs"):

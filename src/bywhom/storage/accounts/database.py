@@ -44,7 +44,7 @@ class Database(Protocol):
     def close(self) -> None: ...
 
 
-class FileDatabase:
+class SqliteDatabase:
     def __init__(self, folder: Path) -> None:
         self.folder, self._lock = folder, threading.RLock()
         self._connection: sqlite3.Connection | None = None

@@ -8,9 +8,9 @@ from dataclasses import replace
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import PERSONAL, PRIVATE, TEAM, is_private
 from bywhom.base.records.team import Agent, Audience, Caller, Channel, Group, Person
-from bywhom.base.text.strings import words
-from bywhom.storage.accounts.collection import Register
+from bywhom.base.text.strings import checked_text
 from bywhom.storage.accounts.database import Database
+from bywhom.storage.accounts.record_table import RecordTable
 from bywhom.storage.ledger import check_audience
 
 _SLACK_ID = re.compile(r"[A-Z][A-Z0-9]{1,30}")
@@ -19,9 +19,9 @@ _SLACK_ID = re.compile(r"[A-Z][A-Z0-9]{1,30}")
 class Directory:
     def __init__(self, database: Database) -> None:
         self.transaction = database.transaction
-        self.people, self.agents = Register(database, "person", Person), Register(database, "agent", Agent)
-        self.groups, self.audiences = Register(database, "group", Group), Register(database, "audience", Audience)
-        self.channels = Register(database, "channel", Channel)
+        self.people, self.agents = RecordTable(database, "person", Person), RecordTable(database, "agent", Agent)
+        self.groups, self.audiences = RecordTable(database, "group", Group), RecordTable(database, "audience", Audience)
+        self.channels = RecordTable(database, "channel", Channel)
 
     def caller(self, name: str, agent: str | None = None) -> Caller:
         """With what they may read now. An agent never has more than its person, and is never an admin."""
@@ -116,7 +116,7 @@ class Directory:
 
 
 def checked_name(given: str) -> str:
-    if not (name := " ".join(words(given, "name").split())) or len(name) > 100 or not name.isprintable():
+    if not (name := " ".join(checked_text(given, "name").split())) or len(name) > 100 or not name.isprintable():
         raise InvalidInput("name: give from 1 to 100 printable characters")
     return name
 

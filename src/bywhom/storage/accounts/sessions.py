@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from bywhom.base.errors import NotAllowed, NotFound
 from bywhom.base.records.team import Caller
 from bywhom.storage.accounts.audit import days_ago
-from bywhom.storage.accounts.collection import Register
 from bywhom.storage.accounts.database import Database
+from bywhom.storage.accounts.record_table import RecordTable
 from bywhom.storage.accounts.tokens import Tokens, hashed
 
 DAYS = 30
@@ -23,7 +23,7 @@ class _Session:
 
 class Sessions:
     def __init__(self, database: Database, tokens: Tokens) -> None:
-        self._tokens, self._kept = tokens, Register(database, "session", _Session)
+        self._tokens, self._kept = tokens, RecordTable(database, "session", _Session)
 
     def begin(self, token: str) -> tuple[Caller, str]:
         """With the session's own secret."""

@@ -9,22 +9,22 @@ from datetime import UTC, datetime, timedelta
 from bywhom.base.clock import now
 from bywhom.base.errors import InvalidInput, NotAllowed
 from bywhom.base.records.team import Caller, Token
-from bywhom.storage.accounts.collection import Register
 from bywhom.storage.accounts.database import Database
 from bywhom.storage.accounts.directory import Directory
+from bywhom.storage.accounts.record_table import RecordTable
 
 _PREFIX, _LONGEST_DAYS = "bywhom", 3650
 
 
 @dataclass(frozen=True)
-class _Kept:
+class _StoredToken:
     token: Token
     hash: str
 
 
 class Tokens:
     def __init__(self, database: Database, directory: Directory) -> None:
-        self._database, self._directory, self._kept = database, directory, Register(database, "token", _Kept)
+        self._database, self._directory, self._kept = database, directory, RecordTable(database, "token", _StoredToken)
 
     def all(self) -> list[Token]:
         return sorted((one.token for one in self._kept.all()), key=lambda token: token.created)
@@ -42,7 +42,7 @@ class Tokens:
             agent = directory.set_agent(directory.agents.require(agent).name, name, None).name
         expires = (datetime.now(UTC) + timedelta(days)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         token, secret = Token(id, name, agent or None, now(), expires), f"{_PREFIX}_{id}_{secrets.token_hex(32)}"
-        self._kept.put(id, _Kept(token, hashed(secret)))
+        self._kept.put(id, _StoredToken(token, hashed(secret)))
         return replace(token, secret=secret)
 
     def revoke(self, id: str) -> Token:

@@ -12,25 +12,25 @@ from bywhom.base.files import FolderFiles
 from bywhom.base.records import Issue
 from bywhom.base.settings import Settings
 from bywhom.storage.backend import Storage
-from bywhom.storage.folder.database import Database
 from bywhom.storage.folder.log import FolderLog
+from bywhom.storage.folder.tables import SqliteTables
 from bywhom.storage.index import Vectors, index_file
 from bywhom.storage.ledger import Blobs, create_store, require_store
 
 if TYPE_CHECKING:
-    from bywhom.storage.accounts import Office
+    from bywhom.storage.accounts import Accounts
 
 
 class FolderStorage(Storage):
     is_shared = False
     log: FolderLog
-    tables: Database
+    tables: SqliteTables
 
     def __init__(self, path: Path) -> None:
         self.name, self.path, self.settings = str(path), path, Settings(path)
         self.files = FolderFiles(path)
         self.log, self.blobs, self.tables = FolderLog(path), Blobs(self.files), index_file(path)
-        self._office: Office | None = None
+        self._office: Accounts | None = None
 
     @property
     def exists(self) -> bool:
@@ -57,11 +57,11 @@ class FolderStorage(Storage):
         return [path.stem for path in (self.path / "cache").glob("*.sqlite") if path.stem != "index"]
 
     @property
-    def office(self) -> Office:
-        from bywhom.storage.accounts import Office
-        from bywhom.storage.accounts.database import FileDatabase
+    def office(self) -> Accounts:
+        from bywhom.storage.accounts import Accounts
+        from bywhom.storage.accounts.database import SqliteDatabase
 
-        self._office = self._office or Office(FileDatabase(self.path / "server"), self.files)
+        self._office = self._office or Accounts(SqliteDatabase(self.path / "server"), self.files)
         return self._office
 
     @property

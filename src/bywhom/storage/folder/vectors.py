@@ -9,12 +9,12 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.storage.folder.database import Damaged, Database
+from bywhom.storage.folder.tables import Damaged, SqliteTables
 from bywhom.storage.index.vectors import Similarity, Vectors
 
 if TYPE_CHECKING:
     from bywhom.base.records import Filter
-    from bywhom.storage.index.queries import Index, Place
+    from bywhom.storage.index.queries import Index, PassageInfo
     from bywhom.storage.index.vectors import Array
 
 _SURPLUS = 4
@@ -32,7 +32,7 @@ class BlockVectors(Vectors):
     """Unit vectors as int8, each scaled to its own largest cell: a quarter of the size, for the same ranking."""
 
     def __init__(self, path: Path) -> None:
-        self._db = Database(path, _SCHEMA)
+        self._db = SqliteTables(path, _SCHEMA)
         self._blocks: dict[int, tuple[Array, Array]] = {}
         self._keys: set[int] = set()
         self._keys_read = 0
@@ -135,7 +135,7 @@ class _Exact(Similarity):
         self._index, self._keys, self._cosines = index, keys, cosines
         super().__init__(float(cosines.sum()), len(cosines))
 
-    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[Place]:
+    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[PassageInfo]:
         if not narrow:
             found = self._places(self._keys, self._cosines, seen, limit * _SURPLUS)
             if len(found) >= limit or len(self._keys) <= limit * _SURPLUS:
@@ -146,7 +146,7 @@ class _Exact(Similarity):
     def best(self, count: int) -> dict[int, float]:
         return _best(self._keys, self._cosines, count)
 
-    def of(self, places: Iterable[Place]) -> dict[int, float]:
+    def of(self, places: Iterable[PassageInfo]) -> dict[int, float]:
         wanted = self._among([place.key for place in places])
         return dict(zip(self._keys[wanted].tolist(), self._cosines[wanted].tolist(), strict=True))
 
@@ -157,7 +157,7 @@ class _Exact(Similarity):
         wanted = np.sort(np.array([*keys, np.iinfo(np.int64).max], np.int64))
         return np.asarray(wanted[wanted.searchsorted(self._keys)] == self._keys)
 
-    def _places(self, keys: Array, cosines: Array, seen: Filter, count: int) -> list[Place]:
+    def _places(self, keys: Array, cosines: Array, seen: Filter, count: int) -> list[PassageInfo]:
         cosine = _best(keys, cosines, count)
         return sorted(self._index.with_keys(cosine, seen), key=lambda place: -cosine[place.key])
 

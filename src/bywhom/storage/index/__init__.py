@@ -2,23 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from bywhom.base.lazy import names_from
+from bywhom.base.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from bywhom.storage.index.claims import ClaimIndex, Entry
     from bywhom.storage.index.lookup import Lookup, index_file
-    from bywhom.storage.index.queries import Index, Place
+    from bywhom.storage.index.queries import Index, PassageInfo
     from bywhom.storage.index.tables import Tables
     from bywhom.storage.index.vectors import Similarity, Vectors
 else:
-    __getattr__ = names_from(__name__, "tables", "claims", "lookup", "queries", "vectors")
+    __getattr__ = lazy_exports(__name__, "tables", "claims", "lookup", "queries", "vectors")
 
 __all__ = [
     "ClaimIndex",
     "Entry",
     "Index",
     "Lookup",
-    "Place",
+    "PassageInfo",
     "Similarity",
     "Tables",
     "Vectors",

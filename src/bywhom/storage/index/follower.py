@@ -17,7 +17,7 @@ class _Rewritten(Exception):
     """Lines that the index has read are no longer in the log as they were."""
 
 
-class Follower:
+class LogFollower:
     def __init__(self, database: Tables, log: Log, blobs: Blobs) -> None:
         self._db, self._log, self._blobs = database, log, blobs
 

@@ -14,7 +14,7 @@ _ORDER = "ORDER BY e.date DESC NULLS LAST, e.clock DESC, e.key DESC"
 _PLACE = "SELECT coalesce(e.date, ''), e.clock, e.key, e.number"
 
 
-class Lists(ClaimIndex):
+class ClaimLists(ClaimIndex):
     def ordered(
         self, kind: str | None, authors: Sequence[str] | None, since: str | None, until: str | None
     ) -> Iterator[list[Entry]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bywhom.base.records import Source
-from bywhom.storage.folder.database import Damaged, Database
+from bywhom.storage.folder.tables import Damaged, SqliteTables
 from bywhom.storage.index.claims import ClaimIndex
 from bywhom.storage.index.schema import SCHEMA
 from bywhom.storage.index.tables import LISTED, WEIGHTS, Tables, listed
@@ -17,13 +17,13 @@ SOURCE = "s.id, s.title, s.origin, s.date, s.kind, s.author, s.status, s.audienc
 SOURCE += ", s.fields"
 
 
-def index_file(root: Path) -> Database:
+def index_file(root: Path) -> SqliteTables:
     words = "USING fts5 (first, second, content = '', tokenize = \"porter ascii tokenchars '_+#'\")"
     own = (
         "INSERT INTO notes VALUES ('identity', hex(randomblob(8)))",
         *(f"CREATE VIRTUAL TABLE {table} {words}" for table in WEIGHTS),
     )
-    return Database(root / "cache" / "index.sqlite", (*SCHEMA, *own))
+    return SqliteTables(root / "cache" / "index.sqlite", (*SCHEMA, *own))
 
 
 class Lookup:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, cast
 from bywhom.base.records import TEAM, Column, Filter, Message, Passage, Progress, Source
 from bywhom.storage.index.erased import ErasedIndex
 from bywhom.storage.index.filters import PASSAGES, conditions
-from bywhom.storage.index.follower import Follower
+from bywhom.storage.index.follower import LogFollower
 from bywhom.storage.index.lookup import SOURCE, Audiences, Lookup, source_of, visible
 from bywhom.storage.index.tables import LISTED, Tables, listed
 from bywhom.storage.ledger import Blobs, Log, Operation
@@ -24,7 +24,7 @@ _SURPLUS = 4
 _ALL, _AT_ONCE = 2**62, 64
 
 
-class Place(NamedTuple):
+class PassageInfo(NamedTuple):
     """What ranking needs to know of a passage, without its text."""
 
     number: int
@@ -40,7 +40,7 @@ class Place(NamedTuple):
 class Index(Lookup):
     def __init__(self, tables: Tables, log: Log, blobs: Blobs) -> None:
         super().__init__(tables)
-        self._follower, self.erased = Follower(tables, log, blobs), ErasedIndex(tables)
+        self._follower, self.erased = LogFollower(tables, log, blobs), ErasedIndex(tables)
 
     def catch_up(self, progress: Progress | None = None) -> None:
         try:
@@ -183,7 +183,7 @@ class Index(Lookup):
 
     # Passages
 
-    def matching(self, terms: Sequence[str], seen: Filter, limit: int) -> list[tuple[Place, float]]:
+    def matching(self, terms: Sequence[str], seen: Filter, limit: int) -> list[tuple[PassageInfo, float]]:
         """The best passages that hold any of the terms, with their BM25 scores."""
         if not terms:
             return []
@@ -195,17 +195,17 @@ class Index(Lookup):
             where, values = conditions(seen, "p")
             joined = f"SELECT {_PLACE}, score FROM ({ranked}) w CROSS JOIN {PASSAGES} WHERE p.number = hit AND {where}"
             rows = self._db.rows(f"{joined} ORDER BY score DESC, hit LIMIT ?", [*query, _ALL, *values, limit])
-            found = [(Place(*row[:-1]), row[-1]) for row in rows]
+            found = [(PassageInfo(*row[:-1]), row[-1]) for row in rows]
         return sorted(found, key=lambda pair: (-pair[1], pair[0].key))[:limit]
 
-    def with_keys(self, keys: Iterable[int], seen: Filter) -> list[Place]:
+    def with_keys(self, keys: Iterable[int], seen: Filter) -> list[PassageInfo]:
         return self._places(f"p.key IN {LISTED}", [listed(keys)], seen)
 
     def keys(self, seen: Filter) -> list[int]:
         where, values = conditions(seen, "p")
         return [key for (key,) in self._db.rows(f"SELECT p.key FROM {PASSAGES} WHERE {where}", values)]
 
-    def around(self, places: Collection[Place], reach: int) -> list[Place]:
+    def around(self, places: Collection[PassageInfo], reach: int) -> list[PassageInfo]:
         """These passages and their neighbours, which whoever sees the passages may see too."""
         wanted: dict[int, set[int]] = {}
         for place in places:
@@ -215,7 +215,7 @@ class Index(Lookup):
         for start in range(0, len(spots), 2 * _AT_ONCE):
             values = spots[start : start + 2 * _AT_ONCE]
             rows += self._db.rows(" UNION ALL ".join([near] * (len(values) // 2)), values)
-        return [Place(*row) for row in rows]
+        return [PassageInfo(*row) for row in rows]
 
     def passages(self, numbers: Sequence[int], seen: Filter) -> list[Passage]:
         """Those of these passages that pass the filter, in the order given."""
@@ -295,10 +295,10 @@ class Index(Lookup):
         """Changes at every rebuild, since passages may then be numbered differently."""
         return str(self._db.value("SELECT value FROM notes WHERE name = 'identity'"))
 
-    def _places(self, condition: str, values: list[Any], seen: Filter) -> list[Place]:
+    def _places(self, condition: str, values: list[Any], seen: Filter) -> list[PassageInfo]:
         where, more = conditions(seen, "p")
         rows = self._db.rows(f"SELECT {_PLACE} FROM {PASSAGES} WHERE {condition} AND {where}", values + more)
-        return [Place(*row) for row in rows]
+        return [PassageInfo(*row) for row in rows]
 
     def _passages(self, where: str, values: list[Any]) -> list[Passage]:
         columns = f"p.number, p.position, p.text, p.start, p.locator, p.heading, p.speaker, p.date, {SOURCE}"

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from bywhom.base.records import Filter
-    from bywhom.storage.index.queries import Index, Place
+    from bywhom.storage.index.queries import Index, PassageInfo
 
     Array = NDArray[Any]
 
@@ -25,7 +25,7 @@ class Similarity(ABC):
         self.usual = total / (count + _UNRELATED)
 
     @abstractmethod
-    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[Place]:
+    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[PassageInfo]:
         """`narrow` says that few passages pass the filter, so that it is quicker to start from those."""
 
     @abstractmethod
@@ -33,7 +33,7 @@ class Similarity(ABC):
         """The nearest keys, with their cosines."""
 
     @abstractmethod
-    def of(self, places: Iterable[Place]) -> dict[int, float]:
+    def of(self, places: Iterable[PassageInfo]) -> dict[int, float]:
         """The cosine for each key that has a vector."""
 
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bywhom.base.lazy import names_from
+from bywhom.base.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from bywhom.storage.ledger.blobs import Blobs
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from bywhom.storage.ledger.lines import FORMAT, DamagedLine, Operation
     from bywhom.storage.ledger.log import Log, Segment
 else:
-    __getattr__ = names_from(__name__, "events", "lines", "layout", "log", "blobs")
+    __getattr__ = lazy_exports(__name__, "events", "lines", "layout", "log", "blobs")
 
 __all__ = [
     "FORMAT",

@@ -94,7 +94,7 @@ def receive(log: Log, new: Sequence[Line]) -> None:
         log.rewrite(last[folder].name, held + added)
 
 
-def mend(log: Log, new: Sequence[Line]) -> list[Line]:
+def repair_log(log: Log, new: Sequence[Line]) -> list[Line]:
     """Puts lines that this copy lacks in the place of their damaged selves, and gives the rest."""
     waiting = {line.operation.hash: line for line in new}
     folders = {f"{line.operation.audience}/{line.operation.writer}" for line in new}

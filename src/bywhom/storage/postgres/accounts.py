@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
-from bywhom.storage.postgres.connection import Busy, Link
+from bywhom.storage.postgres.connection import Connection, LockTimeout
 from bywhom.storage.postgres.vacuum import vacuum
 
 
-class OfficeDatabase:
-    def __init__(self, link: Link) -> None:
+class PostgresDatabase:
+    def __init__(self, link: Connection) -> None:
         self._link = link
 
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
@@ -24,7 +24,7 @@ class OfficeDatabase:
         with ExitStack() as stack:
             try:
                 stack.enter_context(self._link.holding(f"work {name}", 0))
-            except Busy:
+            except LockTimeout:
                 yield False
             else:
                 yield True

@@ -11,7 +11,7 @@ from bywhom.storage.accounts.database import SCHEMA as OFFICE
 from bywhom.storage.ledger import FORMAT
 from bywhom.storage.ledger.lines import too_new
 from bywhom.storage.postgres import dialect
-from bywhom.storage.postgres.connection import Absent, Link
+from bywhom.storage.postgres.connection import Connection, MissingTable
 
 ACTIVE, SUSPENDED, COPYING, ERASING = "active", "suspended", "copying", "erasing"
 LOCK = "/catalog"
@@ -55,29 +55,29 @@ class Row(NamedTuple):
     """The version of its index, if it has one."""
 
 
-def rows(link: Link, name: str | None = None) -> list[Row]:
+def rows(link: Connection, name: str | None = None) -> list[Row]:
     found = """SELECT name, state, blobs, created, format, writes,
         obj_description(to_regnamespace(quote_ident('bywhom_index_' || name)), 'pg_namespace')
         FROM bywhom.workspaces WHERE name = ?1 OR ?1 IS NULL ORDER BY name"""
     try:
         held = link.rows(found, [name])
-    except Absent:
+    except MissingTable:
         return []
     if name and held and held[0][4] > FORMAT:
         raise too_new(held[0][4])
     return [Row(Workspace(*row[:4]), *row[5:]) for row in held]
 
 
-def own(link: Link) -> Row | None:
+def own(link: Connection) -> Row | None:
     return next(iter(rows(link, link.address.workspace)), None)
 
 
-def is_prepared(link: Link) -> bool:
+def is_prepared(link: Connection) -> bool:
     """Whether the database has ever had a workspace."""
     return bool(link.value("SELECT to_regclass('bywhom.workspaces')"))
 
 
-def create(link: Link, bucket: str | None, state: str) -> bool:
+def create(link: Connection, bucket: str | None, state: str) -> bool:
     """Says whether it did. `bucket` is a place in S3, within which it gets a folder of its own."""
     from bywhom.storage.postgres import dispatch
 
@@ -101,7 +101,7 @@ def create(link: Link, bucket: str | None, state: str) -> bool:
     return True
 
 
-def make(link: Link, schema: str, statements: Iterable[str]) -> None:
+def make(link: Connection, schema: str, statements: Iterable[str]) -> None:
     """Within a transaction. Each new table shows its rows only to a connection of this workspace."""
     path = link.value("SHOW search_path")
     link.run("; ".join([f"SET LOCAL search_path = {schema}", *statements, f"SET LOCAL search_path = {path}"]))
@@ -112,18 +112,18 @@ def make(link: Link, schema: str, statements: Iterable[str]) -> None:
     link.run("; ".join(guard.format(f"{schema}.{name}") for (name,) in link.rows(unguarded, [schema])))
 
 
-def set_state(link: Link, state: str) -> None:
+def set_state(link: Connection, state: str) -> None:
     changed = "UPDATE bywhom.workspaces SET state = ?, writes = writes + 1 WHERE name = ?"
     link.run(changed, [state, link.address.workspace])
 
 
-def drop(link: Link) -> None:
+def drop(link: Connection) -> None:
     address = link.address
     link.run(f"DROP SCHEMA IF EXISTS {address.index_schema}, {address.ledger_schema} CASCADE")
     link.run("DELETE FROM bywhom.workspaces WHERE name = ?", [address.workspace])
 
 
-def _prepare(link: Link) -> None:
+def _prepare(link: Connection) -> None:
     database = link.address.database
     if int(link.value("SHOW server_version_num")) < _LEAST_SERVER * 10_000:
         raise StoreError(f"{database} is too old; bywhom needs PostgreSQL {_LEAST_SERVER} or later")

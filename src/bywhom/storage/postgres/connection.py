@@ -38,15 +38,15 @@ _AS_THE_OWNER = """SELECT set_config('role', pg_get_userbyid(owner), false) FROM
     WHERE pg_has_role(owner, 'MEMBER')"""
 
 
-class Busy(StoreError):
+class LockTimeout(StoreError):
     """A lock was not freed in time."""
 
 
-class Absent(StoreError):
+class MissingTable(StoreError):
     """A table or a schema is not there."""
 
 
-class Link:
+class Connection:
     """Threads may share it, and then take turns by statement or by transaction."""
 
     def __init__(self, address: Address) -> None:
@@ -101,7 +101,7 @@ class Link:
 
     @contextmanager
     def holding(self, lock: str, seconds: float) -> Iterator[None]:
-        """A lock that outlasts transactions, and may be nested. It raises `Busy` after so many seconds."""
+        """A lock that outlasts transactions, and may be nested. It raises `LockTimeout` after so many seconds."""
         key = self.key(lock)
         with self._turn:
             if lock not in self._held and not self.value("SELECT pg_try_advisory_lock(?)", [key]):
@@ -146,9 +146,9 @@ class Link:
         """Only the first line is told, since the details may quote stored text."""
         shown, cause = self.address.shown, error.diag.message_primary or str(error).strip().partition("\n")[0]
         if isinstance(error, errors.LockNotAvailable):
-            return Busy(f"another process has held {shown} for too long; end it or wait")
+            return LockTimeout(f"another process has held {shown} for too long; end it or wait")
         if isinstance(error, errors.UndefinedTable | errors.InvalidSchemaName):
-            return Absent(f"cannot use {shown}: {cause}; the workspace may have been erased")
+            return MissingTable(f"cannot use {shown}: {cause}; the workspace may have been erased")
         if isinstance(error, errors.ProgramLimitExceeded) and "index row" in cause:
             return InvalidInput(
                 "an origin, a name, a path or a field's key is too long for PostgreSQL: keep it to 2 kB"
@@ -202,7 +202,7 @@ class Link:
 
     def _await(self, key: int, seconds: float) -> None:
         if not seconds:
-            raise Busy(f"another process is using {self.address.shown}")
+            raise LockTimeout(f"another process is using {self.address.shown}")
         try:
             self.run(f"SET LOCAL lock_timeout = {max(1, int(seconds * 1000))}; SELECT pg_advisory_lock({key})")
         except BaseException:

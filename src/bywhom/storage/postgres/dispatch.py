@@ -13,7 +13,7 @@ from procrastinate.jobs import Job
 from procrastinate.schema import SchemaManager
 
 from bywhom.base.errors import StoreError
-from bywhom.storage.postgres.connection import QUEUE_SCHEMA, Absent, Link
+from bywhom.storage.postgres.connection import QUEUE_SCHEMA, Connection, MissingTable
 
 TASK = "bywhom.job"
 # Others, such as Slack's events, are done by the process that queued them.
@@ -21,7 +21,7 @@ KINDS = ("upload", "tending")
 STALLED_SECONDS = 15
 
 
-def prepare(link: Link) -> None:
+def prepare(link: Connection) -> None:
     schema = SchemaManager.get_schema()
     version = f"{zlib.crc32(schema.encode()):08x}"
     with link.transaction("/queue"):
@@ -38,7 +38,7 @@ def prepare(link: Link) -> None:
         link.run(f"SET LOCAL search_path = {path}")
 
 
-def send(link: Link, id: str, kind: str, lane: str, seconds: float) -> None:
+def send(link: Connection, id: str, kind: str, lane: str, seconds: float) -> None:
     """Within the caller's transaction, so that a job is never stored and left unsent."""
     if kind not in KINDS:
         return
@@ -59,7 +59,7 @@ def send(link: Link, id: str, kind: str, lane: str, seconds: float) -> None:
         raise (link.failure(cause) if isinstance(cause, psycopg.Error) else StoreError(str(error))) from None
 
 
-def sent(link: Link) -> set[str]:
+def sent(link: Connection) -> set[str]:
     """The ids of this workspace's jobs that a worker has, or will be given."""
     known = (
         "SELECT args ->> 'id' FROM procrastinate_jobs WHERE args ->> 'workspace' = ? AND status IN ('todo', 'doing')"
@@ -67,15 +67,15 @@ def sent(link: Link) -> set[str]:
     return {id for (id,) in link.rows(known, [link.address.workspace])}
 
 
-def forget(link: Link) -> None:
+def forget(link: Connection) -> None:
     link.run("DELETE FROM procrastinate_jobs WHERE args ->> 'workspace' = ?", [link.address.workspace])
 
 
-def has_workers(link: Link) -> bool:
+def has_workers(link: Connection) -> bool:
     alive = f"SELECT 1 FROM procrastinate_workers WHERE last_heartbeat > now() - interval '{STALLED_SECONDS} s'"
     try:
         return bool(link.value(alive))
-    except Absent:
+    except MissingTable:
         return False
 
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from bywhom.base.errors import RemoteError, StoreError
 from bywhom.base.files import Files
-from bywhom.storage.postgres.connection import Absent, Link
+from bywhom.storage.postgres.connection import Connection, MissingTable
 
 if TYPE_CHECKING:
-    from bywhom.storage.remotes.s3 import Bucket
+    from bywhom.storage.remotes.s3 import S3Remote
 
 _SETTINGS = "config.toml"
 # Each call of the library reads the settings anew. Between calls, as at a server's gate, they are kept this long.
@@ -21,7 +21,7 @@ _S3_SECONDS = 8
 
 
 class TableFiles(Files):
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Connection) -> None:
         self._link = link
 
     def get(self, name: str) -> bytes | None:
@@ -72,7 +72,7 @@ class BucketFiles(Files):
             return bucket.written(f"{folder}/")
 
     @contextmanager
-    def _reaching(self) -> Iterator["Bucket"]:
+    def _reaching(self) -> Iterator["S3Remote"]:
         try:
             yield _bucket(self._url)
         except RemoteError as error:
@@ -100,15 +100,15 @@ class ChosenFiles(Files):
         return self._chosen().listed(folder)
 
 
-class KeptSettings:
-    def __init__(self, link: Link) -> None:
+class TableSettings:
+    def __init__(self, link: Connection) -> None:
         self._link, self._files, self._content, self._stale_at = link, TableFiles(link), b"", 0.0
 
     def read(self) -> bytes:
         if time.monotonic() >= self._stale_at:
             try:
                 self._content = self._files.get(_SETTINGS) or b""
-            except Absent:
+            except MissingTable:
                 return b""
             self._stale_at = time.monotonic() + _FRESH_SECONDS
         return self._content
@@ -128,8 +128,8 @@ class KeptSettings:
 
 
 @lru_cache(maxsize=64)
-def _bucket(url: str) -> "Bucket":
+def _bucket(url: str) -> "S3Remote":
     from bywhom.storage.remotes.address import bucket_at
-    from bywhom.storage.remotes.s3 import Bucket
+    from bywhom.storage.remotes.s3 import S3Remote
 
-    return Bucket(bucket_at(url), _S3_SECONDS)
+    return S3Remote(bucket_at(url), _S3_SECONDS)

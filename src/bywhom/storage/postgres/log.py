@@ -6,13 +6,13 @@ from contextlib import AbstractContextManager
 from bywhom.base.files import Files
 from bywhom.storage.ledger import Log, Segment, new_id
 from bywhom.storage.ledger.log import LOCK_SECONDS, Tip, last_line
-from bywhom.storage.postgres.connection import Link
+from bywhom.storage.postgres.connection import Connection
 
 _WRITER = "local/writer"
 
 
 class PostgresLog(Log):
-    def __init__(self, link: Link, files: Files) -> None:
+    def __init__(self, link: Connection, files: Files) -> None:
         self._link, self._files = link, files
 
     def segments(self) -> list[Segment]:

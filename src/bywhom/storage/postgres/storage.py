@@ -18,14 +18,14 @@ from bywhom.storage.index import Vectors
 from bywhom.storage.ledger import Blobs
 from bywhom.storage.postgres import catalog, tables
 from bywhom.storage.postgres.address import DEFAULT, Address
-from bywhom.storage.postgres.connection import Link
-from bywhom.storage.postgres.files import BucketFiles, ChosenFiles, KeptSettings, TableFiles
+from bywhom.storage.postgres.connection import Connection
+from bywhom.storage.postgres.files import BucketFiles, ChosenFiles, TableFiles, TableSettings
 from bywhom.storage.postgres.log import PostgresLog
 from bywhom.storage.postgres.vacuum import vacuum
 from bywhom.storage.postgres.vectors import PostgresVectors
 
 if TYPE_CHECKING:
-    from bywhom.storage.accounts import Office
+    from bywhom.storage.accounts import Accounts
 
 _HELD_UP = {
     catalog.SUSPENDED: "is suspended; `bywhom admin workspace resume {}` ends that",
@@ -40,10 +40,10 @@ class PostgresStorage(Storage):
     is_shared = True
 
     def __init__(self, address: Address, may_create: bool = False) -> None:
-        self.link = link = Link(address)
+        self.link = link = Connection(address)
         self.name, self._address, self._may_create = address.shown, address, may_create
         self.path = home() / "workspaces" / hashlib.sha256(self.name.encode()).hexdigest()[:16]
-        self.files, self._kept = TableFiles(link), KeptSettings(link)
+        self.files, self._kept = TableFiles(link), TableSettings(link)
         self.settings = Settings(self.path, self._kept)
         self.log, self.tables = PostgresLog(link, self.files), tables.PostgresTables(link)
         self.blobs = Blobs(ChosenFiles(self._blob_files))
@@ -112,11 +112,11 @@ class PostgresStorage(Storage):
         return [name for (name,) in self.link.rows("SELECT name FROM vector_sets")]
 
     @cached_property
-    def office(self) -> Office:
-        from bywhom.storage.accounts import Office
-        from bywhom.storage.postgres.accounts import OfficeDatabase
+    def office(self) -> Accounts:
+        from bywhom.storage.accounts import Accounts
+        from bywhom.storage.postgres.accounts import PostgresDatabase
 
-        return Office(OfficeDatabase(self.link), self.blobs.files)
+        return Accounts(PostgresDatabase(self.link), self.blobs.files)
 
     @property
     def has_office(self) -> bool:
@@ -154,7 +154,7 @@ class PostgresStorage(Storage):
                 BucketFiles(url).remove("")
             with self.link.transaction(tables.LOCK):
                 dispatch.forget(self.link)
-                tables.giving_way(self.link, lambda: catalog.drop(self.link))
+                tables.retry_on_lock(self.link, lambda: catalog.drop(self.link))
 
     def another(self) -> PostgresStorage:
         other = PostgresStorage(self._address)

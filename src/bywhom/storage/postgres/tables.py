@@ -9,7 +9,7 @@ from bywhom.storage.index.schema import SCHEMA
 from bywhom.storage.index.tables import Having, Tables
 from bywhom.storage.ledger import new_id
 from bywhom.storage.postgres import catalog, dialect, full_text
-from bywhom.storage.postgres.connection import Busy, Link
+from bywhom.storage.postgres.connection import Connection, LockTimeout
 
 _STATEMENTS = (*map(dialect.table, SCHEMA), *full_text.SCHEMA, *dialect.FUNCTIONS)
 VERSION = f"{zlib.crc32(repr((_STATEMENTS, full_text.VERSION)).encode()):08x}"
@@ -23,7 +23,7 @@ _BRIEFLY, _MOST_TRIES = "200ms", 600
 class PostgresTables(Tables):
     """Rows to be added are held back until their table is next named, so that most go many to a round trip."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Connection) -> None:
         self._link = link
         self._held: dict[str, list[Sequence[Any]]] = {}
         self._last: dict[str, Sequence[int]] = {}
@@ -74,7 +74,7 @@ class PostgresTables(Tables):
     def clear(self) -> None:
         self._held, self._last = {}, {}
         link, schema = self._link, self._link.address.index_schema
-        giving_way(link, lambda: link.run(f"DROP SCHEMA IF EXISTS {schema} CASCADE"))
+        retry_on_lock(link, lambda: link.run(f"DROP SCHEMA IF EXISTS {schema} CASCADE"))
         link.run(f"CREATE SCHEMA {schema}; COMMENT ON SCHEMA {schema} IS '{VERSION}'")
         catalog.make(link, schema, _STATEMENTS)
         self.keep("notes", "identity", new_id())
@@ -104,11 +104,11 @@ class PostgresTables(Tables):
             self._link.run(added, [dialect.records(self._held.pop(table))])
 
 
-def giving_way(link: Link, act: Callable[[], object]) -> None:
+def retry_on_lock(link: Connection, act: Callable[[], object]) -> None:
     """Within a transaction, does what locks many tables. If readers are in the way, it lets go and tries again."""
     link.run(f"SET LOCAL lock_timeout = '{_BRIEFLY}'")
     for _ in range(_MOST_TRIES):
-        with suppress(Busy), link.savepoint():
+        with suppress(LockTimeout), link.savepoint():
             act()
             break
     else:

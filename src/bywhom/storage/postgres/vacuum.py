@@ -3,7 +3,7 @@
 import logging
 import time
 
-from bywhom.storage.postgres.connection import Link
+from bywhom.storage.postgres.connection import Connection
 
 log = logging.getLogger("bywhom")
 
@@ -12,13 +12,13 @@ _ANY_OLDER = """SELECT pg_snapshot_xmin(pg_current_snapshot()) < ?1::xid8 OR EXI
     SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND age(backend_xmin) > age(?1::xid8::xid))"""
 
 
-def vacuum(link: Link, *tables: str) -> None:
+def vacuum(link: Connection, *tables: str) -> None:
     """PostgreSQL keeps a replaced row while an older transaction is open. One that waits for our lock is such a
     transaction, so this is done only once the locks are freed."""
     link.when_free(lambda: _vacuum(link, tables))
 
 
-def _vacuum(link: Link, tables: tuple[str, ...]) -> None:
+def _vacuum(link: Connection, tables: tuple[str, ...]) -> None:
     named = ", ".join(f"{link.address.ledger_schema}.{table}" for table in tables)
     erased_before = link.value("SELECT pg_snapshot_xmax(pg_current_snapshot())::text")
     deadline = time.monotonic() + _PATIENCE_SECONDS

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from bywhom.storage.index import Index, Place, Similarity, Vectors
+from bywhom.storage.index import Index, PassageInfo, Similarity, Vectors
 from bywhom.storage.index.filters import PASSAGES, conditions
 from bywhom.storage.index.tables import listed
 from bywhom.storage.postgres import catalog
-from bywhom.storage.postgres.connection import Link
+from bywhom.storage.postgres.connection import Connection
 from bywhom.storage.postgres.vacuum import vacuum
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _KEEP_SET = """INSERT INTO vector_sets VALUES (?1, ?2, ?3, ?4, ?5)
 class PostgresVectors(Vectors):
     """Its table is made with the first vectors, which give its width. Their sum is kept, for the usual cosine."""
 
-    def __init__(self, link: Link, name: str) -> None:
+    def __init__(self, link: Connection, name: str) -> None:
         self.link, self._name = link, name
         self.table = f"vectors_{hashlib.sha256(name.encode()).hexdigest()[:16]}"
 
@@ -107,7 +107,7 @@ class _Near(Similarity):
         distance = f"cells OPERATOR({vectors.extension}.<#>) ?::{vectors.extension}.halfvec"
         self._all = f"SELECT key, {distance} AS distance FROM {vectors.table} v"
 
-    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[Place]:
+    def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[PassageInfo]:
         where, values = conditions(seen, "p")
         # As a value, so that the planner tests it within the scan, and does not make a join of it.
         passes = f"(SELECT TRUE FROM {PASSAGES} WHERE p.key = v.key AND {where} LIMIT 1)"
@@ -120,7 +120,7 @@ class _Near(Similarity):
         cosines = self._approximate("TRUE", [], count)
         return cosines if len(cosines) >= min(count, self._count) else self._exact("TRUE", [], count)
 
-    def of(self, places: Iterable[Place]) -> dict[int, float]:
+    def of(self, places: Iterable[PassageInfo]) -> dict[int, float]:
         return self._cosines(f"{self._all} WHERE key = ANY(?)", [listed({place.key for place in places})])
 
     def _approximate(self, where: str, values: list[Any], limit: int) -> dict[int, float]:

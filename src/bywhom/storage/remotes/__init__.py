@@ -3,21 +3,21 @@
 from pathlib import Path
 
 from bywhom.storage.remotes.address import Address, address_of
-from bywhom.storage.remotes.transport import Listing, Moved, Put, Transport
+from bywhom.storage.remotes.transport import ConcurrentWrite, Listing, Put, Transport
 
-__all__ = ["Address", "Listing", "Moved", "Put", "Transport", "address_of", "connect"]
+__all__ = ["Address", "ConcurrentWrite", "Listing", "Put", "Transport", "address_of", "connect"]
 
 
 def connect(address: Address, mirror: Path, patience: int) -> Transport:
     """`mirror` is a folder that it may keep a copy in, and `patience` how many seconds of silence it waits out."""
     if address.kind == "git":
-        from bywhom.storage.remotes.git import Branch
+        from bywhom.storage.remotes.git import GitRemote
 
-        return Branch(address, mirror, patience)
+        return GitRemote(address, mirror, patience)
     if address.kind == "s3":
-        from bywhom.storage.remotes.s3 import Bucket
+        from bywhom.storage.remotes.s3 import S3Remote
 
-        return Bucket(address, patience)
-    from bywhom.storage.remotes.folder import Folder
+        return S3Remote(address, patience)
+    from bywhom.storage.remotes.folder import FolderRemote
 
-    return Folder(Path(address.url), patience)
+    return FolderRemote(Path(address.url), patience)

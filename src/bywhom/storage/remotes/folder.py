@@ -9,10 +9,10 @@ from filelock import FileLock, Timeout
 
 from bywhom.base.disk import DRAFT_SUFFIX, flush_folder, write_whole
 from bywhom.base.errors import RemoteError, explain
-from bywhom.storage.remotes.transport import SHELVES, File, Listing, Moved, Put, Transport
+from bywhom.storage.remotes.transport import SHELVES, ConcurrentWrite, File, Listing, Put, Transport
 
 
-class Folder(Transport):
+class FolderRemote(Transport):
     def __init__(self, root: Path, patience: int) -> None:
         self._root, self._patience = root, patience
 
@@ -53,7 +53,7 @@ class Folder(Transport):
         if self._is_linked(path):
             raise RemoteError(f"{path} leads through a link, and is not written to; remove the link")
         if put.over not in (None, _file(path).version):
-            raise Moved
+            raise ConcurrentWrite
         if put.content is None:
             with suppress(FileNotFoundError):
                 path.unlink()

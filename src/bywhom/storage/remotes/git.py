@@ -10,7 +10,7 @@ from pathlib import Path
 from bywhom.base.errors import RemoteError
 from bywhom.storage.remotes.address import Address, without_login
 from bywhom.storage.remotes.mirror import GitFailed, Mirror
-from bywhom.storage.remotes.transport import SHELVES, File, Listing, Moved, Put, Transport
+from bywhom.storage.remotes.transport import SHELVES, ConcurrentWrite, File, Listing, Put, Transport
 
 _THEIRS, _NEXT = "refs/heads/theirs", "refs/next"
 # On the branch while its history holds erased text, so that whoever may rewrite it does.
@@ -32,7 +32,7 @@ _NOISE = re.compile(
 )
 
 
-class Branch(Transport):
+class GitRemote(Transport):
     def __init__(self, address: Address, mirror: Path, patience: int) -> None:
         self._address, self._mirror = address, Mirror(mirror, address.repository, patience)
         self._ref, self._tip, self._is_pending = f"refs/heads/{address.branch}", "", False
@@ -137,7 +137,7 @@ class Branch(Transport):
         except GitFailed as failure:
             # A branch named bywhom/x stands in the way of one named bywhom, for good.
             if _RACE.search(str(failure)) and "exists; cannot create" not in str(failure):
-                raise Moved(_cause(failure)) from failure
+                raise ConcurrentWrite(_cause(failure)) from failure
             raise
         self._mirror.run("update-ref", _THEIRS, commit)
         self._tip = commit

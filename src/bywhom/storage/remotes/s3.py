@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from bywhom.base.errors import MissingExtra, RemoteError
 from bywhom.storage.remotes.address import Address
-from bywhom.storage.remotes.transport import SHELVES, File, Listing, Moved, Put, Transport
+from bywhom.storage.remotes.transport import SHELVES, ConcurrentWrite, File, Listing, Put, Transport
 
 _AT_ONCE = 8
 # In bytes. For less, asking whether it is there costs as much as sending it.
@@ -28,7 +28,7 @@ def _loader() -> Any:
     return get_session().get_component("data_loader")
 
 
-class Bucket(Transport):
+class S3Remote(Transport):
     def __init__(self, address: Address, patience: int) -> None:
         try:
             from botocore.config import Config
@@ -131,7 +131,7 @@ class Bucket(Transport):
         except ClientError as error:
             code, message = (error.response.get("Error", {}).get(field, "") for field in ("Code", "Message"))
             if code in _LOST_A_RACE:
-                raise Moved from error
+                raise ConcurrentWrite from error
             if code in _REFUSED:
                 raise RemoteError(
                     f"{self._shown} refused the login ({code}); check your AWS keys and rights"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 SHELVES = ("texts", "originals")
 
 
-class Moved(Exception):
+class ConcurrentWrite(Exception):
     """Somebody else wrote first. Look again, and try again."""
 
 
@@ -51,7 +51,7 @@ class Transport(ABC):
 
     @abstractmethod
     def write(self, puts: Iterable[Put], erasing: bool) -> Iterator[tuple[str, str]]:
-        """In order, each file whole. It gives each one's name and version once that is safe, or raises `Moved`.
+        """In order, each file whole. It gives each one's name and version once that is safe, or raises `ConcurrentWrite`.
 
         If `erasing`, what these replace must not be kept anywhere.
         """

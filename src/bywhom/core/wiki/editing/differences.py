@@ -8,7 +8,7 @@ import msgspec
 
 from bywhom.base.text.secrets import mask
 from bywhom.base.text.sentences import plain
-from bywhom.core.state import Book
+from bywhom.core.state import ClaimState
 from bywhom.core.wiki.editing.sentences import Sentence, key_of_sentence, sentences_of
 from bywhom.core.wiki.rendering.bundle import Bundle, File, digest_in, is_listing
 from bywhom.core.wiki.rendering.page import told
@@ -38,7 +38,7 @@ class Difference(NamedTuple):
     """What is new, and cannot be a claim."""
 
 
-def difference(bundle: Bundle, book: Book, path: str, text: str) -> Difference:
+def difference(bundle: Bundle, book: ClaimState, path: str, text: str) -> Difference:
     known, is_copy = _rendered_as(bundle, path, text)
     # The file may have been open in an editor since an earlier build, so what its footnotes name is ours too.
     labels = set(re.findall(r'(?:\[\^|"id": ")([0-9a-f]{8})\b', text))

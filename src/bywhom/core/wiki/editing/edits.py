@@ -14,17 +14,17 @@ from bywhom.base.records.claims import FACT
 from bywhom.base.records.wiki import TOPIC
 from bywhom.base.text.secrets import mask
 from bywhom.base.text.sentences import BULLET, chunks, pieces
-from bywhom.core.claims.changing import correct, forget
+from bywhom.core.claims.changes import correct, forget
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.proposals import LONGEST_STATEMENT
 from bywhom.core.claims.recording import Recorder
-from bywhom.core.claims.writer import Writer
-from bywhom.core.state import Life
+from bywhom.core.claims.writer import ClaimWriter
+from bywhom.core.state import ClaimHistory
 from bywhom.core.state.ids import claim_named
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.editing.differences import Addition, difference
 from bywhom.core.wiki.editing.sentences import NOTES, key_of_sentence, sentences_of
-from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.bundle import Bundle
 from bywhom.core.wiki.rendering.markdown import inline, with_addresses
 from bywhom.core.wiki.rendering.page import told
@@ -85,7 +85,7 @@ class Edits:
             self._save()
         return claims
 
-    def removals(self) -> list[Life]:
+    def removals(self) -> list[ClaimHistory]:
         book = self._store.book()
         return [life for life in book.lives.named(self._pending.removals) if not book.statuses.ended(life)]
 
@@ -118,10 +118,12 @@ class Edits:
                 del self._pending.removals[life.id]
         said = [(one.text[a:b], one.section) for one in fresh.values() for a, b in chunks(one.text, LONGEST_STATEMENT)]
         written = (
-            Writer(store, actor).write([Draft(ClaimBody(FACT, text), new.audience) for text, _ in said]) if said else []
+            ClaimWriter(store, actor).write([Draft(ClaimBody(FACT, text), new.audience) for text, _ in said])
+            if said
+            else []
         )
         placed += [(claim.id, section) for claim, (_, section) in zip(written, said, strict=True)]
-        shelves, title = Shelves(store, new.audience), new.title or NOTES
+        shelves, title = PageClaims(store, new.audience), new.title or NOTES
         page = shelves.page(new.page) or shelves.titled(title, {})
         made = [] if page else [event_of(PageBody(title, new.folder, TOPIC), claim=[placed[0][0]])]
         marks = filter(None, map(shelves.placement, shelves.claims(page) if page else []))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bywhom.base.text.framing import OURS
 from bywhom.base.text.sentences import plain
 from bywhom.base.text.terms import STOP_WORDS
-from bywhom.core.claims.evidence import Text
+from bywhom.core.claims.evidence import EvidenceText
 from bywhom.core.search.sections import BACKGROUND
 from bywhom.nlp.english.cues import LEANS, PLANTED
 from bywhom.nlp.english.stems import overlap, stems
@@ -45,12 +45,12 @@ class Excerpt(NamedTuple):
     heading: str
 
 
-def heading_at(text: Text, at: int) -> str:
+def heading_at(text: EvidenceText, at: int) -> str:
     n = bisect_right([section.start for section in text.sections], at) - 1
     return text.sections[n].heading if n >= 0 else ""
 
 
-def key_excerpts(text: Text) -> list[Excerpt]:
+def key_excerpts(text: EvidenceText) -> list[Excerpt]:
     """In the source's order. One that leans on the one before it is taken only with that."""
     found, title = _candidates(text), set(stems(text.title))
     weights = Counter(word for one in found for word in set(stems(text.text[one.start : one.end])))
@@ -95,7 +95,7 @@ def names_in(words: str) -> list[str]:
     return [name for name in _NAME.findall(plain(prose)) if name.casefold() not in STOP_WORDS]
 
 
-def _candidates(text: Text) -> list[Excerpt]:
+def _candidates(text: EvidenceText) -> list[Excerpt]:
     """A paragraph's opening, or a list, table or code block with the words that lead into it."""
     whole, injected = text.text, [match.span() for match in OURS.finditer(text.text)]
     blocks = [list(block) for _, block in groupby(units(whole), lambda unit: unit.block)]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from bywhom.base.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Folder, Move, Page
 from bywhom.base.text.terms import STOP_WORDS, terms
-from bywhom.core.state import Life
+from bywhom.core.state import ClaimHistory
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.filing.similarity import near_pages
 from bywhom.core.wiki.layout import folder_path
-from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.nlp.english.clauses import VERBS
 from bywhom.nlp.english.stems import overlap, stem
 
@@ -21,7 +21,7 @@ _FEWEST_IN_A_FOLDER = 3
 
 
 class Router:
-    def __init__(self, store: Store, shelves: Shelves) -> None:
+    def __init__(self, store: Store, shelves: PageClaims) -> None:
         self._store, self._shelves, every = store, shelves, shelves.folders()
         self._closed = [f"{folder.path}/" for folder in every if folder.closed]
         self.open = [folder for folder in every if folder.path and self.is_open(folder.path)]
@@ -29,7 +29,7 @@ class Router:
     def is_open(self, path: str) -> bool:
         return not f"{path}/".startswith(tuple(self._closed))
 
-    def route(self, page: Page, lives: Sequence[Life], near: list[tuple[float, Page]]) -> str:
+    def route(self, page: Page, lives: Sequence[ClaimHistory], near: list[tuple[float, Page]]) -> str:
         """A described folder that fits, or a subfolder where its neighbours are, or else the usual one for its type."""
         scores = self._scores(page, lives, near) if "project" not in page.fields else {}
         usual = page.folder if self.is_open(page.folder) else ""
@@ -77,7 +77,7 @@ class Router:
             moves += [Move(page, moved[other]) for score, other in near[:1] if other in moved and score >= _NEIGHBOURLY]
         return moves
 
-    def _scores(self, page: Page, lives: Sequence[Life], near: list[tuple[float, Page]]) -> dict[str, float]:
+    def _scores(self, page: Page, lives: Sequence[ClaimHistory], near: list[tuple[float, Page]]) -> dict[str, float]:
         described = {
             one.path: f"{one.path.replace('/', ' ')}: {one.description}" for one in self.open if one.description
         }

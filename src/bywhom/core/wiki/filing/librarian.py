@@ -11,14 +11,14 @@ from bywhom.base.records.wiki import Unfiled
 from bywhom.core.claims.consolidating import Consolidator, is_prose
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import stored_text
-from bywhom.core.claims.writer import Writer
+from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.search.succession import warning
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.filing.matching import Matcher
 from bywhom.core.wiki.filing.proposing import Proposer, parts_of
 from bywhom.core.wiki.filing.steps import Steps, decided_by
 from bywhom.nlp.llm import LanguageModel
-from bywhom.nlp.llm.model import Unreadable
+from bywhom.nlp.llm.model import MalformedReply
 from bywhom.storage.ledger.bodies import ConflictBody, FilingBody, RetractionBody, event_of
 
 _AS_IT_STANDS = "key passages"
@@ -61,7 +61,7 @@ class Librarian:
                 ready.append((source, *self._drafts(source)))
                 if not again:
                     self._write(*ready.pop())
-            except (Unreadable, StoreError) as error:
+            except (MalformedReply, StoreError) as error:
                 self.failed.append(Problem(source.origin, str(error)))
             except ModelUnavailable as error:
                 self.failed += [Problem(one.origin, str(error)) for one in sources[done:]]
@@ -131,7 +131,7 @@ class Librarian:
         new, left = (
             ([], []) if matcher.is_barred else matcher.sort(drafts, whole=not part and source.kind == "document")
         )
-        written = Writer(store, self.actor).write(new) if new else []
+        written = ClaimWriter(store, self.actor).write(new) if new else []
         ids = {id(draft): claim.id for draft, claim in zip(new, written, strict=True)}
         for draft, other in (
             pair for pair in matcher.disputes if id(pair[0]) in ids and pair[0].audience == source.audience

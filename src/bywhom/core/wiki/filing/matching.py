@@ -5,7 +5,7 @@ from bywhom.base.records import Source
 from bywhom.base.records.claims import SUPPORTED
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import examine
-from bywhom.core.state import Book, Life
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.filing.similarity import ALIKE, nearest, says_the_same
 from bywhom.core.wiki.filing.steps import CONFLICT, DUPLICATE, NEWER, Steps
@@ -19,14 +19,14 @@ _REWORDED = 0.4
 class Matcher:
     """Conflicts in meaning are found when the drafts are written, as for any claim."""
 
-    def __init__(self, store: Store, book: Book, source: Source, steps: Steps) -> None:
+    def __init__(self, store: Store, book: ClaimState, source: Source, steps: Steps) -> None:
         self._store, self._book, self._source, self._steps = store, book, source, steps
         cited = [mark for mark in book.index.referring(store.index.lineage(source)) if mark.kind == "citation"]
         self._earlier = book.lives.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
         self.is_barred = any(not mark.body for mark in cited)
         self.disputes: list[tuple[Draft, str]] = []
 
-    def sort(self, drafts: list[Draft], whole: bool) -> tuple[list[Draft], list[Life]]:
+    def sort(self, drafts: list[Draft], whole: bool) -> tuple[list[Draft], list[ClaimHistory]]:
         """The drafts to write; and if they are the `whole` source's, its filed claims that have no successor."""
         book, new = self._book, dict[str, Draft]()
         held = [life for life in self._earlier if life.body.via in FILED and not book.statuses.ended(life)]
@@ -91,7 +91,7 @@ class Matcher:
             # Neither a person's claim nor a later one gives way to what is filed.
             self.disputes.append((draft, other.id))
 
-    def _may_join(self, life: Life) -> bool:
+    def _may_join(self, life: ClaimHistory) -> bool:
         sources = filter(None, map(self._book.support.source, life.citations))
         same = life.entry.audience == self._source.audience and all(
             one.fields == self._source.fields for one in sources

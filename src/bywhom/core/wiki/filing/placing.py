@@ -8,7 +8,7 @@ from bywhom.base.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Page
 from bywhom.base.text.captions import unnumbered
 from bywhom.base.text.terms import fold
 from bywhom.core.claims.evidence import stored_text
-from bywhom.core.state import Group, Life
+from bywhom.core.state import ClaimHistory, EntityGroup
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.editing.sentences import NOTES
 from bywhom.core.wiki.filing.excerpts import DECIDING, heading_at
@@ -16,7 +16,7 @@ from bywhom.core.wiki.filing.folders import USUAL_FOLDERS, Router
 from bywhom.core.wiki.filing.similarity import near_pages
 from bywhom.core.wiki.filing.steps import Steps
 from bywhom.core.wiki.layout import folder_path
-from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.storage.ledger import Event
 from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, PageBody, PlacementBody, RelationBody, event_of
 
@@ -32,7 +32,7 @@ _UNTELLING = re.compile(r"readme|index|overview|introduction|notes|untitled", re
 class Placer:
     def __init__(self, store: Store, actor: Actor, audience: str, steps: Steps) -> None:
         self._store, self._actor, self._audience, self._steps = store, actor, audience, steps
-        self._shelves = Shelves(store, audience)
+        self._shelves = PageClaims(store, audience)
 
     def place_all(self) -> None:
         """A document's claims stay together. The rest are placed one by one."""
@@ -50,9 +50,9 @@ class Placer:
     def _write(self, events: list[Event]) -> None:
         if events:
             self._store.append(self._audience, self._actor, events)
-            self._shelves = Shelves(self._store, self._audience)
+            self._shelves = PageClaims(self._store, self._audience)
 
-    def _document(self, source: Source, lives: list[Life]) -> list[Event]:
+    def _document(self, source: Source, lives: list[ClaimHistory]) -> list[Event]:
         shelves, text, title = self._shelves, stored_text(self._store, source), _title(source)
         headings = [heading_at(text, life.citations[0].body.start) for life in lives]
         sections = [re.sub(r"^\d+[.)]\s+", "", one.rpartition(" > ")[2]) for one in headings]
@@ -95,7 +95,7 @@ class Placer:
                 break
         return name
 
-    def _alone(self, life: Life) -> list[Event]:
+    def _alone(self, life: ClaimHistory) -> list[Event]:
         """Where what it replaces or repeats is; else with its entity or project; else by its nearest claims."""
         shelves, book, source = self._shelves, self._shelves.book, self._source(life)
         fields, section = source.fields if source else {}, SECTIONS.get(life.body.kind, NOTES)
@@ -117,7 +117,7 @@ class Placer:
         )
         return made + _placements([life], ["" if title == section else section], page.id if page else made[0].id)
 
-    def _entity_pages(self, lives: list[Life]) -> list[Event]:
+    def _entity_pages(self, lives: list[ClaimHistory]) -> list[Event]:
         shelves, events = self._shelves, []
         spoken_of = {group: life for life in lives for group in shelves.book.naming.groups_of(life)}
         for group, life in spoken_of.items():
@@ -130,17 +130,17 @@ class Placer:
                     events += self._new_page(title, ENTITY, {}, [], [], claim=[life.id])
         return events
 
-    def _entity_title(self, group: Group, fields: dict[str, str]) -> str:
+    def _entity_title(self, group: EntityGroup, fields: dict[str, str]) -> str:
         """That of a page that it has under any of its names."""
         pages = (self._shelves.titled(name, fields) for name in sorted(group.folded))
         return next((page.title for page in pages if page), group.name[1])
 
-    def _near(self, lives: list[Life], fields: dict[str, str]) -> list[tuple[float, Page]]:
+    def _near(self, lives: list[ClaimHistory], fields: dict[str, str]) -> list[tuple[float, Page]]:
         """Pages of sources whose fields differ are never joined."""
         near = near_pages(self._store, self._shelves, lives[:_MOST_COMPARED])
         return [(score, page) for score, page in near if page.fields == fields][:_MOST_OFFERED]
 
-    def _told(self, lives: list[Life], near: list[tuple[float, Page]]) -> str | None:
+    def _told(self, lives: list[ClaimHistory], near: list[tuple[float, Page]]) -> str | None:
         place, book = self._steps.place, self._shelves.book
         return place([book.claim(life) for life in lives], [page for _, page in near]) if place else None
 
@@ -149,7 +149,7 @@ class Placer:
         title: str,
         kind: str,
         fields: dict[str, str],
-        lives: list[Life],
+        lives: list[ClaimHistory],
         near: list[tuple[float, Page]],
         **refs: list[str],
     ) -> list[Event]:
@@ -164,11 +164,11 @@ class Placer:
         linked = [page for score, page in near if score >= _RELATED][:_MOST_LINKS] if linked is None else linked
         return [made, *(event_of(RelationBody(), pages=[made.id, page.id]) for page in linked)]
 
-    def _source(self, life: Life) -> Source | None:
+    def _source(self, life: ClaimHistory) -> Source | None:
         return next(filter(None, map(self._shelves.book.support.source, life.citations)), None)
 
 
-def _placements(lives: list[Life], sections: list[str], page: str) -> list[Event]:
+def _placements(lives: list[ClaimHistory], sections: list[str], page: str) -> list[Event]:
     return [
         event_of(PlacementBody(one), claim=[life.id], page=[page]) for life, one in zip(lives, sections, strict=True)
     ]

@@ -18,7 +18,7 @@ from bywhom.base.text.terms import fold, terms
 from bywhom.core.check import judge_span
 from bywhom.core.claims.consolidating import dated
 from bywhom.core.claims.drafts import Draft
-from bywhom.core.claims.evidence import Exhibit, Text, citation_of, examine
+from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, citation_of, examine
 from bywhom.core.claims.proposals import entity_name, statement_of
 from bywhom.core.search import sections
 from bywhom.core.search.succession import warning
@@ -48,7 +48,7 @@ class _Proposals(msgspec.Struct):
     claims: list[_Proposed]
 
 
-def parts_of(text: Text) -> list[str]:
+def parts_of(text: EvidenceText) -> list[str]:
     return [text.text[start:end] for start, end in chunks(text.text, _PART)]
 
 
@@ -56,7 +56,7 @@ def parts_of(text: Text) -> list[str]:
 class Proposer:
     store: Store
     source: Source
-    text: Text
+    text: EvidenceText
     refused: list[Refusal] = field(default_factory=list)
 
     def written_by(self, model: LanguageModel, part: str) -> list[Draft]:
@@ -95,7 +95,7 @@ class Proposer:
                     words,
                     about=[known[name] for name in dict.fromkeys(names_in(words)) if name in known][:_MOST_NAMES],
                 )
-                exhibit = Exhibit(citation_of(verdict, self.text, None, (start, end)), self.text)
+                exhibit = CitedEvidence(citation_of(verdict, self.text, None, (start, end)), self.text)
                 drafts.append(self._filed(body, exhibit, BACKGROUND if past else EXCERPT))
         return drafts
 
@@ -122,7 +122,7 @@ class Proposer:
         past = sections.BACKGROUND.search(heading_at(self.text, exhibit.citation.start)) and kind == DECISION
         return self._filed(ClaimBody(FACT if past else kind, statement, about=about[:_MOST_NAMES]), exhibit, WRITTEN)
 
-    def _filed(self, body: ClaimBody, exhibit: Exhibit, via: str) -> Draft:
+    def _filed(self, body: ClaimBody, exhibit: CitedEvidence, via: str) -> Draft:
         body.said_by = self.source.author or self.source.added_by
         return Draft(dated(body, exhibit.citation.date, via), self.source.audience, [exhibit])
 

@@ -7,9 +7,9 @@ from bywhom.base.records.wiki import Page
 from bywhom.base.text.terms import key_of, query_terms
 from bywhom.core.check.exact import missing_figures
 from bywhom.core.search.claims import rare
-from bywhom.core.state import Book, Life
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.store.store import Store
-from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.nlp.english.clauses import Clause
 from bywhom.nlp.english.stems import overlap
 from bywhom.nlp.models import Models
@@ -20,7 +20,7 @@ _SAME = 0.9
 ALIKE = 0.8
 
 
-def nearest(store: Store, book: Book, text: str) -> list[tuple[float, Life]]:
+def nearest(store: Store, book: ClaimState, text: str) -> list[tuple[float, ClaimHistory]]:
     """Claims in force, the nearest first, each with a likeness of at most 1."""
     if similarity := store.claim_meaning.compare(text, store.progress):
         cosines = similarity.best(_OFFERED)
@@ -31,7 +31,7 @@ def nearest(store: Store, book: Book, text: str) -> list[tuple[float, Life]]:
     return sorted(found, key=lambda pair: -pair[0])
 
 
-def near_pages(store: Store, shelves: Shelves, lives: Sequence[Life]) -> list[tuple[float, Page]]:
+def near_pages(store: Store, shelves: PageClaims, lives: Sequence[ClaimHistory]) -> list[tuple[float, Page]]:
     """The nearest first. A page's score is the mean, over the claims, of its nearest claim's likeness."""
     scores, own = Counter[Page](), set(lives)
     for life in lives:

@@ -30,7 +30,7 @@ class File(msgspec.Struct, omit_defaults=True):
     digest: str = ""
 
 
-class Record(msgspec.Struct):
+class Manifest(msgspec.Struct):
     """What was rendered, and from how much of which index."""
 
     identity: str = ""
@@ -55,9 +55,9 @@ def sealed(page: str) -> str:
 class Bundle:
     def __init__(self, store: Path, audience: str) -> None:
         self.root, self._record_path = store / "wiki" / audience, store / "wiki" / f".{audience}.json"
-        self.record = Record()
+        self.record = Manifest()
         with suppress(OSError, msgspec.DecodeError):
-            self.record = msgspec.json.decode(self._record_path.read_bytes(), type=Record)
+            self.record = msgspec.json.decode(self._record_path.read_bytes(), type=Manifest)
 
     def paths(self) -> list[str]:
         """Its Markdown files. An editor's own folders are left alone."""

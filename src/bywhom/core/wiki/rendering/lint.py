@@ -18,10 +18,10 @@ from bywhom.core.store.store import Store
 from bywhom.core.wiki.editing.edits import audiences_rendered
 from bywhom.core.wiki.editing.sentences import FRONT_MATTER
 from bywhom.core.wiki.filing.folders import CROWDED
-from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.bundle import Bundle, is_listing
-from bywhom.core.wiki.rendering.page import SEE_ALSO, sheet
-from bywhom.core.wiki.rendering.refreshing import Rendering
+from bywhom.core.wiki.rendering.page import SEE_ALSO, page_content
+from bywhom.core.wiki.rendering.refreshing import BundleRenderer
 
 _BUILD = "`bywhom wiki build` mends it"
 _LINK = re.compile(r"(?<!\\)\]\(([^)\s]+)\)")
@@ -33,7 +33,7 @@ def lint(store: Store) -> LintReport:
         return _lint(store, store.path)
     with tempfile.TemporaryDirectory() as folder:
         for audience in store.index.count_operations(store.audiences):
-            Rendering(store, audience, Path(folder)).run()
+            BundleRenderer(store, audience, Path(folder)).run()
         return _lint(store, Path(folder))
 
 
@@ -52,7 +52,7 @@ def _lint(store: Store, root: Path) -> LintReport:
             *((path, "it has been edited, and the edit is not yet taken in") for path, _ in bundle.edited()),
         ]
         issues += [Issue("error", f"{audience}/{path}", fault, _BUILD) for path, fault in faults]
-        issues += _against_the_ledger(store, Shelves(store, audience), texts)
+        issues += _against_the_ledger(store, PageClaims(store, audience), texts)
         pages += sum(not is_listing(path) for path in texts)
     if unfiled := len(store.index.unfiled(store.audiences)):
         issues.append(Issue("note", "sources", f"{unfiled:,} not filed yet", "`bywhom wiki build` files them"))
@@ -112,10 +112,10 @@ def _links(texts: dict[str, str]) -> Iterator[tuple[str, str]]:
     yield from ((path, "no index lists it") for path in texts if path not in listed)
 
 
-def _against_the_ledger(store: Store, shelves: Shelves, texts: dict[str, str]) -> Iterator[Issue]:
+def _against_the_ledger(store: Store, shelves: PageClaims, texts: dict[str, str]) -> Iterator[Issue]:
     book, text_of = shelves.book, cache(lambda source: stored_text(store, source))
     for page in shelves.pages.values():
-        held, where = sheet(shelves, page), f"{shelves.audience}/{page.path}"
+        held, where = page_content(shelves, page), f"{shelves.audience}/{page.path}"
         claims, text = [book.claim(life) for life in held.lives], texts.get(page.path, "")
         if any(f"[^{claim.id[:8]}]" not in text for claim in claims):
             yield Issue("error", where, "it lacks a claim that is placed on it", _BUILD)

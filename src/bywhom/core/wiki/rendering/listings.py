@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from itertools import groupby
 
 from bywhom.base.records.wiki import Folder
-from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.markdown import inline, link
 
 _LOGGED = 200
 
 
-def listings(shelves: Shelves, summaries: Mapping[str, str]) -> dict[str, str]:
+def listings(shelves: PageClaims, summaries: Mapping[str, str]) -> dict[str, str]:
     """`summaries` has one for each page that has something on it, by its id."""
     every = shelves.folders()
     held = {folder.path: [page for page in folder.pages if page.id in summaries] for folder in every}
@@ -45,7 +45,7 @@ def _about(folder: Folder, pages: int) -> str:
     return inline(folder.description) if folder.description else f"{pages} page{'s' * (pages != 1)}"
 
 
-def _log(shelves: Shelves, summaries: Mapping[str, str]) -> str:
+def _log(shelves: PageClaims, summaries: Mapping[str, str]) -> str:
     """The latest changes to the pages that there are."""
     pages = (page for page in shelves.pages.values() if page.id in summaries)
     events = [(event, page) for page in pages for event in shelves.events(page)]

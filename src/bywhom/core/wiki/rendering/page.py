@@ -12,10 +12,10 @@ from bywhom.base.records.claims import DECISION, DISPUTED, STALE, SUPPORTED
 from bywhom.base.records.wiki import ENTITY, Page
 from bywhom.base.text.sentences import pieces, plain
 from bywhom.core.search.succession import is_partly_retired, is_retired, is_undecided, is_unsettled, pointed_at
-from bywhom.core.state import Life
+from bywhom.core.state import ClaimHistory
 from bywhom.core.wiki.filing.excerpts import DECIDING, gist
 from bywhom.core.wiki.layout import slug
-from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.markdown import blocks, flattened, inline, link, with_addresses
 
 MADE_BY = "process:bywhom"
@@ -24,12 +24,12 @@ _MOST_MENTIONS, _LONGEST_QUOTE, _LONGEST_SUMMARY = 30, 160, 180
 
 
 @dataclass
-class Sheet:
+class PageContent:
     """What a page holds, before it is known which other pages there are to link to."""
 
     page: Page
-    lives: list[Life]
-    mentions: dict[Page, list[Life]]
+    lives: list[ClaimHistory]
+    mentions: dict[Page, list[ClaimHistory]]
     """For an entity: its claims on other pages."""
 
     @property
@@ -59,8 +59,8 @@ class Rendered:
         return "\n".join(["---", *lines, "---", "", "\n\n".join(text for text, _ in self.parts), ""])
 
 
-def sheet(shelves: Shelves, page: Page) -> Sheet:
-    book, mentions = shelves.book, dict[Page, list[Life]]()
+def page_content(shelves: PageClaims, page: Page) -> PageContent:
+    book, mentions = shelves.book, dict[Page, list[ClaimHistory]]()
     groups = book.naming.candidates(("", page.title)) if page.type == ENTITY else []
     named = (
         book.index.last_mentioning({name for group in groups for name in group.folded}, _MOST_MENTIONS)
@@ -70,25 +70,25 @@ def sheet(shelves: Shelves, page: Page) -> Sheet:
     for life in _shown(shelves, book.lives.of(named)):
         if (other := shelves.page_of(life)) and other is not page and other.fields == page.fields:
             mentions.setdefault(other, []).append(life)
-    return Sheet(page, _shown(shelves, shelves.claims(page)), mentions)
+    return PageContent(page, _shown(shelves, shelves.claims(page)), mentions)
 
 
-def has_content(shelves: Shelves, page: Page) -> bool:
+def has_content(shelves: PageClaims, page: Page) -> bool:
     """Most pages show that by their last claim."""
-    return bool(_shown(shelves, shelves.claims(page, last=1))) or not sheet(shelves, page).is_empty
+    return bool(_shown(shelves, shelves.claims(page, last=1))) or not page_content(shelves, page).is_empty
 
 
-def told(life: Life, marks: str = "") -> str:
+def told(life: ClaimHistory, marks: str = "") -> str:
     return blocks(life.body.statement if life.body.via else with_addresses(life.body.statement), marks)
 
 
-def _shown(shelves: Shelves, lives: list[Life]) -> list[Life]:
+def _shown(shelves: PageClaims, lives: list[ClaimHistory]) -> list[ClaimHistory]:
     """Those that may be relied on, one of any equals, in their sources' order."""
     book = shelves.book
     held = (life for life in lives if book.is_relied_on(life) and not any(c.is_naming for c in life.body.changes))
     distinct = {book.statuses.together(life)[0]: life for life in reversed(list(held))}.values()
 
-    def place(life: Life) -> tuple[object, ...]:
+    def place(life: ClaimHistory) -> tuple[object, ...]:
         cited = life.verdicts(life.citations[0])[0] if life.citations and life.body.via else None
         source = cited and book.support.source(cited)
         return (
@@ -101,7 +101,7 @@ def _shown(shelves: Shelves, lives: list[Life]) -> list[Life]:
 
 
 class Renderer:
-    def __init__(self, shelves: Shelves, held: Sheet, exists: Callable[[Page], bool]) -> None:
+    def __init__(self, shelves: PageClaims, held: PageContent, exists: Callable[[Page], bool]) -> None:
         self._shelves, self._book, self._sheet, self._page, self._exists = (
             shelves,
             shelves.book,
@@ -135,9 +135,9 @@ class Renderer:
         lead = next((life for lives in sections.values() for life in lives), None)
         return Rendered(self._front(lead, sources), self._parts, self._notes, list(self._links))
 
-    def _sections(self) -> dict[str, list[Life]]:
+    def _sections(self) -> dict[str, list[ClaimHistory]]:
         """The first is the summary: what was decided, or else the opening."""
-        sections: dict[str, list[Life]] = {}
+        sections: dict[str, list[ClaimHistory]] = {}
         for life in self._sheet.lives:
             placement = self._shelves.placement(life)
             sections.setdefault(placement.body.section if placement else "", []).append(life)
@@ -152,19 +152,19 @@ class Renderer:
     def _say(self, text: str, claim: str = "") -> None:
         self._parts += [(text, claim)] * bool(text)
 
-    def _cited(self, life: Life) -> list[Citation]:
+    def _cited(self, life: ClaimHistory) -> list[Citation]:
         # Replicas that filed one source apart each cite the same words.
         every = self._book.claim(life).citations
         cited = list({(one.source and one.source.origin, one.locator, one.quote): one for one in every}.values())
         return [one for one in cited if not one.source or one.source.fields == self._page.fields] or cited
 
-    def _marks(self, life: Life, claim: Claim) -> str:
+    def _marks(self, life: ClaimHistory, claim: Claim) -> str:
         cited = self._cited(life)[:3] if claim.standing == SUPPORTED else []
         labels = {f"{claim.id[:8]}{f'-{n}' * bool(n)}": one for n, one in enumerate(cited or [None])}
         self._notes |= {label: (claim, one) for label, one in labels.items()}
         return "".join(f"[^{label}]" for label in labels)
 
-    def _claim(self, life: Life, own: bool) -> None:
+    def _claim(self, life: ClaimHistory, own: bool) -> None:
         claim = self._book.claim(life)
         marks = self._marks(life, claim)
         self._say(told(life, marks), life.id if own else "")
@@ -232,7 +232,7 @@ class Renderer:
         self._say(f"## {SEE_ALSO}" * bool(listed))
         self._say("\n".join(listed))
 
-    def _front(self, lead: Life | None, sources: list[Source]) -> dict[str, object]:
+    def _front(self, lead: ClaimHistory | None, sources: list[Source]) -> dict[str, object]:
         every = [*self._sheet.lives, *(life for lives in self._sheet.mentions.values() for life in lives)]
         claims = [claim for claim, _ in self._notes.values()]
         checked = [

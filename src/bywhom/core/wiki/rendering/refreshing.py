@@ -5,23 +5,23 @@ from pathlib import Path
 
 from bywhom.base.clock import now
 from bywhom.base.records.wiki import Page
-from bywhom.core.state import Life
+from bywhom.core.state import ClaimHistory
 from bywhom.core.store.store import Store
-from bywhom.core.wiki.page_claims import Shelves
+from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.bundle import Bundle, File, git_hash, sealed
 from bywhom.core.wiki.rendering.listings import listings
-from bywhom.core.wiki.rendering.page import Renderer, sheet
+from bywhom.core.wiki.rendering.page import Renderer, page_content
 from bywhom.storage.index import Entry
 
 # Past this many new events, finding what they touch costs as much as doing it all.
 _MOST_FOLLOWED = 3000
 
 
-class Rendering:
+class BundleRenderer:
     """The caller holds the store's lock."""
 
     def __init__(self, store: Store, audience: str, root: Path | None = None) -> None:
-        self._store, self._shelves = store, Shelves(store, audience)
+        self._store, self._shelves = store, PageClaims(store, audience)
         self.bundle = Bundle(root or store.path, audience)
         self._edited = {path for path, _ in self.bundle.edited()}
         self.current: list[str] = []
@@ -33,7 +33,9 @@ class Rendering:
         shelves, bundle, record = self._shelves, self.bundle, self.bundle.record
         before = {file.page: path for path, file in record.files.items() if file.page}
         touched = None if everything else self._touched(before)
-        sheets = {page: sheet(shelves, page) for page in (shelves.pages.values() if touched is None else touched)}
+        sheets = {
+            page: page_content(shelves, page) for page in (shelves.pages.values() if touched is None else touched)
+        }
         old = {event.id for page in sheets for event in shelves.events(page)[:1] if event.number <= record.reached}
         if touched is not None and any(
             held.is_empty == (page.id in before) and page.id in old for page, held in sheets.items()
@@ -112,9 +114,9 @@ class Rendering:
         cited = book.lives.named({id for mark in book.index.citing_replaced() for id in mark.named("claim")})
         return [life.id for life in cited if not book.statuses.ended(life) and book.support.lapse(life)]
 
-    def _around(self, lives: Iterable[Life]) -> set[Life]:
+    def _around(self, lives: Iterable[ClaimHistory]) -> set[ClaimHistory]:
         """With their equals, those that they took over from or dispute, and a dead end's decision."""
-        book, found = self._shelves.book, set[Life]()
+        book, found = self._shelves.book, set[ClaimHistory]()
         for life in lives:
             rivals = (id for mark in life.marks("conflict", "disputes") for id in mark.named("disputes"))
             slots = (other.life for bid in book.slots.of(life) for other in book.slots.bids(bid.change))

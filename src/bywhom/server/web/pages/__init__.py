@@ -3,9 +3,9 @@
 from fastapi import FastAPI
 
 from bywhom.server.jobs.uploads import Uploads
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 from bywhom.server.web.pages import adding, admin, asking, claims, entities, lab, review, signing, sources, upkeep, wiki
-from bywhom.server.web.pages.routing import Site
+from bywhom.server.web.pages.routing import PageRouter
 
 ROUTES = [
     route
@@ -14,5 +14,5 @@ ROUTES = [
 ]
 
 
-def add_to(app: FastAPI, hall: Hall, uploads: Uploads) -> None:
-    Site(hall, uploads).add_to(app, ROUTES)
+def add_to(app: FastAPI, hall: SessionPool, uploads: Uploads) -> None:
+    PageRouter(hall, uploads).add_to(app, ROUTES)

@@ -5,7 +5,7 @@ from starlette.responses import Response
 from bywhom.server.jobs.uploads import Upload
 from bywhom.server.web.browser import FILE_DROP
 from bywhom.server.web.files import received
-from bywhom.server.web.pages.visit import Go, Pages, View, Visit
+from bywhom.server.web.pages.visit import Pages, Redirect, View, Visit
 from bywhom.server.web.replies import reply
 
 pages = Pages()
@@ -32,16 +32,16 @@ def receipt(visit: Visit, id: str) -> View:
 
 
 @pages.post("/add/text")
-def text(visit: Visit) -> Go:
+def text(visit: Visit) -> Redirect:
     described = {name: visit.maybe(name) for name in ("title", "date", "audience")}
     visit.wrote(source := visit.memory.add_text(visit["text"], fields=None, **described))
-    return Go(f"/sources/{source.id}", "It is added, and can be asked about.")
+    return Redirect(f"/sources/{source.id}", "It is added, and can be asked about.")
 
 
 @pages.post("/add/url")
-def url(visit: Visit) -> Go:
+def url(visit: Visit) -> Redirect:
     report = visit.memory.add(visit["url"], audience=visit.maybe("audience"), public_only=True)
     visit.wrote(*report.changed)
     if not report.changed:
-        return Go("/sources", "It is here already, and has not changed.")
-    return Go(f"/sources/{report.changed[0].id}", "It is added, and can be asked about.")
+        return Redirect("/sources", "It is here already, and has not changed.")
+    return Redirect(f"/sources/{report.changed[0].id}", "It is added, and can be asked about.")

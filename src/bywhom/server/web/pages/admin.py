@@ -1,8 +1,8 @@
 """Who may use the server: people, tokens, audiences and Slack's channels."""
 
 from bywhom.base.errors import InvalidInput
-from bywhom.server.session_pool import take_charge
-from bywhom.server.web.pages.visit import Go, Pages, View, Visit
+from bywhom.server.session_pool import make_first_admin
+from bywhom.server.web.pages.visit import Pages, Redirect, View, Visit
 from bywhom.storage.accounts.tokens import is_live
 
 pages = Pages("admins")
@@ -15,28 +15,28 @@ def people(visit: Visit) -> View:
 
 
 @pages.post("/admin/people")
-def add_person(visit: Visit) -> Go:
+def add_person(visit: Visit) -> Redirect:
     details = {"default_audience": visit.maybe("default"), "slack": visit.given.get("slack")}
     visit.memory.admin.add_person(visit["name"], admin=bool(visit["admin"]), **details)
-    return Go("/admin", "It is saved.")
+    return Redirect("/admin", "It is saved.")
 
 
 @pages.post("/admin/people/remove")
-def remove_person(visit: Visit) -> Go:
+def remove_person(visit: Visit) -> Redirect:
     visit.memory.admin.remove_person(visit["name"])
-    return Go("/admin", "They are removed, with their tokens. What they recorded stays.")
+    return Redirect("/admin", "They are removed, with their tokens. What they recorded stays.")
 
 
 @pages.post("/admin/agents")
-def add_agent(visit: Visit) -> Go:
+def add_agent(visit: Visit) -> Redirect:
     visit.memory.admin.add_agent(visit["name"], visit["person"], audiences=visit.several("audiences") or None)
-    return Go("/admin", "The agent is added. It needs a token.")
+    return Redirect("/admin", "The agent is added. It needs a token.")
 
 
 @pages.post("/admin/agents/remove")
-def remove_agent(visit: Visit) -> Go:
+def remove_agent(visit: Visit) -> Redirect:
     visit.memory.admin.remove_agent(visit["name"])
-    return Go("/admin", "The agent is removed, with its tokens.")
+    return Redirect("/admin", "The agent is removed, with its tokens.")
 
 
 @pages.get("/admin/tokens")
@@ -51,7 +51,7 @@ def create_token(visit: Visit) -> View:
     """The first closes the server to all who have none, so its owner is signed in with it."""
     admin, is_first = visit.memory.admin, not visit.caller.token
     if is_first:
-        take_charge(visit.memory, visit["person"])
+        make_first_admin(visit.memory, visit["person"])
     agent = next((one for one in admin.agents() if one.name == visit["agent"]), None)
     if visit["agent"] and (is_first or not agent):
         raise InvalidInput("agent: there is no such agent")
@@ -65,9 +65,9 @@ def create_token(visit: Visit) -> View:
 
 
 @pages.post("/admin/tokens/{id}/revoke")
-def revoke_token(visit: Visit, id: str) -> Go:
+def revoke_token(visit: Visit, id: str) -> Redirect:
     visit.memory.admin.revoke_token(id)
-    return Go("/admin/tokens", "The token is revoked, and whoever used it is signed out.")
+    return Redirect("/admin/tokens", "The token is revoked, and whoever used it is signed out.")
 
 
 @pages.get("/admin/audiences")
@@ -77,19 +77,19 @@ def audiences(visit: Visit) -> View:
 
 
 @pages.post("/admin/audiences")
-def grant(visit: Visit) -> Go:
+def grant(visit: Visit) -> Redirect:
     admin = visit.memory.admin
     (admin.revoke if visit["remove"] else admin.grant)(visit["name"], [visit["remove"] or visit["add"]])
-    return Go("/admin/audiences", "It is saved, and holds from their next request.")
+    return Redirect("/admin/audiences", "It is saved, and holds from their next request.")
 
 
 @pages.post("/admin/groups")
-def group(visit: Visit) -> Go:
+def group(visit: Visit) -> Redirect:
     admin = visit.memory.admin
     (admin.remove_from_group if visit["remove"] else admin.add_to_group)(
         visit["name"], [visit["remove"] or visit["add"]]
     )
-    return Go("/admin/audiences", "It is saved, and holds from their next request.")
+    return Redirect("/admin/audiences", "It is saved, and holds from their next request.")
 
 
 @pages.get("/admin/slack")
@@ -98,15 +98,15 @@ def slack(visit: Visit) -> View:
 
 
 @pages.post("/admin/slack")
-def add_channel(visit: Visit) -> Go:
+def add_channel(visit: Visit) -> Redirect:
     visit.memory.admin.add_channel(visit["id"], audience=visit.maybe("audience"))
-    return Go("/admin/slack", "The channel is saved.")
+    return Redirect("/admin/slack", "The channel is saved.")
 
 
 @pages.post("/admin/slack/remove")
-def remove_channel(visit: Visit) -> Go:
+def remove_channel(visit: Visit) -> Redirect:
     visit.memory.admin.remove_channel(visit["id"])
-    return Go("/admin/slack", "The bot no longer answers there.")
+    return Redirect("/admin/slack", "The bot no longer answers there.")
 
 
 @pages.get("/admin/audit")

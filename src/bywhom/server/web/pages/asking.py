@@ -1,6 +1,6 @@
 """The first page: asking, searching, and what is new."""
 
-from bywhom.server.web.pages.visit import Go, Pages, View, Visit
+from bywhom.server.web.pages.visit import Pages, Redirect, View, Visit
 
 pages = Pages()
 
@@ -17,14 +17,16 @@ def home(visit: Visit) -> View:
 
 
 @pages.get("/ask")
-def ask(visit: Visit) -> View | Go:
-    return View("answer", answer=visit.memory.ask(visit["q"], as_of=visit.maybe("as_of"))) if visit["q"] else Go("/")
+def ask(visit: Visit) -> View | Redirect:
+    return (
+        View("answer", answer=visit.memory.ask(visit["q"], as_of=visit.maybe("as_of"))) if visit["q"] else Redirect("/")
+    )
 
 
 @pages.get("/search")
-def search(visit: Visit) -> View | Go:
+def search(visit: Visit) -> View | Redirect:
     if not visit["q"]:
-        return Go("/")
+        return Redirect("/")
     return View(
         "search", hits=visit.memory.search(visit["q"], 30, kind=visit.maybe("kind"), as_of=visit.maybe("as_of"))
     )

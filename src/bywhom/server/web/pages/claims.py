@@ -6,7 +6,7 @@ from bywhom.base.errors import NotFound
 from bywhom.base.records import Claim, Conflict, SourceText
 from bywhom.base.records.claims import DECISION
 from bywhom.base.records.reports import Erasure
-from bywhom.server.web.pages.visit import PAGE_SIZE, Go, Pages, View, Visit
+from bywhom.server.web.pages.visit import PAGE_SIZE, Pages, Redirect, View, Visit
 
 pages = Pages()
 
@@ -33,7 +33,7 @@ def form(visit: Visit) -> View:
 
 
 @pages.post("/decisions/new")
-def decide(visit: Visit) -> Go:
+def decide(visit: Visit) -> Redirect:
     claim = visit.memory.decide(
         visit["title"],
         reason=visit.maybe("reason"),
@@ -44,11 +44,11 @@ def decide(visit: Visit) -> Go:
         audience=visit.maybe("audience"),
     )
     visit.wrote(claim)
-    return Go(f"/claims/{claim.id}", "The decision is recorded.")
+    return Redirect(f"/claims/{claim.id}", "The decision is recorded.")
 
 
 @pages.get("/claims/{id}")
-def claim(visit: Visit, id: str) -> View | Go:
+def claim(visit: Visit, id: str) -> View | Redirect:
     """Text that names a record does not say of what kind it is, so this takes any."""
     memory = visit.memory
     match memory.show(id):
@@ -56,7 +56,7 @@ def claim(visit: Visit, id: str) -> View | Go:
             earlier, later = (_held(visit, ids) for ids in (found.supersedes, found.superseded_by))
             return View("claim", claim=found, earlier=earlier, later=later)
         case SourceText(source=source):
-            return Go(f"/sources/{source.id}")
+            return Redirect(f"/sources/{source.id}")
         case Conflict() as conflict:
             return View("conflict", conflict=conflict)
         case Erasure() as erasure:
@@ -65,15 +65,15 @@ def claim(visit: Visit, id: str) -> View | Go:
 
 
 @pages.post("/claims/{id}/correct")
-def correct(visit: Visit, id: str) -> Go:
+def correct(visit: Visit, id: str) -> Redirect:
     visit.wrote(claim := visit.memory.correct(id, visit["statement"], reason=visit.maybe("reason")))
-    return Go(f"/claims/{claim.id}", "It is corrected. The earlier wording stays in its history.")
+    return Redirect(f"/claims/{claim.id}", "It is corrected. The earlier wording stays in its history.")
 
 
 @pages.post("/claims/{id}/forget")
-def forget(visit: Visit, id: str) -> Go:
+def forget(visit: Visit, id: str) -> Redirect:
     visit.wrote(visit.memory.forget(id, reason=visit.maybe("reason")))
-    return Go(visit.back(f"/claims/{id}"), "It is retracted, and stays in the history.")
+    return Redirect(visit.back(f"/claims/{id}"), "It is retracted, and stays in the history.")
 
 
 def _held(visit: Visit, ids: list[str]) -> list[object]:

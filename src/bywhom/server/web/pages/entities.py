@@ -1,7 +1,7 @@
 """Entities: a list, one's timeline, and the graph around one."""
 
 from bywhom.server.web.pages.links import entity_url
-from bywhom.server.web.pages.visit import Go, Pages, View, Visit
+from bywhom.server.web.pages.visit import Pages, Redirect, View, Visit
 from bywhom.server.web.pages.wording import label
 
 pages = Pages()
@@ -22,9 +22,9 @@ def entity(visit: Visit) -> View:
 
 
 @pages.post("/entity/unmerge")
-def unmerge(visit: Visit) -> Go:
+def unmerge(visit: Visit) -> Redirect:
     visit.memory.entities.unmerge(visit["name"])
-    return Go(entity_url(visit["name"]), "The merge is undone.")
+    return Redirect(entity_url(visit["name"]), "The merge is undone.")
 
 
 @pages.get("/graph")

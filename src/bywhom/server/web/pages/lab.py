@@ -3,10 +3,10 @@
 from datetime import datetime
 
 from bywhom.base.records.lab import ATTEMPT, SEED, Attempt, Run
-from bywhom.base.text.counts import counted
+from bywhom.base.text.counts import plural
 from bywhom.lab import Lab
 from bywhom.server.web.pages.links import url
-from bywhom.server.web.pages.visit import Go, Pages, View, Visit
+from bywhom.server.web.pages.visit import Pages, Redirect, View, Visit
 
 pages = Pages()
 
@@ -41,9 +41,9 @@ def attempt(visit: Visit, run: str, attempt: str) -> View:
 
 
 @pages.post("/lab/{run}/steer", "admins")
-def steer(visit: Visit, run: str) -> Go:
+def steer(visit: Visit, run: str) -> Redirect:
     told = _lab(visit, run).steer(visit["instruction"], agent=visit.maybe("agent"))
-    return Go(url(f"/lab/{run}"), f"{counted(len(told), 'agent')} will hear it with the next result.")
+    return Redirect(url(f"/lab/{run}"), f"{plural(len(told), 'agent')} will hear it with the next result.")
 
 
 def _lab(visit: Visit, run: str | None = None) -> Lab:

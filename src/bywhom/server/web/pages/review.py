@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sized
 
 from bywhom.base.errors import InvalidInput
-from bywhom.server.web.pages.visit import Go, Paged, Pages, View, Visit
+from bywhom.server.web.pages.visit import Paged, Pages, Redirect, View, Visit
 
 pages = Pages()
 
@@ -29,7 +29,7 @@ def merges(visit: Visit) -> View:
 
 
 @pages.post("/review/conflicts/{id}")
-def resolve(visit: Visit, id: str) -> Go:
+def resolve(visit: Visit, id: str) -> Redirect:
     choice = visit["choice"]
     decision = visit.memory.resolve(
         id,
@@ -39,11 +39,11 @@ def resolve(visit: Visit, id: str) -> Go:
         reason=visit.maybe("reason"),
     )
     visit.wrote(decision)
-    return Go("/review", "The conflict is resolved.")
+    return Redirect("/review", "The conflict is resolved.")
 
 
 @pages.post("/review/waiting/{id}")
-def settle(visit: Visit, id: str) -> Go:
+def settle(visit: Visit, id: str) -> Redirect:
     review = visit.memory.review
     outcomes = {
         "accept": (review.accept, "It is shared with the team."),
@@ -54,23 +54,23 @@ def settle(visit: Visit, id: str) -> Go:
         raise InvalidInput(f"outcome: give one of {', '.join(outcomes)}")
     act, news = outcomes[visit["outcome"]]
     visit.wrote(*act(id))
-    return Go(visit.back("/review/waiting"), news)
+    return Redirect(visit.back("/review/waiting"), news)
 
 
 @pages.post("/review/doubted/{id}")
-def confirm(visit: Visit, id: str) -> Go:
+def confirm(visit: Visit, id: str) -> Redirect:
     visit.wrote(claim := visit.memory.review.confirm(id))
-    return Go(visit.back(f"/claims/{claim.id}"), "It is confirmed, in your name.")
+    return Redirect(visit.back(f"/claims/{claim.id}"), "It is confirmed, in your name.")
 
 
 @pages.post("/review/twins")
-def merge(visit: Visit) -> Go:
+def merge(visit: Visit) -> Redirect:
     entities, names = visit.memory.entities, (visit["name"], visit["other"])
     if visit["outcome"] == "apart":
         entities.keep_apart(*names)
-        return Go("/review/twins", "They are kept apart.")
+        return Redirect("/review/twins", "They are kept apart.")
     entities.merge(*(names[::-1] if visit["outcome"] == "first" else names))
-    return Go("/review/twins", "They are merged. The entity’s timeline can undo that.")
+    return Redirect("/review/twins", "They are merged. The entity’s timeline can undo that.")
 
 
 def _tab(visit: Visit, tab: str, found: Paged) -> View:

@@ -17,11 +17,11 @@ from starlette.staticfiles import StaticFiles
 from bywhom.api.http_errors import failure_of
 from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed, NotFound
 from bywhom.server.jobs.uploads import Uploads
-from bywhom.server.session_pool import Hall, heard
+from bywhom.server.session_pool import SessionPool, collect_warnings
 from bywhom.server.web.browser import FILE_DROP, STATIC, Cookies, is_page, proof_of, proves
 from bywhom.server.web.pages.links import url
 from bywhom.server.web.pages.templating import render
-from bywhom.server.web.pages.visit import Go, Route, View, Visit
+from bywhom.server.web.pages.visit import Redirect, Route, View, Visit
 from bywhom.server.web.pages.wording import sentence
 from bywhom.server.web.replies import HANDLERS, reply
 from bywhom.storage.accounts.sessions import DAYS
@@ -37,8 +37,8 @@ class _Files(StaticFiles):
         return response
 
 
-class Site:
-    def __init__(self, hall: Hall, uploads: Uploads) -> None:
+class PageRouter:
+    def __init__(self, hall: SessionPool, uploads: Uploads) -> None:
         self._hall, self._uploads = hall, uploads
 
     def add_to(self, app: FastAPI, routes: Sequence[Route]) -> None:
@@ -85,12 +85,12 @@ def _fields(body: bytes) -> dict[str, str]:
     return {name: value.replace("\r\n", "\n") for name, value in pairs}
 
 
-def _admit(route: Route, visit: Visit) -> Go | None:
+def _admit(route: Route, visit: Visit) -> Redirect | None:
     request = visit.request
     if route.who != "anyone" and not visit.caller:
         if route.method == "POST":
             raise NotAllowed("you are signed out; sign in again in another tab, then reload this page")
-        return Go(url("/sign-in", next=visit.here() if request.scope["path"] != "/" else None))
+        return Redirect(url("/sign-in", next=visit.here() if request.scope["path"] != "/" else None))
     proof = request.headers.get("bywhom-proof") or visit["proof"]
     if route.method == "POST" and not proves(proof, Cookies(request).get("key")):
         raise NotAllowed("this form is out of date; reload the page, and send it again")
@@ -100,7 +100,7 @@ def _admit(route: Route, visit: Visit) -> Go | None:
 
 
 def _run(route: Route, visit: Visit) -> Response:
-    with heard() as warnings, visit.stack:
+    with collect_warnings() as warnings, visit.stack:
         result = route.function(visit, **visit.request.path_params)
     return _reply(visit, result, warnings)
 
@@ -117,12 +117,14 @@ def _is_scripted(visit: Visit) -> bool:
     return "bywhom-proof" in visit.request.headers
 
 
-def _reply(visit: Visit, result: View | Go | Response, warnings: Sequence[str] = (), status: int = 200) -> Response:
+def _reply(
+    visit: Visit, result: View | Redirect | Response, warnings: Sequence[str] = (), status: int = 200
+) -> Response:
     if isinstance(result, Response):
         return result
     cookies = Cookies(visit.request)
     key = result.key or cookies.get("key") or secrets.token_urlsafe(32)
-    if isinstance(result, Go):
+    if isinstance(result, Redirect):
         response = reply({"next": result.to}) if _is_scripted(visit) else RedirectResponse(result.to, 303)
         if result.news:
             cookies.set(response, "news", quote(result.news), 30)

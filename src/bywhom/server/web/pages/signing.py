@@ -3,25 +3,25 @@
 import secrets
 
 from bywhom.server.web.browser import Cookies
-from bywhom.server.web.pages.visit import Go, Pages, View, Visit
+from bywhom.server.web.pages.visit import Pages, Redirect, View, Visit
 
 pages = Pages("anyone")
 
 
 @pages.get("/sign-in")
-def form(visit: Visit) -> View | Go:
-    return Go(visit.back("/")) if visit.caller and not visit.caller.token else View("sign_in")
+def form(visit: Visit) -> View | Redirect:
+    return Redirect(visit.back("/")) if visit.caller and not visit.caller.token else View("sign_in")
 
 
 @pages.post("/sign-in")
-def sign_in(visit: Visit) -> Go:
+def sign_in(visit: Visit) -> Redirect:
     sessions = visit.hall.office.sessions
     visit.request.state.caller, key = sessions.begin(visit["token"])
     sessions.end(Cookies(visit.request).get("key"))
-    return Go(visit.back("/"), key=key)
+    return Redirect(visit.back("/"), key=key)
 
 
 @pages.post("/sign-out")
-def sign_out(visit: Visit) -> Go:
+def sign_out(visit: Visit) -> Redirect:
     visit.hall.office.sessions.end(Cookies(visit.request).get("key"))
-    return Go("/sign-in", "You are signed out.", secrets.token_urlsafe(32))
+    return Redirect("/sign-in", "You are signed out.", secrets.token_urlsafe(32))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from bywhom.base.text.counts import counted
+from bywhom.base.text.counts import plural
 from bywhom.base.text.sentences import unwrapped
 from bywhom.core.search.succession import is_retired
 from bywhom.server.web.pages import links, markup, wording
@@ -31,7 +31,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     filters = (
-        *(wording.ago, wording.audience, counted, wording.day, wording.figure, wording.sentence),
+        *(wording.ago, wording.audience, plural, wording.day, wording.figure, wording.sentence),
         *(wording.folder_name, wording.label, wording.relation, unwrapped, is_retired),
         *(markup.headline, markup.prose, markup.with_ids, markup.with_terms),
     )

@@ -1,7 +1,7 @@
 """Looking after the store: its language model, its health, and erasing from it."""
 
-from bywhom.base.text.counts import counted
-from bywhom.server.web.pages.visit import Go, Pages, View, Visit
+from bywhom.base.text.counts import plural
+from bywhom.server.web.pages.visit import Pages, Redirect, View, Visit
 
 pages = Pages("admins")
 
@@ -15,12 +15,12 @@ def model(visit: Visit) -> View:
 
 
 @pages.post("/admin/model")
-def set_model(visit: Visit) -> Go:
+def set_model(visit: Visit) -> Redirect:
     memory = visit.memory
     memory.settings.update({key: visit.maybe(key) for key in _MODEL if visit[key] != memory.settings.get(key).value})
     if visit["test"]:
-        return Go("/admin/model", f"It is saved, and the model answered in {memory.llm.test().seconds:g} s.")
-    return Go("/admin/model", "It is saved.")
+        return Redirect("/admin/model", f"It is saved, and the model answered in {memory.llm.test().seconds:g} s.")
+    return Redirect("/admin/model", "It is saved.")
 
 
 @pages.get("/admin/health")
@@ -34,16 +34,16 @@ def verify(visit: Visit) -> View:
 
 
 @pages.post("/admin/health/rebuild")
-def rebuild(visit: Visit) -> Go:
+def rebuild(visit: Visit) -> Redirect:
     visit.memory.rebuild()
-    return Go("/admin/health", "The index is made again.")
+    return Redirect("/admin/health", "The index is made again.")
 
 
 @pages.post("/admin/health/garden")
-def garden(visit: Visit) -> Go:
+def garden(visit: Visit) -> Redirect:
     done = visit.memory.garden()
-    found = f"{counted(len(done.conflicts), 'new conflict')} and {counted(len(done.stale), 'stale claim')}"
-    return Go("/admin/health", f"The gardener found {found}, and merged {counted(len(done.merged), 'duplicate')}.")
+    found = f"{plural(len(done.conflicts), 'new conflict')} and {plural(len(done.stale), 'stale claim')}"
+    return Redirect("/admin/health", f"The gardener found {found}, and merged {plural(len(done.merged), 'duplicate')}.")
 
 
 @pages.get("/erase", "people")

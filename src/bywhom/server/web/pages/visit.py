@@ -12,7 +12,7 @@ from bywhom.api.memory import Memory
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records.team import Caller
 from bywhom.server.jobs.uploads import Uploads
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 from bywhom.server.web.pages.links import url
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -27,7 +27,7 @@ class View:
 
 
 @dataclass
-class Go:
+class Redirect:
     to: str
     news: str = ""
     """For the next page to say. It travels in a cookie, so it holds no stored text."""
@@ -78,7 +78,7 @@ class Visit:
     request: Request
     given: Mapping[str, str]
     """The query's fields, and the form's."""
-    hall: Hall
+    hall: SessionPool
     uploads: Uploads
     stack: ExitStack
 

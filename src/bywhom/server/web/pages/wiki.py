@@ -9,7 +9,7 @@ from bywhom.base.records.wiki import Folder, Page
 from bywhom.server.web.pages.links import page_url, url
 from bywhom.server.web.pages.markup import wiki_block
 from bywhom.server.web.pages.templating import macro
-from bywhom.server.web.pages.visit import Go, Pages, View, Visit
+from bywhom.server.web.pages.visit import Pages, Redirect, View, Visit
 
 pages = Pages()
 
@@ -47,11 +47,11 @@ def form(visit: Visit) -> View:
 
 
 @pages.get("/wiki/{audience}/{path:path}")
-def page(visit: Visit, audience: str, path: str) -> View | Go:
+def page(visit: Visit, audience: str, path: str) -> View | Redirect:
     wiki = visit.memory.wiki
     article = wiki.show(path, audience=audience)
     if article.page.path != f"{path}.md":
-        return Go(page_url(article.page, edit=visit.maybe("edit")))
+        return Redirect(page_url(article.page, edit=visit.maybe("edit")))
     folders = wiki.tree(folder=article.page.folder, limit=_IN_THE_TREE + 1, audience=audience)
     claims = {note.claim.id: note.claim for note in article.notes}
     values = {"page": article.page, "blocks": _blocks(article), "folders": folders, "claims": claims}
@@ -59,7 +59,7 @@ def page(visit: Visit, audience: str, path: str) -> View | Go:
 
 
 @pages.post("/wiki/write")
-def write(visit: Visit) -> Go:
+def write(visit: Visit) -> Redirect:
     wiki, audience = visit.memory.wiki, visit["audience"]
     where = {
         "section": visit.maybe("section"),
@@ -67,32 +67,34 @@ def write(visit: Visit) -> Go:
         "folder": visit.given.get("folder"),
     }
     visit.wrote(wiki.write(visit["page"], visit["text"], audience=audience, **where))
-    return Go(page_url(wiki.show(visit["page"], audience=audience).page, edit=visit.maybe("edit")), "It is saved.")
+    return Redirect(
+        page_url(wiki.show(visit["page"], audience=audience).page, edit=visit.maybe("edit")), "It is saved."
+    )
 
 
 @pages.post("/wiki/move")
-def move(visit: Visit) -> Go:
+def move(visit: Visit) -> Redirect:
     moved = visit.memory.wiki.move(visit["page"], visit["folder"], audience=visit["audience"])
     visit.wrote(moved)
-    return Go(page_url(moved), "The page is moved.")
+    return Redirect(page_url(moved), "The page is moved.")
 
 
 @pages.post("/wiki/rename")
-def rename(visit: Visit) -> Go:
+def rename(visit: Visit) -> Redirect:
     renamed = visit.memory.wiki.rename(visit["page"], visit["title"], audience=visit["audience"])
     visit.wrote(renamed)
-    return Go(page_url(renamed), "The page is renamed.")
+    return Redirect(page_url(renamed), "The page is renamed.")
 
 
 @pages.post("/wiki/remove")
-def remove(visit: Visit) -> Go:
+def remove(visit: Visit) -> Redirect:
     """A page with nothing left on it is gone."""
     visit.wrote(visit.memory.forget(visit["claim"], reason="taken off its page"))
     try:
         to = page_url(visit.memory.wiki.show(visit["page"], audience=visit["audience"]).page, edit=1)
     except NotFound:
         to = url("/wiki", audience=visit["audience"])
-    return Go(to, "It is taken off the page, and stays in the history.")
+    return Redirect(to, "It is taken off the page, and stays in the history.")
 
 
 def _blocks(article: Article) -> list[tuple[Markup, str | None]]:

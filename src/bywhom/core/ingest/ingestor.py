@@ -12,7 +12,7 @@ from bywhom.base.network import is_url
 from bywhom.base.records import TEAM, Actor, AddReport, BackfillReport, Claim, Conversation, Document, Limits, Source
 from bywhom.core.ingest.batch import Batch
 from bywhom.core.ingest.files import FileIntake
-from bywhom.core.ingest.intake import Arrival, Intake, Taken
+from bywhom.core.ingest.intake import Intake, IntakeResult, Provenance
 from bywhom.core.ingest.masking import holds_secret, masked
 from bywhom.core.ingest.messages import checked_fields
 from bywhom.core.ingest.texts import Description
@@ -25,7 +25,7 @@ log = logging.getLogger("bywhom")
 
 
 @dataclass(frozen=True)
-class Adding:
+class Ingestor:
     store: Store
     prepare: Callable[[str], None]
     """Makes the store if need be, and refuses an audience that it was not opened for."""
@@ -60,7 +60,7 @@ class Adding:
                 document, origin = described.of(read_text(text))
             except InvalidInput as error:
                 raise error.about("the text cannot be added") from None
-            return _told(batch, batch.intake(origin=origin).document(document, Arrival(origin, batch.fields)))
+            return _told(batch, batch.intake(origin=origin).document(document, Provenance(origin, batch.fields)))
 
     def content(self, content: bytes, described: Description) -> AddReport:
         with self._batch() as batch, Readers(self.limits) as readers:
@@ -71,12 +71,14 @@ class Adding:
             for item in items:
                 if isinstance(item, Document):
                     document, origin = described.of(item)
-                    batch.take([document], "the input", Arrival(origin, original=content if len(items) == 1 else None))
+                    batch.take(
+                        [document], "the input", Provenance(origin, original=content if len(items) == 1 else None)
+                    )
                 elif isinstance(item, Conversation):
                     talk, origin = described.of_conversation(item)
-                    batch.take([talk], "the input", Arrival(origin))
+                    batch.take([talk], "the input", Provenance(origin))
                 else:
-                    batch.take([item], "the input", Arrival(""))
+                    batch.take([item], "the input", Provenance(""))
         return batch.report
 
     def file(self, content: bytes, name: str, described: Description) -> AddReport:
@@ -86,7 +88,7 @@ class Adding:
             try:
                 items = readers.content(content, name)
                 mark = new_id() if not described.origin and holds_secret(content) else Blobs.name(content)
-                arrival = Arrival(described.origin or upload_origin(mark, name), original=content)
+                arrival = Provenance(described.origin or upload_origin(mark, name), original=content)
                 batch.take(items, name, arrival, described.title or PurePath(name).stem, described.date)
             except InvalidInput as error:
                 raise error.about(masked(name)) from None
@@ -100,7 +102,7 @@ class Adding:
 
     def conversation(self, talk: Conversation) -> Source:
         with self._batch() as batch:
-            intake, placed = batch.intake(origin=talk.origin or ""), Arrival(talk.origin or "", batch.fields)
+            intake, placed = batch.intake(origin=talk.origin or ""), Provenance(talk.origin or "", batch.fields)
             receipt = (
                 intake.conversation(talk, placed) if talk.origin else intake.unplaced_conversation(talk, batch.fields)
             )
@@ -174,7 +176,7 @@ class Adding:
                 raise error.about(origin) from None
             batch.fail(origin, str(error))
         else:
-            batch.take(items, origin, Arrival(origin, original=got.content), PurePath(got.name).stem)
+            batch.take(items, origin, Provenance(origin, original=got.content), PurePath(got.name).stem)
 
 
 def upload_origin(mark: str, name: str) -> str:
@@ -193,7 +195,7 @@ def _place(given: object) -> str:
     return name
 
 
-def _told(batch: Batch, receipt: Taken) -> Source:
+def _told(batch: Batch, receipt: IntakeResult) -> Source:
     """A caller who gets a source, and no report, hears of secrets by the log."""
     if receipt.masked:
         log.warning("Masked %d secret%s in %r.", receipt.masked, "s" * (receipt.masked > 1), receipt.source.title)

@@ -19,11 +19,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from bywhom.base.errors import BywhomError, NotAllowed
 from bywhom.base.network import is_loopback
 from bywhom.base.records.team import Caller
-from bywhom.server.session_pool import Hall
+from bywhom.server.session_pool import SessionPool
 from bywhom.server.web.browser import FILE_DROP, POLICY, STATIC, Cookies, is_page
 from bywhom.server.web.files import UPLOADS
 from bywhom.server.web.monitoring import HEALTH, Metrics
-from bywhom.server.web.rates import Rates
+from bywhom.server.web.rates import RateLimiter
 from bywhom.server.web.replies import failed, refusal
 
 log = logging.getLogger("bywhom")
@@ -33,11 +33,14 @@ _PUBLIC = (HEALTH, "/openapi.json")
 _REFUSALS = 30
 
 
-class Gate:
-    def __init__(self, app: ASGIApp, hall: Hall, on_loopback: bool, metrics: Metrics) -> None:
+class RequestGuard:
+    def __init__(self, app: ASGIApp, hall: SessionPool, on_loopback: bool, metrics: Metrics) -> None:
         self._app, self._hall, self._on_loopback, self._metrics = app, hall, on_loopback, metrics
         self._hosts = hall.settings["server.names"].lower().replace(",", " ").split()
-        self._rates, self._refusals = Rates(int(hall.settings["server.requests_per_minute"])), Rates(_REFUSALS)
+        self._rates, self._refusals = (
+            RateLimiter(int(hall.settings["server.requests_per_minute"])),
+            RateLimiter(_REFUSALS),
+        )
         self._request_mb = int(hall.settings["server.request_mb"])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -5,14 +5,14 @@ from typing import Generic, TypeVar
 import msgspec
 
 from bywhom.base.errors import NotFound
-from bywhom.base.text.strings import words
+from bywhom.base.text.strings import checked_text
 from bywhom.base.text.terms import fold
 from bywhom.storage.accounts.database import Database
 
 _T = TypeVar("_T")
 
 
-class Register(Generic[_T]):
+class RecordTable(Generic[_T]):
     """Keys are compared without regard to case."""
 
     def __init__(self, database: Database, kind: str, shape: type[_T]) -> None:
@@ -44,4 +44,4 @@ class Register(Generic[_T]):
         return found
 
     def _place(self, key: str) -> list[str]:
-        return [self._kind, fold(words(key, "a name"))]
+        return [self._kind, fold(checked_text(key, "a name"))]

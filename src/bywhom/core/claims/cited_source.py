@@ -5,18 +5,18 @@ from pathlib import Path
 
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import PRIVATE, TEAM, Document, Limits
-from bywhom.base.text.strings import words
-from bywhom.core.claims.evidence import Text, stored_text
+from bywhom.base.text.strings import checked_text
+from bywhom.core.claims.evidence import EvidenceText, stored_text
 from bywhom.core.ingest.masking import masked, masked_document, masked_message
 from bywhom.core.ingest.origins import Origins
-from bywhom.core.state.ids import only, prefix_of
+from bywhom.core.state.ids import exactly_one, prefix_of
 from bywhom.core.store.store import Store
 from bywhom.readers import Notice, Readers
 
 
-def cited_text(named: str, store: Store, limits: Limits, audience: str | None) -> Text:
+def cited_text(named: str, store: Store, limits: Limits, audience: str | None) -> EvidenceText:
     """`named` is an id or the start of one, a file, or a stored source's origin."""
-    named = words(named, "source")
+    named = checked_text(named, "source")
     path = Path(os.path.expanduser(named))  # noqa: PTH111
     if not store.caller and os.path.lexists(path):
         return _read(path, store, limits, audience)
@@ -27,10 +27,10 @@ def cited_text(named: str, store: Store, limits: Limits, audience: str | None) -
     if not found:
         what = "no source's id or origin" if store.caller else "neither a source's id nor a file"
         raise NotFound(f"{named!r} is {what}; `bywhom list` shows the sources")
-    return stored_text(store, only([(source.id, source) for source in found], named, "source", "list"))
+    return stored_text(store, exactly_one([(source.id, source) for source in found], named, "source", "list"))
 
 
-def _read(path: Path, store: Store, limits: Limits, audience: str | None) -> Text:
+def _read(path: Path, store: Store, limits: Limits, audience: str | None) -> EvidenceText:
     with Readers(limits) as readers:
         items = [item for item in readers.path(path)[0] if not isinstance(item, Notice)]
     if len(items) != 1 or items[0].part:
@@ -41,7 +41,9 @@ def _read(path: Path, store: Store, limits: Limits, audience: str | None) -> Tex
     # A file that was added for few must not reach more by being cited.
     held = [s.audience for s in store.index.versions(origin, store.audiences) if s.current] if store.exists else []
     chosen = audience if audience in held else TEAM if TEAM in held else next(iter(held), None)
-    text = Text(masked(item.title) or path.name, item.date, chosen or (PRIVATE if private else audience or TEAM))
+    text = EvidenceText(
+        masked(item.title) or path.name, item.date, chosen or (PRIVATE if private else audience or TEAM)
+    )
     text.file, text.origin = path, origin
     if isinstance(item, Document):
         document = masked_document(item)[0]

@@ -10,13 +10,13 @@ from bywhom.base.network import is_url
 from bywhom.base.records import TEAM, Claim, Source, SourceText
 from bywhom.base.records.team import Caller
 from bywhom.lab.findings.notebook import Notebook
-from bywhom.lab.run_folder import Site
+from bywhom.lab.run_folder import RunFolder
 
 _MOST_CLAIMS = 60
 
 
-class Library:
-    def __init__(self, site: Site, notebook: Notebook, agent: str | None) -> None:
+class SharedKnowledge:
+    def __init__(self, site: RunFolder, notebook: Notebook, agent: str | None) -> None:
         self._site, self._task, self._notebook, self._agent = site, site.task, notebook, agent
         self._skills = f"skill:{site.task.name}/"
         # As for a server's caller, the manager reads no file in an agent's name but those that it is handed.

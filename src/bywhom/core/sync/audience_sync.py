@@ -12,29 +12,32 @@ from bywhom.base.disk import make_folder
 from bywhom.base.errors import BywhomError, RemoteError, writing
 from bywhom.base.records import Actor, Claim, Conflict, Problem
 from bywhom.base.records.reports import Exchange
-from bywhom.core.maintenance.operation_importer import Landing, totals
+from bywhom.core.maintenance.operation_importer import OperationImporter, totals
 from bywhom.core.store.store import Store
 from bywhom.core.sync.layout import front_matter, require_ours
 from bywhom.core.sync.publishing import page_changes
 from bywhom.core.sync.pulling import Puller
 from bywhom.core.sync.pushing import Pusher
-from bywhom.core.sync.remote_state import Known
-from bywhom.storage.folder.database import is_damage
+from bywhom.core.sync.remote_state import RemoteState
+from bywhom.storage.folder.tables import is_damage
 from bywhom.storage.ledger import Blobs
 from bywhom.storage.ledger.blobs import Blob
-from bywhom.storage.remotes import Address, Moved, connect
+from bywhom.storage.remotes import Address, ConcurrentWrite, connect
 
 # Of those who push together, one wins each round.
 _ROUNDS = 30
 
 
-class Exchanger:
+class AudienceSync:
     def __init__(self, store: Store, actor: Actor, audience: str, address: Address, patience: int) -> None:
         self._store, self._audience, self._address = store, audience, address
         key = hashlib.sha256(f"{address.url}#{address.branch}".encode(errors="replace")).hexdigest()[:16]
         self._folder = store.remote_cache(audience) / key
         self._transport = connect(address, self._folder / "mirror", patience)
-        self._known, self._landing = Known(self._folder / "known.sqlite"), Landing(store, actor, spared=audience)
+        self._known, self._landing = (
+            RemoteState(self._folder / "known.sqlite"),
+            OperationImporter(store, actor, spared=audience),
+        )
         self._puller = Puller(store, audience, self._transport, self._known, self._landing)
         self._pusher = Pusher(store, audience, self._transport, self._known)
         self.conflicts: list[Conflict] = []
@@ -70,7 +73,7 @@ class Exchanger:
         for round in range(_ROUNDS):
             try:
                 return self._round(full)
-            except Moved as moved:
+            except ConcurrentWrite as moved:
                 cause = str(moved)
                 time.sleep(random.uniform(0, min(0.05 * 2**round, 1.0)))
         raise RemoteError(f"{self._address.shown} kept changing{cause and f' ({cause})'}; sync again")

@@ -6,16 +6,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bywhom.base.errors import ClaimRefused, InvalidInput, OutOfDate, concerning
+from bywhom.base.errors import ClaimRefused, InvalidInput, OutOfDate, errors_about
 from bywhom.base.records import PERSONAL, TEAM, Claim, is_private
 from bywhom.base.records.claims import DECISION, SUPPORTED
 from bywhom.base.text.terms import fold
 from bywhom.core.claims.drafts import Draft, narrowest
-from bywhom.core.claims.evidence import Exhibit, stored_text
+from bywhom.core.claims.evidence import CitedEvidence, stored_text
 from bywhom.core.claims.proposals import proposal, reason_of
 from bywhom.core.claims.recording import Recorder
-from bywhom.core.state import Book, Life, Weight
-from bywhom.core.state.ids import claim_named, only, prefix_of
+from bywhom.core.state import ClaimHistory, ClaimState, Weight
+from bywhom.core.state.ids import claim_named, exactly_one, prefix_of
 from bywhom.core.state.status import Dispute
 from bywhom.storage.ledger import new_id
 from bywhom.storage.ledger.bodies import ChangeBody, ClaimBody, RetractionBody, SourceBody, event_of
@@ -66,7 +66,7 @@ def restate(recorder: Recorder, id: str, statement: str | None = None) -> Claim:
 def forget(recorder: Recorder, id: str, reason: str | None) -> Claim:
     """With its equals, and the dead ends that it recorded."""
     store = recorder.store
-    with concerning("reason"):
+    with errors_about("reason"):
         body = RetractionBody(reason_of(reason))
     with store.log.locked():
         store.current()
@@ -84,12 +84,12 @@ def forget(recorder: Recorder, id: str, reason: str | None) -> Claim:
     return book.claim(claim_named(book, life.id))
 
 
-def dispute_named(book: Book, id: str) -> Dispute:
+def dispute_named(book: ClaimState, id: str) -> Dispute:
     """By its own id, or by that of a claim that is in no other."""
     prefix, disputes = prefix_of(id), book.disputes()
     found = [one for one in disputes if one.id.startswith(prefix)]
     found = found or [one for one in disputes if any(side.id.startswith(prefix) for side in one.sides)]
-    return only([(one.id, one) for one in found], id, "open conflict", "conflicts")
+    return exactly_one([(one.id, one) for one in found], id, "open conflict", "conflicts")
 
 
 def resolve(
@@ -158,14 +158,14 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     for latest in (one.verdicts(first)[0] for one in lives for first in one.citations):
         cited, source = latest.body, book.support.source(latest)
         if source and source.audience == TEAM:
-            draft.exhibits.append(Exhibit(cited, stored_text(store, source)))
+            draft.exhibits.append(CitedEvidence(cited, stored_text(store, source)))
         elif source:
             excerpt = SourceBody("excerpt", f"excerpt:{new_id()}", f"Excerpt of a {source.kind}", cited.date)
             excerpt.author = life.body.said_by or cited.speaker
             copy = replace(
                 cited, start=0, end=len(cited.quote), locator=cited.locator if cited.path else "", reasons=[]
             )
-            draft.exhibits.append(Exhibit(copy, made=excerpt))
+            draft.exhibits.append(CitedEvidence(copy, made=excerpt))
     shared = recorder.write([draft], dry_run=dry_run)[0]
     if not dry_run:
         ids = [one.id for one in lives] + [end.id for end in book.claim(life).rejected]
@@ -173,7 +173,7 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     return shared
 
 
-def _as_it_stands(book: Book, life: Life) -> ClaimBody:
+def _as_it_stands(book: ClaimState, life: ClaimHistory) -> ClaimBody:
     """With what its equals add, and without the changes and entities that it has lost."""
     claim, lives = book.claim(life), book.statuses.together(life)
     held = (bid.change for one in lives for bid in book.slots.of(one) if not bid.replaced_by)
@@ -192,5 +192,5 @@ def _as_it_stands(book: Book, life: Life) -> ClaimBody:
     )
 
 
-def _rejected(book: Book, life: Life) -> list[tuple[str, str | None]]:
+def _rejected(book: ClaimState, life: ClaimHistory) -> list[tuple[str, str | None]]:
     return list(dict.fromkeys((one.option, one.reason) for one in book.claim(life).rejected))

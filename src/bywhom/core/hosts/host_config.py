@@ -17,7 +17,7 @@ _TABLE = re.compile(
 )
 
 
-class Settings:
+class HostConfig:
     """A JSON file. `empties` has the text of each object or list that was there, and empty, before we added to it."""
 
     def __init__(self, text: str | None, empties: dict[str, str]) -> None:

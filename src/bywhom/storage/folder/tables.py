@@ -29,7 +29,7 @@ def _is_unwritable(error: BaseException) -> bool:
     return isinstance(error, OSError) or (_named(error, _UNWRITABLE) and not is_damage(error))
 
 
-class Database(Tables):
+class SqliteTables(Tables):
     def __init__(self, path: Path, schema: Sequence[str]) -> None:
         self._path, self._schema = path, schema
         self._version = zlib.crc32("".join(schema).encode()) >> 1

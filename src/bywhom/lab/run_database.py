@@ -29,7 +29,7 @@ PRAGMA user_version = 1;
 """
 
 
-class Logbook:
+class RunDatabase:
     """Threads may share it."""
 
     def __init__(self, path: Path, maximize: bool) -> None:
