@@ -47,7 +47,7 @@ def add_files(memory, supply, count, folder):
 def search_times(memory, questions):
     """The median milliseconds of a search's two stages, which only the searcher itself can tell apart."""
     store, times = memory._session.project, []
-    searcher = Searcher(store.index, store.meaning, store.models, store.progress)
+    searcher = Searcher(store.index, store.semantic, store.models, store.progress)
     memory.search(questions[0])
     for question in questions:
         query, found = understand(question, store.index.speakers(None)), []

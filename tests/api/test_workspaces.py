@@ -31,7 +31,7 @@ def test_a_store_moves_to_postgresql_and_back_with_its_digest_people_and_setting
         assert (back.status().digest, back.status().audiences) == (status["digest"], ["private", "team"])
         assert (back.original(source.id), back.doctor().healthy) == (memory.original(source.id), True)
         assert (back.admin.audit(), back.settings.get("limits.file_mb").value) == (memory.admin.audit(), "7")
-        assert back._session.project.storage.office.tokens.caller(secret).person == "Bo"
+        assert back._session.project.storage.accounts.tokens.caller(secret).person == "Bo"
 
 
 def test_export_and_import_keep_the_digest_too(memory, database, replica):
@@ -92,7 +92,7 @@ def test_a_suspended_workspace_waits_whole_and_an_erased_one_stays_gone(database
             until(lambda: not cluster.sql("SELECT 1 FROM bywhom_queue.procrastinate_jobs", database))
             workspaces.export("acme", "copy")
             with bywhom.open("copy") as copy:
-                assert (copy.sources(), copy._session.project.storage.office.queue.file_of(receipt["id"])[:3]) == (
+                assert (copy.sources(), copy._session.project.storage.accounts.queue.file_of(receipt["id"])[:3]) == (
                     [],
                     b"# L",
                 )

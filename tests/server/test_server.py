@@ -271,10 +271,10 @@ def test_schemathesis_finds_no_server_error(memory, server):
 
 @pytest.mark.contract
 def test_a_later_upload_to_an_origin_waits_for_one_that_was_put_off(memory):
-    queue = memory._session.project.storage.office.queue
+    queue = memory._session.project.storage.accounts.queue
     for id, lane in (("old", "a"), ("new", "a"), ("other", "b")):
         queue.put(id, "upload", "ana", {}, lane=lane)
-    queue.put_off(queue.take("upload"), 600, "S3 is down")
+    queue.postpone(queue.take("upload"), 600, "S3 is down")
     assert (queue.begin("new"), queue.take("upload").id) == (None, "other")
     queue.end("other")
     queue.end("old")
@@ -283,10 +283,10 @@ def test_a_later_upload_to_an_origin_waits_for_one_that_was_put_off(memory):
 
 @pytest.mark.contract
 def test_an_upload_with_a_secret_that_is_read_twice_is_added_once(memory):
-    with closing(SessionPool(memory._session.project.storage.another())) as hall:
-        uploads, queue = Uploads(hall), hall.office.queue
+    with closing(SessionPool(memory._session.project.storage.reopen())) as pool:
+        uploads, queue = Uploads(pool), pool.accounts.queue
         with uploads.spooled() as file:
             file.write(b"The login is https://ana:made-up-9f3k@example.com/db for now.")
-            id = uploads.accept(hall.owner, Upload("a.md"), file).id
+            id = uploads.accept(pool.owner, Upload("a.md"), file).id
         reports = [uploads.work.do(queue.begin(id), lambda *step: None) for _ in range(2)]
     assert (reports[0].masked, len(memory.sources())) == (1, 1)

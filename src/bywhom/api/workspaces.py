@@ -42,7 +42,7 @@ class Workspaces:
         from bywhom.storage.postgres import catalog
 
         with self._opened(self._address.workspace) as storage:
-            return [row.workspace for row in catalog.rows(storage.link)]
+            return [row.workspace for row in catalog.rows(storage.connection)]
 
     def create(self, name: str, *, blobs: str | None = None, copy_of: Location | None = None) -> Workspace:
         """`blobs` is a place in S3 for its texts. `copy_of` is a store to start it with: a folder or a workspace."""
@@ -52,7 +52,7 @@ class Workspaces:
             _try_bucket(blobs)
         source = None if copy_of is None else _source(copy_of)
         with self._opened(name) as storage:
-            if not catalog.create(storage.link, blobs, catalog.COPYING if source else catalog.ACTIVE):
+            if not catalog.create(storage.connection, blobs, catalog.COPYING if source else catalog.ACTIVE):
                 storage.require_whole()
                 raise InvalidInput(f"there is a workspace named {name} already; give another name")
             if source:
@@ -104,7 +104,7 @@ class Workspaces:
             with suppress(BywhomError):
                 storage.destroy()
             raise
-        catalog.set_state(storage.link, catalog.ACTIVE)
+        catalog.set_state(storage.connection, catalog.ACTIVE)
 
     def _copy(self, source: Storage, target: Storage) -> None:
         if missing := copy_store(source, target, self._progress):
@@ -115,7 +115,7 @@ class Workspaces:
 
         with self._opened(name) as storage:
             storage.require_whole()
-            catalog.set_state(storage.link, state)
+            catalog.set_state(storage.connection, state)
             return storage.found().workspace
 
     @contextmanager

@@ -59,9 +59,9 @@ class Lab:
         """It goes on in the background."""
         from bywhom.lab.starting import start
 
-        with closing(start(self._store(), Path(task).expanduser(), overrides or {}, bypass_permissions)) as site:
-            self._run = site.folder.name
-            return site.status()
+        with closing(start(self._store(), Path(task).expanduser(), overrides or {}, bypass_permissions)) as run_folder:
+            self._run = run_folder.folder.name
+            return run_folder.status()
 
     def resume(
         self,
@@ -74,16 +74,16 @@ class Lab:
         """With an `attempt`, every agent goes on from its code."""
         from bywhom.lab.starting import resume
 
-        with self._site() as site:
-            resume(site, overrides or {}, instruction, attempt, bypass_permissions)
-            return site.status()
+        with self._run_folder() as run_folder:
+            resume(run_folder, overrides or {}, instruction, attempt, bypass_permissions)
+            return run_folder.status()
 
     def stop(self) -> Run:
         from bywhom.lab.starting import stop
 
-        with self._site() as site:
-            stop(site)
-            return site.status()
+        with self._run_folder() as run_folder:
+            stop(run_folder)
+            return run_folder.status()
 
     def follow(self) -> Iterator[Attempt]:
         """Each attempt as it is graded, until the run ends."""
@@ -181,7 +181,7 @@ class Lab:
             raise NotAllowed("that is for the person who runs the lab; an agent works in its own work tree")
         return Path(os.fsdecode((self._mailbox / "store").read_bytes())) if self._mailbox else find_store(self._named)
 
-    def _site(self) -> closing[RunFolder]:
+    def _run_folder(self) -> closing[RunFolder]:
         from bywhom.lab.run_folder import run_named
 
         return closing(
@@ -205,8 +205,8 @@ class Lab:
             return msgspec.convert(mailbox.ask(self._mailbox, name, given), shape)
         from bywhom.lab.commands import RunCommands
 
-        with self._site() as site, closing(RunCommands(site)) as desk:
-            result: _T = getattr(desk, name)(**given)
+        with self._run_folder() as run_folder, closing(RunCommands(run_folder)) as commands:
+            result: _T = getattr(commands, name)(**given)
             return result
 
 

@@ -25,18 +25,18 @@ _LONGEST_MESSAGE, _MOST_OUTPUT = 2000, 100_000
 class RunCommands:
     """With no `agent`, it is the person's, who sees all."""
 
-    def __init__(self, site: RunFolder, agent: str | None = None, notebook: "Notebook | None" = None) -> None:
-        self._site, self._book, self._agent, self._lent = site, site.logbook, agent, notebook
+    def __init__(self, run_folder: RunFolder, agent: str | None = None, notebook: "Notebook | None" = None) -> None:
+        self._run_folder, self._database, self._agent, self._lent = run_folder, run_folder.database, agent, notebook
 
     def close(self) -> None:
         if "_notebook" in vars(self):
             self._notebook.close()
-        self._site.close()
+        self._run_folder.close()
 
     def submit(self, id: str, message: str, tuning: bool, tests: list[str]) -> Attempt:
         """Commits the work tree and queues it. An id that is known gives its attempt."""
-        book, agent = self._book, self._book.agent(self._own())
-        if known := book.with_id(id):
+        database, agent = self._database, self._database.agent(self._own())
+        if known := database.with_id(id):
             return known
         with errors_about("message"):
             message = text_of(message, _LONGEST_MESSAGE)
@@ -46,21 +46,21 @@ class RunCommands:
             one for one in tests if not any(claim.id.startswith(one) for claim in self.findings() if len(one) > 3)
         ]:
             raise NotFound(f"tests: there is no finding {stray[0]!r}; `bywhom lab findings` lists them")
-        clock, commit = self._notebook.clock(), self._site.repo.commit(self._site.tree(agent.name), message)
-        self._site.repo.keep(id, commit)
-        with book.changing(agent.name) as agent:
+        clock, commit = self._notebook.clock(), self._run_folder.repo.commit(self._run_folder.tree(agent.name), message)
+        self._run_folder.repo.keep(id, commit)
+        with database.changing(agent.name) as agent:
             counted, parent, agent.base = TUNING if tuning else ATTEMPT, agent.base, id
-            made = id, book.next_number(), agent.name, agent.island, message, commit, parent, now(), clock, tests
-            return book.put(Attempt(*made, counted, PENDING, {}, None))
+            made = id, database.next_number(), agent.name, agent.island, message, commit, parent, now(), clock, tests
+            return database.put(Attempt(*made, counted, PENDING, {}, None))
 
     def status(self) -> Run:
-        run = self._site.status()
-        best = self._book.best(None, self._island) if self._agent else run.best
+        run = self._run_folder.status()
+        best = self._database.best(None, self._island) if self._agent else run.best
         return replace(run, seed=self.shown(run.seed), best=best and self.shown(best))
 
     def log(self, agent: str | None, best: bool, limit: int, offset: int) -> list[Attempt]:
-        name = agent and self._book.agent(agent).name
-        return [_without_log(one) for one in self._book.listed(name, self._island, best, offset + limit)[offset:]]
+        name = agent and self._database.agent(agent).name
+        return [_without_log(one) for one in self._database.listed(name, self._island, best, offset + limit)[offset:]]
 
     def show(self, attempt: str) -> Attempt:
         return self.shown(self._named(attempt))
@@ -72,14 +72,14 @@ class RunCommands:
     def ancestry(self, attempt: str) -> list[Attempt]:
         line = [self._named(attempt)]
         while parent := line[-1].parent:
-            line.append(_without_log(self._book.named(parent)))
+            line.append(_without_log(self._database.named(parent)))
         return line[1:]
 
     def output(self, agent: str, lines: int) -> str:
         from bywhom.base.text.secrets import mask
 
         try:
-            with self._site.log(self._book.agent(agent).name).open("rb") as log:
+            with self._run_folder.log(self._database.agent(agent).name).open("rb") as log:
                 start = log.seek(max(0, log.seek(0, os.SEEK_END) - _MOST_OUTPUT))
                 # A line that is cut may hold the end of a secret, which would no longer be known for one.
                 whole = mask(log.read().decode(errors="replace")).splitlines()[bool(start) :]
@@ -89,7 +89,7 @@ class RunCommands:
 
     def diff(self, attempt: str, other: str | None) -> str:
         new = self._named(attempt)
-        return self._site.repo.diff(self._book.named(other or new.parent or SEED).commit, new.commit)
+        return self._run_folder.repo.diff(self._database.named(other or new.parent or SEED).commit, new.commit)
 
     def checkout(self, attempt: str, to: str | None) -> Attempt:
         """Into the agent's work tree, or for a person into a new folder."""
@@ -98,14 +98,14 @@ class RunCommands:
             require_empty(Path(to))
             with writing(Path(to)):
                 Path(to).mkdir(parents=True, exist_ok=True)
-            self._site.repo.extract(found.commit, Path(to))
+            self._run_folder.repo.extract(found.commit, Path(to))
             return self.shown(found)
         if to or not self._agent:
             raise InvalidInput(
                 "in an agent's work tree, leave out --to" if to else "give --to DIR, a folder for the copy"
             )
-        saved = self._site.repo.reset(self._site.tree(self._agent), found.commit)
-        with self._book.changing(self._agent) as agent:
+        saved = self._run_folder.repo.reset(self._run_folder.tree(self._agent), found.commit)
+        with self._database.changing(self._agent) as agent:
             agent.base = found.id
         return replace(
             self.shown(found), notes=[f"Your changes that were not evaluated are in the commit {saved}."] * bool(saved)
@@ -113,30 +113,40 @@ class RunCommands:
 
     def revert(self) -> Attempt:
         """To what the agent's last attempt started from."""
-        last = self._book.named(self._book.agent(self._own()).base)
+        last = self._database.named(self._database.agent(self._own()).base)
         return self.checkout(last.parent or last.id, None)
 
     def export(self, attempt: str, branch: str | None) -> Branch:
         warning: str | None
-        site, found, best = self._site, self._book.named(attempt), self._book.best()
+        run_folder, found, best = self._run_folder, self._database.named(attempt), self._database.best()
         if found.score is None or found.counted_as == TUNING:
             warning = f"it has no graded score: it is {'a tuning run' if found.score is not None else found.status}"
         elif best and best.score != found.score:
             warning = f"it scored {found.score:.7g}, and attempt {best.number} scored {best.score:.7g}"
         else:
             warning = None if found.number else "no attempt has done better than the seed"
-        name, seed = branch or f"lab/{site.task.name}-{found.id[:8]}", Path(site.plan.origin, site.task.seed).resolve()
-        scored = f"The {site.task.measures} is {found.score:.7g}." if found.score is not None else "It has no score."
-        commit = site.repo.export(
-            self._book.named(SEED).commit, found.commit, seed, site.plan.base, name, f"{found.message}\n\n{scored}\n"
+        name, seed = (
+            branch or f"lab/{run_folder.task.name}-{found.id[:8]}",
+            Path(run_folder.plan.origin, run_folder.task.seed).resolve(),
+        )
+        scored = (
+            f"The {run_folder.task.measures} is {found.score:.7g}." if found.score is not None else "It has no score."
+        )
+        commit = run_folder.repo.export(
+            self._database.named(SEED).commit,
+            found.commit,
+            seed,
+            run_folder.plan.base,
+            name,
+            f"{found.message}\n\n{scored}\n",
         )
         return Branch(name, commit, found, warning)
 
     def steer(self, instruction: str, agent: str | None) -> list[LabAgent]:
         with errors_about("instruction"):
             text = text_of(instruction, 20_000)
-        for one in (agents := [self._book.agent(agent)] if agent else self._book.agents()):
-            self._book.tell(one.name, text)
+        for one in (agents := [self._database.agent(agent)] if agent else self._database.agents()):
+            self._database.tell(one.name, text)
         return agents
 
     def finding(self, statement: str, attempts: list[str], against: str | None, dead_end: bool) -> Claim:
@@ -165,11 +175,11 @@ class RunCommands:
         return self._agent
 
     def _named(self, name: str) -> Attempt:
-        return (name == "best" and self._book.best(None, self._island)) or self._book.named(name)
+        return (name == "best" and self._database.best(None, self._island)) or self._database.named(name)
 
     def _noted(self, claim: Claim) -> Claim:
         if self._agent:
-            self._book.note_claim(claim.id, self._book.agent(self._agent))
+            self._database.note_claim(claim.id, self._database.agent(self._agent))
         return claim
 
     @property
@@ -180,19 +190,19 @@ class RunCommands:
 
     @property
     def _island(self) -> int | None:
-        return self._book.agent(self._agent).island if self._agent else None
+        return self._database.agent(self._agent).island if self._agent else None
 
     @cached_property
     def _notebook(self) -> "Notebook":
         from bywhom.lab.findings.notebook import Notebook
 
-        return self._lent or Notebook(self._site)
+        return self._lent or Notebook(self._run_folder)
 
     @cached_property
     def _library(self) -> "SharedKnowledge":
         from bywhom.lab.findings.shared import SharedKnowledge
 
-        return SharedKnowledge(self._site, self._notebook, self._agent)
+        return SharedKnowledge(self._run_folder, self._notebook, self._agent)
 
 
 def _without_log(attempt: Attempt) -> Attempt:

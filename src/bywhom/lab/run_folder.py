@@ -72,7 +72,7 @@ class RunFolder:
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.folder, self.plan, self.task, self.store = folder, plan, plan.task, Path(plan.store)
         self.maximize, self.private, self.lock = plan.task.direction == "maximize", folder / "private", folder / "lock"
-        self.repo, self.logbook = Repo(folder / "repo.git"), RunDatabase(folder / "logbook.db", self.maximize)
+        self.repo, self.database = Repo(folder / "repo.git"), RunDatabase(folder / "logbook.db", self.maximize)
         self.mark = f"{hashlib.sha256(bytes(folder)).hexdigest()[:24]}/"
 
     @classmethod
@@ -80,7 +80,7 @@ class RunFolder:
         return cls(folder, _plan(folder))
 
     def close(self) -> None:
-        self.logbook.close()
+        self.database.close()
 
     def save(self) -> None:
         """A run exists once this is done."""
@@ -108,8 +108,11 @@ class RunFolder:
         return combined(grades)
 
     def status(self) -> Run:
-        book, running = self.logbook, is_held(self.lock)
-        agents, counts = book.agents(), dict.fromkeys((ATTEMPT, TUNING, GRADER_ERROR, PENDING), 0) | book.counts()
+        database, running = self.database, is_held(self.lock)
+        agents, counts = (
+            database.agents(),
+            dict.fromkeys((ATTEMPT, TUNING, GRADER_ERROR, PENDING), 0) | database.counts(),
+        )
         for agent in (one for one in agents if not running and one.state != "broken"):
             agent.state = "stopped"
         return Run(
@@ -118,13 +121,13 @@ class RunFolder:
             folder=str(self.folder),
             started=self.plan.started,
             running=running,
-            ended=None if running else book.fact("ended") or "its manager was killed",
-            failed=not running and (not book.fact("ended") or book.fact("failed", False)),
+            ended=None if running else database.fact("ended") or "its manager was killed",
+            failed=not running and (not database.fact("ended") or database.fact("failed", False)),
             counts=counts,
             cost=round(sum(one.cost for one in agents), 4),
-            minutes=round(book.fact("seconds", 0) / 60, 2),
-            seed=book.named(SEED),
-            best=book.best(),
+            minutes=round(database.fact("seconds", 0) / 60, 2),
+            seed=database.named(SEED),
+            best=database.best(),
             agents=agents,
             description=self.task.description,
             measures=self.task.measures,
@@ -135,6 +138,6 @@ class RunFolder:
 def statuses(store: Path, audiences: Collection[str] | None) -> list[Run]:
     found = []
     for folder in run_folders(store, audiences):
-        with closing(RunFolder.at(folder)) as site:
-            found.append(site.status())
+        with closing(RunFolder.at(folder)) as run_folder:
+            found.append(run_folder.status())
     return found

@@ -47,9 +47,9 @@ def scaffold(folder: Path, example: str) -> Path:
 def validate(store: Path, place: Path, overrides: Mapping[str, Any]) -> Grade:
     with (
         tempfile.TemporaryDirectory() as name,
-        closing(_laid_out(Path(name), store, *load(place, overrides), False)) as site,
+        closing(_laid_out(Path(name), store, *load(place, overrides), False)) as run_folder,
     ):
-        grade = site.logbook.named(SEED).grade
+        grade = run_folder.database.named(SEED).grade
     assert grade
     return grade
 
@@ -63,56 +63,58 @@ def start(store: Path, place: Path, overrides: Mapping[str, Any], bypass: bool) 
     try:
         with writing(folder):
             (folder / "logs").mkdir(parents=True)
-            site = _laid_out(folder, store, task, origin, bypass)
-            _require_graded((seed := site.logbook.named(SEED)).grade)
+            run_folder = _laid_out(folder, store, task, origin, bypass)
+            _require_graded((seed := run_folder.database.named(SEED)).grade)
             for n, member in enumerate(task.members):
                 name = f"{member.runtime}-{n + 1}"
-                _furnish(site, name, seed)
-                place_of = name, member.runtime, member.role, n % task.islands + 1, str(site.tree(name))
-                site.logbook.put_agent(LabAgent(*place_of, "waiting", seed.id, 0, 0, 0, 0, 0.0, None, None))
-            site.save()
+                _furnish(run_folder, name, seed)
+                place_of = name, member.runtime, member.role, n % task.islands + 1, str(run_folder.tree(name))
+                run_folder.database.put_agent(LabAgent(*place_of, "waiting", seed.id, 0, 0, 0, 0, 0.0, None, None))
+            run_folder.save()
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    _launch(site)
-    return site
+    _launch(run_folder)
+    return run_folder
 
 
 def resume(
-    site: RunFolder, overrides: Mapping[str, Any], instruction: str | None, attempt: str | None, bypass: bool
+    run_folder: RunFolder, overrides: Mapping[str, Any], instruction: str | None, attempt: str | None, bypass: bool
 ) -> None:
     """Bypassing permissions must be chosen each time."""
     from bywhom.lab.referee import limit_reached
 
     if fixed := [key for key in overrides if key.partition(".")[0] not in _CHANGEABLE]:
         raise InvalidInput(f"{fixed[0]} cannot change within a run; only {', '.join(_CHANGEABLE)} can")
-    with mailbox.hold(site.lock):
-        site.task = site.plan.task = changed(msgspec.to_builtins(site.task), overrides)
-        site.plan.bypass, start = bypass, site.logbook.named(attempt) if attempt else None
-        _require_runnable(site.task, bypass)
-        if (reason := limit_reached(site)) and not site.logbook.pending():
+    with mailbox.hold(run_folder.lock):
+        run_folder.task = run_folder.plan.task = changed(msgspec.to_builtins(run_folder.task), overrides)
+        run_folder.plan.bypass, start = bypass, run_folder.database.named(attempt) if attempt else None
+        _require_runnable(run_folder.task, bypass)
+        if (reason := limit_reached(run_folder)) and not run_folder.database.pending():
             raise InvalidInput(f"{reason}; raise it, as with --set limits.attempts=200")
-        processes.end_marked(site.mark)
+        processes.end_marked(run_folder.mark)
         if any(key.partition(".")[0] in ("executor", "ray") for key in overrides):
-            with closing(executor_for(site.task)) as executor:
-                _require_graded(site.grade(site.logbook.named(SEED).commit, True, executor))
-        site.repo.unlock()
-        shutil.rmtree(site.folder / "grading", ignore_errors=True)
-        for name in (one.name for one in site.logbook.agents()):
-            with site.logbook.changing(name) as agent:
+            with closing(executor_for(run_folder.task)) as executor:
+                _require_graded(run_folder.grade(run_folder.database.named(SEED).commit, True, executor))
+        run_folder.repo.unlock()
+        shutil.rmtree(run_folder.folder / "grading", ignore_errors=True)
+        for name in (one.name for one in run_folder.database.agents()):
+            with run_folder.database.changing(name) as agent:
                 agent.state, agent.crashes, agent.problem = "waiting", 0, None
                 if start:
-                    site.repo.reset(site.tree(name), start.commit)
+                    run_folder.repo.reset(run_folder.tree(name), start.commit)
                     agent.base = start.id
-                    site.logbook.tell(name, f"Your work tree has been set to attempt {start.number}. Go on from there.")
+                    run_folder.database.tell(
+                        name, f"Your work tree has been set to attempt {start.number}. Go on from there."
+                    )
                 if instruction:
-                    site.logbook.tell(name, instruction)
-        site.save()
-    if _has_other_grader(site):
+                    run_folder.database.tell(name, instruction)
+        run_folder.save()
+    if _has_other_grader(run_folder):
         logging.getLogger("bywhom").warning(
             "The task's grader has changed. This run keeps its own copy; `bywhom lab start` uses the new one."
         )
-    _launch(site)
+    _launch(run_folder)
 
 
 def _require_graded(seed: Grade | None) -> None:
@@ -120,18 +122,20 @@ def _require_graded(seed: Grade | None) -> None:
         raise InvalidInput(f"{seed.feedback} `bywhom lab validate` shows more")
 
 
-def _has_other_grader(site: RunFolder) -> bool:
-    pairs = ((site.folder / "private" / name, Path(site.plan.origin, name)) for name in site.task.hidden)
+def _has_other_grader(run_folder: RunFolder) -> bool:
+    pairs = (
+        (run_folder.folder / "private" / name, Path(run_folder.plan.origin, name)) for name in run_folder.task.hidden
+    )
     return any(kept.is_file() and own.is_file() and not filecmp.cmp(kept, own, shallow=False) for kept, own in pairs)
 
 
-def stop(site: RunFolder) -> None:
+def stop(run_folder: RunFolder) -> None:
     """It also ends whatever a killed manager left."""
-    (site.folder / STOP).touch()
+    (run_folder.folder / STOP).touch()
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while mailbox.is_held(site.lock) and time.monotonic() < deadline:
+    while mailbox.is_held(run_folder.lock) and time.monotonic() < deadline:
         time.sleep(0.02)
-    processes.end_marked(site.mark)
+    processes.end_marked(run_folder.mark)
 
 
 def _laid_out(folder: Path, store: Path, task: Task, origin: Path, bypass: bool) -> RunFolder:
@@ -145,22 +149,22 @@ def _laid_out(folder: Path, store: Path, task: Task, origin: Path, bypass: bool)
         else:
             shutil.copy2(origin / name, private / name)
     base = git(seed, "rev-parse", "--verify", "HEAD")
-    site = RunFolder(folder, Plan(task, str(origin), str(store), base, task.fingerprint(private), now(), bypass))
-    commit = site.repo.create(seed, [(origin / name).resolve() for name in task.hidden])
+    run_folder = RunFolder(folder, Plan(task, str(origin), str(store), base, task.fingerprint(private), now(), bypass))
+    commit = run_folder.repo.create(seed, [(origin / name).resolve() for name in task.hidden])
     with closing(executor_for(task)) as executor:
-        grade = site.grade(commit, False, executor)
-    site.logbook.put(
+        grade = run_folder.grade(commit, False, executor)
+    run_folder.database.put(
         Attempt(new_id(), 0, SEED, 0, "The seed", commit, None, now(), 0, [], SEED, grade.failure or SAME, {}, grade)
     )
-    return site
+    return run_folder
 
 
-def _furnish(site: RunFolder, name: str, seed: Attempt) -> None:
-    site.repo.add_tree(tree := site.tree(name), seed.commit)
+def _furnish(run_folder: RunFolder, name: str, seed: Attempt) -> None:
+    run_folder.repo.add_tree(tree := run_folder.tree(name), seed.commit)
     (tree / mailbox.FOLDER).mkdir()
     (tree / mailbox.FOLDER / mailbox.ALIVE).touch()
-    (tree / mailbox.FOLDER / "store").write_bytes(bytes(site.store))
-    for command in site.task.setup:
+    (tree / mailbox.FOLDER / "store").write_bytes(bytes(run_folder.store))
+    for command in run_folder.task.setup:
         done = subprocess.run(command, shell=True, cwd=tree, stdin=subprocess.DEVNULL, capture_output=True, check=False)
         if done.returncode:
             raise InvalidInput(
@@ -182,16 +186,16 @@ def _require_runnable(task: Task, bypass: bool) -> None:
         require_sandbox()
 
 
-def _launch(site: RunFolder) -> None:
+def _launch(run_folder: RunFolder) -> None:
     """It returns once the manager is serving."""
-    (site.folder / STOP).unlink(missing_ok=True)
-    site.logbook.note_fact("ended", None)
-    command = [sys.executable, "-Pm", "bywhom.lab.managing", str(site.folder)]
-    with site.log("manager").open("ab") as log:
-        manager = processes.start(command, Path.cwd(), f"{site.mark}manager", log, log, {})
-    last = site.tree(site.logbook.agents()[-1].name) / mailbox.FOLDER / mailbox.ALIVE
+    (run_folder.folder / STOP).unlink(missing_ok=True)
+    run_folder.database.note_fact("ended", None)
+    command = [sys.executable, "-Pm", "bywhom.lab.managing", str(run_folder.folder)]
+    with run_folder.log("manager").open("ab") as log:
+        manager = processes.start(command, Path.cwd(), f"{run_folder.mark}manager", log, log, {})
+    last = run_folder.tree(run_folder.database.agents()[-1].name) / mailbox.FOLDER / mailbox.ALIVE
     while manager.poll() is None and not mailbox.is_held(last):
         time.sleep(0.02)
     if manager.returncode:
-        raise StoreError(f"the run's manager did not start; see {site.log('manager')}")
+        raise StoreError(f"the run's manager did not start; see {run_folder.log('manager')}")
     threading.Thread(target=manager.wait, daemon=True).start()

@@ -22,7 +22,7 @@ _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 class SessionPool:
     def __init__(self, storage: Storage, embeds: bool = True) -> None:
         """Unless it `embeds` what is added, a worker does."""
-        self.storage, self.office, self.settings = storage, storage.office, storage.settings
+        self.storage, self.accounts, self.settings = storage, storage.accounts, storage.settings
         self._embeds, self._free = embeds, queue.LifoQueue[Session | None]()
         for _ in range(_SEATS):
             self._free.put(None)
@@ -31,31 +31,31 @@ class SessionPool:
         logging.getLogger("bywhom").addFilter(_is_for_the_log)
 
     @contextmanager
-    def visit(self, caller: Caller, door: str, progress: Progress | None = None) -> Iterator[Memory]:
+    def lend(self, caller: Caller, door: str, progress: Progress | None = None) -> Iterator[Memory]:
         with self.session(caller, door, progress) as session:
             yield Memory(session)
 
     @contextmanager
     def session(self, caller: Caller, door: str, progress: Progress | None = None) -> Iterator[Session]:
         """It waits for a free seat."""
-        seat = self._free.get()
+        session = self._free.get()
         try:
-            seat = seat or self._seat()
+            session = session or self._seat()
             with collect_warnings() if _warnings.get() is None else nullcontext():
-                yield seat.for_caller(caller, door, progress)
+                yield session.for_caller(caller, door, progress)
         finally:
-            self._free.put(seat)
+            self._free.put(session)
 
     def close(self) -> None:
         """It can still be used, and then opens again."""
-        for seat in filter(None, list(self._free.queue)):
-            Memory(seat).close()
+        for session in filter(None, list(self._free.queue)):
+            Memory(session).close()
         self.storage.close()
 
     def _seat(self) -> Session:
-        seat = Session(self.storage.another(), None, None, None, "server")
-        seat.project.meaning.is_deferred = seat.project.claim_meaning.is_deferred = not self._embeds
-        return seat
+        session = Session(self.storage.reopen(), None, None, None, "server")
+        session.project.semantic.is_deferred = session.project.claim_semantic.is_deferred = not self._embeds
+        return session
 
 
 @contextmanager

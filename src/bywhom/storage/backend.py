@@ -66,11 +66,11 @@ class Storage(ABC):
 
     @property
     @abstractmethod
-    def office(self) -> Accounts: ...
+    def accounts(self) -> Accounts: ...
 
     @property
     @abstractmethod
-    def has_office(self) -> bool: ...
+    def has_accounts(self) -> bool: ...
 
     @abstractmethod
     def discard_index(self, only_if_unsound: bool = False) -> bool:
@@ -89,7 +89,7 @@ class Storage(ABC):
         """What `doctor` should say of the place itself."""
 
     @abstractmethod
-    def another(self) -> Storage:
+    def reopen(self) -> Storage:
         """The same store, with connections of its own."""
 
     @abstractmethod

@@ -14,8 +14,8 @@ _BESIDE = ("config.toml", "local/compared", "local/expired", "local/unsettled", 
 def copy_store(source: Storage, target: Storage, progress: Progress, only_to_read: bool = False) -> list[Blob]:
     """Gives the blobs that were missing. A copy that is `only_to_read` has no originals, and nothing of a server's."""
     # An upload that is read meanwhile is then copied twice, which does no harm, and never left out.
-    if source.has_office and not only_to_read:
-        source.office.copy_to(target.office)
+    if source.has_accounts and not only_to_read:
+        source.accounts.copy_to(target.accounts)
     copy = _Copy(source, target, progress, only_to_read)
     with source.log.locked():
         copy.ledger()

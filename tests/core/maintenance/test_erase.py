@@ -19,8 +19,8 @@ def test_what_is_erased_no_longer_answers_and_is_in_no_file(memory):
     assert holding(memory, "heron") == []
     assert memory.ask("When is lunch?").answered
     store, query = memory._session.project, memory._session.models.embedder().embed(["codename"])[0]
-    assert len(store.meaning.vectors.compare(store.index, query).best(10)) == 1
-    assert store.claim_meaning.vectors.compare(store.index, query) is None
+    assert len(store.semantic.vectors.compare(store.index, query).best(10)) == 1
+    assert store.claim_semantic.vectors.compare(store.index, query) is None
 
 
 def test_it_previews_first_then_leaves_a_receipt_and_a_sound_chain(memory):

@@ -21,117 +21,119 @@ class Admin(Operations):
     """Who may use the team server and the Slack bot. A change holds from their next request."""
 
     def people(self) -> list[Person]:
-        with self._office() as office:
-            return office.directory.people.all()
+        with self._accounts() as accounts:
+            return accounts.directory.people.all()
 
     def add_person(
         self, name: str, *, admin: bool | None = None, default_audience: str | None = None, slack: str | None = None
     ) -> Person:
         """Adds a person, or changes what is given of one."""
-        with self._office("add_person", name, f"admin={admin}, default={default_audience}, slack={slack}") as office:
-            return office.directory.set_person(name, admin, default_audience, slack)
+        with self._accounts(
+            "add_person", name, f"admin={admin}, default={default_audience}, slack={slack}"
+        ) as accounts:
+            return accounts.directory.set_person(name, admin, default_audience, slack)
 
     def remove_person(self, name: str) -> Person:
         """With their agents and tokens. What they recorded stays."""
-        with self._office("remove_person", name) as office:
-            person = office.directory.remove_person(name)
-            office.tokens.revoke_orphans()
+        with self._accounts("remove_person", name) as accounts:
+            person = accounts.directory.remove_person(name)
+            accounts.tokens.revoke_orphans()
             return person
 
     def agents(self) -> list[Agent]:
-        with self._office() as office:
-            return office.directory.agents.all()
+        with self._accounts() as accounts:
+            return accounts.directory.agents.all()
 
     def add_agent(self, name: str, person: str, *, audiences: Sequence[str] | None = None) -> Agent:
         """It has all its person's audiences, or only these besides `team` and the person's private one. Given
         again with none, it keeps those that it had."""
-        with self._office("add_agent", name, person, *as_list(audiences or ())) as office:
-            return office.directory.set_agent(name, person, None if audiences is None else as_list(audiences))
+        with self._accounts("add_agent", name, person, *as_list(audiences or ())) as accounts:
+            return accounts.directory.set_agent(name, person, None if audiences is None else as_list(audiences))
 
     def remove_agent(self, name: str) -> Agent:
-        with self._office("remove_agent", name) as office:
-            agent = office.directory.agents.remove(name)
-            office.tokens.revoke_orphans()
+        with self._accounts("remove_agent", name) as accounts:
+            agent = accounts.directory.agents.remove(name)
+            accounts.tokens.revoke_orphans()
             return agent
 
     def groups(self) -> list[Group]:
-        with self._office() as office:
-            return office.directory.groups.all()
+        with self._accounts() as accounts:
+            return accounts.directory.groups.all()
 
     def add_to_group(self, name: str, people: Sequence[str] = ()) -> Group:
         """It makes the group, if there is none."""
-        with self._office("add_to_group", name, *as_list(people)) as office:
-            return office.directory.join(name, as_list(people))
+        with self._accounts("add_to_group", name, *as_list(people)) as accounts:
+            return accounts.directory.join(name, as_list(people))
 
     def remove_from_group(self, name: str, people: Sequence[str] = ()) -> Group:
         """With no people, the group itself goes."""
-        with self._office("remove_from_group", name, *as_list(people)) as office:
-            return office.directory.leave(name, as_list(people))
+        with self._accounts("remove_from_group", name, *as_list(people)) as accounts:
+            return accounts.directory.leave(name, as_list(people))
 
     def audiences(self) -> list[Audience]:
-        with self._office() as office:
-            return office.directory.audiences.all()
+        with self._accounts() as accounts:
+            return accounts.directory.audiences.all()
 
     def grant(self, audience: str, readers: Sequence[str] = ()) -> Audience:
         """Lets people and groups read and write an audience."""
-        with self._office("grant", audience, *as_list(readers)) as office:
-            return office.directory.grant(audience, as_list(readers))
+        with self._accounts("grant", audience, *as_list(readers)) as accounts:
+            return accounts.directory.grant(audience, as_list(readers))
 
     def revoke(self, audience: str, readers: Sequence[str]) -> Audience:
-        with self._office("revoke", audience, *as_list(readers)) as office:
-            return office.directory.revoke(audience, as_list(readers))
+        with self._accounts("revoke", audience, *as_list(readers)) as accounts:
+            return accounts.directory.revoke(audience, as_list(readers))
 
     def tokens(self) -> list[Token]:
-        with self._office() as office:
-            return office.tokens.all()
+        with self._accounts() as accounts:
+            return accounts.tokens.all()
 
     def create_token(self, person: str, *, agent: str | None = None, days: float = 90) -> Token:
         """Its `secret` is given only now."""
-        with self._office("create_token", person, *filter(None, [agent])) as office:
-            return office.tokens.create(person, agent, days)
+        with self._accounts("create_token", person, *filter(None, [agent])) as accounts:
+            return accounts.tokens.create(person, agent, days)
 
     def revoke_token(self, id: str) -> Token:
-        with self._office("revoke_token", id[:8]) as office:
-            return office.tokens.revoke(id)
+        with self._accounts("revoke_token", id[:8]) as accounts:
+            return accounts.tokens.revoke(id)
 
     def channels(self) -> list[Channel]:
-        with self._office() as office:
-            return office.directory.channels.all()
+        with self._accounts() as accounts:
+            return accounts.directory.channels.all()
 
     def add_channel(self, id: str, *, audience: str | None = None) -> Channel:
         """A Slack channel is answered from this audience and `team`, and what is captured there goes to this one."""
-        with self._office("add_channel", id, audience or "") as office:
-            return office.directory.set_channel(id, audience)
+        with self._accounts("add_channel", id, audience or "") as accounts:
+            return accounts.directory.set_channel(id, audience)
 
     def remove_channel(self, id: str) -> Channel:
-        with self._office("remove_channel", id) as office:
-            return office.directory.channels.remove(id)
+        with self._accounts("remove_channel", id) as accounts:
+            return accounts.directory.channels.remove(id)
 
     def audit(self, *, person: str | None = None, limit: int = 100, offset: int = 0) -> list[AuditEntry]:
         """The latest first."""
-        with self._office() as office:
+        with self._accounts() as accounts:
             name = checked_text(person, "person") if person else None
-            return office.audit.latest(name, checked_count(limit, "limit"), checked_count(offset, "offset", 0))
+            return accounts.audit.latest(name, checked_count(limit, "limit"), checked_count(offset, "offset", 0))
 
     def jobs(self) -> list[Receipt]:
         """How filing and gardening last went."""
-        with self._office() as office:
-            return office.queue.receipts("")
+        with self._accounts() as accounts:
+            return accounts.queue.receipts("")
 
     @contextmanager
-    def _office(self, change: str = "", *subjects: str) -> Iterator[Accounts]:
+    def _accounts(self, change: str = "", *subjects: str) -> Iterator[Accounts]:
         """A change is made whole or not at all, with its line in the audit trail."""
         from bywhom.base.records.team import Caller
 
         if (actor := self._session.actor).agent:
             raise NotAllowed("an agent cannot administer; ask a person")
-        session = self._session.whole("administer")
+        session = self._session.as_owner("administer")
         if change:
             session.prepare(session.project, TEAM)
         session.project.storage.require()
-        with session.lock, (office := session.project.storage.office).directory.transaction():
+        with session.lock, (accounts := session.project.storage.accounts).directory.transaction():
             subject = ", ".join(checked_text(one, "a name") for one in subjects)
-            yield office
+            yield accounts
             if change:
                 caller = self._session.project.caller or Caller(actor.person)
-                office.audit.note(caller, actor.door, change, 200, subject)
+                accounts.audit.note(caller, actor.door, change, 200, subject)

@@ -45,15 +45,15 @@ class AgentOperations(Operations):
         from bywhom.core.claims.consolidating import Consolidator
 
         session = self._session
-        if not (sources := session.adding(PRIVATE, None).transcript(transcript, host, conversation)):
+        if not (sources := session.ingestor(PRIVATE, None).transcript(transcript, host, conversation)):
             return []
         store = session.store()
         claims = Consolidator(store, session.actor, False, False).draw_from(sources)[1]
         if session.settings.reviews("transcripts") or session.actor.agent:
             return claims
-        book = store.book()
-        offered = filter(book.is_waiting, book.in_force(book.lives.entries(claim.id for claim in claims)))
-        return [share(session.recorder(store), life.id, TEAM, dry_run=False) for life in list(offered)]
+        state = store.state()
+        offered = filter(state.is_waiting, state.in_force(state.histories.entries(claim.id for claim in claims)))
+        return [share(session.recorder(store), history.id, TEAM, dry_run=False) for history in list(offered)]
 
     @entrance
     def writeback(
@@ -65,9 +65,9 @@ class AgentOperations(Operations):
 
         self._session.require_owner("write back from")
         tree = self._session.project.tree
-        book = None if remove else ClaimState(self._session.store().index, (TEAM,), None, tree)
+        state = None if remove else ClaimState(self._session.store().index, (TEAM,), None, tree)
         path = Path(file).expanduser().absolute() if file else usual_file(tree or Path.cwd())
-        return writeback(book, path, checked_count(budget, "budget"), dry_run)
+        return writeback(state, path, checked_count(budget, "budget"), dry_run)
 
 
 class Review(Operations):
@@ -78,8 +78,8 @@ class Review(Operations):
         """The oldest first."""
         from bywhom.core.claims.reviewing import waiting_claims
 
-        book = self._session.store().book()
-        return [book.claim(life) for life in waiting_claims(book)[slice(*page_bounds(limit, offset))]]
+        state = self._session.store().state()
+        return [state.claim(history) for history in waiting_claims(state)[slice(*page_bounds(limit, offset))]]
 
     def accept(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
         """Gives them to the team, as `share` does."""
@@ -98,14 +98,14 @@ class Review(Operations):
         """Claims in force that are stale or unconfirmed, or that rest on an agent's word alone. The latest first."""
         from bywhom.core.search.listing import doubted
 
-        return doubted(self._session.store().book(), *page_bounds(limit, offset))
+        return doubted(self._session.store().state(), *page_bounds(limit, offset))
 
     @entrance
     def confirm(self, id: str) -> Claim:
         """Supersedes a claim with the same statement, on this person's word and any quote that still supports it."""
         from bywhom.core.claims.changes import restate
 
-        return restate(self._session.recorder(self._session.holding(id)), id)
+        return restate(self._session.recorder(self._session.store_with(id)), id)
 
     @entrance
     def _settle(self, ids: Sequence[str], every: bool, outcome: str) -> builtins.list[Claim]:

@@ -26,20 +26,20 @@ class Entities(Operations):
     ) -> builtins.list[Entity]:
         """By name: every one, or those with some text in a name or an alias."""
         part = checked_text(containing, "containing")
-        return builtins.list(every_entity(self._session.store().book, kind, part, *page_bounds(limit, offset)))
+        return builtins.list(every_entity(self._session.store().state, kind, part, *page_bounds(limit, offset)))
 
     @entrance
     def neighbours(self, name: str, *, limit: int | None = None, offset: int = 0) -> builtins.list[Neighbour]:
         """Those that it is linked with, then those that the most claims name together with it."""
-        book = self._session.store().book()
-        return neighbours(book, book.naming.require(checked_text(name, "name")))[slice(*page_bounds(limit, offset))]
+        state = self._session.store().state()
+        return neighbours(state, state.naming.require(checked_text(name, "name")))[slice(*page_bounds(limit, offset))]
 
     @entrance
     def twins(self) -> builtins.list[Twins]:
         """Up to 50 pairs that may be one, since a source equates them or their names are alike."""
         from bywhom.core.claims.duplicates import find_duplicates
 
-        return find_duplicates(store := self._session.store(), store.book())
+        return find_duplicates(store := self._session.store(), store.state())
 
     @entrance
     def keep_apart(self, name: str, other: str) -> Entity:
@@ -52,8 +52,8 @@ class Entities(Operations):
         from bywhom.core.claims.aliases import proposed_aliases
 
         store = self._session.store()
-        group = (book := store.book()).naming.require(checked_text(name, "name"))
-        return replace(entity(book, group), proposed=proposed_aliases(store, book, group))
+        group = (state := store.state()).naming.require(checked_text(name, "name"))
+        return replace(entity(state, group), proposed=proposed_aliases(store, state, group))
 
     @entrance
     def describe(self, name: str, description: str) -> Entity:
@@ -101,5 +101,5 @@ class Entities(Operations):
         )
 
     def _now(self, name: str) -> Entity:
-        book = self._session.store().book()
-        return entity(book, book.naming.require(name))
+        state = self._session.store().state()
+        return entity(state, state.naming.require(name))

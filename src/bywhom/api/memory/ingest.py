@@ -30,7 +30,7 @@ class IngestOperations(Operations):
         With no audience, transcripts and private chats go to `private`, and the rest to `team`. A server that adds
         for someone else passes `public_only`, which allows only URLs, and only at public addresses.
         """
-        return self._session.adding(audience, fields).places((path, *more), public_only)
+        return self._session.ingestor(audience, fields).places((path, *more), public_only)
 
     def watch(
         self, path: Location, *more: Location, audience: str | None = None, fields: Fields = None, interval: float = 1.0
@@ -55,7 +55,7 @@ class IngestOperations(Operations):
         fields: Fields = None,
     ) -> Source:
         """Takes in a text. Another text at the same origin becomes its new version."""
-        return self._session.adding(audience, fields).text(
+        return self._session.ingestor(audience, fields).text(
             checked_text(text, "the text"), _described(title, origin, date, author)
         )
 
@@ -97,31 +97,33 @@ class IngestOperations(Operations):
     @entrance
     def add_commits(self, folder: Location = ".", *, audience: str | None = None, fields: Fields = None) -> AddReport:
         """Takes in the messages of the commits that lead to a repository's HEAD, if they are new."""
-        return self._session.adding(audience, fields).commits(folder)
+        return self._session.ingestor(audience, fields).commits(folder)
 
     @entrance
     def backfill(self, folder: Location = ".", *, all: bool = False, dry_run: bool = False) -> BackfillReport:
         """Takes in, as `private`, the transcripts that coding agents have left of a project, or of all projects."""
-        return self._session.adding(None, None).backfill(None if all else folder, dry_run)
+        return self._session.ingestor(None, None).backfill(None if all else folder, dry_run)
 
     @entrance
     def _add_again(
         self, paths: Sequence[Location], audience: str | None, fields: Fields, refused: dict[str, str]
     ) -> AddReport:
-        return self._session.adding(audience, fields).places(paths, refused=refused)
+        return self._session.ingestor(audience, fields).places(paths, refused=refused)
 
     @entrance
     def _add_content(
         self, content: bytes, name: str | None, described: Description, audience: str | None, fields: Fields
     ) -> AddReport:
-        adding = self._session.adding(audience, fields)
+        ingestor = self._session.ingestor(audience, fields)
         return (
-            adding.file(content, checked_text(name, "name"), described) if name else adding.content(content, described)
+            ingestor.file(content, checked_text(name, "name"), described)
+            if name
+            else ingestor.content(content, described)
         )
 
     @entrance
     def _add_conversation(self, talk: Conversation, audience: str | None, fields: Fields) -> Source:
-        return self._session.adding(audience, fields).conversation(talk)
+        return self._session.ingestor(audience, fields).conversation(talk)
 
 
 def _described(title: str | None, origin: str | None, date: Date | None, author: str | None = None) -> Description:

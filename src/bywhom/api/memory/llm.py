@@ -19,12 +19,12 @@ class Llm(Operations):
         """Its tokens and cost, for each month, model and task."""
         from bywhom.nlp.llm.spending import Spending
 
-        return Spending(self._session.whole("read the usage of").store().storage.files).totals()
+        return Spending(self._session.as_owner("read the usage of").store().storage.files).totals()
 
     def test(self) -> Trial:
         """Asks it one short thing, with no stored text."""
         from bywhom.base.records.llm import Trial
 
-        if not (model := self._session.whole("test the language model of").language_model()):
+        if not (model := self._session.as_owner("test the language model of").language_model()):
             raise InvalidInput("no language model is set; `bywhom config llm.model` sets one")
         return Trial(model.name, model.try_once())

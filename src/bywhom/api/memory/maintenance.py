@@ -27,7 +27,7 @@ class MaintenanceOperations(Operations):
             operations=sum(operations.values()),
             audiences=sorted(operations),
             digest=index.digest(store.audiences),
-            waiting=len(waiting_claims(store.book())),
+            waiting=len(waiting_claims(store.state())),
         )
 
     @entrance
@@ -35,7 +35,7 @@ class MaintenanceOperations(Operations):
         """Verifies every chain and hash in the store, and rebuilds the cache if that is damaged."""
         from bywhom.core.maintenance.doctor import examine, hook_issues
 
-        store = self._session.whole("verify").project
+        store = self._session.as_owner("verify").project
         if (hooks := hook_issues(store.path)) and not store.exists:
             missing = Issue("error", store.storage.name, "there is no store here", "`bywhom setup` makes one")
             return DoctorReport(False, 0, 0, [missing, *hooks])

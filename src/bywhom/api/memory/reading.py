@@ -59,7 +59,7 @@ class ReadOperations(Operations):
 
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, speaker, kind, where, as_of)
-        finder = _finder(stores, [store.book(seen.as_of) for store in stores])
+        finder = _finder(stores, [store.state(seen.as_of) for store in stores])
         return [
             found.hit()
             for found in text_first(finder.find(checked_text(query, "query"), seen, checked_count(limit, "limit")))
@@ -84,7 +84,7 @@ class ReadOperations(Operations):
 
         store = (stores := self._session.stores())[0]
         seen = _filter(store, since, until, origin, speaker, kind, where, as_of)
-        finder = _finder(stores, [one.book(seen.as_of) for one in stores])
+        finder = _finder(stores, [one.state(seen.as_of) for one in stores])
         asker = Asker(store.index, store.blobs, finder, store.models)
         return asker.ask(checked_text(question, "question"), seen, self._session.language_model() if llm else None)
 
@@ -96,7 +96,7 @@ class ReadOperations(Operations):
 
         stores = self._session.stores()
         prose = Prose(
-            _finder(stores, [one.book() for one in stores]), stores[0].models, Filter(stores[0].audiences), None
+            _finder(stores, [one.state() for one in stores]), stores[0].models, Filter(stores[0].audiences), None
         )
         prose.gather(checked_text(question, "question"))
         return CheckedAnswer([one.hit() for one in prose.given], prose.checked(draft_of(sentences)), prose.refused)
@@ -116,26 +116,26 @@ class ReadOperations(Operations):
         from bywhom.core.state.paths import project_path
 
         stores = self._session.stores()
-        books = [store.book(_day(as_of)) for store in stores]
+        states = [store.state(_day(as_of)) for store in stores]
         named = (os.fspath(path) if isinstance(path, os.PathLike) else path for path in as_list(paths or ()))
         places = [project_path(stores[0].tree, checked_text(path, "a path")) for path in named]
-        groups = [_entity(books, name) for name in as_list(about or ())]
+        groups = [_entity(states, name) for name in as_list(about or ())]
         asked = checked_text(task or "", "task").strip()
-        return context(books, lambda: _finder(stores, books), asked, places, groups, checked_count(budget, "budget"))
+        return context(states, lambda: _finder(stores, states), asked, places, groups, checked_count(budget, "budget"))
 
     @entrance
     def history(self, entity: str, *, as_of: Date | None = None) -> History:
         """An entity's whole story, the oldest first, with full reasons."""
         from bywhom.core.state.entities import history
 
-        return history(*_entity([store.book(_day(as_of)) for store in self._session.stores()], entity))
+        return history(*_entity([store.state(_day(as_of)) for store in self._session.stores()], entity))
 
     @entrance
     def conflicts(self, *, limit: int | None = None, offset: int = 0) -> list[Conflict]:
         """The open ones, the oldest first."""
-        books = (store.book() for store in self._session.stores())
-        disputes = [(book, dispute) for book in books for dispute in book.disputes()]
-        return [book.conflict(dispute) for book, dispute in disputes[slice(*page_bounds(limit, offset))]]
+        states = (store.state() for store in self._session.stores())
+        disputes = [(state, dispute) for state in states for dispute in state.disputes()]
+        return [state.conflict(dispute) for state, dispute in disputes[slice(*page_bounds(limit, offset))]]
 
     @entrance
     def recent(self, *, limit: int = 50, offset: int = 0) -> list[News]:
@@ -144,19 +144,19 @@ class ReadOperations(Operations):
         from bywhom.core.wiki.articles import page_finder
 
         store, (start, stop) = self._session.store(), page_bounds(limit, offset)
-        return recent(store.index, store.book(), page_finder(store), start, stop or 0)
+        return recent(store.index, store.state(), page_finder(store), start, stop or 0)
 
     @entrance
     def audiences(self) -> list[str]:
         """Those that hold something for this reader, or that they have been granted. `team` is first."""
         store = self._session.store()
-        names = store.audiences or {TEAM, PRIVATE, *store.book().lists.audiences()}
+        names = store.audiences or {TEAM, PRIVATE, *store.state().lists.audiences()}
         return sorted(names, key=lambda name: (name != TEAM, is_private(name), name))
 
     @entrance
     def authors(self) -> list[str]:
         """All who have made a claim, by name."""
-        return sorted(self._session.store().book().lists.authors(), key=str.casefold)
+        return sorted(self._session.store().state().lists.authors(), key=str.casefold)
 
     @entrance
     def claims(
@@ -181,10 +181,10 @@ class ReadOperations(Operations):
 
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, author, kind, where, as_of)
-        books = [store.book(seen.as_of) for store in stores]
-        about = about and _entity(books, about)[1].label
+        states = [store.state(seen.as_of) for store in stores]
+        about = about and _entity(states, about)[1].label
         place = project_path(stores[0].tree, checked_text(os.fspath(path), "path")) if path else None
-        return claims(books, seen, status, about, place, *page_bounds(limit, offset))
+        return claims(states, seen, status, about, place, *page_bounds(limit, offset))
 
     @entrance
     def show(self, id: str) -> SourceText | Claim | Conflict | Task | Erasure:
@@ -267,20 +267,22 @@ def _filter(
     return filter_of(store.index, store.audiences, since, until, origin, speaker, kind, fields, as_of)
 
 
-def _finder(stores: list[Store], books: list[ClaimState]) -> Finder:
+def _finder(stores: list[Store], states: list[ClaimState]) -> Finder:
     from bywhom.core.search.claims import ClaimSearch
     from bywhom.core.search.finder import Finder
     from bywhom.core.search.passages import Searcher
 
     first = stores[0]
-    claims = [ClaimSearch(book, s.claim_meaning, s.models, s.progress) for s, book in zip(stores, books, strict=True)]
-    return Finder(first.index, Searcher(first.index, first.meaning, first.models, first.progress), claims)
+    claims = [
+        ClaimSearch(state, s.claim_semantic, s.models, s.progress) for s, state in zip(stores, states, strict=True)
+    ]
+    return Finder(first.index, Searcher(first.index, first.semantic, first.models, first.progress), claims)
 
 
-def _entity(books: list[ClaimState], name: str) -> tuple[ClaimState, EntityGroup]:
+def _entity(states: list[ClaimState], name: str) -> tuple[ClaimState, EntityGroup]:
     name = checked_text(name, "an entity's name")
-    book = next((book for book in books if book.naming.find(name)), books[0])
-    return book, book.naming.require(name)
+    state = next((state for state in states if state.naming.find(name)), states[0])
+    return state, state.naming.require(name)
 
 
 def _day(date: Date | None) -> str | None:

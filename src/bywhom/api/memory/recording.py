@@ -104,7 +104,7 @@ class ClaimOperations(Operations):
         recorder = self._holder(id)
         if found := recorder.store.index.with_id(prefix_of(id), recorder.store.audiences):
             source = exactly_one([(one.id, one) for one in found], id, "source", "list")
-            return self._session.adding(source.audience, None).withdraw(source)
+            return self._session.ingestor(source.audience, None).withdraw(source)
         return lift_erasure(recorder.store, recorder.actor, id) or forget(recorder, id, reason)
 
     @entrance
@@ -143,7 +143,7 @@ class ClaimOperations(Operations):
         from bywhom.core.maintenance.importing import import_folder
 
         session = self._session
-        return import_folder(folder, session.recorder(session.project), session.adding(audience, None))
+        return import_folder(folder, session.recorder(session.project), session.ingestor(audience, None))
 
     @entrance
     def erase(self, id: str, *, message: str | None = None, reason: str | None = None, yes: bool = False) -> Erasure:
@@ -156,7 +156,7 @@ class ClaimOperations(Operations):
             session.require_owner("erase from")
             return erase(*find_record(session.stores(), id), session.actor, message, reason, yes)
         store, target = find_record(session.stores(), id)
-        whole = session.whole("erase from", or_else=target.audience == caller.private_audience and not caller.agent)
+        whole = session.as_owner("erase from", or_else=target.audience == caller.private_audience and not caller.agent)
         # It reaches what rests on the target in hidden audiences too, but tells nothing of that.
         within = caller.audiences if caller.admin else [caller.private_audience]
         seen = erase(store, target, session.actor, message, reason, False, within)
@@ -173,4 +173,4 @@ class ClaimOperations(Operations):
         return self._session.recorder(self._session.personal if personal else self._session.project)
 
     def _holder(self, id: str) -> Recorder:
-        return self._session.recorder(self._session.holding(id))
+        return self._session.recorder(self._session.store_with(id))

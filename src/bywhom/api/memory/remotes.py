@@ -22,7 +22,7 @@ class SyncOperations(Operations):
         """Receives and sends what is new, for each audience that has a remote. With `full`, it compares everything."""
         from bywhom.core.sync.remotes import sync, visible_report
 
-        session = self._session.whole("sync")
+        session = self._session.as_owner("sync")
 
         def prepare(audience: str) -> Actor:
             session.prepare(session.project, audience)
@@ -62,7 +62,7 @@ class Remotes(Operations):
         """With those that are committed and not yet trusted."""
         from bywhom.core.sync.remotes import describe_remote
 
-        session = self._session.whole("list the remotes of")
+        session = self._session.as_owner("list the remotes of")
         return [
             describe_remote(session.project, one) for one in session.settings.remotes() if one.value or one.untrusted
         ]

@@ -55,7 +55,7 @@ class Session:
         seen._owners = self
         return seen
 
-    def whole(self, action: str, or_else: bool = False) -> Session:
+    def as_owner(self, action: str, or_else: bool = False) -> Session:
         """One that sees every audience: the owner's, which a server's admin may use too."""
         if not self.project.caller:
             self.require_owner(action)
@@ -84,15 +84,15 @@ class Session:
         self.personal.storage.require()
         return [self.store(), _current(self.personal)] if self.project.exists else [_current(self.personal)]
 
-    def holding(self, id: str) -> Store:
+    def store_with(self, id: str) -> Store:
         """The store that has a claim or a conflict with this id; if neither does, the first."""
         from bywhom.core.state.ids import prefix_of
 
         stores, prefix = self.stores(), prefix_of(id)
         for store in stores[1:]:
-            book = store.book()
-            if book.index.with_prefix(prefix) or any(one.id.startswith(prefix) for one in book.disputes()):
-                return stores[0] if stores[0].book().index.with_prefix(prefix) else store
+            state = store.state()
+            if state.index.with_prefix(prefix) or any(one.id.startswith(prefix) for one in state.disputes()):
+                return stores[0] if stores[0].state().index.with_prefix(prefix) else store
         return stores[0]
 
     def prepare(self, store: Store, audience: str) -> None:
@@ -110,7 +110,7 @@ class Session:
             log.info("Created a store at %s", store.storage.name)
         store.storage.require()
 
-    def adding(self, audience: str | None, fields: Fields) -> Ingestor:
+    def ingestor(self, audience: str | None, fields: Fields) -> Ingestor:
         from bywhom.core.ingest.ingestor import Ingestor
 
         return Ingestor(
@@ -140,7 +140,7 @@ class Session:
             self.actor,
             self.settings.limits(),
             functools.partial(self.prepare, store),
-            lambda path, audience: self.adding(audience, None).places([path]),
+            lambda path, audience: self.ingestor(audience, None).places([path]),
             for_review=bool(self._agent) and self.settings.reviews("agents"),
         )
 

@@ -92,8 +92,8 @@ class Wiki(Operations):
         """A page as the ledger has it now: whole, and in blocks with their footnotes; and the pages that link to it."""
         from bywhom.core.wiki.articles import article
 
-        shelves = self._arranger(audience or TEAM).shelves
-        return article(shelves, shelves.named(checked_text(page, "page")))
+        page_claims = self._arranger(audience or TEAM).page_claims
+        return article(page_claims, page_claims.named(checked_text(page, "page")))
 
     @entrance
     def tree(
@@ -103,7 +103,9 @@ class Wiki(Operations):
         from bywhom.core.wiki.articles import tree
 
         return tree(
-            self._arranger(audience or TEAM).shelves, folder and checked_text(folder, "folder"), *paged(limit, offset)
+            self._arranger(audience or TEAM).page_claims,
+            folder and checked_text(folder, "folder"),
+            *paged(limit, offset),
         )
 
     def write(
@@ -124,7 +126,9 @@ class Wiki(Operations):
 
         recorder, said = self._session.recorder(self._session.project), checked_text(text, "text")
         place = folder and checked_text(folder, "folder")
-        return self._arrange(audience, lambda one: write(recorder, one.shelves, page, said, section, replaces, place))
+        return self._arrange(
+            audience, lambda one: write(recorder, one.page_claims, page, said, section, replaces, place)
+        )
 
     def move(self, page: str, folder: str, *, audience: str | None = None) -> Page:
         return self._arrange(audience, lambda one: one.move(checked_text(page, "page"), checked_text(folder, "folder")))

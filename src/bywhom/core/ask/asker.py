@@ -48,24 +48,24 @@ class Asker:
         if not asked.strip() or len(asked) > _LONGEST_QUESTION:
             raise InvalidInput(f"a question must have from 1 to {_LONGEST_QUESTION:,} characters")
         question = parse(asked)
-        desk = PassageLoader(self._index, self._blobs)
-        if figure := computed(question, seen, self._index, desk):
+        loader = PassageLoader(self._index, self._blobs)
+        if figure := computed(question, seen, self._index, loader):
             return figure
         if not model:
-            return self._quoted(question, seen, desk)
+            return self._quoted(question, seen, loader)
         from bywhom.core.ask.prose import Prose
 
         prose = Prose(self._finder, self._models, seen, model.audiences)
         written = prose.written_by(model, asked) if self._models.entailer() else None
-        return written or replace(self._quoted(question, seen, desk), dropped=len(prose.refused))
+        return written or replace(self._quoted(question, seen, loader), dropped=len(prose.refused))
 
-    def _quoted(self, question: Question, seen: Filter, desk: PassageLoader) -> Answer:
+    def _quoted(self, question: Question, seen: Filter, loader: PassageLoader) -> Answer:
         self._models.warm("read", *(["entail"] if question.form == "yes-no" else []))
         found = self._finder.find(question.text, seen, _SEARCHED, relied_on=True)
         reranker, reader = (self._models.reranker(), self._models.reader()) if found else (None, None)
         if not reranker or not reader:
             return self._refusal(question, seen, found, unread=bool(found) or not self._models.enabled)
-        gatherer = Gatherer(question, seen, self._index, desk, reranker)
+        gatherer = Gatherer(question, seen, self._index, loader, reranker)
         if not (readings := [one for one in gatherer.gather(found) if not one.only_repeats(question.text)]):
             return self._refusal(question, seen, found)
         strict = is_strict(question, readings)

@@ -26,7 +26,7 @@ _NARROWING = re.compile(
 )
 
 
-def computed(question: Question, seen: Filter, index: Index, desk: PassageLoader) -> Answer | None:
+def computed(question: Question, seen: Filter, index: Index, loader: PassageLoader) -> Answer | None:
     """None unless every word of the question is accounted for. "The total in March" is not the total of all rows."""
     options = []
     for figure, pattern in _ASKED.items():
@@ -43,7 +43,7 @@ def computed(question: Question, seen: Filter, index: Index, desk: PassageLoader
     }
     if not 0 < len(worded) <= 3:
         return None
-    citations = [_citation(source, column, desk) for (_, source), column in worded.items()]
+    citations = [_citation(source, column, loader) for (_, source), column in worded.items()]
     return Answer(True, " ".join(f"{text} in {source.title})." for text, source in worded), citations, computed=True)
 
 
@@ -69,7 +69,7 @@ def _worded(figure: str, column: Column, rows: bool) -> str:
     return f"{shown} (computed: the {figure} of {column.name} over {column.count:,} rows{sheet}"
 
 
-def _citation(source: Source, column: Column, desk: PassageLoader) -> Citation:
+def _citation(source: Source, column: Column, loader: PassageLoader) -> Citation:
     """No words of the source say the figure, so its header is cited."""
-    quote = desk.text(source)[column.start : column.end]
+    quote = loader.text(source)[column.start : column.end]
     return Citation(source, column.locator, quote, column.start, column.end, None, source.date)

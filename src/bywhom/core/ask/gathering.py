@@ -26,8 +26,10 @@ _ASKS_FOR_FIELDS = re.compile(
 
 
 class Gatherer:
-    def __init__(self, question: Question, seen: Filter, index: Index, desk: PassageLoader, reranker: Reranker) -> None:
-        self._question, self._seen, self._index, self._desk, self._reranker = question, seen, index, desk, reranker
+    def __init__(
+        self, question: Question, seen: Filter, index: Index, loader: PassageLoader, reranker: Reranker
+    ) -> None:
+        self._question, self._seen, self._index, self._loader, self._reranker = question, seen, index, loader, reranker
         self.successors: dict[Source, Source] = {}
         """For each retired document among the passages, the one that now covers the question."""
 
@@ -35,7 +37,7 @@ class Gatherer:
         """The best first."""
         found = [ranked for ranked in found if self._may_answer(ranked.passage)]
         chosen = found[:_PASSAGES] + [ranked for ranked in found[_PASSAGES:] if ranked.claim][:1]
-        readings = [self._desk.open(ranked) for ranked in chosen]
+        readings = [self._loader.open(ranked) for ranked in chosen]
         readings = [
             one for reading in readings for one in (*self._lead_for(reading, found), reading, *self._reply_to(reading))
         ]
@@ -59,7 +61,7 @@ class Gatherer:
         latest = source
         for _ in range(_LONGEST_SUCCESSION):
             if is_retired(latest) and (latest is source or not is_partly_retired(latest)):
-                latest = successor(latest, self._desk.text(latest), self._index, self._seen) or latest
+                latest = successor(latest, self._loader.text(latest), self._index, self._seen) or latest
         if latest != source:
             options = [ranked for ranked in found if ranked.passage.source == latest and ranked.logit is not None]
             options = options or self._scored(self._index.passages_of(latest, 0, _MOST_OF_A_SUCCESSOR))
@@ -73,7 +75,7 @@ class Gatherer:
             return []
         best = max(options, key=lambda ranked: ranked.logit or 0.0)
         self.successors[source] = best.passage.source
-        return [self._desk.open(replace(best, logit=max(logit, best.logit or 0.0)))]
+        return [self._loader.open(replace(best, logit=max(logit, best.logit or 0.0)))]
 
     def _reply_to(self, reading: PassageView) -> list[PassageView]:
         """A message that asks matches the question best, and the next one answers it."""
@@ -82,7 +84,7 @@ class Gatherer:
             return []
         following = self._index.passages_of(passage.source, passage.position + 1, passage.position + 1)[:1]
         replies = self._index.passages([reply.number for reply in following], self._seen)
-        return [self._desk.open(replace(reading.ranked, passage=reply)) for reply in replies]
+        return [self._loader.open(replace(reading.ranked, passage=reply)) for reply in replies]
 
     def _rest_of_record(self, passage: Passage) -> list[PassageView]:
         """A short record's decision, and its reasons in any section, may have none of the question's words."""
@@ -91,7 +93,7 @@ class Gatherer:
         sections = self._index.passages_of(passage.source, 0, _LONGEST_RECORD)
         why = self._question.form == "why"
         wanted = [one for one in sections if decides(one) or (why and (passage.source.status or names_a_cause(one)))]
-        return [] if len(sections) > _LONGEST_RECORD else [self._desk.open(ranked) for ranked in self._scored(wanted)]
+        return [] if len(sections) > _LONGEST_RECORD else [self._loader.open(ranked) for ranked in self._scored(wanted)]
 
     def _scored(self, passages: list[Passage]) -> list[Ranked]:
         passages = list(filter(self._may_answer, passages))

@@ -22,23 +22,23 @@ def equated(text: EvidenceText) -> Iterator[tuple[list[str], list[str], int | No
                 yield left, right, message, (piece.start, piece.end)
 
 
-def proposed_aliases(store: Store, book: ClaimState, group: EntityGroup) -> list[Alias]:
+def proposed_aliases(store: Store, state: ClaimState, group: EntityGroup) -> list[Alias]:
     """Other names that the sources give it, but for those that somebody has already taken from it."""
     found: dict[str, Alias] = {}
     for text in mentioning(store, group):
         for left, right, message, span in equated(text):
             for ours, theirs in ((left, right), (right, left)):
                 if theirs and group.folded & set(map(fold, ours)) and not group.folded & set(map(fold, theirs)):
-                    name = next((one for one in theirs if book.naming.candidates(("", one))), theirs[0])
-                    if (citation := quoted(text, message, span)) and not was_undone(book, name):
+                    name = next((one for one in theirs if state.naming.candidates(("", one))), theirs[0])
+                    if (citation := quoted(text, message, span)) and not was_undone(state, name):
                         found.setdefault(fold(name), Alias(name, citation))
     return list(found.values())
 
 
 def quoted(text: EvidenceText, message: int | None, span: tuple[int, int]) -> Citation | None:
     """Unless its context takes it back."""
-    verdict, exhibit = own_words(text, message, span)
-    c = exhibit.citation
+    verdict, evidence = own_words(text, message, span)
+    c = evidence.citation
     return (
         Citation(text.source, c.locator, c.quote, c.start, c.end, c.speaker, c.date)
         if verdict.label == SUPPORTED
@@ -46,8 +46,8 @@ def quoted(text: EvidenceText, message: int | None, span: tuple[int, int]) -> Ci
     )
 
 
-def was_undone(book: ClaimState, name: str) -> bool:
-    return any(life.is_retracted for life in book.lives.of(book.index.in_slot([fold(name)], "=")))
+def was_undone(state: ClaimState, name: str) -> bool:
+    return any(history.is_retracted for history in state.histories.of(state.index.in_slot([fold(name)], "=")))
 
 
 def mentioning(store: Store, group: EntityGroup) -> Iterator[EvidenceText]:

@@ -23,12 +23,12 @@ from bywhom.storage.ledger.bodies import ChangeBody, ClaimBody, RetractionBody, 
 
 def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str | None, dry_run: bool) -> Claim:
     """The new claim keeps all of the old one that is not given anew, but for its evidence."""
-    book = recorder.store.book()
-    old = claim_named(book, id)
+    state = recorder.store.state()
+    old = claim_named(state, id)
     new = proposal({**given, "supersedes": old.id}, old.body.kind, recorder.store.tree)
-    body, was, new.amends = new.body, _as_it_stands(book, old), True
-    given_anew = set(map(book.slots.slot, body.changes))
-    for change in (change for change in was.changes if book.slots.slot(change) not in given_anew):
+    body, was, new.amends = new.body, _as_it_stands(state, old), True
+    given_anew = set(map(state.slots.slot, body.changes))
+    for change in (change for change in was.changes if state.slots.slot(change) not in given_anew):
         value = fold(change.value or "")
         if value and value in fold(was.statement) and value not in fold(body.statement):
             raise InvalidInput(
@@ -39,9 +39,9 @@ def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str 
     for name in ("reason", "about", "paths", "references"):
         setattr(body, name, getattr(body, name) or getattr(was, name))
     for name in ("expires", "review_by"):
-        if not book.statuses.has_passed(date := getattr(was, name)):
+        if not state.statuses.has_passed(date := getattr(was, name)):
             setattr(body, name, getattr(body, name) or date)
-    new.rejected, body.offered = new.rejected or _rejected(book, old), book.is_waiting(old)
+    new.rejected, body.offered = new.rejected or _rejected(state, old), state.is_waiting(old)
     return recorder.record([new], request, dry_run)[0]
 
 
@@ -49,9 +49,9 @@ def restate(recorder: Recorder, id: str, statement: str | None = None) -> Claim:
     """A person says it again, or in new words. It keeps a quote that still supports it, or rests on their word."""
     if recorder.actor.agent:
         raise ClaimRefused("only a person may stand behind a claim; cite evidence for it, or ask one")
-    book = recorder.store.book()
-    old = book.claim(life := claim_named(book, id))
-    if end := book.statuses.ended(life):
+    state = recorder.store.state()
+    old = state.claim(history := claim_named(state, id))
+    if end := state.statuses.ended(history):
         raise OutOfDate(f"that claim is now {end}; look at it again")
     said = {"statement": old.statement if statement is None else statement}
     for cited in (one for one in old.citations if old.standing == SUPPORTED and not one.warning):
@@ -70,23 +70,29 @@ def forget(recorder: Recorder, id: str, reason: str | None) -> Claim:
         body = RetractionBody(reason_of(reason))
     with store.log.locked():
         store.current()
-        book = store.book()
-        life = claim_named(book, id)
-        lives = book.statuses.together(life)
-        if recorder.actor.agent and book.statuses.latest(life).weight == Weight.FIRM and book.statuses.disputes(life):
+        state = store.state()
+        history = claim_named(state, id)
+        histories = state.statuses.together(history)
+        if (
+            recorder.actor.agent
+            and state.statuses.latest(history).weight == Weight.FIRM
+            and state.statuses.disputes(history)
+        ):
             raise ClaimRefused(
-                f"{life.id[:8]} is in a conflict, which an agent may settle only on evidence; resolve it"
+                f"{history.id[:8]} is in a conflict, which an agent may settle only on evidence; resolve it"
             )
-        lives += [dead_end for one in lives for dead_end in book.lives.of(one.marks("claim", "decision"))]
-        if ids := [one.id for one in lives if not one.is_retracted]:
-            store.append(life.entry.audience, recorder.actor, [event_of(body, retracts=ids)])
-    book = store.book()
-    return book.claim(claim_named(book, life.id))
+        histories += [
+            dead_end for one in histories for dead_end in state.histories.of(one.events_of("claim", "decision"))
+        ]
+        if ids := [one.id for one in histories if not one.is_retracted]:
+            store.append(history.entry.audience, recorder.actor, [event_of(body, retracts=ids)])
+    state = store.state()
+    return state.claim(claim_named(state, history.id))
 
 
-def dispute_named(book: ClaimState, id: str) -> Dispute:
+def dispute_named(state: ClaimState, id: str) -> Dispute:
     """By its own id, or by that of a claim that is in no other."""
-    prefix, disputes = prefix_of(id), book.disputes()
+    prefix, disputes = prefix_of(id), state.disputes()
     found = [one for one in disputes if one.id.startswith(prefix)]
     found = found or [one for one in disputes if any(side.id.startswith(prefix) for side in one.sides)]
     return exactly_one([(one.id, one) for one in found], id, "open conflict", "conflicts")
@@ -98,15 +104,15 @@ def resolve(
     """Keeps one side, or both, or puts a new statement in the place of the two."""
     if [bool(keep), both, given.get("statement") is not None].count(True) != 1:
         raise InvalidInput("say how it is resolved: the claim to keep, or that both hold, or a new statement")
-    book = recorder.store.book()
-    dispute = dispute_named(book, id)
-    sides = [book.statuses.together(side) for side in dispute.sides]
+    state = recorder.store.state()
+    dispute = dispute_named(state, id)
+    sides = [state.statuses.together(side) for side in dispute.sides]
     if both and dispute.over_a_slot:
         raise InvalidInput(f"both cannot hold, since {dispute.reason}; keep one")
-    kept = sides if both else [side for side in sides if keep and claim_named(book, keep) in side]
+    kept = sides if both else [side for side in sides if keep and claim_named(state, keep) in side]
     if keep and not kept:
         raise InvalidInput(f"{keep} is not in this conflict; keep {' or '.join(side[0].id[:8] for side in sides)}")
-    lost = [life.id for side in sides if side not in kept for life in side]
+    lost = [history.id for side in sides if side not in kept for history in side]
     said = " ".join(f"“{side[0].body.statement}”" for side in kept)
     new = proposal({**given, "statement": given.get("statement") or said[:3900]}, DECISION, recorder.store.tree)
     if dispute.over_a_slot and not kept and not new.body.changes:
@@ -118,70 +124,72 @@ def resolve(
         draft.body.statement = f"{'Both hold' if both else 'Kept'}: {draft.body.statement}"
     if recorder.actor.agent and not draft.is_supported and any(s[0].weight == Weight.FIRM for s in sides if both):
         raise ClaimRefused("an agent may dismiss a conflict only on evidence; cite a source, or ask a person")
-    cited = [one.text.audience for one in draft.exhibits if one.text]
+    cited = [one.text.audience for one in draft.evidence_list if one.text]
     draft.audience = narrowest([*held, *cited], chosen)
-    stood = [_as_it_stands(book, side[0]) for side in sides]
+    stood = [_as_it_stands(state, side[0]) for side in sides]
     draft.body.about = draft.body.about or list(dict.fromkeys(name for body in stood for name in body.names))
     draft.body.paths = draft.body.paths or list(dict.fromkeys(path for body in stood for path in body.paths))
     role = "overrules" if dispute.over_a_slot else "supersedes"
-    refs = {"resolves": [life.id for side in sides for life in side], role: lost}
-    draft.refs = refs | {"upholds": [life.id for side in kept for life in side]}
+    refs = {"resolves": [history.id for side in sides for history in side], role: lost}
+    draft.refs = refs | {"upholds": [history.id for side in kept for history in side]}
     return recorder.write([draft], dry_run=dry_run)[0]
 
 
 def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     """Of its evidence, only the cited words go with it: not the conversation's title, origin or other messages."""
-    store, book = recorder.store, recorder.store.book()
-    life = claim_named(book, id)
-    lives, held = book.statuses.together(life), life.entry.audience
+    store, state = recorder.store, recorder.store.state()
+    history = claim_named(state, id)
+    histories, held = state.statuses.together(history), history.entry.audience
     if recorder.actor.agent:
         raise ClaimRefused(
-            f"only a person may give a claim to more readers; ask one to run `bywhom share {life.id[:8]}`"
+            f"only a person may give a claim to more readers; ask one to run `bywhom share {history.id[:8]}`"
         )
     if held == PERSONAL:
-        raise InvalidInput(f"{life.id[:8]} is personal; to give it to a team, `bywhom remember` it there")
+        raise InvalidInput(f"{history.id[:8]} is personal; to give it to a team, `bywhom remember` it there")
     if held in (audience, TEAM):
-        raise InvalidInput(f"{life.id[:8]} belongs to {held} already")
+        raise InvalidInput(f"{history.id[:8]} belongs to {held} already")
     if audience != TEAM and (is_private(audience) or not is_private(held)):
         raise InvalidInput(
-            f"that would take {life.id[:8]} from {held}'s readers; share it with team, or record it anew"
+            f"that would take {history.id[:8]} from {held}'s readers; share it with team, or record it anew"
         )
-    if end := book.statuses.ended(life):
-        raise InvalidInput(f"{life.id[:8]} is {end}; only a claim that is in force can be shared")
-    draft = Draft(_as_it_stands(book, life), audience, rejected=_rejected(book, life))
+    if end := state.statuses.ended(history):
+        raise InvalidInput(f"{history.id[:8]} is {end}; only a claim that is in force can be shared")
+    draft = Draft(_as_it_stands(state, history), audience, rejected=_rejected(state, history))
     # What it corrected in private, it now corrects for all.
-    earlier = book.lives.named(id for one in lives for id in one.entry.named("supersedes"))
-    wider = store.book_for(audience)
-    corrected = [old.id for old in wider.lives.named(one.id for one in earlier) if not wider.statuses.ended(old)]
+    earlier = state.histories.named(id for one in histories for id in one.entry.named("supersedes"))
+    wider = store.state_for(audience)
+    corrected = [old.id for old in wider.histories.named(one.id for one in earlier) if not wider.statuses.ended(old)]
     draft.refs = {"supersedes": corrected} if corrected else {}
-    draft.body.date = life.date and life.date[:19]
-    for latest in (one.verdicts(first)[0] for one in lives for first in one.citations):
-        cited, source = latest.body, book.support.source(latest)
+    draft.body.date = history.date and history.date[:19]
+    for latest in (one.verdicts(first)[0] for one in histories for first in one.citations):
+        cited, source = latest.body, state.support.source(latest)
         if source and source.audience == TEAM:
-            draft.exhibits.append(CitedEvidence(cited, stored_text(store, source)))
+            draft.evidence_list.append(CitedEvidence(cited, stored_text(store, source)))
         elif source:
             excerpt = SourceBody("excerpt", f"excerpt:{new_id()}", f"Excerpt of a {source.kind}", cited.date)
-            excerpt.author = life.body.said_by or cited.speaker
+            excerpt.author = history.body.said_by or cited.speaker
             copy = replace(
                 cited, start=0, end=len(cited.quote), locator=cited.locator if cited.path else "", reasons=[]
             )
-            draft.exhibits.append(CitedEvidence(copy, made=excerpt))
+            draft.evidence_list.append(CitedEvidence(copy, made=excerpt))
     shared = recorder.write([draft], dry_run=dry_run)[0]
     if not dry_run:
-        ids = [one.id for one in lives] + [end.id for end in book.claim(life).rejected]
+        ids = [one.id for one in histories] + [end.id for end in state.claim(history).rejected]
         store.append(held, recorder.actor, [event_of(RetractionBody(), shares=ids, copy=[shared.id])])
     return shared
 
 
-def _as_it_stands(book: ClaimState, life: ClaimHistory) -> ClaimBody:
+def _as_it_stands(state: ClaimState, history: ClaimHistory) -> ClaimBody:
     """With what its equals add, and without the changes and entities that it has lost."""
-    claim, lives = book.claim(life), book.statuses.together(life)
-    held = (bid.change for one in lives for bid in book.slots.of(one) if not bid.replaced_by)
-    changes: dict[object, ChangeBody] = {book.slots.slot(change): change for change in held}
+    claim, histories = state.claim(history), state.statuses.together(history)
+    held = (
+        slot_change.change for one in histories for slot_change in state.slots.of(one) if not slot_change.replaced_by
+    )
+    changes: dict[object, ChangeBody] = {state.slots.slot(change): change for change in held}
     return replace(
-        life.body,
+        history.body,
         reason=claim.reason,
-        about=list(dict.fromkeys(name for one in lives for name in one.body.about if name not in one.detached)),
+        about=list(dict.fromkeys(name for one in histories for name in one.body.about if name not in one.detached)),
         changes=list(changes.values()),
         paths=claim.paths,
         references=claim.references,
@@ -192,5 +200,5 @@ def _as_it_stands(book: ClaimState, life: ClaimHistory) -> ClaimBody:
     )
 
 
-def _rejected(book: ClaimState, life: ClaimHistory) -> list[tuple[str, str | None]]:
-    return list(dict.fromkeys((one.option, one.reason) for one in book.claim(life).rejected))
+def _rejected(state: ClaimState, history: ClaimHistory) -> list[tuple[str, str | None]]:
+    return list(dict.fromkeys((one.option, one.reason) for one in state.claim(history).rejected))

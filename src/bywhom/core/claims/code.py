@@ -32,9 +32,9 @@ def cited_code(statement: str, place: str | Lines, tree: Path | None, models: Mo
     last = first + code.count("\n")
     if last - first >= _MOST_LINES or len(code) > 200 * _MOST_LINES or not re.search(r"\w", code) or "\0" in code:
         raise InvalidInput(f"cite from 1 to {_MOST_LINES} lines of text, like {path}:{first}-{first + 9}")
-    verdict, exhibit = weigh_code(statement, Region(path, first, last, code, True), repository, models)
-    require_no_contradiction(verdict, exhibit.citation.locator)
-    return exhibit
+    verdict, evidence = weigh_code(statement, Region(path, first, last, code, True), repository, models)
+    require_no_contradiction(verdict, evidence.citation.locator)
+    return evidence
 
 
 def lines_at(place: str, tree: Path | None) -> Lines:

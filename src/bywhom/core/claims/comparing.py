@@ -43,7 +43,7 @@ class Comparer:
             clocks = {log: int(clock) for log, clock in json.loads(store.storage.files.get(_MARK) or b"{}").items()}
         # What the rules alone have seen is kept apart, since the model has yet to see it.
         mode = "" if store.models.enabled else "rules:"
-        pages = store.book().index.after(
+        pages = store.state().index.after(
             {log.removeprefix(mode): n for log, n in clocks.items() if log.startswith(mode)}
         )
         before = dict(clocks)
@@ -59,42 +59,42 @@ class Comparer:
 
     def conflicts(self, entries: list[Entry], embed: bool = True) -> dict[str, list[Event]]:
         """For each audience. Without `embed`, the vectors are left as they are."""
-        book, found = self._store.book(), dict[str, list[Event]]()
+        state, found = self._store.state(), dict[str, list[Event]]()
         compared: set[frozenset[ClaimHistory]] = set()
-        lives = [life for life in book.in_force(entries) if _is_comparable(book, life)]
-        for done, life in enumerate(lives, start=1):
-            for other in self._alike(book, life, embed):
-                pair = frozenset((life, other))
+        histories = [history for history in state.in_force(entries) if _is_comparable(state, history)]
+        for done, history in enumerate(histories, start=1):
+            for other in self._alike(state, history, embed):
+                pair = frozenset((history, other))
                 audience = _audience_of({one.entry.audience for one in pair})
-                if audience and pair not in compared and _may_conflict(book, life, other):
+                if audience and pair not in compared and _may_conflict(state, history, other):
                     compared.add(pair)
-                    said = _wordings(other, life)
+                    said = _wordings(other, history)
                     if said and (reason := contradiction(*said, self._store.models)):
-                        event = event_of(ConflictBody(reason, CHECKER), disputes=[other.id, life.id])
+                        event = event_of(ConflictBody(reason, CHECKER), disputes=[other.id, history.id])
                         found.setdefault(audience, []).append(event)
-            self._store.progress("Comparing", done, len(lives))
+            self._store.progress("Comparing", done, len(histories))
         return found
 
-    def _alike(self, book: ClaimState, life: ClaimHistory, embed: bool) -> list[ClaimHistory]:
-        store, index, terms = self._store, book.index, topic_terms(life.body.statement)
+    def _alike(self, state: ClaimState, history: ClaimHistory, embed: bool) -> list[ClaimHistory]:
+        store, index, terms = self._store, state.index, topic_terms(history.body.statement)
         numbers, entries = index.with_all(terms, 4 * _OFFERED), []
-        if store.models.enabled and index.has_other_than(life.entry.number):
+        if store.models.enabled and index.has_other_than(history.entry.number):
             numbers += index.with_any(rare(index, terms), _OFFERED)
-            if similarity := store.claim_meaning.compare(life.body.statement, store.progress, embed):
+            if similarity := store.claim_semantic.compare(history.body.statement, store.progress, embed):
                 near = similarity.best(_OFFERED)
                 entries = index.with_keys(key for key, cosine in near.items() if cosine >= _LEAST_COSINE)
-        return [one for one in book.in_force([*index.numbered(numbers), *entries]) if _is_comparable(book, one)]
+        return [one for one in state.in_force([*index.numbered(numbers), *entries]) if _is_comparable(state, one)]
 
 
-def _is_comparable(book: ClaimState, life: ClaimHistory) -> bool:
+def _is_comparable(state: ClaimState, history: ClaimHistory) -> bool:
     """A dead end is worded as the thing that was not done, and a naming says nothing of the world."""
-    naming = any(change.is_naming for change in life.body.changes)
+    naming = any(change.is_naming for change in history.body.changes)
     return (
-        life.body.kind != DEAD_END
-        and life.body.via != BACKGROUND
+        history.body.kind != DEAD_END
+        and history.body.via != BACKGROUND
         and not naming
-        and not life.is_resolution
-        and book.is_relied_on(life)
+        and not history.is_resolution
+        and state.is_relied_on(history)
     )
 
 
@@ -103,7 +103,8 @@ def _wordings(one: ClaimHistory, other: ClaimHistory) -> tuple[str, str] | None:
     if EXCERPT not in (one.body.via, other.body.via):
         return one.body.statement, other.body.statement
     sides = [
-        _prose(life.body.statement) if life.body.via == EXCERPT else [life.body.statement] for life in (one, other)
+        _prose(history.body.statement) if history.body.via == EXCERPT else [history.body.statement]
+        for history in (one, other)
     ]
     best = max(product(sides[0], sides[1]), key=lambda pair: overlap(*pair), default=None)
     return best if best and overlap(*best) >= _LEAST_OVERLAP else None
@@ -121,33 +122,37 @@ def _audience_of(audiences: set[str]) -> str | None:
     return PRIVATE if PRIVATE in narrow else None if len(narrow) > 1 else next(iter(narrow), TEAM)
 
 
-def _may_conflict(book: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
+def _may_conflict(state: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
     if one.body.statement == other.body.statement:
         return False
-    marks = [mark for life in book.statuses.together(one) for mark in life.marks("conflict", "disputes")]
-    if any(life.id in mark.named("disputes") for mark in marks for life in book.statuses.together(other)):
+    marks = [mark for history in state.statuses.together(one) for mark in history.events_of("conflict", "disputes")]
+    if any(history.id in mark.named("disputes") for mark in marks for history in state.statuses.together(other)):
         return False
-    cited = [[source for first in life.citations if (source := book.support.source(first))] for life in (one, other)]
+    cited = [
+        [source for first in history.citations if (source := state.support.source(first))] for history in (one, other)
+    ]
     for a, b in product(*cited):
         # Sources with different fields are about different things, and one source's parts are taken to agree.
         if any(b.fields.get(key, value) != value for key, value in a.fields.items()) or (
             a == b and one.body.via in FILED and other.body.via in FILED
         ):
             return False
-    slots = [{book.slots.slot(bid.change) for bid in book.slots.of(life)} for life in (one, other)]
+    slots = [
+        {state.slots.slot(slot_change.change) for slot_change in state.slots.of(history)} for history in (one, other)
+    ]
     # Where both change the graph, their changes say whether they clash.
     if all(slots) and (slots[0] & slots[1] or {slot[0] for slot in slots[0]} & {slot[0] for slot in slots[1]}):
         return False
-    return not _apart(book, one, other)
+    return not _apart(state, one, other)
 
 
-def _apart(book: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
+def _apart(state: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
     """ "Use Postgres" for one service and "Use MySQL" for another: their scope is not in their words."""
     ours, theirs = one.body.paths, other.body.paths
     if ours and theirs and not any(governs(a, b) or governs(b, a) for a in ours for b in theirs):
         return True
-    groups = [set(book.naming.groups_of(life)) for life in (one, other)]
-    said = [fold(life.body.statement) for life in (one, other)]
+    groups = [set(state.naming.groups_of(history)) for history in (one, other)]
+    said = [fold(history.body.statement) for history in (one, other)]
     named = any(name in said[0] or name in said[1] for side in groups for group in side for name in group.folded)
     return all(groups) and not groups[0] & groups[1] and not named and all(map(_has_no_subject, said))
 

@@ -41,15 +41,18 @@ class Consolidator:
     def run(self, again: bool) -> ConsolidateReport:
         """Also checks again the claims whose evidence has changed, and compares those that have not been."""
         store = self.store
-        before = {dispute.id for dispute in store.book().disputes()}
+        before = {dispute.id for dispute in store.state().disputes()}
         stale = [] if self.dry_run else Rechecker(store, self.actor).run(code=True)
         read, claims = self.draw_from(store.index.sources(Filter(store.audiences)), again)
         if not self.dry_run:
             Comparer(store, self.actor).catch_up()
-            book = store.book()
-            claims = [book.claim(life) for life in book.in_force(book.lives.entries(claim.id for claim in claims))]
-        book = store.book()
-        conflicts = [book.conflict(dispute) for dispute in book.disputes() if dispute.id not in before]
+            state = store.state()
+            claims = [
+                state.claim(history)
+                for history in state.in_force(state.histories.entries(claim.id for claim in claims))
+            ]
+        state = store.state()
+        conflicts = [state.conflict(dispute) for dispute in state.disputes() if dispute.id not in before]
         return ConsolidateReport(read, claims, stale, conflicts, self._passed_over, self._skipped, self.dry_run)
 
     def draw_from(self, given: list[Source], again: bool = False) -> tuple[int, list[Claim]]:
@@ -80,8 +83,8 @@ class Consolidator:
         return claims
 
     def _drafts(self, source: Source, text: EvidenceText, new: set[str]) -> Iterator[Draft]:
-        book = self.store.book()
-        past = _EarlierClaims(self.store, book, source)
+        state = self.store.state()
+        past = _EarlierClaims(self.store, state, source)
         if reason := past.bar or _why_not(source):
             self._skip(source, "", source.title, reason)
             return
@@ -98,37 +101,37 @@ class Consolidator:
                     said[bullet.end() if (bullet := BULLET.match(said)) else 0 :].replace("**", "").split()
                 )
                 if kind and not (reason := past.verdict_on(statement, locator, span)):
-                    verdict, exhibit = own_words(text, n, span)
+                    verdict, evidence = own_words(text, n, span)
                     reason = "" if verdict.label == SUPPORTED else verdict.reasons[0]
                 if not kind or reason:
                     self._skip(source, locator, said, reason)
                     continue
                 body = ClaimBody(kind, statement, said_by=source.added_by if speaker == USER else speaker)
                 body.offered = speaker == USER and is_private(source.audience)
-                yield Draft(dated(body, exhibit.citation.date), source.audience, [exhibit])
-        yield from self._aliases(book, source, text, new, past)
+                yield Draft(dated(body, evidence.citation.date), source.audience, [evidence])
+        yield from self._aliases(state, source, text, new, past)
 
     def _aliases(
-        self, book: ClaimState, source: Source, text: EvidenceText, new: set[str], past: "_EarlierClaims"
+        self, state: ClaimState, source: Source, text: EvidenceText, new: set[str], past: "_EarlierClaims"
     ) -> Iterator[Draft]:
         """A name that is no entity's, where a sentence equates it with one that is."""
-        readable, given = self.store.book_for(source.audience), set[str]()
-        for left, right, n, span in equated(text) if book.index.has_entities() else ():
+        readable, given = self.store.state_for(source.audience), set[str]()
+        for left, right, n, span in equated(text) if state.index.has_entities() else ():
             message = None if n is None else text.messages[n]
             if message and (message.id not in new - past.erased or message.speaker in (ASSISTANT, TOOL)):
                 continue
             known = [[g for name in side for g in readable.naming.candidates(("", name))] for side in (left, right)]
             for groups, others, names in ((known[0], known[1], right), (known[1], known[0], left)):
                 if len(set(groups)) == 1 and not others and names and fold(names[0]) not in given:
-                    verdict, exhibit = own_words(text, n, span)
+                    verdict, evidence = own_words(text, n, span)
                     if (
                         verdict.label == SUPPORTED
-                        and not was_undone(book, names[0])
+                        and not was_undone(state, names[0])
                         and readable.naming.is_live(groups[0])
                     ):
                         given.add(fold(names[0]))
                         body = naming("alias", (groups[0].name[0], names[0]), groups[0].name)
-                        yield Draft(dated(body, exhibit.citation.date), source.audience, [exhibit])
+                        yield Draft(dated(body, evidence.citation.date), source.audience, [evidence])
 
     def _skip(self, source: Source, locator: str, text: str, reason: str) -> None:
         self._passed_over += 1
@@ -140,28 +143,28 @@ class Consolidator:
 class _EarlierClaims:
     """What has already been drawn from any version of a source."""
 
-    def __init__(self, store: Store, book: ClaimState, source: Source) -> None:
-        self._book, self._source = book, source
-        self._cited = [mark for mark in book.index.referring(store.index.lineage(source)) if mark.kind == "citation"]
-        self._lives = book.lives.named(dict.fromkeys(id for mark in self._cited for id in mark.named("claim")))
+    def __init__(self, store: Store, state: ClaimState, source: Source) -> None:
+        self._state, self._source = state, source
+        self._cited = [mark for mark in state.index.referring(store.index.lineage(source)) if mark.kind == "citation"]
+        self._histories = state.histories.named(dict.fromkeys(id for mark in self._cited for id in mark.named("claim")))
         gone = {id for mark in self._cited if not mark.body for id in mark.named("message")}
         self.erased = {locator for locator, ids in store.index.message_ids(source).items() if gone.intersection(ids)}
         self.bar = None
         if any(not mark.body and not mark.named("message") for mark in self._cited):
             self.bar = "a claim drawn from it was erased"
-        elif any(life.body.via == "import" for life in self._lives):
+        elif any(history.body.via == "import" for history in self._histories):
             self.bar = "it was imported as a decision record"
 
     def verdict_on(self, statement: str, locator: str, span: tuple[int, int]) -> str:
         """Why it must not be taken now, if there is a reason."""
-        book = self._book
+        state = self._state
         for mark in (mark for mark in self._cited if mark.body and self._source.id in mark.named("source")):
             if (not locator or mark.body.locator == locator) and mark.body.start < span[1] and span[0] < mark.body.end:
                 return f"it is already cited by {mark.named('claim')[0][:8]}"
-        if any(life.body.statement == statement for life in self._lives):
+        if any(history.body.statement == statement for history in self._histories):
             return "it was drawn from this source before"
-        equals = book.lives.saying(statement)
-        if any(life.is_retracted for life in equals) and all(map(book.statuses.ended, equals)):
+        equals = state.histories.saying(statement)
+        if any(history.is_retracted for history in equals) and all(map(state.statuses.ended, equals)):
             return "it was forgotten; `bywhom remember` it to bring it back"
         return ""
 

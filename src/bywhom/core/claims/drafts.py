@@ -21,13 +21,13 @@ from bywhom.storage.ledger.bodies import FILED, ClaimBody, Name, SourceBody, eve
 class Draft:
     body: ClaimBody
     audience: str
-    exhibits: list[CitedEvidence] = field(default_factory=list)
+    evidence_list: list[CitedEvidence] = field(default_factory=list)
     rejected: list[tuple[str, str | None]] = field(default_factory=list)
     refs: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def is_supported(self) -> bool:
-        return any(exhibit.citation.label == SUPPORTED for exhibit in self.exhibits)
+        return any(evidence.citation.label == SUPPORTED for evidence in self.evidence_list)
 
 
 def narrowest(mentioned: list[str], chosen: str | None = None) -> str:
@@ -44,19 +44,19 @@ def narrowest(mentioned: list[str], chosen: str | None = None) -> str:
 
 def confine(draft: Draft) -> None:
     """Evidence for an agent's statement is none for a change that the statement does not speak of."""
-    said = set(stems(" ".join([draft.body.statement, *(exhibit.citation.quote for exhibit in draft.exhibits)])))
+    said = set(stems(" ".join([draft.body.statement, *(evidence.citation.quote for evidence in draft.evidence_list)])))
     for change in draft.body.changes:
         told = change.target[1] if change.target else change.value or change.name or ""
-        for exhibit in draft.exhibits if not said.issuperset(stems(told)) else ():
-            exhibit.citation.label = UNCONFIRMED
-            exhibit.citation.reasons = [f"neither the statement nor the evidence speaks of {told}"]
+        for evidence in draft.evidence_list if not said.issuperset(stems(told)) else ():
+            evidence.citation.label = UNCONFIRMED
+            evidence.citation.reasons = [f"neither the statement nor the evidence speaks of {told}"]
 
 
 class EventBuilder:
     """`book` holds only what the draft's audience may read, so that nothing narrower shapes it."""
 
-    def __init__(self, store: Store, book: ClaimState, actor: Actor) -> None:
-        self._store, self._book, self._actor = store, book, actor
+    def __init__(self, store: Store, state: ClaimState, actor: Actor) -> None:
+        self._store, self._state, self._actor = store, state, actor
 
     def body(self, draft: Draft) -> ClaimBody:
         """With each entity under the name that it now has."""
@@ -64,69 +64,69 @@ class EventBuilder:
             c if c.is_naming else replace(c, entity=self._known(c.entity), target=c.target and self._known(c.target))
             for c in draft.body.changes
         ]
-        slots = [self._book.slots.slot(change) for change in changes if not change.is_naming]
+        slots = [self._state.slots.slot(change) for change in changes if not change.is_naming]
         if twice := next((slot for n, slot in enumerate(slots) if slot in slots[:n]), None):
             raise InvalidInput(f"it changes {twice[1][1:]} of {twice[0].label} twice; give one value")
         return replace(draft.body, about=list(dict.fromkeys(map(self._known, draft.body.about))), changes=changes)
 
     def repeat(self, draft: Draft, body: ClaimBody) -> ClaimHistory | None:
         """The claim in force that this actor has already recorded just so."""
-        book = self._book
-        for life in () if draft.refs else book.lives.saying(body.statement):
-            entry = life.entry
+        state = self._state
+        for history in () if draft.refs else state.histories.saying(body.statement):
+            entry = history.entry
             same = (entry.audience, entry.person, entry.agent) == (
                 draft.audience,
                 self._actor.person,
                 self._actor.agent,
             )
-            if same and life.body == body and not life.detached and book.statuses.latest(life) is life:
-                claim, cited = book.claim(life, alone=True), [exhibit.citation for exhibit in draft.exhibits]
+            if same and history.body == body and not history.detached and state.statuses.latest(history) is history:
+                claim, cited = state.claim(history, alone=True), [evidence.citation for evidence in draft.evidence_list]
                 if (
-                    not book.statuses.ended(life)
+                    not state.statuses.ended(history)
                     and not any(change.replaced_by for change in claim.changes)
                     and not any(citation.warning for citation in claim.citations)
-                    and [citation.body for citation in life.citations] == cited
+                    and [citation.body for citation in history.citations] == cited
                     and [(one.option, one.reason) for one in claim.rejected] == draft.rejected
                 ):
-                    return life
+                    return history
         return None
 
     def events(self, draft: Draft, body: ClaimBody) -> list[Event]:
         """The claim's own comes first."""
         weight = weight_of(body.kind, self._actor.agent, draft.is_supported)
-        old = self._book.lives.named(draft.refs.get("supersedes", ()))
-        for life in [*old, *self._book.lives.named(draft.refs.get("overrules", ()))]:
-            self._require_replaceable(life, weight, imported=body.via in ("import", *FILED))
-        fellows = [mark.id for life in old for mark in life.marks("claim", "supersedes")]
-        sides = self._book.lives.named(draft.refs.get("resolves", ()))
-        fellows += [mark.id for life in sides for mark in life.marks("claim", "resolves")]
+        old = self._state.histories.named(draft.refs.get("supersedes", ()))
+        for history in [*old, *self._state.histories.named(draft.refs.get("overrules", ()))]:
+            self._require_replaceable(history, weight, imported=body.via in ("import", *FILED))
+        fellows = [mark.id for history in old for mark in history.events_of("claim", "supersedes")]
+        sides = self._state.histories.named(draft.refs.get("resolves", ()))
+        fellows += [mark.id for history in sides for mark in history.events_of("claim", "resolves")]
         claim = event_of(body, **draft.refs, saw=list(dict.fromkeys([*self._seen(body), *fellows])))
         events = [claim]
-        for exhibit in draft.exhibits:
-            events += cite(self._store, exhibit, claim=[claim.id])
-        earlier = [one for life in old for one in self._book.lives.of(life.marks("claim", "decision"))]
+        for evidence in draft.evidence_list:
+            events += cite(self._store, evidence, claim=[claim.id])
+        earlier = [one for history in old for one in self._state.histories.of(history.events_of("claim", "decision"))]
         for option, reason in draft.rejected:
             dead_end = ClaimBody(DEAD_END, option, reason, body.date, body.undated, body.said_by, body.names)
             dead_end.paths, dead_end.repository, dead_end.via = body.paths, body.repository, body.via
-            again = [one.id for one in earlier if one.body.statement == option and not self._book.statuses.ended(one)]
+            again = [one.id for one in earlier if one.body.statement == option and not self._state.statuses.ended(one)]
             events.append(event_of(dead_end, decision=[claim.id], supersedes=again))
         return events
 
     def _known(self, name: Name) -> Name:
-        group = self._book.naming.find(label(name))
+        group = self._state.naming.find(label(name))
         return (group.name[0] or name[0], group.name[1]) if group else name
 
     def _seen(self, body: ClaimBody) -> list[str]:
         """For each slot, the claims that no other in it had seen. The rest are known through those."""
         seen = []
         for change in (change for change in body.changes if not change.is_naming):
-            entries = [bid.life.entry for bid in self._book.slots.bids(change)]
+            entries = [slot_change.history.entry for slot_change in self._state.slots.competing(change)]
             known = {id for entry in entries for id in entry.named("saw")}
             seen += [entry.id for entry in entries if entry.id not in known]
         return seen
 
     def _require_replaceable(self, old: ClaimHistory, weight: Weight, imported: bool) -> None:
-        if not imported and (later := self._book.statuses.successors(old)):
+        if not imported and (later := self._state.statuses.successors(old)):
             raise InvalidInput(f"{old.id[:8]} is already superseded by {later[0][:8]}; change that one instead")
         if weight < old.weight:
             whose = f"{old.author}'s word" if old.entry.agent is None else "a claim that is better supported"
@@ -135,25 +135,25 @@ class EventBuilder:
             )
 
 
-def cite(store: Store, exhibit: CitedEvidence, **refs: list[str]) -> list[Event]:
+def cite(store: Store, evidence: CitedEvidence, **refs: list[str]) -> list[Event]:
     """The citation's event, after that of any source that comes with it. `keep` stores such a source's text."""
-    text, made = exhibit.text, []
+    text, made = evidence.text, []
     if text and text.source:
         refs["source"] = [text.source.id]
         if text.messages:
-            refs["message"] = store.index.message_ids(text.source).get(exhibit.citation.locator, [])
+            refs["message"] = store.index.message_ids(text.source).get(evidence.citation.locator, [])
     else:
-        if exhibit.made:
-            body = replace(exhibit.made, text=Blobs.name(exhibit.citation.quote.encode()))
+        if evidence.made:
+            body = replace(evidence.made, text=Blobs.name(evidence.citation.quote.encode()))
         else:
             assert text, "a file that is only being tried"
             body = SourceBody("conversation" if text.messages else "document", text.origin, text.title, text.date)
         made = [event_of(body)]
         refs["source"] = [made[0].id]
-    return [*made, event_of(exhibit.citation, **refs)]
+    return [*made, event_of(evidence.citation, **refs)]
 
 
-def keep(store: Store, audience: str, exhibits: list[CitedEvidence]) -> None:
-    for exhibit in exhibits:
-        if exhibit.made:
-            store.blobs.put("texts", audience, exhibit.citation.quote.encode())
+def keep(store: Store, audience: str, evidence_list: list[CitedEvidence]) -> None:
+    for evidence in evidence_list:
+        if evidence.made:
+            store.blobs.put("texts", audience, evidence.citation.quote.encode())

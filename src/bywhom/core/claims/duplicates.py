@@ -14,34 +14,34 @@ _CUES = "known called named renamed aka formerly alias codenamed stands same sho
 _MOST = 50
 
 
-def find_duplicates(store: Store, book: ClaimState) -> list[Twins]:
+def find_duplicates(store: Store, state: ClaimState) -> list[Twins]:
     """Those that a source equates come first."""
     found: dict[frozenset[EntityGroup], Twins] = {}
-    for one, other, citation in (*_equated(store, book), *_alike(book)):
-        if len(found) < _MOST and (pair := frozenset((one, other))) not in found and _may_be_one(book, one, other):
+    for one, other, citation in (*_equated(store, state), *_alike(state)):
+        if len(found) < _MOST and (pair := frozenset((one, other))) not in found and _may_be_one(state, one, other):
             found[pair] = Twins([one.label, other.label], citation)
     return list(found.values())
 
 
-def _may_be_one(book: ClaimState, one: EntityGroup, other: EntityGroup) -> bool:
+def _may_be_one(state: ClaimState, one: EntityGroup, other: EntityGroup) -> bool:
     kinds = {one.name[0], other.name[0]} - {""}
-    if one is other or len(kinds) > 1 or not (book.naming.is_live(one) and book.naming.is_live(other)):
+    if one is other or len(kinds) > 1 or not (state.naming.is_live(one) and state.naming.is_live(other)):
         return False
-    told_apart = any(not book.statuses.ended(life) for life in book.lives.saying(apart(one, other)))
-    return not told_apart and not any(was_undone(book, group.name[1]) for group in (one, other))
+    told_apart = any(not state.statuses.ended(history) for history in state.histories.saying(apart(one, other)))
+    return not told_apart and not any(was_undone(state, group.name[1]) for group in (one, other))
 
 
-def _equated(store: Store, book: ClaimState) -> Iterator[tuple[EntityGroup, EntityGroup, Citation | None]]:
+def _equated(store: Store, state: ClaimState) -> Iterator[tuple[EntityGroup, EntityGroup, Citation | None]]:
     for text in equating(store, _CUES):
         for left, right, message, span in equated(text):
             one, other = (
-                next((g for name in side for g in book.naming.candidates(("", name))), None) for side in (left, right)
+                next((g for name in side for g in state.naming.candidates(("", name))), None) for side in (left, right)
             )
             if one and other and (citation := quoted(text, message, span)):
                 yield one, other, citation
 
 
-def _alike(book: ClaimState) -> Iterator[tuple[EntityGroup, EntityGroup, Citation | None]]:
-    for names in (names[:5] for names in book.lists.names_alike()):
-        groups = [group for name in names for group in book.naming.candidates(("", name))]
+def _alike(state: ClaimState) -> Iterator[tuple[EntityGroup, EntityGroup, Citation | None]]:
+    for names in (names[:5] for names in state.lists.names_alike()):
+        groups = [group for name in names for group in state.naming.candidates(("", name))]
         yield from ((one, other, None) for one, other in combinations(groups, 2))

@@ -37,12 +37,12 @@ class EntityEditor:
     """Each change gives a name by which the entity is then found."""
 
     def __init__(self, recorder: Recorder) -> None:
-        self._recorder, self._store, self._book = recorder, recorder.store, recorder.store.book()
+        self._recorder, self._store, self._state = recorder, recorder.store, recorder.store.state()
 
     def describe(self, name: str, description: str) -> str:
         """It makes the entity, if there is none."""
         given = entity_name(name)
-        group = self._book.naming.find(label(given)) if self._store.exists else None
+        group = self._state.naming.find(label(given)) if self._store.exists else None
         item = {"statement": f"{(group.name if group else given)[1]}: {description}", "about": label(given)}
         new = proposal({**item, "properties": {DESCRIPTION: description}}, FACT, None)
         new.audience = self._audience([group]) if group else None
@@ -52,24 +52,24 @@ class EntityEditor:
 
     def join(self, action: Naming, name: str, other: str, source: str | None, quote: str | None) -> str:
         """For an alias and a rename, `other` is the new name. For a merge, it is the entity that stays."""
-        group, given = self._book.naming.require(name), entity_name(other)
-        rival = self._book.naming.require(other) if action == "merge" else self._book.naming.find(label(given))
+        group, given = self._state.naming.require(name), entity_name(other)
+        rival = self._state.naming.require(other) if action == "merge" else self._state.naming.find(label(given))
         if rival is group and action != "rename":
             return group.label
-        if rival not in (None, group) and action != "merge" and rival and self._book.naming.is_live(rival):
+        if rival not in (None, group) and action != "merge" and rival and self._state.naming.is_live(rival):
             raise InvalidInput(f"{rival.label} is an entity already; if they are one, `bywhom entity merge` them")
         new = rival.name if rival and action == "merge" else (given[0] or group.name[0], given[1])
         body = naming(action, *((new, group.name) if action == "alias" else (group.name, new)))
-        exhibit = self._evidence(group, rival.folded if rival else {fold(new[1])}, source, quote)
-        if not exhibit:
+        evidence = self._evidence(group, rival.folded if rival else {fold(new[1])}, source, quote)
+        if not evidence:
             self._require_person(f"{action} an entity with no sentence that equates the two names")
-        cited = [exhibit.text.audience] if exhibit and exhibit.text else []
+        cited = [evidence.text.audience] if evidence and evidence.text else []
         audience = narrowest([self._audience([group, rival] if rival else [group]), *cited])
-        self._recorder.write([Draft(body, audience, [exhibit] if exhibit else [])])
+        self._recorder.write([Draft(body, audience, [evidence] if evidence else [])])
         return group.label if action == "alias" else label(new)
 
     def keep_apart(self, name: str, other: str) -> str:
-        groups = [self._book.naming.require(one) for one in (name, other)]
+        groups = [self._state.naming.require(one) for one in (name, other)]
         if groups[0] is groups[1]:
             raise InvalidInput(f"{name} and {other} are one entity; `bywhom entity unmerge` undoes a merge")
         self._require_person("keep two entities apart")
@@ -79,18 +79,18 @@ class EntityEditor:
 
     def part(self, name: str, alias: str | None) -> str:
         """Takes an alias away. With none, it undoes the latest merge of this name into another, or else into it."""
-        group, wanted = self._book.naming.require(name), fold(entity_name(alias or name)[1])
-        joins = [(life, c) for life, c in group.namings if (c.action == "merge") == (alias is None)]
-        chosen = [life for life, change in joins if fold(change.entity[1]) == wanted]
+        group, wanted = self._state.naming.require(name), fold(entity_name(alias or name)[1])
+        joins = [(history, c) for history, c in group.namings if (c.action == "merge") == (alias is None)]
+        chosen = [history for history, change in joins if fold(change.entity[1]) == wanted]
         if alias is None and not chosen:
-            chosen = [life for life, change in joins if change.target and fold(change.target[1]) == wanted][-1:]
+            chosen = [history for history, change in joins if change.target and fold(change.target[1]) == wanted][-1:]
         if not chosen:
             raise NotFound(
                 f"{alias} is not an alias of {group.label}; if it was merged in, `bywhom entity unmerge` it"
                 if alias
                 else f"{name} is in no merge; `bywhom history` shows what was done to it"
             )
-        if alias and any(c.action == "rename" for life, c in joins if life in chosen):
+        if alias and any(c.action == "rename" for history, c in joins if history in chosen):
             raise InvalidInput(
                 f"older claims know it as {alias}; to undo the rename, `bywhom forget {chosen[0].id[:8]}`"
             )
@@ -99,22 +99,25 @@ class EntityEditor:
 
     def delete(self, name: str, reason: str | None) -> str:
         """Its properties, links and other names go. The claims stay, but are no longer about it."""
-        group = self._book.naming.require(name)
+        group = self._state.naming.require(name)
         self._require_person("delete an entity")
-        lives = claims_about(self._book, group)
+        histories = claims_about(self._state, group)
         with errors_about("reason"):
             why = reason_of(reason)
 
         def detachment(ids: list[str]) -> Event:
-            names = (one for life in lives if life.id in ids for one in life.body.names)
+            names = (one for history in histories if history.id in ids for one in history.body.names)
             return event_of(
-                DetachmentBody(why, sorted({n for n in names if self._book.naming.group(n) is group})), detaches=ids
+                DetachmentBody(why, sorted({n for n in names if self._state.naming.group(n) is group})), detaches=ids
             )
 
-        self._append(lives, detachment)
-        described = [life for life in lives if [change.name for change in life.body.changes] == [DESCRIPTION]]
+        self._append(histories, detachment)
+        described = [
+            history for history in histories if [change.name for change in history.body.changes] == [DESCRIPTION]
+        ]
         self._append(
-            [*(life for life, _ in group.namings), *described], lambda ids: event_of(RetractionBody(why), retracts=ids)
+            [*(history for history, _ in group.namings), *described],
+            lambda ids: event_of(RetractionBody(why), retracts=ids),
         )
         return group.label
 
@@ -130,9 +133,9 @@ class EntityEditor:
             for left, right, message, span in equated(text):
                 sides = [set(map(fold, side)) for side in (left, right)]
                 if any(group.folded & ours and others & theirs for ours, theirs in (sides, sides[::-1])):
-                    verdict, exhibit = own_words(text, message, span)
-                    if verdict.label == SUPPORTED and fold(quote or "") in fold(exhibit.citation.quote):
-                        return exhibit
+                    verdict, evidence = own_words(text, message, span)
+                    if verdict.label == SUPPORTED and fold(quote or "") in fold(evidence.citation.quote):
+                        return evidence
         if source:
             raise ClaimRefused(
                 f"no sentence {'so quoted ' * bool(quote)}in {source} says that the two names are of one thing"
@@ -145,11 +148,11 @@ class EntityEditor:
 
     def _audience(self, groups: list[EntityGroup]) -> str:
         """That of the widest claim about each, so that a change tells nobody of an entity hidden from them."""
-        held = [{life.entry.audience for life in claims_about(self._book, group)} for group in groups]
+        held = [{history.entry.audience for history in claims_about(self._state, group)} for group in groups]
         widest = narrowest([TEAM if TEAM in audiences else min(audiences, default=TEAM) for audiences in held])
         return self._store.audience(None) if widest == TEAM else widest
 
-    def _append(self, lives: list[ClaimHistory], event: Callable[[list[str]], Event]) -> None:
-        for audience in {life.entry.audience for life in lives}:
-            ids = [life.id for life in lives if life.entry.audience == audience]
+    def _append(self, histories: list[ClaimHistory], event: Callable[[list[str]], Event]) -> None:
+        for audience in {history.entry.audience for history in histories}:
+            ids = [history.id for history in histories if history.entry.audience == audience]
             self._store.append(audience, self._recorder.actor, [event(ids)])

@@ -76,15 +76,15 @@ class RecordImporter:
         body = ClaimBody(DEAD_END if rejected else DECISION, record.statement[:LONGEST_STATEMENT], reason, via="import")
         body.date = in_utc(source.date) if source.date and not is_future(source.date) else None
         body.undated, body.said_by = body.date is None, source.author
-        exhibit = CitedEvidence(citation_of(_OWN_WORDS, text, None, record.span), text)
-        return Draft(body, source.audience, [exhibit], [] if rejected else record.rejected)
+        evidence = CitedEvidence(citation_of(_OWN_WORDS, text, None, record.span), text)
+        return Draft(body, source.audience, [evidence], [] if rejected else record.rejected)
 
     def _supersessions(self, drafts: dict[Source, Draft]) -> dict[Source, set[Source]]:
         """For each record, those that it supersedes whole, by the word of either."""
         earlier: dict[Source, set[Source]] = {source: set() for source in drafts}
         for source, draft in drafts.items():
-            others, text = [other for other in drafts if other != source], draft.exhibits[0].text
-            head = f"{text.text[: draft.exhibits[0].citation.start] if text else ''}\n{source.status}"
+            others, text = [other for other in drafts if other != source], draft.evidence_list[0].text
+            head = f"{text.text[: draft.evidence_list[0].citation.start] if text else ''}\n{source.status}"
             for pointer in _SUPERSEDED_BY.findall(head) if is_retired(source) and not is_partly_retired(source) else ():
                 if later := pointed_at(pointer, others):
                     earlier[later].add(source)
@@ -95,33 +95,35 @@ class RecordImporter:
 
     def _write(self, source: Source, draft: Draft, superseded: set[Source]) -> bool:
         """What has been forgotten, erased or superseded since it was imported stays so."""
-        book, (own, erased) = self.store.book(), self._claims(source)
-        live = [life for life in own if not book.statuses.ended(life)]
-        marks = own[-1].marks("retraction", "retracts") if own and not is_retired(source) else []
+        state, (own, erased) = self.store.state(), self._claims(source)
+        live = [history for history in own if not state.statuses.ended(history)]
+        marks = own[-1].events_of("retraction", "retracts") if own and not is_retired(source) else []
         revived = marks and all(mark.body and (mark.body.reason or "").startswith(_BY_STATUS) for mark in marks)
         if erased or (own and not live and not revived):
             return False
-        named = {id for life in own for id in life.entry.named("supersedes")}
-        old = [life.id for one in superseded for life in self._claims(one)[0][-1:] if life.id not in named]
+        named = {id for history in own for id in history.entry.named("supersedes")}
+        old = [history.id for one in superseded for history in self._claims(one)[0][-1:] if history.id not in named]
         said = (draft.body.kind, draft.body.statement, draft.body.reason, draft.body.date)
         if not old and any((one.body.kind, one.body.statement, one.body.reason, one.body.date) == said for one in live):
             return False
-        draft.refs = {"supersedes": [*old, *(life.id for life in live)]}
+        draft.refs = {"supersedes": [*old, *(history.id for history in live)]}
         ClaimWriter(self.store, self.actor).write([draft])
         return True
 
     def _retire(self, source: Source) -> bool:
         """Deprecated, or superseded by something that is not among the records."""
-        book = self.store.book()
-        if ids := [life.id for life in self._claims(source)[0] if not book.statuses.ended(life)]:
+        state = self.store.state()
+        if ids := [history.id for history in self._claims(source)[0] if not state.statuses.ended(history)]:
             retraction = RetractionBody(f"{_BY_STATUS} {source.status}")
             self.store.append(source.audience, self.actor, [event_of(retraction, retracts=ids)])
         return bool(ids)
 
     def _claims(self, source: Source) -> tuple[list[ClaimHistory], bool]:
         """Those imported from any version of it, the oldest first, and whether one was erased."""
-        book = self.store.book()
-        cited = [mark for mark in book.index.referring(self.store.index.lineage(source)) if mark.kind == "citation"]
-        lives = book.lives.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
-        imported = sorted((life for life in lives if life.body.via == "import"), key=lambda life: life.entry.order)
+        state = self.store.state()
+        cited = [mark for mark in state.index.referring(self.store.index.lineage(source)) if mark.kind == "citation"]
+        histories = state.histories.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
+        imported = sorted(
+            (history for history in histories if history.body.via == "import"), key=lambda history: history.entry.order
+        )
         return imported, not all(mark.body for mark in cited)

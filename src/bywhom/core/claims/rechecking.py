@@ -23,32 +23,34 @@ from bywhom.storage.ledger.bodies import BACKGROUND, WRITTEN, CitationBody, even
 
 class Rechecker:
     def __init__(self, store: Store, actor: Actor) -> None:
-        self._store, self._actor, self._book = store, actor, store.book()
+        self._store, self._actor, self._state = store, actor, store.state()
         self._text = cache(lambda source: stored_text(store, source))
 
     def run(self, code: bool) -> list[Claim]:
         """Gives the claims that it found stale. Only the default branch records what has become of code."""
-        store, book, touched = self._store, self._book, []
+        store, state, touched = self._store, self._state, []
         code = code and bool(store.tree and Origins().on_default_branch(store.tree / "_"))
-        cited = book.index.of_kind("citation") if code else book.index.citing_replaced()
-        lives = book.lives.named(dict.fromkeys(id for mark in cited if mark.body for id in mark.named("claim")))
-        for done, life in enumerate(lives, start=1):
-            for first in () if book.statuses.ended(life) else life.citations:
-                latest = life.verdicts(first)
-                refs = {"claim": [life.id], "citation": [first.id], "replaces": [one.id for one in latest]}
+        cited = state.index.of_kind("citation") if code else state.index.citing_replaced()
+        histories = state.histories.named(
+            dict.fromkeys(id for mark in cited if mark.body for id in mark.named("claim"))
+        )
+        for done, history in enumerate(histories, start=1):
+            for first in () if state.statuses.ended(history) else history.citations:
+                latest = history.verdicts(first)
+                refs = {"claim": [history.id], "citation": [first.id], "replaces": [one.id for one in latest]}
                 if first.body.path:
-                    events = self._code(life, latest[0], refs) if code else []
+                    events = self._code(history, latest[0], refs) if code else []
                 else:
-                    events = self._source(life, first, latest[0], refs)
+                    events = self._source(history, first, latest[0], refs)
                 if events:
-                    store.append(life.entry.audience, self._actor, events)
-                    touched.append(life.entry)
-            store.progress("Checking again", done, len(lives))
-        book = store.book()
-        return [claim for claim in map(book.claim, book.in_force(touched)) if claim.status == STALE]
+                    store.append(history.entry.audience, self._actor, events)
+                    touched.append(history.entry)
+            store.progress("Checking again", done, len(histories))
+        state = store.state()
+        return [claim for claim in map(state.claim, state.in_force(touched)) if claim.status == STALE]
 
-    def _source(self, life: ClaimHistory, first: Entry, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
-        if not (old := self._book.support.source(latest)):
+    def _source(self, history: ClaimHistory, first: Entry, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
+        if not (old := self._state.support.source(latest)):
             return []
         new, cited = self._latest_version(old), latest.body
         against = [new.id] if new else []
@@ -57,7 +59,7 @@ class Rechecker:
         if new == old or (cited.label == GONE and latest.named("against") == against and settled):
             return []
         try:
-            found = self._again(life, first.body, cited, self._text(new)) if new else f"{old.title} has been removed"
+            found = self._again(history, first.body, cited, self._text(new)) if new else f"{old.title} has been removed"
         except BywhomError:
             return []
         since = new.date if new and new.date != old.date else None
@@ -69,44 +71,44 @@ class Rechecker:
         return [event_of(gone, **refs, source=[old.id], message=latest.named("message"), against=against)]
 
     def _again(
-        self, life: ClaimHistory, first: CitationBody, cited: CitationBody, text: EvidenceText
+        self, history: ClaimHistory, first: CitationBody, cited: CitationBody, text: EvidenceText
     ) -> CitedEvidence | str:
         """The new evidence, or why there is none."""
-        models, statement = self._store.models, life.body.statement
+        models, statement = self._store.models, history.body.statement
         place = next(((n, span) for n, whole in text.wholes if (span := find_quote(whole, cited.quote))), None)
         lost = f"{text.title} has changed, and no longer says so"
-        if place and (life.body.via not in (None, WRITTEN) or not models.entailer()):
-            verdict, exhibit = own_words(text, *place)
-            exhibit.citation.label = first.label
+        if place and (history.body.via not in (None, WRITTEN) or not models.entailer()):
+            verdict, evidence = own_words(text, *place)
+            evidence.citation.label = first.label
             return (
-                exhibit
-                if verdict.label == SUPPORTED or first.label != SUPPORTED or life.body.via == BACKGROUND
+                evidence
+                if verdict.label == SUPPORTED or first.label != SUPPORTED or history.body.via == BACKGROUND
                 else lost
             )
         try:
             for quote in [cited.quote, None] if place else [None]:
-                exhibit = examine(statement, text, quote, models)
-                if exhibit.citation.label == SUPPORTED or (quote and first.label != SUPPORTED):
-                    return exhibit
+                evidence = examine(statement, text, quote, models)
+                if evidence.citation.label == SUPPORTED or (quote and first.label != SUPPORTED):
+                    return evidence
         except ClaimRefused:
             return f"{text.title} has changed, and now contradicts it"
         return lost
 
-    def _code(self, life: ClaimHistory, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
-        store, cited, statement = self._store, latest.body, life.body.statement
-        if not store.tree or not self._book.support.can_follow(cited):
+    def _code(self, history: ClaimHistory, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
+        store, cited, statement = self._store, latest.body, history.body.statement
+        if not store.tree or not self._state.support.can_follow(cited):
             return []
         region = follow(store.tree, cited.path, cited.quote, statement)
         if region and region.intact:
             if cited.label != GONE:
                 return []
-            back = replace(cited, label=life.citations[0].body.label, reasons=[])
+            back = replace(cited, label=history.citations[0].body.label, reasons=[])
             return [event_of(back, **refs, source=latest.named("source"))]
         if region and keeps_numbers(statement, cited.quote, region.text):
-            verdict, exhibit = weigh_code(statement, region, cited.repository or "", store.models)
+            verdict, evidence = weigh_code(statement, region, cited.repository or "", store.models)
             if verdict.label == SUPPORTED:
-                keep(store, life.entry.audience, [exhibit])
-                return cite(store, exhibit, **refs)
+                keep(store, history.entry.audience, [evidence])
+                return cite(store, evidence, **refs)
         gone = replace(
             cited, label=GONE, reasons=[f"the code at {cited.locator} has {'changed' if region else 'gone'}"]
         )

@@ -81,26 +81,32 @@ class Recorder:
         with errors_about("supersedes"):
             if given.supersedes and not self.store.exists:
                 raise InvalidInput("there are no claims yet")
-            book = self.store.book()
-            old = [life for id in given.supersedes for life in book.statuses.together(claim_named(book, id))]
-        exhibits = self._exhibits(
+            state = self.store.state()
+            old = [history for id in given.supersedes for history in state.statuses.together(claim_named(state, id))]
+        evidence_list = self._exhibits(
             given, given.audience or min({one.entry.audience for one in old} - {TEAM}, default=None)
         )
-        mentioned = [life.entry.audience for life in old] + [one.text.audience for one in exhibits if one.text]
+        mentioned = [history.entry.audience for history in old] + [
+            one.text.audience for one in evidence_list if one.text
+        ]
         with errors_about("audience"):
             audience = narrowest(mentioned, PERSONAL if self.store.audiences == (PERSONAL,) else given.audience)
         if audience == TEAM and not given.audience and not given.amends:
             audience = self.store.audience(None)
         if self.for_review and audience == TEAM:
             audience, body.offered = self.store.audience(PRIVATE), True
-        body.paths = list(dict.fromkeys([*body.paths, *filter(None, (one.citation.path for one in exhibits))]))
-        sent = next(filter(None, (one.citation.repository for one in exhibits)), None)
+        body.paths = list(dict.fromkeys([*body.paths, *filter(None, (one.citation.path for one in evidence_list))]))
+        sent = next(filter(None, (one.citation.repository for one in evidence_list)), None)
         body.repository = repository_name(tree) if tree and body.paths else sent
-        dates = [in_utc(one.citation.date) for one in exhibits if one.citation.date]
+        dates = [in_utc(one.citation.date) for one in evidence_list if one.citation.date]
         if not body.date and dates and not is_future(dates[0]) and not old:
             body.date = dates[0]
         draft = Draft(
-            body, audience, exhibits, given.rejected, {"supersedes": [life.id for life in old]} if old else {}
+            body,
+            audience,
+            evidence_list,
+            given.rejected,
+            {"supersedes": [history.id for history in old]} if old else {},
         )
         if self.actor.agent:
             confine(draft)
@@ -117,7 +123,9 @@ class Recorder:
     def write(
         self, drafts: Sequence[Draft], request: str | None = None, dry_run: bool = False, numbered: bool = False
     ) -> list[Claim]:
-        texts = {id(one.text): one.text for draft in drafts for one in draft.exhibits if one.text and one.text.file}
+        texts = {
+            id(one.text): one.text for draft in drafts for one in draft.evidence_list if one.text and one.text.file
+        }
         if self.store.caller:
             self.prepare(drafts[0].audience)
         if texts and self.store.exists:
@@ -139,19 +147,19 @@ class Recorder:
 
     def _exhibits(self, given: Proposal, audience: str | None) -> list[CitedEvidence]:
         """A file that is cited is added for `audience`."""
-        store, statement, exhibits = self.store, given.body.statement, []
+        store, statement, evidence_list = self.store, given.body.statement, []
         if given.source and store.audiences == (PERSONAL,):
             raise InvalidInput("source: a personal claim is kept apart from every project, so it cannot cite one")
         try:
             if given.source:
-                exhibits.append(examine(statement, self.text(given.source, audience), given.quote, store.models))
+                evidence_list.append(examine(statement, self.text(given.source, audience), given.quote, store.models))
             for place in given.code:
                 with errors_about("code"):
-                    exhibits.append(cited_code(statement, place, store.tree, store.models))
+                    evidence_list.append(cited_code(statement, place, store.tree, store.models))
         except ClaimRefused:
             self._refusals.note(statement)
             raise
-        return exhibits
+        return evidence_list
 
     def text(self, source: str, audience: str | None) -> EvidenceText:
         if (source, audience) not in self._texts:

@@ -9,31 +9,31 @@ from bywhom.core.state.ids import claim_named
 from bywhom.storage.ledger.bodies import ReviewBody, event_of
 
 
-def waiting_claims(book: ClaimState) -> list[ClaimHistory]:
+def waiting_claims(state: ClaimState) -> list[ClaimHistory]:
     """The oldest first. One that the team has meanwhile come to rely on needs no review."""
 
-    def is_known(life: ClaimHistory) -> bool:
-        equals = book.lives.saying(life.body.statement)
-        return any(one.entry.audience == TEAM and book.is_relied_on(one) for one in equals)
+    def is_known(history: ClaimHistory) -> bool:
+        equals = state.histories.saying(history.body.statement)
+        return any(one.entry.audience == TEAM and state.is_relied_on(one) for one in equals)
 
-    offered = book.in_force(entry for entry in book.index.private() if entry.body.offered)
-    return [life for life in offered if book.is_waiting(life) and not is_known(life)]
+    offered = state.in_force(entry for entry in state.index.private() if entry.body.offered)
+    return [history for history in offered if state.is_waiting(history) and not is_known(history)]
 
 
 def settle_review(recorder: Recorder, ids: list[str] | None, outcome: str) -> list[Claim]:
     """`outcome` is `accept`, `keep` or `reject`. With no ids, it is for all that wait."""
-    store, book = recorder.store, recorder.store.book()
-    lives = waiting_claims(book) if ids is None else list(dict.fromkeys(claim_named(book, id) for id in ids))
-    if stray := next((life for life in lives if not book.is_waiting(life)), None):
+    store, state = recorder.store, recorder.store.state()
+    histories = waiting_claims(state) if ids is None else list(dict.fromkeys(claim_named(state, id) for id in ids))
+    if stray := next((history for history in histories if not state.is_waiting(history)), None):
         raise InvalidInput(f"{stray.id[:8]} is not waiting for review; `bywhom review` lists those that are")
     if outcome == "accept":
-        return [share(recorder, life.id, TEAM, dry_run=False) for life in lives]
+        return [share(recorder, history.id, TEAM, dry_run=False) for history in histories]
     if outcome == "reject":
-        return [forget(recorder, life.id, "rejected in review") for life in lives]
+        return [forget(recorder, history.id, "rejected in review") for history in histories]
     if recorder.actor.agent:
         raise ClaimRefused("only a person may review a claim; ask one")
-    for audience in {life.entry.audience for life in lives}:
-        kept = [life.id for life in lives if life.entry.audience == audience]
+    for audience in {history.entry.audience for history in histories}:
+        kept = [history.id for history in histories if history.entry.audience == audience]
         store.append(audience, recorder.actor, [event_of(ReviewBody(), keeps=kept)])
-    book = store.book()
-    return [book.claim(life) for life in book.lives.named(life.id for life in lives)]
+    state = store.state()
+    return [state.claim(history) for history in state.histories.named(history.id for history in histories)]

@@ -31,14 +31,14 @@ def listed_tasks(store: Store, state: str | None, assignee: str | None) -> list[
     if state not in (None, "all", *TASK_STATES):
         raise InvalidInput(f"there is no state named {state!r}; use one of {', '.join(TASK_STATES)}, all")
     states = TASK_STATES if state == "all" else (state,) if state else (OPEN, DOING, BLOCKED)
-    found = (task for task in tasks(store.book().index) if task.state in states)
+    found = (task for task in tasks(store.state().index) if task.state in states)
     return [task for task in found if not assignee or is_named(task.assignee or "", assignee)]
 
 
 def task_named(store: Store, id: str) -> Task:
     prefix = prefix_of(id)
     return exactly_one(
-        [(t.id, t) for t in tasks(store.book().index) if t.id.startswith(prefix)], id, "task", "task list"
+        [(t.id, t) for t in tasks(store.state().index) if t.id.startswith(prefix)], id, "task", "task list"
     )
 
 

@@ -27,13 +27,13 @@ class ClaimWriter:
                 return done
             # Each draft must see those before it, and only a trial shows what a change would supersede.
             trial = len(drafts) > 1 or bool(drafts[0].body.changes)
-            with store.index.database.rehearsal() if trial else nullcontext():
+            with store.index.database.rolled_back() if trial else nullcontext():
                 ids, events = self._compose(drafts, request, numbered, trial)
             if events:
-                keep(store, drafts[0].audience, [exhibit for draft in drafts for exhibit in draft.exhibits])
+                keep(store, drafts[0].audience, [evidence for draft in drafts for evidence in draft.evidence_list])
                 store.append(drafts[0].audience, self._actor, events)
         if events:
-            Comparer(store, self._actor).record(store.book().lives.entries(ids))
+            Comparer(store, self._actor).record(store.state().histories.entries(ids))
         return self._claims(ids)
 
     def rehearse(self, drafts: Sequence[Draft], numbered: bool, fully: bool) -> list[Claim]:
@@ -41,10 +41,10 @@ class ClaimWriter:
         store, comparer = self._store, Comparer(self._store, self._actor)
         store.current()
         if fully:
-            store.claim_meaning.embed_new(store.progress)
-        with store.index.database.rehearsal():
+            store.claim_semantic.embed_new(store.progress)
+        with store.index.database.rolled_back():
             ids = self._compose(drafts, None, numbered, True)[0]
-            compared = store.book().lives.entries(ids) if fully else []
+            compared = store.state().histories.entries(ids) if fully else []
             for audience, events in comparer.conflicts(compared, embed=False).items():
                 self._try(audience, events)
             return self._claims(ids)
@@ -52,7 +52,7 @@ class ClaimWriter:
     def done(self, request: str, asked: str | None) -> list[Claim]:
         """What an earlier call with this request id recorded."""
         key = _key(request, self._actor)
-        entries = [entry for entry in self._store.book().index.referring([key]) if key in entry.named("request")]
+        entries = [entry for entry in self._store.state().index.referring([key]) if key in entry.named("request")]
         if any(entry.body and entry.body.asked != asked for entry in entries):
             raise InvalidInput(f"the request id {request!r} was used for something else; give each request its own")
         if not all(entry.body for entry in entries):
@@ -67,10 +67,10 @@ class ClaimWriter:
             with errors_about(f"item {number}" if numbered else None):
                 if draft.audience != drafts[0].audience:
                     raise InvalidInput(f"audience: it is {draft.audience}, and a batch goes to one audience")
-                composer = EventBuilder(self._store, self._book(draft.audience), self._actor)
+                composer = EventBuilder(self._store, self._state(draft.audience), self._actor)
                 body = composer.body(draft)
-                if not request and (life := composer.repeat(draft, body)):
-                    ids.append(life.id)
+                if not request and (history := composer.repeat(draft, body)):
+                    ids.append(history.id)
                     continue
                 events = composer.events(draft, body)
             if request:
@@ -85,18 +85,18 @@ class ClaimWriter:
 
     def _name_outdated(self, event: Event, audience: str) -> None:
         """Those whose last property it takes. Its envelope names them, so that erasing it does not revive them."""
-        book = self._book(audience)
-        new = book.lives.named([event.id])[0]
-        earlier = book.lives.named(book.predecessors(new))
-        outdated = [old for old in earlier if event.id in book.statuses.successors(old) and old.body.changes]
+        state = self._state(audience)
+        new = state.histories.named([event.id])[0]
+        earlier = state.histories.named(state.predecessors(new))
+        outdated = [old for old in earlier if event.id in state.statuses.successors(old) and old.body.changes]
         if outdated:
             event.refs["outdates"] = [old.id for old in outdated]
         # Where one was also said with no property, that is the same claim, and must go with it.
         bare = [
             one.id
             for old in outdated
-            for one in book.lives.equals(old)
-            if not (one.body.changes or book.statuses.ended(one) or new.is_earlier(one) or new.weight < one.weight)
+            for one in state.histories.equals(old)
+            if not (one.body.changes or state.statuses.ended(one) or new.is_earlier(one) or new.weight < one.weight)
             and one.body.statement != new.body.statement
         ]
         if bare:
@@ -118,13 +118,13 @@ class ClaimWriter:
             )
         )
 
-    def _book(self, audience: str) -> ClaimState:
+    def _state(self, audience: str) -> ClaimState:
         readable = self._store.audiences or (audience, TEAM)
         return ClaimState(self._store.index, tuple({audience, TEAM}.intersection(readable)), None, self._store.tree)
 
     def _claims(self, ids: list[str]) -> list[Claim]:
-        book = self._store.book()
-        return [book.claim(life) for life in book.lives.named(ids)]
+        state = self._store.state()
+        return [state.claim(history) for history in state.histories.named(ids)]
 
 
 def _key(request: str, actor: Actor) -> str:

@@ -24,37 +24,47 @@ class Briefing:
     def __init__(self, store: Path, told: Iterable[str]) -> None:
         self.told, self.tree = set(told), project_of(store)
         roots = [root for root in dict.fromkeys([home() / PERSONAL, store]) if any(root.glob("ledger/*"))]
-        self._books = [ClaimState(Lookup.as_it_stands(root), None, None, self.tree) for root in roots]
+        self._states = [ClaimState(Lookup.open_to_read(root), None, None, self.tree) for root in roots]
 
     def at_the_start(self) -> str:
         """The latest conflicts, and the preferences and rules that hold everywhere and do not wait for review."""
-        found = [(book, one.sides[0]) for book in self._books for one in book.disputes(recent=True)[-_MOST_CONFLICTS:]]
-        for book in self._books:
-            pages = islice(book.index.latest(PREFERENCE), _MOST_PAGES)
+        found = [
+            (state, one.sides[0]) for state in self._states for one in state.disputes(recent=True)[-_MOST_CONFLICTS:]
+        ]
+        for state in self._states:
+            pages = islice(state.index.latest(PREFERENCE), _MOST_PAGES)
             general = ([e for e in page if not (e.body.paths or e.body.names)] for page in pages)
-            found += [(book, life) for life in usable(book, map(book.lives.of, general)) if not book.is_waiting(life)]
+            found += [
+                (state, history)
+                for history in usable(state, map(state.histories.of, general))
+                if not state.is_waiting(history)
+            ]
         return self._given(found, _AT_THE_START)
 
     def for_a_prompt(self, prompt: str) -> str:
         from bywhom.core.context.prompts import claims_for_prompt
 
-        found = [(score, book, life) for book in self._books for score, life in claims_for_prompt(book, prompt)]
-        return self._given([(book, life) for _, book, life in sorted(found, key=lambda one: -one[0])], _LATER)
+        found = [
+            (score, state, history) for state in self._states for score, history in claims_for_prompt(state, prompt)
+        ]
+        return self._given([(state, history) for _, state, history in sorted(found, key=lambda one: -one[0])], _LATER)
 
     def for_paths(self, paths: Sequence[str]) -> str:
-        governing = ((book, with_heirs(book, path)) for path in paths for book in self._books)
-        return self._given([(b, life) for b, pages in governing for life in usable(b, pages, _MOST_FOR_A_PATH)], _LATER)
+        governing = ((state, with_heirs(state, path)) for path in paths for state in self._states)
+        return self._given(
+            [(b, history) for b, pages in governing for history in usable(b, pages, _MOST_FOR_A_PATH)], _LATER
+        )
 
     def has_recorded_since(self, time: str) -> bool:
         """Whether a claim has been written since then, and not merely drawn from a source."""
-        newest = (entry for book in self._books for entry in book.index.newest(50) if entry.kind == "claim")
+        newest = (entry for state in self._states for entry in state.index.newest(50) if entry.kind == "claim")
         return any(entry.recorded >= time and not (entry.body and entry.body.via) for entry in newest)
 
     def _given(self, claims: list[Held], budget: int) -> str:
         page = Budget(budget, self.told, quotes=True, size=lambda text: len(text.encode(errors="replace")))
         left = page.fill(list(dict.fromkeys(claims)))
         # One that could never fit is named, and not cut.
-        too_long = [life.id for _, life in left if not page.claims][:3]
+        too_long = [history.id for _, history in left if not page.claims][:3]
         self.told = page.shown | set(too_long)
         if too_long:
             return framed(f"Relevant, but too long to give here: {', '.join(id[:8] for id in too_long)} (bywhom show).")

@@ -39,12 +39,12 @@ class Budget:
 
     def fill(self, claims: list[Held], limit: int | None = None) -> list[Held]:
         """Gives those that did not fit. A dead end is told with its decision, if that is here."""
-        limit, parents, waiting = self.budget if limit is None else limit, {life.id for _, life in claims}, []
-        for book, life in sorted(claims, key=lambda one: not parents.isdisjoint(one[1].entry.named("decision"))):
-            too_long = len(life.body.statement) + len(life.body.reason or "") > limit - self.used
-            if life.id not in self.shown and (too_long or not self._place(book, life, limit)):
-                waiting.append((book, life))
-        return [(book, life) for book, life in waiting if life.id not in self.shown]
+        limit, parents, waiting = self.budget if limit is None else limit, {history.id for _, history in claims}, []
+        for state, history in sorted(claims, key=lambda one: not parents.isdisjoint(one[1].entry.named("decision"))):
+            too_long = len(history.body.statement) + len(history.body.reason or "") > limit - self.used
+            if history.id not in self.shown and (too_long or not self._place(state, history, limit)):
+                waiting.append((state, history))
+        return [(state, history) for state, history in waiting if history.id not in self.shown]
 
     def text(self, omitted: int) -> str:
         parts = [
@@ -53,12 +53,12 @@ class Budget:
         notice = _NOTICE.format(omitted)
         return "\n\n".join(parts + [notice] * (omitted > 0 and len(notice) <= self._whole))
 
-    def _place(self, book: ClaimState, life: ClaimHistory, limit: int) -> bool:
+    def _place(self, state: ClaimState, history: ClaimHistory, limit: int) -> bool:
         """A disputed claim is told only within its conflict, beside the other side."""
-        conflicts = [book.conflict(dispute) for dispute in book.statuses.disputes(life)]
-        claims = [side for conflict in conflicts for side in conflict.claims] or [book.claim(life)]
+        conflicts = [state.conflict(dispute) for dispute in state.statuses.disputes(history)]
+        claims = [side for conflict in conflicts for side in conflict.claims] or [state.claim(history)]
         text = "\n".join(map(conflict_brief, conflicts)) or brief(claims[0], self._quotes)
-        if not self.add(_CONFLICTS if conflicts else _HEADINGS.get(life.body.kind, _FACTS), text, limit):
+        if not self.add(_CONFLICTS if conflicts else _HEADINGS.get(history.body.kind, _FACTS), text, limit):
             return False
         self.conflicts += conflicts
         for claim in {claim.id: claim for claim in claims if claim.id not in self.shown}.values():

@@ -125,17 +125,17 @@ def _by_source(found: list[Ranked]) -> dict[Source, list[Ranked]]:
 
 def _lines(finder: Finder, matched: list[Ranked], seen: Filter) -> list[_Line]:
     """People's messages near those that matched. What was forgotten is left out, and what was superseded is marked."""
-    positions, book = [one.passage.position for one in matched], finder.books[0]
+    positions, state = [one.passage.position for one in matched], finder.states[0]
     source, lines, before = matched[0].passage.source, [], None
     for position, message in finder.index.messages_from(source.id, source.audience, min(positions) - _REACH):
         distance = min(abs(position - at) for at in positions)
         text = OURS.sub("", message.text).strip()
         later = bool(seen.as_of and (message.date or "") > seen.as_of + "~")
         if message.speaker not in (ASSISTANT, TOOL) and text and distance <= _REACH and not later:
-            lives = drawn_from(book, source.id, message.id, 0, len(message.text))
-            ends = [book.statuses.ended(life) for life in lives]
+            histories = drawn_from(state, source.id, message.id, 0, len(message.text))
+            ends = [state.statuses.ended(history) for history in histories]
             if RETRACTED not in ends:
-                note = f" [since {book.claim(lives[0]).warning}]" if lives and all(ends) else ""
+                note = f" [since {state.claim(histories[0]).warning}]" if histories and all(ends) else ""
                 asked = _question(before) if len(text) <= _SHORT_REPLY else ""
                 said = f"{' '.join((message.speaker or 'Someone').split())}{asked}: {text}{note}"
                 lines.append(_Line(position, message, said, bool(_AMENDS.match(text)) - distance / _REACH))

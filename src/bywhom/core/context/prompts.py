@@ -30,33 +30,33 @@ _IN_THE_REASON, _FALL = 0.5, 0.25
 _LEAST, _NEAR_THE_BEST, _MUCH_OF_IT, _LEAST_IF_MUCH = 1.6, 0.55, 0.5, 0.95
 
 
-def claims_for_prompt(book: ClaimState, prompt: str) -> list[tuple[float, ClaimHistory]]:
+def claims_for_prompt(state: ClaimState, prompt: str) -> list[tuple[float, ClaimHistory]]:
     """The best first, each with its score."""
     text = prompt if len(prompt) <= 2 * _READ else f"{prompt[:_READ]}\n{prompt[-_READ:]}"
     everyday = set(map(stem, _EVERYDAY))
     said = [term for term in dict.fromkeys(terms(text)) if term not in STOP_WORDS]
-    groups = named_in(book, text)
+    groups = named_in(state, text)
     said += [term for group in groups for term in terms(group.name[1]) if term not in said]
     telling = [term for term in said if stem(term) not in everyday]
     telling = list(dict.fromkeys(telling[: _MOST_TERMS // 2] + telling[-_MOST_TERMS // 2 :]))
-    counts = {term: book.index.frequency(term, _COMMON) for term in telling}
+    counts = {term: state.index.frequency(term, _COMMON) for term in telling}
     if not (rare := [term for term, count in counts.items() if 0 < count < _COMMON]):
         return []
-    few = min(max(2, book.index.size() / 100), _COMMON / 20)
+    few = min(max(2, state.index.size() / 100), _COMMON / 20)
     weights = dict.fromkeys(map(stem, said), _SLIGHT) | {stem(term): _weight(counts[term], few) for term in rare}
     # Among many words, a few match by chance.
     bar = 1 + max(0, len(telling) - 12) / 30
-    entries = book.index.numbered(book.index.with_any(rare, _CANDIDATES))
+    entries = state.index.numbered(state.index.with_any(rare, _CANDIDATES))
     # Of an entity with a long history, the best matches may all have been superseded.
     names = {name for group in groups if set(terms(group.name[1])) & set(rare) for name in group.folded}
-    entries += book.index.last_mentioning(names, _CANDIDATES) if names and len(entries) == _CANDIDATES else []
-    lives = book.lives.of(entries)
-    scores = {life: score for life in lives if (score := _score(life, weights, everyday, bar))}
+    entries += state.index.last_mentioning(names, _CANDIDATES) if names and len(entries) == _CANDIDATES else []
+    histories = state.histories.of(entries)
+    scores = {history: score for history in histories if (score := _score(history, weights, everyday, bar))}
     found: list[tuple[float, ClaimHistory]] = []
-    for life in sorted(scores, key=lambda life: (round(scores[life], 3), life.date or ""), reverse=True):
-        if len(found) == _MOST_CLAIMS or (found and scores[life] < _NEAR_THE_BEST * found[0][0]):
+    for history in sorted(scores, key=lambda history: (round(scores[history], 3), history.date or ""), reverse=True):
+        if len(found) == _MOST_CLAIMS or (found and scores[history] < _NEAR_THE_BEST * found[0][0]):
             break
-        found += [(scores[life], one) for one in usable(book, [_or_its_decision(book, life)], 1)]
+        found += [(scores[history], one) for one in usable(state, [_or_its_decision(state, history)], 1)]
     return found
 
 
@@ -65,9 +65,9 @@ def _weight(count: int, few: float) -> float:
     return max(_SLIGHT, 1 - _FALL * math.log(max(count / few, 1)))
 
 
-def _score(life: ClaimHistory, weights: dict[str, float], everyday: set[str], bar: float) -> float:
+def _score(history: ClaimHistory, weights: dict[str, float], everyday: set[str], bar: float) -> float:
     """Zero unless it is enough."""
-    body = life.body
+    body = history.body
     values = [change.value or "" for change in body.changes]
     stated, entities = _stems(body.statement), _stems(" ".join(name for _, name in body.names))
     own, beside = stated | entities | _stems(" ".join(values)), _stems(" ".join([body.reason or "", *body.paths]))
@@ -85,6 +85,6 @@ def _stems(text: str) -> set[str]:
     return {stem(term) for term in terms(text) if term not in STOP_WORDS}
 
 
-def _or_its_decision(book: ClaimState, life: ClaimHistory) -> list[ClaimHistory]:
+def _or_its_decision(state: ClaimState, history: ClaimHistory) -> list[ClaimHistory]:
     """A dead end is best told with the decision that rejected it."""
-    return [*book.lives.named(life.entry.named("decision")), life]
+    return [*state.histories.named(history.entry.named("decision")), history]

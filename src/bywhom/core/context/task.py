@@ -25,7 +25,7 @@ _FOR_CLAIMS, _FOR_STANDING = 0.6, 0.2
 
 
 def context(
-    books: Sequence[ClaimState],
+    states: Sequence[ClaimState],
     finder: Callable[[], Finder],
     task: str,
     paths: list[str],
@@ -33,10 +33,10 @@ def context(
     budget: int,
 ) -> Context:
     """`finder` is called only for a task, since it may load models."""
-    seen = Filter(books[0].audiences, as_of=books[0].as_of)
+    seen = Filter(states[0].audiences, as_of=states[0].as_of)
     matches = finder().matches(task, seen, _MOST_MATCHES, relied_on=True) if task else []
-    relevant = _relevant(books, matches, task, paths, about)
-    standing = [one for one in _standing(books, everything=not (task or paths or about)) if one not in relevant]
+    relevant = _relevant(states, matches, task, paths, about)
+    standing = [one for one in _standing(states, everything=not (task or paths or about)) if one not in relevant]
     talks = []
     if task:
         from bywhom.core.context.conversations import conversations_on
@@ -59,24 +59,30 @@ def context(
 
 
 def _relevant(
-    books: Sequence[ClaimState],
+    states: Sequence[ClaimState],
     matches: list[Match],
     task: str,
     paths: list[str],
     about: list[tuple[ClaimState, EntityGroup]],
 ) -> list[tuple[ClaimState, ClaimHistory]]:
     """Those that fit the task come first, then those that govern a path, the closest first, then those on an entity."""
-    scoped = [(book, life) for path in paths for book in books for life in usable(book, with_heirs(book, path))]
+    scoped = [
+        (state, history) for path in paths for state in states for history in usable(state, with_heirs(state, path))
+    ]
     scoped += [
-        (book, life) for book, group in about for life in usable(book, iter([_latest(claims_about(book, group))]))
+        (state, history)
+        for state, group in about
+        for history in usable(state, iter([_latest(claims_about(state, group))]))
     ]
     named = [
-        (book, life)
-        for book in books
-        for group in named_in(book, task)
-        for life in usable(book, iter([_latest(claims_about(book, group))]))
+        (state, history)
+        for state in states
+        for group in named_in(state, task)
+        for history in usable(state, iter([_latest(claims_about(state, group))]))
     ]
-    fitting = [(match.book, match.life) for match in matches if _fits(match) or (match.book, match.life) in scoped]
+    fitting = [
+        (match.state, match.history) for match in matches if _fits(match) or (match.state, match.history) in scoped
+    ]
     return list(dict.fromkeys([*fitting, *scoped, *named]))
 
 
@@ -91,19 +97,23 @@ def _fits(match: Match) -> bool:
     )
 
 
-def _standing(books: Sequence[ClaimState], everything: bool) -> list[tuple[ClaimState, ClaimHistory]]:
+def _standing(states: Sequence[ClaimState], everything: bool) -> list[tuple[ClaimState, ClaimHistory]]:
     """Preferences with no scope hold everywhere. With nothing asked for, so do conflicts and the latest decisions."""
-    found = [(book, dispute.sides[0]) for book in books for dispute in (book.disputes() if everything else ())]
+    found = [(state, dispute.sides[0]) for state in states for dispute in (state.disputes() if everything else ())]
     for kind in (PREFERENCE, *((DECISION, DEAD_END) if everything else ())):
-        for book in reversed(books):
+        for state in reversed(states):
             pages = (
                 [e for e in page if everything or not (e.body.paths or e.body.names)]
-                for page in book.index.latest(kind)
+                for page in state.index.latest(kind)
             )
-            found += [(book, life) for life in usable(book, map(book.lives.of, pages))]
+            found += [(state, history) for history in usable(state, map(state.histories.of, pages))]
     return list(dict.fromkeys(found))
 
 
-def _latest(lives: list[ClaimHistory]) -> list[ClaimHistory]:
+def _latest(histories: list[ClaimHistory]) -> list[ClaimHistory]:
     """Decisions first, since the dead ends that they record are told with them."""
-    return sorted(lives, key=lambda life: (life.body.kind == DECISION, life.date or "", life.entry.order), reverse=True)
+    return sorted(
+        histories,
+        key=lambda history: (history.body.kind == DECISION, history.date or "", history.entry.order),
+        reverse=True,
+    )

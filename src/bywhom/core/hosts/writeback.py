@@ -26,7 +26,7 @@ def usual_file(project: Path) -> Path:
     return claude if claude.exists() and not agents.exists() else agents
 
 
-def writeback(book: ClaimState | None, path: Path, budget: int, dry_run: bool) -> WritebackReport:
+def writeback(state: ClaimState | None, path: Path, budget: int, dry_run: bool) -> WritebackReport:
     """`book` holds only what the whole team may read. With none, the block is taken out."""
     changes = FileChanges()
     held = changes.text(path)
@@ -41,9 +41,9 @@ def writeback(book: ClaimState | None, path: Path, budget: int, dry_run: bool) -
         Budget(budget - len(framed("", DATA)) - len(_BEGIN + _END) - 5, size=lambda item: len(_inert(item))),
         0,
     )
-    if book:
+    if state:
         said = _ExistingText(before + after)
-        omitted = len(page.fill([(book, life) for life in _candidates(book) if not said.has(life)]))
+        omitted = len(page.fill([(state, history) for history in _candidates(state) if not said.has(history)]))
     if omitted and not page.claims:
         raise InvalidInput(f"no claim fits within {budget:,} characters; raise the budget")
     if page.claims:
@@ -59,12 +59,14 @@ def writeback(book: ClaimState | None, path: Path, budget: int, dry_run: bool) -
     return WritebackReport(edit, page.claims, omitted, dry_run)
 
 
-def _candidates(book: ClaimState) -> list[ClaimHistory]:
+def _candidates(state: ClaimState) -> list[ClaimHistory]:
     """Rules first, and of each kind the latest. Those for a path come after those that hold everywhere."""
     kinds = (PREFERENCE, DECISION, DEAD_END, FACT, FINDING)
-    pages = (map(book.lives.of, islice(book.index.latest(kind), _MOST_PAGES)) for kind in kinds)
-    lives = [life for some in pages for life in usable(book, some) if book.support.is_here(life.body.repository)]
-    return sorted(lives, key=lambda life: (life.body.kind in (FACT, FINDING), bool(life.body.paths)))
+    pages = (map(state.histories.of, islice(state.index.latest(kind), _MOST_PAGES)) for kind in kinds)
+    histories = [
+        history for some in pages for history in usable(state, some) if state.support.is_here(history.body.repository)
+    ]
+    return sorted(histories, key=lambda history: (history.body.kind in (FACT, FINDING), bool(history.body.paths)))
 
 
 def _inert(text: str) -> str:
@@ -78,10 +80,10 @@ class _ExistingText:
     def __init__(self, text: str) -> None:
         self._clauses = [Clause(plain(text[piece.start : piece.end])[:400]) for piece in pieces(text)]
 
-    def has(self, life: ClaimHistory) -> bool:
+    def has(self, history: ClaimHistory) -> bool:
         """A sentence with all its words and the same sign. A reason is news, even so."""
-        ours = Clause(life.body.statement)
+        ours = Clause(history.body.statement)
         wanted = ours.keys | {word.key for word in ours.values}
         same = (one for one in self._clauses if one.is_negative == ours.is_negative)
         alike = any(wanted <= {word.key for word in one.words} and len(one.keys) <= 2 * len(wanted) for one in same)
-        return alike and not life.body.reason and life.body.kind != DEAD_END
+        return alike and not history.body.reason and history.body.kind != DEAD_END

@@ -49,14 +49,26 @@ class Batch:
         return self._intakes[audience]
 
     def take(
-        self, items: Iterable[Item], name: str, arrival: Provenance, title: str | None = None, date: str | None = None
+        self,
+        items: Iterable[Item],
+        name: str,
+        provenance: Provenance,
+        title: str | None = None,
+        date: str | None = None,
     ) -> bool:
         """All that one file held. `title` and `date` serve where it gives none. Says whether all of it landed."""
         listed = isinstance(items, list) and len(items) == 1
-        arrival, landed = replace(arrival, fields=self.fields, original=arrival.original if listed else None), True
+        provenance, landed = (
+            replace(provenance, fields=self.fields, original=provenance.original if listed else None),
+            True,
+        )
         for item in items:
             where = f"{name}#{item.part}" if item.part else name
-            here = replace(arrival, origin=f"{arrival.origin}#{item.part}", original=None) if item.part else arrival
+            here = (
+                replace(provenance, origin=f"{provenance.origin}#{item.part}", original=None)
+                if item.part
+                else provenance
+            )
             if isinstance(item, Notice):
                 (self.fail if item.failed else self.warn)(where, item.reason)
                 landed = landed and not item.failed
@@ -99,10 +111,10 @@ class Batch:
         self.report.warnings.append(problem := Problem(masked(name), masked(reason)))
         log.warning("%s: %s", problem.path, problem.reason)
 
-    def _talk(self, talk: Conversation, name: str, arrival: Provenance) -> IntakeResult | None:
+    def _talk(self, talk: Conversation, name: str, provenance: Provenance) -> IntakeResult | None:
         watched = _Watched(talk.messages)
         # A conversation with an id of its own outlives its file, which may be only an earlier copy of it.
-        placed = Provenance(talk.origin, arrival.fields, arrival.modified) if talk.origin else arrival
+        placed = Provenance(talk.origin, provenance.fields, provenance.modified) if talk.origin else provenance
         receipt = self.intake(talk.private, placed.origin).conversation(
             replace(talk, messages=watched), placed, whole=not talk.origin
         )

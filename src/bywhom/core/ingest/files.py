@@ -105,11 +105,11 @@ class FileIntake:
             items, content = self._readers.path(one.path)
             modified = datetime.datetime.fromtimestamp(int(one.path.stat().st_mtime), datetime.UTC).isoformat()
             may_replace = not walked or self._origins.on_default_branch(one.path)
-            arrival = Provenance(
+            provenance = Provenance(
                 one.origin, {}, modified, content, may_replace=may_replace, walked=walked, is_gone=self._origins.is_gone
             )
             date = next((m.iso() for m in find_dates(one.path.stem[:10]) if m.year and m.day and not m.ambiguous), None)
-            if self._batch.take(items, name, arrival, printable(one.path.stem), date):
+            if self._batch.take(items, name, provenance, printable(one.path.stem), date):
                 return ""
         except (InvalidInput, NotFound, FileNotFoundError) as error:
             if alone and not isinstance(error, FileNotFoundError):

@@ -88,8 +88,8 @@ class Ingestor:
             try:
                 items = readers.content(content, name)
                 mark = new_id() if not described.origin and holds_secret(content) else Blobs.name(content)
-                arrival = Provenance(described.origin or upload_origin(mark, name), original=content)
-                batch.take(items, name, arrival, described.title or PurePath(name).stem, described.date)
+                provenance = Provenance(described.origin or upload_origin(mark, name), original=content)
+                batch.take(items, name, provenance, described.title or PurePath(name).stem, described.date)
             except InvalidInput as error:
                 raise error.about(masked(name)) from None
         return batch.report
@@ -141,9 +141,9 @@ class Ingestor:
         audience = None if self.audience is None else check_audience(self.audience)
         yield (batch := Batch(self._intake, audience, checked_fields(self.fields, "fields"), self._meant))
         # An unchanged file may be one whose embedding was interrupted.
-        if (batch.report.changed or batch.report.unchanged) and not self.store.meaning.is_deferred:
-            self.store.meaning.embed_new(self.store.progress)
-        if batch.report.changed and self.store.book().index.citing_replaced():
+        if (batch.report.changed or batch.report.unchanged) and not self.store.semantic.is_deferred:
+            self.store.semantic.embed_new(self.store.progress)
+        if batch.report.changed and self.store.state().index.citing_replaced():
             batch.report.stale.extend(self.on_changed())
 
     def _meant(self, named: str | None, origin: str) -> str:

@@ -62,10 +62,10 @@ class Intake:
         )
         self._store, self._readable = store, store.audiences
 
-    def document(self, document: Document, arrival: Provenance) -> IntakeResult:
-        (document, secrets), origin = masked_document(document), masked(arrival.origin)
+    def document(self, document: Document, provenance: Provenance) -> IntakeResult:
+        (document, secrets), origin = masked_document(document), masked(provenance.origin)
         text, title = document.text.encode(), document.title or origin
-        original = arrival.original if arrival.original != text and not secrets else None
+        original = provenance.original if provenance.original != text and not secrets else None
         original = None if original and holds_secret(original) else original
         with self._log.locked():
             heads, name = self._heads(origin), self._blobs.name(text)
@@ -73,12 +73,12 @@ class Intake:
             moved = (
                 []
                 if heads
-                else [s for s in self._index.with_text(name, self._audience) if arrival.is_gone(s.origin)][:1]
+                else [s for s in self._index.with_text(name, self._audience) if provenance.is_gone(s.origin)][:1]
             )
-            fields = _fields([*heads, *moved], arrival)
+            fields = _fields([*heads, *moved], provenance)
             described = (title, document.date, document.author, document.status, fields)
             # Naming a file settles which of two versions written apart holds.
-            for head in heads if len(heads) == 1 or arrival.walked else ():
+            for head in heads if len(heads) == 1 or provenance.walked else ():
                 if (
                     self._index.blobs_of(head)[0] == name
                     and (head.title, head.date, head.author, head.status, head.fields) == described
@@ -89,13 +89,13 @@ class Intake:
                         original if original and self._blobs.name(original) == self._index.blobs_of(head)[1] else None,
                     )
                     return IntakeResult(head, "unchanged")
-            if (heads or moved) and not arrival.may_replace:
+            if (heads or moved) and not provenance.may_replace:
                 return IntakeResult([*heads, *moved][0], "withheld")
-            left = arrival.walked and self._index.left_behind(origin, self._audience, name, self._log.own())
-            if left and (arrival.modified or "")[:19] <= left[:19]:
+            left = provenance.walked and self._index.left_behind(origin, self._audience, name, self._log.own())
+            if left and (provenance.modified or "")[:19] <= left[:19]:
                 return IntakeResult(self._index.versions(origin, (self._audience,))[-1], "behind")
             body = SourceBody(
-                arrival.kind,
+                provenance.kind,
                 origin,
                 title,
                 document.date,
@@ -107,28 +107,28 @@ class Intake:
             body.fields, body.columns = fields, list(document.columns)
             # A document's own date says when this version began, unless the version before had it too.
             dated = document.date and all(head.date != document.date for head in (*heads, *moved))
-            body.since = document.date if dated else (not moved and arrival.modified) or _now()
+            body.since = document.date if dated else (not moved and provenance.modified) or _now()
             event = event_of(body, replaces=self._replaced(moved[0].origin if moved else origin))
             self._append([event])
             return IntakeResult(self._source(event.id), "updated" if heads else "moved" if moved else "added", secrets)
 
-    def conversation(self, talk: Conversation, arrival: Provenance, whole: bool = False) -> IntakeResult | None:
+    def conversation(self, talk: Conversation, provenance: Provenance, whole: bool = False) -> IntakeResult | None:
         """New messages join the conversation at this origin, and an edited one makes a new version.
 
         So does a missing one, if these are the `whole` of it. With no messages at all, nothing is recorded.
         """
-        arrival = replace(arrival, origin=masked(arrival.origin))
+        provenance = replace(provenance, origin=masked(provenance.origin))
         self._index.catch_up()
         erasures = self._erasures()
-        erasures.require_absent(arrival.origin)
-        talk = replace(talk, messages=erasures.without_erased(arrival.origin, talk.messages))
+        erasures.require_absent(provenance.origin)
+        talk = replace(talk, messages=erasures.without_erased(provenance.origin, talk.messages))
         try:
-            return self._extend(talk, arrival, whole, anew=False)
+            return self._extend(talk, provenance, whole, anew=False)
         except _Edited:
-            if not arrival.may_replace:
-                return IntakeResult(self._heads(arrival.origin)[0], "withheld")
-            talk = talk if whole else replace(talk, messages=self._with_earlier(arrival.origin, talk.messages))
-            return self._extend(talk, arrival, whole, anew=True)
+            if not provenance.may_replace:
+                return IntakeResult(self._heads(provenance.origin)[0], "withheld")
+            talk = talk if whole else replace(talk, messages=self._with_earlier(provenance.origin, talk.messages))
+            return self._extend(talk, provenance, whole, anew=True)
 
     def unplaced_conversation(self, talk: Conversation, fields: Mapping[str, str]) -> IntakeResult | None:
         """With no origin, a conversation goes on from a stored one only if it begins with all of that one."""
@@ -155,16 +155,16 @@ class Intake:
                     removed.append(self._source(heads[0].id))
         return removed
 
-    def _extend(self, talk: Conversation, arrival: Provenance, whole: bool, anew: bool) -> IntakeResult | None:
+    def _extend(self, talk: Conversation, provenance: Provenance, whole: bool, anew: bool) -> IntakeResult | None:
         """The lock is taken for one batch at a time, so that a long transcript does not keep other writers out."""
         id, outcome, secrets = "", "unchanged", 0
         held, given, position = dict[str, int](), set[str](), 0
         for batch in _batches(talk.messages, given):
-            with self._store.meaning.alongside([m for m, _ in batch if m.id not in held]), self._log.locked():
+            with self._store.semantic.alongside([m for m, _ in batch if m.id not in held]), self._log.locked():
                 self._index.catch_up()
                 events: list[Event] = []
                 if not id:
-                    id, events, outcome = self._opening(talk, arrival, anew)
+                    id, events, outcome = self._opening(talk, provenance, anew)
                 for at, message in self._index.messages_from(id, self._audience, position):
                     held[message.id], position = _gist(message), at + 1
                 if not anew and any(held.get(m.id, _gist(m)) != _gist(m) for m, _ in batch):
@@ -185,17 +185,17 @@ class Intake:
         given = {masked(message.id): message for message in reversed(list(messages))}
         return [*(given.pop(message.id, message) for message in held), *reversed(given.values())]
 
-    def _opening(self, talk: Conversation, arrival: Provenance, anew: bool) -> tuple[str, list[Event], str]:
-        heads = self._heads(arrival.origin)
-        fields = _fields(heads, arrival)
+    def _opening(self, talk: Conversation, provenance: Provenance, anew: bool) -> tuple[str, list[Event], str]:
+        heads = self._heads(provenance.origin)
+        fields = _fields(heads, provenance)
         for head in heads:
             if head.kind == "conversation" and head.fields == fields and not anew:
                 return head.id, [], "unchanged"
         body = SourceBody(
-            "conversation", arrival.origin, masked(talk.title or "Conversation"), talk.date, fields=fields
+            "conversation", provenance.origin, masked(talk.title or "Conversation"), talk.date, fields=fields
         )
-        body.since = (not heads and talk.date) or arrival.modified or _now()
-        event = event_of(body, replaces=self._replaced(arrival.origin))
+        body.since = (not heads and talk.date) or provenance.modified or _now()
+        event = event_of(body, replaces=self._replaced(provenance.origin))
         return event.id, [event], "updated" if heads else "added"
 
     def _keep(self, text: bytes, original: bytes | None) -> tuple[str, str | None]:
@@ -219,8 +219,8 @@ class Intake:
         return self._index.with_id(id, (self._audience,))[0]
 
 
-def _fields(earlier: list[Source], arrival: Provenance) -> dict[str, str]:
-    merged = {**(earlier[0].fields if earlier else {}), **arrival.fields}
+def _fields(earlier: list[Source], provenance: Provenance) -> dict[str, str]:
+    merged = {**(earlier[0].fields if earlier else {}), **provenance.fields}
     # A field such as token=... is a secret only together with its name.
     return {key: masked(f"{key}={value}").partition("=")[2] for key, value in sorted(merged.items()) if value}
 

@@ -39,9 +39,9 @@ def erase(
         reason = reason_of(reason)
     if yes:
         return _erase(store, actor, target, message, reason, within)
-    reach = _reach(store, target, message, within)
-    claims = [reach.book.claim(life, alone=True) for life in reach.claims]
-    return Erasure(None, False, list(reach.events), reach.sources, reach.messages, claims, _remaining(reach))
+    plan = _reach(store, target, message, within)
+    claims = [plan.state.claim(history, alone=True) for history in plan.claims]
+    return Erasure(None, False, list(plan.events), plan.sources, plan.messages, claims, _remaining(plan))
 
 
 def _erase(
@@ -49,40 +49,42 @@ def _erase(
 ) -> Erasure:
     with store.log.locked():
         store.current()
-        reach = _reach(store, target, message, within)
+        plan = _reach(store, target, message, within)
         # The index cannot be made again without the texts, so it does not begin if they are out of reach.
         store.blobs.files.get("texts/any")
-        remaining, id = _remaining(reach), _record(reach, actor, {target.audience: reason})[target.audience]
+        remaining, id = _remaining(plan), _record(plan, actor, {target.audience: reason})[target.audience]
         try:
-            scrub(store, [(audience, id) for id, audience in reach.events.items()])
+            scrub(store, [(audience, id) for id, audience in plan.events.items()])
         except StoreError as error:
             raise error.about(f"the erasure {id[:8]} is recorded, and the next command will finish it") from None
     if store.has_wiki:
         from bywhom.core.wiki.building import restore
 
         restore(store, actor)
-    return replace(erasure_record(store.book().lives.entries([id])[0]), messages=reach.messages, remaining=remaining)
+    return replace(
+        erasure_record(store.state().histories.entries([id])[0]), messages=plan.messages, remaining=remaining
+    )
 
 
 def follow_up(store: Store, actor: Actor, suspects: Collection[str] | None, spared: str | None) -> None:
     """After an arrival, finishes the erasures that came, and extends all to what was made of their text elsewhere."""
     with store.log.locked():
         erased = store.current().erased.lingering()
-        reach = ErasurePlan(store, store.book())
-        reach.aftermath(suspects)
-        _record(reach, actor, dict.fromkeys(reach.events.values(), "it rested on what was erased in another copy"))
-        if erased := [*erased, *((audience, id) for id, audience in reach.events.items())]:
+        plan = ErasurePlan(store, store.state())
+        plan.aftermath(suspects)
+        _record(plan, actor, dict.fromkeys(plan.events.values(), "it rested on what was erased in another copy"))
+        if erased := [*erased, *((audience, id) for id, audience in plan.events.items())]:
             scrub(store, erased, spared)
 
 
-def _record(reach: ErasurePlan, actor: Actor, reasons: Mapping[str, str | None]) -> dict[str, str]:
+def _record(plan: ErasurePlan, actor: Actor, reasons: Mapping[str, str | None]) -> dict[str, str]:
     """Each audience has its own erasure, which names nothing of another's. It gives their ids."""
-    store, ids = reach.store, {}
-    for audience in sorted(set(reach.events.values())):
+    store, ids = plan.store, {}
+    for audience in sorted(set(plan.events.values())):
         key = secrets.token_hex(16)
-        prints = sorted(fingerprint(key, origin, part) for held, origin, part in reach.places if held == audience)
+        prints = sorted(fingerprint(key, origin, part) for held, origin, part in plan.places if held == audience)
         body = ErasureBody(reasons.get(audience), key, prints)
-        event = event_of(body, erases=[id for id, held in reach.events.items() if held == audience])
+        event = event_of(body, erases=[id for id, held in plan.events.items() if held == audience])
         store.log.append(audience, actor, [event], store.index.clock(audience))
         ids[audience] = event.id
     return ids
@@ -90,7 +92,7 @@ def _record(reach: ErasurePlan, actor: Actor, reasons: Mapping[str, str | None])
 
 def lift_erasure(store: Store, actor: Actor, id: str) -> Erasure | None:
     """If this is an erasure's id, lets what it erased be added again. Nothing comes back by itself."""
-    found = store.book().index.with_prefix(prefix_of(id))
+    found = store.state().index.with_prefix(prefix_of(id))
     if [entry.kind for entry in found] != ["erasure"]:
         return None
     if store.caller and not store.caller.admin:
@@ -123,8 +125,8 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
         for mirror in (path for one in ids.keys() - {spared} for path in store.remote_cache(one).glob("*/mirror")):
             shutil.rmtree(mirror, ignore_errors=True)
         storage.files.clear(REPLIES)
-        if storage.has_office:
-            storage.office.queue.clear_reports()
+        if storage.has_accounts:
+            storage.accounts.queue.clear_reports()
         if store.has_wiki:
             from bywhom.core.wiki.editing.edits import clear
 
@@ -138,43 +140,45 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
 
 
 def _reach(store: Store, target: Target, message: str | None, within: Within) -> ErasurePlan:
-    reach = ErasurePlan(store, store.book(), within=within)
+    plan = ErasurePlan(store, store.state(), within=within)
     if isinstance(target, Source):
-        reach.source(target, message)
+        plan.source(target, message)
     else:
-        reach.entry(target)
-    return reach
+        plan.entry(target)
+    return plan
 
 
-def _remaining(reach: ErasurePlan) -> list[str]:
-    index, found = reach.store.index, []
-    for source in reach.sources:
+def _remaining(plan: ErasurePlan) -> list[str]:
+    index, found = plan.store.index, []
+    for source in plan.sources:
         name = index.blobs_of(source)[0]
         copies = (
-            [one for id in index.erased.holders(name, None) for one in index.with_id(id, reach.store.audiences)]
+            [one for id in index.erased.holders(name, None) for one in index.with_id(id, plan.store.audiences)]
             if name
             else []
         )
-        found += [f"source {one.id[:8]} has the same text" for one in copies if one.id not in reach.events]
-    for life in reach.claims:
+        found += [f"source {one.id[:8]} has the same text" for one in copies if one.id not in plan.events]
+    for history in plan.claims:
         cited = (
             id
-            for first in life.citations
-            if reach.events.keys().isdisjoint(first.named("message"))
+            for first in history.citations
+            if plan.events.keys().isdisjoint(first.named("message"))
             for id in first.named("source")
         )
-        found += [f"source {id[:8]} has the words that a claim cited" for id in cited if id not in reach.events]
-        later = life.marks("claim", "supersedes") + reach.book.lives.entries(life.entry.named("supersedes"))
+        found += [f"source {id[:8]} has the words that a claim cited" for id in cited if id not in plan.events]
+        later = history.events_of("claim", "supersedes") + plan.state.histories.entries(
+            history.entry.named("supersedes")
+        )
         found += [
             f"claim {one.id[:8]} is another version of a claim"
             for one in later
-            if one.body and one.id not in reach.events
+            if one.body and one.id not in plan.events
         ]
-    if reach.store.has_wiki and not reach.store.caller:
+    if plan.store.has_wiki and not plan.store.caller:
         from bywhom.core.wiki.editing.edits import kept_by_hand
 
-        found += [f"{path} is yours, and is left as it is; look through it" for path in kept_by_hand(reach.store)]
-    if reach.store.storage.is_shared:
+        found += [f"{path} is yours, and is left as it is; look through it" for path in kept_by_hand(plan.store)]
+    if plan.store.storage.is_shared:
         found.append("the database's write-ahead log, replicas and backups have it until they expire")
     return list(dict.fromkeys(found))
 
@@ -186,5 +190,5 @@ def _drop_vectors(store: Store, ids: set[str]) -> None:
         if not vectors.mend():
             vectors.keep_only(wanted)
         vectors.close()
-    store.meaning.vectors.close()
-    store.claim_meaning.vectors.close()
+    store.semantic.vectors.close()
+    store.claim_semantic.vectors.close()

@@ -14,7 +14,7 @@ from bywhom.storage.index import Entry
 @dataclass
 class ErasurePlan:
     store: Store
-    book: ClaimState
+    state: ClaimState
     events: dict[str, str] = field(default_factory=dict)
     """For each event's id, its audience."""
     places: set[tuple[str, str, str | None]] = field(default_factory=set)
@@ -48,17 +48,17 @@ class ErasurePlan:
             raise InvalidInput(f"{entry.id[:8]} is a {entry.kind}; erase takes a source, a claim or a task")
         if entry.kind == "task" or not entry.body:
             return self._take(entry)
-        for life in (one for one in self.book.lives.saying(entry.body.statement) if self._may_copy(one.entry)):
-            self._take(life.entry)
+        for history in (one for one in self.state.histories.saying(entry.body.statement) if self._may_copy(one.entry)):
+            self._take(history.entry)
         return None
 
     def aftermath(self, suspects: Collection[str] | None) -> None:
         """What other copies made of erased things before they knew. `suspects` are sources to look at; None is all."""
-        index, erasures = self.store.index, self.book.index.of_kind("erasure")
+        index, erasures = self.store.index, self.state.index.of_kind("erasure")
         erased = {id: entry.audience for entry in erasures for id in entry.named("erases")}
         self.events = erased | index.erased.messages_of(erased)
         self._follow(list(self.events))
-        for entry in self.book.lives.entries(erased):
+        for entry in self.state.histories.entries(erased):
             if entry.kind == "citation":
                 self._after_citation(entry)
         for audience in {entry.audience for entry in erasures}:
@@ -85,25 +85,25 @@ class ErasurePlan:
         if entry.id in self.events or not entry.body:
             return
         self.events[entry.id] = entry.audience
-        self.claims += self.book.lives.of([entry])
+        self.claims += self.state.histories.of([entry])
         self._follow([entry.id])
-        for copy in filter(self._may_copy, self.book.lives.entries(entry.named("copy"))):
+        for copy in filter(self._may_copy, self.state.histories.entries(entry.named("copy"))):
             self._take(copy)
         if entry.kind == "citation":
             self._after_citation(entry)
 
     def _follow(self, ids: list[str]) -> None:
         """What was said of these may repeat their words. Another claim's words are its own, unless it quotes them."""
-        for mark in self.book.index.referring(ids):
+        for mark in self.state.index.referring(ids):
             quoting = any(id in self.events for role in ("upholds", "decision") for id in mark.named(role))
             subjects = [*mark.named("detaches"), *mark.named("retracts")]
             if mark.kind != "erasure" and (quoting or mark.kind != "claim") and self.events.keys() >= set(subjects):
                 self._take(mark)
 
     def _after_citation(self, citation: Entry) -> None:
-        source = self.book.support.source(citation)
+        source = self.state.support.source(citation)
         if source and source.kind in ("code", "excerpt"):
             self.source(source)
-        for life in self.book.lives.named(citation.named("claim")):
-            if all(first.id in self.events for first in life.citations):
-                self._take(life.entry)
+        for history in self.state.histories.named(citation.named("claim")):
+            if all(first.id in self.events for first in history.citations):
+                self._take(history.entry)

@@ -30,8 +30,8 @@ def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, ind
         (target / "sources").mkdir()
         with (target / "sources.jsonl").open("wb") as listing:
             for source in sources:
-                shelves: tuple[Shelf, Shelf] = ("texts", "originals")
-                for shelf, name in zip(shelves, index.blobs_of(source), strict=True):
+                page_claims: tuple[Shelf, Shelf] = ("texts", "originals")
+                for shelf, name in zip(page_claims, index.blobs_of(source), strict=True):
                     if name and (blob := blobs.get(shelf, source.audience, name)):
                         copies.put(shelf, source.audience, blob)
                 content = content_of(source, index, blobs)

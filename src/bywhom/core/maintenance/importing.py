@@ -15,18 +15,22 @@ from bywhom.core.maintenance.restore import restore
 from bywhom.storage.ledger import is_store
 
 
-def import_folder(given: object, recorder: Recorder, adding: Ingestor) -> ImportReport:
+def import_folder(given: object, recorder: Recorder, ingestor: Ingestor) -> ImportReport:
     if not isinstance(given, str | os.PathLike) or not os.fspath(given):
         raise InvalidInput("name the folder to import")
-    folder, store, audience = Path(os.path.realpath(Path(given).expanduser())), recorder.store, adding.audience or TEAM
+    folder, store, audience = (
+        Path(os.path.realpath(Path(given).expanduser())),
+        recorder.store,
+        ingestor.audience or TEAM,
+    )
     if not os.path.exists(folder):  # noqa: PTH110
         raise NotFound(f"{given}: no such file or folder")
     if exported := next(filter(is_store, (folder / "store", folder)), None):
-        if adding.audience or exported == store.path.resolve():
-            raise InvalidInput("an export keeps its audiences" if adding.audience else f"{given} is this very store")
+        if ingestor.audience or exported == store.path.resolve():
+            raise InvalidInput("an export keeps its audiences" if ingestor.audience else f"{given} is this very store")
         recorder.prepare(next(iter(store.audiences or ()), TEAM))
         return restore(store, recorder.actor, exported)
-    report = adding.places([folder])
+    report = ingestor.places([folder])
     prefix = Origins().within(folder) if folder.is_dir() else Origins().of(folder)
     origins = [origin for origin, _ in store.index.origins_under(prefix, audience)] if store.exists else []
     versions = (one for origin in dict.fromkeys(origins) for one in store.index.versions(origin, (audience,)))

@@ -88,12 +88,12 @@ class OperationImporter:
         follow_up(store, self._actor, (None if everything else self._sources) if complete else set(), self._spared)
         moved = self._interrupted or any(self.counts[kind] for kind in ("source", "removal", "citation"))
         stale = Rechecker(store, self._actor).run(code=False) if moved and judge else []
-        index = store.book().index
+        index = store.state().index
         few = index.latest_by(store.log.own(), _MOST_COMPARED) if self.uncompared else index.with_ids(self._claims)
         Comparer(store, self._actor).record(few if judge else [])
         if complete:
             store.storage.files.remove(_MARK)
-        return self._conflicts(store.book()), stale
+        return self._conflicts(store.state()), stale
 
     @property
     def uncompared(self) -> int:
@@ -122,21 +122,25 @@ class OperationImporter:
         erased = {event.id for event in operation.events if self._store.index.erased.has(event.id, operation.audience)}
         return Line(lines.decode(raw := lines.blank(line.raw, erased)), raw) if erased else line
 
-    def _conflicts(self, book: ClaimState) -> list[Conflict]:
+    def _conflicts(self, state: ClaimState) -> list[Conflict]:
         def is_among(side: ClaimHistory, ids: set[str]) -> bool:
-            return any(life.id in ids for life in book.statuses.together(side))
+            return any(history.id in ids for history in state.statuses.together(side))
 
         mentioned = self._mentioned
         if self.uncompared:
-            disputes = book.disputes()
+            disputes = state.disputes()
         else:
-            joined = (life for life in book.lives.named(self._claims) if any(c.is_naming for c in life.body.changes))
-            names = {name for life in joined for group in book.naming.groups_of(life) for name in group.folded}
-            mentioned = mentioned | {entry.id for entry in book.index.mentioning(names)}
-            lives = book.lives.named(sorted(self._claims | mentioned))
-            disputes = list({one.id: one for life in lives for one in book.statuses.disputes(life)}.values())
+            joined = (
+                history
+                for history in state.histories.named(self._claims)
+                if any(c.is_naming for c in history.body.changes)
+            )
+            names = {name for history in joined for group in state.naming.groups_of(history) for name in group.folded}
+            mentioned = mentioned | {entry.id for entry in state.index.mentioning(names)}
+            histories = state.histories.named(sorted(self._claims | mentioned))
+            disputes = list({one.id: one for history in histories for one in state.statuses.disputes(history)}.values())
         return [
-            book.conflict(one)
+            state.conflict(one)
             for one in disputes
             if any(is_among(side, self._claims) for side in one.sides) or all(is_among(s, mentioned) for s in one.sides)
         ]

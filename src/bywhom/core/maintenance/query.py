@@ -76,10 +76,10 @@ def describe_views() -> Table:
 
 class _Views:
     def __init__(self, store: Store) -> None:
-        self._store, self._book = store, store.book()
+        self._store, self._state = store, store.state()
 
     def rows(self, name: str) -> Iterable[tuple[Any, ...]]:
-        book, index, audiences = self._book, self._store.index, self._store.audiences
+        state, index, audiences = self._state, self._store.index, self._store.audiences
 
         def fields(records: Iterable[object]) -> Iterator[tuple[Any, ...]]:
             return (tuple(getattr(record, column) for column in VIEWS[name].split()) for record in records)
@@ -98,14 +98,14 @@ class _Views:
             "aliases": lambda: ((_label(e), alias) for e in self._entities for alias in e.aliases),
             "properties": lambda: ((c.entity, c.name, c.value, c.claim) for e in self._entities for c in e.properties),
             "links": lambda: ((c.entity, c.name, c.value, c.claim) for e in self._entities for c in e.links),
-            "conflicts": lambda: ((d.id, d.sides[0].id, d.sides[1].id, d.reason) for d in book.disputes()),
+            "conflicts": lambda: ((d.id, d.sides[0].id, d.sides[1].id, d.reason) for d in state.disputes()),
             "sources": lambda: fields(index.every_version(audiences)),
             "messages": lambda: (
                 (source.id, m.id, m.speaker, m.date or source.date, m.text)
                 for source in index.every_version(audiences)
                 for m in (index.messages(source) if source.current else ())
             ),
-            "tasks": lambda: fields(tasks(book.index)),
+            "tasks": lambda: fields(tasks(state.index)),
         }
         return made[name]()
 
@@ -114,7 +114,7 @@ class _Views:
 
     @cached_property
     def _entities(self) -> list[Entity]:
-        return list(every_entity(self._store.book, None))
+        return list(every_entity(self._store.state, None))
 
 
 def _label(one: Entity) -> str:

@@ -15,7 +15,12 @@ from bywhom.storage.ledger.receiving import verified
 def restore(store: Store, actor: Actor, exported: Path) -> ImportReport:
     """A damaged segment is named and left out, and the rest lands."""
     require_store(exported)
-    log, blobs, landing, failed = FolderLog(exported), Blobs(FolderFiles(exported)), OperationImporter(store, actor), []
+    log, blobs, importer, failed = (
+        FolderLog(exported),
+        Blobs(FolderFiles(exported)),
+        OperationImporter(store, actor),
+        [],
+    )
     segments = [s for s in log.segments() if store.audiences is None or s.name.partition("/")[0] in store.audiences]
     # A move is a copy. What its old home had not yet compared is left for `consolidate`, so that the digest holds.
     is_a_move = not store.current().count_operations(None)
@@ -25,8 +30,8 @@ def restore(store: Store, actor: Actor, exported: Path) -> ImportReport:
         except DamagedLine as damage:
             failed.append(Problem(f"ledger/{segment.name}", f"{damage}; export it again"))
         else:
-            landing.take(arrived, lambda wanted: ((blob, blobs.get(*blob)) for blob in wanted))
+            importer.take(arrived, lambda wanted: ((blob, blobs.get(*blob)) for blob in wanted))
         store.progress("Importing", done, len(segments))
-    conflicts = landing.settle(complete=not failed, judge=not is_a_move)[0]
-    failed += [Problem(blob.place, "it is missing or altered") for blob in sorted(landing.missing)]
-    return ImportReport(landing.counts["source"], landing.counts["claim"], failed=failed, conflicts=conflicts)
+    conflicts = importer.settle(complete=not failed, judge=not is_a_move)[0]
+    failed += [Problem(blob.place, "it is missing or altered") for blob in sorted(importer.missing)]
+    return ImportReport(importer.counts["source"], importer.counts["claim"], failed=failed, conflicts=conflicts)

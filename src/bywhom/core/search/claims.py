@@ -32,8 +32,8 @@ _EACH_LOGIT, _MIDDLING_LOGIT = 0.08, -4.0
 
 @dataclass(frozen=True)
 class Match:
-    book: ClaimState
-    life: ClaimHistory
+    state: ClaimState
+    history: ClaimHistory
     coverage: float
     """The share of the query's words that it has, the rarer counting for more."""
     cosine: float
@@ -43,7 +43,7 @@ class Match:
 
     def ranked(self) -> Ranked:
         """As a passage, for those that read passages."""
-        claim = self.book.claim(self.life)
+        claim = self.state.claim(self.history)
         source = Source(claim.id, "", "", claim.date, "claim", claim.author, None, claim.audience, "", None, True)
         passage = Passage(
             -int(claim.id[:12].encode().hex(), 16), source, 0, _reading(claim), 0, "", "", None, claim.date
@@ -55,10 +55,12 @@ def rare(index: ClaimIndex, wanted: list[str]) -> list[str]:
     return [term for term in wanted[:_MOST_TERMS] if 0 < index.frequency(term, _COMMON) < _COMMON]
 
 
-def passes(book: ClaimState, life: ClaimHistory, seen: Filter) -> bool:
+def passes(state: ClaimState, history: ClaimHistory, seen: Filter) -> bool:
     """A filter on sources keeps the claims that cite such a source."""
-    date = life.date or ""
-    if seen.kind not in (None, "claim", life.body.kind) or (seen.speaker and not is_named(life.author, seen.speaker)):
+    date = history.date or ""
+    if seen.kind not in (None, "claim", history.body.kind) or (
+        seen.speaker and not is_named(history.author, seen.speaker)
+    ):
         return False
     if (
         (seen.since and date + "~" < seen.since)
@@ -68,7 +70,7 @@ def passes(book: ClaimState, life: ClaimHistory, seen: Filter) -> bool:
         return False
     if not seen.origin and not seen.fields:
         return True
-    origin, sources = seen.origin or "", filter(None, map(book.support.source, life.citations))
+    origin, sources = seen.origin or "", filter(None, map(state.support.source, history.citations))
     return any(
         (origin in source.origin or fnmatchcase(source.origin, f"*{origin}"))
         and source.fields.items() >= set(seen.fields)
@@ -77,46 +79,48 @@ def passes(book: ClaimState, life: ClaimHistory, seen: Filter) -> bool:
 
 
 class ClaimSearch:
-    def __init__(self, book: ClaimState, meaning: SemanticSearch, models: Models, progress: Progress) -> None:
-        self.book, self._meaning, self._models, self._progress = book, meaning, models, progress
+    def __init__(self, state: ClaimState, semantic: SemanticSearch, models: Models, progress: Progress) -> None:
+        self.state, self._semantic, self._models, self._progress = state, semantic, models, progress
 
     def matches(self, text: str, seen: Filter, limit: int, relied_on: bool) -> list[Match]:
         """The best first; of equal ones, the latest. What was forgotten is never among them."""
-        book, wanted = self.book, query_terms(text[:4000])[:_MOST_TERMS]
-        if seen.kind not in (None, "claim", *CLAIM_KINDS) or not wanted or not book.index.has_other_than():
+        state, wanted = self.state, query_terms(text[:4000])[:_MOST_TERMS]
+        if seen.kind not in (None, "claim", *CLAIM_KINDS) or not wanted or not state.index.has_other_than():
             return []
-        counts = {term: book.index.frequency(term, _COMMON) for term in wanted}
-        similarity = self._meaning.compare(text, self._progress)
+        counts = {term: state.index.frequency(term, _COMMON) for term in wanted}
+        similarity = self._semantic.compare(text, self._progress)
         # A filter, or a long line of superseded claims, may leave few of the first candidates.
         for most in (max(_CANDIDATES, 2 * limit), 20 * max(_CANDIDATES, limit)):
             cosines = {k: c for k, c in similarity.best(most).items() if c >= _UNRELATED} if similarity else {}
-            entries = [*book.index.numbered(self._candidates(text, counts, most)), *book.index.with_keys(cosines)]
-            lives = [life for life in book.lives.of(entries) if self._is_wanted(life, seen, relied_on)]
-            lives = list(dict.fromkeys(book.statuses.together(life)[0] for life in lives))
-            if len(lives) >= limit or len(entries) < most:
+            entries = [*state.index.numbered(self._candidates(text, counts, most)), *state.index.with_keys(cosines)]
+            histories = [
+                history for history in state.histories.of(entries) if self._is_wanted(history, seen, relied_on)
+            ]
+            histories = list(dict.fromkeys(state.statuses.together(history)[0] for history in histories))
+            if len(histories) >= limit or len(entries) < most:
                 break
         weights = {stem(term): math.log(1 + _COMMON / (count + 5)) for term, count in counts.items()}
-        found = sorted((self._match(life, text, weights, cosines) for life in lives), key=_rank, reverse=True)
+        found = sorted((self._match(history, text, weights, cosines) for history in histories), key=_rank, reverse=True)
         return self._reranked(text, found)[:limit]
 
     def _candidates(self, text: str, counts: dict[str, int], most: int) -> list[int]:
-        index, present = self.book.index, [term for term, count in counts.items() if count]
+        index, present = self.state.index, [term for term, count in counts.items() if count]
         numbers = index.with_phrase(terms(text)[:_MOST_TERMS], most) + index.with_all(present, most)
         numbers += index.with_any([term for term in present if counts[term] < _COMMON], most)
         return numbers if len(set(numbers)) >= _CANDIDATES // 4 else numbers + index.with_any(present, most)
 
-    def _is_wanted(self, life: ClaimHistory, seen: Filter, relied_on: bool) -> bool:
+    def _is_wanted(self, history: ClaimHistory, seen: Filter, relied_on: bool) -> bool:
         if (
-            life.is_retracted
-            or life.is_resolution
-            or life.body.is_only_for_the_wiki
-            or life.marks("retraction", "shares")
+            history.is_retracted
+            or history.is_resolution
+            or history.body.is_only_for_the_wiki
+            or history.events_of("retraction", "shares")
         ):
             return False
-        return passes(self.book, life, seen) and (not relied_on or self.book.is_relied_on(life))
+        return passes(self.state, history, seen) and (not relied_on or self.state.is_relied_on(history))
 
-    def _match(self, life: ClaimHistory, text: str, weights: dict[str, float], cosines: dict[int, float]) -> Match:
-        body = life.body
+    def _match(self, history: ClaimHistory, text: str, weights: dict[str, float], cosines: dict[int, float]) -> Match:
+        body = history.body
         changed = (f"{change.name or ''} {change.value or ''}" for change in body.changes)
         said = set(map(stem, terms(" ".join([body.statement, *(name for _, name in body.names), *changed]))))
         beside = set(stems(" ".join([body.reason or "", *body.paths])))
@@ -130,13 +134,13 @@ class ClaimSearch:
             + _EXACT * (asked == stated)
             + _PHRASE * bool(re.search(rf"(?<!\w){re.escape(asked)}(?!\w)", stated))
         )
-        score += _ENDED * (self.book.statuses.ended(life) in ENDED)
-        return Match(self.book, life, coverage, cosine, score, asked == stated)
+        score += _ENDED * (self.state.statuses.ended(history) in ENDED)
+        return Match(self.state, history, coverage, cosine, score, asked == stated)
 
     def _reranked(self, text: str, found: list[Match]) -> list[Match]:
         if not found or not (reranker := self._models.reranker()):
             return found
-        texts = [_reading(self.book.claim(match.life))[:_LONGEST_READ] for match in found[:_RERANKED]]
+        texts = [_reading(self.state.claim(match.history))[:_LONGEST_READ] for match in found[:_RERANKED]]
         read = [
             replace(match, logit=logit, score=match.score + _EACH_LOGIT * (logit - _MIDDLING_LOGIT))
             for match, logit in zip(found, reranker.score(text, texts), strict=False)
@@ -145,7 +149,7 @@ class ClaimSearch:
 
 
 def _rank(match: Match) -> tuple[float, str, object]:
-    return round(match.score, 6), match.life.date or "", match.life.entry.order
+    return round(match.score, 6), match.history.date or "", match.history.entry.order
 
 
 def _reading(claim: Claim) -> str:

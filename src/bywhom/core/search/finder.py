@@ -19,7 +19,7 @@ _CLAIMED = 1.5
 class Finder:
     def __init__(self, index: Index, passages: Searcher, claims: Sequence[ClaimSearch]) -> None:
         self.index, self.passages, self._claims = index, passages, claims
-        self.books = [search.book for search in claims]
+        self.states = [search.state for search in claims]
 
     def find(self, text: str, seen: Filter, limit: int, relied_on: bool = False) -> list[Ranked]:
         """Their scores are on different scales, so a claim is placed by the reranker, or else by the words it has."""
@@ -38,27 +38,27 @@ class Finder:
         return sorted(found, key=lambda match: -match.score)[:limit] if len(self._claims) > 1 else found
 
     def has_claims(self) -> bool:
-        return any(book.index.has_other_than() for book in self.books)
+        return any(state.index.has_other_than() for state in self.states)
 
     def has_term(self, term: str, seen: Filter) -> bool:
-        return self.index.has_term(term, seen) or any(book.index.frequency(term, 1) for book in self.books)
+        return self.index.has_term(term, seen) or any(state.index.frequency(term, 1) for state in self.states)
 
     def rivals(self, claim: Claim) -> list[Claim]:
         disputes = (
             (b, dispute)
-            for b in self.books
-            for life in b.lives.named([claim.id])
-            for dispute in b.statuses.disputes(life)
+            for b in self.states
+            for history in b.histories.named([claim.id])
+            for dispute in b.statuses.disputes(history)
         )
-        return [book.claim(side) for book, dispute in disputes for side in dispute.sides if side.id != claim.id]
+        return [state.claim(side) for state, dispute in disputes for side in dispute.sides if side.id != claim.id]
 
     def overtaken(self, passage: Passage, start: int, end: int) -> list[Claim]:
         """The claims that were drawn from these words, if none of them is in force any longer."""
-        book = self.books[0]
-        lives = drawn_from(
-            book, passage.source.id, passage.locator if passage.source.kind == "conversation" else None, start, end
+        state = self.states[0]
+        histories = drawn_from(
+            state, passage.source.id, passage.locator if passage.source.kind == "conversation" else None, start, end
         )
-        return [book.claim(life) for life in lives] if all(map(book.statuses.ended, lives)) else []
+        return [state.claim(history) for history in histories] if all(map(state.statuses.ended, histories)) else []
 
 
 def text_first(found: list[Ranked]) -> list[Ranked]:
@@ -72,18 +72,22 @@ def text_first(found: list[Ranked]) -> list[Ranked]:
     return ordered
 
 
-def drawn_from(book: ClaimState, source: str, message: str | None, start: int, end: int) -> list[ClaimHistory]:
-    cited = (mark for mark in book.index.referring([source]) if mark.kind == "citation" and mark.body)
+def drawn_from(state: ClaimState, source: str, message: str | None, start: int, end: int) -> list[ClaimHistory]:
+    cited = (mark for mark in state.index.referring([source]) if mark.kind == "citation" and mark.body)
     here = (m for m in cited if m.body.start < end and start < m.body.end and message in (None, m.body.locator))
-    lives = book.lives.named(dict.fromkeys(id for mark in here for id in mark.named("claim")))
+    histories = state.histories.named(dict.fromkeys(id for mark in here for id in mark.named("claim")))
     # One that was only filed anew says nothing against its source.
-    lives = [life for life in lives if life.body.via not in FILED or _was_overruled(book, life)]
-    copies = [id for life in lives for mark in life.marks("retraction", "shares") for id in mark.named("copy")]
-    return [life for life in lives if not life.marks("retraction", "shares")] + book.lives.named(copies)
+    histories = [history for history in histories if history.body.via not in FILED or _was_overruled(state, history)]
+    copies = [
+        id for history in histories for mark in history.events_of("retraction", "shares") for id in mark.named("copy")
+    ]
+    return [history for history in histories if not history.events_of("retraction", "shares")] + state.histories.named(
+        copies
+    )
 
 
-def _was_overruled(book: ClaimState, life: ClaimHistory) -> bool:
-    return any(later.body.via not in FILED for later in book.lives.named(book.statuses.successors(life)))
+def _was_overruled(state: ClaimState, history: ClaimHistory) -> bool:
+    return any(later.body.via not in FILED for later in state.histories.named(state.statuses.successors(history)))
 
 
 def _fits_better(passage: Ranked, claim: Ranked, wanted: set[str]) -> bool:

@@ -31,12 +31,16 @@ _COMMON = 2000
 def every_claim(index: Index, audiences: tuple[str, ...] | None, tree: Path | None) -> Iterator[Claim]:
     """In any status. Each page has a reading of its own, so that memory does not grow with the store."""
     for page in index.claims(audiences).latest():
-        book = ClaimState(index, audiences, None, tree)
-        yield from (book.claim(life) for life in book.lives.of(page) if book.statuses.together(life)[0] is life)
+        state = ClaimState(index, audiences, None, tree)
+        yield from (
+            state.claim(history)
+            for history in state.histories.of(page)
+            if state.statuses.together(history)[0] is history
+        )
 
 
 def claims(
-    books: list[ClaimState],
+    states: list[ClaimState],
     seen: Filter,
     status: str | None,
     about: str | None,
@@ -47,53 +51,53 @@ def claims(
     """The latest to take effect first. With no status, those in force."""
     if status not in (None, *STATUS_FILTERS):
         raise InvalidInput(f"there is no status named {status!r}; use one of {', '.join(STATUS_FILTERS)}")
-    each = [zip(_listed(book, seen, status, about, path), repeat(book)) for book in books]
+    each = [zip(_listed(state, seen, status, about, path), repeat(state)) for state in states]
     merged = heapq.merge(*each, key=lambda one: one[0].date or "", reverse=True)
-    return [book.claim(life) for life, book in islice(merged, start, stop)]
+    return [state.claim(history) for history, state in islice(merged, start, stop)]
 
 
-def doubted(book: ClaimState, start: int, stop: int | None) -> list[Claim]:
+def doubted(state: ClaimState, start: int, stop: int | None) -> list[Claim]:
     """Those in force that are stale or unconfirmed, or that rest on an agent's word alone. The latest first."""
-    lives = (life for page in _maybe_stale(book, "unchecked") for life in book.in_force(page))
-    claims = ((life, book.claim(life)) for life in _once(lives) if not book.is_waiting(life))
+    histories = (history for page in _maybe_stale(state, "unchecked") for history in state.in_force(page))
+    claims = ((history, state.claim(history)) for history in _once(histories) if not state.is_waiting(history))
     found = (
         claim
-        for life, claim in claims
-        if claim.status == STALE or claim.standing == UNCONFIRMED or book.statuses.latest(life).weight < Weight.FIRM
+        for history, claim in claims
+        if claim.status == STALE or claim.standing == UNCONFIRMED or state.statuses.latest(history).weight < Weight.FIRM
     )
     return list(islice(found, start, stop))
 
 
 def _listed(
-    book: ClaimState, seen: Filter, status: str | None, about: str | None, path: str | None
+    state: ClaimState, seen: Filter, status: str | None, about: str | None, path: str | None
 ) -> Iterator[ClaimHistory]:
     from bywhom.core.search.claims import passes
 
     if about or path:
-        group = book.naming.find(about) if about else None
-        sets = [set(claims_about(book, group) if group else ())] if about else []
-        sets += [set(chain.from_iterable(governing(book, path)))] if path else []
-        lives = iter(
-            sorted(set.intersection(*sets), key=lambda life: (life.date or "", life.entry.order), reverse=True)
+        group = state.naming.find(about) if about else None
+        sets = [set(claims_about(state, group) if group else ())] if about else []
+        sets += [set(chain.from_iterable(governing(state, path)))] if path else []
+        histories = iter(
+            sorted(set.intersection(*sets), key=lambda history: (history.date or "", history.entry.order), reverse=True)
         )
     else:
-        lives = chain.from_iterable(map(book.lives.of, _candidates(book, seen, status)))
+        histories = chain.from_iterable(map(state.histories.of, _candidates(state, seen, status)))
     shown: set[ClaimHistory] = set()
-    for life in (life for life in lives if passes(book, life, seen)):
-        if (first := book.statuses.together(life)[0]) not in shown:
+    for history in (history for history in histories if passes(state, history, seen)):
+        if (first := state.statuses.together(history)[0]) not in shown:
             shown.add(first)
-            end = book.statuses.ended(life)
-            if status in ("all", end) or (not end and status in IN_FORCE and book.claim(first).status == status):
+            end = state.statuses.ended(history)
+            if status in ("all", end) or (not end and status in IN_FORCE and state.claim(first).status == status):
                 yield first
 
 
-def _candidates(book: ClaimState, seen: Filter, status: str | None) -> Iterator[list[Entry]]:
+def _candidates(state: ClaimState, seen: Filter, status: str | None) -> Iterator[list[Entry]]:
     """A rare status is found by its signs, and a common one among all the claims."""
-    lists, today = book.lists, book.as_of or now()
+    lists, today = state.lists, state.as_of or now()
     if status == DISPUTED:
-        return lists.with_signs((), today, [side.id for dispute in book.disputes() for side in dispute.sides])
+        return lists.with_signs((), today, [side.id for dispute in state.disputes() for side in dispute.sides])
     if status == STALE:
-        return _maybe_stale(book)
+        return _maybe_stale(state)
     if status in (RETRACTED, EXPIRED):
         return lists.with_signs(["withdrawn" if status == RETRACTED else "expires"], today)
     if status == SUPERSEDED and (ids := lists.in_slots(_COMMON)) is not None:
@@ -102,15 +106,15 @@ def _candidates(book: ClaimState, seen: Filter, status: str | None) -> Iterator[
     return lists.ordered(seen.kind if seen.kind in CLAIM_KINDS else None, authors, seen.since, seen.until)
 
 
-def _maybe_stale(book: ClaimState, *signs: str) -> Iterator[list[Entry]]:
-    cited = [id for mark in book.index.citing_replaced() for id in mark.named("claim")]
-    return book.lists.with_signs(
-        ["unconfirmed", "review", *["code"] * book.has_tree, *signs], book.as_of or now(), cited
+def _maybe_stale(state: ClaimState, *signs: str) -> Iterator[list[Entry]]:
+    cited = [id for mark in state.index.citing_replaced() for id in mark.named("claim")]
+    return state.lists.with_signs(
+        ["unconfirmed", "review", *["code"] * state.has_tree, *signs], state.as_of or now(), cited
     )
 
 
-def _once(lives: Iterator[ClaimHistory]) -> Iterator[ClaimHistory]:
+def _once(histories: Iterator[ClaimHistory]) -> Iterator[ClaimHistory]:
     met: set[ClaimHistory] = set()
-    for life in (life for life in lives if life not in met):
-        met.add(life)
-        yield life
+    for history in (history for history in histories if history not in met):
+        met.add(history)
+        yield history

@@ -69,8 +69,8 @@ class Ranked:
 
 
 class Searcher:
-    def __init__(self, index: Index, meaning: SemanticSearch, models: Models, progress: Progress) -> None:
-        self._index, self._meaning, self._models, self._progress = index, meaning, models, progress
+    def __init__(self, index: Index, semantic: SemanticSearch, models: Models, progress: Progress) -> None:
+        self._index, self._semantic, self._models, self._progress = index, semantic, models, progress
 
     def search(self, text: str, seen: Filter, limit: int) -> list[Ranked]:
         if seen.kind in ("claim", *CLAIM_KINDS):
@@ -84,7 +84,7 @@ class Searcher:
         wanted = max(_CANDIDATES, limit)
         matches = dict(self._index.matching(query.terms, seen, wanted))
         places = set(matches)
-        similarity = self._meaning.compare(query.topic, self._progress)
+        similarity = self._semantic.compare(query.topic, self._progress)
         if similarity:
             places.update(similarity.nearest(seen, wanted))
             for period in _periods(query, seen):

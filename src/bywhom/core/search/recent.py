@@ -13,19 +13,19 @@ from bywhom.storage.ledger.bodies import FILED
 PageOf = Callable[[str, str], Page | None]
 
 
-def recent(index: Index, book: ClaimState, page_of: PageOf, start: int, stop: int) -> list[News]:
+def recent(index: Index, state: ClaimState, page_of: PageOf, start: int, stop: int) -> list[News]:
     """The latest first. `page_of` is given an audience and an id."""
     sources = (
         News("updated" if replaces else "added", source.added, source.added_by or "unknown", source)
-        for source, replaces in index.arrivals(book.audiences, stop)
+        for source, replaces in index.arrivals(state.audiences, stop)
     )
-    rest = (news for batch in book.lists.news() for news in _told(book, batch, page_of))
+    rest = (news for batch in state.lists.news() for news in _told(state, batch, page_of))
     return list(islice(heapq.merge(sources, rest, key=lambda news: news.time, reverse=True), start, stop))
 
 
-def _told(book: ClaimState, entries: list[Entry], page_of: PageOf) -> Iterator[News]:
+def _told(state: ClaimState, entries: list[Entry], page_of: PageOf) -> Iterator[News]:
     """A claim that was filed is told by its page, and a dead end by its decision."""
-    lives = {life.id: life for life in book.lives.of(entries)}
+    histories = {history.id: history for history in state.histories.of(entries)}
     for entry in (entry for entry in entries if entry.body):
         when = entry.recorded, entry.actor
         if entry.kind == "erasure":
@@ -36,7 +36,7 @@ def _told(book: ClaimState, entries: list[Entry], page_of: PageOf) -> Iterator[N
             pages = filter(None, (page_of(entry.audience, id) for id in entry.named("page")))
             yield from (News("changed", *when, page=page) for page in pages)
         elif entry.kind == "retraction":
-            gone = book.lives.named(entry.named("retracts")[:1])
-            yield from (News("forgotten", *when, claim=book.claim(life)) for life in gone)
+            gone = state.histories.named(entry.named("retracts")[:1])
+            yield from (News("forgotten", *when, claim=state.claim(history)) for history in gone)
         elif entry.body.via not in FILED and not entry.named("decision"):
-            yield News("recorded", *when, claim=book.claim(lives[entry.id], alone=True))
+            yield News("recorded", *when, claim=state.claim(histories[entry.id], alone=True))

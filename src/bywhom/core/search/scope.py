@@ -11,40 +11,49 @@ from bywhom.core.state.paths import governs, stems_above
 _MOST_CLAIMS = 120
 
 
-def usable(book: ClaimState, pages: Iterable[list[ClaimHistory]], most: int = _MOST_CLAIMS) -> list[ClaimHistory]:
+def usable(state: ClaimState, pages: Iterable[list[ClaimHistory]], most: int = _MOST_CLAIMS) -> list[ClaimHistory]:
     """Those that an agent may be given, each standing for its equals."""
-    told = (life for life in chain.from_iterable(pages) if not any(change.is_naming for change in life.body.changes))
-    lives = (
-        life for life in told if not (life.body.is_only_for_the_wiki or life.is_resolution) and book.is_relied_on(life)
+    told = (
+        history
+        for history in chain.from_iterable(pages)
+        if not any(change.is_naming for change in history.body.changes)
     )
-    return list(dict.fromkeys(book.statuses.together(life)[0] for life in islice(lives, most)))
+    histories = (
+        history
+        for history in told
+        if not (history.body.is_only_for_the_wiki or history.is_resolution) and state.is_relied_on(history)
+    )
+    return list(dict.fromkeys(state.statuses.together(history)[0] for history in islice(histories, most)))
 
 
-def governing(book: ClaimState, path: str) -> Iterator[list[ClaimHistory]]:
+def governing(state: ClaimState, path: str) -> Iterator[list[ClaimHistory]]:
     """Those with a path that covers this one or lies within it, the closest first, in any status."""
-    for page in book.index.at_paths(stems_above(path), "" if path == "." else path):
+    for page in state.index.at_paths(stems_above(path), "" if path == "." else path):
         here = (entry for entry in page if any(governs(pattern, path) for pattern in entry.body.paths))
-        yield book.lives.of(entry for entry in here if book.support.is_here(entry.body.repository))
+        yield state.histories.of(entry for entry in here if state.support.is_here(entry.body.repository))
 
 
-def with_heirs(book: ClaimState, path: str) -> Iterator[list[ClaimHistory]]:
+def with_heirs(state: ClaimState, path: str) -> Iterator[list[ClaimHistory]]:
     """Those that govern a path, each after any that have taken over from it, which need not name the path again."""
     met: set[str] = set()
-    for page in governing(book, path):
-        met.update(life.id for life in page)
+    for page in governing(state, path):
+        met.update(history.id for history in page)
         found: list[ClaimHistory] = []
-        for life in page:
-            line = [life]
+        for history in page:
+            line = [history]
             for one in line:
-                ids = {*book.statuses.successors(one), *(bid.replaced_by or one.id for bid in book.slots.of(one))} - met
+                ids = {
+                    *state.statuses.successors(one),
+                    *(slot_change.replaced_by or one.id for slot_change in state.slots.of(one)),
+                } - met
                 met |= ids
-                line += [heir for heir in book.lives.named(sorted(ids)) if not heir.body.paths]
+                line += [heir for heir in state.histories.named(sorted(ids)) if not heir.body.paths]
             found += reversed(line)
         yield found
 
 
-def named_in(book: ClaimState, text: str) -> list[EntityGroup]:
+def named_in(state: ClaimState, text: str) -> list[EntityGroup]:
     words = [word.strip(".,;:!?()[]\"'").removesuffix("'s") for word in fold(text[:4000]).split()]
     runs = {" ".join(words[n : n + size]) for size in (1, 2, 3, 4) for n in range(len(words))} - STOP_WORDS
-    names = book.index.names(runs | {run.removesuffix("s") for run in runs}) if runs else []
-    return [group for name in names for group in book.naming.candidates(("", name))]
+    names = state.index.names(runs | {run.removesuffix("s") for run in runs}) if runs else []
+    return [group for name in names for group in state.naming.candidates(("", name))]

@@ -24,10 +24,10 @@ _RECENT = 100
 class ClaimState:
     def __init__(self, index: Lookup, audiences: tuple[str, ...] | None, as_of: str | None, tree: Path | None) -> None:
         self.index, self.audiences, self.as_of = index.claims(audiences), audiences, as_of
-        self.lives = ClaimHistories(self.index, as_of)
-        self.naming = EntityNames(ClaimHistories(self.index, None) if as_of else self.lives)
-        self.slots = Slots(self.lives, self.naming)
-        self.statuses = Statuses(self.lives, self.naming, self.slots, as_of + "~" if as_of else now())
+        self.histories = ClaimHistories(self.index, as_of)
+        self.naming = EntityNames(ClaimHistories(self.index, None) if as_of else self.histories)
+        self.slots = Slots(self.histories, self.naming)
+        self.statuses = Statuses(self.histories, self.naming, self.slots, as_of + "~" if as_of else now())
         self.support = CitationState(index, audiences, tree, today=not as_of)
         self.has_tree, self._database = bool(tree), index.database
 
@@ -40,30 +40,32 @@ class ClaimState:
 
     def in_force(self, entries: Iterable[Entry]) -> list[ClaimHistory]:
         """Each stands for its equals too."""
-        lives = (life for life in self.lives.of(entries) if not self.statuses.ended(life))
-        return list(dict.fromkeys(self.statuses.together(life)[0] for life in lives))
+        histories = (history for history in self.histories.of(entries) if not self.statuses.ended(history))
+        return list(dict.fromkeys(self.statuses.together(history)[0] for history in histories))
 
-    def is_relied_on(self, life: ClaimHistory) -> bool:
-        return not self.statuses.ended(life) and self.statuses.latest(life).weight > Weight.NONE
+    def is_relied_on(self, history: ClaimHistory) -> bool:
+        return not self.statuses.ended(history) and self.statuses.latest(history).weight > Weight.NONE
 
-    def is_waiting(self, life: ClaimHistory) -> bool:
+    def is_waiting(self, history: ClaimHistory) -> bool:
         """Whether it is private until a person has reviewed it."""
-        every = self.statuses.together(life)
-        offered = is_private(life.entry.audience) and all(one.body.offered for one in every)
-        return offered and not self.statuses.ended(life) and not any(one.marks("review", "keeps") for one in every)
+        every = self.statuses.together(history)
+        offered = is_private(history.entry.audience) and all(one.body.offered for one in every)
+        return (
+            offered and not self.statuses.ended(history) and not any(one.events_of("review", "keeps") for one in every)
+        )
 
-    def claim(self, life: ClaimHistory, alone: bool = False) -> Claim:
+    def claim(self, history: ClaimHistory, alone: bool = False) -> Claim:
         """With all that its equals add to it, unless it is wanted `alone`, as it was recorded."""
-        every = self.statuses.together(life)
-        shown = [life] if alone else every
+        every = self.statuses.together(history)
+        shown = [history] if alone else every
         # An agent's unchecked repeat must not put words in the mouth of a claim that is relied on.
         heard = [one for one in shown if one.weight == max(other.weight for other in shown)]
         lead, standings = heard[0], {one.standing for one in shown}
-        status, warnings = self._status(life, every)
+        status, warnings = self._status(history, every)
         return Claim(
             id=shown[0].id,
-            statement=life.body.statement,
-            kind=life.body.kind,
+            statement=history.body.statement,
+            kind=history.body.kind,
             standing=next(one for one in (SUPPORTED, UNCONFIRMED, STATED) if one in standings),
             status=status,
             author=lead.author,
@@ -72,20 +74,20 @@ class ClaimState:
             authors=_distinct(one.author for one in shown),
             date=lead.date,
             recorded=lead.entry.recorded,
-            audience=life.entry.audience,
-            relied_on=self.is_relied_on(life),
+            audience=history.entry.audience,
+            relied_on=self.is_relied_on(history),
             warning="; ".join(warnings) or None,
             reason="\n\n".join(_distinct(reason for one in heard for reason in self._reasons(one, alone))) or None,
             rejected=[dead_end for one in heard for dead_end in self._dead_ends(one)],
             about=_distinct(group.label for one in shown for group in self.naming.groups_of(one)),
-            changes=[change for one in heard for change in self.changes(one)] + self.lost_changes(life) * alone,
+            changes=[change for one in heard for change in self.changes(one)] + self.lost_changes(history) * alone,
             paths=_distinct(path for one in shown for path in one.body.paths),
             references=_distinct(reference for one in heard for reference in one.body.references),
             supersedes=_distinct(id for one in shown for id in self.predecessors(one)),
-            superseded_by=self.statuses.successors(life),
-            conflicts=[dispute.id for dispute in self.statuses.disputes(life)],
-            expires=self.statuses.deadline(life, "expires"),
-            review_by=self.statuses.deadline(life, "review_by"),
+            superseded_by=self.statuses.successors(history),
+            conflicts=[dispute.id for dispute in self.statuses.disputes(history)],
+            expires=self.statuses.deadline(history, "expires"),
+            review_by=self.statuses.deadline(history, "review_by"),
         )
 
     def conflict(self, dispute: Dispute) -> Conflict:
@@ -94,86 +96,109 @@ class ClaimState:
     def disputes(self, recent: bool = False) -> list[Dispute]:
         """Every open one, the oldest first. With `recent`, only the latest, which are quick to find."""
         marks = self.index.of_kind("conflict")[-_RECENT if recent else 0 :]
-        suspects = self.lives.entries(id for mark in marks for id in mark.named("disputes"))
+        suspects = self.histories.entries(id for mark in marks for id in mark.named("disputes"))
         if recent:
             suspects += self.index.newest(_RECENT)
         else:
             suspects += [*self.index.mentioning(self.index.maybe_contested()), *self.index.fellow_successors()]
-        found = {dispute.id: dispute for life in self.lives.of(suspects) for dispute in self.statuses.disputes(life)}
+        found = {
+            dispute.id: dispute
+            for history in self.histories.of(suspects)
+            for dispute in self.statuses.disputes(history)
+        }
         return sorted(found.values(), key=lambda one: (max(side.entry.order for side in one.sides), one.id))
 
-    def changes(self, life: ClaimHistory) -> list[Change]:
-        namings = [self.change(life, change) for change in life.body.changes if change.is_naming]
-        return [*namings, *(self.change(life, bid.change, bid.replaced_by) for bid in self.slots.of(life))]
-
-    def lost_changes(self, life: ClaimHistory) -> list[Change]:
-        """Those to an entity that was deleted."""
+    def changes(self, history: ClaimHistory) -> list[Change]:
+        namings = [self.change(history, change) for change in history.body.changes if change.is_naming]
         return [
-            self.change(life, c) for c in life.body.changes if not c.is_naming and {c.entity, c.target} & life.detached
+            *namings,
+            *(
+                self.change(history, slot_change.change, slot_change.replaced_by)
+                for slot_change in self.slots.of(history)
+            ),
         ]
 
-    def change(self, life: ClaimHistory, body: ChangeBody, replaced_by: str | None = None) -> Change:
+    def lost_changes(self, history: ClaimHistory) -> list[Change]:
+        """Those to an entity that was deleted."""
+        return [
+            self.change(history, c)
+            for c in history.body.changes
+            if not c.is_naming and {c.entity, c.target} & history.detached
+        ]
+
+    def change(self, history: ClaimHistory, body: ChangeBody, replaced_by: str | None = None) -> Change:
         """A naming shows the names as they were then, and any other change as they are now."""
         entity, target = (
             end and (label(end) if body.is_naming else self.naming.group(end).label)
             for end in (body.entity, body.target)
         )
-        return Change(body.action, entity or "", body.name, target or body.value, life.id, replaced_by)
+        return Change(body.action, entity or "", body.name, target or body.value, history.id, replaced_by)
 
-    def predecessors(self, life: ClaimHistory) -> list[str]:
+    def predecessors(self, history: ClaimHistory) -> list[str]:
         """What it superseded, in whole or in one property."""
-        rivals = (other for bid in self.slots.of(life) for other in self.slots.bids(bid.change))
-        roles = ("supersedes", "overrules", *["outdates"] * bool(life.detached))
-        named = [id for role in roles for id in life.entry.named(role)]
-        return [*named, *(other.life.id for other in rivals if other.replaced_by == life.id)]
+        rivals = (other for slot_change in self.slots.of(history) for other in self.slots.competing(slot_change.change))
+        roles = ("supersedes", "overrules", *["outdates"] * bool(history.detached))
+        named = [id for role in roles for id in history.entry.named(role)]
+        return [*named, *(other.history.id for other in rivals if other.replaced_by == history.id)]
 
-    def _status(self, life: ClaimHistory, every: list[ClaimHistory]) -> tuple[str, list[str]]:
-        if end := self.statuses.ended(life):
-            return end, [self._ending(life, end)]
-        latest, others = self.statuses.latest(life), [dispute.sides for dispute in self.statuses.disputes(life)]
+    def _status(self, history: ClaimHistory, every: list[ClaimHistory]) -> tuple[str, list[str]]:
+        if end := self.statuses.ended(history):
+            return end, [self._ending(history, end)]
+        latest, others = self.statuses.latest(history), [dispute.sides for dispute in self.statuses.disputes(history)]
         disputed = [f"disputed by {side.id[:8]}" for sides in others for side in sides if side not in every]
         lapses = [self.support.lapse(one) for one in every if one.weight == latest.weight]
         stale = [f"stale: {lapses[-1]}"] if all(lapses) else []
-        if self.statuses.has_passed(review := self.statuses.deadline(life, "review_by")):
+        if self.statuses.has_passed(review := self.statuses.deadline(history, "review_by")):
             stale.append(f"stale: it was due for review on {review}")
         status = DISPUTED if disputed else STALE if stale else CURRENT
         return status, [*disputed, *stale, *self._caveats(latest)]
 
-    def _ending(self, life: ClaimHistory, end: str) -> str:
+    def _ending(self, history: ClaimHistory, end: str) -> str:
         if end == SUPERSEDED:
-            return f"superseded by {', '.join(id[:8] for id in self.statuses.successors(life))}"
+            return f"superseded by {', '.join(id[:8] for id in self.statuses.successors(history))}"
         if end != RETRACTED:
-            return f"expired after {self.statuses.deadline(life, 'expires')}"
-        for mark in life.marks("retraction", "retracts"):
+            return f"expired after {self.statuses.deadline(history, 'expires')}"
+        for mark in history.events_of("retraction", "retracts"):
             why = f": {mark.body.reason}" if mark.body and mark.body.reason else ""
             return f"forgotten by {mark.actor} on {mark.recorded[:10]}{why}"
         return "withdrawn, because its evidence was erased"
 
-    def _caveats(self, life: ClaimHistory) -> Iterator[str]:
-        if life.weight < Weight.FIRM:
-            reasons = ", ".join(life.citations[0].body.reasons) if life.citations else ""
-            cause = f"its evidence does not confirm it ({reasons})" if life.citations else "it cites no evidence"
-            yield f"unchecked: {life.entry.agent} recorded it, and {cause}"
-        elif life.standing == UNCONFIRMED and life.citations:
-            yield f"unconfirmed: {', '.join(life.citations[0].body.reasons)}"
-        for bid in (bid for bid in self.slots.of(life) if bid.replaced_by and bid.change.action == "set"):
-            now = [rival.change.value for rival in self.slots.bids(bid.change) if self.statuses.holds(rival)]
-            entity, values = self.naming.group(bid.change.entity).label, " or ".join(filter(None, dict.fromkeys(now)))
-            yield f"partly superseded: {entity}.{bid.change.name} is now {values or 'unset'}"
-        for decision in self.lives.named(life.entry.named("decision")):
+    def _caveats(self, history: ClaimHistory) -> Iterator[str]:
+        if history.weight < Weight.FIRM:
+            reasons = ", ".join(history.citations[0].body.reasons) if history.citations else ""
+            cause = f"its evidence does not confirm it ({reasons})" if history.citations else "it cites no evidence"
+            yield f"unchecked: {history.entry.agent} recorded it, and {cause}"
+        elif history.standing == UNCONFIRMED and history.citations:
+            yield f"unconfirmed: {', '.join(history.citations[0].body.reasons)}"
+        for slot_change in (
+            slot_change
+            for slot_change in self.slots.of(history)
+            if slot_change.replaced_by and slot_change.change.action == "set"
+        ):
+            now = [
+                rival.change.value for rival in self.slots.competing(slot_change.change) if self.statuses.holds(rival)
+            ]
+            entity, values = (
+                self.naming.group(slot_change.change.entity).label,
+                " or ".join(filter(None, dict.fromkeys(now))),
+            )
+            yield f"partly superseded: {entity}.{slot_change.change.name} is now {values or 'unset'}"
+        for decision in self.histories.named(history.entry.named("decision")):
             if self.statuses.ended(decision) == SUPERSEDED:
                 yield f"the decision that rejected it, {decision.id[:8]}, is superseded"
 
-    def _reasons(self, life: ClaimHistory, alone: bool) -> Iterator[str]:
-        if life.body.reason:
-            yield life.body.reason
-        for one in () if alone else self.lives.of(life.marks("claim", "upholds")):
+    def _reasons(self, history: ClaimHistory, alone: bool) -> Iterator[str]:
+        if history.body.reason:
+            yield history.body.reason
+        for one in () if alone else self.histories.of(history.events_of("claim", "upholds")):
             if one.body.reason and not one.is_retracted:
                 yield f"Upheld by {one.author} on {(one.date or '')[:10]}: {one.body.reason}"
 
-    def _dead_ends(self, life: ClaimHistory) -> list[DeadEnd]:
+    def _dead_ends(self, history: ClaimHistory) -> list[DeadEnd]:
         kept = (
-            one for one in self.lives.of(life.marks("claim", "decision")) if life.is_retracted or not one.is_retracted
+            one
+            for one in self.histories.of(history.events_of("claim", "decision"))
+            if history.is_retracted or not one.is_retracted
         )
         return [DeadEnd(one.id, one.body.statement, one.body.reason) for one in kept]
 

@@ -14,22 +14,22 @@ from bywhom.storage.index import Entry
 DESCRIPTION = "description"
 
 
-def mentions(book: ClaimState, group: EntityGroup) -> list[ClaimHistory]:
+def mentions(state: ClaimState, group: EntityGroup) -> list[ClaimHistory]:
     """Every claim that names it, even from before it was deleted."""
-    lives = book.lives.of(book.index.mentioning(group.folded))
-    return [life for life in lives if any(book.naming.group(name) is group for name in life.body.names)]
+    histories = state.histories.of(state.index.mentioning(group.folded))
+    return [history for history in histories if any(state.naming.group(name) is group for name in history.body.names)]
 
 
-def claims_about(book: ClaimState, group: EntityGroup) -> list[ClaimHistory]:
-    return [life for life in mentions(book, group) if group in book.naming.groups_of(life)]
+def claims_about(state: ClaimState, group: EntityGroup) -> list[ClaimHistory]:
+    return [history for history in mentions(state, group) if group in state.naming.groups_of(history)]
 
 
-def entity(book: ClaimState, group: EntityGroup) -> Entity:
-    lives = claims_about(book, group)
+def entity(state: ClaimState, group: EntityGroup) -> Entity:
+    histories = claims_about(state, group)
     held: dict[tuple[str, str, str, str], Change] = {}
-    for bid in (bid for life in lives for bid in book.slots.of(life)):
-        if bid.change.action in ("set", "link") and book.statuses.holds(bid):
-            change = book.change(bid.life, bid.change)
+    for slot_change in (slot_change for history in histories for slot_change in state.slots.of(history)):
+        if slot_change.change.action in ("set", "link") and state.statuses.holds(slot_change):
+            change = state.change(slot_change.history, slot_change.change)
             held.setdefault((change.action, fold(change.name or ""), change.entity, fold(change.value or "")), change)
     changes = [held[key] for key in sorted(held)]
     properties = [change for change in changes if change.action == "set" and change.entity == group.label]
@@ -43,7 +43,7 @@ def entity(book: ClaimState, group: EntityGroup) -> Entity:
         properties=[change for change in properties if change not in described],
         links=[change for change in changes if change.action == "link" and change.entity == group.label],
         backlinks=[change for change in changes if change.action == "link" and change.value == group.label],
-        claims=len(book.in_force(life.entry for life in lives)),
+        claims=len(state.in_force(history.entry for history in histories)),
     )
 
 
@@ -55,46 +55,46 @@ def every_entity(
     def live() -> Iterator[tuple[ClaimState, EntityGroup]]:
         part, by_alias = fold(containing), set[str]()
         for name in reading().lists.names_with(part):
-            for group in (book := reading()).naming.candidates(("", name)):
+            for group in (state := reading()).naming.candidates(("", name)):
                 own = fold(group.name[1])
                 is_its_turn = name == own or (part not in own and group.label not in by_alias)
-                if is_its_turn and kind in (None, group.name[0]) and book.naming.is_live(group):
+                if is_its_turn and kind in (None, group.name[0]) and state.naming.is_live(group):
                     by_alias.update([group.label] * (name != own))
-                    yield book, group
+                    yield state, group
 
-    return (entity(book, group) for book, group in islice(live(), start, stop))
+    return (entity(state, group) for state, group in islice(live(), start, stop))
 
 
-def neighbours(book: ClaimState, group: EntityGroup) -> list[Neighbour]:
+def neighbours(state: ClaimState, group: EntityGroup) -> list[Neighbour]:
     """Those that it is linked with, then those that the most claims name together with it."""
-    own = entity(book, group)
+    own = entity(state, group)
     found = [Neighbour(link.value or "", link.name, True, [link.claim]) for link in own.links]
     found += [Neighbour(link.entity, link.name, False, [link.claim]) for link in own.backlinks]
     linked, shared = {group.label, *(one.entity for one in found)}, dict[str, list[str]]()
-    for life in filter(book.is_relied_on, claims_about(book, group)):
-        for other in () if life.body.changes and not life.body.about else book.naming.groups_of(life):
+    for history in filter(state.is_relied_on, claims_about(state, group)):
+        for other in () if history.body.changes and not history.body.about else state.naming.groups_of(history):
             if other.label not in linked:
-                shared.setdefault(other.label, []).append(life.id)
+                shared.setdefault(other.label, []).append(history.id)
     together = sorted(shared.items(), key=lambda pair: (-len(pair[1]), pair[0]))
     return found + [Neighbour(label, None, False, claims) for label, claims in together]
 
 
-def history(book: ClaimState, group: EntityGroup) -> History:
+def history(state: ClaimState, group: EntityGroup) -> History:
     """In the order in which things took effect. A dead end is told with the decision that rejected it."""
-    lives = mentions(book, group)
-    ids = {life.id for life in lives}
+    histories = mentions(state, group)
+    ids = {history.id for history in histories}
     steps: dict[str, tuple[Entry, HistoryStep]] = {}
-    for life in lives:
-        if ids.isdisjoint(life.entry.named("decision")):
-            claim = book.claim(life, alone=True)
-            steps[life.id] = life.entry, HistoryStep("recorded", life.date, life.author, claim)
-            for mark in life.marks("retraction", "retracts"):
+    for history in histories:
+        if ids.isdisjoint(history.entry.named("decision")):
+            claim = state.claim(history, alone=True)
+            steps[history.id] = history.entry, HistoryStep("recorded", history.date, history.author, claim)
+            for mark in history.events_of("retraction", "retracts"):
                 steps.setdefault(mark.id, (mark, _step("forgotten", mark, claim)))
-        for mark in life.marks("detachment", "detaches"):
-            if mark.body and any(book.naming.group(name) is group for name in mark.body.names):
+        for mark in history.events_of("detachment", "detaches"):
+            if mark.body and any(state.naming.group(name) is group for name in mark.body.names):
                 steps[mark.id] = mark, _step("deleted", mark, None)
     ordered = sorted(steps.values(), key=lambda pair: (_moment(pair[0], pair[1].date), pair[0].order))
-    return History(entity(book, group), [step for _, step in ordered])
+    return History(entity(state, group), [step for _, step in ordered])
 
 
 def _step(action: str, mark: Entry, claim: Claim | None) -> HistoryStep:

@@ -34,19 +34,19 @@ class ClaimHistory:
         self.body: ClaimBody = entry.body
         self.date = None if self.body.undated else self.body.date or entry.recorded
         self.author = self.body.said_by or entry.person or "unknown"
-        self._cited = [mark for mark in self.marks("citation", "claim") if not mark.named("citation")]
+        self._cited = [mark for mark in self.events_of("citation", "claim") if not mark.named("citation")]
         self.citations = [mark for mark in self._cited if mark.body]
         supported = any(mark.body.label == SUPPORTED for mark in self.citations)
         self.standing = SUPPORTED if supported else UNCONFIRMED if self._cited else STATED
         self.weight = weight_of(self.body.kind, entry.agent, supported)
 
-    def marks(self, kind: str, role: str) -> list[Entry]:
+    def events_of(self, kind: str, role: str) -> list[Entry]:
         return [mark for mark in self._marks if mark.kind == kind and self.id in mark.named(role)]
 
     @property
     def is_retracted(self) -> bool:
         """Forgotten, or withdrawn because all its evidence was erased."""
-        return bool(self.marks("retraction", "retracts") or (self._cited and not self.citations))
+        return bool(self.events_of("retraction", "retracts") or (self._cited and not self.citations))
 
     @property
     def is_resolution(self) -> bool:
@@ -56,13 +56,13 @@ class ClaimHistory:
     @cached_property
     def detached(self) -> set[tuple[str, str]]:
         """The names in it whose entity was deleted."""
-        return {name for mark in self.marks("detachment", "detaches") if mark.body for name in mark.body.names}
+        return {name for mark in self.events_of("detachment", "detaches") if mark.body for name in mark.body.names}
 
     def verdicts(self, citation: Entry) -> list[Entry]:
         """The latest verdicts on one of its citations, the most cautious first. Replicas may each have made one."""
         chain = [
             citation,
-            *(m for m in self.marks("citation", "claim") if m.body and citation.id in m.named("citation")),
+            *(m for m in self.events_of("citation", "claim") if m.body and citation.id in m.named("citation")),
         ]
         replaced = {id for mark in chain for id in mark.named("replaces")}
         latest = [mark for mark in chain if mark.id not in replaced] or chain
@@ -83,7 +83,7 @@ class ClaimHistories:
 
     def __init__(self, index: ClaimIndex, as_of: str | None) -> None:
         self.index, self._as_of = index, as_of
-        self._lives: dict[str, ClaimHistory] = {}
+        self._histories: dict[str, ClaimHistory] = {}
         self._entries: dict[str, Entry | None] = {}
         self._equals: dict[int, list[ClaimHistory]] = {}
 
@@ -92,12 +92,12 @@ class ClaimHistories:
         given = {entry.id: entry for entry in entries}
         self._entries.update(given)
         claims = [entry for entry in given.values() if entry.kind == "claim" and entry.body and self.happened(entry)]
-        if marks := {entry.id: list[Entry]() for entry in claims if entry.id not in self._lives}:
+        if marks := {entry.id: list[Entry]() for entry in claims if entry.id not in self._histories}:
             for mark in filter(self.happened, self.index.referring(marks)):
                 for id in {id for ids in mark.refs.values() for id in ids} & marks.keys():
                     marks[id].append(mark)
-            self._lives.update({id: ClaimHistory(given[id], found) for id, found in marks.items()})
-        return [self._lives[entry.id] for entry in claims]
+            self._histories.update({id: ClaimHistory(given[id], found) for id, found in marks.items()})
+        return [self._histories[entry.id] for entry in claims]
 
     def named(self, ids: Iterable[str]) -> list[ClaimHistory]:
         return self.of(self.entries(ids))
@@ -112,11 +112,11 @@ class ClaimHistories:
         """Every claim with exactly this statement, the first recorded first."""
         if (key := key_of(statement)) not in self._equals:
             self._equals[key] = self.of(self.index.with_keys([key]))
-        return [life for life in self._equals[key] if life.body.statement == statement]
+        return [history for history in self._equals[key] if history.body.statement == statement]
 
-    def equals(self, life: ClaimHistory) -> list[ClaimHistory]:
-        scope = _scope(life)
-        return [other for other in self.saying(life.body.statement) if _scope(other) == scope]
+    def equals(self, history: ClaimHistory) -> list[ClaimHistory]:
+        scope = _scope(history)
+        return [other for other in self.saying(history.body.statement) if _scope(other) == scope]
 
     def knew(self, later: Entry, earlier: Entry) -> bool:
         """Whether one claim's writer had seen another, directly or through those between."""
@@ -135,7 +135,11 @@ class ClaimHistories:
     def is_opposed(self, resolution: ClaimHistory) -> bool:
         """Whether it keeps one side of a conflict, and another that it did not know of keeps the other."""
         kept, sides = (set(resolution.entry.named(role)) for role in ("upholds", "resolves"))
-        others = (mark for life in self.named(sides - kept if kept else ()) for mark in life.marks("claim", "upholds"))
+        others = (
+            mark
+            for history in self.named(sides - kept if kept else ())
+            for mark in history.events_of("claim", "upholds")
+        )
         return any(
             kept.intersection(other.entry.named("resolves")) and not self.knew(resolution.entry, other.entry)
             for other in self.of(others)
@@ -149,6 +153,6 @@ class ClaimHistories:
         return (given or entry.recorded) <= self._as_of + "~"
 
 
-def _scope(life: ClaimHistory) -> tuple[object, ...]:
+def _scope(history: ClaimHistory) -> tuple[object, ...]:
     """The same words are one claim only within this. A lab's finding holds for its own task alone."""
-    return life.entry.audience, life.body.kind, [name for kind, name in life.body.about if kind == "lab"]
+    return history.entry.audience, history.body.kind, [name for kind, name in history.body.about if kind == "lab"]

@@ -26,9 +26,9 @@ def exactly_one(found: Sequence[tuple[str, _T]], id: str, what: str, listing: st
     return found[0][1]
 
 
-def claims_with(book: ClaimState, id: str) -> list[ClaimHistory]:
-    return book.lives.of(book.index.with_prefix(prefix_of(id)))
+def claims_with(state: ClaimState, id: str) -> list[ClaimHistory]:
+    return state.histories.of(state.index.with_prefix(prefix_of(id)))
 
 
-def claim_named(book: ClaimState, id: str) -> ClaimHistory:
-    return exactly_one([(life.id, life) for life in claims_with(book, id)], id, "claim", "list claims")
+def claim_named(state: ClaimState, id: str) -> ClaimHistory:
+    return exactly_one([(history.id, history) for history in claims_with(state, id)], id, "claim", "list claims")

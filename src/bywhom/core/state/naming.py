@@ -46,8 +46,8 @@ def parsed(given: str) -> Name:
 class EntityNames:
     """`lives` must be of today, so that today's names find the past."""
 
-    def __init__(self, lives: ClaimHistories) -> None:
-        self._lives, self._index = lives, lives.index
+    def __init__(self, histories: ClaimHistories) -> None:
+        self._histories, self._index = histories, histories.index
         self._groups: dict[Name, EntityGroup] = {}
         self._kinds: dict[str, list[str]] = {}
 
@@ -69,8 +69,8 @@ class EntityNames:
     def is_live(self, group: EntityGroup) -> bool:
         """Whether any claim that is not forgotten still names it."""
         entries = self._index.mentioning(group.folded)[::-1]
-        lives = (life for n in range(0, len(entries), 20) for life in self._lives.of(entries[n : n + 20]))
-        return any(not life.is_retracted and group in self.groups_of(life) for life in lives)
+        histories = (history for n in range(0, len(entries), 20) for history in self._histories.of(entries[n : n + 20]))
+        return any(not history.is_retracted and group in self.groups_of(history) for history in histories)
 
     def find(self, given: str) -> EntityGroup | None:
         found = self.candidates(parsed(given))
@@ -89,8 +89,8 @@ class EntityNames:
         way = f"did you mean {' or '.join(dict.fromkeys(labels))}?" if labels else "`bywhom entity list` shows them"
         raise NotFound(f"there is no entity named {given!r}; {way}")
 
-    def groups_of(self, life: ClaimHistory) -> list[EntityGroup]:
-        return list(dict.fromkeys(self.group(name) for name in life.body.names if name not in life.detached))
+    def groups_of(self, history: ClaimHistory) -> list[EntityGroup]:
+        return list(dict.fromkeys(self.group(name) for name in history.body.names if name not in history.detached))
 
     def every(self) -> list[EntityGroup]:
         return list(dict.fromkeys(group for name in self._index.names() for group in self.candidates(("", name))))
@@ -100,12 +100,16 @@ class EntityNames:
         namings: dict[tuple[ClaimHistory, ChangeBody], None] = {}
         while front:
             reached: set[Name] = set()
-            for life in self._lives.of(self._index.in_slot([name for _, name in front], "=")):
-                if life.weight == Weight.FIRM and not life.is_retracted and not life.marks("claim", "supersedes"):
-                    for change in life.body.changes:
+            for history in self._histories.of(self._index.in_slot([name for _, name in front], "=")):
+                if (
+                    history.weight == Weight.FIRM
+                    and not history.is_retracted
+                    and not history.events_of("claim", "supersedes")
+                ):
+                    for change in history.body.changes:
                         ends = {self._key(end) for end in (change.entity, change.target) if end}
                         if change.is_naming and ends & front:
-                            namings[life, change] = None
+                            namings[history, change] = None
                             reached |= ends
             front = reached - members
             members |= reached

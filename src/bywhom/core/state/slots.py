@@ -16,7 +16,7 @@ Slot = tuple[EntityGroup, str, EntityGroup | None]
 class SlotChange:
     """One claim's change to one slot."""
 
-    life: ClaimHistory
+    history: ClaimHistory
     change: ChangeBody
     replaced_by: str | None = None
 
@@ -26,60 +26,67 @@ class SlotChange:
 
 
 class Slots:
-    def __init__(self, lives: ClaimHistories, naming: EntityNames) -> None:
-        self._lives, self._naming = lives, naming
+    def __init__(self, histories: ClaimHistories, naming: EntityNames) -> None:
+        self._histories, self._naming = histories, naming
         self._bids: dict[tuple[EntityGroup, str], dict[Slot, list[SlotChange]]] = {}
         self._own: dict[tuple[str, ChangeBody], SlotChange] = {}
 
     def slot(self, change: ChangeBody) -> Slot:
         return self._naming.group(change.entity), slot_of(change), change.target and self._naming.group(change.target)
 
-    def bids(self, change: ChangeBody) -> list[SlotChange]:
+    def competing(self, change: ChangeBody) -> list[SlotChange]:
         """All for the slot that this change is to, the first to take effect first."""
         slot = self.slot(change)
         if slot[:2] not in self._bids:
             self._bids[slot[:2]] = self._settled(*slot[:2])
         return self._bids[slot[:2]].get(slot, [])
 
-    def of(self, life: ClaimHistory) -> list[SlotChange]:
-        changes = _competing(life)
+    def of(self, history: ClaimHistory) -> list[SlotChange]:
+        changes = _competing(history)
         for change in changes:
-            self.bids(change)
-        return [self._own[life.id, change] for change in changes]
+            self.competing(change)
+        return [self._own[history.id, change] for change in changes]
 
     def _settled(self, group: EntityGroup, name: str) -> dict[Slot, list[SlotChange]]:
         found: dict[Slot, list[SlotChange]] = {}
-        lives = self._lives.of(self._lives.index.in_slot(group.folded, name))
-        for life in sorted(lives, key=lambda life: life.date or ""):
-            for change in _competing(life):
+        histories = self._histories.of(self._histories.index.in_slot(group.folded, name))
+        for history in sorted(histories, key=lambda history: history.date or ""):
+            for change in _competing(history):
                 if slot_of(change) == name and (slot := self.slot(change))[0] is group:
-                    found.setdefault(slot, []).append(self._own.setdefault((life.id, change), SlotChange(life, change)))
-        for bids in found.values():
-            varied = len({bid.value for bid in bids}) > 1
-            for n, bid in enumerate(bids):
-                others = (bids[m] for m in chain(range(n + 1, len(bids)), range(n))) if varied else ()
-                winner = next((other.life.id for other in others if self._beats(other, bid)), None)
-                bid.replaced_by = self._overruled(bid) or winner
+                    found.setdefault(slot, []).append(
+                        self._own.setdefault((history.id, change), SlotChange(history, change))
+                    )
+        for competing in found.values():
+            varied = len({slot_change.value for slot_change in competing}) > 1
+            for n, slot_change in enumerate(competing):
+                others = (competing[m] for m in chain(range(n + 1, len(competing)), range(n))) if varied else ()
+                winner = next((other.history.id for other in others if self._beats(other, slot_change)), None)
+                slot_change.replaced_by = self._overruled(slot_change) or winner
         return found
 
     def _beats(self, one: SlotChange, other: SlotChange) -> bool:
         """Of two that knew of each other, the later to take effect. Forgetting it does not bring the other back."""
-        new, old = one.life, other.life
+        new, old = one.history, other.history
         if one.value == other.value or new.weight < max(old.weight, Weight.UNCHECKED):
             return False
-        if not new.is_earlier(old) and self._lives.knew(new.entry, old.entry):
+        if not new.is_earlier(old) and self._histories.knew(new.entry, old.entry):
             return True
-        return old.is_earlier(new) and not new.is_retracted and self._lives.knew(old.entry, new.entry)
+        return old.is_earlier(new) and not new.is_retracted and self._histories.knew(old.entry, new.entry)
 
-    def _overruled(self, bid: SlotChange) -> str | None:
+    def _overruled(self, slot_change: SlotChange) -> str | None:
         """By a resolution, which takes from the losing claim only the slots that it shares with the winner."""
-        for resolution in filterfalse(self._lives.is_opposed, self._lives.of(bid.life.marks("claim", "overrules"))):
-            for kept in self._lives.named(resolution.entry.named("upholds")):
+        for resolution in filterfalse(
+            self._histories.is_opposed, self._histories.of(slot_change.history.events_of("claim", "overrules"))
+        ):
+            for kept in self._histories.named(resolution.entry.named("upholds")):
                 rivals = (SlotChange(kept, change) for change in _competing(kept))
-                if any(self.slot(r.change) == self.slot(bid.change) and r.value != bid.value for r in rivals):
+                if any(
+                    self.slot(r.change) == self.slot(slot_change.change) and r.value != slot_change.value
+                    for r in rivals
+                ):
                     return resolution.id
         return None
 
 
-def _competing(life: ClaimHistory) -> list[ChangeBody]:
-    return [c for c in life.body.changes if not c.is_naming and not {c.entity, c.target} & life.detached]
+def _competing(history: ClaimHistory) -> list[ChangeBody]:
+    return [c for c in history.body.changes if not c.is_naming and not {c.entity, c.target} & history.detached]

@@ -19,13 +19,13 @@ class CitationState:
         self._index, self._audiences, self._tree, self._today = index, audiences, tree, today
         self._citations: dict[str, Citation] = {}
 
-    def citations(self, life: ClaimHistory) -> list[Citation]:
+    def citations(self, history: ClaimHistory) -> list[Citation]:
         """One that no longer holds has a warning."""
-        return [self._citation(life, first) for first in life.citations]
+        return [self._citation(history, first) for first in history.citations]
 
-    def lapse(self, life: ClaimHistory) -> str | None:
+    def lapse(self, history: ClaimHistory) -> str | None:
         """Why its support is gone, if it is. One citation that the check confirmed is enough to keep it."""
-        pairs = list(zip(life.citations, self.citations(life), strict=True))
+        pairs = list(zip(history.citations, self.citations(history), strict=True))
         if any(first.body.label == SUPPORTED and not cited.warning for first, cited in pairs):
             return None
         return next((cited.warning for _, cited in pairs if cited.warning), None)
@@ -51,19 +51,19 @@ class CitationState:
     def _repository(self) -> str | None:
         return repository_name(self._tree) if self._tree else None
 
-    def _citation(self, life: ClaimHistory, first: Entry) -> Citation:
+    def _citation(self, history: ClaimHistory, first: Entry) -> Citation:
         if first.id not in self._citations:
-            latest = life.verdicts(first)[0]
+            latest = history.verdicts(first)[0]
             body: CitationBody = latest.body
             source, locator, warning = self.source(latest), body.locator, None
             if self._tree and self._today and self.can_follow(body):
-                locator, warning = self._in_tree(self._tree, body, life.body.statement)
+                locator, warning = self._in_tree(self._tree, body, history.body.statement)
             elif body.label == GONE:
                 warning = "; ".join(body.reasons) or "its evidence has changed"
             elif source and not body.path and self._today and self._index.successors([source.id], source.audience):
                 warning = f"{source.title} has changed, and `bywhom consolidate` has not checked this again"
             self._citations[first.id] = Citation(
-                source, locator, body.quote, body.start, body.end, body.speaker, body.date, warning, life.id
+                source, locator, body.quote, body.start, body.end, body.speaker, body.date, warning, history.id
             )
         return self._citations[first.id]
 

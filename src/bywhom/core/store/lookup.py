@@ -15,7 +15,7 @@ def find_record(stores: list[Store], id: str) -> tuple[Store, Source | Entry]:
     prefix = prefix_of(id)
     found: list[tuple[str, tuple[Store, Source | Entry]]] = []
     for store in stores:
-        entries = (entry for entry in store.book().index.with_prefix(prefix) if _is_shown(entry))
+        entries = (entry for entry in store.state().index.with_prefix(prefix) if _is_shown(entry))
         records: list[Source | Entry] = [*store.index.with_id(prefix, store.audiences), *entries]
         found += [(one.id, (store, one)) for one in records]
     return exactly_one(found, id, "record", "list")
@@ -25,19 +25,19 @@ def show_record(stores: list[Store], id: str) -> SourceText | Claim | Conflict |
     try:
         store, record = find_record(stores, id)
     except NotFound:
-        books = (store.book() for store in stores)
+        states = (store.state() for store in stores)
         disputes = [
-            (d.id, book.conflict(d)) for book in books for d in book.disputes() if d.id.startswith(prefix_of(id))
+            (d.id, state.conflict(d)) for state in states for d in state.disputes() if d.id.startswith(prefix_of(id))
         ]
         return exactly_one(disputes, id, "record", "list")
     if isinstance(record, Source):
         return content_of(record, store.index, store.blobs)
-    book = store.book()
+    state = store.state()
     if record.kind == "erasure":
         return erasure_record(record)
     if record.kind == "task":
-        return next(task for task in tasks(book.index) if task.id == record.id)
-    return book.claim(book.lives.of([record])[0])
+        return next(task for task in tasks(state.index) if task.id == record.id)
+    return state.claim(state.histories.of([record])[0])
 
 
 def erasure_record(entry: Entry) -> Erasure:

@@ -31,8 +31,8 @@ class Store:
         self.audiences, self.models, self.progress, self.tree = audiences, models, progress, tree
         self.storage, self.path, self.log, self.blobs = storage, storage.path, storage.log, storage.blobs
         self.index = Index(storage.tables, self.log, self.blobs)
-        self.meaning = SemanticSearch(storage.vectors, self.index, models)
-        self.claim_meaning = SemanticSearch(storage.vectors, self.index, models, claims=True)
+        self.semantic = SemanticSearch(storage.vectors, self.index, models)
+        self.claim_semantic = SemanticSearch(storage.vectors, self.index, models, claims=True)
         self.caller: Caller | None = None
         self.layouts: dict[str, tuple[object, Any]] = {}
         """The wiki keeps each audience's here."""
@@ -69,11 +69,11 @@ class Store:
             log.warning("Part of the store is damaged or missing, and is left out; `bywhom doctor` says which.")
         return self.index
 
-    def book(self, as_of: str | None = None) -> ClaimState:
+    def state(self, as_of: str | None = None) -> ClaimState:
         """Of the index as it is. The caller has caught it up."""
         return ClaimState(self.index, self.audiences, as_of, self.tree)
 
-    def book_for(self, audience: str) -> ClaimState:
+    def state_for(self, audience: str) -> ClaimState:
         """As every reader of an audience knows it, whoever is reading now and whatever their working tree holds."""
         return ClaimState(self.index, tuple({audience, TEAM}), None, None)
 
@@ -83,14 +83,14 @@ class Store:
             self.index.catch_up()
 
     def embed_new(self) -> None:
-        self.meaning.embed_new(self.progress)
-        self.claim_meaning.embed_new(self.progress)
+        self.semantic.embed_new(self.progress)
+        self.claim_semantic.embed_new(self.progress)
 
     def discard_unsound(self) -> bool:
-        vectors = (self.meaning.vectors, self.claim_meaning.vectors) if self.models.enabled else ()
+        vectors = (self.semantic.vectors, self.claim_semantic.vectors) if self.models.enabled else ()
         return any([self.storage.discard_index(only_if_unsound=True), *(one.mend() for one in vectors)])
 
     def close(self) -> None:
         self.storage.close()
-        self.meaning.vectors.close()
-        self.claim_meaning.vectors.close()
+        self.semantic.vectors.close()
+        self.claim_semantic.vectors.close()

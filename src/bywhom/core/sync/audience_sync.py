@@ -34,11 +34,11 @@ class AudienceSync:
         key = hashlib.sha256(f"{address.url}#{address.branch}".encode(errors="replace")).hexdigest()[:16]
         self._folder = store.remote_cache(audience) / key
         self._transport = connect(address, self._folder / "mirror", patience)
-        self._known, self._landing = (
+        self._known, self._importer = (
             RemoteState(self._folder / "known.sqlite"),
             OperationImporter(store, actor, spared=audience),
         )
-        self._puller = Puller(store, audience, self._transport, self._known, self._landing)
+        self._puller = Puller(store, audience, self._transport, self._known, self._importer)
         self._pusher = Pusher(store, audience, self._transport, self._known)
         self.conflicts: list[Conflict] = []
         self.stale: list[Claim] = []
@@ -79,12 +79,12 @@ class AudienceSync:
         raise RemoteError(f"{self._address.shown} kept changing{cause and f' ({cause})'}; sync again")
 
     def _round(self, full: bool) -> None:
-        known, listing = self._known, self._transport.look()
+        known, listing = self._known, self._transport.list_files()
         require_ours(self._transport, listing, self._address, self._audience)
         if known.note("epoch") != self._epoch():
             self._notice_own_losses()
         self._puller.pull(listing)
-        conflicts, stale = self._landing.settle(complete=not self._puller.bad)
+        conflicts, stale = self._importer.settle(complete=not self._puller.bad)
         self.conflicts, self.stale = conflicts, self.stale + stale
         epoch, erased = self._epoch(), self._erased()
         if auditing := known.note("epoch") != epoch:
@@ -113,14 +113,14 @@ class AudienceSync:
 
     def _mend_blobs(self, auditing: bool, full: bool) -> list[Blob]:
         """Fetches those that this store lacks, and gives those that the remote lacks."""
-        index, landing, audience = self._store.index, self._landing, self._audience
-        wanted = {Blob(*one) for one in json.loads(self._known.note("missing") or "[]")} | landing.missing
+        index, importer, audience = self._store.index, self._importer, self._audience
+        wanted = {Blob(*one) for one in json.loads(self._known.note("missing") or "[]")} | importer.missing
         live = (
             index.blobs(audience) if auditing else [one for one in wanted if index.erased.holders(one.name, audience)]
         )
-        landing.missing = set()
-        landing.fetch(live, self._puller.fetch)
-        self._known.keep_note("missing", json.dumps(sorted(landing.missing)))
+        importer.missing = set()
+        importer.fetch(live, self._puller.fetch)
+        self._known.keep_note("missing", json.dumps(sorted(importer.missing)))
         if not auditing:
             return []
         if full:
@@ -130,9 +130,9 @@ class AudienceSync:
         return [blob for blob in live if blob.place not in held and blob.place in traced]
 
     def _report(self) -> Exchange:
-        puller, landing, mended = self._puller, self._landing, self._puller.replaceable & self._pusher.written
+        puller, importer, mended = self._puller, self._importer, self._puller.replaceable & self._pusher.written
         aside = [Problem(name, cause) for name, cause in sorted(puller.bad.items()) if name not in mended]
-        aside += [Problem(blob.place, "it is missing or altered") for blob in sorted(landing.missing)]
+        aside += [Problem(blob.place, "it is missing or altered") for blob in sorted(importer.missing)]
         warnings = [f"{name} was damaged, and has been mended from this store" for name in sorted(mended)]
         if puller.lost and not mended:
             outcome = "nothing here is lost" if self.error else "they have been sent again"
@@ -140,11 +140,13 @@ class AudienceSync:
         warnings += [
             f"the operation before {name} is missing; its writer's next sync sends it" for name in puller.gaps.values()
         ]
-        if landing.was_copied:
+        if importer.was_copied:
             warnings.append("another copy of this store has written under its id, so this one takes a new id")
-        if landing.uncompared:
-            warnings.append(f"{landing.uncompared:,} claims came; `bywhom consolidate` compares them all for conflicts")
+        if importer.uncompared:
+            warnings.append(
+                f"{importer.uncompared:,} claims came; `bywhom consolidate` compares them all for conflicts"
+            )
         error = str(self.error) if self.error else self._transport.shortfall
-        received, sent = totals(landing.counts), totals(self._pusher.counts)
+        received, sent = totals(importer.counts), totals(self._pusher.counts)
         shown, rewritten = self._address.shown, len(self._pusher.rewritten)
         return Exchange(self._audience, shown, received, sent, rewritten, aside, warnings, error)

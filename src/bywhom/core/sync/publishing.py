@@ -8,7 +8,7 @@ from bywhom.storage.remotes import Put
 
 def page_changes(store: Store, audience: str, theirs: dict[str, str]) -> Iterator[Put]:
     ours: dict[str, tuple[str, str | None]] = {}
-    if any(entry.audience == audience for entry in store.book().index.of_kind("page")):
+    if any(entry.audience == audience for entry in store.state().index.of_kind("page")):
         from bywhom.core.wiki.building import published
 
         ours = published(store, audience)

@@ -24,7 +24,7 @@ class Puller:
     audience: str
     transport: Transport
     known: RemoteState
-    landing: OperationImporter
+    importer: OperationImporter
     bad: dict[str, str] = field(default_factory=dict)
     """The files that were set aside, each with the cause."""
     replaceable: set[str] = field(default_factory=set)
@@ -72,7 +72,7 @@ class Puller:
     def _land(self, batch: dict[str, list[Line]], versions: dict[str, str]) -> None:
         arrived = [line for held in batch.values() for line in held]
         self.known.trace((id, blob.place) for line in arrived for id, blob in line.blobs)
-        self.landing.take(arrived, self.fetch)
+        self.importer.take(arrived, self.fetch)
         self._record(batch, versions)
         self.gaps |= {held[0].operation.previous or "": name for name, held in batch.items() if held}
 

@@ -35,7 +35,7 @@ class Pusher:
     """For each segment that is being written, a tally of its new operations."""
 
     def push(self, listing: Listing, first: list[Put], replaceable: set[str], blobs: list[Blob], full: bool) -> None:
-        """Sends `first` before all else, and `blobs` though no new operation names them. May raise `ConcurrentWrite`."""
+        """Sends `first` before the rest, and `blobs` even if no operation names them. May raise `ConcurrentWrite`."""
         erased, offered, self._planned = self.store.current().erased.ids(self.audience), self.known.offered(), {}
         own = (segment for segment in self.store.log.segments() if segment.name.startswith(f"{self.audience}/"))
         changed = [segment for segment in own if offered.get(segment.name) != segment.stamp]

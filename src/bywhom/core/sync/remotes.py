@@ -35,7 +35,7 @@ def checked_address(store: Store, settings: Settings, audience: str, given: str,
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         transport = connect(address, folder, 1)
-        require_ours(transport, transport.look(), address, audience)
+        require_ours(transport, transport.list_files(), address, audience)
     return address
 
 

@@ -14,21 +14,21 @@ from bywhom.storage.ledger.bodies import FolderBody, PageBody, event_of
 
 class Arranger:
     def __init__(self, store: Store, actor: Actor, audience: str) -> None:
-        self._store, self._actor, self.shelves = store, actor, PageClaims(store, audience)
+        self._store, self._actor, self.page_claims = store, actor, PageClaims(store, audience)
 
     def move(self, name: str, folder: str) -> Page:
-        return self._change(self.shelves.named(name), PageBody(folder=folder_path(folder)))
+        return self._change(self.page_claims.named(name), PageBody(folder=folder_path(folder)))
 
     def rename(self, name: str, title: str) -> Page:
         with errors_about("title"):
-            title, page = " ".join(text_of(title, 120).split()), self.shelves.named(name)
-        if (other := self.shelves.titled(title, page.fields)) and other is not page:
+            title, page = " ".join(text_of(title, 120).split()), self.page_claims.named(name)
+        if (other := self.page_claims.titled(title, page.fields)) and other is not page:
             raise InvalidInput(f"{other.path} has or had that title; if they are one, `bywhom wiki merge` them")
         return self._change(page, PageBody(title=title))
 
     def merge(self, name: str, into: str) -> Page:
         """All its claims go to the other page, so none can be lost."""
-        page, other = self.shelves.named(name), self.shelves.named(into)
+        page, other = self.page_claims.named(name), self.page_claims.named(into)
         if page is other or page.fields != other.fields:
             raise InvalidInput(
                 "they are one page already" if page is other else "their sources' fields differ, so they stay apart"
@@ -43,33 +43,33 @@ class Arranger:
         with errors_about("description"):
             said = description and " ".join(text_of(description, 500).split())
         self._write([event_of(FolderBody(path, said, closed))])
-        return next((one for one in self.shelves.folders() if one.path == path), Folder(path, None, False, []))
+        return next((one for one in self.page_claims.folders() if one.path == path), Folder(path, None, False, []))
 
     def split(self, given: str | None, dry_run: bool) -> list[Move]:
         """With no folder, each open one that is crowded."""
-        router = Router(self._store, self.shelves)
+        router = Router(self._store, self.page_claims)
         folders = (
             [self._folder(folder_path(given))] if given else [one for one in router.open if len(one.pages) > CROWDED]
         )
         return self._moved([move for folder in folders for move in router.split(folder)], dry_run)
 
     def audit(self, apply: bool) -> list[Move]:
-        return self._moved(Router(self._store, self.shelves).audit(), not apply)
+        return self._moved(Router(self._store, self.page_claims).audit(), not apply)
 
     def _moved(self, moves: list[Move], dry_run: bool) -> list[Move]:
         self._write([] if dry_run else [event_of(PageBody(folder=move.folder), page=[move.page.id]) for move in moves])
         return moves
 
     def _folder(self, path: str) -> Folder:
-        if found := next((folder for folder in self.shelves.folders() if folder.path == path), None):
+        if found := next((folder for folder in self.page_claims.folders() if folder.path == path), None):
             return found
         raise NotFound(f"there is no folder named {path!r}; `bywhom wiki tree` lists them")
 
     def _change(self, page: Page, body: PageBody, **refs: list[str]) -> Page:
         self._write([event_of(body, page=[page.id], **refs)])
-        return self.shelves.page(page.id) or page
+        return self.page_claims.page(page.id) or page
 
     def _write(self, events: list[Event]) -> None:
         if events:
-            self._store.append(self.shelves.audience, self._actor, events)
-            self.shelves = PageClaims(self._store, self.shelves.audience)
+            self._store.append(self.page_claims.audience, self._actor, events)
+            self.page_claims = PageClaims(self._store, self.page_claims.audience)

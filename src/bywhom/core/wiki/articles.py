@@ -25,38 +25,38 @@ from bywhom.storage.ledger.bodies import PageBody, PlacementBody, event_of
 _MOST_BACKLINKS, _LONGEST_TITLE = 20, 120
 
 
-def tree(shelves: PageClaims, folder: str | None, start: int, stop: int | None) -> list[Folder]:
+def tree(page_claims: PageClaims, folder: str | None, start: int, stop: int | None) -> list[Folder]:
     def listed(one: Folder) -> list[Page]:
         is_wanted = folder is None or folder_path(folder) == one.path
-        return list(islice(filter(partial(has_content, shelves), one.pages if is_wanted else ()), start, stop))
+        return list(islice(filter(partial(has_content, page_claims), one.pages if is_wanted else ()), start, stop))
 
-    return [replace(one, pages=listed(one)) for one in shelves.folders()]
+    return [replace(one, pages=listed(one)) for one in page_claims.folders()]
 
 
 def page_finder(store: Store) -> Callable[[str, str], Page | None]:
     """By its audience and id, if it has something on it."""
-    shelves = cache(partial(PageClaims, store))
+    page_claims = cache(partial(PageClaims, store))
 
     def find(audience: str, id: str) -> Page | None:
-        page = shelves(audience).page(id)
-        return page if page and has_content(shelves(audience), page) else None
+        page = page_claims(audience).page(id)
+        return page if page and has_content(page_claims(audience), page) else None
 
     return find
 
 
-def _rendered(shelves: PageClaims, page: Page) -> Rendered:
-    if (held := page_content(shelves, page)).is_empty:
+def _rendered(page_claims: PageClaims, page: Page) -> Rendered:
+    if (held := page_content(page_claims, page)).is_empty:
         raise NotFound(f"nothing on {page.path} is in force")
-    return Renderer(shelves, held, partial(has_content, shelves)).render()
+    return Renderer(page_claims, held, partial(has_content, page_claims)).render()
 
 
-def article(shelves: PageClaims, page: Page) -> Article:
+def article(page_claims: PageClaims, page: Page) -> Article:
     """With neither its title nor its footnotes among its blocks."""
-    made = _rendered(shelves, page)
-    placements = map(shelves.placement, shelves.book.lives.named(id for _, id in made.parts if id))
+    made = _rendered(page_claims, page)
+    placements = map(page_claims.placement, page_claims.state.histories.named(id for _, id in made.parts if id))
     # Pages that are related, or of which one is an entity that the other names, link both ways until one has too many.
-    others = dict.fromkeys([*made.links, *shelves.related(page)])
-    near = islice(filter(partial(has_content, shelves), others), _MOST_BACKLINKS)
+    others = dict.fromkeys([*made.links, *page_claims.related(page)])
+    near = islice(filter(partial(has_content, page_claims), others), _MOST_BACKLINKS)
     return Article(
         page,
         str(made.front["status"]),
@@ -64,13 +64,13 @@ def article(shelves: PageClaims, page: Page) -> Article:
         [Block(text, id or None) for text, id in made.parts[1:-1]],
         [Footnote(label, *note) for label, note in made.notes.items()],
         list(dict.fromkeys(one.body.section for one in placements if one and one.body.section)),
-        [other for other in near if page in _rendered(shelves, other).links],
+        [other for other in near if page in _rendered(page_claims, other).links],
     )
 
 
 def write(
     recorder: Recorder,
-    shelves: PageClaims,
+    page_claims: PageClaims,
     name: str,
     text: str,
     section: str | None,
@@ -83,20 +83,20 @@ def write(
         title = " ".join(text_of(name, _LONGEST_TITLE if folder is not None else 1000).split())
     with errors_about("section"):
         section = section and " ".join(text_of(section, _LONGEST_TITLE).split())
-    page = shelves.named(title) if folder is None else shelves.titled(title, {})
+    page = page_claims.named(title) if folder is None else page_claims.titled(title, {})
     if replaces:
-        placement = shelves.placement(old := claim_named(shelves.book, replaces))
-        if not placement or shelves.page_of(old) is not page:
+        placement = page_claims.placement(old := claim_named(page_claims.state, replaces))
+        if not placement or page_claims.page_of(old) is not page:
             raise InvalidInput(f"replaces: {old.id[:8]} is not on that page")
         if unwrapped(text).strip() == unwrapped(old.body.statement).strip():
-            return shelves.book.claim(old)
+            return page_claims.state.claim(old)
         claim, section = restate(recorder, old.id, text), section or placement.body.section
     else:
-        claim = recorder.one({"statement": text, "audience": shelves.audience}, FACT, None, False)
+        claim = recorder.one({"statement": text, "audience": page_claims.audience}, FACT, None, False)
     made = [] if page else [event_of(PageBody(title, folder_path(folder or ""), TOPIC), claim=[claim.id])]
     body = PlacementBody(NOTES * bool(page) if section is None else section)
     recorder.store.append(
-        shelves.audience,
+        page_claims.audience,
         recorder.actor,
         [*made, event_of(body, claim=[claim.id], page=[page.id if page else made[0].id])],
     )

@@ -25,19 +25,19 @@ def build(librarian: Librarian, file: bool = True, again: bool = False) -> Build
     if file:
         librarian.file_all(again)
     written = refresh(librarian)
-    book = store.book()
-    lives = book.lives.named(claim.id for claim in (*librarian.claims, *edited))
-    disputes = {dispute.id: dispute for life in lives for dispute in book.statuses.disputes(life)}
+    state = store.state()
+    histories = state.histories.named(claim.id for claim in (*librarian.claims, *edited))
+    disputes = {dispute.id: dispute for history in histories for dispute in state.statuses.disputes(history)}
     return BuildReport(
         path="" if store.caller or store.storage.is_shared else str(store.path / "wiki"),
         sources=librarian.filed,
         claims=len(librarian.claims),
         refused=list({one.statement: one for one in librarian.refused}.values()),
         failed=librarian.failed,
-        conflicts=list(map(book.conflict, disputes.values())),
+        conflicts=list(map(state.conflict, disputes.values())),
         written=written,
         edited=edited,
-        removals=[book.claim(life) for life in Edits(store).removals()],
+        removals=[state.claim(history) for history in Edits(store).removals()],
     )
 
 

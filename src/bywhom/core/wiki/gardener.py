@@ -61,99 +61,108 @@ class _Gardener:
 
     def run(self) -> GardenReport:
         store = self._store
-        before = {dispute.id for dispute in store.book().disputes()}
+        before = {dispute.id for dispute in store.state().disputes()}
         stale = Rechecker(store, self._actor).run(code=True)
-        book = store.book()
-        lives = [life for page in book.index.latest() for life in book.lives.of(page)][::-1]
-        held = [life for life in lives if not book.statuses.ended(life)]
-        confirmed = [claim for life in held if (claim := self._confirm(book, life))]
-        expired = self._note_expired(book, lives)
-        merged = [claim for life in held if (claim := self._merge(life.id))]
+        state = store.state()
+        histories = [history for page in state.index.latest() for history in state.histories.of(page)][::-1]
+        held = [history for history in histories if not state.statuses.ended(history)]
+        confirmed = [claim for history in held if (claim := self._confirm(state, history))]
+        expired = self._note_expired(state, histories)
+        merged = [claim for history in held if (claim := self._merge(history.id))]
         aliases = [claim for audience in audiences(store) for claim in self._aliases(audience)]
         Comparer(store, self._actor).catch_up()
         written = refresh(Librarian(store, self._actor), everything=True) if store.has_wiki else []
-        book = store.book()
-        conflicts = [book.conflict(dispute) for dispute in book.disputes() if dispute.id not in before]
+        state = store.state()
+        conflicts = [state.conflict(dispute) for dispute in state.disputes() if dispute.id not in before]
         return GardenReport(stale, confirmed, expired, merged, conflicts, aliases, written, dry_run=False)
 
-    def _confirm(self, book: ClaimState, life: ClaimHistory) -> Claim | None:
+    def _confirm(self, state: ClaimState, history: ClaimHistory) -> Claim | None:
         """One that was recorded with no model at hand, or that an older check could not confirm."""
-        for exhibit in self._evidence(book, life, life.body.statement) if life.standing == UNCONFIRMED else ():
+        for evidence in (
+            self._evidence(state, history, history.body.statement) if history.standing == UNCONFIRMED else ()
+        ):
             # What an agent's claim changes was never checked, so it must not gain weight by its statement.
-            if not (life.entry.agent and life.body.changes):
-                self._store.append(life.entry.audience, self._actor, cite(self._store, exhibit, claim=[life.id]))
-                return self._now(life.id)
+            if not (history.entry.agent and history.body.changes):
+                self._store.append(history.entry.audience, self._actor, cite(self._store, evidence, claim=[history.id]))
+                return self._now(history.id)
         return None
 
-    def _evidence(self, book: ClaimState, life: ClaimHistory, statement: str) -> list[CitedEvidence]:
+    def _evidence(self, state: ClaimState, history: ClaimHistory, statement: str) -> list[CitedEvidence]:
         """Those of its citations that support a statement."""
         found = []
         for cited in (
-            one for one in book.support.citations(life) if one.source and one.source.kind != "code" and not one.warning
+            one
+            for one in state.support.citations(history)
+            if one.source and one.source.kind != "code" and not one.warning
         ):
             assert cited.source
             with suppress(BywhomError):
-                exhibit = examine(statement, stored_text(self._store, cited.source), cited.quote, self._store.models)
-                found += [exhibit] * (exhibit.citation.label == SUPPORTED)
+                evidence = examine(statement, stored_text(self._store, cited.source), cited.quote, self._store.models)
+                found += [evidence] * (evidence.citation.label == SUPPORTED)
         return found
 
-    def _note_expired(self, book: ClaimState, lives: list[ClaimHistory]) -> list[Claim]:
+    def _note_expired(self, state: ClaimState, histories: list[ClaimHistory]) -> list[Claim]:
         """Expiry takes effect by itself. Each is reported once, by this copy."""
-        files, expired = self._store.storage.files, [life for life in lives if book.statuses.ended(life) == EXPIRED]
+        files, expired = (
+            self._store.storage.files,
+            [history for history in histories if state.statuses.ended(history) == EXPIRED],
+        )
         told = set((files.get(_EXPIRED) or b"").decode(errors="replace").split())
-        files.put(_EXPIRED, " ".join(told | {life.id for life in expired}).encode())
-        return [book.claim(life) for life in expired if life.id not in told]
+        files.put(_EXPIRED, " ".join(told | {history.id for history in expired}).encode())
+        return [state.claim(history) for history in expired if history.id not in told]
 
     def _merge(self, id: str) -> Claim | None:
         """The later gives way to the earlier wording, which gains its author, entities and evidence."""
         store = self._store
-        book = store.book()
-        life = next(iter(book.lives.named([id])), None)
-        if not life or not store.models.enabled or not _is_plain(book, life):
+        state = store.state()
+        history = next(iter(state.histories.named([id])), None)
+        if not history or not store.models.enabled or not _is_plain(state, history):
             return None
-        for likeness, other in nearest(store, book, life.body.statement):
+        for likeness, other in nearest(store, state, history.body.statement):
             same = (other.entry.audience, other.body.kind, other.body.paths) == (
-                life.entry.audience,
-                life.body.kind,
-                life.body.paths,
+                history.entry.audience,
+                history.body.kind,
+                history.body.paths,
             )
-            earlier = other.entry.order < life.entry.order and other.body.statement != life.body.statement
+            earlier = other.entry.order < history.entry.order and other.body.statement != history.body.statement
             if (
                 likeness >= ALIKE
                 and same
                 and earlier
-                and _is_plain(book, other)
-                and _scope(book, life) == _scope(book, other)
+                and _is_plain(state, other)
+                and _scope(state, history) == _scope(state, other)
             ):
-                exhibits = self._evidence(book, life, other.body.statement)
-                if len(exhibits) == len(life.citations) and says_the_same(
-                    life.body.statement, other.body.statement, store.models
+                evidence_list = self._evidence(state, history, other.body.statement)
+                if len(evidence_list) == len(history.citations) and says_the_same(
+                    history.body.statement, other.body.statement, store.models
                 ):
-                    body = ClaimBody(life.body.kind, other.body.statement, date=life.body.date, said_by=life.author)
+                    body = ClaimBody(
+                        history.body.kind, other.body.statement, date=history.body.date, said_by=history.author
+                    )
                     body.about, body.paths, body.repository, body.via = (
-                        life.body.about,
-                        life.body.paths,
-                        life.body.repository,
-                        life.body.via and WRITTEN,
+                        history.body.about,
+                        history.body.paths,
+                        history.body.repository,
+                        history.body.via and WRITTEN,
                     )
                     with suppress(ClaimRefused):
                         ClaimWriter(store, self._actor).write(
-                            [Draft(body, life.entry.audience, exhibits, refs={"supersedes": [life.id]})]
+                            [Draft(body, history.entry.audience, evidence_list, refs={"supersedes": [history.id]})]
                         )
-                        return self._now(life.id)
+                        return self._now(history.id)
         return None
 
     def _aliases(self, audience: str) -> list[Claim]:
         """Those that a source of the audience gives to an entity, and that name no other."""
         store, claims = self._store, []
-        book = store.book_for(audience)
-        for group in filter(book.naming.is_live, book.naming.every()):
-            for alias in proposed_aliases(store, book, group):
+        state = store.state_for(audience)
+        for group in filter(state.naming.is_live, state.naming.every()):
+            for alias in proposed_aliases(store, state, group):
                 cited = alias.citation
                 if (
                     cited.source
                     and cited.source.audience == audience
-                    and not store.book().naming.candidates(("", alias.name))
+                    and not store.state().naming.candidates(("", alias.name))
                 ):
                     text = stored_text(store, cited.source)
                     message = next((n for n, one in enumerate(text.messages) if one.id == cited.locator), None)
@@ -163,30 +172,32 @@ class _Gardener:
         return claims
 
     def _now(self, id: str) -> Claim:
-        book = self._store.book()
-        return book.claim(book.lives.named([id])[0])
+        state = self._store.state()
+        return state.claim(state.histories.named([id])[0])
 
 
-def _is_plain(book: ClaimState, life: ClaimHistory) -> bool:
+def _is_plain(state: ClaimState, history: ClaimHistory) -> bool:
     """It holds nothing that a merge would lose."""
-    body = life.body
+    body = history.body
     extras = (
         body.reason
         or body.changes
         or body.references
         or body.expires
         or body.review_by
-        or life.marks("claim", "decision")
+        or history.events_of("claim", "decision")
     )
-    firm = life.weight == Weight.FIRM and not book.statuses.ended(life) and not book.statuses.disputes(life)
+    firm = history.weight == Weight.FIRM and not state.statuses.ended(history) and not state.statuses.disputes(history)
     return (
         firm
         and not extras
         and not body.is_only_for_the_wiki
-        and not life.entry.named("decision")
-        and not life.is_resolution
+        and not history.entry.named("decision")
+        and not history.is_resolution
     )
 
 
-def _scope(book: ClaimState, life: ClaimHistory) -> set[tuple[str, str]]:
-    return {pair for source in filter(None, map(book.support.source, life.citations)) for pair in source.fields.items()}
+def _scope(state: ClaimState, history: ClaimHistory) -> set[tuple[str, str]]:
+    return {
+        pair for source in filter(None, map(state.support.source, history.citations)) for pair in source.fields.items()
+    }

@@ -33,17 +33,23 @@ class Supervisor:
     """One agent's process. `findings` gives what it should know."""
 
     def __init__(
-        self, site: RunFolder, name: str, member: Member, delay: float, findings: Callable[[], list[Claim]]
+        self, run_folder: RunFolder, name: str, member: Member, delay: float, findings: Callable[[], list[Claim]]
     ) -> None:
-        self._site, self._book, self._name, self._member, self._findings = site, site.logbook, name, member, findings
+        self._run_folder, self._state, self._name, self._member, self._findings = (
+            run_folder,
+            run_folder.database,
+            name,
+            member,
+            findings,
+        )
         self._process: subprocess.Popen[bytes] | None = None
-        self._log, self._mark, self._due = site.log(name), f"{site.mark}{name}/", time.monotonic() + delay
+        self._log, self._mark, self._due = run_folder.log(name), f"{run_folder.mark}{name}/", time.monotonic() + delay
         self._began = self._stirred = self._size = 0.0
-        self._asked, self._attempts = False, self._book.agent(name).attempts
+        self._asked, self._attempts = False, self._state.agent(name).attempts
         self._account(heard=False)
         if member.runtime == "manual":
             self._due = float("inf")
-            with self._book.changing(name) as agent:
+            with self._state.changing(name) as agent:
                 agent.state = "manual"
 
     def stir(self) -> None:
@@ -59,8 +65,8 @@ class Supervisor:
             self._finish(f"it ended with the status {status}" if status else "it ended at once" if is_idle else None)
         elif (size := self._log.stat().st_size) != self._size:
             self._size, self._stirred = size, time.monotonic()
-        elif time.monotonic() - self._stirred > self._site.task.stall:
-            self._finish(f"it was silent for {self._site.task.stall:g} seconds")
+        elif time.monotonic() - self._stirred > self._run_folder.task.stall:
+            self._finish(f"it was silent for {self._run_folder.task.stall:g} seconds")
 
     def dismiss(self) -> None:
         """Once its processes have been ended."""
@@ -69,48 +75,58 @@ class Supervisor:
             self._account(heard=self._asked)
 
     def _start(self) -> None:
-        site, agent = self._site, self._book.agent(self._name)
-        researches = site.task.research and not agent.turns and self._member.runtime != "search"
+        run_folder, agent = self._run_folder, self._state.agent(self._name)
+        researches = run_folder.task.research and not agent.turns and self._member.runtime != "search"
         command, variables = self._command(agent, researches)
-        with self._book.changing(self._name) as agent, self._log.open("ab") as log:
+        with self._state.changing(self._name) as agent, self._log.open("ab") as log:
             agent.state = "researching" if researches else "working"
-            self._book.note_fact(f"read {self._name}", log.tell())
+            self._state.note_fact(f"read {self._name}", log.tell())
             self._began = self._stirred = time.monotonic()
             self._asked, problem = False, None
             try:
-                self._process = processes.start(command, site.tree(self._name), self._mark, log, log, variables)
+                self._process = processes.start(command, run_folder.tree(self._name), self._mark, log, log, variables)
             except (OSError, ValueError) as error:
                 problem = f"it could not be started: {error}"
         if problem:
             self._finish(problem)
 
     def _command(self, agent: LabAgent, researches: bool) -> tuple[list[str], dict[str, str]]:
-        site, member, agents, most = self._site, self._member, self._book.agents(), self._site.task.limits.cost
+        run_folder, member, agents, most = (
+            self._run_folder,
+            self._member,
+            self._state.agents(),
+            self._run_folder.task.limits.cost,
+        )
         budget = f"{max(0.01, (most - sum(one.cost for one in agents)) / len(agents)):.2f}" if most else ""
         text = self._prompt(agent, researches)
         values = {"prompt": text, "model": member.model, "conversation": agent.conversation or "", "budget": budget}
         runtime = RUNTIMES[member.runtime]
-        command = filled(member.command, values) or command_line(runtime, site.plan.bypass, values)
-        if site.task.sandbox:
-            origin = Path(site.plan.origin)
+        command = filled(member.command, values) or command_line(runtime, run_folder.plan.bypass, values)
+        if run_folder.task.sandbox:
+            origin = Path(run_folder.plan.origin)
             history = [main_tree(tree) / ".git" for tree in [work_tree(origin)] if tree]
-            hidden = [site.folder.parent, site.store, *history, *(origin / name for name in site.task.hidden)]
-            command = sandboxed(command, hidden, site.repo.folder, site.tree(self._name))
+            hidden = [
+                run_folder.folder.parent,
+                run_folder.store,
+                *history,
+                *(origin / name for name in run_folder.task.hidden),
+            ]
+            command = sandboxed(command, hidden, run_folder.repo.folder, run_folder.tree(self._name))
         path = os.pathsep.join([os.environ.get("PATH", ""), str(Path(sys.executable).parent)])
         return command, {
             "PATH": path,
-            "BYWHOM_STORE": str(site.store),
+            "BYWHOM_STORE": str(run_folder.store),
             "BYWHOM_LAB_PROMPT": text,
             "BYWHOM_LAB_AGENT": self._name,
         }
 
     def _prompt(self, agent: LabAgent, researches: bool) -> str:
-        task, lines = self._site.task, list[str]()
+        task, lines = self._run_folder.task, list[str]()
         for line in (brief(claim) for claim in self._findings() if claim.relied_on):
             lines += [line] * (sum(map(len, [*lines, line])) <= _MOST_FINDINGS)
         goal = f"{task.direction} the {task.measures}"
         known = string.Template(prompt("start")).substitute(name=agent.name, task=task.description.strip(), goal=goal)
-        notes = "\n\n".join(dict.fromkeys(self._book.take_notes(self._name, for_a_prompt=True)))[-_MOST_NOTES:]
+        notes = "\n\n".join(dict.fromkeys(self._state.take_notes(self._name, for_a_prompt=True)))[-_MOST_NOTES:]
         parts = [
             prompt("continue") if agent.conversation else known,
             agent.role and f"Your role: {agent.role}",
@@ -125,7 +141,7 @@ class Supervisor:
         if self._process:
             running.end_group(self._process)
         self._process, last = None, self._account(heard=not problem or self._asked)
-        with self._book.changing(self._name) as agent:
+        with self._state.changing(self._name) as agent:
             agent.turns += not problem
             # One that got as far as an attempt is not in a loop of crashes.
             agent.crashes = (agent.crashes * (agent.attempts == self._attempts) + 1) * bool(problem)
@@ -137,11 +153,11 @@ class Supervisor:
 
     def _account(self, heard: bool) -> str:
         """Notes the conversation and cost of the last turn, once, even if its manager died. It gives its last line."""
-        with self._book.changing(self._name) as agent, self._log.open("a+b") as log:
-            log.seek(self._book.fact(f"read {self._name}", 0))
+        with self._state.changing(self._name) as agent, self._log.open("a+b") as log:
+            log.seek(self._state.fact(f"read {self._name}", 0))
             output = log.read().decode(errors="replace")
             conversation, cost = reported(output)
             agent.conversation, agent.cost = conversation or agent.conversation, agent.cost + cost
-            self._book.note_fact(f"read {self._name}", log.tell())
-            self._book.settle_notes(self._name, heard)
+            self._state.note_fact(f"read {self._name}", log.tell())
+            self._state.settle_notes(self._name, heard)
         return output.strip().rpartition("\n")[2][-200:]

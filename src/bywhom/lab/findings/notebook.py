@@ -34,10 +34,10 @@ _SUMMARY = re.compile(r"^(?:It scored|It has no score).*$", re.MULTILINE)
 class Notebook:
     """Threads may share it."""
 
-    def __init__(self, site: RunFolder) -> None:
-        self._site, self._task = site, site.task
-        self.session = Session(FolderStorage(site.store), None, None, None, "lab")
-        self.entity, self._prefix = ("lab", site.task.name), f"lab:{site.task.name}/"
+    def __init__(self, run_folder: RunFolder) -> None:
+        self._run_folder, self._task = run_folder, run_folder.task
+        self.session = Session(FolderStorage(run_folder.store), None, None, None, "lab")
+        self.entity, self._prefix = ("lab", run_folder.task.name), f"lab:{run_folder.task.name}/"
         self._read: dict[str, tuple[Source, MeasuredAttempt]] = {}
 
     def close(self) -> None:
@@ -53,12 +53,12 @@ class Notebook:
 
     def catch_up(self) -> None:
         """Each step is harmless if it is done twice, so an attempt is marked as recorded last."""
-        for attempt in self._site.logbook.unrecorded():
+        for attempt in self._run_folder.database.unrecorded():
             with self.session.lock, suppress(Erased, NotFound):
                 self._record(self.session.store(), attempt)
                 if attempt.counted_as == ATTEMPT:
                     self._put_to_the_test(self.session.store(), attempt)
-            self._site.logbook.mark_recorded(attempt)
+            self._run_folder.database.mark_recorded(attempt)
 
     def finding(
         self, agent: str | None, given: str, cited: Sequence[str], against: str | None, dead_end: bool
@@ -88,14 +88,14 @@ class Notebook:
             body = ClaimBody(DEAD_END if dead_end else FINDING, statement, about=[self.entity])
             body.references = [f"{self._prefix}{baseline.id}"] if baseline else []
             shown = [*trials, *later[: len(trials) == 1 and weighed.label == SUPPORTED]]
-            exhibits = [self._exhibit(store, trial, weighed) for trial in shown]
-            return ClaimWriter(store, self.actor(agent)).write([Draft(body, self._task.audience, exhibits)])[0]
+            evidence_list = [self._exhibit(store, trial, weighed) for trial in shown]
+            return ClaimWriter(store, self.actor(agent)).write([Draft(body, self._task.audience, evidence_list)])[0]
 
-    def lives(self, store: Store) -> list[ClaimHistory]:
+    def histories(self, store: Store) -> list[ClaimHistory]:
         """The task's claims in force, from any run."""
-        book = store.book()
-        groups = book.naming.candidates(self.entity)
-        return book.in_force(book.index.mentioning({name for group in groups for name in group.folded}))
+        state = store.state()
+        groups = state.naming.candidates(self.entity)
+        return state.in_force(state.index.mentioning({name for group in groups for name in group.folded}))
 
     @contextmanager
     def _caught_up(self) -> Iterator[Store]:
@@ -104,28 +104,39 @@ class Notebook:
             yield self.session.store()
 
     def _record(self, store: Store, attempt: Attempt) -> None:
-        site, grade = self._site, attempt.grade
+        run_folder, grade = self._run_folder, attempt.grade
         assert grade
-        place = attempt.id, site.folder.name, attempt.number, attempt.parent, attempt.counted_as, site.plan.fingerprint
+        place = (
+            attempt.id,
+            run_folder.folder.name,
+            attempt.number,
+            attempt.parent,
+            attempt.counted_as,
+            run_folder.plan.fingerprint,
+        )
         measured = MeasuredAttempt(
-            *place, site.maximize, site.task.measures, site.task.noise, replace(grade, log="", feedback="")
+            *place,
+            run_folder.maximize,
+            run_folder.task.measures,
+            run_folder.task.noise,
+            replace(grade, log="", feedback=""),
         )
         result = (
             f"It has no score: {grade.failure}" if grade.failure else f"It scored {grade.score:.7g}: {attempt.status}"
         )
         figures = {**msgspec.structs.asdict(measured), "commit": attempt.commit, "clock": attempt.clock}
-        title = f"Attempt {attempt.id[:8]} at {site.task.name}"
+        title = f"Attempt {attempt.id[:8]} at {run_folder.task.name}"
         parts = [f"# {title}", f"{result}.", " ".join(attempt.message.split()), " ".join(grade.feedback.split())[:1000]]
         text = "\n\n".join([*filter(None, parts), f"```\n{msgspec.json.encode(figures).decode()}\n```"])
         document = replace(read_text(text), title=title, date=attempt.created[:19], author=attempt.agent, status=None)
-        arrival = Provenance(self._prefix + attempt.id, {"lab": site.task.name}, kind=ATTEMPT)
-        Intake(store, self.actor(attempt.agent), site.task.audience).document(document, arrival)
+        provenance = Provenance(self._prefix + attempt.id, {"lab": run_folder.task.name}, kind=ATTEMPT)
+        Intake(store, self.actor(attempt.agent), run_folder.task.audience).document(document, provenance)
 
     def _measured(self, store: Store, name: str) -> MeasuredAttempt:
         """From this run, or by its id from an earlier one."""
         if name not in self._read:
             with suppress(NotFound):
-                name = self._site.logbook.named(name).id
+                name = self._run_folder.database.named(name).id
             origins = store.index.origins_under(self._prefix + name, self._task.audience) if len(name) > 3 else []
             sources = [one for origin, _ in origins[:2] for one in store.index.versions(origin, (self._task.audience,))]
             if len(sources) != 1 or sources[0].kind != ATTEMPT:
@@ -145,10 +156,16 @@ class Notebook:
 
     def _later(self, store: Store, statement: str, trials: list[Trial]) -> list[Trial]:
         """Other attempts at the same change, made since the first that it cites."""
-        reading, run, ids = statements.read(statement), self._site.folder.name, {trial.after.id for trial in trials}
+        reading, run, ids = (
+            statements.read(statement),
+            self._run_folder.folder.name,
+            {trial.after.id for trial in trials},
+        )
         first = min(trial.after.number if trial.after.run == run else 0 for trial in trials)
         recent = (
-            one for one in self._site.logbook.listed(None, None, False, _RECENT) if one.number > first and one.grade
+            one
+            for one in self._run_folder.database.listed(None, None, False, _RECENT)
+            if one.number > first and one.grade
         )
         found, told = [], " ".join(trial.after.message for trial in trials)
         for one in (one for one in recent if one.id not in ids and statements.repeats(reading, one.message, told)):
@@ -158,35 +175,37 @@ class Notebook:
 
     def _put_to_the_test(self, store: Store, attempt: Attempt) -> None:
         """It may refute a finding about the same change, or reproduce one."""
-        for life in self.lives(store):
-            if not (cited := [one for one in life.citations if one.body.checker == CHECKER]):
+        for history in self.histories(store):
+            if not (cited := [one for one in history.citations if one.body.checker == CHECKER]):
                 continue
-            reading, is_tested = statements.read(life.body.statement), any(map(life.id.startswith, attempt.tests))
+            reading, is_tested = statements.read(history.body.statement), any(map(history.id.startswith, attempt.tests))
             if not (is_tested or statements.is_about(reading, attempt.message)):
                 continue
             with suppress(NotFound):
                 baseline = next(
-                    (self._measured(store, one.removeprefix(self._prefix)) for one in life.body.references), None
+                    (self._measured(store, one.removeprefix(self._prefix)) for one in history.body.references), None
                 )
                 first = self._trial(store, self._measured(store, cited[0].body.locator), baseline)
                 trial = self._trial(store, self._measured(store, attempt.id))
                 is_alone = is_tested or statements.repeats(reading, attempt.message, first.after.message)
                 if is_alone and attempt.id not in [one.body.locator for one in cited]:
-                    self._reweigh(store, life, first, trial)
+                    self._reweigh(store, history, first, trial)
 
-    def _reweigh(self, store: Store, life: ClaimHistory, first: Trial, trial: Trial) -> None:
-        statement, is_dead_end, actor = life.body.statement, life.body.kind == DEAD_END, self.actor("lab")
+    def _reweigh(self, store: Store, history: ClaimHistory, first: Trial, trial: Trial) -> None:
+        statement, is_dead_end, actor = history.body.statement, history.body.kind == DEAD_END, self.actor("lab")
         steps = [self._trial(store, first.after)]
         alone, weighed = (weigh(statement, [first], is_dead_end, later, steps) for later in ([], [trial]))
         if weighed.label == "contradicted" != alone.label:
             refuted = RetractionBody(f"refuted: {weighed.reasons[0]}")
-            ids = [one.id for one in store.book().statuses.together(life)]
-            store.append(life.entry.audience, actor, [event_of(refuted, retracts=ids)])
-            self._site.logbook.tell(
-                self._site.logbook.named(trial.after.id).agent, f'"{statement}" is {refuted.reason}.'
+            ids = [one.id for one in store.state().statuses.together(history)]
+            store.append(history.entry.audience, actor, [event_of(refuted, retracts=ids)])
+            self._run_folder.database.tell(
+                self._run_folder.database.named(trial.after.id).agent, f'"{statement}" is {refuted.reason}.'
             )
-        elif weighed.label == SUPPORTED != life.standing and alone.is_unreproduced and len(life.citations) == 1:
-            store.append(life.entry.audience, actor, cite(store, self._exhibit(store, trial, weighed), claim=[life.id]))
+        elif weighed.label == SUPPORTED != history.standing and alone.is_unreproduced and len(history.citations) == 1:
+            store.append(
+                history.entry.audience, actor, cite(store, self._exhibit(store, trial, weighed), claim=[history.id])
+            )
 
     def _exhibit(self, store: Store, trial: Trial, weighed: FindingVerdict) -> CitedEvidence:
         text = stored_text(store, self._read[trial.after.id][0])

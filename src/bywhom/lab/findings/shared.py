@@ -16,29 +16,33 @@ _MOST_CLAIMS = 60
 
 
 class SharedKnowledge:
-    def __init__(self, site: RunFolder, notebook: Notebook, agent: str | None) -> None:
-        self._site, self._task, self._notebook, self._agent = site, site.task, notebook, agent
-        self._skills = f"skill:{site.task.name}/"
+    def __init__(self, run_folder: RunFolder, notebook: Notebook, agent: str | None) -> None:
+        self._run_folder, self._task, self._notebook, self._agent = run_folder, run_folder.task, notebook, agent
+        self._skills = f"skill:{run_folder.task.name}/"
         # As for a server's caller, the manager reads no file in an agent's name but those that it is handed.
         caller = Caller(
-            notebook.actor(agent).person, agent, False, sorted({TEAM, site.task.audience}), site.task.audience
+            notebook.actor(agent).person,
+            agent,
+            False,
+            sorted({TEAM, run_folder.task.audience}),
+            run_folder.task.audience,
         )
         self._memory = Memory(notebook.session.for_caller(caller, "lab"))
 
     def findings(self) -> list[Claim]:
         """Those that may be relied on first, then the latest. An agent has only its own island's."""
-        book, session = self._site.logbook, self._notebook.session
-        hidden = book.claims_hidden_from(book.agent(self._agent)) if self._agent else set()
+        database, session = self._run_folder.database, self._notebook.session
+        hidden = database.claims_hidden_from(database.agent(self._agent)) if self._agent else set()
         with session.lock:
             self._notebook.catch_up()
             store = session.store()
-            read = store.book()
-            lives = [
+            read = store.state()
+            histories = [
                 one
-                for one in self._notebook.lives(store)
+                for one in self._notebook.histories(store)
                 if {equal.id for equal in read.statuses.together(one)} - hidden
             ]
-            claims = [read.claim(life) for life in read.lives.named(life.id for life in lives)]
+            claims = [read.claim(history) for history in read.histories.named(history.id for history in histories)]
         return sorted(claims, key=lambda claim: (claim.relied_on, claim.recorded), reverse=True)[:_MOST_CLAIMS]
 
     def note(self, statement: str, source: str, quote: str | None) -> Claim:
@@ -70,7 +74,9 @@ class SharedKnowledge:
             self._memory.add(place)
             return origin_of(place)
         path = Path(place).resolve()
-        if not path.is_file() or (self._agent and not path.is_relative_to(self._site.tree(self._agent).resolve())):
+        if not path.is_file() or (
+            self._agent and not path.is_relative_to(self._run_folder.tree(self._agent).resolve())
+        ):
             raise InvalidInput(f"source: {place} is not a file in your work tree")
         with path.open("rb") as file:
             origin = f"research:{self._task.name}/{self._agent or 'person'}/{path.name}"

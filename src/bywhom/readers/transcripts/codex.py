@@ -48,7 +48,7 @@ def _messages(opener: Opener) -> Iterator[Message | None]:
     copies: list[Message | None] = []
     heard, last_reply = False, None
     for _, record in records(opener):
-        what, content = _meaning(record)
+        what, content = _semantic(record)
         time = record.get("timestamp")
         if what == "prompt":
             copies, heard, last_reply = [], True, None
@@ -72,7 +72,7 @@ def _messages(opener: Opener) -> Iterator[Message | None]:
     yield from copies
 
 
-def _meaning(record: Record) -> tuple[str | None, Any]:
+def _semantic(record: Record) -> tuple[str | None, Any]:
     payload = record.get("payload")
     kind = at(payload, "item", "type") if at(payload, "type") == "item_completed" else at(payload, "type")
     if record.get("type") == "event_msg":

@@ -31,10 +31,10 @@ class DatabaseWorker:
 
     def run(self) -> None:
         """Until SIGINT or SIGTERM. A job that is under way is put back at its next step."""
-        with closing(Connection(self._address)) as link:
-            if not catalog.rows(link):
+        with closing(Connection(self._address)) as connection:
+            if not catalog.rows(connection):
                 raise NotFound(f"{self._address.database} has no workspace; `bywhom admin workspace create` makes one")
-            dispatch.prepare(link)
+            dispatch.prepare(connection)
         # Their messages are of outages that are told of here, and their tracebacks may hold stored text.
         for name in ("procrastinate", "psycopg", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
@@ -95,10 +95,10 @@ class DatabaseWorker:
             except (NotFound, Suspended):
                 # The planner sends it again, if the workspace is resumed.
                 return
-            with closing(SessionPool(storage)) as hall:
-                if job := hall.office.queue.begin(id):
-                    work = next(one for one in (Uploads(hall).work, Scheduler(hall).work) if one.kind == job.kind)
-                    attempt(hall.office.queue, job, work, self._stopped.is_set)
+            with closing(SessionPool(storage)) as pool:
+                if job := pool.accounts.queue.begin(id):
+                    work = next(one for one in (Uploads(pool).work, Scheduler(pool).work) if one.kind == job.kind)
+                    attempt(pool.accounts.queue, job, work, self._stopped.is_set)
 
     async def _rescue(self, app: procrastinate.App) -> None:
         """Puts back the jobs of workers that have died, and those of its own whose end it could not report."""

@@ -21,7 +21,7 @@ _GLANCE_SECONDS, _ROUND_SECONDS = 1, 600
 
 class Planner:
     def __init__(self, address: Address) -> None:
-        self._address, self._link = address, Connection(address)
+        self._address, self._connection = address, Connection(address)
         self._settled: dict[tuple[str, str], tuple[int, float]] = {}
         """For each workspace: the count of writes that has been planned for, and when to look anyway."""
         self._tended: dict[tuple[str, str], tuple[PostgresStorage, Scheduler]] = {}
@@ -30,7 +30,7 @@ class Planner:
     def run(self, stopped: threading.Event) -> None:
         while not stopped.is_set():
             try:
-                with self._link.holding("/planning", 0):
+                with self._connection.holding("/planning", 0):
                     while not stopped.is_set():
                         self._look()
                         stopped.wait(_GLANCE_SECONDS)
@@ -41,7 +41,7 @@ class Planner:
             stopped.wait(_GLANCE_SECONDS)
 
     def _look(self) -> None:
-        rows = [row for row in catalog.rows(self._link) if row.workspace.state == catalog.ACTIVE]
+        rows = [row for row in catalog.rows(self._connection) if row.workspace.state == catalog.ACTIVE]
         self._tell("", None)
         living = {(row.workspace.name, row.workspace.created) for row in rows}
         self._tended = {key: held for key, held in self._tended.items() if key in living}
@@ -59,13 +59,13 @@ class Planner:
         if (name, created) not in self._tended:
             storage = PostgresStorage(self._address.at(name))
             self._tended[name, created] = storage, Scheduler(SessionPool(storage))
-        storage, tending = self._tended[name, created]
+        storage, scheduler = self._tended[name, created]
         with closing(storage):
-            queue = storage.office.queue
-            waiting, sent = queue.open_jobs(), dispatch.sent(storage.link)
+            queue = storage.accounts.queue
+            waiting, sent = queue.open_jobs(), dispatch.sent(storage.connection)
             for id in (id for id in waiting if id not in sent):
                 queue.announce(id)
-            return tending.plan()
+            return scheduler.plan()
 
     def _tell(self, name: str, error: BywhomError | None) -> None:
         """Once for each spell of trouble."""

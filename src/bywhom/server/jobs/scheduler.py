@@ -22,20 +22,20 @@ _PRUNING_SECONDS, _RETRY_SECONDS = 3600, 600
 class Scheduler:
     """The ledger itself says what is unfiled, so nothing is missed, whichever process wrote it."""
 
-    def __init__(self, hall: SessionPool) -> None:
-        self._hall, self._queue, self._files = hall, hall.office.queue, hall.storage.files
+    def __init__(self, pool: SessionPool) -> None:
+        self._pool, self._queue, self._files = pool, pool.accounts.queue, pool.storage.files
         self._queued_for: dict[str, list[Segment]] = {}
         self._prune_at = 0.0
         self.work = JobHandler(TENDING, self._do, _RETRY_SECONDS)
 
     def plan(self) -> bool:
         """Queues what is due. It says whether all that is in the ledger now has its job."""
-        settings, segments = self._hall.settings, self._hall.storage.log.segments()
+        settings, segments = self._pool.settings, self._pool.storage.log.segments()
         if time.monotonic() > self._prune_at:
             self._prune_at = time.monotonic() + _PRUNING_SECONDS
             self._queue.prune()
-            self._hall.office.audit.prune()
-        lanes = {_EMBEDDING: _EMBEDDING} if self._hall.storage.is_shared else {}
+            self._pool.accounts.audit.prune()
+        lanes = {_EMBEDDING: _EMBEDDING} if self._pool.storage.is_shared else {}
         lanes |= {_FILING: TENDING} if settings["server.filing"] == "on" else {}
         due = [id for id in lanes if self._queued_for.get(id, []) != segments]
         for id in (id for id in due if id != _FILING or self._has_rested()):
@@ -53,7 +53,7 @@ class Scheduler:
     def _do(self, job: Job, progress: Progress) -> None:
         began = time.monotonic()
         # Counts would tell an admin of audiences that are hidden from them.
-        with self._hall.session(self._hall.owner, "server", lambda step, done, total: progress(step, 0, 0)) as session:
+        with self._pool.session(self._pool.owner, "server", lambda step, done, total: progress(step, 0, 0)) as session:
             if job.id == _EMBEDDING:
                 session.store().embed_new()
                 return

@@ -37,8 +37,8 @@ class Upload:
 
 
 class Uploads:
-    def __init__(self, hall: SessionPool) -> None:
-        self._hall, self._queue = hall, hall.office.queue
+    def __init__(self, pool: SessionPool) -> None:
+        self._pool, self._queue = pool, pool.accounts.queue
         self.work = JobHandler(UPLOAD, self._read, _RETRY_SECONDS)
         self.worker = Worker(self._queue, self.work)
 
@@ -46,7 +46,7 @@ class Uploads:
         """Refuses at once what can be told without the file."""
         Description.given(upload.title, upload.origin, upload.date)
         checked_fields(upload.fields, "fields")
-        with self._hall.session(caller, "http") as session:
+        with self._pool.session(caller, "http") as session:
             session.prepare(session.project, session.project.audience(upload.audience))
         if self._queue.count_open(UPLOAD, caller.private_audience) >= _MOST_WAITING:
             raise InvalidInput(f"{_MOST_WAITING:,} of your uploads are waiting; send this one later")
@@ -71,7 +71,7 @@ class Uploads:
         return self.receipt(caller, id)
 
     def receipt(self, caller: Caller, id: str) -> Receipt:
-        self._hall.storage.require()
+        self._pool.storage.require()
         return self._queue.receipt(id, caller.private_audience)
 
     def _read(self, job: Job, progress: Progress) -> AddReport:
@@ -81,5 +81,5 @@ class Uploads:
         if given["name"] and not given["origin"] and holds_secret(content):
             # Its origin would be random, so that a second attempt would add it again.
             given = given | {"origin": upload_origin(job.id, given["name"])}
-        with self._hall.visit(caller, "http", progress) as memory:
+        with self._pool.lend(caller, "http", progress) as memory:
             return memory.add_stream(io.BytesIO(content), **given)

@@ -40,17 +40,17 @@ def attempt(queue: Queue, job: Job, work: JobHandler, is_stopped: Callable[[], b
     try:
         queue.end(job.id, work.do(job, progress))
     except _Stopped:
-        queue.put_off(job, 0, None)
+        queue.postpone(job, 0, None)
     except (StoreError, RemoteError, ModelUnavailable) as error:
         log.warning("Work on %s is put off: %s.", work.kind, error)
-        queue.put_off(job, work.patience, str(error))
+        queue.postpone(job, work.patience, str(error))
     except BywhomError as error:
         queue.end(job.id, error=str(error))
     except Exception as error:
         # Its message may hold stored text.
         where = "".join(traceback.format_tb(error.__traceback__))
         log.error("Work on %s failed with %s at:\n%s", work.kind, type(error).__name__, where)
-        queue.put_off(job, _RETRY_SECONDS, "the server failed; see its log", counted=True)
+        queue.postpone(job, _RETRY_SECONDS, "the server failed; see its log", counted=True)
 
 
 class Worker:
@@ -76,7 +76,7 @@ class Worker:
         while not self._stopped:
             self._woken.clear()
             try:
-                with self._queue.alone(self._work.kind) as is_ours:
+                with self._queue.exclusive(self._work.kind) as is_ours:
                     while is_ours and not self._stopped and (job := self._queue.take(self._work.kind)):
                         attempt(self._queue, job, self._work, lambda: self._stopped)
                     if is_ours and self._when_idle:

@@ -27,8 +27,8 @@ def key_of(event: Mapping[str, Any], reaction: str, own_id: str) -> str | None:
 
 
 class Bot:
-    def __init__(self, hall: SessionPool, workspace: Workspace) -> None:
-        self._hall, self._directory, self._slack = hall, hall.office.directory, workspace
+    def __init__(self, pool: SessionPool, workspace: Workspace) -> None:
+        self._pool, self._directory, self._slack = pool, pool.accounts.directory, workspace
 
     def handle(self, job: Job, progress: Progress) -> None:
         event, user = job.given, job.given["user"]
@@ -45,7 +45,7 @@ class Bot:
             with suppress(InvalidInput):
                 self._slack.whisper(channel, user, f"I can't do that: {wording.escaped(str(error))}.")
         action = "slack.capture" if captures else "slack.ask"
-        self._hall.office.audit.note(caller, f"{channel}/{user}", action, status, subject)
+        self._pool.accounts.audit.note(caller, f"{channel}/{user}", action, status, subject)
 
     def _person(self, user: str) -> Caller | None:
         known = (one.name for one in self._directory.people.all() if one.slack == user)
@@ -67,7 +67,7 @@ class Bot:
         channel, user, question = event["channel"], event["user"], self._slack.words(event.get("text", ""))
         thread = event.get("thread_ts") or (None if channel.startswith("D") else event["ts"])
         if not question:
-            self._slack.say(channel, _HELP.format(self._hall.settings["slack.reaction"].strip(":")), thread)
+            self._slack.say(channel, _HELP.format(self._pool.settings["slack.reaction"].strip(":")), thread)
             return
         person, given = self._person(user), self._ask(caller, question)
         fuller = self._ask(person, question) if person and person != caller else given
@@ -77,14 +77,14 @@ class Bot:
             self._slack.say(user, f"{lead}\n\n{wording.answer(fuller)}")
 
     def _ask(self, caller: Caller, question: str) -> Answer:
-        with self._hall.visit(caller, "slack") as memory:
+        with self._pool.lend(caller, "slack") as memory:
             return memory.ask(question)
 
     def _capture(self, caller: Caller, channel: str, ts: str) -> str:
         root, messages = self._slack.thread(channel, ts)
         title = f"{self._slack.label(channel)}, thread of {(messages[0].date or '')[:10]}" if messages else None
         fields, audience = {"link": self._slack.link(channel, root)}, PRIVATE if channel.startswith("D") else None
-        with self._hall.visit(caller, "slack") as memory:
+        with self._pool.lend(caller, "slack") as memory:
             origin = f"slack:{channel}/{root}"
             source = memory.add_conversation(messages, title=title, origin=origin, audience=audience, fields=fields)
         told = f"I have kept this thread, for {'you alone' if audience else source.audience} ({source.id[:8]})."

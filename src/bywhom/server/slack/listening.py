@@ -23,11 +23,11 @@ _SLACK = "slack"
 
 def listen(store: Storage, app_token: str, bot_token: str) -> None:
     with ExitStack() as stack:
-        stack.callback((hall := SessionPool(store)).close)
-        workspace, queue = Workspace(bot_token, hall.settings["slack.url"]), hall.office.queue
+        stack.callback((pool := SessionPool(store)).close)
+        workspace, queue = Workspace(bot_token, pool.settings["slack.url"]), pool.accounts.queue
         worker, reaction = (
-            Worker(queue, JobHandler(_SLACK, Bot(hall, workspace).handle)),
-            hall.settings["slack.reaction"],
+            Worker(queue, JobHandler(_SLACK, Bot(pool, workspace).handle)),
+            pool.settings["slack.reaction"],
         )
 
         def received(client: BaseSocketModeClient, request: SocketModeRequest) -> None:
@@ -45,10 +45,10 @@ def listen(store: Storage, app_token: str, bot_token: str) -> None:
         socket.socket_mode_request_listeners.append(received)
         with slack_errors():
             socket.connect()
-        hall.models.warm()
+        pool.models.warm()
         worker.start()
         stack.callback(worker.stop)
         log.info(
-            "Connected to Slack, for %d channels. Press Ctrl-C to stop.", len(hall.office.directory.channels.all())
+            "Connected to Slack, for %d channels. Press Ctrl-C to stop.", len(pool.accounts.directory.channels.all())
         )
         threading.Event().wait()

@@ -14,12 +14,12 @@ from bywhom.server.session_pool import SessionPool, collect_warnings
 from bywhom.server.web.replies import failed, reply
 
 
-def add_routes(router: APIRouter, hall: SessionPool) -> None:
+def add_routes(router: APIRouter, pool: SessionPool) -> None:
     for call in CALLS.values():
         described = " ".join((inspect.getdoc(call.function) or "").split())
         router.add_api_route(
             call.route,
-            _endpoint(call, hall),
+            _endpoint(call, pool),
             methods=["POST"],
             operation_id=call.name,
             summary=call.name,
@@ -29,13 +29,13 @@ def add_routes(router: APIRouter, hall: SessionPool) -> None:
         )
 
 
-def _endpoint(call: Call, hall: SessionPool) -> Callable[..., Response]:
+def _endpoint(call: Call, pool: SessionPool) -> Callable[..., Response]:
     def endpoint(request: Request, body: Any = None) -> Response:
         caller, given = request.state.caller, body.model_dump(exclude_unset=True) if body else {}
         try:
             if call.for_admins and not caller.admin:
                 raise NotAllowed("an agent cannot administer" if caller.agent else "only an admin may do this; ask one")
-            with collect_warnings() as warnings, hall.visit(caller, "http") as memory:
+            with collect_warnings() as warnings, pool.lend(caller, "http") as memory:
                 result = call.run(memory, given)
         except BywhomError as error:
             return failed(error, given)

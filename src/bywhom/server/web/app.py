@@ -19,22 +19,24 @@ from bywhom.server.web.tools import tools_for
 _DESCRIPTION = "Each call of the library is a POST of its arguments, by name, and gives the library's result."
 
 
-def app_for(hall: SessionPool, on_loopback: bool) -> FastAPI:
-    uploads, metrics, (tools, mcp) = Uploads(hall), monitoring.Metrics(hall), tools_for(hall)
-    tending = Scheduler(hall)
+def app_for(pool: SessionPool, on_loopback: bool) -> FastAPI:
+    uploads, metrics, (tools, mcp) = Uploads(pool), monitoring.Metrics(pool), tools_for(pool)
+    scheduler = Scheduler(pool)
     # A shared store's queue is for `bywhom worker`.
-    workers = () if hall.storage.is_shared else (uploads.worker, Worker(hall.office.queue, tending.work, tending.plan))
+    workers = (
+        () if pool.storage.is_shared else (uploads.worker, Worker(pool.accounts.queue, scheduler.work, scheduler.plan))
+    )
 
     @asynccontextmanager
     async def running(app: FastAPI) -> AsyncIterator[None]:
-        hall.models.warm()
+        pool.models.warm()
         for worker in workers:
             worker.start()
         async with tools.session_manager.run():
             yield
         for worker in workers:
             await anyio.to_thread.run_sync(worker.stop)
-        hall.close()
+        pool.close()
 
     # FastAPI's own pages of docs would load scripts from another host.
     app = FastAPI(
@@ -49,11 +51,11 @@ def app_for(hall: SessionPool, on_loopback: bool) -> FastAPI:
     )
     # The gate has seen the token by then. This only puts it in the description.
     guarded = APIRouter(dependencies=[Security(HTTPBearer(auto_error=False))], responses=replies.DESCRIBED)
-    api.add_routes(guarded, hall)
-    files.add_routes(guarded, hall, uploads)
-    monitoring.add_routes(app.router, guarded, hall, metrics)
+    api.add_routes(guarded, pool)
+    files.add_routes(guarded, pool, uploads)
+    monitoring.add_routes(app.router, guarded, pool, metrics)
     app.include_router(guarded)
     app.router.routes.extend(mcp.routes)
-    pages.add_to(app, hall, uploads)
-    app.add_middleware(RequestGuard, hall=hall, on_loopback=on_loopback, metrics=metrics)
+    pages.add_to(app, pool, uploads)
+    app.add_middleware(RequestGuard, pool=pool, on_loopback=on_loopback, metrics=metrics)
     return app

@@ -43,7 +43,7 @@ async def received(request: Request, uploads: Uploads, given: Upload) -> Receipt
     return receipt
 
 
-def add_routes(router: APIRouter, hall: SessionPool, uploads: Uploads) -> None:
+def add_routes(router: APIRouter, pool: SessionPool, uploads: Uploads) -> None:
     def described(name: str, status: int, **response: Any) -> dict[str, Any]:
         return {"operation_id": name, "summary": name, "tags": ["files"], "responses": {status: response}}
 
@@ -110,7 +110,7 @@ def add_routes(router: APIRouter, hall: SessionPool, uploads: Uploads) -> None:
     )
     def original(request: Request, id: str) -> Response:
         """A source's file as it was added, or else its text. It is only ever sent as a download."""
-        with hall.visit(request.state.caller, "http") as memory:
+        with pool.lend(request.state.caller, "http") as memory:
             return download(memory.original(id))
 
     @router.post(
@@ -120,7 +120,7 @@ def add_routes(router: APIRouter, hall: SessionPool, uploads: Uploads) -> None:
         """A ZIP of what `bywhom export` writes, for the audiences that the caller may read."""
         scratch = Path(tempfile.mkdtemp(prefix="bywhom-"))
         try:
-            with hall.visit(request.state.caller, "http") as memory:
+            with pool.lend(request.state.caller, "http") as memory:
                 done = memory.export(scratch / "export", audiences=body.audiences if body else None)
             packed = shutil.make_archive(str(scratch / "export"), "zip", scratch / "export")
         except BaseException:

@@ -34,14 +34,14 @@ _REFUSALS = 30
 
 
 class RequestGuard:
-    def __init__(self, app: ASGIApp, hall: SessionPool, on_loopback: bool, metrics: Metrics) -> None:
-        self._app, self._hall, self._on_loopback, self._metrics = app, hall, on_loopback, metrics
-        self._hosts = hall.settings["server.names"].lower().replace(",", " ").split()
+    def __init__(self, app: ASGIApp, pool: SessionPool, on_loopback: bool, metrics: Metrics) -> None:
+        self._app, self._pool, self._on_loopback, self._metrics = app, pool, on_loopback, metrics
+        self._hosts = pool.settings["server.names"].lower().replace(",", " ").split()
         self._rates, self._refusals = (
-            RateLimiter(int(hall.settings["server.requests_per_minute"])),
+            RateLimiter(int(pool.settings["server.requests_per_minute"])),
             RateLimiter(_REFUSALS),
         )
-        self._request_mb = int(hall.settings["server.request_mb"])
+        self._request_mb = int(pool.settings["server.request_mb"])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -107,13 +107,13 @@ class RequestGuard:
     def _caller(self, scope: Scope, headers: Headers) -> Caller | None:
         """A visitor who is not signed in is nobody, and the pages see to that."""
         scheme, _, secret = headers.get("authorization", "").partition(" ")
-        tokens = self._hall.office.tokens
+        tokens = self._pool.accounts.tokens
         if self._on_loopback and not tokens.were_ever_made():
             if any(name in headers for name in ("forwarded", "x-forwarded-for", "x-real-ip")):
                 raise NotAllowed("through a proxy, this server needs tokens; `bywhom admin token create` makes one")
-            caller = self._hall.owner
+            caller = self._pool.owner
         elif is_page(scope["path"]):
-            return self._hall.office.sessions.caller(Cookies(HTTPConnection(scope)).get("key"))
+            return self._pool.accounts.sessions.caller(Cookies(HTTPConnection(scope)).get("key"))
         elif scheme.lower() == "bearer" and secret.strip():
             caller = tokens.caller(secret.strip())
         else:
@@ -124,7 +124,7 @@ class RequestGuard:
 
     def _limit(self, is_file: bool) -> tuple[int, str]:
         """In bytes, and in words."""
-        mb = int(self._hall.settings["limits.file_mb"]) if is_file else self._request_mb
+        mb = int(self._pool.settings["limits.file_mb"]) if is_file else self._request_mb
         setting = "limits.file_mb" if is_file else "server.request_mb"
         return mb * 1_000_000, f"it is over the limit of {mb} MB; an admin can raise {setting}"
 
@@ -149,7 +149,7 @@ class RequestGuard:
             return
         line = state.get("caller"), state["address"], action or "refused", status, state.get("subject", "")
         try:
-            await run_in_threadpool(self._hall.office.audit.note, *line)
+            await run_in_threadpool(self._pool.accounts.audit.note, *line)
         except BywhomError as error:
             log.warning("A request is missing from the audit trail: %s.", error)
 

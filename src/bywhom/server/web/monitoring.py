@@ -14,12 +14,12 @@ HEALTH = "/health"
 
 
 class Metrics:
-    def __init__(self, hall: SessionPool) -> None:
+    def __init__(self, pool: SessionPool) -> None:
         self.registry = registry = CollectorRegistry()
         self._requests = Counter("bywhom_requests", "Requests answered", ["route", "status"], registry=registry)
         self._seconds = Histogram("bywhom_request_seconds", "How long they took", ["route"], registry=registry)
         waiting = Gauge("bywhom_uploads_waiting", "Uploads that are not yet read", registry=registry)
-        waiting.set_function(lambda: hall.office.queue.count_open(UPLOAD))
+        waiting.set_function(lambda: pool.accounts.queue.count_open(UPLOAD))
         ProcessCollector(registry=registry)
 
     def note(self, route: str, status: int, seconds: float) -> None:
@@ -27,21 +27,21 @@ class Metrics:
         self._seconds.labels(route).observe(seconds)
 
 
-def _is_healthy(hall: SessionPool) -> bool:
+def _is_healthy(pool: SessionPool) -> bool:
     try:
-        hall.storage.require()
-        return hall.storage.is_writable()
+        pool.storage.require()
+        return pool.storage.is_writable()
     except BywhomError:
         return False
 
 
-def add_routes(public: APIRouter, guarded: APIRouter, hall: SessionPool, metrics: Metrics) -> None:
+def add_routes(public: APIRouter, guarded: APIRouter, pool: SessionPool, metrics: Metrics) -> None:
     apart = anyio.CapacityLimiter(1)
 
     @public.get(HEALTH, operation_id="health", tags=["monitoring"], responses={503: {"description": "It cannot"}})
     async def health() -> Response:
         """Whether the store can be used. It needs no token, and waits for no other request."""
-        healthy = await anyio.to_thread.run_sync(_is_healthy, hall, limiter=apart)
+        healthy = await anyio.to_thread.run_sync(_is_healthy, pool, limiter=apart)
         return reply({"healthy": healthy}, 200 if healthy else 503)
 
     @guarded.get("/metrics", operation_id="metrics", tags=["monitoring"], response_class=PlainTextResponse)

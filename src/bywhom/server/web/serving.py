@@ -27,9 +27,9 @@ def serve(store: Storage, host: str, port: int, certificate: str | None, key: st
         if store.create():
             log.info("Created a store at %s", store.name)
         store.require()
-        hall = SessionPool(store, embeds=not store.is_shared)
+        pool = SessionPool(store, embeds=not store.is_shared)
         config = uvicorn.Config(
-            app_for(hall, is_loopback(host)),
+            app_for(pool, is_loopback(host)),
             ssl_certfile=certificate,
             ssl_keyfile=key,
             log_level="warning",
@@ -48,7 +48,7 @@ def serve(store: Storage, host: str, port: int, certificate: str | None, key: st
             log.warning("Note: %s; %s.", issue.problem, issue.remedy)
         if store.is_shared:
             log.info("Uploads are read, and the wiki is filed, by `bywhom worker`; run at least one.")
-        who = "those with a token" if hall.office.tokens.were_ever_made() else "anyone on this machine"
+        who = "those with a token" if pool.accounts.tokens.were_ever_made() else "anyone on this machine"
         url = f"http{'s' * bool(certificate)}://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         log.info("Serving %s at %s to %s. Press Ctrl-C to stop.", store.name, url, who)
         if browse:
@@ -64,7 +64,7 @@ def _browse(url: str) -> None:
 
 
 def _require_a_token(store: Storage, host: str) -> None:
-    if not store.has_office or not any(map(is_live, store.office.tokens.all())):
+    if not store.has_accounts or not any(map(is_live, store.accounts.tokens.all())):
         raise InvalidInput(
             f"others can reach {host}, so it needs a token first: "
             "`bywhom admin person add NAME --admin`, then `bywhom admin token create NAME`"

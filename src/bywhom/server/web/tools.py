@@ -16,22 +16,22 @@ from bywhom.base.errors import BywhomError
 from bywhom.server.session_pool import SessionPool
 
 
-def tools_for(hall: SessionPool) -> tuple[MCPServer, Starlette]:
+def tools_for(pool: SessionPool) -> tuple[MCPServer, Starlette]:
     @contextmanager
-    def visit(tool: str, request: Any) -> Iterator[Memory]:
+    def lend(tool: str, request: Any) -> Iterator[Memory]:
         """Whoever calls is an agent, even with a person's token."""
         caller, status = replace(request.state.caller, agent=request.state.caller.agent or "agent", admin=False), 500
         try:
-            with hall.visit(caller, "mcp") as memory:
+            with pool.lend(caller, "mcp") as memory:
                 yield memory
             status = 200
         except BywhomError as error:
             status = failure_of(error, {})[0]
             raise
         finally:
-            hall.office.audit.note(caller, request.state.address, f"mcp.{tool}", status)
+            pool.accounts.audit.note(caller, request.state.address, f"mcp.{tool}", status)
 
-    server = server_for(visit, has_files=False)
+    server = server_for(lend, has_files=False)
     # The gate has checked the host and the origin.
     checked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     return server, server.streamable_http_app(stateless_http=True, json_response=True, transport_security=checked)

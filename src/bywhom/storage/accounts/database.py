@@ -31,7 +31,7 @@ class Database(Protocol):
     def transaction(self, flushed: bool = True) -> AbstractContextManager[object]:
         """What is not `flushed` survives a killed process, but maybe not a power cut."""
 
-    def alone(self, name: str) -> AbstractContextManager[bool]:
+    def exclusive(self, name: str) -> AbstractContextManager[bool]:
         """Takes a lock that no other process may share, if it is free, and says whether it was."""
 
     def announce(self, id: str, kind: str, lane: str, seconds: float) -> None:
@@ -65,7 +65,7 @@ class SqliteDatabase:
                 yield
 
     @contextmanager
-    def alone(self, name: str) -> Iterator[bool]:
+    def exclusive(self, name: str) -> Iterator[bool]:
         from filelock import FileLock, Timeout
 
         with ExitStack() as stack:

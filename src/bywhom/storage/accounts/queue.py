@@ -35,7 +35,7 @@ class Job(NamedTuple):
 
 class Queue:
     def __init__(self, database: Database, files: Files) -> None:
-        self._database, self._files, self.alone = database, files, database.alone
+        self._database, self._files, self.exclusive = database, files, database.exclusive
 
     def spool(self, id: str, content: bytes) -> None:
         """Keeps a file for a job that is about to be put. It goes when the job ends."""
@@ -87,7 +87,7 @@ class Queue:
     def tell(self, id: str, step: str, done: int, total: int) -> None:
         self._change(id, False, told=json.dumps({"step": step, "done": done, "total": total}))
 
-    def put_off(self, job: Job, seconds: float, error: str | None, counted: bool = False) -> None:
+    def postpone(self, job: Job, seconds: float, error: str | None, counted: bool = False) -> None:
         told, attempts = json.dumps({"error": error}), job.attempts - (not counted)
         with self._database.transaction():
             self._change(job.id, True, state=WAITING, due=time.time() + seconds, attempts=attempts, told=told)

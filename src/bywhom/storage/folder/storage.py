@@ -30,7 +30,7 @@ class FolderStorage(Storage):
         self.name, self.path, self.settings = str(path), path, Settings(path)
         self.files = FolderFiles(path)
         self.log, self.blobs, self.tables = FolderLog(path), Blobs(self.files), index_file(path)
-        self._office: Accounts | None = None
+        self._accounts: Accounts | None = None
 
     @property
     def exists(self) -> bool:
@@ -57,19 +57,19 @@ class FolderStorage(Storage):
         return [path.stem for path in (self.path / "cache").glob("*.sqlite") if path.stem != "index"]
 
     @property
-    def office(self) -> Accounts:
+    def accounts(self) -> Accounts:
         from bywhom.storage.accounts import Accounts
         from bywhom.storage.accounts.database import SqliteDatabase
 
-        self._office = self._office or Accounts(SqliteDatabase(self.path / "server"), self.files)
-        return self._office
+        self._accounts = self._accounts or Accounts(SqliteDatabase(self.path / "server"), self.files)
+        return self._accounts
 
     @property
-    def has_office(self) -> bool:
+    def has_accounts(self) -> bool:
         return (self.path / "server").is_dir()
 
     def discard_index(self, only_if_unsound: bool = False) -> bool:
-        if only_if_unsound and self.tables.sound():
+        if only_if_unsound and self.tables.is_sound():
             return False
         self.tables.discard()
         return True
@@ -87,10 +87,10 @@ class FolderStorage(Storage):
         remedy = "nothing was lost; the file can be deleted"
         return [Issue("note", f"local/torn/{path.name}", problem, remedy) for path in self.log.set_aside()]
 
-    def another(self) -> FolderStorage:
+    def reopen(self) -> FolderStorage:
         return FolderStorage(self.path)
 
     def close(self) -> None:
         self.tables.close()
-        if self._office:
-            self._office.close()
+        if self._accounts:
+            self._accounts.close()

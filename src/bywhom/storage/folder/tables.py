@@ -71,7 +71,7 @@ class SqliteTables(Tables):
             yield
 
     @contextmanager
-    def rehearsal(self) -> Iterator[None]:
+    def rolled_back(self) -> Iterator[None]:
         connection = self._connected()
         connection.execute("BEGIN IMMEDIATE")
         try:
@@ -87,7 +87,7 @@ class SqliteTables(Tables):
     def clear(self) -> None:
         _create(self._connected(), self._schema, self._version)
 
-    def sound(self) -> bool:
+    def is_sound(self) -> bool:
         try:
             return bool(self.value("PRAGMA quick_check") == "ok")
         except sqlite3.Error as error:
@@ -103,7 +103,7 @@ class SqliteTables(Tables):
         if self._path.exists():
             self._connection = self._prepared(_connect(":memory:"))
 
-    def survives(self, error: Exception) -> bool:
+    def recover_from(self, error: Exception) -> bool:
         if survived := isinstance(error, sqlite3.Error) and _is_unwritable(error):
             self._move_to_memory()
         return survived

@@ -51,7 +51,7 @@ class BlockVectors(Vectors):
         try:
             self._add(keys, vectors, identity, reached)
         except sqlite3.Error as error:
-            if not self._db.survives(error):
+            if not self._db.recover_from(error):
                 raise
             self._add(keys, vectors, identity, reached)
 
@@ -87,7 +87,7 @@ class BlockVectors(Vectors):
 
     def mend(self) -> bool:
         blocks = "SELECT checksum, cells FROM blocks"
-        if self._db.sound() and all(zlib.crc32(cells) == checksum for checksum, cells in self._db.stream(blocks)):
+        if self._db.is_sound() and all(zlib.crc32(cells) == checksum for checksum, cells in self._db.stream(blocks)):
             return False
         self.close()
         self._db.discard()

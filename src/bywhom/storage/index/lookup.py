@@ -31,7 +31,7 @@ class Lookup:
         self.database = self._db = tables
 
     @staticmethod
-    def as_it_stands(root: Path) -> "Lookup":
+    def open_to_read(root: Path) -> "Lookup":
         """For a reader that may not wait or write. It raises `sqlite3.Error` unless the index can be trusted."""
         (database := index_file(root)).open_to_read()
         if database.value("SELECT 1 FROM notes WHERE name IN ('partial', 'tainted')"):

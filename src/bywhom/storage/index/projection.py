@@ -27,7 +27,7 @@ class Projection:
         """Applying an operation twice changes nothing, unless the second copy has blanks: blank wins."""
         audience = operation.audience
         row = (operation.hash, audience, operation.clock)
-        known = not self._db.is_new("operations", *row)
+        known = not self._db.insert_new("operations", *row)
         if operation.actor is None:
             self._blank(audience, operation.hash, indexed=known)
         elif self._is_blank(audience, operation.hash):
@@ -38,7 +38,7 @@ class Projection:
             elif self._is_blank(audience, event.id):
                 self._db.run("UPDATE blanks SET lingers = TRUE WHERE audience = ? AND id = ?", (audience, event.id))
                 event = replace(event, body=None)
-            if self._db.is_new("events", audience, event.id, event.body is None):
+            if self._db.insert_new("events", audience, event.id, event.body is None):
                 self._add(operation, place, event)
             for id in event.refs.get("erases", ()) if event.kind == "erasure" else ():
                 self._blank(audience, id)
@@ -146,7 +146,7 @@ class Projection:
     def _blank(self, audience: str, id: str, indexed: bool = False) -> None:
         """Deleted rows leave their words in the file, so an index that holds what is erased must start again."""
         self._any_blank = True
-        if self._db.is_new("blanks", audience, id, False) and (
+        if self._db.insert_new("blanks", audience, id, False) and (
             indexed or self._db.value("SELECT NOT erased FROM events WHERE audience = ? AND id = ?", (audience, id))
         ):
             self._db.keep("notes", "tainted", "")

@@ -46,7 +46,7 @@ class Index(Lookup):
         try:
             self._follower.catch_up(progress)
         except Exception as error:
-            if not self._db.survives(error):
+            if not self._db.recover_from(error):
                 raise
             self._follower.catch_up(progress)
 

@@ -48,9 +48,9 @@ class Tables(ABC):
 
     def keep(self, table: str, *row: Any) -> None:
         """Within a transaction, adds a row unless the table has its key."""
-        self.is_new(table, *row)
+        self.insert_new(table, *row)
 
-    def is_new(self, table: str, *row: Any) -> bool:
+    def insert_new(self, table: str, *row: Any) -> bool:
         """Keeps a row, and says whether the table lacked its key."""
         return bool(self.run(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))}) ON CONFLICT DO NOTHING", row))
 
@@ -70,7 +70,7 @@ class Tables(ABC):
         """It keeps other writers out."""
 
     @abstractmethod
-    def rehearsal(self) -> AbstractContextManager[object]:
+    def rolled_back(self) -> AbstractContextManager[object]:
         """What is written within is seen by this connection alone, and then undone."""
 
     @abstractmethod
@@ -82,5 +82,5 @@ class Tables(ABC):
         """Leaves nothing of what was cleared in the engine's files."""
 
     @abstractmethod
-    def survives(self, error: Exception) -> bool:
+    def recover_from(self, error: Exception) -> bool:
         """Whether a write that failed so can be tried again, now that something has been done about it."""

@@ -9,21 +9,21 @@ from bywhom.storage.postgres.vacuum import vacuum
 
 
 class PostgresDatabase:
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
 
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
-        return self._link.rows(sql, values)
+        return self._connection.rows(sql, values)
 
     def transaction(self, flushed: bool = True) -> AbstractContextManager[object]:
         """Those that are not flushed are single statements, and need no lock."""
-        return self._link.transaction("office" if flushed else None, flushed)
+        return self._connection.transaction("office" if flushed else None, flushed)
 
     @contextmanager
-    def alone(self, name: str) -> Iterator[bool]:
+    def exclusive(self, name: str) -> Iterator[bool]:
         with ExitStack() as stack:
             try:
-                stack.enter_context(self._link.holding(f"work {name}", 0))
+                stack.enter_context(self._connection.holding(f"work {name}", 0))
             except LockTimeout:
                 yield False
             else:
@@ -32,15 +32,15 @@ class PostgresDatabase:
     def announce(self, id: str, kind: str, lane: str, seconds: float) -> None:
         from bywhom.storage.postgres import dispatch
 
-        dispatch.send(self._link, id, kind, lane, seconds)
+        dispatch.send(self._connection, id, kind, lane, seconds)
 
     def has_workers(self) -> bool:
         from bywhom.storage.postgres import dispatch
 
-        return dispatch.has_workers(self._link)
+        return dispatch.has_workers(self._connection)
 
     def compact(self) -> None:
-        vacuum(self._link, "jobs")
+        vacuum(self._connection, "jobs")
 
     def close(self) -> None:
-        self._link.close()
+        self._connection.close()

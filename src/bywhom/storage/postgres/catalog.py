@@ -55,12 +55,12 @@ class Row(NamedTuple):
     """The version of its index, if it has one."""
 
 
-def rows(link: Connection, name: str | None = None) -> list[Row]:
+def rows(connection: Connection, name: str | None = None) -> list[Row]:
     found = """SELECT name, state, blobs, created, format, writes,
         obj_description(to_regnamespace(quote_ident('bywhom_index_' || name)), 'pg_namespace')
         FROM bywhom.workspaces WHERE name = ?1 OR ?1 IS NULL ORDER BY name"""
     try:
-        held = link.rows(found, [name])
+        held = connection.rows(found, [name])
     except MissingTable:
         return []
     if name and held and held[0][4] > FORMAT:
@@ -68,77 +68,79 @@ def rows(link: Connection, name: str | None = None) -> list[Row]:
     return [Row(Workspace(*row[:4]), *row[5:]) for row in held]
 
 
-def own(link: Connection) -> Row | None:
-    return next(iter(rows(link, link.address.workspace)), None)
+def own(connection: Connection) -> Row | None:
+    return next(iter(rows(connection, connection.address.workspace)), None)
 
 
-def is_prepared(link: Connection) -> bool:
+def is_prepared(connection: Connection) -> bool:
     """Whether the database has ever had a workspace."""
-    return bool(link.value("SELECT to_regclass('bywhom.workspaces')"))
+    return bool(connection.value("SELECT to_regclass('bywhom.workspaces')"))
 
 
-def create(link: Connection, bucket: str | None, state: str) -> bool:
+def create(connection: Connection, bucket: str | None, state: str) -> bool:
     """Says whether it did. `bucket` is a place in S3, within which it gets a folder of its own."""
     from bywhom.storage.postgres import dispatch
 
-    address = link.address
-    with link.transaction(LOCK):
-        if not is_prepared(link):
-            _prepare(link)
-            dispatch.prepare(link)
-        if own(link):
+    address = connection.address
+    with connection.transaction(LOCK):
+        if not is_prepared(connection):
+            _prepare(connection)
+            dispatch.prepare(connection)
+        if own(connection):
             return False
         # Another database may use the same bucket, and the same name.
         place, _, options = (bucket or "").partition("?")
         folder = (
             bucket and f"{place.rstrip('/')}/{address.workspace}-{secrets.token_hex(4)}{'?' * bool(options)}{options}"
         )
-        link.run(
+        connection.run(
             "INSERT INTO bywhom.workspaces VALUES (?, ?, ?, ?, ?)", [address.workspace, state, folder, now(), FORMAT]
         )
-        link.run(f"CREATE SCHEMA {address.ledger_schema}")
-        make(link, address.ledger_schema, _LEDGER)
+        connection.run(f"CREATE SCHEMA {address.ledger_schema}")
+        make(connection, address.ledger_schema, _LEDGER)
     return True
 
 
-def make(link: Connection, schema: str, statements: Iterable[str]) -> None:
+def make(connection: Connection, schema: str, statements: Iterable[str]) -> None:
     """Within a transaction. Each new table shows its rows only to a connection of this workspace."""
-    path = link.value("SHOW search_path")
-    link.run("; ".join([f"SET LOCAL search_path = {schema}", *statements, f"SET LOCAL search_path = {path}"]))
+    path = connection.value("SHOW search_path")
+    connection.run("; ".join([f"SET LOCAL search_path = {schema}", *statements, f"SET LOCAL search_path = {path}"]))
     unguarded = """SELECT relname::text FROM pg_class
         WHERE relnamespace = to_regnamespace(?) AND relkind = 'r' AND NOT relrowsecurity"""
     guard = f"""ALTER TABLE {{0}} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
-        CREATE POLICY own ON {{0}} USING (bywhom.workspace() = '{link.address.workspace}')"""
-    link.run("; ".join(guard.format(f"{schema}.{name}") for (name,) in link.rows(unguarded, [schema])))
+        CREATE POLICY own ON {{0}} USING (bywhom.workspace() = '{connection.address.workspace}')"""
+    connection.run("; ".join(guard.format(f"{schema}.{name}") for (name,) in connection.rows(unguarded, [schema])))
 
 
-def set_state(link: Connection, state: str) -> None:
+def set_state(connection: Connection, state: str) -> None:
     changed = "UPDATE bywhom.workspaces SET state = ?, writes = writes + 1 WHERE name = ?"
-    link.run(changed, [state, link.address.workspace])
+    connection.run(changed, [state, connection.address.workspace])
 
 
-def drop(link: Connection) -> None:
-    address = link.address
-    link.run(f"DROP SCHEMA IF EXISTS {address.index_schema}, {address.ledger_schema} CASCADE")
-    link.run("DELETE FROM bywhom.workspaces WHERE name = ?", [address.workspace])
+def drop(connection: Connection) -> None:
+    address = connection.address
+    connection.run(f"DROP SCHEMA IF EXISTS {address.index_schema}, {address.ledger_schema} CASCADE")
+    connection.run("DELETE FROM bywhom.workspaces WHERE name = ?", [address.workspace])
 
 
-def _prepare(link: Connection) -> None:
-    database = link.address.database
-    if int(link.value("SHOW server_version_num")) < _LEAST_SERVER * 10_000:
+def _prepare(connection: Connection) -> None:
+    database = connection.address.database
+    if int(connection.value("SHOW server_version_num")) < _LEAST_SERVER * 10_000:
         raise StoreError(f"{database} is too old; bywhom needs PostgreSQL {_LEAST_SERVER} or later")
-    if link.value("SHOW server_encoding") != "UTF8":
+    if connection.value("SHOW server_encoding") != "UTF8":
         raise StoreError(f"{database} is not in UTF-8; make one with `createdb --encoding UTF8 --template template0`")
-    if not link.value("SELECT has_database_privilege(current_database(), 'CREATE')"):
+    if not connection.value("SELECT has_database_privilege(current_database(), 'CREATE')"):
         raise StoreError(f"this role may not make schemas in {database}; make it the owner, or GRANT CREATE on it")
-    link.run("; ".join(_SHARED))
+    connection.run("; ".join(_SHARED))
     try:
-        role = link.value("SELECT quote_ident(current_user)")
-        link.run(f"SET LOCAL ROLE NONE; CREATE EXTENSION IF NOT EXISTS vector SCHEMA bywhom; SET LOCAL ROLE {role}")
+        role = connection.value("SELECT quote_ident(current_user)")
+        connection.run(
+            f"SET LOCAL ROLE NONE; CREATE EXTENSION IF NOT EXISTS vector SCHEMA bywhom; SET LOCAL ROLE {role}"
+        )
     except StoreError:
         raise StoreError(
             f"{database} lacks pgvector; install it, and as a superuser run CREATE EXTENSION vector"
         ) from None
-    version = link.value("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+    version = connection.value("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
     if [int(part) for part in version.split(".")[:2]] < _LEAST_VECTOR:
         raise StoreError(f"{database} has pgvector {version}, and bywhom needs 0.8 or later")

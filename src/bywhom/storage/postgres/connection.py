@@ -125,7 +125,7 @@ class Connection:
             act()
 
     @contextmanager
-    def connection(self) -> Iterator[psycopg.Connection[Any]]:
+    def borrow(self) -> Iterator[psycopg.Connection[Any]]:
         """For a library that writes its own SQL, within one of our transactions."""
         assert self._in_transaction
         with self._turn:

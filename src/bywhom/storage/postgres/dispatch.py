@@ -21,28 +21,28 @@ KINDS = ("upload", "tending")
 STALLED_SECONDS = 15
 
 
-def prepare(link: Connection) -> None:
+def prepare(connection: Connection) -> None:
     schema = SchemaManager.get_schema()
     version = f"{zlib.crc32(schema.encode()):08x}"
-    with link.transaction("/queue"):
-        if link.value("SELECT obj_description(to_regnamespace(?), 'pg_namespace')", [QUEUE_SCHEMA]) == version:
+    with connection.transaction("/queue"):
+        if connection.value("SELECT obj_description(to_regnamespace(?), 'pg_namespace')", [QUEUE_SCHEMA]) == version:
             return
-        path = link.value("SHOW search_path")
-        link.run(f"DROP SCHEMA IF EXISTS {QUEUE_SCHEMA} CASCADE; CREATE SCHEMA {QUEUE_SCHEMA}")
-        link.run(f"COMMENT ON SCHEMA {QUEUE_SCHEMA} IS '{version}'; SET LOCAL search_path = {QUEUE_SCHEMA}")
+        path = connection.value("SHOW search_path")
+        connection.run(f"DROP SCHEMA IF EXISTS {QUEUE_SCHEMA} CASCADE; CREATE SCHEMA {QUEUE_SCHEMA}")
+        connection.run(f"COMMENT ON SCHEMA {QUEUE_SCHEMA} IS '{version}'; SET LOCAL search_path = {QUEUE_SCHEMA}")
         try:
-            with link.connection() as connection:
-                connection.execute(schema.encode(), prepare=False)
+            with connection.borrow() as raw:
+                raw.execute(schema.encode(), prepare=False)
         except psycopg.Error as error:
-            raise link.failure(error) from None
-        link.run(f"SET LOCAL search_path = {path}")
+            raise connection.failure(error) from None
+        connection.run(f"SET LOCAL search_path = {path}")
 
 
-def send(link: Connection, id: str, kind: str, lane: str, seconds: float) -> None:
+def send(connection: Connection, id: str, kind: str, lane: str, seconds: float) -> None:
     """Within the caller's transaction, so that a job is never stored and left unsent."""
     if kind not in KINDS:
         return
-    workspace = link.address.workspace
+    workspace = connection.address.workspace
     job = Job(
         queue=kind,
         task_name=TASK,
@@ -52,29 +52,29 @@ def send(link: Connection, id: str, kind: str, lane: str, seconds: float) -> Non
         scheduled_at=datetime.now(UTC) + timedelta(seconds=seconds) if seconds else None,
     )
     try:
-        with link.connection() as connection:
-            _sender().job_manager.defer_job(job, connection=connection)
+        with connection.borrow() as raw:
+            _sender().job_manager.defer_job(job, connection=raw)
     except (procrastinate.exceptions.ConnectorException, psycopg.Error) as error:
         cause = error.__cause__ if isinstance(error.__cause__, psycopg.Error) else error
-        raise (link.failure(cause) if isinstance(cause, psycopg.Error) else StoreError(str(error))) from None
+        raise (connection.failure(cause) if isinstance(cause, psycopg.Error) else StoreError(str(error))) from None
 
 
-def sent(link: Connection) -> set[str]:
+def sent(connection: Connection) -> set[str]:
     """The ids of this workspace's jobs that a worker has, or will be given."""
     known = (
         "SELECT args ->> 'id' FROM procrastinate_jobs WHERE args ->> 'workspace' = ? AND status IN ('todo', 'doing')"
     )
-    return {id for (id,) in link.rows(known, [link.address.workspace])}
+    return {id for (id,) in connection.rows(known, [connection.address.workspace])}
 
 
-def forget(link: Connection) -> None:
-    link.run("DELETE FROM procrastinate_jobs WHERE args ->> 'workspace' = ?", [link.address.workspace])
+def forget(connection: Connection) -> None:
+    connection.run("DELETE FROM procrastinate_jobs WHERE args ->> 'workspace' = ?", [connection.address.workspace])
 
 
-def has_workers(link: Connection) -> bool:
+def has_workers(connection: Connection) -> bool:
     alive = f"SELECT 1 FROM procrastinate_workers WHERE last_heartbeat > now() - interval '{STALLED_SECONDS} s'"
     try:
-        return bool(link.value(alive))
+        return bool(connection.value(alive))
     except MissingTable:
         return False
 

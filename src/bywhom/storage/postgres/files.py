@@ -21,30 +21,30 @@ _S3_SECONDS = 8
 
 
 class TableFiles(Files):
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
 
     def get(self, name: str) -> bytes | None:
-        content: bytes | None = self._link.value("SELECT content FROM files WHERE name = ?", [name])
+        content: bytes | None = self._connection.value("SELECT content FROM files WHERE name = ?", [name])
         return content
 
     def put(self, name: str, content: bytes) -> None:
         self._write(name, content, "excluded.content")
 
     def append(self, name: str, content: bytes) -> None:
-        with self._link.transaction():
+        with self._connection.transaction():
             self._write(name, content, "files.content || excluded.content")
 
     def remove(self, name: str) -> None:
-        self._link.run("DELETE FROM files WHERE name = ?", [name])
+        self._connection.run("DELETE FROM files WHERE name = ?", [name])
 
     def listed(self, folder: str) -> dict[str, float]:
         within = "SELECT name, date_part('epoch', written) FROM files WHERE name > ? AND name < ?"
-        return dict(self._link.rows(within, [f"{folder}/", f"{folder}0"]))
+        return dict(self._connection.rows(within, [f"{folder}/", f"{folder}0"]))
 
     def _write(self, name: str, content: bytes, if_there: str) -> None:
         kept = "INSERT INTO files VALUES (?, now(), ?) ON CONFLICT (name) DO UPDATE SET written = now(), content = "
-        self._link.run(kept + if_there, [name, content])
+        self._connection.run(kept + if_there, [name, content])
 
 
 class BucketFiles(Files):
@@ -101,8 +101,8 @@ class ChosenFiles(Files):
 
 
 class TableSettings:
-    def __init__(self, link: Connection) -> None:
-        self._link, self._files, self._content, self._stale_at = link, TableFiles(link), b"", 0.0
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._files, self._content, self._stale_at = connection, TableFiles(connection), b"", 0.0
 
     def read(self) -> bytes:
         if time.monotonic() >= self._stale_at:
@@ -118,7 +118,7 @@ class TableSettings:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        with self._link.transaction("settings"):
+        with self._connection.transaction("settings"):
             self.forget()
             yield
         self.forget()

@@ -12,11 +12,11 @@ _WRITER = "local/writer"
 
 
 class PostgresLog(Log):
-    def __init__(self, link: Connection, files: Files) -> None:
-        self._link, self._files = link, files
+    def __init__(self, connection: Connection, files: Files) -> None:
+        self._connection, self._files = connection, files
 
     def segments(self) -> list[Segment]:
-        return [Segment(*row) for row in self._link.rows("SELECT name, stamp FROM log_segments ORDER BY name")]
+        return [Segment(*row) for row in self._connection.rows("SELECT name, stamp FROM log_segments ORDER BY name")]
 
     def read(self, segment: Segment) -> bytes:
         return b"".join(content for _, _, content in self._pieces(segment, 0))
@@ -28,11 +28,11 @@ class PostgresLog(Log):
         return super().read_on(segment, consumed, checksum)
 
     def locked(self, patience: float = LOCK_SECONDS) -> AbstractContextManager[object]:
-        return self._link.holding("log", patience)
+        return self._connection.holding("log", patience)
 
     def rewrite(self, name: str, content: bytes) -> None:
-        with self._link.transaction():
-            self._link.run("DELETE FROM log_pieces WHERE segment = ?", [name])
+        with self._connection.transaction():
+            self._connection.run("DELETE FROM log_pieces WHERE segment = ?", [name])
             self._add(name, 0, 0, content)
 
     def own(self) -> str | None:
@@ -47,12 +47,12 @@ class PostgresLog(Log):
     def _tip(self, audience: str, writer: str) -> Tip | None:
         last = """SELECT name, size, (SELECT content FROM log_pieces WHERE segment = name ORDER BY start DESC LIMIT 1)
             FROM log_segments WHERE name > ? AND name < ? ORDER BY name DESC LIMIT 1"""
-        found = self._link.rows(last, [f"{audience}/{writer}/", f"{audience}/{writer}0"])
+        found = self._connection.rows(last, [f"{audience}/{writer}/", f"{audience}/{writer}0"])
         return next((Tip(name, size, last_line(piece)) for name, size, piece in found), None)
 
     def _extend(self, name: str, line: bytes) -> None:
-        with self._link.transaction():
-            size, checksum = self._link.rows("SELECT size, checksum FROM log_segments WHERE name = ?", [name])[0]
+        with self._connection.transaction():
+            size, checksum = self._connection.rows("SELECT size, checksum FROM log_segments WHERE name = ?", [name])[0]
             self._add(name, size, checksum, line)
 
     def _add(self, name: str, start: int, checksum: int, content: bytes) -> None:
@@ -60,8 +60,8 @@ class PostgresLog(Log):
             INSERT INTO log_segments VALUES (?1, ?5, ?6, ?7)
             ON CONFLICT (name) DO UPDATE SET stamp = ?5, size = ?6, checksum = ?7"""
         whole = new_id(), start + len(content), zlib.crc32(content, checksum)
-        self._link.run(added, [name, start, checksum, content, *whole])
+        self._connection.run(added, [name, start, checksum, content, *whole])
 
     def _pieces(self, segment: Segment, start: int) -> list[tuple[int, int, bytes]]:
         later = "SELECT start, checksum, content FROM log_pieces WHERE segment = ? AND start >= ? ORDER BY start"
-        return self._link.rows(later, [segment.name, start])
+        return self._connection.rows(later, [segment.name, start])

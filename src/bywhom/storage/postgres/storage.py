@@ -40,12 +40,12 @@ class PostgresStorage(Storage):
     is_shared = True
 
     def __init__(self, address: Address, may_create: bool = False) -> None:
-        self.link = link = Connection(address)
+        self.connection = connection = Connection(address)
         self.name, self._address, self._may_create = address.shown, address, may_create
         self.path = home() / "workspaces" / hashlib.sha256(self.name.encode()).hexdigest()[:16]
-        self.files, self._kept = TableFiles(link), TableSettings(link)
+        self.files, self._kept = TableFiles(connection), TableSettings(connection)
         self.settings = Settings(self.path, self._kept)
-        self.log, self.tables = PostgresLog(link, self.files), tables.PostgresTables(link)
+        self.log, self.tables = PostgresLog(connection, self.files), tables.PostgresTables(connection)
         self.blobs = Blobs(ChosenFiles(self._blob_files))
         self._row: catalog.Row | None = None
         self._created: str | None = None
@@ -58,9 +58,9 @@ class PostgresStorage(Storage):
     def create(self) -> bool:
         """Unasked, it makes only the first workspace of a database, so that an erased one does not come back."""
         is_default = self._address.workspace == DEFAULT
-        if self.exists or not (self._may_create or (is_default and not catalog.is_prepared(self.link))):
+        if self.exists or not (self._may_create or (is_default and not catalog.is_prepared(self.connection))):
             return False
-        return catalog.create(self.link, None, catalog.ACTIVE)
+        return catalog.create(self.connection, None, catalog.ACTIVE)
 
     def require(self) -> None:
         row = self.found()
@@ -94,32 +94,32 @@ class PostgresStorage(Storage):
         _used.add(self.name)
 
     def is_writable(self) -> bool:
-        return bool(self.link.value("SHOW transaction_read_only") == "off")
+        return bool(self.connection.value("SHOW transaction_read_only") == "off")
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """One transaction, so that the log never has what the index could not take. It fences a suspension too."""
         counted = "UPDATE bywhom.workspaces SET writes = writes + 1 WHERE name = ? AND state = ?"
-        with self.log.locked(), self.link.transaction(tables.LOCK):
-            if not self.link.run(counted, [self._address.workspace, catalog.ACTIVE]):
+        with self.log.locked(), self.connection.transaction(tables.LOCK):
+            if not self.connection.run(counted, [self._address.workspace, catalog.ACTIVE]):
                 self.require()
             yield
 
     def vectors(self, name: str) -> Vectors:
-        return PostgresVectors(self.link, name)
+        return PostgresVectors(self.connection, name)
 
     def vector_names(self) -> list[str]:
-        return [name for (name,) in self.link.rows("SELECT name FROM vector_sets")]
+        return [name for (name,) in self.connection.rows("SELECT name FROM vector_sets")]
 
     @cached_property
-    def office(self) -> Accounts:
+    def accounts(self) -> Accounts:
         from bywhom.storage.accounts import Accounts
         from bywhom.storage.postgres.accounts import PostgresDatabase
 
-        return Accounts(PostgresDatabase(self.link), self.blobs.files)
+        return Accounts(PostgresDatabase(self.connection), self.blobs.files)
 
     @property
-    def has_office(self) -> bool:
+    def has_accounts(self) -> bool:
         return self.exists
 
     def discard_index(self, only_if_unsound: bool = False) -> bool:
@@ -130,16 +130,16 @@ class PostgresStorage(Storage):
         """A write that was not finished was undone."""
 
     def compact(self) -> None:
-        vacuum(self.link, "log_pieces", "files")
+        vacuum(self.connection, "log_pieces", "files")
 
     def issues(self) -> list[Issue]:
         from bywhom.storage.postgres.dispatch import has_workers
 
         found = []
-        if self.link.value("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"):
+        if self.connection.value("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"):
             problem = "this role is exempt from row-level security, so only bywhom's own checks keep workspaces apart"
             found.append(Issue("note", "database", problem, "have an ordinary role own the database and its schemas"))
-        if self.office.queue.open_jobs() and not has_workers(self.link):
+        if self.accounts.queue.open_jobs() and not has_workers(self.connection):
             problem = "jobs are waiting, and no worker is running"
             found.append(Issue("note", "queue", problem, "run `bywhom worker` with the same --store"))
         return found
@@ -148,24 +148,24 @@ class PostgresStorage(Storage):
         """The workspace is marked first, so that one whose erasure is cut off stays out of use."""
         from bywhom.storage.postgres import dispatch
 
-        catalog.set_state(self.link, catalog.ERASING)
+        catalog.set_state(self.connection, catalog.ERASING)
         with self.log.locked():
             if url := self.found().workspace.blobs:
                 BucketFiles(url).remove("")
-            with self.link.transaction(tables.LOCK):
-                dispatch.forget(self.link)
-                tables.retry_on_lock(self.link, lambda: catalog.drop(self.link))
+            with self.connection.transaction(tables.LOCK):
+                dispatch.forget(self.connection)
+                tables.retry_on_lock(self.connection, lambda: catalog.drop(self.connection))
 
-    def another(self) -> PostgresStorage:
+    def reopen(self) -> PostgresStorage:
         other = PostgresStorage(self._address)
         other._created = self._created
         return other
 
     def close(self) -> None:
-        self.link.close()
+        self.connection.close()
 
     def _look(self) -> catalog.Row | None:
-        self._row = row = catalog.own(self.link)
+        self._row = row = catalog.own(self.connection)
         if row and row.workspace.created != (self._created or row.workspace.created):
             self._row = None
             raise StoreError(f"{self.name} was erased, and another has its name; start this program again to use that")

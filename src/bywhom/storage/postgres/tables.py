@@ -23,15 +23,15 @@ _BRIEFLY, _MOST_TRIES = "200ms", 600
 class PostgresTables(Tables):
     """Rows to be added are held back until their table is next named, so that most go many to a round trip."""
 
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._held: dict[str, list[Sequence[Any]]] = {}
         self._last: dict[str, Sequence[int]] = {}
         """The leading numbers of each table's last row. They hold until the transaction ends."""
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         self._send(sql)
-        return self._link.rows(sql, parameters)
+        return self._connection.rows(sql, parameters)
 
     def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
         """It asks again for more, since a cursor would hold a transaction open for as long as its reader liked."""
@@ -46,7 +46,7 @@ class PostgresTables(Tables):
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> int:
         self._send(sql)
-        return self._link.run(sql, parameters)
+        return self._connection.run(sql, parameters)
 
     def keep(self, table: str, *row: Any) -> None:
         self._held.setdefault(table, []).append(row)
@@ -68,26 +68,26 @@ class PostgresTables(Tables):
     def transaction(self) -> AbstractContextManager[object]:
         return self._writing(kept=True)
 
-    def rehearsal(self) -> AbstractContextManager[object]:
+    def rolled_back(self) -> AbstractContextManager[object]:
         return self._writing(kept=False)
 
     def clear(self) -> None:
         self._held, self._last = {}, {}
-        link, schema = self._link, self._link.address.index_schema
-        retry_on_lock(link, lambda: link.run(f"DROP SCHEMA IF EXISTS {schema} CASCADE"))
-        link.run(f"CREATE SCHEMA {schema}; COMMENT ON SCHEMA {schema} IS '{VERSION}'")
-        catalog.make(link, schema, _STATEMENTS)
+        connection, schema = self._connection, self._connection.address.index_schema
+        retry_on_lock(connection, lambda: connection.run(f"DROP SCHEMA IF EXISTS {schema} CASCADE"))
+        connection.run(f"CREATE SCHEMA {schema}; COMMENT ON SCHEMA {schema} IS '{VERSION}'")
+        catalog.make(connection, schema, _STATEMENTS)
         self.keep("notes", "identity", new_id())
 
     def compact(self) -> None:
         """A table's files go with it."""
 
-    def survives(self, error: Exception) -> bool:
+    def recover_from(self, error: Exception) -> bool:
         return False
 
     @contextmanager
     def _writing(self, kept: bool) -> Iterator[None]:
-        with self._link.transaction(LOCK, flushed=False, kept=kept):
+        with self._connection.transaction(LOCK, flushed=False, kept=kept):
             try:
                 yield
                 self._send(" ".join(self._held))
@@ -101,16 +101,16 @@ class PostgresTables(Tables):
     def _send(self, sql: str) -> None:
         for table in [table for table in self._held if table in sql]:
             added = f"INSERT INTO {table} SELECT * FROM unnest(?::text::{table}[]) ON CONFLICT DO NOTHING"
-            self._link.run(added, [dialect.records(self._held.pop(table))])
+            self._connection.run(added, [dialect.records(self._held.pop(table))])
 
 
-def retry_on_lock(link: Connection, act: Callable[[], object]) -> None:
+def retry_on_lock(connection: Connection, act: Callable[[], object]) -> None:
     """Within a transaction, does what locks many tables. If readers are in the way, it lets go and tries again."""
-    link.run(f"SET LOCAL lock_timeout = '{_BRIEFLY}'")
+    connection.run(f"SET LOCAL lock_timeout = '{_BRIEFLY}'")
     for _ in range(_MOST_TRIES):
-        with suppress(LockTimeout), link.savepoint():
+        with suppress(LockTimeout), connection.savepoint():
             act()
             break
     else:
         act()
-    link.run("SET LOCAL lock_timeout = DEFAULT")
+    connection.run("SET LOCAL lock_timeout = DEFAULT")

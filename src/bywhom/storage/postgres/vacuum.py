@@ -12,19 +12,19 @@ _ANY_OLDER = """SELECT pg_snapshot_xmin(pg_current_snapshot()) < ?1::xid8 OR EXI
     SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND age(backend_xmin) > age(?1::xid8::xid))"""
 
 
-def vacuum(link: Connection, *tables: str) -> None:
+def vacuum(connection: Connection, *tables: str) -> None:
     """PostgreSQL keeps a replaced row while an older transaction is open. One that waits for our lock is such a
     transaction, so this is done only once the locks are freed."""
-    link.when_free(lambda: _vacuum(link, tables))
+    connection.when_free(lambda: _vacuum(connection, tables))
 
 
-def _vacuum(link: Connection, tables: tuple[str, ...]) -> None:
-    named = ", ".join(f"{link.address.ledger_schema}.{table}" for table in tables)
-    erased_before = link.value("SELECT pg_snapshot_xmax(pg_current_snapshot())::text")
+def _vacuum(connection: Connection, tables: tuple[str, ...]) -> None:
+    named = ", ".join(f"{connection.address.ledger_schema}.{table}" for table in tables)
+    erased_before = connection.value("SELECT pg_snapshot_xmax(pg_current_snapshot())::text")
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while link.value(_ANY_OLDER, [erased_before]):
+    while connection.value(_ANY_OLDER, [erased_before]):
         if time.monotonic() > deadline:
             log.warning("A long transaction keeps erased rows in PostgreSQL's files; later, run VACUUM FULL %s.", named)
             return
         time.sleep(_GLANCE_SECONDS)
-    link.run(f"VACUUM FULL {named}")
+    connection.run(f"VACUUM FULL {named}")

@@ -26,15 +26,15 @@ _KEEP_SET = """INSERT INTO vector_sets VALUES (?1, ?2, ?3, ?4, ?5)
 class PostgresVectors(Vectors):
     """Its table is made with the first vectors, which give its width. Their sum is kept, for the usual cosine."""
 
-    def __init__(self, link: Connection, name: str) -> None:
-        self.link, self._name = link, name
+    def __init__(self, connection: Connection, name: str) -> None:
+        self.connection, self._name = connection, name
         self.table = f"vectors_{hashlib.sha256(name.encode()).hexdigest()[:16]}"
 
     @cached_property
     def extension(self) -> str:
         """Its schema, which is kept off the search path since it may have tables of the same names as ours."""
         return str(
-            self.link.value("SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'")
+            self.connection.value("SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'")
         )
 
     def reached(self, identity: str) -> int:
@@ -43,26 +43,28 @@ class PostgresVectors(Vectors):
 
     def lacking(self, keys: Sequence[int]) -> list[bool]:
         held = f"SELECT key FROM {self.table} WHERE key = ANY(?)"
-        found = {key for (key,) in self.link.rows(held, [listed(keys)])} if self._set()[3] else set()
+        found = {key for (key,) in self.connection.rows(held, [listed(keys)])} if self._set()[3] else set()
         return [key not in found for key in keys]
 
     def add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None:
         import numpy as np
 
-        with self.link.transaction(self.table, flushed=False):
+        with self.connection.transaction(self.table, flushed=False):
             # An erasure since they were made may have covered their texts.
-            if not self.link.value("SELECT 1 FROM notes WHERE name = 'identity' AND value = ?", [identity]):
+            if not self.connection.value("SELECT 1 FROM notes WHERE name = 'identity' AND value = ?", [identity]):
                 return
             known, before, count, total = self._set()
             if vectors is not None:
                 total = total or self._make(vectors.shape[1])
                 added = f"""INSERT INTO {self.table} SELECT key, cells::{self.extension}.halfvec
                     FROM unnest(?::bigint[], ?::text[]) AS given (key, cells) ON CONFLICT DO NOTHING RETURNING key"""
-                new = self.link.rows(added, [listed(keys), listed(map(_written, vectors))])
+                new = self.connection.rows(added, [listed(keys), listed(map(_written, vectors))])
                 row_of = {key: n for n, key in enumerate(keys)}
                 total = (np.frombuffer(total) + vectors[[row_of[key] for (key,) in new]].sum(0)).tobytes()
                 count += len(new)
-            self.link.run(_KEEP_SET, [self._name, identity, max(reached, before * (known == identity)), count, total])
+            self.connection.run(
+                _KEEP_SET, [self._name, identity, max(reached, before * (known == identity)), count, total]
+            )
 
     def compare(self, index: Index, query: Array) -> Similarity | None:
         import numpy as np
@@ -73,22 +75,22 @@ class PostgresVectors(Vectors):
     def keep_only(self, wanted: Collection[int]) -> None:
         import numpy as np
 
-        link = self.link
-        with link.transaction(self.table):
+        connection = self.connection
+        with connection.transaction(self.table):
             identity, reached, _, total = self._set()
-            held = link.rows(f"SELECT key FROM {self.table}") if total else []
+            held = connection.rows(f"SELECT key FROM {self.table}") if total else []
             if not (unwanted := [key for (key,) in held if key not in wanted]):
                 return
-            link.run(f"DELETE FROM {self.table} WHERE key = ANY(?)", [listed(unwanted)])
-            summed = link.value(
+            connection.run(f"DELETE FROM {self.table} WHERE key = ANY(?)", [listed(unwanted)])
+            summed = connection.value(
                 f"SELECT {self.extension}.sum(cells::{self.extension}.vector)::real[] FROM {self.table}"
             )
             total = np.array(summed, float).tobytes() if summed else bytes(len(total))
-            link.run(_KEEP_SET, [self._name, identity, reached, len(held) - len(unwanted), total])
-        vacuum(link, self.table, "vector_sets")
+            connection.run(_KEEP_SET, [self._name, identity, reached, len(held) - len(unwanted), total])
+        vacuum(connection, self.table, "vector_sets")
 
     def _set(self) -> Any:
-        return next(iter(self.link.rows(_SET, [self._name])), ("", 0, 0, None))
+        return next(iter(self.connection.rows(_SET, [self._name])), ("", 0, 0, None))
 
     def _make(self, width: int) -> bytes:
         statements = (
@@ -96,14 +98,14 @@ class PostgresVectors(Vectors):
             f"ALTER TABLE {self.table} ALTER cells SET STATISTICS 0",
             f"CREATE INDEX ON {self.table} USING hnsw (cells {self.extension}.halfvec_ip_ops)",
         )
-        catalog.make(self.link, self.link.address.ledger_schema, statements)
+        catalog.make(self.connection, self.connection.address.ledger_schema, statements)
         return bytes(8 * width)
 
 
 class _Near(Similarity):
     def __init__(self, vectors: PostgresVectors, index: Index, query: Array, total: float, count: int) -> None:
         super().__init__(total, count)
-        self._link, self._index, self._query, self._count = vectors.link, index, _written(query), count
+        self._connection, self._index, self._query, self._count = vectors.connection, index, _written(query), count
         distance = f"cells OPERATOR({vectors.extension}.<#>) ?::{vectors.extension}.halfvec"
         self._all = f"SELECT key, {distance} AS distance FROM {vectors.table} v"
 
@@ -132,7 +134,7 @@ class _Near(Similarity):
         return self._cosines(f"{every} ORDER BY distance LIMIT ?", [*values, limit])
 
     def _cosines(self, sql: str, values: list[Any]) -> dict[int, float]:
-        return {key: -distance for key, distance in self._link.rows(sql, [self._query, *values])}
+        return {key: -distance for key, distance in self._connection.rows(sql, [self._query, *values])}
 
 
 def _written(vector: Array) -> str:

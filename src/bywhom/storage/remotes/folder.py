@@ -16,7 +16,7 @@ class FolderRemote(Transport):
     def __init__(self, root: Path, patience: int) -> None:
         self._root, self._patience = root, patience
 
-    def look(self) -> Listing:
+    def list_files(self) -> Listing:
         """It is never made here, since a missing one may be a drive that is not mounted."""
         with self._reaching():
             if not self._root.is_dir():

@@ -37,7 +37,7 @@ class GitRemote(Transport):
         self._address, self._mirror = address, Mirror(mirror, address.repository, patience)
         self._ref, self._tip, self._is_pending = f"refs/heads/{address.branch}", "", False
 
-    def look(self) -> Listing:
+    def list_files(self) -> Listing:
         with self._reaching():
             if not self._mirror.exists:
                 self._mirror.start_again()

@@ -46,7 +46,7 @@ class S3Remote(Transport):
                 "s3", endpoint_url=options.get("endpoint"), region_name=options.get("region"), config=config
             )
 
-    def look(self) -> Listing:
+    def list_files(self) -> Listing:
         return Listing({name.rstrip("/") for name, _ in self._listed("", Delimiter="/")}, dict(self._listed("ledger/")))
 
     def blobs(self) -> set[str]:

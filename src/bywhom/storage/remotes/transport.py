@@ -39,7 +39,7 @@ class Transport(ABC):
     """What the last write had to leave undone."""
 
     @abstractmethod
-    def look(self) -> Listing: ...
+    def list_files(self) -> Listing: ...
 
     @abstractmethod
     def blobs(self) -> set[str]:
@@ -51,7 +51,7 @@ class Transport(ABC):
 
     @abstractmethod
     def write(self, puts: Iterable[Put], erasing: bool) -> Iterator[tuple[str, str]]:
-        """In order, each file whole. It gives each one's name and version once that is safe, or raises `ConcurrentWrite`.
+        """Writes whole files in order, and yields each name and version once it is safe. May raise `ConcurrentWrite`.
 
         If `erasing`, what these replace must not be kept anywhere.
         """

@@ -38,12 +38,16 @@ class Difference(NamedTuple):
     """What is new, and cannot be a claim."""
 
 
-def difference(bundle: Bundle, book: ClaimState, path: str, text: str) -> Difference:
+def difference(bundle: Bundle, state: ClaimState, path: str, text: str) -> Difference:
     known, is_copy = _rendered_as(bundle, path, text)
     # The file may have been open in an editor since an earlier build, so what its footnotes name is ours too.
     labels = set(re.findall(r'(?:\[\^|"id": ")([0-9a-f]{8})\b', text))
-    lives = book.lives.of(entry for label in labels for entry in book.index.with_prefix(label) if entry.kind == "claim")
-    ours = {one.key for life in lives for one in sentences_of(told(life))} | set(known.sentences if known else ())
+    histories = state.histories.of(
+        entry for label in labels for entry in state.index.with_prefix(label) if entry.kind == "claim"
+    )
+    ours = {one.key for history in histories for one in sentences_of(told(history))} | set(
+        known.sentences if known else ()
+    )
     now = list(sentences_of(text))
     new, keys = [one for one in now if one.key not in ours], {one.key for one in now}
     # With no record of a page that we wrote, all that is ours cannot be told from the person's.
@@ -63,7 +67,7 @@ def difference(bundle: Bundle, book: ClaimState, path: str, text: str) -> Differ
         return Difference(addition, {}, rest)
     is_latest = digest_in(text) in ("", known.digest)
     ids = {id for key, id in known.sentences.items() if id and key not in keys and (is_latest or id[:8] in labels)}
-    lost = {life.id: _lost(list(sentences_of(told(life))), keys) for life in book.lives.named(ids)}
+    lost = {history.id: _lost(list(sentences_of(told(history))), keys) for history in state.histories.named(ids)}
     return Difference(addition, {id: gone for id, gone in lost.items() if gone}, rest)
 
 

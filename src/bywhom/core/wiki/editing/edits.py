@@ -55,12 +55,12 @@ class Edits:
     def harvest(self) -> None:
         """Keeps what is new in each edited file, and which claims it has lost. Then the file goes."""
         for bundle in (Bundle(self._store.path, audience) for audience in audiences_rendered(self._store.path)):
-            book = self._store.book()
+            state = self._store.state()
             if gone := [
                 path for path, file in bundle.record.files.items() if file.page and not (bundle.root / path).exists()
             ]:
                 log.warning("%s is written again; `bywhom wiki move`, `rename` and `forget` change a page.", gone[0])
-            for path, found in [(path, difference(bundle, book, path, text)) for path, text in bundle.edited()]:
+            for path, found in [(path, difference(bundle, state, path, text)) for path, text in bundle.edited()]:
                 self._pending.additions += [found.addition] * bool(found.addition.sentences)
                 self._pending.removals |= found.removals
                 if found.rest:
@@ -86,36 +86,38 @@ class Edits:
         return claims
 
     def removals(self) -> list[ClaimHistory]:
-        book = self._store.book()
-        return [life for life in book.lives.named(self._pending.removals) if not book.statuses.ended(life)]
+        state = self._store.state()
+        return [
+            history for history in state.histories.named(self._pending.removals) if not state.statuses.ended(history)
+        ]
 
     def settle(self, recorder: Recorder, ids: list[str] | None, retract: bool) -> list[Claim]:
         """Where only some of a claim's sentences were taken off, the rest stay as the person's own."""
-        book, waiting, done = self._store.book(), self.removals(), []
-        lives = waiting if ids is None else [claim_named(book, id) for id in ids]
-        if stray := next((life for life in lives if life.id not in self._pending.removals), None):
+        state, waiting, done = self._store.state(), self.removals(), []
+        histories = waiting if ids is None else [claim_named(state, id) for id in ids]
+        if stray := next((history for history in histories if history.id not in self._pending.removals), None):
             raise InvalidInput(f"{stray.id[:8]} was not taken off a page; `bywhom wiki build` lists those that were")
-        for life in lives:
-            left = _without(life.body.statement, self._pending.removals.pop(life.id))
-            if retract and left != life.body.statement and re.search(r"\w", left):
-                correct(recorder, life.id, {"statement": left}, None, False)
+        for history in histories:
+            left = _without(history.body.statement, self._pending.removals.pop(history.id))
+            if retract and left != history.body.statement and re.search(r"\w", left):
+                correct(recorder, history.id, {"statement": left}, None, False)
             elif retract:
-                forget(recorder, life.id, "taken off its page")
+                forget(recorder, history.id, "taken off its page")
             self._save()
-            after = self._store.book()
-            done.append(after.claim(claim_named(after, life.id)))
+            after = self._store.state()
+            done.append(after.claim(claim_named(after, history.id)))
         return done
 
     def _absorb(self, new: Addition, actor: Actor) -> list[Claim]:
         """A claim that was taken whole off another page has only moved."""
         store, keys = self._store, [{one.key for one in sentences_of(said.text)} for said in new.sentences]
         placed, fresh = list[tuple[str, str]](), dict(enumerate(new.sentences))
-        for life in (life for life in self.removals() if life.entry.audience == new.audience):
-            own = {one.key for one in sentences_of(told(life))}
+        for history in (history for history in self.removals() if history.entry.audience == new.audience):
+            own = {one.key for one in sentences_of(told(history))}
             if (parts := [n for n in fresh if keys[n] <= own]) and own == set().union(*(keys[n] for n in parts)):
-                placed.append((life.id, fresh[parts[0]].section))
+                placed.append((history.id, fresh[parts[0]].section))
                 fresh = {n: one for n, one in fresh.items() if n not in parts}
-                del self._pending.removals[life.id]
+                del self._pending.removals[history.id]
         said = [(one.text[a:b], one.section) for one in fresh.values() for a, b in chunks(one.text, LONGEST_STATEMENT)]
         written = (
             ClaimWriter(store, actor).write([Draft(ClaimBody(FACT, text), new.audience) for text, _ in said])
@@ -123,10 +125,10 @@ class Edits:
             else []
         )
         placed += [(claim.id, section) for claim, (_, section) in zip(written, said, strict=True)]
-        shelves, title = PageClaims(store, new.audience), new.title or NOTES
-        page = shelves.page(new.page) or shelves.titled(title, {})
+        page_claims, title = PageClaims(store, new.audience), new.title or NOTES
+        page = page_claims.page(new.page) or page_claims.titled(title, {})
         made = [] if page else [event_of(PageBody(title, new.folder, TOPIC), claim=[placed[0][0]])]
-        marks = filter(None, map(shelves.placement, shelves.claims(page) if page else []))
+        marks = filter(None, map(page_claims.placement, page_claims.claims(page) if page else []))
         known = {key_of_sentence(one): one for one in ("", NOTES, *(mark.body.section for mark in marks))}
         for id, section in placed:
             # A key that names no section any more is of one that was erased.

@@ -21,29 +21,31 @@ _FEWEST_IN_A_FOLDER = 3
 
 
 class Router:
-    def __init__(self, store: Store, shelves: PageClaims) -> None:
-        self._store, self._shelves, every = store, shelves, shelves.folders()
+    def __init__(self, store: Store, page_claims: PageClaims) -> None:
+        self._store, self._page_claims, every = store, page_claims, page_claims.folders()
         self._closed = [f"{folder.path}/" for folder in every if folder.closed]
         self.open = [folder for folder in every if folder.path and self.is_open(folder.path)]
 
     def is_open(self, path: str) -> bool:
         return not f"{path}/".startswith(tuple(self._closed))
 
-    def route(self, page: Page, lives: Sequence[ClaimHistory], near: list[tuple[float, Page]]) -> str:
+    def route(self, page: Page, histories: Sequence[ClaimHistory], near: list[tuple[float, Page]]) -> str:
         """A described folder that fits, or a subfolder where its neighbours are, or else the usual one for its type."""
-        scores = self._scores(page, lives, near) if "project" not in page.fields else {}
+        scores = self._scores(page, histories, near) if "project" not in page.fields else {}
         usual = page.folder if self.is_open(page.folder) else ""
         return max(scores, key=scores.__getitem__, default=usual)
 
     def audit(self) -> list[Move]:
         """Pages that clearly fit another folder better. Those that a person has moved, or closed in, stay."""
-        shelves, moves = self._shelves, []
-        for page in shelves.pages.values():
-            by_hand = any(event.named("page") and event.body.folder is not None for event in shelves.events(page))
+        page_claims, moves = self._page_claims, []
+        for page in page_claims.pages.values():
+            by_hand = any(event.named("page") and event.body.folder is not None for event in page_claims.events(page))
             if not by_hand and self.is_open(page.folder) and "project" not in page.fields:
-                lives = shelves.claims(page)[:8]
+                histories = page_claims.claims(page)[:8]
                 scores = self._scores(
-                    page, lives, [one for one in near_pages(self._store, shelves, lives) if one[1] is not page]
+                    page,
+                    histories,
+                    [one for one in near_pages(self._store, page_claims, histories) if one[1] is not page],
                 )
                 best = max(scores, key=scores.__getitem__, default=page.folder)
                 moves += (
@@ -71,17 +73,19 @@ class Router:
         for page in left if moved else ():
             near = [
                 one
-                for one in near_pages(self._store, self._shelves, self._shelves.claims(page)[:8])
+                for one in near_pages(self._store, self._page_claims, self._page_claims.claims(page)[:8])
                 if one[1] is not page
             ]
             moves += [Move(page, moved[other]) for score, other in near[:1] if other in moved and score >= _NEIGHBOURLY]
         return moves
 
-    def _scores(self, page: Page, lives: Sequence[ClaimHistory], near: list[tuple[float, Page]]) -> dict[str, float]:
+    def _scores(
+        self, page: Page, histories: Sequence[ClaimHistory], near: list[tuple[float, Page]]
+    ) -> dict[str, float]:
         described = {
             one.path: f"{one.path.replace('/', ' ')}: {one.description}" for one in self.open if one.description
         }
-        said = " ".join([f"{page.title}.", *(life.body.statement for life in lives[:3])])[:600]
+        said = " ".join([f"{page.title}.", *(history.body.statement for history in histories[:3])])[:600]
         if described and (embedder := self._store.models.embedder()):
             vectors = embedder.embed([page.title, said, *described.values()])
             likeness = (vectors[2:] @ vectors[:2].T).max(1).tolist()

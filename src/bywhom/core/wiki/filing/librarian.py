@@ -73,7 +73,7 @@ class Librarian:
     def unfiled(self) -> Unfiled | None:
         """The next part for an agent."""
         for source in filter(is_for_a_model, self.store.index.unfiled(self.store.audiences)):
-            marks = self.store.book().index.referring([source.id])
+            marks = self.store.state().index.referring([source.id])
             reached = max((mark.body.reached for mark in marks if mark.kind == "filing" and mark.body), default=0)
             if reached < len(parts := parts_of(stored_text(self.store, source))):
                 return Unfiled(source, reached + 1, len(parts), parts[reached])
@@ -125,8 +125,8 @@ class Librarian:
         store.current()
         if not store.index.with_id(source.id, (source.audience,)):
             return
-        book = store.book_for(source.audience)
-        matcher = Matcher(store, book, source, self.steps_for(source.audience))
+        state = store.state_for(source.audience)
+        matcher = Matcher(store, state, source, self.steps_for(source.audience))
         # A document that a claim was erased from would only give its words back.
         new, left = (
             ([], []) if matcher.is_barred else matcher.sort(drafts, whole=not part and source.kind == "document")
@@ -141,7 +141,7 @@ class Librarian:
             )
         if left:
             gone = RetractionBody("its source was filed again without it")
-            events.append(event_of(gone, retracts=[life.id for life in left], source=[source.id]))
+            events.append(event_of(gone, retracts=[history.id for history in left], source=[source.id]))
         filing = FilingBody(by, part.reached, part.whole) if part else FilingBody(by, store.index.last_position(source))
         store.append(source.audience, self.actor, [*events, event_of(filing, source=[source.id])])
         self.claims += written

@@ -19,29 +19,31 @@ _REWORDED = 0.4
 class Matcher:
     """Conflicts in meaning are found when the drafts are written, as for any claim."""
 
-    def __init__(self, store: Store, book: ClaimState, source: Source, steps: Steps) -> None:
-        self._store, self._book, self._source, self._steps = store, book, source, steps
-        cited = [mark for mark in book.index.referring(store.index.lineage(source)) if mark.kind == "citation"]
-        self._earlier = book.lives.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
+    def __init__(self, store: Store, state: ClaimState, source: Source, steps: Steps) -> None:
+        self._store, self._state, self._source, self._steps = store, state, source, steps
+        cited = [mark for mark in state.index.referring(store.index.lineage(source)) if mark.kind == "citation"]
+        self._earlier = state.histories.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
         self.is_barred = any(not mark.body for mark in cited)
         self.disputes: list[tuple[Draft, str]] = []
 
     def sort(self, drafts: list[Draft], whole: bool) -> tuple[list[Draft], list[ClaimHistory]]:
         """The drafts to write; and if they are the `whole` source's, its filed claims that have no successor."""
-        book, new = self._book, dict[str, Draft]()
-        held = [life for life in self._earlier if life.body.via in FILED and not book.statuses.ended(life)]
+        state, new = self._state, dict[str, Draft]()
+        held = [history for history in self._earlier if history.body.via in FILED and not state.statuses.ended(history)]
         left = list(held) if whole else []
         for draft in drafts:
             self._relate(draft)
             same = [
-                life for life in held if (life.body.statement, life.body.via) == (draft.body.statement, draft.body.via)
+                history
+                for history in held
+                if (history.body.statement, history.body.via) == (draft.body.statement, draft.body.via)
             ]
-            if same and not book.support.lapse(same[0]):
-                left = [life for life in left if life not in same]
+            if same and not state.support.lapse(same[0]):
+                left = [history for history in left if history not in same]
             elif not self._is_settled(draft):
                 new.setdefault(draft.body.statement, draft)
         for draft in new.values():
-            best = max(left, key=lambda life: overlap(life.body.statement, draft.body.statement), default=None)
+            best = max(left, key=lambda history: overlap(history.body.statement, draft.body.statement), default=None)
             if best and overlap(best.body.statement, draft.body.statement) >= _REWORDED:
                 draft.refs["supersedes"] = [*draft.refs.get("supersedes", ()), best.id]
                 left.remove(best)
@@ -49,13 +51,19 @@ class Matcher:
 
     def _is_settled(self, draft: Draft) -> bool:
         """A person has already drawn a claim from these words, or has forgotten or corrected the one that was."""
-        book, quote = self._book, draft.exhibits[0].citation.quote
-        for life in self._earlier:
-            if any(first.body.quote in quote or quote in first.body.quote for first in life.citations):
-                forgotten = any(not mark.named("source") for mark in life.marks("retraction", "retracts"))
-                corrected = any(one.body.via not in FILED for one in book.lives.named(book.statuses.successors(life)))
-                repeats = life.body.via not in FILED and life.body.statement in draft.body.statement
-                if forgotten or (corrected and life.body.via in FILED) or (repeats and quote == life.body.statement):
+        state, quote = self._state, draft.evidence_list[0].citation.quote
+        for history in self._earlier:
+            if any(first.body.quote in quote or quote in first.body.quote for first in history.citations):
+                forgotten = any(not mark.named("source") for mark in history.events_of("retraction", "retracts"))
+                corrected = any(
+                    one.body.via not in FILED for one in state.histories.named(state.statuses.successors(history))
+                )
+                repeats = history.body.via not in FILED and history.body.statement in draft.body.statement
+                if (
+                    forgotten
+                    or (corrected and history.body.via in FILED)
+                    or (repeats and quote == history.body.statement)
+                ):
                     return True
         return False
 
@@ -63,37 +71,46 @@ class Matcher:
         """A duplicate takes the older wording, so that the two are one claim with both citations."""
         if draft.body.via != WRITTEN:
             return
-        book, statement = self._book, draft.body.statement
+        state, statement = self._state, draft.body.statement
         near = [
-            (likeness, life) for likeness, life in nearest(self._store, book, statement)[:5] if self._may_join(life)
+            (likeness, history)
+            for likeness, history in nearest(self._store, state, statement)[:5]
+            if self._may_join(history)
         ]
         told = (
-            self._steps.match(statement, [book.claim(life) for _, life in near]) if self._steps.match and near else None
+            self._steps.match(statement, [state.claim(history) for _, history in near])
+            if self._steps.match and near
+            else None
         )
         if told is None:
-            alike = (life for likeness, life in near if likeness >= ALIKE)
+            alike = (history for likeness, history in near if likeness >= ALIKE)
             other = next(
-                (life for life in alike if says_the_same(life.body.statement, statement, self._store.models)), None
+                (history for history in alike if says_the_same(history.body.statement, statement, self._store.models)),
+                None,
             )
         else:
-            other = next((life for _, life in near if told[1] and life.id == told[1].id), None)
-        relation, exhibit = told[0] if told else DUPLICATE, draft.exhibits[0]
-        if other and relation == DUPLICATE and exhibit.text:
+            other = next((history for _, history in near if told[1] and history.id == told[1].id), None)
+        relation, evidence = told[0] if told else DUPLICATE, draft.evidence_list[0]
+        if other and relation == DUPLICATE and evidence.text:
             try:
-                exhibit = examine(other.body.statement, exhibit.text, exhibit.citation.quote, self._store.models)
+                evidence = examine(other.body.statement, evidence.text, evidence.citation.quote, self._store.models)
             except ClaimRefused:
                 return
-            if exhibit.citation.label == SUPPORTED:
-                draft.body.statement, draft.body.kind, draft.exhibits = other.body.statement, other.body.kind, [exhibit]
+            if evidence.citation.label == SUPPORTED:
+                draft.body.statement, draft.body.kind, draft.evidence_list = (
+                    other.body.statement,
+                    other.body.kind,
+                    [evidence],
+                )
         elif other and relation == NEWER and other.body.via in FILED and (other.date or "") <= (draft.body.date or ""):
             draft.refs["supersedes"] = [other.id]
         elif other and relation in (NEWER, CONFLICT):
             # Neither a person's claim nor a later one gives way to what is filed.
             self.disputes.append((draft, other.id))
 
-    def _may_join(self, life: ClaimHistory) -> bool:
-        sources = filter(None, map(self._book.support.source, life.citations))
-        same = life.entry.audience == self._source.audience and all(
+    def _may_join(self, history: ClaimHistory) -> bool:
+        sources = filter(None, map(self._state.support.source, history.citations))
+        same = history.entry.audience == self._source.audience and all(
             one.fields == self._source.fields for one in sources
         )
-        return same and self._book.is_relied_on(life) and not life.body.is_only_for_the_wiki
+        return same and self._state.is_relied_on(history) and not history.body.is_only_for_the_wiki

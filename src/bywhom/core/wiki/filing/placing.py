@@ -32,145 +32,164 @@ _UNTELLING = re.compile(r"readme|index|overview|introduction|notes|untitled", re
 class Placer:
     def __init__(self, store: Store, actor: Actor, audience: str, steps: Steps) -> None:
         self._store, self._actor, self._audience, self._steps = store, actor, audience, steps
-        self._shelves = PageClaims(store, audience)
+        self._page_claims = PageClaims(store, audience)
 
     def place_all(self) -> None:
         """A document's claims stay together. The rest are placed one by one."""
-        book, groups = self._shelves.book, dict[object, list[str]]()
-        for life in book.lives.of(entry for entry in book.index.unplaced() if entry.audience == self._audience):
-            source = self._source(life)
-            together = source and source.kind == "document" and life.body.via
-            groups.setdefault(source if together else life.id, []).append(life.id)
+        state, groups = self._page_claims.state, dict[object, list[str]]()
+        for history in state.histories.of(
+            entry for entry in state.index.unplaced() if entry.audience == self._audience
+        ):
+            source = self._source(history)
+            together = source and source.kind == "document" and history.body.via
+            groups.setdefault(source if together else history.id, []).append(history.id)
         for done, (key, ids) in enumerate(groups.items(), start=1):
-            lives = self._shelves.book.lives.named(ids)
-            self._write(self._document(key, lives) if isinstance(key, Source) else self._alone(lives[0]))
-            self._write(self._entity_pages(self._shelves.book.lives.named(ids)))
+            histories = self._page_claims.state.histories.named(ids)
+            self._write(self._document(key, histories) if isinstance(key, Source) else self._alone(histories[0]))
+            self._write(self._entity_pages(self._page_claims.state.histories.named(ids)))
             self._store.progress("Placing", done, len(groups))
 
     def _write(self, events: list[Event]) -> None:
         if events:
             self._store.append(self._audience, self._actor, events)
-            self._shelves = PageClaims(self._store, self._audience)
+            self._page_claims = PageClaims(self._store, self._audience)
 
-    def _document(self, source: Source, lives: list[ClaimHistory]) -> list[Event]:
-        shelves, text, title = self._shelves, stored_text(self._store, source), _title(source)
-        headings = [heading_at(text, life.citations[0].body.start) for life in lives]
+    def _document(self, source: Source, histories: list[ClaimHistory]) -> list[Event]:
+        page_claims, text, title = self._page_claims, stored_text(self._store, source), _title(source)
+        headings = [heading_at(text, history.citations[0].body.start) for history in histories]
         sections = [re.sub(r"^\d+[.)]\s+", "", one.rpartition(" > ")[2]) for one in headings]
         sections = ["" if fold(one) in (fold(title), fold(source.title)) else one for one in sections]
-        cited = (m for m in shelves.book.index.referring(self._store.index.lineage(source)) if m.kind == "citation")
-        earlier = shelves.book.lives.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
+        cited = (
+            m for m in page_claims.state.index.referring(self._store.index.lineage(source)) if m.kind == "citation"
+        )
+        earlier = page_claims.state.histories.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
         page = next(
-            (p for life in earlier if life.body.via and (p := shelves.page_of(life)) and p.fields == source.fields),
+            (
+                p
+                for history in earlier
+                if history.body.via and (p := page_claims.page_of(history)) and p.fields == source.fields
+            ),
             None,
         )
-        near = [] if page else self._near(lives, source.fields)
-        title = (not page and self._told(lives, near)) or title
-        if not page and any(life.body.via in (EXCERPT, BACKGROUND) for life in lives) and title == _title(source):
+        near = [] if page else self._near(histories, source.fields)
+        title = (not page and self._told(histories, near)) or title
+        if (
+            not page
+            and any(history.body.via in (EXCERPT, BACKGROUND) for history in histories)
+            and title == _title(source)
+        ):
             title = self._own_title(source)
         elif not page:
             page = next((p for score, p in near[:1] if score >= _IS_THE_SAME_TOPIC), None)
-        page = page or shelves.titled(title, source.fields)
+        page = page or page_claims.titled(title, source.fields)
         kind = DECISION_PAGE if any(map(DECIDING.search, headings)) else TOPIC
-        made = [] if page else self._new_page(title, kind, source.fields, lives, near, source=[source.id])
-        placed = _placements(lives, sections, page.id if page else made[0].id)
+        made = [] if page else self._new_page(title, kind, source.fields, histories, near, source=[source.id])
+        placed = _placements(histories, sections, page.id if page else made[0].id)
         return made + placed + (self._retitled(page, source) if page else [])
 
     def _retitled(self, page: Page, source: Source) -> list[Event]:
         """A page follows its document's title, unless a person has given it another."""
         versions, title = self._store.index.lineage(source), _title(source)[:120]
-        last = [event for event in self._shelves.events(page) if event.body.title][-1]
+        last = [event for event in self._page_claims.events(page) if event.body.title][-1]
         follows = set(last.named("source")) & (set(versions) - {source.id})
         was = (one for id in follows for one in self._store.index.with_id(id, (self._audience,)))
-        if any(_title(one) == page.title != title for one in was) and not self._shelves.titled(title, page.fields):
+        if any(_title(one) == page.title != title for one in was) and not self._page_claims.titled(title, page.fields):
             return [event_of(PageBody(title), page=[page.id], source=[source.id])]
         return []
 
     def _own_title(self, source: Source) -> str:
         """Excerpts read only in their own document's order, and under its status, so two documents' are not mixed."""
-        shelves, title = self._shelves, _title(source)[:80]
+        page_claims, title = self._page_claims, _title(source)[:80]
         marks = filter(None, ((source.date or "")[:10], re.split("[/:]", source.origin)[-1][:30], source.id[:6]))
         for name in (title, *(f"{title} ({mark})" for mark in marks)):
-            page = shelves.titled(name, source.fields)
-            if not page or not shelves.events(page)[0].named("source"):
+            page = page_claims.titled(name, source.fields)
+            if not page or not page_claims.events(page)[0].named("source"):
                 break
         return name
 
-    def _alone(self, life: ClaimHistory) -> list[Event]:
+    def _alone(self, history: ClaimHistory) -> list[Event]:
         """Where what it replaces or repeats is; else with its entity or project; else by its nearest claims."""
-        shelves, book, source = self._shelves, self._shelves.book, self._source(life)
-        fields, section = source.fields if source else {}, SECTIONS.get(life.body.kind, NOTES)
-        for other in [*book.lives.named(life.entry.named("supersedes")), *book.lives.equals(life)]:
-            if (placement := shelves.placement(other)) and (page := shelves.page_of(other)) and page.fields == fields:
-                return _placements([life], [placement.body.section], page.id)
-        groups, near = book.naming.groups_of(life), self._near([life], fields)
-        if told := self._told([life], near):
+        page_claims, state, source = self._page_claims, self._page_claims.state, self._source(history)
+        fields, section = source.fields if source else {}, SECTIONS.get(history.body.kind, NOTES)
+        for other in [*state.histories.named(history.entry.named("supersedes")), *state.histories.equals(history)]:
+            if (
+                (placement := page_claims.placement(other))
+                and (page := page_claims.page_of(other))
+                and page.fields == fields
+            ):
+                return _placements([history], [placement.body.section], page.id)
+        groups, near = state.naming.groups_of(history), self._near([history], fields)
+        if told := self._told([history], near):
             title, kind = told, TOPIC
         elif groups:
             title, kind = self._entity_title(groups[0], fields), ENTITY
         elif near and near[0][0] >= _JOINS:
-            return _placements([life], [section], near[0][1].id)
+            return _placements([history], [section], near[0][1].id)
         else:
             title, kind = (fields["project"], PROJECT) if "project" in fields else (section, TOPIC)
-        page = shelves.titled(title, fields)
+        page = page_claims.titled(title, fields)
         made = (
-            [] if page else self._new_page(title, kind, fields, [life], near if kind == ENTITY else [], claim=[life.id])
+            []
+            if page
+            else self._new_page(title, kind, fields, [history], near if kind == ENTITY else [], claim=[history.id])
         )
-        return made + _placements([life], ["" if title == section else section], page.id if page else made[0].id)
+        return made + _placements([history], ["" if title == section else section], page.id if page else made[0].id)
 
-    def _entity_pages(self, lives: list[ClaimHistory]) -> list[Event]:
-        shelves, events = self._shelves, []
-        spoken_of = {group: life for life in lives for group in shelves.book.naming.groups_of(life)}
-        for group, life in spoken_of.items():
-            if not shelves.titled(title := self._entity_title(group, {}), {}):
-                others = shelves.book.lives.of(shelves.book.index.last_mentioning(group.folded, 40))
+    def _entity_pages(self, histories: list[ClaimHistory]) -> list[Event]:
+        page_claims, events = self._page_claims, []
+        spoken_of = {group: history for history in histories for group in page_claims.state.naming.groups_of(history)}
+        for group, history in spoken_of.items():
+            if not page_claims.titled(title := self._entity_title(group, {}), {}):
+                others = page_claims.state.histories.of(page_claims.state.index.last_mentioning(group.folded, 40))
                 if (
-                    len({page for page in map(shelves.page_of, others) if page and not page.fields})
+                    len({page for page in map(page_claims.page_of, others) if page and not page.fields})
                     >= _PAGES_FOR_AN_ENTITY
                 ):
-                    events += self._new_page(title, ENTITY, {}, [], [], claim=[life.id])
+                    events += self._new_page(title, ENTITY, {}, [], [], claim=[history.id])
         return events
 
     def _entity_title(self, group: EntityGroup, fields: dict[str, str]) -> str:
         """That of a page that it has under any of its names."""
-        pages = (self._shelves.titled(name, fields) for name in sorted(group.folded))
+        pages = (self._page_claims.titled(name, fields) for name in sorted(group.folded))
         return next((page.title for page in pages if page), group.name[1])
 
-    def _near(self, lives: list[ClaimHistory], fields: dict[str, str]) -> list[tuple[float, Page]]:
+    def _near(self, histories: list[ClaimHistory], fields: dict[str, str]) -> list[tuple[float, Page]]:
         """Pages of sources whose fields differ are never joined."""
-        near = near_pages(self._store, self._shelves, lives[:_MOST_COMPARED])
+        near = near_pages(self._store, self._page_claims, histories[:_MOST_COMPARED])
         return [(score, page) for score, page in near if page.fields == fields][:_MOST_OFFERED]
 
-    def _told(self, lives: list[ClaimHistory], near: list[tuple[float, Page]]) -> str | None:
-        place, book = self._steps.place, self._shelves.book
-        return place([book.claim(life) for life in lives], [page for _, page in near]) if place else None
+    def _told(self, histories: list[ClaimHistory], near: list[tuple[float, Page]]) -> str | None:
+        place, state = self._steps.place, self._page_claims.state
+        return place([state.claim(history) for history in histories], [page for _, page in near]) if place else None
 
     def _new_page(
         self,
         title: str,
         kind: str,
         fields: dict[str, str],
-        lives: list[ClaimHistory],
+        histories: list[ClaimHistory],
         near: list[tuple[float, Page]],
         **refs: list[str],
     ) -> list[Event]:
         """Its own event comes first."""
-        title, router, steps = " ".join(title.split())[:120], Router(self._store, self._shelves), self._steps
+        title, router, steps = " ".join(title.split())[:120], Router(self._store, self._page_claims), self._steps
         usual = folder_path(f"projects/{fields['project']}") if "project" in fields else USUAL_FOLDERS[kind]
         draft = Page("", title, kind, usual, "", self._audience, fields)
         told = steps.route(draft, router.open) if steps.route else None
-        folder = router.route(draft, lives, near) if told is None else folder_path(told)
+        folder = router.route(draft, histories, near) if told is None else folder_path(told)
         made = event_of(PageBody(title, folder, kind, fields), **refs)
         linked = steps.link(draft, [page for _, page in near]) if steps.link else None
         linked = [page for score, page in near if score >= _RELATED][:_MOST_LINKS] if linked is None else linked
         return [made, *(event_of(RelationBody(), pages=[made.id, page.id]) for page in linked)]
 
-    def _source(self, life: ClaimHistory) -> Source | None:
-        return next(filter(None, map(self._shelves.book.support.source, life.citations)), None)
+    def _source(self, history: ClaimHistory) -> Source | None:
+        return next(filter(None, map(self._page_claims.state.support.source, history.citations)), None)
 
 
-def _placements(lives: list[ClaimHistory], sections: list[str], page: str) -> list[Event]:
+def _placements(histories: list[ClaimHistory], sections: list[str], page: str) -> list[Event]:
     return [
-        event_of(PlacementBody(one), claim=[life.id], page=[page]) for life, one in zip(lives, sections, strict=True)
+        event_of(PlacementBody(one), claim=[history.id], page=[page])
+        for history, one in zip(histories, sections, strict=True)
     ]
 
 

@@ -95,23 +95,23 @@ class Proposer:
                     words,
                     about=[known[name] for name in dict.fromkeys(names_in(words)) if name in known][:_MOST_NAMES],
                 )
-                exhibit = CitedEvidence(citation_of(verdict, self.text, None, (start, end)), self.text)
-                drafts.append(self._filed(body, exhibit, BACKGROUND if past else EXCERPT))
+                evidence = CitedEvidence(citation_of(verdict, self.text, None, (start, end)), self.text)
+                drafts.append(self._filed(body, evidence, BACKGROUND if past else EXCERPT))
         return drafts
 
     def _draft(self, given: Mapping[str, Any]) -> Draft:
         statement, quote = " ".join(statement_of(given.get("statement")).split()), given.get("quote")
         if not isinstance(quote, str) or not quote.strip():
             raise ClaimRefused("it has no quote")
-        exhibit = examine(statement, self.text, quote[:4000], self.store.models)
-        if exhibit.citation.label != SUPPORTED:
-            raise ClaimRefused("; ".join(exhibit.citation.reasons))
+        evidence = examine(statement, self.text, quote[:4000], self.store.models)
+        if evidence.citation.label != SUPPORTED:
+            raise ClaimRefused("; ".join(evidence.citation.reasons))
         if is_a_heading(
             statement, self.text.text[:2000], self.source.title, *(one.heading for one in self.text.sections)
         ):
             raise ClaimRefused("it is only a heading")
         # A name heads a page, so it too must be the source's own.
-        said, listed = fold(f"{self.source.title} {exhibit.citation.quote}"), given.get("about")
+        said, listed = fold(f"{self.source.title} {evidence.citation.quote}"), given.get("about")
         names = [name for name in listed if isinstance(name, str)] if isinstance(listed, list | tuple) else []
         about = [
             self._name(name) for name in names if terms(name) and fold(name) in said and fold(name) in fold(statement)
@@ -119,17 +119,17 @@ class Proposer:
         kind = given["kind"] if given.get("kind") in CLAIM_KINDS[:4] else FACT
         # The check reads the statement alone, and a dead end would be taken for its opposite.
         kind = FACT if kind == DEAD_END and not _FAILED.search(statement) else kind
-        past = sections.BACKGROUND.search(heading_at(self.text, exhibit.citation.start)) and kind == DECISION
-        return self._filed(ClaimBody(FACT if past else kind, statement, about=about[:_MOST_NAMES]), exhibit, WRITTEN)
+        past = sections.BACKGROUND.search(heading_at(self.text, evidence.citation.start)) and kind == DECISION
+        return self._filed(ClaimBody(FACT if past else kind, statement, about=about[:_MOST_NAMES]), evidence, WRITTEN)
 
-    def _filed(self, body: ClaimBody, exhibit: CitedEvidence, via: str) -> Draft:
+    def _filed(self, body: ClaimBody, evidence: CitedEvidence, via: str) -> Draft:
         body.said_by = self.source.author or self.source.added_by
-        return Draft(dated(body, exhibit.citation.date, via), self.source.audience, [exhibit])
+        return Draft(dated(body, evidence.citation.date, via), self.source.audience, [evidence])
 
     def _name(self, given: str) -> Name:
         """Of several entities with one name, the first."""
-        name, book = entity_name(given), self.store.book_for(self.source.audience)
-        return next((group.name for group in book.naming.candidates(name)), name)
+        name, state = entity_name(given), self.store.state_for(self.source.audience)
+        return next((group.name for group in state.naming.candidates(name)), name)
 
     def _known_names(self) -> dict[str, Name]:
         """Those that this source dwells on, and that others use too."""

@@ -20,29 +20,32 @@ _SAME = 0.9
 ALIKE = 0.8
 
 
-def nearest(store: Store, book: ClaimState, text: str) -> list[tuple[float, ClaimHistory]]:
+def nearest(store: Store, state: ClaimState, text: str) -> list[tuple[float, ClaimHistory]]:
     """Claims in force, the nearest first, each with a likeness of at most 1."""
-    if similarity := store.claim_meaning.compare(text, store.progress):
+    if similarity := store.claim_semantic.compare(text, store.progress):
         cosines = similarity.best(_OFFERED)
-        found = [(cosines[key_of(life.body.statement)], life) for life in book.in_force(book.index.with_keys(cosines))]
+        found = [
+            (cosines[key_of(history.body.statement)], history)
+            for history in state.in_force(state.index.with_keys(cosines))
+        ]
     else:
-        entries = book.index.numbered(book.index.with_any(rare(book.index, query_terms(text)), _OFFERED))
-        found = [(overlap(text, life.body.statement), life) for life in book.in_force(entries)]
+        entries = state.index.numbered(state.index.with_any(rare(state.index, query_terms(text)), _OFFERED))
+        found = [(overlap(text, history.body.statement), history) for history in state.in_force(entries)]
     return sorted(found, key=lambda pair: -pair[0])
 
 
-def near_pages(store: Store, shelves: PageClaims, lives: Sequence[ClaimHistory]) -> list[tuple[float, Page]]:
+def near_pages(store: Store, page_claims: PageClaims, histories: Sequence[ClaimHistory]) -> list[tuple[float, Page]]:
     """The nearest first. A page's score is the mean, over the claims, of its nearest claim's likeness."""
-    scores, own = Counter[Page](), set(lives)
-    for life in lives:
+    scores, own = Counter[Page](), set(histories)
+    for history in histories:
         best: dict[Page, float] = {}
-        for likeness, other in nearest(store, shelves.book, life.body.statement):
+        for likeness, other in nearest(store, page_claims.state, history.body.statement):
             for page in filter(
-                None, (shelves.page_of(one) for one in shelves.book.statuses.together(other) if one not in own)
+                None, (page_claims.page_of(one) for one in page_claims.state.statuses.together(other) if one not in own)
             ):
                 best.setdefault(page, likeness)
         scores.update(best)
-    return [(score / len(lives), page) for page, score in scores.most_common()]
+    return [(score / len(histories), page) for page, score in scores.most_common()]
 
 
 def says_the_same(one: str, other: str, models: Models) -> bool:

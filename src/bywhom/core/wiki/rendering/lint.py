@@ -112,17 +112,19 @@ def _links(texts: dict[str, str]) -> Iterator[tuple[str, str]]:
     yield from ((path, "no index lists it") for path in texts if path not in listed)
 
 
-def _against_the_ledger(store: Store, shelves: PageClaims, texts: dict[str, str]) -> Iterator[Issue]:
-    book, text_of = shelves.book, cache(lambda source: stored_text(store, source))
-    for page in shelves.pages.values():
-        held, where = page_content(shelves, page), f"{shelves.audience}/{page.path}"
-        claims, text = [book.claim(life) for life in held.lives], texts.get(page.path, "")
+def _against_the_ledger(store: Store, page_claims: PageClaims, texts: dict[str, str]) -> Iterator[Issue]:
+    state, text_of = page_claims.state, cache(lambda source: stored_text(store, source))
+    for page in page_claims.pages.values():
+        held, where = page_content(page_claims, page), f"{page_claims.audience}/{page.path}"
+        claims, text = [state.claim(history) for history in held.histories], texts.get(page.path, "")
         if any(f"[^{claim.id[:8]}]" not in text for claim in claims):
             yield Issue("error", where, "it lacks a claim that is placed on it", _BUILD)
-        for life in (
-            life for life in shelves.claims(page) if book.statuses.ended(life) and f"[^{life.id[:8]}]" in text
+        for history in (
+            history
+            for history in page_claims.claims(page)
+            if state.statuses.ended(history) and f"[^{history.id[:8]}]" in text
         ):
-            yield Issue("error", where, f"it shows {life.id[:8]}, which is no longer in force", _BUILD)
+            yield Issue("error", where, f"it shows {history.id[:8]}, which is no longer in force", _BUILD)
         for claim in claims:
             for cited in (one for one in claim.citations if one.source and one.source.kind == "document"):
                 try:
@@ -136,7 +138,10 @@ def _against_the_ledger(store: Store, shelves: PageClaims, texts: dict[str, str]
             if claim.status in (STALE, DISPUTED):
                 remedy = "`bywhom conflicts` shows both sides" if claim.status == DISPUTED else "correct or forget it"
                 yield Issue("note", where, f"{claim.id[:8]} is {claim.status}", remedy)
-    for folder in (folder for folder in shelves.folders() if len(folder.pages) > CROWDED):
+    for folder in (folder for folder in page_claims.folders() if len(folder.pages) > CROWDED):
         yield Issue(
-            "note", f"{shelves.audience}/{folder.path}", f"it has {len(folder.pages)} pages", "try `bywhom wiki split`"
+            "note",
+            f"{page_claims.audience}/{folder.path}",
+            f"it has {len(folder.pages)} pages",
+            "try `bywhom wiki split`",
         )

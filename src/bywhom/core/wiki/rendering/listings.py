@@ -10,9 +10,9 @@ from bywhom.core.wiki.rendering.markdown import inline, link
 _LOGGED = 200
 
 
-def listings(shelves: PageClaims, summaries: Mapping[str, str]) -> dict[str, str]:
+def listings(page_claims: PageClaims, summaries: Mapping[str, str]) -> dict[str, str]:
     """`summaries` has one for each page that has something on it, by its id."""
-    every = shelves.folders()
+    every = page_claims.folders()
     held = {folder.path: [page for page in folder.pages if page.id in summaries] for folder in every}
     counts = {
         one: sum(len(pages) for path, pages in held.items() if f"{path}/".startswith(f"{one}/".lstrip("/")))
@@ -31,10 +31,10 @@ def listings(shelves: PageClaims, summaries: Mapping[str, str]) -> dict[str, str
         head = (
             f"# {inline(_name(folder))}"
             if folder.path
-            else f'---\nokf_version: "0.2"\n---\n\n# The {shelves.audience} wiki'
+            else f'---\nokf_version: "0.2"\n---\n\n# The {page_claims.audience} wiki'
         )
         files[path] = "\n".join([head, "", *lines, ""])
-    return files | ({"log.md": _log(shelves, summaries)} if files else {})
+    return files | ({"log.md": _log(page_claims, summaries)} if files else {})
 
 
 def _name(folder: Folder) -> str:
@@ -45,10 +45,10 @@ def _about(folder: Folder, pages: int) -> str:
     return inline(folder.description) if folder.description else f"{pages} page{'s' * (pages != 1)}"
 
 
-def _log(shelves: PageClaims, summaries: Mapping[str, str]) -> str:
+def _log(page_claims: PageClaims, summaries: Mapping[str, str]) -> str:
     """The latest changes to the pages that there are."""
-    pages = (page for page in shelves.pages.values() if page.id in summaries)
-    events = [(event, page) for page in pages for event in shelves.events(page)]
+    pages = (page for page in page_claims.pages.values() if page.id in summaries)
+    events = [(event, page) for page in pages for event in page_claims.events(page)]
     lines = ["# Log"]
     latest = sorted(events, key=lambda pair: (pair[0].recorded, pair[0].order), reverse=True)[:_LOGGED]
     for day, group in groupby(latest, lambda pair: pair[0].recorded[:10]):

@@ -28,13 +28,13 @@ class PageContent:
     """What a page holds, before it is known which other pages there are to link to."""
 
     page: Page
-    lives: list[ClaimHistory]
+    histories: list[ClaimHistory]
     mentions: dict[Page, list[ClaimHistory]]
     """For an entity: its claims on other pages."""
 
     @property
     def is_empty(self) -> bool:
-        return not self.lives and not self.mentions
+        return not self.histories and not self.mentions
 
 
 @dataclass
@@ -59,52 +59,56 @@ class Rendered:
         return "\n".join(["---", *lines, "---", "", "\n\n".join(text for text, _ in self.parts), ""])
 
 
-def page_content(shelves: PageClaims, page: Page) -> PageContent:
-    book, mentions = shelves.book, dict[Page, list[ClaimHistory]]()
-    groups = book.naming.candidates(("", page.title)) if page.type == ENTITY else []
+def page_content(page_claims: PageClaims, page: Page) -> PageContent:
+    state, mentions = page_claims.state, dict[Page, list[ClaimHistory]]()
+    groups = state.naming.candidates(("", page.title)) if page.type == ENTITY else []
     named = (
-        book.index.last_mentioning({name for group in groups for name in group.folded}, _MOST_MENTIONS)
+        state.index.last_mentioning({name for group in groups for name in group.folded}, _MOST_MENTIONS)
         if groups
         else []
     )
-    for life in _shown(shelves, book.lives.of(named)):
-        if (other := shelves.page_of(life)) and other is not page and other.fields == page.fields:
-            mentions.setdefault(other, []).append(life)
-    return PageContent(page, _shown(shelves, shelves.claims(page)), mentions)
+    for history in _shown(page_claims, state.histories.of(named)):
+        if (other := page_claims.page_of(history)) and other is not page and other.fields == page.fields:
+            mentions.setdefault(other, []).append(history)
+    return PageContent(page, _shown(page_claims, page_claims.claims(page)), mentions)
 
 
-def has_content(shelves: PageClaims, page: Page) -> bool:
+def has_content(page_claims: PageClaims, page: Page) -> bool:
     """Most pages show that by their last claim."""
-    return bool(_shown(shelves, shelves.claims(page, last=1))) or not page_content(shelves, page).is_empty
+    return bool(_shown(page_claims, page_claims.claims(page, last=1))) or not page_content(page_claims, page).is_empty
 
 
-def told(life: ClaimHistory, marks: str = "") -> str:
-    return blocks(life.body.statement if life.body.via else with_addresses(life.body.statement), marks)
+def told(history: ClaimHistory, marks: str = "") -> str:
+    return blocks(history.body.statement if history.body.via else with_addresses(history.body.statement), marks)
 
 
-def _shown(shelves: PageClaims, lives: list[ClaimHistory]) -> list[ClaimHistory]:
+def _shown(page_claims: PageClaims, histories: list[ClaimHistory]) -> list[ClaimHistory]:
     """Those that may be relied on, one of any equals, in their sources' order."""
-    book = shelves.book
-    held = (life for life in lives if book.is_relied_on(life) and not any(c.is_naming for c in life.body.changes))
-    distinct = {book.statuses.together(life)[0]: life for life in reversed(list(held))}.values()
+    state = page_claims.state
+    held = (
+        history
+        for history in histories
+        if state.is_relied_on(history) and not any(c.is_naming for c in history.body.changes)
+    )
+    distinct = {state.statuses.together(history)[0]: history for history in reversed(list(held))}.values()
 
-    def place(life: ClaimHistory) -> tuple[object, ...]:
-        cited = life.verdicts(life.citations[0])[0] if life.citations and life.body.via else None
-        source = cited and book.support.source(cited)
+    def place(history: ClaimHistory) -> tuple[object, ...]:
+        cited = history.verdicts(history.citations[0])[0] if history.citations and history.body.via else None
+        source = cited and state.support.source(cited)
         return (
-            (0, source.origin, cited.body.start, life.id)
+            (0, source.origin, cited.body.start, history.id)
             if cited and source
-            else (1, life.date or "", life.entry.order)
+            else (1, history.date or "", history.entry.order)
         )
 
     return sorted(distinct, key=place)
 
 
 class Renderer:
-    def __init__(self, shelves: PageClaims, held: PageContent, exists: Callable[[Page], bool]) -> None:
-        self._shelves, self._book, self._sheet, self._page, self._exists = (
-            shelves,
-            shelves.book,
+    def __init__(self, page_claims: PageClaims, held: PageContent, exists: Callable[[Page], bool]) -> None:
+        self._page_claims, self._state, self._sheet, self._page, self._exists = (
+            page_claims,
+            page_claims.state,
             held,
             held.page,
             exists,
@@ -118,33 +122,40 @@ class Renderer:
         sections = self._sections()
         fields = "".join(f" ({inline(name)}: {inline(value)})" for name, value in self._page.fields.items())
         self._say(f"# {inline(self._page.title)}{fields}")
-        latest = (life.verdicts(first)[0] for life in self._sheet.lives if life.body.via for first in life.citations)
-        sources = list(dict.fromkeys(filter(None, map(self._book.support.source, latest))))
+        latest = (
+            history.verdicts(first)[0]
+            for history in self._sheet.histories
+            if history.body.via
+            for first in history.citations
+        )
+        sources = list(dict.fromkeys(filter(None, map(self._state.support.source, latest))))
         for source in sources:
             self._introduce(source, named=len(sources) > 1)
-        for n, (section, lives) in enumerate(sections.items()):
+        for n, (section, histories) in enumerate(sections.items()):
             self._say(f"## {inline(section)}" if n and section else "")
-            for life in lives:
-                self._claim(life, own=True)
-        for other, lives in sorted(self._sheet.mentions.items(), key=lambda pair: pair[0].path):
+            for history in histories:
+                self._claim(history, own=True)
+        for other, histories in sorted(self._sheet.mentions.items(), key=lambda pair: pair[0].path):
             self._say(f"## In {self._link(other)}")
-            for life in lives:
-                self._claim(life, own=False)
+            for history in histories:
+                self._claim(history, own=False)
         self._see_also()
         self._say("\n".join(f"[^{label}]: {_footnote(*note)}" for label, note in self._notes.items()))
-        lead = next((life for lives in sections.values() for life in lives), None)
+        lead = next((history for histories in sections.values() for history in histories), None)
         return Rendered(self._front(lead, sources), self._parts, self._notes, list(self._links))
 
     def _sections(self) -> dict[str, list[ClaimHistory]]:
         """The first is the summary: what was decided, or else the opening."""
         sections: dict[str, list[ClaimHistory]] = {}
-        for life in self._sheet.lives:
-            placement = self._shelves.placement(life)
-            sections.setdefault(placement.body.section if placement else "", []).append(life)
-        deciding = [name for name, lives in sections.items() if any(life.body.kind == DECISION for life in lives)]
+        for history in self._sheet.histories:
+            placement = self._page_claims.placement(history)
+            sections.setdefault(placement.body.section if placement else "", []).append(history)
+        deciding = [
+            name for name, histories in sections.items() if any(history.body.kind == DECISION for history in histories)
+        ]
         deciding.sort(key=lambda name: not DECIDING.search(name))
         if deciding and "" not in sections and sections[deciding[0]][0].body.kind != DECISION:
-            sections[""] = [next(life for life in sections[deciding[0]] if life.body.kind == DECISION)]
+            sections[""] = [next(history for history in sections[deciding[0]] if history.body.kind == DECISION)]
             sections[deciding[0]].remove(sections[""][0])
         first = "" if "" in sections else next(iter(deciding or sections), "")
         return {name: sections[name] for name in dict.fromkeys([first, *deciding[:1], *sections]) if name in sections}
@@ -152,24 +163,24 @@ class Renderer:
     def _say(self, text: str, claim: str = "") -> None:
         self._parts += [(text, claim)] * bool(text)
 
-    def _cited(self, life: ClaimHistory) -> list[Citation]:
+    def _cited(self, history: ClaimHistory) -> list[Citation]:
         # Replicas that filed one source apart each cite the same words.
-        every = self._book.claim(life).citations
+        every = self._state.claim(history).citations
         cited = list({(one.source and one.source.origin, one.locator, one.quote): one for one in every}.values())
         return [one for one in cited if not one.source or one.source.fields == self._page.fields] or cited
 
-    def _marks(self, life: ClaimHistory, claim: Claim) -> str:
-        cited = self._cited(life)[:3] if claim.standing == SUPPORTED else []
+    def _marks(self, history: ClaimHistory, claim: Claim) -> str:
+        cited = self._cited(history)[:3] if claim.standing == SUPPORTED else []
         labels = {f"{claim.id[:8]}{f'-{n}' * bool(n)}": one for n, one in enumerate(cited or [None])}
         self._notes |= {label: (claim, one) for label, one in labels.items()}
         return "".join(f"[^{label}]" for label in labels)
 
-    def _claim(self, life: ClaimHistory, own: bool) -> None:
-        claim = self._book.claim(life)
-        marks = self._marks(life, claim)
-        self._say(told(life, marks), life.id if own else "")
+    def _claim(self, history: ClaimHistory, own: bool) -> None:
+        claim = self._state.claim(history)
+        marks = self._marks(history, claim)
+        self._say(told(history, marks), history.id if own else "")
         if own:
-            reason = claim.reason if life.body.via != "import" else None
+            reason = claim.reason if history.body.via != "import" else None
             self._say(blocks(f"Why: {reason}", marks) if reason else "")
             changes = (
                 f"{c.name} of {c.entity}: {c.value}"
@@ -183,11 +194,11 @@ class Renderer:
             self._say("\n".join(f"- {inline(one)}{marks}" for one in (*changes, *links, *rejected)))
         warnings = [part for part in (claim.warning or "").split("; ") if part and not part.startswith("disputed by")]
         self._say(f"> [!NOTE]\n> {inline('; '.join(warnings))}." if warnings else "")
-        for dispute in (one for one in self._book.statuses.disputes(life) if one.id not in self._conflicts):
+        for dispute in (one for one in self._state.statuses.disputes(history) if one.id not in self._conflicts):
             self._conflicts.add(dispute.id)
             lines = [f"**Conflict** {dispute.id[:8]}: {inline(dispute.reason)}."]
             for side in dispute.sides:
-                other = self._book.claim(side)
+                other = self._state.claim(side)
                 by = f"{inline(other.author)}, {(other.date or 'undated')[:10]}"
                 lines.append(f"- {inline(plain(other.statement))} ({by}){self._marks(side, other)}")
             self._say("\n".join(f"> {line}" for line in ["[!WARNING]", *lines]))
@@ -203,10 +214,15 @@ class Renderer:
         if not is_retired(source):
             return ""
         founded = {
-            id: page for page in self._shelves.pages.values() for id in self._shelves.events(page)[0].named("source")
+            id: page
+            for page in self._page_claims.pages.values()
+            for id in self._page_claims.events(page)[0].named("source")
         }
         others = [
-            one for id in founded for one in self._shelves.sources.with_id(id, self._book.audiences) if one != source
+            one
+            for id in founded
+            for one in self._page_claims.sources.with_id(id, self._state.audiences)
+            if one != source
         ]
         later = (
             pointed_at((source.status or "").partition(" by ")[2], others) if " by " in (source.status or "") else None
@@ -220,10 +236,10 @@ class Renderer:
         return link(other.title, self._page.path, other.path)
 
     def _see_also(self) -> None:
-        shelves, page = self._shelves, self._page
-        groups = (group for life in self._sheet.lives for group in self._book.naming.groups_of(life))
-        entities = (shelves.titled(name, page.fields) for group in groups for name in sorted(group.folded))
-        others = dict.fromkeys([*shelves.related(page)[:8], *filter(None, entities)])
+        page_claims, page = self._page_claims, self._page
+        groups = (group for history in self._sheet.histories for group in self._state.naming.groups_of(history))
+        entities = (page_claims.titled(name, page.fields) for group in groups for name in sorted(group.folded))
+        others = dict.fromkeys([*page_claims.related(page)[:8], *filter(None, entities)])
         listed = [
             f"- {self._link(one)}"
             for one in others
@@ -233,16 +249,23 @@ class Renderer:
         self._say("\n".join(listed))
 
     def _front(self, lead: ClaimHistory | None, sources: list[Source]) -> dict[str, object]:
-        every = [*self._sheet.lives, *(life for lives in self._sheet.mentions.values() for life in lives)]
+        every = [
+            *self._sheet.histories,
+            *(history for histories in self._sheet.mentions.values() for history in histories),
+        ]
         claims = [claim for claim, _ in self._notes.values()]
         checked = [
             mark.recorded
-            for life in every
-            for first in life.citations
-            for mark in life.verdicts(first)[:1]
+            for history in every
+            for first in history.citations
+            for mark in history.verdicts(first)[:1]
             if mark.body.label == SUPPORTED
         ]
-        stood = {life.author: life.entry.recorded for life in every if not life.entry.agent and not life.body.via}
+        stood = {
+            history.author: history.entry.recorded
+            for history in every
+            if not history.entry.agent and not history.body.via
+        }
         verified = [{"by": "process:bywhom-check", "at": max(checked)}] if checked else []
         verified += [{"by": f"human:{slug(name)}", "at": at} for name, at in sorted(stood.items())]
         retired = sources and all(is_retired(one) and not is_partly_retired(one) for one in sources)
@@ -261,7 +284,10 @@ class Renderer:
             ),
             "generated": {
                 "by": MADE_BY,
-                "at": max(one.recorded for one in (*(life.entry for life in every), *self._shelves.events(self._page))),
+                "at": max(
+                    one.recorded
+                    for one in (*(history.entry for history in every), *self._page_claims.events(self._page))
+                ),
             },
             "verified": verified,
             "sources": [_source(label, *note) for label, note in self._notes.items()],

@@ -21,7 +21,7 @@ class BundleRenderer:
     """The caller holds the store's lock."""
 
     def __init__(self, store: Store, audience: str, root: Path | None = None) -> None:
-        self._store, self._shelves = store, PageClaims(store, audience)
+        self._store, self._page_claims = store, PageClaims(store, audience)
         self.bundle = Bundle(root or store.path, audience)
         self._edited = {path for path, _ in self.bundle.edited()}
         self.current: list[str] = []
@@ -30,13 +30,14 @@ class BundleRenderer:
 
     def run(self, everything: bool = False) -> list[str]:
         """Gives the paths that it changed."""
-        shelves, bundle, record = self._shelves, self.bundle, self.bundle.record
+        page_claims, bundle, record = self._page_claims, self.bundle, self.bundle.record
         before = {file.page: path for path, file in record.files.items() if file.page}
         touched = None if everything else self._touched(before)
         sheets = {
-            page: page_content(shelves, page) for page in (shelves.pages.values() if touched is None else touched)
+            page: page_content(page_claims, page)
+            for page in (page_claims.pages.values() if touched is None else touched)
         }
-        old = {event.id for page in sheets for event in shelves.events(page)[:1] if event.number <= record.reached}
+        old = {event.id for page in sheets for event in page_claims.events(page)[:1] if event.number <= record.reached}
         if touched is not None and any(
             held.is_empty == (page.id in before) and page.id in old for page, held in sheets.items()
         ):
@@ -46,12 +47,12 @@ class BundleRenderer:
         shown |= {} if touched is None else before
         changed = []
         for page, held in ((page, held) for page, held in sheets.items() if page.id in shown):
-            made = Renderer(shelves, held, lambda other: other.id in shown).render()
+            made = Renderer(page_claims, held, lambda other: other.id in shown).render()
             text, ends = sealed(made.text), str(made.front["stale_after"])
             summary = "(Out of date.) " * (made.front["status"] == "deprecated") + str(made.front["description"])
             file = File(git_hash(text), "", page.id, summary, ends * (ends > now()))
             changed += self._write(page.path, text, file, [part for part in made.parts if part[1]])
-        lists = listings(shelves, {id: record.files[path].summary for id, path in shown.items()})
+        lists = listings(page_claims, {id: record.files[path].summary for id, path in shown.items()})
         for path, text in lists.items():
             changed += self._write(path, text, File(git_hash(text)), [])
         for path in sorted({*bundle.paths(), *record.files} - {*shown.values(), *lists} - self._edited):
@@ -73,15 +74,15 @@ class BundleRenderer:
 
     def _touched(self, before: dict[str, str]) -> set[Page] | None:
         """None if any page may be."""
-        shelves, bundle, book, record = self._shelves, self.bundle, self._shelves.book, self.bundle.record
-        moved = any(id not in shelves.pages or shelves.pages[id].path != path for id, path in before.items())
+        page_claims, bundle, state, record = self._page_claims, self.bundle, self._page_claims.state, self.bundle.record
+        moved = any(id not in page_claims.pages or page_claims.pages[id].path != path for id, path in before.items())
         if (
             moved
             or record.identity != self._store.index.identity()
             or self._reached() - record.reached > _MOST_FOLLOWED
         ):
             return None
-        news = book.index.since(record.reached)
+        news = state.index.since(record.reached)
         if any(map(_reaches_far, news)):
             return None
         due = (
@@ -90,41 +91,53 @@ class BundleRenderer:
             if f.page and (not bundle.is_intact(path) or "" < f.changes_at <= now())
         )
         named = [id for entry in news for id in (entry.id, *(id for ids in entry.refs.values() for id in ids))]
-        pages = {page for page in map(shelves.page, [*due, *named]) if page}
+        pages = {page for page in map(page_claims.page, [*due, *named]) if page}
         # An entity's new page is linked to from all that speak of it.
-        titles = (page.title for entry in news if entry.kind == "page" and (page := shelves.page(entry.id)))
-        spoken_of = book.index.mentioning(
-            name for title in titles for group in book.naming.candidates(("", title)) for name in group.folded
+        titles = (page.title for entry in news if entry.kind == "page" and (page := page_claims.page(entry.id)))
+        spoken_of = state.index.mentioning(
+            name for title in titles for group in state.naming.candidates(("", title)) for name in group.folded
         )
-        lives = book.lives.named(dict.fromkeys(named)) + book.lives.of(spoken_of) + book.lives.named(self._outdated())
-        for life in self._around(lives):
+        histories = (
+            state.histories.named(dict.fromkeys(named))
+            + state.histories.of(spoken_of)
+            + state.histories.named(self._outdated())
+        )
+        for history in self._around(histories):
             entities = (
-                shelves.titled(name, page.fields)
-                for page in [shelves.page_of(life)]
+                page_claims.titled(name, page.fields)
+                for page in [page_claims.page_of(history)]
                 if page
-                for group in book.naming.groups_of(life)
+                for group in state.naming.groups_of(history)
                 for name in group.folded
             )
-            pages.update(filter(None, (shelves.page_of(life), *entities)))
+            pages.update(filter(None, (page_claims.page_of(history), *entities)))
         return pages
 
     def _outdated(self) -> list[str]:
         """Claims that are stale for a source's new version, which is no event of their own."""
-        book = self._shelves.book
-        cited = book.lives.named({id for mark in book.index.citing_replaced() for id in mark.named("claim")})
-        return [life.id for life in cited if not book.statuses.ended(life) and book.support.lapse(life)]
+        state = self._page_claims.state
+        cited = state.histories.named({id for mark in state.index.citing_replaced() for id in mark.named("claim")})
+        return [history.id for history in cited if not state.statuses.ended(history) and state.support.lapse(history)]
 
-    def _around(self, lives: Iterable[ClaimHistory]) -> set[ClaimHistory]:
+    def _around(self, histories: Iterable[ClaimHistory]) -> set[ClaimHistory]:
         """With their equals, those that they took over from or dispute, and a dead end's decision."""
-        book, found = self._shelves.book, set[ClaimHistory]()
-        for life in lives:
-            rivals = (id for mark in life.marks("conflict", "disputes") for id in mark.named("disputes"))
-            slots = (other.life for bid in book.slots.of(life) for other in book.slots.bids(bid.change))
-            earlier = book.lives.named([*rivals, *life.entry.named("supersedes"), *life.entry.named("decision")])
-            fellows = book.lives.of(
-                m for one in earlier for role in ("supersedes", "decision") for m in one.marks("claim", role)
+        state, found = self._page_claims.state, set[ClaimHistory]()
+        for history in histories:
+            rivals = (id for mark in history.events_of("conflict", "disputes") for id in mark.named("disputes"))
+            slots = (
+                other.history
+                for slot_change in state.slots.of(history)
+                for other in state.slots.competing(slot_change.change)
             )
-            found.update(equal for one in (life, *slots, *earlier, *fellows) for equal in book.lives.equals(one))
+            earlier = state.histories.named(
+                [*rivals, *history.entry.named("supersedes"), *history.entry.named("decision")]
+            )
+            fellows = state.histories.of(
+                m for one in earlier for role in ("supersedes", "decision") for m in one.events_of("claim", role)
+            )
+            found.update(
+                equal for one in (history, *slots, *earlier, *fellows) for equal in state.histories.equals(one)
+            )
         return found
 
 

@@ -14,5 +14,5 @@ ROUTES = [
 ]
 
 
-def add_to(app: FastAPI, hall: SessionPool, uploads: Uploads) -> None:
-    PageRouter(hall, uploads).add_to(app, ROUTES)
+def add_to(app: FastAPI, pool: SessionPool, uploads: Uploads) -> None:
+    PageRouter(pool, uploads).add_to(app, ROUTES)

@@ -13,7 +13,7 @@ pages = Pages()
 
 @pages.get("/add")
 def form(visit: Visit) -> View:
-    return View("add", audiences=visit.memory.audiences(), most_mb=visit.hall.settings.limits().file_mb)
+    return View("add", audiences=visit.memory.audiences(), most_mb=visit.pool.settings.limits().file_mb)
 
 
 @pages.post(FILE_DROP)

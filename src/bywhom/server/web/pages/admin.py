@@ -60,7 +60,7 @@ def create_token(visit: Visit) -> View:
     )
     view = View("admin/token", token=token, is_first=is_first)
     if is_first:
-        visit.request.state.caller, view.key = visit.hall.office.sessions.begin(token.secret or "")
+        visit.request.state.caller, view.key = visit.pool.accounts.sessions.begin(token.secret or "")
     return view
 
 

@@ -47,7 +47,7 @@ def steer(visit: Visit, run: str) -> Redirect:
 
 
 def _lab(visit: Visit, run: str | None = None) -> Lab:
-    return Lab(visit.hall.storage.path, run, audiences=visit.caller.audiences)
+    return Lab(visit.pool.storage.path, run, audiences=visit.caller.audiences)
 
 
 def _chart(run: Run, attempts: list[Attempt]) -> dict[str, object]:

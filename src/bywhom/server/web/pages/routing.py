@@ -38,8 +38,8 @@ class _Files(StaticFiles):
 
 
 class PageRouter:
-    def __init__(self, hall: SessionPool, uploads: Uploads) -> None:
-        self._hall, self._uploads = hall, uploads
+    def __init__(self, pool: SessionPool, uploads: Uploads) -> None:
+        self._pool, self._uploads = pool, uploads
 
     def add_to(self, app: FastAPI, routes: Sequence[Route]) -> None:
         for route in routes:
@@ -67,7 +67,7 @@ class PageRouter:
         return endpoint
 
     def _visit(self, request: Request) -> Visit:
-        return Visit(request, dict(request.query_params), self._hall, self._uploads, ExitStack())
+        return Visit(request, dict(request.query_params), self._pool, self._uploads, ExitStack())
 
     def _unrouted(self, request: Request, error: Exception) -> Response:
         is_for_a_person = is_page(request.scope["path"]) and "text/html" in request.headers.get("accept", "")

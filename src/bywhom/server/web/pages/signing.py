@@ -15,7 +15,7 @@ def form(visit: Visit) -> View | Redirect:
 
 @pages.post("/sign-in")
 def sign_in(visit: Visit) -> Redirect:
-    sessions = visit.hall.office.sessions
+    sessions = visit.pool.accounts.sessions
     visit.request.state.caller, key = sessions.begin(visit["token"])
     sessions.end(Cookies(visit.request).get("key"))
     return Redirect(visit.back("/"), key=key)
@@ -23,5 +23,5 @@ def sign_in(visit: Visit) -> Redirect:
 
 @pages.post("/sign-out")
 def sign_out(visit: Visit) -> Redirect:
-    visit.hall.office.sessions.end(Cookies(visit.request).get("key"))
+    visit.pool.accounts.sessions.end(Cookies(visit.request).get("key"))
     return Redirect("/sign-in", "You are signed out.", secrets.token_urlsafe(32))

@@ -78,7 +78,7 @@ class Visit:
     request: Request
     given: Mapping[str, str]
     """The query's fields, and the form's."""
-    hall: SessionPool
+    pool: SessionPool
     uploads: Uploads
     stack: ExitStack
 
@@ -103,7 +103,7 @@ class Visit:
 
     @cached_property
     def memory(self) -> Memory:
-        return self.stack.enter_context(self.hall.visit(self.caller, "web"))
+        return self.stack.enter_context(self.pool.lend(self.caller, "web"))
 
     def here(self, **changes: object) -> str:
         """This page's address, from its first page of results unless another is named."""
