@@ -59,7 +59,7 @@ def _library():
 def _arguments(name, parameters):
     for place, one in enumerate(parameters, start=1):
         stars = {one.VAR_POSITIONAL: "*", one.VAR_KEYWORD: "**"}.get(one.kind, "")
-        yield f"python {name}: {stars}{one.name}" + f" at {place}" * (one.kind is one.POSITIONAL_OR_KEYWORD)
+        yield f"python {name}: {stars}{one.name}" + (f" at {place}" if one.kind is one.POSITIONAL_OR_KEYWORD else "")
         if one.default is one.empty and not stars:
             yield f"python {name}: {one.name} required"
 
@@ -70,7 +70,8 @@ def _commands(command, name):
         words = [*one.opts, *one.secondary_opts] if isinstance(one, click.Option) else [f"argument {place}"]
         yield from (f"{name}: {word}" for word in words if name == "bywhom" or word not in ("--json", "--store"))
         yield from (f"{name}: {words[0]} {choice}" for choice in getattr(one.type, "choices", ()))
-        yield from [f"{name}: {words[0]} required"] * one.required
+        if one.required:
+            yield f"{name}: {words[0]} required"
     for inner in command.list_commands(None) if isinstance(command, click.Group) else ():
         yield from _commands(command.get_command(None, inner), f"{name} {inner}")
 

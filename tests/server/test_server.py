@@ -15,7 +15,8 @@ from support.helpers import holding, said, write
 from support.serving import Server, token, until
 
 import bywhom
-from bywhom.api.operations import CALLS, LOCAL, PARTS, WITH_FILES
+from bywhom.api.operations import OPERATIONS, PARTS, Access
+from bywhom.api.signatures import signature_of
 from bywhom.server.jobs.uploads import Upload, Uploads
 from bywhom.server.session_pool import SessionPool
 
@@ -29,7 +30,7 @@ def server(memory):
 def test_every_call_of_the_library_is_served_or_is_known_to_be_local():
     owners = {"": bywhom.Memory, **{f"{name}.": part for name, part in PARTS.items()}}
     public = {prefix + name for prefix, owner in owners.items() for name in dir(owner) if not name.startswith("_")}
-    assert public == {*CALLS, *LOCAL, *WITH_FILES}
+    assert public == {*OPERATIONS, "close"}
 
 
 def test_on_loopback_it_needs_no_set_up_and_other_sites_and_proxies_are_turned_away(server):
@@ -67,10 +68,10 @@ def test_agents_cannot_administer_and_never_read_more_than_their_person(memory, 
     assert server.call("me", builder).json()["audiences"][:-1] == ["team", "legal"]
     memory.admin.revoke("legal", "Ana")
     assert server.call("me", builder).json()["audiences"][:-1] == ["team"]
-    for name in (name for name, call in CALLS.items() if call.for_admins):
+    for name in (name for name, call in OPERATIONS.items() if call.access is Access.ADMIN):
         given = {
             key: {} if key == "values" else "x"
-            for key, (_, default) in CALLS[name].fields.items()
+            for key, (_, default) in signature_of(OPERATIONS[name]).fields.items()
             if isinstance(default, type)
         }
         assert server.call(name, builder, **given).status_code == 403, name
@@ -261,7 +262,7 @@ def test_schemathesis_finds_no_server_error(memory, server):
     memory.add_text("# Refunds\n\nCustomer refunds close after thirty days.")
     memory.decide("Keep Postgres", about="Sessions")
     # These would have it fetch, or later send to, whatever address was made up.
-    excluded = [f"--exclude-operation-id={CALLS[name].name}" for name in ("add", "settings.set", "settings.update")]
+    excluded = [f"--exclude-operation-id={name}" for name in ("add", "settings.set", "settings.update")]
     options = ["--checks", "not_a_server_error,response_schema_conformance", "--phases", "fuzzing", "--seed", "1"]
     options += ["--max-examples", os.environ.get("FUZZ_EXAMPLES", "8"), "--generation-database", "none"]
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", *options, *excluded]

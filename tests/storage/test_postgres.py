@@ -114,7 +114,7 @@ def test_the_vector_index_is_used_and_a_small_audience_is_found_behind_many_near
     assert len(memory.search("dogs barking", 50)) == 50
 
     # Row-level security can keep the planner from an index altogether.
-    link, table = memory._session.project.storage.link, memory._session.project.semantic.vectors.table
+    link, table = memory._session.project.storage.connection, memory._session.project.semantic.vectors.table
     link.run("SET enable_seqscan = off")
     nearest = f"SELECT key FROM {table} ORDER BY cells OPERATOR(public.<#>) '{[1] * 384}' LIMIT 5"
     assert "_cells_idx" in str(link.rows(f"EXPLAIN {nearest}"))
@@ -164,7 +164,7 @@ def test_the_index_is_made_again_if_it_is_dropped_and_left_alone_if_another_vers
 
 def test_a_lost_connection_is_made_again_but_never_while_it_held_the_lock(memory, cluster):
     def cut():
-        own = memory._session.project.storage.link.value("SELECT pg_backend_pid()")
+        own = memory._session.project.storage.connection.value("SELECT pg_backend_pid()")
         cluster.sql(f"SELECT pg_terminate_backend({own}, 5000)")
 
     cut()

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from contextlib import closing
-from typing import cast
 
 from bywhom.api.memory import Memory
 from bywhom.api.memory.session import Session
@@ -52,9 +51,9 @@ def memory_at(
 ) -> Memory:
     """A store need not be there yet."""
     if url := named_server(named):
-        from bywhom.api.client import Client
+        from bywhom.api.client import RemoteMemory
 
-        return cast(Memory, Client(url, token, agent, progress))
+        return RemoteMemory(url, token, agent, progress)
     return Memory(Session(storage_at(named), audiences, progress, agent, door))
 
 

@@ -1,130 +1,111 @@
-"""Which of the library's calls a team server offers. Its routes and its client are both made from this."""
+"""The one definition of an operation. `Memory`, the HTTP routes and `RemoteMemory` are all made from it."""
 
-import collections.abc
-import datetime
-import inspect
-import operator
-import os
-import types
-import typing
-from collections.abc import Mapping
+from __future__ import annotations
+
+import enum
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
-from bywhom.api.memory import Admin, Configuration, Entities, Llm, Memory, Remotes, Review, Tasks, Wiki
-from bywhom.base import records
-from bywhom.base.records import browsing, llm, reports, team, wiki
+from bywhom.base.errors import NotAllowed
 
-PARTS = {
-    "settings": Configuration,
-    "llm": Llm,
-    "admin": Admin,
-    "entities": Entities,
-    "remotes": Remotes,
-    "review": Review,
-    "tasks": Tasks,
-    "wiki": Wiki,
-}
-_READS = """me status search ask check_answer context history conflicts claims show query check sources entities.list
-    entities.show tasks.list review.list wiki.tree wiki.show wiki.unfiled wiki.lint recent authors audiences
-    entities.neighbours entities.twins review.doubted"""
-_WRITES = """add add_text add_conversation remember decide record correct forget resolve share consolidate erase
-    entities.describe entities.alias entities.unalias entities.rename entities.merge entities.unmerge entities.delete
-    tasks.add tasks.update review.accept review.keep review.reject wiki.file wiki.move wiki.rename wiki.merge
-    wiki.describe wiki.close wiki.split wiki.audit wiki.write review.confirm entities.keep_apart"""
-_ADMINS = """doctor rebuild garden sync settings.list settings.get settings.set settings.update remotes.list wiki.build
-    wiki.estimate llm.usage llm.test"""
-# These have routes of their own, since they carry files.
-WITH_FILES = ("add_stream", "export", "original", "watch")
-# These act on the machine that has the store.
-LOCAL = """add_commits backfill capture close import_folder remotes.add remotes.remove setup trust wiki.forget
-    wiki.restore writeback""".split()
-_NOT_SENT = ("self", "personal", "public_only", "user", "project", "propose", "match", "place", "route", "link")
-_ONLY_IN_PYTHON = (os.PathLike, datetime.date, bytes, records.Source, records.Message)
-REQUIRED = inspect.Parameter.empty
+if TYPE_CHECKING:
+    from bywhom.api.memory.session import Session
+    from bywhom.base.records.team import Caller
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_Group = TypeVar("_Group", bound="Operations")
+
+LOCAL_ONLY = "local only"
+LocalOnly = Annotated[_T, LOCAL_ONLY]
+"""Marks an argument that a team server does not take."""
+ONLY_LOCAL = "this works only on a store on this machine, not on a server"
+
+OPERATIONS: dict[str, Operation] = {}
+"""Every operation, by name. Importing `bywhom.api.memory` fills it."""
+PARTS: dict[str, type[Operations]] = {}
+"""The groups that are attributes of `Memory`, such as `memory.wiki`, by name."""
 
 
-@dataclass(frozen=True)
-class Call:
+class Access(enum.Enum):
+    """Who may call an operation on a team server. The owner of a local store may call them all."""
+
+    READ = enum.auto()
+    """Any caller."""
+    WRITE = enum.auto()
+    """Any caller. The audit trail notes the ids of the records in the result."""
+    ADMIN = enum.auto()
+    """An admin, and never an agent."""
+    LOCAL = enum.auto()
+    """Nobody, because it acts on the machine that has the store."""
+
+
+@dataclass(eq=False)
+class Operation:
     name: str
-    writes: bool
-    for_admins: bool
+    """As it follows `memory.`, such as `search` or `wiki.tree`."""
+    function: Callable[..., Any]
+    access: Access
+    has_route: bool
+    guarded: bool
 
     @property
     def route(self) -> str:
         return f"/v1/{self.name.replace('.', '/')}"
 
-    @cached_property
-    def function(self) -> Any:
-        part, _, name = self.name.rpartition(".")
-        return getattr({**PARTS, "": Memory}[part], name)
+    def require_access(self, caller: Caller) -> None:
+        if self.access is Access.LOCAL:
+            raise NotAllowed(ONLY_LOCAL)
+        if self.access is Access.ADMIN and not caller.admin:
+            raise NotAllowed("an agent cannot administer" if caller.agent else "only an admin may do this; ask one")
+
+
+class Invoker(Protocol):
+    """Carries out operations: a `Session` runs them here, and a `RemoteSession` sends them to a server."""
+
+    def invoke(self, operation: Operation, group: Operations, /, *args: Any, **kwargs: Any) -> Any: ...
+
+
+class Operations:
+    """A group of operations. `Memory` inherits a group, unless the group names the `part` that it is."""
+
+    def __init_subclass__(cls, part: str = "") -> None:
+        if part:
+            PARTS[part] = cls
+        for name, member in vars(cls).items():
+            if defined := getattr(member, "operation", None):
+                defined.name = f"{part}.{name}" if part else name
+                OPERATIONS[defined.name] = defined
+
+    def __init__(self, invoker: Invoker) -> None:
+        self._invoker = invoker
 
     @property
-    def gives(self) -> Any:
-        return self._hints["return"]
-
-    @cached_property
-    def fields(self) -> dict[str, tuple[Any, Any]]:
-        """Each argument's type in JSON, and its default."""
-        found: dict[str, tuple[Any, Any]] = {}
-        for name, one in ((name, one) for name, one in self._parameters.items() if name not in _NOT_SENT):
-            if one.kind is one.VAR_KEYWORD:
-                details = typing.get_type_hints(typing.get_args(self._hints[name])[0])
-                found |= {key: (_in_json(hint), None) for key, hint in details.items()}
-            elif one.kind is one.VAR_POSITIONAL:
-                found[name] = list[str], []
-            else:
-                found[name] = _in_json(self._hints[name]), [] if one.default == () else one.default
-        return found
-
-    def named(self, arguments: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Any]:
-        """A Python call's arguments, each by its name."""
-        given = inspect.signature(self.function).bind(None, *arguments, **keywords).arguments
-        for name in (name for name, one in self._parameters.items() if one.kind is one.VAR_KEYWORD):
-            given |= given.pop(name, {})
-        return given
-
-    def run(self, memory: Memory, given: Mapping[str, Any]) -> Any:
-        given, ordered = dict(given), []
-        for name, one in list(self._parameters.items())[1:]:
-            if one.kind is one.VAR_POSITIONAL:
-                ordered += given.pop(name, [])
-            elif one.kind is one.POSITIONAL_OR_KEYWORD:
-                ordered.append(given.pop(name, one.default))
-        return operator.attrgetter(self.name)(memory)(*ordered, **given)
-
-    @property
-    def _parameters(self) -> Mapping[str, inspect.Parameter]:
-        return inspect.signature(self.function).parameters
-
-    @cached_property
-    def _hints(self) -> dict[str, Any]:
-        """Some of their names are imported late."""
-        return typing.get_type_hints(
-            self.function, localns={**vars(reports), **vars(wiki), **vars(team), **vars(browsing), **vars(llm)}
-        )
+    def _session(self) -> Session:
+        """For the body of an operation, which runs only where the store is."""
+        return cast("Session", self._invoker)
 
 
-def _in_json(hint: Any) -> Any:
-    """As in Python, one value stands for a list of it."""
-    origin, inner = typing.get_origin(hint), typing.get_args(hint)
-    if origin in (typing.Union, types.UnionType):
-        kept = [_in_json(one) for one in inner if (typing.get_origin(one) or one) not in _ONLY_IN_PYTHON]
-        return reduce(operator.or_, [*kept, *[int, bool] * (float in kept)])
-    if origin is collections.abc.Mapping:
-        return types.GenericAlias(dict, (str, _in_json(inner[1])))
-    if origin in (collections.abc.Sequence, collections.abc.Iterable):
-        return types.GenericAlias(list, (item := _in_json(inner[0]),)) | item
-    return hint
+def operation(
+    access: Access, *, has_route: bool = True, guarded: bool = True
+) -> Callable[[Callable[Concatenate[_Group, _P], _T]], Callable[Concatenate[_Group, _P], _T]]:
+    """Makes a method an operation. Its signature and docstring describe the HTTP route too.
 
+    An operation that carries files sets `has_route=False`; server/web/files.py and api/client/transfers.py move them.
+    An operation runs within `Session.guarded`, unless it is slow and needs no store, or reads an argument that cannot
+    be read twice.
+    """
 
-CALLS = {
-    call.name: call
-    for call in (
-        *(Call(name, False, False) for name in _READS.split()),
-        *(Call(name, True, False) for name in _WRITES.split()),
-        *(Call(name, False, True) for name in _ADMINS.split()),
-        *(Call(f"admin.{name}", False, True) for name in vars(Admin) if not name.startswith("_")),
-    )
-}
+    def define(function: Callable[Concatenate[_Group, _P], _T]) -> Callable[Concatenate[_Group, _P], _T]:
+        defined = Operation(function.__name__, function, access, has_route and access is not Access.LOCAL, guarded)
+
+        @functools.wraps(function)
+        def method(group: _Group, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+            return cast(_T, group._invoker.invoke(defined, group, *args, **kwargs))
+
+        vars(method)["operation"] = defined
+        return method
+
+    return define

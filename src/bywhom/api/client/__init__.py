@@ -1,6 +1,6 @@
-"""A team server, behind the same calls as a store on this machine."""
+"""The client of a team server."""
 
 from bywhom.api.client.logins import log_in, log_out
-from bywhom.api.client.remote import Client
+from bywhom.api.client.remote import RemoteMemory
 
-__all__ = ["Client", "log_in", "log_out"]
+__all__ = ["RemoteMemory", "log_in", "log_out"]

@@ -18,7 +18,7 @@ from bywhom.base.network import is_loopback
 log = logging.getLogger("bywhom")
 
 # A rebuild or a sync may take long, but a server that is there answers a connection at once.
-_PATIENCE = httpx2.Timeout(900, connect=10)
+_TIMEOUT = httpx2.Timeout(900, connect=10)
 _MOST_WAITS, _LONGEST_WAIT = 5, 60
 
 
@@ -35,14 +35,12 @@ class Connection:
         if token and address.scheme == "http" and not is_loopback(address.host):
             log.warning("The token travels to %s in the clear; use https.", url)
         headers = {"Authorization": token and f"Bearer {token.strip()}", "Bywhom-Agent": agent and quote(agent)}
-        self.url, self._http = (
-            url,
-            httpx2.Client(
-                base_url=url,
-                headers={name: value for name, value in headers.items() if value},
-                timeout=_PATIENCE,
-                trust_env=not (address.scheme == "http" and is_loopback(address.host)),
-            ),
+        self.url = url
+        self._http = httpx2.Client(
+            base_url=url,
+            headers={name: value for name, value in headers.items() if value},
+            timeout=_TIMEOUT,
+            trust_env=not (address.scheme == "http" and is_loopback(address.host)),
         )
 
     def json(self, method: str, route: str, **request: Any) -> Any:

@@ -15,9 +15,9 @@ def token_for(url: str) -> str | None:
 
 def log_in(url: str, token: str) -> Caller:
     """The token is kept only if the server takes it."""
-    from bywhom.api.client.remote import Client
+    from bywhom.api.client.remote import RemoteMemory
 
-    with Client(url, token, None, None) as server:
+    with RemoteMemory(url, token, None, None) as server:
         caller: Caller = server.me()
     _save({**_saved(), url: token})
     return caller

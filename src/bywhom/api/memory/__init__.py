@@ -1,8 +1,9 @@
-"""The library's front door. Each call imports what it needs, so that a command pays only for its own work."""
+"""`Memory` holds every operation. Each imports what it needs, so that a command pays only for its own work."""
 
 from __future__ import annotations
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from bywhom.api.memory.admin import Admin
@@ -18,6 +19,7 @@ from bywhom.api.memory.session import Session
 from bywhom.api.memory.settings import Configuration, LocalModels
 from bywhom.api.memory.tasks import Tasks
 from bywhom.api.memory.wiki import GardenOperations, Wiki
+from bywhom.api.operations import Access, Invoker, operation
 from bywhom.base.records import Verdict
 from bywhom.base.settings import Settings
 from bywhom.nlp.models import Models
@@ -25,19 +27,7 @@ from bywhom.nlp.models import Models
 if TYPE_CHECKING:
     from bywhom.base.records.team import Caller
 
-__all__ = [
-    "Admin",
-    "Configuration",
-    "Entities",
-    "Llm",
-    "LocalModels",
-    "Memory",
-    "Remotes",
-    "Review",
-    "Tasks",
-    "Wiki",
-    "check",
-]
+__all__ = ["LocalModels", "Memory", "check"]
 
 
 class Memory(
@@ -52,11 +42,13 @@ class Memory(
     """One store, as one reader sees it. Get one from `bywhom.open`."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.path = session.project.path
-        self.settings, self.models, self.llm = Configuration(session), LocalModels(session.models), Llm(session)
-        self.entities, self.tasks, self.remotes = Entities(session), Tasks(session), Remotes(session)
-        self.review, self.wiki, self.admin = Review(session), Wiki(session), Admin(session)
+        self._assemble(session, session.project.path, session.models)
+
+    def _assemble(self, invoker: Invoker, path: Path, models: Models) -> None:
+        self._invoker, self.path, self.models = invoker, path, LocalModels(models)
+        self.settings, self.llm, self.admin = Configuration(invoker), Llm(invoker), Admin(invoker)
+        self.entities, self.tasks, self.remotes = Entities(invoker), Tasks(invoker), Remotes(invoker)
+        self.review, self.wiki = Review(invoker), Wiki(invoker)
 
     def __enter__(self) -> Self:
         return self
@@ -64,6 +56,7 @@ class Memory(
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @operation(Access.READ)
     def me(self) -> Caller:
         """Who is calling, and what they may read."""
         from bywhom.base.records.team import Caller

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from bywhom.api.memory.session import Operations
+from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.arguments import as_list, checked_count
 from bywhom.base.errors import NotAllowed
 from bywhom.base.records import TEAM
@@ -17,13 +17,15 @@ if TYPE_CHECKING:
     from bywhom.storage.accounts import Accounts
 
 
-class Admin(Operations):
+class Admin(Operations, part="admin"):
     """Who may use the team server and the Slack bot. A change holds from their next request."""
 
+    @operation(Access.ADMIN)
     def people(self) -> list[Person]:
         with self._accounts() as accounts:
             return accounts.directory.people.all()
 
+    @operation(Access.ADMIN)
     def add_person(
         self, name: str, *, admin: bool | None = None, default_audience: str | None = None, slack: str | None = None
     ) -> Person:
@@ -33,6 +35,7 @@ class Admin(Operations):
         ) as accounts:
             return accounts.directory.set_person(name, admin, default_audience, slack)
 
+    @operation(Access.ADMIN)
     def remove_person(self, name: str) -> Person:
         """With their agents and tokens. What they recorded stays."""
         with self._accounts("remove_person", name) as accounts:
@@ -40,81 +43,98 @@ class Admin(Operations):
             accounts.tokens.revoke_orphans()
             return person
 
+    @operation(Access.ADMIN)
     def agents(self) -> list[Agent]:
         with self._accounts() as accounts:
             return accounts.directory.agents.all()
 
+    @operation(Access.ADMIN)
     def add_agent(self, name: str, person: str, *, audiences: Sequence[str] | None = None) -> Agent:
         """It has all its person's audiences, or only these besides `team` and the person's private one. Given
         again with none, it keeps those that it had."""
         with self._accounts("add_agent", name, person, *as_list(audiences or ())) as accounts:
             return accounts.directory.set_agent(name, person, None if audiences is None else as_list(audiences))
 
+    @operation(Access.ADMIN)
     def remove_agent(self, name: str) -> Agent:
         with self._accounts("remove_agent", name) as accounts:
             agent = accounts.directory.agents.remove(name)
             accounts.tokens.revoke_orphans()
             return agent
 
+    @operation(Access.ADMIN)
     def groups(self) -> list[Group]:
         with self._accounts() as accounts:
             return accounts.directory.groups.all()
 
+    @operation(Access.ADMIN)
     def add_to_group(self, name: str, people: Sequence[str] = ()) -> Group:
         """It makes the group, if there is none."""
         with self._accounts("add_to_group", name, *as_list(people)) as accounts:
             return accounts.directory.join(name, as_list(people))
 
+    @operation(Access.ADMIN)
     def remove_from_group(self, name: str, people: Sequence[str] = ()) -> Group:
         """With no people, the group itself goes."""
         with self._accounts("remove_from_group", name, *as_list(people)) as accounts:
             return accounts.directory.leave(name, as_list(people))
 
+    @operation(Access.ADMIN)
     def audiences(self) -> list[Audience]:
         with self._accounts() as accounts:
             return accounts.directory.audiences.all()
 
+    @operation(Access.ADMIN)
     def grant(self, audience: str, readers: Sequence[str] = ()) -> Audience:
         """Lets people and groups read and write an audience."""
         with self._accounts("grant", audience, *as_list(readers)) as accounts:
             return accounts.directory.grant(audience, as_list(readers))
 
+    @operation(Access.ADMIN)
     def revoke(self, audience: str, readers: Sequence[str]) -> Audience:
         with self._accounts("revoke", audience, *as_list(readers)) as accounts:
             return accounts.directory.revoke(audience, as_list(readers))
 
+    @operation(Access.ADMIN)
     def tokens(self) -> list[Token]:
         with self._accounts() as accounts:
             return accounts.tokens.all()
 
+    @operation(Access.ADMIN)
     def create_token(self, person: str, *, agent: str | None = None, days: float = 90) -> Token:
         """Its `secret` is given only now."""
         with self._accounts("create_token", person, *filter(None, [agent])) as accounts:
             return accounts.tokens.create(person, agent, days)
 
+    @operation(Access.ADMIN)
     def revoke_token(self, id: str) -> Token:
         with self._accounts("revoke_token", id[:8]) as accounts:
             return accounts.tokens.revoke(id)
 
+    @operation(Access.ADMIN)
     def channels(self) -> list[Channel]:
         with self._accounts() as accounts:
             return accounts.directory.channels.all()
 
+    @operation(Access.ADMIN)
     def add_channel(self, id: str, *, audience: str | None = None) -> Channel:
         """A Slack channel is answered from this audience and `team`, and what is captured there goes to this one."""
         with self._accounts("add_channel", id, audience or "") as accounts:
             return accounts.directory.set_channel(id, audience)
 
+    @operation(Access.ADMIN)
     def remove_channel(self, id: str) -> Channel:
         with self._accounts("remove_channel", id) as accounts:
             return accounts.directory.channels.remove(id)
 
+    @operation(Access.ADMIN)
     def audit(self, *, person: str | None = None, limit: int = 100, offset: int = 0) -> list[AuditEntry]:
         """The latest first."""
         with self._accounts() as accounts:
             name = checked_text(person, "person") if person else None
             return accounts.audit.latest(name, checked_count(limit, "limit"), checked_count(offset, "offset", 0))
 
+    @operation(Access.ADMIN)
     def jobs(self) -> list[Receipt]:
         """How filing and gardening last went."""
         with self._accounts() as accounts:
@@ -131,7 +151,7 @@ class Admin(Operations):
         if change:
             session.prepare(session.project, TEAM)
         session.project.storage.require()
-        with session.lock, (accounts := session.project.storage.accounts).directory.transaction():
+        with (accounts := session.project.storage.accounts).directory.transaction():
             subject = ", ".join(checked_text(one, "a name") for one in subjects)
             yield accounts
             if change:

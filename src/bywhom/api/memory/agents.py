@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.api.memory.session import Operations, entrance
+from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.arguments import as_list, checked_count, ids_or_all, page_bounds
 from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import work_tree
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class AgentOperations(Operations):
-    @entrance
+    @operation(Access.LOCAL)
     def setup(
         self, hosts: Sequence[str] | str = (), *, user: bool = False, remove: bool = False, dry_run: bool = False
     ) -> SetupReport:
@@ -27,8 +27,7 @@ class AgentOperations(Operations):
 
         session = self._session
         session.require_owner("set up agents for")
-        if session.project.storage.is_shared:
-            raise InvalidInput("hooks need a store in a folder; for this one, point the agent at a server's /mcp")
+        session.project.storage.require_hooks()
         project = None if user else work_tree(Path.cwd()) or session.project.tree or Path.cwd()
         if project == Path.home():
             raise InvalidInput("this is your home folder, and no project; add --user to set up every project")
@@ -38,7 +37,7 @@ class AgentOperations(Operations):
             session.store()
         return done
 
-    @entrance
+    @operation(Access.LOCAL)
     def capture(self, transcript: Location | None = None, *, host: str = "", conversation: str = "") -> list[Claim]:
         """Takes in one transcript as private, and draws claims from it. With no file, it is found by host and id."""
         from bywhom.core.claims.changes import share
@@ -55,7 +54,7 @@ class AgentOperations(Operations):
         offered = filter(state.is_waiting, state.in_force(state.histories.entries(claim.id for claim in claims)))
         return [share(session.recorder(store), history.id, TEAM, dry_run=False) for history in list(offered)]
 
-    @entrance
+    @operation(Access.LOCAL)
     def writeback(
         self, file: Location | None = None, *, budget: int = 4000, remove: bool = False, dry_run: bool = False
     ) -> WritebackReport:
@@ -70,10 +69,10 @@ class AgentOperations(Operations):
         return writeback(state, path, checked_count(budget, "budget"), dry_run)
 
 
-class Review(Operations):
+class Review(Operations, part="review"):
     """Claims that need a person. With `all`, a call is for every private one that waits."""
 
-    @entrance
+    @operation(Access.READ)
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Claim]:
         """The oldest first."""
         from bywhom.core.claims.reviewing import waiting_claims
@@ -81,33 +80,35 @@ class Review(Operations):
         state = self._session.store().state()
         return [state.claim(history) for history in waiting_claims(state)[slice(*page_bounds(limit, offset))]]
 
+    @operation(Access.WRITE)
     def accept(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
         """Gives them to the team, as `share` does."""
         return self._settle(ids, all, "accept")
 
+    @operation(Access.WRITE)
     def keep(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
         """They stay in force, and private."""
         return self._settle(ids, all, "keep")
 
+    @operation(Access.WRITE)
     def reject(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
         """Forgets them."""
         return self._settle(ids, all, "reject")
 
-    @entrance
+    @operation(Access.READ)
     def doubted(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Claim]:
         """Claims in force that are stale or unconfirmed, or that rest on an agent's word alone. The latest first."""
         from bywhom.core.search.listing import doubted
 
         return doubted(self._session.store().state(), *page_bounds(limit, offset))
 
-    @entrance
+    @operation(Access.WRITE)
     def confirm(self, id: str) -> Claim:
         """Supersedes a claim with the same statement, on this person's word and any quote that still supports it."""
         from bywhom.core.claims.changes import restate
 
         return restate(self._session.recorder(self._session.store_with(id)), id)
 
-    @entrance
     def _settle(self, ids: Sequence[str], every: bool, outcome: str) -> builtins.list[Claim]:
         from bywhom.core.claims.reviewing import settle_review
 

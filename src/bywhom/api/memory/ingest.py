@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from bywhom.api.memory.session import Operations, entrance
+from bywhom.api.operations import Access, LocalOnly, Operations, operation
 from bywhom.base.arguments import Date, Fields
 from bywhom.base.records import AddReport, BackfillReport, Conversation, Location, Message, Source
 from bywhom.base.text.strings import checked_text
@@ -16,14 +15,14 @@ if TYPE_CHECKING:
 
 
 class IngestOperations(Operations):
-    @entrance
+    @operation(Access.WRITE)
     def add(
         self,
         path: Location,
         *more: Location,
         audience: str | None = None,
         fields: Fields = None,
-        public_only: bool = False,
+        public_only: LocalOnly[bool] = False,
     ) -> AddReport:
         """Takes in files, folders and URLs, and notes what has changed, moved or gone in the folders.
 
@@ -32,17 +31,21 @@ class IngestOperations(Operations):
         """
         return self._session.ingestor(audience, fields).places((path, *more), public_only)
 
+    @operation(Access.WRITE, has_route=False, guarded=False)
     def watch(
         self, path: Location, *more: Location, audience: str | None = None, fields: Fields = None, interval: float = 1.0
     ) -> Iterator[AddReport]:
         """Adds these again and again, for ever. It gives the first report, and then each that has news."""
         from bywhom.core.ingest.watching import watching
 
-        return watching(
-            functools.partial(self._add_again, (path, *more), audience, fields, {}), (path, *more), interval
-        )
+        paths, refused = (path, *more), dict[str, str]()
 
-    @entrance
+        def add() -> AddReport:
+            return self._session.ingestor(audience, fields).places(paths, refused=refused)
+
+        return watching(lambda: self._session.guarded(add), paths, interval)
+
+    @operation(Access.WRITE)
     def add_text(
         self,
         text: str,
@@ -59,6 +62,7 @@ class IngestOperations(Operations):
             checked_text(text, "the text"), _described(title, origin, date, author)
         )
 
+    @operation(Access.WRITE, has_route=False, guarded=False)
     def add_stream(
         self,
         stream: BinaryIO,
@@ -72,8 +76,17 @@ class IngestOperations(Operations):
     ) -> AddReport:
         """Takes in an open binary file, such as standard input, whose kind its content or its file `name` tells."""
         content = stream.read(self._session.settings.limits().file_mb * 1_000_000 + 1)
-        return self._add_content(content, name, _described(title, origin, date), audience, fields)
+        described = _described(title, origin, date)
 
+        def add() -> AddReport:
+            ingestor = self._session.ingestor(audience, fields)
+            if name:
+                return ingestor.file(content, checked_text(name, "name"), described)
+            return ingestor.content(content, described)
+
+        return self._session.guarded(add)
+
+    @operation(Access.WRITE, guarded=False)
     def add_conversation(
         self,
         messages: Iterable[Mapping[str, Any] | Message],
@@ -91,39 +104,18 @@ class IngestOperations(Operations):
         from bywhom.core.ingest.messages import checked_messages
 
         checked, given = checked_messages(messages), _described(title, origin, date)
-        talk = Conversation(checked, given.title, given.origin, given.date or checked[0].date)
-        return self._add_conversation(talk, audience, fields)
+        conversation = Conversation(checked, given.title, given.origin, given.date or checked[0].date)
+        return self._session.guarded(lambda: self._session.ingestor(audience, fields).conversation(conversation))
 
-    @entrance
+    @operation(Access.LOCAL)
     def add_commits(self, folder: Location = ".", *, audience: str | None = None, fields: Fields = None) -> AddReport:
         """Takes in the messages of the commits that lead to a repository's HEAD, if they are new."""
         return self._session.ingestor(audience, fields).commits(folder)
 
-    @entrance
+    @operation(Access.LOCAL)
     def backfill(self, folder: Location = ".", *, all: bool = False, dry_run: bool = False) -> BackfillReport:
         """Takes in, as `private`, the transcripts that coding agents have left of a project, or of all projects."""
         return self._session.ingestor(None, None).backfill(None if all else folder, dry_run)
-
-    @entrance
-    def _add_again(
-        self, paths: Sequence[Location], audience: str | None, fields: Fields, refused: dict[str, str]
-    ) -> AddReport:
-        return self._session.ingestor(audience, fields).places(paths, refused=refused)
-
-    @entrance
-    def _add_content(
-        self, content: bytes, name: str | None, described: Description, audience: str | None, fields: Fields
-    ) -> AddReport:
-        ingestor = self._session.ingestor(audience, fields)
-        return (
-            ingestor.file(content, checked_text(name, "name"), described)
-            if name
-            else ingestor.content(content, described)
-        )
-
-    @entrance
-    def _add_conversation(self, talk: Conversation, audience: str | None, fields: Fields) -> Source:
-        return self._session.ingestor(audience, fields).conversation(talk)
 
 
 def _described(title: str | None, origin: str | None, date: Date | None, author: str | None = None) -> Description:

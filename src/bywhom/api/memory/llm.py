@@ -4,23 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bywhom.api.memory.session import Operations, entrance
+from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.errors import InvalidInput
 
 if TYPE_CHECKING:
     from bywhom.base.records.llm import Trial, Usage
 
 
-class Llm(Operations):
+class Llm(Operations, part="llm"):
     """The optional language model."""
 
-    @entrance
+    @operation(Access.ADMIN)
     def usage(self) -> list[Usage]:
         """Its tokens and cost, for each month, model and task."""
         from bywhom.nlp.llm.spending import Spending
 
         return Spending(self._session.as_owner("read the usage of").store().storage.files).totals()
 
+    @operation(Access.ADMIN, guarded=False)
     def test(self) -> Trial:
         """Asks it one short thing, with no stored text."""
         from bywhom.base.records.llm import Trial

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bywhom.api.memory.session import Operations, entrance
+from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.arguments import as_list
 from bywhom.base.errors import NotFound
 from bywhom.base.records import DoctorReport, ExportReport, Filter, Issue, Location, StoreStatus, is_private
@@ -11,7 +11,7 @@ from bywhom.storage.ledger import FORMAT
 
 
 class MaintenanceOperations(Operations):
-    @entrance
+    @operation(Access.READ)
     def status(self) -> StoreStatus:
         from bywhom.core.claims.reviewing import waiting_claims
 
@@ -30,7 +30,7 @@ class MaintenanceOperations(Operations):
             waiting=len(waiting_claims(store.state())),
         )
 
-    @entrance
+    @operation(Access.ADMIN)
     def doctor(self) -> DoctorReport:
         """Verifies every chain and hash in the store, and rebuilds the cache if that is damaged."""
         from bywhom.core.maintenance.doctor import examine, hook_issues
@@ -47,17 +47,16 @@ class MaintenanceOperations(Operations):
         store.index.catch_up(store.progress)
         return diagnosis
 
-    @entrance
+    @operation(Access.ADMIN)
     def rebuild(self) -> StoreStatus:
         """Makes the index again from the ledger. Vectors are kept, and any that are missing are made."""
-        self._session.require_admin("rebuild")
         store = self._session.project
         store.storage.require()
         store.index.rebuild(store.progress)
         store.embed_new()
         return self.status()
 
-    @entrance
+    @operation(Access.READ, has_route=False)
     def export(self, folder: Location, *, audiences: Sequence[str] | None = None) -> ExportReport:
         """Writes the claims, and every version of every source, to a new folder. `private` only if it is named."""
         from bywhom.core.maintenance.export import export

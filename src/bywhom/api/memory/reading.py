@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bywhom.api.memory.session import Operations, entrance
+from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.arguments import Date, Fields, as_list, checked_count, page_bounds
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import (
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 
 class ReadOperations(Operations):
-    @entrance
+    @operation(Access.READ)
     def search(
         self,
         query: str,
@@ -65,7 +65,7 @@ class ReadOperations(Operations):
             for found in text_first(finder.find(checked_text(query, "query"), seen, checked_count(limit, "limit")))
         ]
 
-    @entrance
+    @operation(Access.READ)
     def ask(
         self,
         question: str,
@@ -88,7 +88,7 @@ class ReadOperations(Operations):
         asker = Asker(store.index, store.blobs, finder, store.models)
         return asker.ask(checked_text(question, "question"), seen, self._session.language_model() if llm else None)
 
-    @entrance
+    @operation(Access.READ)
     def check_answer(self, question: str, sentences: Sequence[Mapping[str, Any]] = ()) -> CheckedAnswer:
         """For a caller that is itself a model. Each sentence has a `text`, and `passages`: numbers counted from 1."""
         from bywhom.base.records.llm import CheckedAnswer
@@ -101,7 +101,7 @@ class ReadOperations(Operations):
         prose.gather(checked_text(question, "question"))
         return CheckedAnswer([one.hit() for one in prose.given], prose.checked(draft_of(sentences)), prose.refused)
 
-    @entrance
+    @operation(Access.READ)
     def context(
         self,
         task: str | None = None,
@@ -123,21 +123,21 @@ class ReadOperations(Operations):
         asked = checked_text(task or "", "task").strip()
         return context(states, lambda: _finder(stores, states), asked, places, groups, checked_count(budget, "budget"))
 
-    @entrance
+    @operation(Access.READ)
     def history(self, entity: str, *, as_of: Date | None = None) -> History:
         """An entity's whole story, the oldest first, with full reasons."""
         from bywhom.core.state.entities import history
 
         return history(*_entity([store.state(_day(as_of)) for store in self._session.stores()], entity))
 
-    @entrance
+    @operation(Access.READ)
     def conflicts(self, *, limit: int | None = None, offset: int = 0) -> list[Conflict]:
         """The open ones, the oldest first."""
         states = (store.state() for store in self._session.stores())
         disputes = [(state, dispute) for state in states for dispute in state.disputes()]
         return [state.conflict(dispute) for state, dispute in disputes[slice(*page_bounds(limit, offset))]]
 
-    @entrance
+    @operation(Access.READ)
     def recent(self, *, limit: int = 50, offset: int = 0) -> list[News]:
         """What was added, recorded, forgotten, erased or done to a page, the latest first."""
         from bywhom.core.search.recent import recent
@@ -146,19 +146,19 @@ class ReadOperations(Operations):
         store, (start, stop) = self._session.store(), page_bounds(limit, offset)
         return recent(store.index, store.state(), page_finder(store), start, stop or 0)
 
-    @entrance
+    @operation(Access.READ)
     def audiences(self) -> list[str]:
         """Those that hold something for this reader, or that they have been granted. `team` is first."""
         store = self._session.store()
         names = store.audiences or {TEAM, PRIVATE, *store.state().lists.audiences()}
         return sorted(names, key=lambda name: (name != TEAM, is_private(name), name))
 
-    @entrance
+    @operation(Access.READ)
     def authors(self) -> list[str]:
         """All who have made a claim, by name."""
         return sorted(self._session.store().state().lists.authors(), key=str.casefold)
 
-    @entrance
+    @operation(Access.READ)
     def claims(
         self,
         *,
@@ -186,14 +186,14 @@ class ReadOperations(Operations):
         place = project_path(stores[0].tree, checked_text(os.fspath(path), "path")) if path else None
         return claims(states, seen, status, about, place, *page_bounds(limit, offset))
 
-    @entrance
+    @operation(Access.READ)
     def show(self, id: str) -> SourceText | Claim | Conflict | Task | Erasure:
         """Any record, by its id or a unique prefix of that. A source comes with its text."""
         from bywhom.core.store.lookup import show_record
 
         return show_record(self._session.stores(), id)
 
-    @entrance
+    @operation(Access.READ, has_route=False)
     def original(self, id: str) -> Original:
         """A source's file as it was added; or its text, if the file held a secret or was not kept."""
         from bywhom.core.search.browse import original_of
@@ -204,7 +204,7 @@ class ReadOperations(Operations):
             raise InvalidInput(f"id: {id} is not a source's")
         return original_of(source, store.index, store.blobs)
 
-    @entrance
+    @operation(Access.READ)
     def query(self, sql: str | None = None, *, limit: int = 1000) -> Table:
         """Runs one read-only SELECT over the views. With no SQL, it lists them."""
         from bywhom.core.maintenance.query import describe_views, query
@@ -215,11 +215,12 @@ class ReadOperations(Operations):
             else query(self._session.store(), checked_text(sql, "sql"), checked_count(limit, "limit"))
         )
 
+    @operation(Access.READ, guarded=False)
     def check(self, statement: str, evidence: str | bytes | os.PathLike[str], *, quote: str | None = None) -> Verdict:
         """As `bywhom.check`, with the models that this store's settings name."""
         return check_statement(statement, evidence, quote, self._session.settings, self._session.models)
 
-    @entrance
+    @operation(Access.READ)
     def sources(
         self,
         *,

@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from bywhom.api.memory.session import Operations, entrance
+from bywhom.api.operations import Access, LocalOnly, Operations, operation
 from bywhom.base.arguments import Date
+from bywhom.base.errors import NotAllowed
 from bywhom.base.records import TEAM, Claim, Location, Source
 from bywhom.base.records.claims import DECISION, FACT
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Details(TypedDict, total=False):
-    """What a claim may have besides its statement. docs/claims.md describes each. One value stands for a list of it."""
+    """What a claim may have besides its statement. Where a field takes a list, you can pass a single value."""
 
     kind: str | None
     reason: str | None
@@ -39,37 +40,39 @@ class Details(TypedDict, total=False):
 
 
 class ClaimOperations(Operations):
+    @operation(Access.WRITE)
     def remember(
         self,
         statement: str,
         *,
-        personal: bool = False,
+        personal: LocalOnly[bool] = False,
         request_id: str | None = None,
         dry_run: bool = False,
         **details: Unpack[Details],
     ) -> Claim:
         """Records a statement, checked against any evidence that it cites. It may raise `ClaimRefused`."""
-        return self._record({"statement": statement, **details}, FACT, personal, request_id, dry_run)
+        return self._recorder(personal).one({"statement": statement, **details}, FACT, request_id, dry_run)
 
+    @operation(Access.WRITE)
     def decide(
         self,
         title: str,
         *,
-        personal: bool = False,
+        personal: LocalOnly[bool] = False,
         request_id: str | None = None,
         dry_run: bool = False,
         **details: Unpack[Details],
     ) -> Claim:
         """Records a decision, with its reason, the alternatives that it rejected, and its changes to the graph."""
-        return self._record({"statement": title, **details}, DECISION, personal, request_id, dry_run)
+        return self._recorder(personal).one({"statement": title, **details}, DECISION, request_id, dry_run)
 
-    @entrance
+    @operation(Access.WRITE)
     def record(
         self,
         items: Sequence[Mapping[str, Any]],
         *,
         kind: str | None = None,
-        personal: bool = False,
+        personal: LocalOnly[bool] = False,
         request_id: str | None = None,
         dry_run: bool = False,
     ) -> list[Claim]:
@@ -79,7 +82,7 @@ class ClaimOperations(Operations):
         """
         return self._recorder(personal).batch(items, kind or FACT, request_id, dry_run)
 
-    @entrance
+    @operation(Access.WRITE)
     def correct(
         self,
         id: str,
@@ -94,7 +97,7 @@ class ClaimOperations(Operations):
 
         return correct(self._holder(id), id, {"statement": statement, **details}, request_id, dry_run)
 
-    @entrance
+    @operation(Access.WRITE)
     def forget(self, id: str, *, reason: str | None = None) -> Claim | Source | Erasure:
         """Takes a claim or a source out of recall; it stays in history. Given an erasure, it allows adding again."""
         from bywhom.core.claims.changes import forget
@@ -107,7 +110,7 @@ class ClaimOperations(Operations):
             return self._session.ingestor(source.audience, None).withdraw(source)
         return lift_erasure(recorder.store, recorder.actor, id) or forget(recorder, id, reason)
 
-    @entrance
+    @operation(Access.WRITE)
     def resolve(
         self,
         id: str,
@@ -123,21 +126,21 @@ class ClaimOperations(Operations):
 
         return resolve(self._holder(id), id, keep, both, {"statement": statement, **details}, dry_run)
 
-    @entrance
+    @operation(Access.WRITE)
     def share(self, id: str, *, audience: str = TEAM, dry_run: bool = False) -> Claim:
         """Gives a private claim to the team, with only its cited words."""
         from bywhom.core.claims.changes import share
 
         return share(self._holder(id), id, self._session.project.audience(audience), dry_run)
 
-    @entrance
+    @operation(Access.WRITE)
     def consolidate(self, *, all: bool = False, explain: bool = False, dry_run: bool = False) -> ConsolidateReport:
         """Makes claims of people's lasting rules and decisions in what is new, or with `all` in every source."""
         from bywhom.core.claims.consolidating import Consolidator
 
         return Consolidator(self._session.store(), self._session.actor, explain, dry_run).run(all)
 
-    @entrance
+    @operation(Access.LOCAL)
     def import_folder(self, folder: Location, *, audience: str | None = None) -> ImportReport:
         """Takes in a folder of decision records, or one that `export` wrote."""
         from bywhom.core.maintenance.importing import import_folder
@@ -145,7 +148,7 @@ class ClaimOperations(Operations):
         session = self._session
         return import_folder(folder, session.recorder(session.project), session.ingestor(audience, None))
 
-    @entrance
+    @operation(Access.WRITE)
     def erase(self, id: str, *, message: str | None = None, reason: str | None = None, yes: bool = False) -> Erasure:
         """Says what would go with a source, one of its messages, a claim or a task. With `yes`, erases it for good."""
         from bywhom.core.maintenance.erase import erase
@@ -156,18 +159,15 @@ class ClaimOperations(Operations):
             session.require_owner("erase from")
             return erase(*find_record(session.stores(), id), session.actor, message, reason, yes)
         store, target = find_record(session.stores(), id)
-        whole = session.as_owner("erase from", or_else=target.audience == caller.private_audience and not caller.agent)
+        if not caller.admin and (caller.agent or target.audience != caller.private_audience):
+            raise NotAllowed("only an admin may erase from the store")
         # It reaches what rests on the target in hidden audiences too, but tells nothing of that.
         within = caller.audiences if caller.admin else [caller.private_audience]
         seen = erase(store, target, session.actor, message, reason, False, within)
         if not yes:
             return seen
-        done = erase(whole.store(), target, session.actor, message, reason, yes, within)
+        done = erase(session.as_owner("erase from").store(), target, session.actor, message, reason, yes, within)
         return replace(done, messages=seen.messages, remaining=seen.remaining)
-
-    @entrance
-    def _record(self, item: dict[str, Any], kind: str, personal: bool, request_id: str | None, dry_run: bool) -> Claim:
-        return self._recorder(personal).one(item, kind, request_id, dry_run)
 
     def _recorder(self, personal: bool) -> Recorder:
         return self._session.recorder(self._session.personal if personal else self._session.project)

@@ -6,7 +6,8 @@ import builtins
 import os
 from typing import TYPE_CHECKING
 
-from bywhom.api.memory.session import Operations, entrance, log
+from bywhom.api.memory.session import log
+from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.errors import NotFound
 from bywhom.base.records import TEAM, Actor, Location, Setting
 from bywhom.base.settings import REMOTE
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class SyncOperations(Operations):
-    @entrance
+    @operation(Access.ADMIN)
     def sync(self, *, audience: str | None = None, full: bool = False) -> SyncReport:
         """Receives and sends what is new, for each audience that has a remote. With `full`, it compares everything."""
         from bywhom.core.sync.remotes import sync, visible_report
@@ -32,13 +33,15 @@ class SyncOperations(Operations):
         done = sync(session.project, session.settings, prepare, audience, full)
         return done if (seen := self._session.audiences) is None else visible_report(done, seen)
 
+    @operation(Access.LOCAL)
     def trust(self, *, revoke: bool = False, dry_run: bool = False) -> builtins.list[Setting]:
         """Approves the project's committed settings as they now are, and gives those that needed it."""
         self._session.require_owner("trust the settings of")
         return self._session.settings.trust(revoke, dry_run)
 
 
-class Remotes(Operations):
+class Remotes(Operations, part="remotes"):
+    @operation(Access.LOCAL)
     def add(self, url: Location, *, audience: str = TEAM, branch: str | None = None, project: bool = False) -> Remote:
         """Sets an audience's one remote, and sends nothing. With `project`, it is kept in the file to be committed."""
         from bywhom.core.sync.remotes import checked_address, describe_remote
@@ -58,6 +61,7 @@ class Remotes(Operations):
         setting = session.settings.set(REMOTE + audience, value, "project" if project else "store")
         return describe_remote(session.project, setting)
 
+    @operation(Access.ADMIN)
     def list(self) -> builtins.list[Remote]:
         """With those that are committed and not yet trusted."""
         from bywhom.core.sync.remotes import describe_remote
@@ -67,6 +71,7 @@ class Remotes(Operations):
             describe_remote(session.project, one) for one in session.settings.remotes() if one.value or one.untrusted
         ]
 
+    @operation(Access.LOCAL)
     def remove(self, audience: str = TEAM) -> Remote:
         """This store stops syncing it, whichever layer names it. The remote keeps what it has."""
         session = self._session

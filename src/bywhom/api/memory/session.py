@@ -1,14 +1,13 @@
-"""What all the library's calls share: the stores, the settings, the actor, and one lock."""
+"""What all operations share: the stores, the settings, the actor, and one lock."""
 
 from __future__ import annotations
 
 import copy
 import functools
 import logging
-import sqlite3
 import threading
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bywhom.base.arguments import Fields, as_list
 from bywhom.base.errors import InvalidInput, NotAllowed, StoreError
@@ -18,10 +17,11 @@ from bywhom.core.store.store import Store
 from bywhom.nlp.models import Models
 from bywhom.storage.backend import Storage
 from bywhom.storage.folder.storage import FolderStorage
-from bywhom.storage.folder.tables import is_damage
+from bywhom.storage.index.tables import CacheDamaged, CacheError
 from bywhom.storage.ledger import check_audience
 
 if TYPE_CHECKING:
+    from bywhom.api.operations import Operation, Operations
     from bywhom.base.records.team import Caller
     from bywhom.core.claims.recording import Recorder
     from bywhom.core.ingest.ingestor import Ingestor
@@ -29,9 +29,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("bywhom")
 
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
-_C = TypeVar("_C", bound="Operations")
+_T = TypeVar("_T")
 
 
 class Session:
@@ -55,16 +53,34 @@ class Session:
         seen._owners = self
         return seen
 
-    def as_owner(self, action: str, or_else: bool = False) -> Session:
-        """One that sees every audience: the owner's, which a server's admin may use too."""
+    def invoke(self, operation: Operation, group: Operations, /, *args: Any, **kwargs: Any) -> Any:
+        if self.project.caller:
+            operation.require_access(self.project.caller)
+        work = functools.partial(operation.function, group, *args, **kwargs)
+        return self.guarded(work) if operation.guarded else work()
+
+    def guarded(self, work: Callable[[], _T]) -> _T:
+        """Lets one thread in at a time. If a cache turns out to be damaged, it is rebuilt and the work done again,
+        which is safe because adding or recording something twice changes nothing."""
+        with self.lock:
+            try:
+                try:
+                    return work()
+                except CacheDamaged:
+                    log.warning("The cache was damaged, so it is being rebuilt from the ledger.")
+                    self._discard_damaged_caches()
+                    return work()
+            except CacheError as error:
+                raise StoreError(f"cannot use {self.project.path / 'cache'}: {error}; it is safe to delete") from error
+
+    def as_owner(self, action: str) -> Session:
+        """A session that sees every audience. On a server, check first that the caller is an admin."""
         if not self.project.caller:
             self.require_owner(action)
             return self
-        if not or_else:
-            self.require_admin(action)
-        whole = copy.copy(self._owners)
-        whole.actor = self.actor
-        return whole
+        unrestricted = copy.copy(self._owners)
+        unrestricted.actor = self.actor
+        return unrestricted
 
     @functools.cached_property
     def actor(self) -> Actor:
@@ -158,10 +174,6 @@ class Session:
         if self.audiences is not None:
             raise InvalidInput(f"to {action} a store, open it without naming audiences")
 
-    def require_admin(self, action: str) -> None:
-        if self.project.caller and not self.project.caller.admin:
-            raise NotAllowed(f"only an admin may {action} the store")
-
     def require_team(self, action: str) -> None:
         """For work that reads the team's audience beside any other."""
         if self.audiences is not None and TEAM not in self.audiences:
@@ -171,43 +183,12 @@ class Session:
     def _is_owners(self) -> bool:
         return self.audiences is None and not self.project.caller
 
-    def mend(self) -> None:
+    def _discard_damaged_caches(self) -> None:
         """Vectors take long to make again, so they are kept if they are sound."""
         for store in (self.project, self.personal):
             if store.exists:
                 store.storage.discard_index()
                 store.discard_unsound()
-
-
-class Operations:
-    """A group of the library's calls."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-
-
-def entrance(method: Callable[Concatenate[_C, _P], _R]) -> Callable[Concatenate[_C, _P], _R]:
-    """Lets one thread in at a time. If a cache turns out to be damaged, it is rebuilt and the call made again,
-    which is safe because adding or recording something twice changes nothing."""
-
-    @functools.wraps(method)
-    def entered(calls: _C, /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
-        session = calls._session
-        with session.lock:
-            try:
-                try:
-                    return method(calls, *args, **kwargs)
-                except sqlite3.Error as error:
-                    if not is_damage(error):
-                        raise
-                    log.warning("The cache was damaged, so it is being rebuilt from the ledger.")
-                    session.mend()
-                    return method(calls, *args, **kwargs)
-            except sqlite3.Error as error:
-                cache = session.project.path / "cache"
-                raise StoreError(f"cannot use {cache}: {error}; it is safe to delete") from error
-
-    return entered
 
 
 def _current(store: Store) -> Store:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 from collections.abc import Mapping
 
-from bywhom.api.memory.session import Operations
+from bywhom.api.operations import Access, LocalOnly, Operations, operation
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.base.records import ModelInfo, Setting
 from bywhom.base.settings import REMOTE
@@ -13,23 +13,27 @@ from bywhom.base.text.strings import checked_text
 from bywhom.nlp.models import Models
 
 
-class Configuration(Operations):
+class Configuration(Operations, part="settings"):
+    @operation(Access.ADMIN)
     def list(self) -> builtins.list[Setting]:
         """Each with the layer that it comes from."""
-        self._session.require_admin("read the settings of")
         return self._session.settings.all()
 
+    @operation(Access.ADMIN)
     def get(self, key: str) -> Setting:
-        self._session.require_admin("read the settings of")
         return self._session.settings.get(checked_text(key, "key"))
 
-    def set(self, key: str, value: str | None, *, user: bool = False, project: bool = False) -> Setting:
+    @operation(Access.ADMIN)
+    def set(
+        self, key: str, value: str | None, *, user: LocalOnly[bool] = False, project: LocalOnly[bool] = False
+    ) -> Setting:
         """Changes a setting of this store, the user's or the project's. None removes it. Models change at next open."""
         if user and project:
             raise InvalidInput("a setting is changed for the user or for the project, and not both at once")
         layer = "user" if user else "project" if project else "store"
         return self._session.settings.set(key, self._checked(key, value, layer), layer)
 
+    @operation(Access.ADMIN)
     def update(self, values: Mapping[str, str | None]) -> builtins.list[Setting]:
         """Changes several of this store's: all of them, or if one is not valid, none."""
         checked = {key: self._checked(key, value, "store") for key, value in values.items()}
@@ -37,11 +41,8 @@ class Configuration(Operations):
 
     def _checked(self, key: str, value: str | None, layer: str) -> str | None:
         session, store = self._session, self._session.project
-        session.require_admin("change the settings of")
-        is_remote, value = (
-            checked_text(key, "key").startswith(REMOTE),
-            None if value is None else checked_text(value, "value"),
-        )
+        is_remote = checked_text(key, "key").startswith(REMOTE)
+        value = None if value is None else checked_text(value, "value")
         if store.caller and (layer != "store" or is_remote):
             session.require_owner("add a remote to" if is_remote else "change the settings beside")
         if layer == "store" and not store.exists:

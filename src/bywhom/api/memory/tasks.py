@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import builtins
 
-from bywhom.api.memory.session import Operations, entrance
+from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.arguments import Date, page_bounds
 from bywhom.base.records import Task
 
 
-class Tasks(Operations):
-    @entrance
+class Tasks(Operations, part="tasks"):
+    @operation(Access.WRITE)
     def add(
         self,
         title: str,
@@ -28,7 +28,7 @@ class Tasks(Operations):
         session.prepare(session.project, audience := session.project.audience(audience))
         return add_task(session.project, session.actor, audience, body)
 
-    @entrance
+    @operation(Access.WRITE)
     def update(
         self,
         id: str,
@@ -46,7 +46,7 @@ class Tasks(Operations):
         body = task_body({"title": title, "state": state, "assignee": assignee, "due": due, "notes": notes})
         return update_task(self._session.store(), self._session.actor, id, version, body)
 
-    @entrance
+    @operation(Access.READ)
     def list(
         self, *, state: str | None = None, assignee: str | None = None, limit: int | None = None, offset: int = 0
     ) -> builtins.list[Task]:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from bywhom.api.memory.session import Operations, entrance
-from bywhom.base.arguments import ids_or_all
-from bywhom.base.arguments import page_bounds as paged
+from bywhom.api.operations import Access, LocalOnly, Operations, operation
+from bywhom.base.arguments import ids_or_all, page_bounds
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import TEAM, Claim, Source
 from bywhom.base.text.strings import checked_text
@@ -20,24 +19,23 @@ if TYPE_CHECKING:
     from bywhom.core.wiki.filing.librarian import Librarian
 
 _T = TypeVar("_T")
-Step = Callable[..., Any] | None
+Step = LocalOnly[Callable[..., Any] | None]
 
 
 class GardenOperations(Operations):
-    @entrance
+    @operation(Access.ADMIN)
     def garden(self, *, dry_run: bool = False) -> GardenReport:
         """Checks claims again, merges true duplicates, finds conflicts and aliases, and renders the wiki anew."""
         from bywhom.core.wiki.gardener import garden
 
-        self._session.require_admin("garden")
         self._session.require_team("garden")
         return garden(self._session.store(), self._session.actor, dry_run)
 
 
-class Wiki(Operations):
+class Wiki(Operations, part="wiki"):
     """A page is named by its path, its title or its id."""
 
-    @entrance
+    @operation(Access.ADMIN)
     def build(
         self,
         *,
@@ -55,25 +53,23 @@ class Wiki(Operations):
         """
         from bywhom.core.wiki.building import build
 
-        self._session.require_admin("build the wiki of")
         return build(self._librarian(llm, (propose, match, place, route, link)), again=refile)
 
-    @entrance
+    @operation(Access.ADMIN)
     def estimate(self, *, refile: bool = False) -> Usage:
         """What `build` would ask of the language model. It asks nothing."""
         from bywhom.core.wiki.filing.librarian import estimate
 
-        self._session.require_admin("build the wiki of")
         if not (model := self._librarian(llm=True).model):
             raise InvalidInput("no language model is set, so filing costs nothing; `bywhom config llm.model` sets one")
         return estimate(self._session.store(), model, refile)
 
-    @entrance
+    @operation(Access.READ)
     def unfiled(self) -> Unfiled | None:
         """The next part of a source, for a caller that is itself a model."""
         return self._librarian().unfiled()
 
-    @entrance
+    @operation(Access.WRITE)
     def file(self, source: str, claims: Sequence[Mapping[str, Any]], *, part: int = 1) -> BuildReport:
         """Files the claims proposed for a part, each with a `statement` and a `quote`, if they pass the check."""
         from bywhom.core.store.lookup import find_record
@@ -87,7 +83,7 @@ class Wiki(Operations):
         librarian.file_part(found, part, claims, self._session.recorder(librarian.store).for_review)
         return build(librarian, file=False)
 
-    @entrance
+    @operation(Access.READ)
     def show(self, page: str, *, audience: str | None = None) -> Article:
         """A page as the ledger has it now: whole, and in blocks with their footnotes; and the pages that link to it."""
         from bywhom.core.wiki.articles import article
@@ -95,7 +91,7 @@ class Wiki(Operations):
         page_claims = self._arranger(audience or TEAM).page_claims
         return article(page_claims, page_claims.named(checked_text(page, "page")))
 
-    @entrance
+    @operation(Access.READ)
     def tree(
         self, *, folder: str | None = None, limit: int | None = None, offset: int = 0, audience: str | None = None
     ) -> list[Folder]:
@@ -105,9 +101,10 @@ class Wiki(Operations):
         return tree(
             self._arranger(audience or TEAM).page_claims,
             folder and checked_text(folder, "folder"),
-            *paged(limit, offset),
+            *page_bounds(limit, offset),
         )
 
+    @operation(Access.WRITE)
     def write(
         self,
         page: str,
@@ -130,15 +127,19 @@ class Wiki(Operations):
             audience, lambda one: write(recorder, one.page_claims, page, said, section, replaces, place)
         )
 
+    @operation(Access.WRITE)
     def move(self, page: str, folder: str, *, audience: str | None = None) -> Page:
         return self._arrange(audience, lambda one: one.move(checked_text(page, "page"), checked_text(folder, "folder")))
 
+    @operation(Access.WRITE)
     def rename(self, page: str, title: str, *, audience: str | None = None) -> Page:
         return self._arrange(audience, lambda one: one.rename(checked_text(page, "page"), title))
 
+    @operation(Access.WRITE)
     def merge(self, page: str, into: str, *, audience: str | None = None) -> Page:
         return self._arrange(audience, lambda one: one.merge(checked_text(page, "page"), checked_text(into, "into")))
 
+    @operation(Access.WRITE)
     def describe(self, folder: str, description: str, *, audience: str | None = None) -> Folder:
         """New pages that fit the description are routed there. It makes the folder, if there is none."""
         return self._arrange(
@@ -146,33 +147,37 @@ class Wiki(Operations):
             lambda one: one.set_folder(checked_text(folder, "folder"), checked_text(description, "description")),
         )
 
+    @operation(Access.WRITE)
     def close(self, folder: str, *, reopen: bool = False, audience: str | None = None) -> Folder:
         """No more pages are routed into it."""
         return self._arrange(audience, lambda one: one.set_folder(checked_text(folder, "folder"), closed=not reopen))
 
+    @operation(Access.WRITE)
     def split(self, folder: str | None = None, *, dry_run: bool = False, audience: str | None = None) -> list[Move]:
         """Sorts a folder's pages into subfolders; with none named, those of each crowded one."""
         return self._arrange(audience, lambda one: one.split(folder, dry_run), render=not dry_run)
 
+    @operation(Access.WRITE)
     def audit(self, *, apply: bool = False, audience: str | None = None) -> list[Move]:
         """The pages that would fit another folder better."""
         return self._arrange(audience, lambda one: one.audit(apply), render=apply)
 
+    @operation(Access.LOCAL)
     def forget(self, *ids: str, all: bool = False) -> list[Claim]:
         """Forgets claims that were taken off a page by hand."""
         return self._settle(ids, all, forget=True)
 
+    @operation(Access.LOCAL)
     def restore(self, *ids: str, all: bool = False) -> list[Claim]:
         """Leaves claims that were taken off a page by hand as they are, on their pages."""
         return self._settle(ids, all, forget=False)
 
-    @entrance
+    @operation(Access.READ)
     def lint(self) -> LintReport:
         from bywhom.core.wiki.rendering.lint import lint
 
         return lint(self._session.store())
 
-    @entrance
     def _settle(self, ids: Sequence[str], every: bool, forget: bool) -> list[Claim]:
         from bywhom.core.wiki.building import refresh
         from bywhom.core.wiki.editing.edits import Edits
@@ -203,7 +208,6 @@ class Wiki(Operations):
         self._session.prepare(store, audience := store.audience(audience))
         return Arranger(store, self._session.actor, audience)
 
-    @entrance
     def _arrange(self, audience: str | None, act: Callable[[Arranger], _T], render: bool = True) -> _T:
         from bywhom.core.wiki.building import build
 

@@ -31,8 +31,8 @@ _MEANINGS = {
 # FastAPI builds a model again for each status of each route, which would slow the start. So all but one refer to it.
 _REFERRED = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Failure"}}}}
 DESCRIBED: dict[int | str, dict[str, Any]] = {
-    status: {"description": semantic, **({"model": Failure} if status == 400 else _REFERRED)}
-    for status, semantic in _MEANINGS.items()
+    status: {"description": meaning, **({"model": Failure} if status == 400 else _REFERRED)}
+    for status, meaning in _MEANINGS.items()
 }
 
 
