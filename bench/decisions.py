@@ -12,7 +12,8 @@ from types import SimpleNamespace
 from processes import BYWHOM, run
 
 from bywhom.base.records import Actor
-from bywhom.storage.ledger import create_store, lines
+from bywhom.storage.folder.layout import create_store
+from bywhom.storage.ledger import lines
 from bywhom.storage.ledger.bodies import ChangeBody, ClaimBody, event_of
 from bywhom.storage.ledger.log import SEGMENT_BYTES
 

@@ -18,8 +18,9 @@ from processes import BYWHOM
 import bywhom
 from bywhom.base.files import FolderFiles
 from bywhom.base.records import Actor
+from bywhom.storage.folder.layout import create_store
 from bywhom.storage.folder.log import FolderLog
-from bywhom.storage.ledger import Blobs, bodies, create_store
+from bywhom.storage.ledger import Blobs, bodies
 from bywhom.storage.ledger.bodies import event_of
 
 ROUNDS, CONFLICTS, PEOPLE = 21, 20, 30

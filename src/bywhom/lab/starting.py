@@ -25,7 +25,8 @@ from bywhom.lab.agents.sandbox import require_sandbox
 from bywhom.lab.grading.cluster import executor_for
 from bywhom.lab.run_folder import Plan, RunFolder, runs_of
 from bywhom.lab.task import Task, changed, load
-from bywhom.storage.ledger import create_store, new_id
+from bywhom.storage.folder.layout import create_store
+from bywhom.storage.ledger import new_id
 
 STOP = "stop"
 _CHANGEABLE = ("limits", "heartbeats", "stall", "stagger", "graders", "timeout", "sandbox", "executor", "ray")

@@ -1,9 +1,9 @@
-"""The seams: a log, blobs, and an index's tables and vectors; with the small records that go beside them."""
+"""All that a back end supplies. No code outside a back end asks which one it has."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from bywhom.base.paths import home
 
 if TYPE_CHECKING:
     from bywhom.base.files import Files
-    from bywhom.base.records import Issue
+    from bywhom.base.records import Issue, Progress
     from bywhom.base.settings import Settings
     from bywhom.storage.accounts import Accounts
     from bywhom.storage.index import Tables, Vectors
@@ -23,9 +23,11 @@ class Storage(ABC):
     name: str
     """For people. It holds no password."""
     path: Path
-    """Its folder on this machine. If it `is_shared`, that is only room to work in."""
-    is_shared: bool
-    """Whether many machines use it. Then none keeps a file of it, and so no wiki is rendered to the disk."""
+    """Its folder on this machine. A back end that keeps the store elsewhere uses it only within `scratch`."""
+    wiki_root: Path | None = None
+    """The folder in which the rendered wiki is kept between builds, if there is one."""
+    dispatched_jobs: tuple[str, ...] = ()
+    """The kinds of job that are sent to `bywhom worker`. A server does the other kinds itself."""
     log: Log
     blobs: Blobs
     tables: Tables
@@ -36,7 +38,7 @@ class Storage(ABC):
     @property
     def refusals(self) -> Files:
         """Where refused statements are noted. A refusal must not create a store."""
-        return self.files if self.is_shared and self.exists else FolderFiles(home())
+        return FolderFiles(home())
 
     @property
     @abstractmethod
@@ -87,6 +89,26 @@ class Storage(ABC):
     @abstractmethod
     def issues(self) -> list[Issue]:
         """What `doctor` should say of the place itself."""
+
+    def startup_issues(self) -> list[Issue]:
+        """What a server should warn of when it starts."""
+        return []
+
+    def erasure_notes(self) -> list[str]:
+        """The places where erased text may outlast an erasure."""
+        return []
+
+    @abstractmethod
+    def require_hooks(self) -> None:
+        """Raises unless a coding agent's hooks can read the store."""
+
+    def scratch(self) -> AbstractContextManager[object]:
+        """Around work that writes caches or a wiki under `path`. The back end removes what may not stay there."""
+        return nullcontext()
+
+    @abstractmethod
+    def snapshot(self, target: Path, progress: Progress) -> Storage:
+        """A copy in a new folder, for a dry run."""
 
     @abstractmethod
     def reopen(self) -> Storage:

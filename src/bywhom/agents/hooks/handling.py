@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from bywhom.agents.hooks.conversation import Conversation
 from bywhom.base.paths import find_store, home, main_tree, project_of, work_tree
 from bywhom.base.text.framing import OURS, framed
 from bywhom.core.hosts.protocol import HookCall
+from bywhom.storage.index.tables import CacheError
 
 if TYPE_CHECKING:
     from bywhom.core.context.briefing import Briefing
@@ -29,7 +29,7 @@ def handle(arguments: list[str], payload: bytes) -> dict[str, object]:
         if call.folder:
             os.chdir(call.folder)
         return call.reply(getattr(_Handler(call), call.event)() or "")
-    except sqlite3.Error as error:
+    except CacheError as error:
         _note(f"the index could not be read ({error}); any other bywhom command makes it again")
     except Exception as error:
         _note(f"{' '.join(arguments[:2])} failed: {error}")
@@ -51,12 +51,12 @@ class _Handler:
         self._exists = (self._store / "ledger").is_dir()
         if not self._exists:
             _note("there was no store")
-        self._talk = Conversation(
+        self._conversation = Conversation(
             self._store if self._exists else home(), call.host, call.conversation, call.text("agent_id")
         )
         self._has_any = self._exists or (home() / "personal").is_dir()
         if self._has_any and call.loses_context:
-            self._talk.note("forgot")
+            self._conversation.note("forgot")
 
     def start(self) -> str | None:
         """It also has teammates' news fetched, and the transcripts taken in of conversations that never ended."""
@@ -70,7 +70,7 @@ class _Handler:
         """Some hosts send our own nudge back as a prompt, which begins no turn."""
         if not self._has_any or not (prompt := OURS.sub("", self._call.text("prompt")).strip()):
             return None
-        self._talk.note("turn")
+        self._conversation.note("turn")
         return self._told(lambda briefing: briefing.for_a_prompt(prompt))
 
     def edit(self) -> str | None:
@@ -85,12 +85,12 @@ class _Handler:
             with suppress(InvalidInput):
                 paths.append(project_path(root, str(path)))
         if any(not path.lower().endswith(_PROSE) for path in paths):
-            self._talk.note("edited")
+            self._conversation.note("edited")
         return self._told(lambda briefing: briefing.for_paths(paths)) if paths else None
 
     def stop(self) -> str | None:
         self._queue(wake=False)
-        if not self._exists or not self._call.may_go_on or not (since := self._talk.edited_since()):
+        if not self._exists or not self._call.may_go_on or not (since := self._conversation.edited_since()):
             return None
         from bywhom.base.settings import Settings
         from bywhom.core.context.briefing import Briefing
@@ -98,7 +98,7 @@ class _Handler:
         if Settings(self._store)["hooks.nudge"] == "off" or Briefing(self._store, ()).has_recorded_since(since):
             return None
         nudge = Path(__file__).with_name("nudge.md").read_text(encoding="utf-8").strip()
-        return framed(nudge, opening="") if self._talk.nudge() else None
+        return framed(nudge, opening="") if self._conversation.nudge() else None
 
     def compact(self) -> None:
         self._queue(wake=True)
@@ -110,9 +110,9 @@ class _Handler:
             return None
         from bywhom.core.context.briefing import Briefing
 
-        before = self._talk.told()
+        before = self._conversation.told()
         text = ask(briefing := Briefing(self._store, before))
-        return text if text and self._talk.tell(briefing.told - before) else None
+        return text if text and self._conversation.tell(briefing.told - before) else None
 
     def _queue(self, wake: bool) -> None:
         from bywhom.agents.hooks import queue

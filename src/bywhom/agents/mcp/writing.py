@@ -18,7 +18,7 @@ from bywhom.base.paths import work_tree
 from bywhom.base.records import PRIVATE, Claim, Conflict, is_private
 from bywhom.core.context.briefs import bullet, conflict_brief
 from bywhom.core.ingest.walk import within_project
-from bywhom.storage.ledger import is_store
+from bywhom.storage.folder.layout import is_store
 
 _MOST_NAMED = 20
 

@@ -11,7 +11,7 @@ from bywhom.base.text.framing import framed
 from bywhom.core.context.budget import Budget, Held
 from bywhom.core.search.scope import usable, with_heirs
 from bywhom.core.state import ClaimState
-from bywhom.storage.index import Lookup
+from bywhom.storage.folder.index import read_only_lookup
 
 # In bytes, which follow tokens better than characters do. The tightest host takes about 2,500 tokens.
 _AT_THE_START, _LATER = 5000, 3000
@@ -24,7 +24,7 @@ class Briefing:
     def __init__(self, store: Path, told: Iterable[str]) -> None:
         self.told, self.tree = set(told), project_of(store)
         roots = [root for root in dict.fromkeys([home() / PERSONAL, store]) if any(root.glob("ledger/*"))]
-        self._states = [ClaimState(Lookup.open_to_read(root), None, None, self.tree) for root in roots]
+        self._states = [ClaimState(read_only_lookup(root), None, None, self.tree) for root in roots]
 
     def at_the_start(self) -> str:
         """The latest conflicts, and the preferences and rules that hold everywhere and do not wait for review."""

@@ -13,7 +13,7 @@ from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import main_tree, project_of, work_tree
 from bywhom.base.repository import git, printable
 from bywhom.readers import is_wanted
-from bywhom.storage.ledger import is_store
+from bywhom.storage.folder.layout import is_store
 
 _NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages"}
 

@@ -178,8 +178,7 @@ def _remaining(plan: ErasurePlan) -> list[str]:
         from bywhom.core.wiki.editing.edits import kept_by_hand
 
         found += [f"{path} is yours, and is left as it is; look through it" for path in kept_by_hand(plan.store)]
-    if plan.store.storage.is_shared:
-        found.append("the database's write-ahead log, replicas and backups have it until they expire")
+    found += plan.store.storage.erasure_notes()
     return list(dict.fromkeys(found))
 
 

@@ -11,8 +11,9 @@ from bywhom.base.files import FolderFiles
 from bywhom.base.records import ExportReport
 from bywhom.core.search.browse import content_of
 from bywhom.core.search.listing import every_claim
+from bywhom.storage.folder.layout import create_store
 from bywhom.storage.index import Index
-from bywhom.storage.ledger import Blobs, Log, create_store
+from bywhom.storage.ledger import Blobs, Log
 from bywhom.storage.ledger.bodies import Shelf
 
 

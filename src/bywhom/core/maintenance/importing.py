@@ -12,7 +12,7 @@ from bywhom.core.claims.recording import Recorder
 from bywhom.core.ingest.ingestor import Ingestor
 from bywhom.core.ingest.origins import Origins
 from bywhom.core.maintenance.restore import restore
-from bywhom.storage.ledger import is_store
+from bywhom.storage.folder.layout import is_store
 
 
 def import_folder(given: object, recorder: Recorder, ingestor: Ingestor) -> ImportReport:

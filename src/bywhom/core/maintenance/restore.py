@@ -7,8 +7,9 @@ from bywhom.base.records import Actor, Problem
 from bywhom.base.records.reports import ImportReport
 from bywhom.core.maintenance.operation_importer import OperationImporter
 from bywhom.core.store.store import Store
+from bywhom.storage.folder.layout import require_store
 from bywhom.storage.folder.log import FolderLog
-from bywhom.storage.ledger import Blobs, DamagedLine, require_store
+from bywhom.storage.ledger import Blobs, DamagedLine
 from bywhom.storage.ledger.receiving import verified
 
 

@@ -57,7 +57,8 @@ class Store:
     @property
     def has_wiki(self) -> bool:
         """Whether one has been rendered to its folder."""
-        return not self.storage.is_shared and (self.path / "wiki").is_dir()
+        root = self.storage.wiki_root
+        return root is not None and (root / "wiki").is_dir()
 
     def remote_cache(self, audience: str) -> Path:
         return self.path / "cache" / "remotes" / audience

@@ -4,7 +4,6 @@ import hashlib
 import json
 import random
 import shutil
-import sqlite3
 import time
 from contextlib import suppress
 
@@ -19,7 +18,7 @@ from bywhom.core.sync.publishing import page_changes
 from bywhom.core.sync.pulling import Puller
 from bywhom.core.sync.pushing import Pusher
 from bywhom.core.sync.remote_state import RemoteState
-from bywhom.storage.folder.tables import is_damage
+from bywhom.storage.index.tables import CacheDamaged, CacheError
 from bywhom.storage.ledger import Blobs
 from bywhom.storage.ledger.blobs import Blob
 from bywhom.storage.remotes import Address, ConcurrentWrite, connect
@@ -57,13 +56,12 @@ class AudienceSync:
             self._rounds(full)
         except RemoteError as error:
             self.error = error
-        except sqlite3.Error as error:
-            if is_damage(error):
-                self._known.database.discard()
+        except CacheDamaged:
+            self._known.database.discard()
             raise
         finally:
             # The mirror may hold erased words, unless an exchange has been completed since they were erased.
-            with suppress(sqlite3.Error):
+            with suppress(CacheError):
                 if self._erased() and self._known.note("tidied") != str(self._erased()):
                     shutil.rmtree(self._folder / "mirror", ignore_errors=True)
             self._known.database.close()

@@ -4,7 +4,7 @@ import re
 
 from bywhom.base.errors import RemoteError
 from bywhom.storage.ledger import FORMAT
-from bywhom.storage.ledger.layout import AUDIENCE
+from bywhom.storage.ledger.audiences import AUDIENCE
 from bywhom.storage.ledger.lines import too_new
 from bywhom.storage.ledger.receiving import Line
 from bywhom.storage.remotes import Address, Listing, Put, Transport

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bywhom.storage.folder.tables import SqliteTables
-from bywhom.storage.index.tables import LISTED, listed
 from bywhom.storage.ledger.receiving import Line
+from bywhom.storage.sql import listed
 
 _SCHEMA = (
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -66,7 +66,7 @@ class RemoteState:
         self._db.run("UPDATE held SET sure = 1 WHERE file = ?", (file,))
 
     def doubt(self, files: Iterable[str]) -> None:
-        self._db.run(f"UPDATE files SET version = '' WHERE name IN {LISTED}", [listed(files)])
+        self._db.run("UPDATE files SET version = '' WHERE name $IN_LIST", [listed(files)])
 
     # Erased words
 
@@ -76,7 +76,7 @@ class RemoteState:
         self._db.run(f"INSERT OR IGNORE INTO traces {each}", [listed(pairs)])
 
     def traces(self, ids: Iterable[str]) -> list[str]:
-        found = f"SELECT DISTINCT file FROM traces WHERE id IN {LISTED} ORDER BY file"
+        found = "SELECT DISTINCT file FROM traces WHERE id $IN_LIST ORDER BY file"
         return [file for (file,) in self._db.rows(found, [listed(ids)])]
 
     def traced(self) -> set[str]:
@@ -84,7 +84,7 @@ class RemoteState:
 
     def untrace(self, ids: Iterable[str]) -> None:
         """A blob's name is a hash of its text, so the rows must leave the file too."""
-        if self._db.run(f"DELETE FROM traces WHERE id IN {LISTED}", [listed(ids)]):
+        if self._db.run("DELETE FROM traces WHERE id $IN_LIST", [listed(ids)]):
             self._db.compact()
 
     # This store's segments

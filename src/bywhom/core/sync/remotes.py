@@ -1,6 +1,5 @@
 """Names, lists and syncs a store's remotes, which are the settings `remote.<audience>`."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -113,11 +112,9 @@ def _alone(store: Store) -> Iterator[None]:
         except Timeout as error:
             raise StoreError("another sync of this store is still running; end it or wait") from error
     try:
-        yield
+        with store.storage.scratch():
+            yield
     finally:
-        # An erasure that another machine makes could not reach these.
-        for name in ("cache", "wiki") * store.storage.is_shared:
-            shutil.rmtree(store.path / name, ignore_errors=True)
         lock.release()
 
 

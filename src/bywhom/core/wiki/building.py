@@ -17,7 +17,7 @@ def audiences(store: Store) -> list[str]:
 def build(librarian: Librarian, file: bool = True, again: bool = False) -> BuildReport:
     """Only the owner's own build takes in edits, since they are recorded in the builder's name."""
     store, actor, edited = librarian.store, librarian.actor, []
-    if not actor.agent and store.audiences is None and not store.caller and not store.storage.is_shared:
+    if not actor.agent and store.audiences is None and not store.caller and store.storage.wiki_root:
         with store.log.locked():
             edits = Edits(store)
             edits.harvest()
@@ -29,7 +29,7 @@ def build(librarian: Librarian, file: bool = True, again: bool = False) -> Build
     histories = state.histories.named(claim.id for claim in (*librarian.claims, *edited))
     disputes = {dispute.id: dispute for history in histories for dispute in state.statuses.disputes(history)}
     return BuildReport(
-        path="" if store.caller or store.storage.is_shared else str(store.path / "wiki"),
+        path=str(store.storage.wiki_root / "wiki") if store.storage.wiki_root and not store.caller else "",
         sources=librarian.filed,
         claims=len(librarian.claims),
         refused=list({one.statement: one for one in librarian.refused}.values()),
@@ -49,7 +49,7 @@ def refresh(librarian: Librarian, everything: bool = False) -> list[str]:
             Placer(store, librarian.actor, audience, librarian.steps_for(audience)).place_all()
         except ModelUnavailable as error:
             librarian.failed.append(Problem(f"wiki/{audience}", str(error)))
-        if store.storage.is_shared:
+        if not store.storage.wiki_root:
             continue
         with store.log.locked():
             store.current()

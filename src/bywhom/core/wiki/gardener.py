@@ -1,12 +1,11 @@
 """Keeps the claims in order. All that it does is an ordinary event, which anyone can read and undo."""
 
-import shutil
 import tempfile
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from bywhom.base.errors import BywhomError, ClaimRefused, writing
+from bywhom.base.errors import BywhomError, ClaimRefused
 from bywhom.base.records import Actor, Claim
 from bywhom.base.records.claims import EXPIRED, SUPPORTED, UNCONFIRMED
 from bywhom.base.records.wiki import GardenReport
@@ -22,9 +21,6 @@ from bywhom.core.store.store import Store
 from bywhom.core.wiki.building import audiences, refresh
 from bywhom.core.wiki.filing.librarian import Librarian
 from bywhom.core.wiki.filing.similarity import ALIKE, nearest, says_the_same
-from bywhom.storage.backend import Storage
-from bywhom.storage.copying import copy_store
-from bywhom.storage.folder.storage import FolderStorage
 from bywhom.storage.ledger.bodies import WRITTEN, ClaimBody
 
 _EXPIRED = "local/expired"
@@ -35,24 +31,14 @@ def garden(store: Store, actor: Actor, dry_run: bool) -> GardenReport:
     if not dry_run:
         return _Gardener(store, actor).run()
     with tempfile.TemporaryDirectory() as folder:
-        copy = Store(FolderStorage(Path(folder, "store")), store.audiences, store.models, store.progress, store.tree)
-        _copy(store, copy.storage)
+        store.close()
+        snapshot = store.storage.snapshot(Path(folder, "store"), store.progress)
+        copy = Store(snapshot, store.audiences, store.models, store.progress, store.tree)
         try:
             copy.current()
             return replace(_Gardener(copy, actor).run(), dry_run=True)
         finally:
             copy.close()
-
-
-def _copy(store: Store, target: Storage) -> None:
-    if store.storage.is_shared:
-        target.create()
-        copy_store(store.storage, target, store.progress, only_to_read=True)
-        return
-    # With its caches, which would take long to make again.
-    with store.log.locked(), writing(target.path):
-        store.close()
-        shutil.copytree(store.path, target.path, ignore=shutil.ignore_patterns("originals", "remotes", "replies"))
 
 
 class _Gardener:

@@ -35,7 +35,7 @@ class Scheduler:
             self._prune_at = time.monotonic() + _PRUNING_SECONDS
             self._queue.prune()
             self._pool.accounts.audit.prune()
-        lanes = {_EMBEDDING: _EMBEDDING} if self._pool.storage.is_shared else {}
+        lanes = {_EMBEDDING: _EMBEDDING} if TENDING in self._pool.storage.dispatched_jobs else {}
         lanes |= {_FILING: TENDING} if settings["server.filing"] == "on" else {}
         due = [id for id in lanes if self._queued_for.get(id, []) != segments]
         for id in (id for id in due if id != _FILING or self._has_rested()):

@@ -22,11 +22,11 @@ class _Stopped(BaseException):
 
 
 class JobHandler(NamedTuple):
-    """One kind of job. `do` gives its report. A passing failure is tried again after `patience` seconds."""
+    """One kind of job. `do` gives its report. A transient failure is tried again after `retry_seconds`."""
 
     kind: str
     do: Callable[[Job, Progress], object]
-    patience: float = _RETRY_SECONDS
+    retry_seconds: float = _RETRY_SECONDS
 
 
 def attempt(queue: Queue, job: Job, work: JobHandler, is_stopped: Callable[[], bool]) -> None:
@@ -43,7 +43,7 @@ def attempt(queue: Queue, job: Job, work: JobHandler, is_stopped: Callable[[], b
         queue.postpone(job, 0, None)
     except (StoreError, RemoteError, ModelUnavailable) as error:
         log.warning("Work on %s is put off: %s.", work.kind, error)
-        queue.postpone(job, work.patience, str(error))
+        queue.postpone(job, work.retry_seconds, str(error))
     except BywhomError as error:
         queue.end(job.id, error=str(error))
     except Exception as error:
@@ -57,7 +57,7 @@ class Worker:
     """A thread for one kind, in one process at a time. `when_idle` may queue more."""
 
     def __init__(self, queue: Queue, work: JobHandler, when_idle: Callable[[], object] | None = None) -> None:
-        self._queue, self._work, self._when_idle = queue, work, when_idle
+        self.kind, self._queue, self._work, self._when_idle = work.kind, queue, work, when_idle
         self._woken, self._stopped = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name=f"bywhom-{work.kind}", daemon=True)
 
@@ -76,8 +76,8 @@ class Worker:
         while not self._stopped:
             self._woken.clear()
             try:
-                with self._queue.exclusive(self._work.kind) as is_ours:
-                    while is_ours and not self._stopped and (job := self._queue.take(self._work.kind)):
+                with self._queue.exclusive(self.kind) as is_ours:
+                    while is_ours and not self._stopped and (job := self._queue.take(self.kind)):
                         attempt(self._queue, job, self._work, lambda: self._stopped)
                     if is_ours and self._when_idle:
                         self._when_idle()

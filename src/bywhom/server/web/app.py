@@ -22,10 +22,8 @@ _DESCRIPTION = "Each call of the library is a POST of its arguments, by name, an
 def app_for(pool: SessionPool, on_loopback: bool) -> FastAPI:
     uploads, metrics, (tools, mcp) = Uploads(pool), monitoring.Metrics(pool), tools_for(pool)
     scheduler = Scheduler(pool)
-    # A shared store's queue is for `bywhom worker`.
-    workers = (
-        () if pool.storage.is_shared else (uploads.worker, Worker(pool.accounts.queue, scheduler.work, scheduler.plan))
-    )
+    workers = [uploads.worker, Worker(pool.accounts.queue, scheduler.work, scheduler.plan)]
+    workers = [worker for worker in workers if worker.kind not in pool.storage.dispatched_jobs]
 
     @asynccontextmanager
     async def running(app: FastAPI) -> AsyncIterator[None]:
@@ -49,7 +47,7 @@ def app_for(pool: SessionPool, on_loopback: bool) -> FastAPI:
         redirect_slashes=False,
         exception_handlers=replies.HANDLERS,
     )
-    # The gate has seen the token by then. This only puts it in the description.
+    # `RequestGuard` has seen the token by then. This only puts it in the description.
     guarded = APIRouter(dependencies=[Security(HTTPBearer(auto_error=False))], responses=replies.DESCRIBED)
     api.add_routes(guarded, pool)
     files.add_routes(guarded, pool, uploads)

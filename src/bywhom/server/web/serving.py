@@ -9,6 +9,7 @@ import uvicorn
 
 from bywhom.base.errors import InvalidInput, explain
 from bywhom.base.network import is_loopback
+from bywhom.server.jobs.scheduler import TENDING
 from bywhom.server.session_pool import SessionPool
 from bywhom.server.web.app import app_for
 from bywhom.storage.accounts.tokens import is_live
@@ -27,7 +28,7 @@ def serve(store: Storage, host: str, port: int, certificate: str | None, key: st
         if store.create():
             log.info("Created a store at %s", store.name)
         store.require()
-        pool = SessionPool(store, embeds=not store.is_shared)
+        pool = SessionPool(store, embeds=TENDING not in store.dispatched_jobs)
         config = uvicorn.Config(
             app_for(pool, is_loopback(host)),
             ssl_certfile=certificate,
@@ -44,12 +45,13 @@ def serve(store: Storage, host: str, port: int, certificate: str | None, key: st
             raise InvalidInput(f"the certificate or its key cannot be used: {explain(error)}") from error
         if not certificate and not is_loopback(host):
             log.warning("Tokens and text travel in the clear. Give --certificate, or put a proxy with TLS in front.")
-        for issue in store.issues() if store.is_shared else ():
+        for issue in store.startup_issues():
             log.warning("Note: %s; %s.", issue.problem, issue.remedy)
-        if store.is_shared:
+        if store.dispatched_jobs:
             log.info("Uploads are read, and the wiki is filed, by `bywhom worker`; run at least one.")
         who = "those with a token" if pool.accounts.tokens.were_ever_made() else "anyone on this machine"
-        url = f"http{'s' * bool(certificate)}://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        scheme = "https" if certificate else "http"
+        url = f"{scheme}://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         log.info("Serving %s at %s to %s. Press Ctrl-C to stop.", store.name, url, who)
         if browse:
             # A browser's command may not return until it is closed. Its request waits until the server is up.

@@ -32,6 +32,6 @@ def tools_for(pool: SessionPool) -> tuple[MCPServer, Starlette]:
             pool.accounts.audit.note(caller, request.state.address, f"mcp.{tool}", status)
 
     server = server_for(lend, has_files=False)
-    # The gate has checked the host and the origin.
+    # `RequestGuard` has checked the host and the origin.
     checked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     return server, server.streamable_http_app(stateless_http=True, json_response=True, transport_security=checked)

@@ -1,6 +1,5 @@
 """What makes a folder a store."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,28 +8,7 @@ from bywhom.base.errors import InvalidInput, NotFound, StoreError, explain, writ
 from bywhom.base.paths import PROJECT_FILE
 from bywhom.storage.ledger.lines import FORMAT, too_new
 
-AUDIENCE = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
-
-_OURS = {
-    "ledger",
-    "texts",
-    "originals",
-    "cache",
-    "local",
-    "wiki",
-    "server",
-    "format",
-    "config.toml",
-    ".gitignore",
-    ".DS_Store",
-}
-
-
-def check_audience(name: str) -> str:
-    """An audience names a folder, so it must be a name that every file system keeps as it is."""
-    if not AUDIENCE.fullmatch(name):
-        raise InvalidInput(f"{name!r} cannot name an audience; use lower-case letters, digits, - and _")
-    return name
+_OURS = "ledger texts originals cache local wiki server format config.toml .gitignore .DS_Store".split()
 
 
 def is_store(folder: Path) -> bool:

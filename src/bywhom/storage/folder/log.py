@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from bywhom.base.disk import append_whole, make_folder, write_whole
 from bywhom.base.errors import StoreError, explain, writing
 from bywhom.storage.ledger import lines
-from bywhom.storage.ledger.layout import AUDIENCE
+from bywhom.storage.ledger.audiences import AUDIENCE
 from bywhom.storage.ledger.lines import DamagedLine
 from bywhom.storage.ledger.log import LOCK_SECONDS, WRITER, Log, Segment, Tip, last_line
 

@@ -3,33 +3,36 @@
 from __future__ import annotations
 
 import os
+import shutil
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bywhom.base.disk import DRAFT_SUFFIX
+from bywhom.base.errors import writing
 from bywhom.base.files import FolderFiles
-from bywhom.base.records import Issue
+from bywhom.base.records import Issue, Progress
 from bywhom.base.settings import Settings
 from bywhom.storage.backend import Storage
+from bywhom.storage.folder.index import index_tables
+from bywhom.storage.folder.layout import create_store, require_store
 from bywhom.storage.folder.log import FolderLog
 from bywhom.storage.folder.tables import SqliteTables
-from bywhom.storage.index import Vectors, index_file
-from bywhom.storage.ledger import Blobs, create_store, require_store
+from bywhom.storage.index import Vectors
+from bywhom.storage.ledger import Blobs
 
 if TYPE_CHECKING:
     from bywhom.storage.accounts import Accounts
 
 
 class FolderStorage(Storage):
-    is_shared = False
     log: FolderLog
     tables: SqliteTables
 
     def __init__(self, path: Path) -> None:
         self.name, self.path, self.settings = str(path), path, Settings(path)
-        self.files = FolderFiles(path)
-        self.log, self.blobs, self.tables = FolderLog(path), Blobs(self.files), index_file(path)
+        self.files, self.wiki_root = FolderFiles(path), path
+        self.log, self.blobs, self.tables = FolderLog(path), Blobs(self.files), index_tables(path)
         self._accounts: Accounts | None = None
 
     @property
@@ -59,7 +62,7 @@ class FolderStorage(Storage):
     @property
     def accounts(self) -> Accounts:
         from bywhom.storage.accounts import Accounts
-        from bywhom.storage.accounts.database import SqliteDatabase
+        from bywhom.storage.folder.accounts import SqliteDatabase
 
         self._accounts = self._accounts or Accounts(SqliteDatabase(self.path / "server"), self.files)
         return self._accounts
@@ -86,6 +89,16 @@ class FolderStorage(Storage):
         problem = "part of a write that was never acknowledged was set aside here"
         remedy = "nothing was lost; the file can be deleted"
         return [Issue("note", f"local/torn/{path.name}", problem, remedy) for path in self.log.set_aside()]
+
+    def require_hooks(self) -> None:
+        """Hooks read the index file."""
+
+    def snapshot(self, target: Path, progress: Progress) -> FolderStorage:
+        """With the caches, which would take long to make again."""
+        with self.log.locked(), writing(target):
+            self.close()
+            shutil.copytree(self.path, target, ignore=shutil.ignore_patterns("originals", "remotes", "replies"))
+        return FolderStorage(target)
 
     def reopen(self) -> FolderStorage:
         return FolderStorage(self.path)

@@ -9,75 +9,106 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from bywhom.storage.index.tables import WEIGHTS, Having, Tables
+from bywhom.storage.index.tables import WEIGHTS, CacheDamaged, CacheError, Having, Tables
+from bywhom.storage.sql import Dialect, fill
 
-_PATIENCE_SECONDS, _GLANCE_SECONDS = 600, 0.2
+_WAIT_SECONDS, _BRIEF_WAIT_SECONDS = 600, 0.2
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
+_DAMAGE_MESSAGES = ("no such table", "vtable constructor failed", "invalid fts5", "Could not decode", "malformed")
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
 
 
-class Damaged(sqlite3.DatabaseError):
-    """The file is sound to SQLite, but what it holds cannot be right."""
+SQLITE = Dialect(
+    IN_LIST="IN (SELECT value FROM json_each(?))",
+    GLOB="GLOB",
+    JOIN="CROSS JOIN",
+    NOINDEX="+",
+    BY_TIME="INDEXED BY entries_by_time",
+    BY_CLAIM="INDEXED BY signs_by_claim",
+    TEXT="TEXT",
+    INTEGER="INTEGER",
+    REAL="REAL",
+    BLOB="BLOB",
+    AUTOINCREMENT="AUTOINCREMENT",
+    WITHOUT_ROWID="WITHOUT ROWID",
+    NULLS_FIRST="",
+)
 
 
-def is_damage(error: BaseException) -> bool:
-    worded = ("no such table", "vtable constructor failed", "invalid fts5", "Could not decode", "malformed")
-    return isinstance(error, Damaged) or _named(error, _DAMAGE) or any(words in str(error) for words in worded)
+class _Unwritable(CacheError):
+    """The disk is full, or the file is read-only."""
 
 
-def _is_unwritable(error: BaseException) -> bool:
-    return isinstance(error, OSError) or (_named(error, _UNWRITABLE) and not is_damage(error))
+class _CacheErrors:
+    """Within it, SQLite's errors are raised as `CacheError`. It is a class because every statement passes through."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if not isinstance(error, sqlite3.Error):
+            return
+        if _named(error, _DAMAGE) or any(words in str(error) for words in _DAMAGE_MESSAGES):
+            raise CacheDamaged(str(error)) from error
+        raise (_Unwritable if _named(error, _UNWRITABLE) else CacheError)(str(error)) from error
+
+
+_cache_errors = _CacheErrors()
 
 
 class SqliteTables(Tables):
     def __init__(self, path: Path, schema: Sequence[str]) -> None:
         self._path, self._schema = path, schema
-        self._version = zlib.crc32("".join(schema).encode()) >> 1
+        self._version = zlib.crc32("".join([*schema, *SQLITE]).encode()) >> 1
         self._connection: sqlite3.Connection | None = None
 
     def open_to_read(self) -> None:
-        """As it is, without waiting. It raises where the usual way would start the cache again."""
-        self._connection = _connect(f"{self._path.as_uri()}?mode=ro", _GLANCE_SECONDS)
-        if _version(self._connection) != self._version:
-            raise Damaged("it was made by another version")
+        """Opens the file as it is, without waiting. It raises where the usual way would start the cache again."""
+        with _cache_errors:
+            self._connection = _connect(f"{self._path.as_uri()}?mode=ro", _BRIEF_WAIT_SECONDS)
+            if _version(self._connection) != self._version:
+                raise CacheDamaged("it was made by another version")
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        return self._connected().execute(sql, parameters).fetchall()
+        with _cache_errors:
+            return self._execute(sql, parameters).fetchall()
 
     def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
-        yield from self._connected().execute(sql, parameters)
+        with _cache_errors:
+            yield from self._execute(sql, parameters)
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> int:
-        return self._connected().execute(sql, parameters).rowcount
+        with _cache_errors:
+            return self._execute(sql, parameters).rowcount
 
     def number(self, table: str, *row: Any) -> int:
-        return self._connected().execute(f"INSERT INTO {table} VALUES (NULL{', ?' * len(row)})", row).lastrowid or 0
+        with _cache_errors:
+            return self._execute(f"INSERT INTO {table} VALUES (NULL{', ?' * len(row)})", row).lastrowid or 0
 
     def add_words(self, table: str, number: int, first: Sequence[str], second: Sequence[str]) -> None:
         row = number, " ".join(first), " ".join(second)
         self.run(f"INSERT INTO {table} (rowid, first, second) VALUES (?, ?, ?)", row)
 
     def hits(self, table: str, having: Having, terms: Sequence[str], scored: bool = False) -> tuple[str, list[Any]]:
-        joint = {"any": '" OR "', "all": '" AND "'}.get(having, " ")
-        query = "first : ^" * (having == "opening") + f'"{joint.join(terms)}"'
-        score = f", -bm25({table}, {WEIGHTS[table]}, 1) AS score" * scored
+        joined = {"any": '" OR "', "all": '" AND "'}.get(having, " ").join(terms)
+        query = f'first : ^"{joined}"' if having == "opening" else f'"{joined}"'
+        score = f", -bm25({table}, {WEIGHTS[table]}, 1) AS score" if scored else ""
         return f"SELECT rowid AS hit{score} FROM {table} WHERE {table} MATCH ?", [query]
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        connection = self._connected()
-        connection.execute("BEGIN IMMEDIATE")
-        with connection:
+        self.run("BEGIN IMMEDIATE")
+        with _cache_errors, self._connected():
             yield
 
     @contextmanager
     def rolled_back(self) -> Iterator[None]:
-        connection = self._connected()
-        connection.execute("BEGIN IMMEDIATE")
+        self.run("BEGIN IMMEDIATE")
         try:
             yield
         finally:
-            connection.rollback()
+            with _cache_errors:
+                self._connected().rollback()
 
     def compact(self) -> None:
         """Leaves no deleted page in the file or in its write-ahead log. It waits for other processes' reads."""
@@ -85,14 +116,13 @@ class SqliteTables(Tables):
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def clear(self) -> None:
-        _create(self._connected(), self._schema, self._version)
+        with _cache_errors:
+            _create(self._connected(), self._schema, self._version)
 
     def is_sound(self) -> bool:
         try:
             return bool(self.value("PRAGMA quick_check") == "ok")
-        except sqlite3.Error as error:
-            if not is_damage(error):
-                raise
+        except CacheDamaged:
             return False
 
     def discard(self) -> None:
@@ -104,9 +134,9 @@ class SqliteTables(Tables):
             self._connection = self._prepared(_connect(":memory:"))
 
     def recover_from(self, error: Exception) -> bool:
-        if survived := isinstance(error, sqlite3.Error) and _is_unwritable(error):
+        if isinstance(error, _Unwritable):
             self._move_to_memory()
-        return survived
+        return isinstance(error, _Unwritable)
 
     def _move_to_memory(self) -> None:
         """A read-only store or a full disk can still be read: the cache is copied, and caught up in memory."""
@@ -114,20 +144,23 @@ class SqliteTables(Tables):
         copy = _connect(":memory:")
         with suppress(sqlite3.Error), closing(_connect(f"{self._path.as_uri()}?immutable=1")) as original:
             original.backup(copy)
-        self._connection = self._prepared(copy)
+        with _cache_errors:
+            self._connection = self._prepared(copy)
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
             self._connection = None
 
+    def _execute(self, sql: str, parameters: Sequence[Any]) -> sqlite3.Cursor:
+        return self._connected().execute(fill(sql, SQLITE), parameters)
+
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:
             try:
-                self._connection = self._opened()
-            except (OSError, sqlite3.Error) as error:
-                if not _is_unwritable(error):
-                    raise
+                with _cache_errors:
+                    self._connection = self._opened()
+            except (OSError, _Unwritable):
                 self._move_to_memory()
         assert self._connection is not None
         return self._connection
@@ -159,14 +192,14 @@ class SqliteTables(Tables):
         return connection
 
 
-def _connect(uri: str, patience: float = _PATIENCE_SECONDS) -> sqlite3.Connection:
+def _connect(uri: str, timeout: float = _WAIT_SECONDS) -> sqlite3.Connection:
     # `Memory` lets one thread in at a time.
-    return sqlite3.connect(uri, patience, isolation_level=None, check_same_thread=False, uri=True)
+    return sqlite3.connect(uri, timeout, isolation_level=None, check_same_thread=False, uri=True)
 
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
     """SQLite does not wait its turn for this statement, so processes that open a new file together must."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _WAIT_SECONDS
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
@@ -183,7 +216,7 @@ def _create(connection: sqlite3.Connection, schema: Sequence[str], version: int)
     for (name,) in connection.execute(tables).fetchall():
         connection.execute(f'DROP TABLE IF EXISTS "{name}"')
     for statement in schema:
-        connection.execute(statement)
+        connection.execute(fill(statement, SQLITE))
     connection.execute(f"PRAGMA user_version = {version}")
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import sqlite3
 import struct
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.storage.folder.tables import Damaged, SqliteTables
+from bywhom.storage.folder.tables import SqliteTables
+from bywhom.storage.index.tables import CacheDamaged, CacheError
 from bywhom.storage.index.vectors import Similarity, Vectors
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class BlockVectors(Vectors):
     def add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None:
         try:
             self._add(keys, vectors, identity, reached)
-        except sqlite3.Error as error:
+        except CacheError as error:
             if not self._db.recover_from(error):
                 raise
             self._add(keys, vectors, identity, reached)
@@ -121,7 +121,7 @@ class BlockVectors(Vectors):
             "SELECT keys, checksum, cells FROM blocks WHERE number = ?", [number]
         ):
             if zlib.crc32(cells) != checksum:
-                raise Damaged("a block of vectors does not match its checksum")
+                raise CacheDamaged("a block of vectors does not match its checksum")
             matrix = np.frombuffer(cells, np.int8).reshape(len(keys) // 8, -1).astype(np.float32)
             matrix /= np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
             return np.frombuffer(keys, "<i8"), matrix

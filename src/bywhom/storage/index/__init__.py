@@ -6,21 +6,11 @@ from bywhom.base.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from bywhom.storage.index.claims import ClaimIndex, Entry
-    from bywhom.storage.index.lookup import Lookup, index_file
+    from bywhom.storage.index.lookup import Lookup
     from bywhom.storage.index.queries import Index, PassageInfo
     from bywhom.storage.index.tables import Tables
     from bywhom.storage.index.vectors import Similarity, Vectors
 else:
     __getattr__ = lazy_exports(__name__, "tables", "claims", "lookup", "queries", "vectors")
 
-__all__ = [
-    "ClaimIndex",
-    "Entry",
-    "Index",
-    "Lookup",
-    "PassageInfo",
-    "Similarity",
-    "Tables",
-    "Vectors",
-    "index_file",
-]
+__all__ = ["ClaimIndex", "Entry", "Index", "Lookup", "PassageInfo", "Similarity", "Tables", "Vectors"]

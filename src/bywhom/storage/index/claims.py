@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from bywhom.storage.index.schema import IS_PRIVATE
-from bywhom.storage.index.tables import LISTED, Having, Tables, listed
+from bywhom.storage.index.tables import Having, Tables
 from bywhom.storage.ledger.bodies import SHAPES
+from bywhom.storage.sql import listed
 
 _ENTRY = "e.number, e.id, e.audience, e.kind, e.clock, e.writer, e.place, e.recorded, e.person, e.agent, e.refs, e.body"
 _REFS = msgspec.json.Decoder(dict[str, list[str]])
@@ -40,7 +41,8 @@ class Entry(NamedTuple):
 
     @property
     def actor(self) -> str:
-        return f"{self.agent} for " * bool(self.agent) + (self.person or "unknown")
+        person = self.person or "unknown"
+        return f"{self.agent} for {person}" if self.agent else person
 
     def named(self, role: str) -> list[str]:
         return self.refs.get(role, [])
@@ -49,16 +51,16 @@ class Entry(NamedTuple):
 class ClaimIndex:
     def __init__(self, database: Tables, audiences: tuple[str, ...] | None) -> None:
         self._db = database
-        self._visible = "TRUE" if audiences is None else f"+e.audience IN {LISTED}"
+        self._visible = "TRUE" if audiences is None else "$NOINDEX e.audience $IN_LIST"
         self._audiences = [] if audiences is None else [listed(audiences)]
 
     # Entries
 
     def numbered(self, numbers: Iterable[int]) -> list[Entry]:
-        return self._entries("entries e", f"e.number IN {LISTED}", [listed(numbers)])
+        return self._entries("entries e", "e.number $IN_LIST", [listed(numbers)])
 
     def with_ids(self, ids: Iterable[str]) -> list[Entry]:
-        return self._entries("entries e", f"e.id IN {LISTED}", [listed(ids)])
+        return self._entries("entries e", "e.id $IN_LIST", [listed(ids)])
 
     def with_prefix(self, prefix: str) -> list[Entry]:
         return self._entries("entries e", "e.id >= ? AND e.id < ?", [prefix, prefix + "~"])
@@ -68,13 +70,11 @@ class ClaimIndex:
         return self._entries("entries e", "e.kind = ? AND e.kind != 'claim'", [kind])
 
     def referring(self, ids: Iterable[str]) -> list[Entry]:
-        return self._entries(
-            "entries e", f"e.number IN (SELECT entry FROM refs WHERE target IN {LISTED})", [listed(ids)]
-        )
+        return self._entries("entries e", "e.number IN (SELECT entry FROM refs WHERE target $IN_LIST)", [listed(ids)])
 
     def citing_replaced(self) -> list[Entry]:
         """The citations of sources that have a later version, or have gone."""
-        cited = "SELECT entry FROM replaced CROSS JOIN refs ON target = id AND role = 'source'"
+        cited = "SELECT entry FROM replaced $JOIN refs ON target = id AND role = 'source'"
         return self._entries("entries e", f"e.number IN ({cited})", [])
 
     def fellow_successors(self) -> list[Entry]:
@@ -83,7 +83,7 @@ class ClaimIndex:
         return self.referring(target for (target,) in self._db.rows(shared))
 
     def with_keys(self, keys: Iterable[int]) -> list[Entry]:
-        return self._entries("claims c CROSS JOIN entries e USING (number)", f"c.key IN {LISTED}", [listed(keys)])
+        return self._entries("claims c $JOIN entries e USING (number)", "c.key $IN_LIST", [listed(keys)])
 
     # Claims, a page at a time
 
@@ -91,13 +91,13 @@ class ClaimIndex:
         """The latest to take effect first."""
         where = f"{'e.kind = ?' if kind else 'TRUE'} AND {self._visible}"
         sql = f"SELECT number FROM claims e WHERE {where} ORDER BY date DESC NULLS LAST, clock DESC, key DESC"
-        return self._pages(sql, [kind] * bool(kind) + self._audiences)
+        return self._pages(sql, [kind, *self._audiences] if kind else self._audiences)
 
     def at_paths(self, stems: Collection[str], folder: str | None = None) -> Iterator[list[Entry]]:
         """Those with a path pattern that starts at one of these stems, or within a folder. The deepest first."""
         low, high = ("", "") if folder is None else (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
-        sql = f"""SELECT number FROM paths CROSS JOIN claims e ON number = claim
-            WHERE (stem IN {LISTED} OR stem > ? AND stem < ?) AND {self._visible}
+        sql = f"""SELECT number FROM paths $JOIN claims e ON number = claim
+            WHERE (stem $IN_LIST OR stem > ? AND stem < ?) AND {self._visible}
             ORDER BY length(stem) DESC, date DESC NULLS LAST, clock DESC, key DESC"""
         return self._pages(sql, [listed(stems), low, high, *self._audiences])
 
@@ -118,7 +118,7 @@ class ClaimIndex:
 
     def unplaced(self) -> list[Entry]:
         """Claims on no page, but for dead ends and resolutions, which are told with the claims that they are about."""
-        placed = """SELECT 1 FROM refs CROSS JOIN entries p ON p.number = entry
+        placed = """SELECT 1 FROM refs $JOIN entries p ON p.number = entry
             WHERE target = e.id AND role = 'claim' AND p.kind = 'placement' AND p.body IS NOT NULL"""
         told = " OR ".join(f"""instr(CAST(e.refs AS TEXT), '"{role}"') > 0""" for role in ("decision", "upholds"))
         return self._entries(
@@ -148,17 +148,17 @@ class ClaimIndex:
     # Entities, by folded name
 
     def mentioning(self, names: Iterable[str]) -> list[Entry]:
-        found = f"SELECT claim FROM mentions WHERE name IN {LISTED}"
+        found = "SELECT claim FROM mentions WHERE name $IN_LIST"
         return self._entries("entries e", f"e.number IN ({found})", [listed(names)])
 
     def last_mentioning(self, names: Iterable[str], limit: int) -> list[Entry]:
-        found = f"""SELECT claim FROM mentions CROSS JOIN entries e ON number = claim WHERE name IN {LISTED}
+        found = f"""SELECT claim FROM mentions $JOIN entries e ON number = claim WHERE name $IN_LIST
             AND {self._visible} ORDER BY e.clock DESC, writer DESC, place DESC LIMIT ?"""
         return self.numbered(n for (n,) in self._db.rows(found, [listed(names), *self._audiences, limit]))
 
     def kinds(self, name: str) -> list[str]:
         """The kinds that claims have given to a name. The empty kind is among them if one gave none."""
-        first = f"""SELECT m.kind FROM mentions m CROSS JOIN claims e ON number = claim
+        first = f"""SELECT m.kind FROM mentions m $JOIN claims e ON number = claim
             WHERE name = ? AND m.kind >= ? AND {self._visible} ORDER BY m.kind LIMIT 1"""
         found: list[str] = []
         while (kind := self._db.value(first, [name, found[-1] + " " if found else "", *self._audiences])) is not None:
@@ -167,7 +167,7 @@ class ClaimIndex:
 
     def first_mention(self, name: str, kind: str | None) -> Entry | None:
         """With this kind; or, given None, with any kind but the empty one."""
-        sql = f"""SELECT number FROM mentions m CROSS JOIN entries e ON number = claim WHERE name = ?
+        sql = f"""SELECT number FROM mentions m $JOIN entries e ON number = claim WHERE name = ?
             AND m.kind {"!=" if kind is None else "="} ? AND {self._visible} ORDER BY m.clock, writer, place LIMIT 1"""
         return next(iter(self.numbered([self._db.value(sql, [name, kind or "", *self._audiences])])), None)
 
@@ -175,19 +175,19 @@ class ClaimIndex:
         return bool(self._db.value("SELECT 1 FROM mentions LIMIT 1"))
 
     def names(self, among: Iterable[str] | None = None) -> list[str]:
-        where = "TRUE" if among is None else f"name IN {LISTED}"
-        sql = f"SELECT DISTINCT name FROM mentions CROSS JOIN claims e ON number = claim WHERE {where}"
+        where = "TRUE" if among is None else "name $IN_LIST"
+        sql = f"SELECT DISTINCT name FROM mentions $JOIN claims e ON number = claim WHERE {where}"
         values = [] if among is None else [listed(among)]
         return [name for (name,) in self._db.rows(f"{sql} AND {self._visible} ORDER BY name", values + self._audiences)]
 
     def in_slot(self, names: Iterable[str], slot: str) -> list[Entry]:
-        found = f"SELECT claim FROM slots WHERE name IN {LISTED} AND slot = ?"
+        found = "SELECT claim FROM slots WHERE name $IN_LIST AND slot = ?"
         return self._entries("entries e", f"e.number IN ({found})", [listed(names), slot])
 
     def maybe_contested(self, only_new: bool = False) -> list[str]:
         """Names with a slot whose claims do not form one plain chain of people's word, and names that are joined."""
         chained = f"""SELECT name, slot, agent, refs, audience, lag(id) OVER w AS last, lag(audience) OVER w AS theirs
-            FROM suspects CROSS JOIN slots USING (name) CROSS JOIN entries e ON number = claim
+            FROM suspects $JOIN slots USING (name) $JOIN entries e ON number = claim
             WHERE {"new" if only_new else "TRUE"} AND {self._visible}
             WINDOW w AS (PARTITION BY name, slot ORDER BY clock, place)"""
         saw = "instr(coalesce(json_extract(CAST(refs AS TEXT), '$.saw'), ''), last) > 0"
@@ -225,7 +225,7 @@ class ClaimIndex:
         if not terms:
             return []
         hits, values = self._db.hits("claim_words", having, terms, scored="score" in order)
-        joined = "CROSS JOIN claims e ON e.number = hit" if self._audiences else ""
+        joined = "$JOIN claims e ON e.number = hit" if self._audiences else ""
         sql = f"SELECT hit FROM ({hits}) w {joined} WHERE {self._visible} {order} LIMIT ?"
         return [number for (number,) in self._db.rows(sql, [*values, *self._audiences, limit])]
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from bywhom.storage.index.tables import LISTED, Tables, listed
+from bywhom.storage.index.tables import Tables
+from bywhom.storage.sql import listed
 
 
 class ErasedIndex:
@@ -26,11 +27,11 @@ class ErasedIndex:
 
     def messages_of(self, sources: Iterable[str]) -> dict[str, str]:
         """For each message that is left of these conversations, its audience."""
-        left = f"SELECT id, audience FROM messages WHERE source IN {LISTED}"
+        left = "SELECT id, audience FROM messages WHERE source $IN_LIST"
         return dict(self._db.rows(left, [listed(sources)]))
 
     def keys_but_for(self, ids: Iterable[str]) -> set[int]:
         """The vectors that are still needed once these events have gone."""
-        kept = f"""SELECT key FROM passages WHERE NOT (event IN {LISTED})
-            UNION SELECT key FROM claims CROSS JOIN entries USING (number) WHERE NOT (id IN {LISTED})"""
+        kept = """SELECT key FROM passages WHERE NOT (event $IN_LIST)
+            UNION SELECT key FROM claims $JOIN entries USING (number) WHERE NOT (id $IN_LIST)"""
         return {key for (key,) in self._db.rows(kept, [listed(ids)] * 2)}

@@ -4,9 +4,9 @@ from typing import Any
 
 from bywhom.base.records import Filter
 from bywhom.storage.index.lookup import visible
-from bywhom.storage.index.tables import LISTED, Glob, listed
+from bywhom.storage.sql import Glob, listed
 
-PASSAGES = "passages p CROSS JOIN sources s ON s.number = p.source"
+PASSAGES = "passages p $JOIN sources s ON s.number = p.source"
 _HELD_THEN = """s.since <= ? AND NOT EXISTS (
     SELECT 1 FROM replaced r WHERE r.audience = s.audience AND r.id = s.id AND r.since <= ?)"""
 
@@ -34,10 +34,10 @@ def conditions(seen: Filter, dated: str) -> tuple[str, list[Any]]:
         parts.append(f"{dated}.date <= ?")
         values.append(seen.until + "~")
     if seen.origin:
-        parts.append("(instr(s.origin, ?) > 0 OR glob(?, s.origin))")
+        parts.append("(instr(s.origin, ?) > 0 OR s.origin $GLOB ?)")
         values += [seen.origin, Glob(f"*{seen.origin}")]
     if seen.speakers is not None:
-        parts.append(f"p.speaker IN {LISTED}")
+        parts.append("p.speaker $IN_LIST")
         values.append(listed(seen.speakers))
     if seen.kind not in (None, "passage"):
         parts.append("s.kind = ?")

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from bywhom.base.records import Progress
 from bywhom.storage.index.claims import ClaimIndex
-from bywhom.storage.index.tables import LISTED, Tables, listed
+from bywhom.storage.index.tables import Tables
 from bywhom.storage.ledger import Blobs, DamagedLine, Log, Segment
+from bywhom.storage.sql import listed
 
 if TYPE_CHECKING:
     from bywhom.storage.index.projection import Projection
@@ -72,7 +73,7 @@ class LogFollower:
         """Only once all the logs are read, since until then a chain has gaps."""
         with self._db.transaction():
             contested = listed(ClaimIndex(self._db, None).maybe_contested(only_new=True))
-            self._db.run(f"DELETE FROM suspects WHERE new AND NOT (name IN {LISTED})", [contested])
+            self._db.run("DELETE FROM suspects WHERE new AND NOT (name $IN_LIST)", [contested])
             self._db.run("UPDATE suspects SET new = FALSE WHERE new")
 
     def _read(self, segment: Segment) -> None:

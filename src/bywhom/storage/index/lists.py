@@ -7,7 +7,7 @@ from typing import Any
 
 from bywhom.storage.index.claims import ClaimIndex, Entry
 from bywhom.storage.index.schema import NEWS
-from bywhom.storage.index.tables import LISTED, listed
+from bywhom.storage.sql import listed
 
 _BATCH, _WINDOW = 40, 400
 _ORDER = "ORDER BY e.date DESC NULLS LAST, e.clock DESC, e.key DESC"
@@ -32,8 +32,9 @@ class ClaimLists(ClaimIndex):
         for one, author, span in product(
             [kind] if kind else self._distinct("kind"), [None] if authors is None else authors, spans
         ):
-            tests = ["e.kind = ?", *["e.author = ?"] * bool(author), *["e.date BETWEEN ? AND ?"] * bool(span)]
-            sql = f"{_PLACE} FROM claims e WHERE {' AND '.join(tests)} AND {self._visible} {_ORDER}"
+            by_author = "AND e.author = ?" if author else ""
+            in_span = "AND e.date BETWEEN ? AND ?" if span else ""
+            sql = f"{_PLACE} FROM claims e WHERE e.kind = ? {by_author} {in_span} AND {self._visible} {_ORDER}"
             runs.append(self._db.stream(sql, [one, *filter(None, [author]), *span, *self._audiences]))
         return (row[-1] for row in heapq.merge(*runs, reverse=True))
 
@@ -43,11 +44,11 @@ class ClaimLists(ClaimIndex):
 
     def _signed(self, signs: Sequence[str], today: str, ids: Sequence[str]) -> Iterator[int]:
         """Where many have a sign, testing the latest claims finds a page of them sooner than sorting them all."""
-        many = self._db.value(f"SELECT count(*) FROM signs WHERE sign IN {LISTED} AND day <= ?", [listed(signs), today])
-        test = f"""SELECT number FROM claims e WHERE number IN {LISTED} AND EXISTS (
-            SELECT 1 FROM claims q CROSS JOIN entries n USING (number) WHERE q.key = e.key
-            AND (+n.id IN {LISTED} OR EXISTS (SELECT 1 FROM signs INDEXED BY signs_by_claim
-                WHERE claim = n.id AND +sign IN {LISTED} AND day <= ?)))"""
+        many = self._db.value("SELECT count(*) FROM signs WHERE sign $IN_LIST AND day <= ?", [listed(signs), today])
+        test = """SELECT number FROM claims e WHERE number $IN_LIST AND EXISTS (
+            SELECT 1 FROM claims q $JOIN entries n USING (number) WHERE q.key = e.key
+            AND ($NOINDEX n.id $IN_LIST OR EXISTS (SELECT 1 FROM signs $BY_CLAIM
+                WHERE claim = n.id AND $NOINDEX sign $IN_LIST AND day <= ?)))"""
         latest, found = self._in_order(None, None, None, None), set[int]()
         for _ in range(many // _WINDOW):
             window = list(islice(latest, _WINDOW))
@@ -55,16 +56,16 @@ class ClaimLists(ClaimIndex):
                 number for (number,) in self._db.rows(test, [listed(window), listed(ids), listed(signs), today])
             )
             yield from filter(found.__contains__, window)
-        named = f"SELECT claim FROM signs WHERE sign IN {LISTED} AND day <= ?"
-        keyed = "SELECT key FROM entries CROSS JOIN claims USING (number) WHERE id"
-        keys = f"{keyed} IN ({named}) UNION ALL {keyed} IN {LISTED}"
+        named = "SELECT claim FROM signs WHERE sign $IN_LIST AND day <= ?"
+        keyed = "SELECT key FROM entries $JOIN claims USING (number) WHERE id"
+        keys = f"{keyed} IN ({named}) UNION ALL {keyed} $IN_LIST"
         sql = f"{_PLACE} FROM claims e WHERE key IN ({keys}) AND {self._visible} {_ORDER}"
         rest = self._db.stream(sql, [listed(signs), today, listed(ids), *self._audiences])
         yield from (row[-1] for row in rest if row[-1] not in found)
 
     def in_slots(self, most: int) -> list[str] | None:
         """The ids of the claims that change the graph; or None, if with those that are replaced they are more."""
-        held = self._db.rows("SELECT id FROM slots CROSS JOIN entries ON number = claim LIMIT ?", [most])
+        held = self._db.rows("SELECT id FROM slots $JOIN entries ON number = claim LIMIT ?", [most])
         replaced = self._db.value(
             "SELECT count(*) FROM (SELECT 1 FROM signs WHERE sign = 'replaced' LIMIT ?) s", [most]
         )
@@ -78,7 +79,7 @@ class ClaimLists(ClaimIndex):
 
     def names_with(self, part: str) -> Iterator[str]:
         """Entities' folded names, in order."""
-        sql = f"""SELECT DISTINCT name FROM mentions CROSS JOIN claims e ON number = claim
+        sql = f"""SELECT DISTINCT name FROM mentions $JOIN claims e ON number = claim
             WHERE instr(name, ?) > 0 AND {self._visible} ORDER BY name"""
         return (name for (name,) in self._db.stream(sql, [part, *self._audiences]))
 
@@ -93,7 +94,7 @@ class ClaimLists(ClaimIndex):
 
     def news(self) -> Iterator[list[Entry]]:
         """Claims, retractions, erasures and changes to pages, the latest recorded first."""
-        sql = f"""SELECT number FROM entries e INDEXED BY entries_by_time WHERE {NEWS} AND {self._visible}
+        sql = f"""SELECT number FROM entries e $BY_TIME WHERE {NEWS} AND {self._visible}
             ORDER BY recorded DESC, number DESC"""
         return self._batches((number for (number,) in self._db.stream(sql, self._audiences)), _BATCH)
 

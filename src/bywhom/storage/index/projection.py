@@ -10,9 +10,10 @@ from bywhom.base.text.captions import captioned
 from bywhom.base.text.sentences import chunks
 from bywhom.base.text.terms import key_of, terms
 from bywhom.storage.index.entries import add_entry
-from bywhom.storage.index.tables import LISTED, Tables, listed
+from bywhom.storage.index.tables import Tables
 from bywhom.storage.ledger import Blobs, Event, Operation
 from bywhom.storage.ledger.bodies import SHAPES, MessageBody, SourceBody, body_of
+from bywhom.storage.sql import listed
 
 
 class Projection:
@@ -57,13 +58,13 @@ class Projection:
                 unstamp = "DELETE FROM stamps WHERE audience = ? AND origin IN (?, ?)"
                 self._db.run(unstamp, (audience, origin, origin.partition("#")[0]))
             current = listed({digest: number for number, digest in heads}.values())
-            wrong = f"current != (number IN {LISTED}) AND origin = ? AND audience = ?"
+            wrong = "current != (number $IN_LIST) AND origin = ? AND audience = ?"
             self._db.run(f"UPDATE sources SET current = NOT current WHERE {wrong}", (current, origin, audience))
         self._touched.clear()
 
     def arrived(self) -> list[tuple[int, bytes]]:
         """The waiting sources whose text is now there."""
-        waiting = self._db.rows("SELECT number, audience, text FROM waiting CROSS JOIN sources ON number = source")
+        waiting = self._db.rows("SELECT number, audience, text FROM waiting $JOIN sources ON number = source")
         texts = ((number, self._blobs.get("texts", audience, name)) for number, audience, name in waiting)
         return [(number, text) for number, text in texts if text is not None]
 

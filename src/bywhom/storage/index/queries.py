@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,9 +12,10 @@ from bywhom.storage.index.erased import ErasedIndex
 from bywhom.storage.index.filters import PASSAGES, conditions
 from bywhom.storage.index.follower import LogFollower
 from bywhom.storage.index.lookup import SOURCE, Audiences, Lookup, source_of, visible
-from bywhom.storage.index.tables import LISTED, Tables, listed
+from bywhom.storage.index.tables import CacheError, Tables
 from bywhom.storage.ledger import Blobs, Log, Operation
 from bywhom.storage.ledger.blobs import Blob
+from bywhom.storage.sql import listed
 
 _PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks"
 
@@ -54,7 +54,7 @@ class Index(Lookup):
         self._follower.start_again(progress)
 
     def rehearse(self, operation: Operation) -> None:
-        """Within the database's `rehearsal`, applies an operation that is in no log."""
+        """Within the database's `rolled_back`, applies an operation that is in no log."""
         self._follower.projection().apply(operation)
 
     # Sources
@@ -95,14 +95,14 @@ class Index(Lookup):
         joined = """WITH RECURSIVE line (id) AS (
             SELECT id FROM sources WHERE origin = ?1 AND audience = ?2
             UNION SELECT CASE WHEN r.id = line.id THEN r.successor ELSE r.id END FROM line
-            CROSS JOIN replaced r ON r.successor = line.id AND +r.audience = ?2 OR r.id = line.id AND r.audience = ?2)
+            $JOIN replaced r ON r.successor = line.id AND $NOINDEX r.audience = ?2 OR r.id = line.id AND r.audience = ?2)
             SELECT id FROM line"""
         return [id for (id,) in self._db.rows(joined, (source.origin, source.audience))]
 
     def unfiled(self, audiences: Audiences) -> list[Source]:
         """Current sources that no filing covers whole, the oldest first."""
         where, values = visible(audiences)
-        filed = """SELECT 1 FROM refs CROSS JOIN entries f ON f.number = entry
+        filed = """SELECT 1 FROM refs $JOIN entries f ON f.number = entry
             WHERE target = s.id AND role = 'source' AND f.kind = 'filing'
             AND json_extract(CAST(f.body AS TEXT), '$.whole') IS NULL
             AND CAST(coalesce(json_extract(CAST(f.body AS TEXT), '$.reached'), '0') AS BIGINT)
@@ -113,7 +113,7 @@ class Index(Lookup):
         )
 
     def with_text(self, name: str, audience: str) -> list[Source]:
-        return self._sources("s.text = ? AND +s.audience = ? AND s.current ORDER BY s.origin", [name, audience])
+        return self._sources("s.text = ? AND $NOINDEX s.audience = ? AND s.current ORDER BY s.origin", [name, audience])
 
     def origins_under(self, prefix: str, audience: str) -> list[tuple[str, str | None]]:
         """The current origins that start so, each with who added it."""
@@ -132,7 +132,7 @@ class Index(Lookup):
 
     def keep_stamps(self, audience: str, stamps: dict[str, str]) -> None:
         kept = "INSERT INTO stamps VALUES (?, ?, ?) ON CONFLICT (audience, origin) DO UPDATE SET stamp = excluded.stamp"
-        with suppress(sqlite3.OperationalError), self._db.transaction():
+        with suppress(CacheError), self._db.transaction():
             for pair in stamps.items():
                 self._db.run(kept, (audience, *pair))
 
@@ -155,20 +155,20 @@ class Index(Lookup):
     def messages(self, source: Source, position: int | None = None) -> list[Message]:
         """All of a conversation's messages, or those at one position."""
         said = """SELECT locator, speaker, text, date FROM messages
-            WHERE source = ? AND +audience = ? AND position BETWEEN ? AND ? ORDER BY position, id"""
+            WHERE source = ? AND $NOINDEX audience = ? AND position BETWEEN ? AND ? ORDER BY position, id"""
         span = (0, 2**62) if position is None else (position, position)
         return [Message(*row) for row in self._db.rows(said, (source.id, source.audience, *span))]
 
     def messages_from(self, id: str, audience: str, position: int) -> Iterator[tuple[int, Message]]:
         """A conversation's messages from a position on, each with its own, one at a time."""
         said = """SELECT position, locator, speaker, text, date FROM messages
-            WHERE source = ? AND +audience = ? AND position >= ? ORDER BY position"""
+            WHERE source = ? AND $NOINDEX audience = ? AND position >= ? ORDER BY position"""
         return ((row[0], Message(*row[1:])) for row in self._db.stream(said, (id, audience, position)))
 
     def message_ids(self, source: Source) -> dict[str, list[str]]:
         """The events that hold each of a conversation's messages. Replicas may have recorded one twice."""
         found: dict[str, list[str]] = {}
-        said = "SELECT locator, id FROM messages WHERE source = ? AND +audience = ? ORDER BY id"
+        said = "SELECT locator, id FROM messages WHERE source = ? AND $NOINDEX audience = ? ORDER BY id"
         for locator, id in self._db.rows(said, (source.id, source.audience)):
             found.setdefault(locator, []).append(id)
         return found
@@ -190,7 +190,7 @@ class Index(Lookup):
         hits, query = self._db.hits("words", "any", terms, scored=True)
         ranked = f"{hits} ORDER BY score DESC, hit LIMIT ?"
         top = dict(self._db.rows(ranked, [*query, limit * _SURPLUS]))
-        found = [(place, top[place.number]) for place in self._places(f"p.number IN {LISTED}", [listed(top)], seen)]
+        found = [(place, top[place.number]) for place in self._places("p.number $IN_LIST", [listed(top)], seen)]
         if len(found) < limit and len(top) == limit * _SURPLUS:
             where, values = conditions(seen, "p")
             joined = f"SELECT {_PLACE}, score FROM ({ranked}) w CROSS JOIN {PASSAGES} WHERE p.number = hit AND {where}"
@@ -199,7 +199,7 @@ class Index(Lookup):
         return sorted(found, key=lambda pair: (-pair[1], pair[0].key))[:limit]
 
     def with_keys(self, keys: Iterable[int], seen: Filter) -> list[PassageInfo]:
-        return self._places(f"p.key IN {LISTED}", [listed(keys)], seen)
+        return self._places("p.key $IN_LIST", [listed(keys)], seen)
 
     def keys(self, seen: Filter) -> list[int]:
         where, values = conditions(seen, "p")
@@ -210,7 +210,7 @@ class Index(Lookup):
         wanted: dict[int, set[int]] = {}
         for place in places:
             wanted.setdefault(place.source, set()).update(range(place.position - reach, place.position + reach + 1))
-        near = f"SELECT {_PLACE} FROM passages p WHERE source = ? AND position IN {LISTED}"
+        near = f"SELECT {_PLACE} FROM passages p WHERE source = ? AND position $IN_LIST"
         rows, spots = [], [value for source, positions in wanted.items() for value in (source, listed(positions))]
         for start in range(0, len(spots), 2 * _AT_ONCE):
             values = spots[start : start + 2 * _AT_ONCE]
@@ -220,7 +220,7 @@ class Index(Lookup):
     def passages(self, numbers: Sequence[int], seen: Filter) -> list[Passage]:
         """Those of these passages that pass the filter, in the order given."""
         where, values = conditions(seen, "p")
-        found = {p.number: p for p in self._passages(f"p.number IN {LISTED} AND {where}", [listed(numbers), *values])}
+        found = {p.number: p for p in self._passages(f"p.number $IN_LIST AND {where}", [listed(numbers), *values])}
         return [found[number] for number in numbers if number in found]
 
     def passages_of(self, source: Source, first: int, last: int) -> list[Passage]:
@@ -242,7 +242,7 @@ class Index(Lookup):
     def captions(self, numbers: Sequence[int]) -> dict[int, str]:
         from bywhom.base.text.captions import caption
 
-        return {p.number: caption(p) for p in self._passages(f"p.number IN {LISTED}", [listed(numbers)])}
+        return {p.number: caption(p) for p in self._passages("p.number $IN_LIST", [listed(numbers)])}
 
     # Progress
 
@@ -256,9 +256,7 @@ class Index(Lookup):
     # Operations
 
     def has_operations(self, hashes: Iterable[str]) -> set[str]:
-        return {
-            one for (one,) in self._db.rows(f"SELECT hash FROM operations WHERE hash IN {LISTED}", [listed(hashes)])
-        }
+        return {one for (one,) in self._db.rows("SELECT hash FROM operations WHERE hash $IN_LIST", [listed(hashes)])}
 
     # Totals
 
@@ -286,7 +284,7 @@ class Index(Lookup):
     def digest(self, audiences: Audiences) -> str:
         where, values = visible(audiences)
         digest = hashlib.sha256()
-        held = f"SELECT hash FROM operations s WHERE +audience = ? AND {where} ORDER BY hash"
+        held = f"SELECT hash FROM operations s WHERE $NOINDEX audience = ? AND {where} ORDER BY hash"
         for (operation,) in self._db.stream(held, [TEAM, *values]):
             digest.update(operation.encode())
         return digest.hexdigest()

@@ -1,33 +1,22 @@
-"""What the index asks of a database. The SQL is shared, and each engine has only its full-text search to itself.
+"""What the index asks of a database. The SQL is shared, and only full-text search is each engine's own."""
 
-The SQL is what SQLite and PostgreSQL both read, but for SQLite's parameters and its hints to the planner:
-`CROSS JOIN`, `INDEXED BY` and a `+` before a column.
-"""
-
-import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal
 
-# In SQL, the values of a parameter that `listed` made.
-LISTED = "(SELECT value FROM json_each(?))"
 # The tables of full text. Each row has two parts, and a word in the first counts this many times.
 WEIGHTS = {"words": 1, "claim_words": 2}
 
 Having = Literal["any", "all", "phrase", "opening"]
 
 
-class Listed(str):
-    """A JSON list."""
+class CacheError(Exception):
+    """A cache cannot be used. It is no `BywhomError`, so that it passes the handlers of single files and remotes."""
 
 
-class Glob(str):
-    """A pattern for `glob`."""
-
-
-def listed(values: Iterable[Any]) -> Listed:
-    return Listed(json.dumps(list(values)))
+class CacheDamaged(CacheError):
+    """A cache holds what cannot be right, and must be made again."""
 
 
 class Tables(ABC):

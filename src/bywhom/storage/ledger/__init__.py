@@ -5,25 +5,12 @@ from typing import TYPE_CHECKING
 from bywhom.base.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from bywhom.storage.ledger.audiences import check_audience
     from bywhom.storage.ledger.blobs import Blobs
     from bywhom.storage.ledger.events import Event, new_id
-    from bywhom.storage.ledger.layout import check_audience, create_store, is_store, require_store
     from bywhom.storage.ledger.lines import FORMAT, DamagedLine, Operation
     from bywhom.storage.ledger.log import Log, Segment
 else:
-    __getattr__ = lazy_exports(__name__, "events", "lines", "layout", "log", "blobs")
+    __getattr__ = lazy_exports(__name__, "events", "lines", "audiences", "log", "blobs")
 
-__all__ = [
-    "FORMAT",
-    "Blobs",
-    "DamagedLine",
-    "Event",
-    "Log",
-    "Operation",
-    "Segment",
-    "check_audience",
-    "create_store",
-    "is_store",
-    "new_id",
-    "require_store",
-]
+__all__ = ["FORMAT", "Blobs", "DamagedLine", "Event", "Log", "Operation", "Segment", "check_audience", "new_id"]

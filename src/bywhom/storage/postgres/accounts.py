@@ -7,6 +7,9 @@ from typing import Any
 from bywhom.storage.postgres.connection import Connection, LockTimeout
 from bywhom.storage.postgres.vacuum import vacuum
 
+# Other kinds of job, such as Slack's events, are done by the process that queued them.
+DISPATCHED = ("upload", "tending")
+
 
 class PostgresDatabase:
     def __init__(self, connection: Connection) -> None:
@@ -32,7 +35,8 @@ class PostgresDatabase:
     def announce(self, id: str, kind: str, lane: str, seconds: float) -> None:
         from bywhom.storage.postgres import dispatch
 
-        dispatch.send(self._connection, id, kind, lane, seconds)
+        if kind in DISPATCHED:
+            dispatch.send(self._connection, id, kind, lane, seconds)
 
     def has_workers(self) -> bool:
         from bywhom.storage.postgres import dispatch

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from bywhom.base.clock import now
 from bywhom.base.errors import StoreError
 from bywhom.base.records.team import Workspace
-from bywhom.storage.accounts.database import SCHEMA as OFFICE
+from bywhom.storage.accounts.database import SCHEMA as ACCOUNTS
 from bywhom.storage.ledger import FORMAT
 from bywhom.storage.ledger.lines import too_new
-from bywhom.storage.postgres import dialect
 from bywhom.storage.postgres.connection import Connection, MissingTable
 
 ACTIVE, SUSPENDED, COPYING, ERASING = "active", "suspended", "copying", "erasing"
@@ -38,7 +37,7 @@ _LEDGER = (
         name text COLLATE "C" PRIMARY KEY, written timestamptz NOT NULL DEFAULT now(), content bytea NOT NULL)""",
     """CREATE TABLE vector_sets (
         name text PRIMARY KEY, identity text NOT NULL, reached bigint NOT NULL, count bigint NOT NULL, total bytea)""",
-    *map(dialect.table, OFFICE),
+    *ACCOUNTS,
     "ALTER TABLE audit ALTER number ADD GENERATED ALWAYS AS IDENTITY",
     # The planner's samples would keep text past its erasure.
     "ALTER TABLE log_pieces ALTER content SET STATISTICS 0",
@@ -89,10 +88,8 @@ def create(connection: Connection, bucket: str | None, state: str) -> bool:
         if own(connection):
             return False
         # Another database may use the same bucket, and the same name.
-        place, _, options = (bucket or "").partition("?")
-        folder = (
-            bucket and f"{place.rstrip('/')}/{address.workspace}-{secrets.token_hex(4)}{'?' * bool(options)}{options}"
-        )
+        place, mark, options = (bucket or "").partition("?")
+        folder = f"{place.rstrip('/')}/{address.workspace}-{secrets.token_hex(4)}{mark}{options}" if bucket else None
         connection.run(
             "INSERT INTO bywhom.workspaces VALUES (?, ?, ?, ?, ?)", [address.workspace, state, folder, now(), FORMAT]
         )

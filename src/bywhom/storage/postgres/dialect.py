@@ -1,4 +1,4 @@
-"""The few ways in which the shared SQL, and its values, are written differently for PostgreSQL."""
+"""PostgreSQL's fragments for the shared SQL, and its way of writing values."""
 
 import itertools
 import json
@@ -9,7 +9,7 @@ from functools import lru_cache
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 
-from bywhom.storage.index.tables import LISTED, Glob, Listed
+from bywhom.storage.sql import Dialect, Glob, Listed, fill
 
 # SQLite's, which the shared SQL calls. A JSON string may hold a NUL, which PostgreSQL would refuse.
 FUNCTIONS = (
@@ -17,31 +17,33 @@ FUNCTIONS = (
     r"""CREATE FUNCTION json_extract(text, text) RETURNS text LANGUAGE sql IMMUTABLE
         RETURN CAST(replace($1, '\u0000', '\u0001') AS json) ->> substr($2, 3)""",
 )
-_QUERIES = {
-    rf"IN {re.escape(LISTED)}": "= ANY(?)",
-    r"glob\(\?, ([\w.]+)\)": r"\1 ~ ?",
-    r"CROSS JOIN(?= \w+(?: \w+)? (?:ON|USING)\b)": "JOIN",
-    r" INDEXED BY \w+|(?<=[\s(])\+(?=[a-z])": "",
-}
-_TABLES = {
-    r" WITHOUT ROWID| AUTOINCREMENT": "",
-    r"\bINTEGER\b": "BIGINT",
-    r"\bREAL\b": "DOUBLE PRECISION",
-    # Byte order, as SQLite has it, which no change of locale can upset. The blobs are all JSON.
-    r"\b(?:TEXT|BLOB)\b": 'TEXT COLLATE "C"',
-    r"(?<=[(, ])date(?=[,)])": "date NULLS FIRST",
-}
+POSTGRES = Dialect(
+    IN_LIST="= ANY(?)",
+    GLOB="~",
+    JOIN="JOIN",
+    NOINDEX="",
+    BY_TIME="",
+    BY_CLAIM="",
+    # Byte order, which no change of locale can upset.
+    TEXT='TEXT COLLATE "C"',
+    INTEGER="BIGINT",
+    REAL="DOUBLE PRECISION",
+    BLOB='TEXT COLLATE "C"',
+    AUTOINCREMENT="",
+    WITHOUT_ROWID="",
+    NULLS_FIRST="NULLS FIRST",
+)
 _GLOB_PART = re.compile(r"\[(\^?)(\]?[^\]]*)\]|.", re.DOTALL)
 
 
 @lru_cache(maxsize=1024)
 def query(sql: str) -> str:
-    count = itertools.count(1)
-    return re.sub(r"\?(\d*)", lambda mark: f"${mark[1] or next(count)}", _rewritten(sql, _QUERIES))
-
-
-def table(sql: str) -> str:
-    return _rewritten(sql, _TABLES)
+    """With PostgreSQL's fragments, and its numbered parameters."""
+    text, *rest = fill(sql, POSTGRES).split("?")
+    numbers = itertools.count(1)
+    for part in rest:
+        text += f"${part}" if part[:1].isdigit() else f"${next(numbers)}{part}"
+    return text
 
 
 def sent(value: object) -> object:
@@ -90,9 +92,3 @@ def _expression(pattern: str) -> str:
         return f"[{found[1]}{inside}]" if inside else "(?!.*)"
 
     return f"^{_GLOB_PART.sub(part, pattern)}$"
-
-
-def _rewritten(sql: str, rules: dict[str, str]) -> str:
-    for pattern, replacement in rules.items():
-        sql = re.sub(pattern, replacement, sql)
-    return sql

@@ -16,8 +16,6 @@ from bywhom.base.errors import StoreError
 from bywhom.storage.postgres.connection import QUEUE_SCHEMA, Connection, MissingTable
 
 TASK = "bywhom.job"
-# Others, such as Slack's events, are done by the process that queued them.
-KINDS = ("upload", "tending")
 STALLED_SECONDS = 15
 
 
@@ -40,8 +38,6 @@ def prepare(connection: Connection) -> None:
 
 def send(connection: Connection, id: str, kind: str, lane: str, seconds: float) -> None:
     """Within the caller's transaction, so that a job is never stored and left unsent."""
-    if kind not in KINDS:
-        return
     workspace = connection.address.workspace
     job = Job(
         queue=kind,

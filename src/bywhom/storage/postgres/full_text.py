@@ -12,7 +12,8 @@ from typing import Any
 
 import Stemmer
 
-from bywhom.storage.index.tables import WEIGHTS, Having, listed
+from bywhom.storage.index.tables import WEIGHTS, Having
+from bywhom.storage.sql import listed
 
 # Raise it when `_lexeme` changes.
 VERSION = 1
@@ -53,7 +54,9 @@ def lexemes_of(table: str, first: Sequence[str], second: Sequence[str]) -> str:
 
 
 def hits(table: str, having: Having, terms: Sequence[str], scored: bool) -> tuple[str, list[Any]]:
-    lexemes = [_START] * (having == "opening") + [_lexeme(term) for term in terms]
+    lexemes = [_lexeme(term) for term in terms]
+    if having == "opening":
+        lexemes.insert(0, _START)
     if scored:
         assert having == "any"
         return _SCORED.format(table), [listed(lexemes)]

@@ -1,22 +1,27 @@
-"""One workspace's seams, put together over one connection."""
+"""A workspace in PostgreSQL, put together over one connection."""
 
 from __future__ import annotations
 
 import hashlib
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.base.errors import NotFound, StoreError, Suspended
+from bywhom.base.errors import InvalidInput, NotFound, StoreError, Suspended
 from bywhom.base.files import Files
 from bywhom.base.paths import home
-from bywhom.base.records import Issue
+from bywhom.base.records import Issue, Progress
 from bywhom.base.settings import Settings
 from bywhom.storage.backend import Storage
+from bywhom.storage.copying import copy_store
+from bywhom.storage.folder.storage import FolderStorage
 from bywhom.storage.index import Vectors
 from bywhom.storage.ledger import Blobs
 from bywhom.storage.postgres import catalog, tables
+from bywhom.storage.postgres.accounts import DISPATCHED, PostgresDatabase
 from bywhom.storage.postgres.address import DEFAULT, Address
 from bywhom.storage.postgres.connection import Connection
 from bywhom.storage.postgres.files import BucketFiles, ChosenFiles, TableFiles, TableSettings
@@ -37,7 +42,9 @@ _used: set[str] = set()
 
 
 class PostgresStorage(Storage):
-    is_shared = True
+    """Many machines use a workspace, so none of them keeps a file of it: an erasure could not reach that."""
+
+    dispatched_jobs = DISPATCHED
 
     def __init__(self, address: Address, may_create: bool = False) -> None:
         self.connection = connection = Connection(address)
@@ -50,6 +57,10 @@ class PostgresStorage(Storage):
         self._row: catalog.Row | None = None
         self._created: str | None = None
         """When the workspace that it first found was made. A later one of that name is another tenant."""
+
+    @property
+    def refusals(self) -> Files:
+        return self.files if self.exists else super().refusals
 
     @property
     def exists(self) -> bool:
@@ -114,7 +125,6 @@ class PostgresStorage(Storage):
     @cached_property
     def accounts(self) -> Accounts:
         from bywhom.storage.accounts import Accounts
-        from bywhom.storage.postgres.accounts import PostgresDatabase
 
         return Accounts(PostgresDatabase(self.connection), self.blobs.files)
 
@@ -143,6 +153,29 @@ class PostgresStorage(Storage):
             problem = "jobs are waiting, and no worker is running"
             found.append(Issue("note", "queue", problem, "run `bywhom worker` with the same --store"))
         return found
+
+    def startup_issues(self) -> list[Issue]:
+        return self.issues()
+
+    def erasure_notes(self) -> list[str]:
+        return ["the database's write-ahead log, replicas and backups have it until they expire"]
+
+    def require_hooks(self) -> None:
+        raise InvalidInput("hooks need a store in a folder; for this one, point the agent at a server's /mcp")
+
+    @contextmanager
+    def scratch(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            for name in ("cache", "wiki"):
+                shutil.rmtree(self.path / name, ignore_errors=True)
+
+    def snapshot(self, target: Path, progress: Progress) -> Storage:
+        copy = FolderStorage(target)
+        copy.create()
+        copy_store(self, copy, progress, only_to_read=True)
+        return copy
 
     def destroy(self) -> None:
         """The workspace is marked first, so that one whose erasure is cut off stays out of use."""

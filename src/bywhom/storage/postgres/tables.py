@@ -11,8 +11,8 @@ from bywhom.storage.ledger import new_id
 from bywhom.storage.postgres import catalog, dialect, full_text
 from bywhom.storage.postgres.connection import Connection, LockTimeout
 
-_STATEMENTS = (*map(dialect.table, SCHEMA), *full_text.SCHEMA, *dialect.FUNCTIONS)
-VERSION = f"{zlib.crc32(repr((_STATEMENTS, full_text.VERSION)).encode()):08x}"
+_STATEMENTS = (*SCHEMA, *full_text.SCHEMA, *dialect.FUNCTIONS)
+VERSION = f"{zlib.crc32(repr((_STATEMENTS, dialect.POSTGRES, full_text.VERSION)).encode()):08x}"
 LOCK = "index"
 
 _FIRST_ROWS, _GROWTH = 256, 8

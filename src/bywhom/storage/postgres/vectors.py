@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from bywhom.storage.index import Index, PassageInfo, Similarity, Vectors
 from bywhom.storage.index.filters import PASSAGES, conditions
-from bywhom.storage.index.tables import listed
 from bywhom.storage.postgres import catalog
 from bywhom.storage.postgres.connection import Connection
 from bywhom.storage.postgres.vacuum import vacuum
+from bywhom.storage.sql import listed
 
 if TYPE_CHECKING:
     from bywhom.base.records import Filter

@@ -28,8 +28,8 @@ from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.bundle import Bundle
 from bywhom.core.wiki.rendering.markdown import inline, with_addresses
 from bywhom.core.wiki.rendering.page import told
+from bywhom.storage.ledger.audiences import AUDIENCE
 from bywhom.storage.ledger.bodies import ClaimBody, PageBody, PlacementBody, event_of
-from bywhom.storage.ledger.layout import AUDIENCE
 
 log = logging.getLogger("bywhom")
 

@@ -29,8 +29,8 @@ _CODE = re.compile(r"(?ms)^```.*?^```|(?<!\\)`[^`\n]+`")
 
 
 def lint(store: Store) -> LintReport:
-    if not store.storage.is_shared:
-        return _lint(store, store.path)
+    if store.storage.wiki_root:
+        return _lint(store, store.storage.wiki_root)
     with tempfile.TemporaryDirectory() as folder:
         for audience in store.index.count_operations(store.audiences):
             BundleRenderer(store, audience, Path(folder)).run()

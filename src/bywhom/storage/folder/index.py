@@ -1,0 +1,26 @@
+"""A folder's index, in cache/index.sqlite."""
+
+from pathlib import Path
+
+from bywhom.storage.folder.tables import SqliteTables
+from bywhom.storage.index.lookup import Lookup
+from bywhom.storage.index.schema import SCHEMA
+from bywhom.storage.index.tables import WEIGHTS, CacheDamaged
+
+
+def index_tables(root: Path) -> SqliteTables:
+    words = "USING fts5 (first, second, content = '', tokenize = \"porter ascii tokenchars '_+#'\")"
+    own = (
+        "INSERT INTO notes VALUES ('identity', hex(randomblob(8)))",
+        *(f"CREATE VIRTUAL TABLE {table} {words}" for table in WEIGHTS),
+    )
+    return SqliteTables(root / "cache" / "index.sqlite", (*SCHEMA, *own))
+
+
+def read_only_lookup(root: Path) -> Lookup:
+    """For a hook, which may not wait or write. It raises `CacheError` unless the index can be trusted as it is."""
+    tables = index_tables(root)
+    tables.open_to_read()
+    if tables.value("SELECT 1 FROM notes WHERE name IN ('partial', 'tainted')"):
+        raise CacheDamaged("it is being made again")
+    return Lookup(tables)
