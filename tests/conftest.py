@@ -13,8 +13,7 @@ from support import databases, remotes
 from support.helpers import git
 
 import bywhom
-from bywhom.core.hosts.catalog import Host
-from bywhom.core.store.actors import AGENTS
+from bywhom.base.hosts import HOSTS, Host
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 AWS = {"ACCESS_KEY_ID": "dummy", "SECRET_ACCESS_KEY": "dummy", "DEFAULT_REGION": "us-east-1"}
@@ -26,12 +25,9 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch, request):
     """A home and a working folder of its own for every test. Models are off unless it is marked."""
-    for name in list(os.environ):
-        if (
-            name in AGENTS
-            or name.startswith(("AWS_", "CLAUDE_PROJECT"))
-            or (name.startswith("BYWHOM_") and name != "BYWHOM_MODEL_DIR")
-        ):
+    markers = {name for host in HOSTS for name in host.markers}
+    for name in os.environ.keys() - {"BYWHOM_MODEL_DIR"}:
+        if name in markers or name.startswith(("AWS_", "CLAUDE_PROJECT", "BYWHOM_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("BYWHOM_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("BYWHOM_ACTOR", "ana")

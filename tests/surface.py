@@ -14,9 +14,9 @@ from bywhom.agents.mcp.server import server_for
 from bywhom.api.memory import LocalModels
 from bywhom.api.memory.recording import Details
 from bywhom.api.operations import PARTS
+from bywhom.base.hosts import EVENTS, HOOKED_HOSTS
 from bywhom.base.settings import DEFAULTS
 from bywhom.cli import cli
-from bywhom.core.hosts.protocol import EVENTS, PLUGINS
 from bywhom.core.maintenance.query import VIEWS
 from bywhom.lab import Skills
 from bywhom.lab.task import Task
@@ -34,7 +34,7 @@ def surface(openapi):
         *_keys(Task, "lab task "),
         *(f"setting {key}" for key in DEFAULTS),
         *(f"view {view} {column}" for view, columns in VIEWS.items() for column in columns.split()),
-        *(f"bywhom-hook {host} {event}" for host in (*EVENTS, *PLUGINS) for event in EVENTS["claude"]),
+        *(f"bywhom-hook {host} {event}" for host in HOOKED_HOSTS for event in EVENTS),
     }
 
 

@@ -11,11 +11,11 @@ from support.helpers import git, holding, said, write
 from support.hooking import HOOK, edit, fire, given, payload, processes, raw, settle, transcript
 
 import bywhom
-from bywhom.core.hosts.protocol import EVENTS
+from bywhom.base.hosts import EVENTS, HOSTS
 from bywhom.storage.folder.log import FolderLog
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")
-hosts = pytest.mark.parametrize("host", EVENTS)
+hosts = pytest.mark.parametrize("host", [host.name for host in HOSTS if host.events])
 ROUNDING = "Invoice exports are rounded half to even."
 
 
@@ -185,7 +185,7 @@ def test_capture_can_be_turned_off_and_a_bad_transcript_is_noted(project):
 def test_fifty_hooks_answer_while_the_store_is_locked_and_leave_no_process(project):
     project.remember(ROUNDING)
     fields = {"prompt": "fix invoice exports", "transcript_path": transcript("one", "Never push to main.")}
-    calls = [(event, f"talk{n}") for n, event in enumerate((list(EVENTS["claude"]) * 9)[:50])]
+    calls = [(event, f"talk{n}") for n, event in enumerate((list(EVENTS) * 9)[:50])]
     with FolderLog(project.path).locked(), closing(sqlite3.connect(project.path / "cache" / "index.sqlite")) as index:
         index.execute("BEGIN IMMEDIATE")
         for event, conversation in calls:

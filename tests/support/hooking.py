@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from bywhom.core.hosts.protocol import EVENTS
+from bywhom.base.hosts import HOOKED_HOSTS
 from support.helpers import write
 
 HOOK = Path(sys.executable).with_name("bywhom-hook")
@@ -20,7 +20,7 @@ def raw(*arguments, stdin=b"", command=HOOK, **variables):
 
 
 def payload(host, event, conversation="one", **more):
-    common = {"hook_event_name": EVENTS[host][event], "transcript_path": None}
+    common = {"hook_event_name": HOOKED_HOSTS[host].events[event], "transcript_path": None}
     if host == "cursor":
         own = {"conversation_id": conversation, "cursor_version": "3.20.17", "workspace_roots": [str(Path.cwd())]}
     else:
@@ -41,7 +41,7 @@ def given(host, event, conversation="one", **more):
     if event == "stop" and host != "claude":
         assert (reply["decision"], len(reply)) == ({"codex": "block", "gemini": "deny"}[host], 2)
         return reply["reason"]
-    assert reply["hookSpecificOutput"]["hookEventName"] == EVENTS[host][event]
+    assert reply["hookSpecificOutput"]["hookEventName"] == HOOKED_HOSTS[host].events[event]
     return reply["hookSpecificOutput"]["additionalContext"]
 
 

@@ -7,18 +7,18 @@ from typing import Any
 import click
 
 from bywhom.base.errors import NotFound
+from bywhom.base.hosts import HOOKED_HOSTS
 from bywhom.base.text.counts import plural
 from bywhom.cli.common import claim_ids, command, emit, group, is_json, memory, named_store, paging
 from bywhom.cli.help import offering
 from bywhom.cli.views import agents as agent_views
 from bywhom.cli.views import sources as views
-from bywhom.core.hosts.catalog import HOSTS
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes line by line, and make none.")
 
 
 @command()
-@click.argument("hosts", nargs=-1, metavar="[HOST]...", shell_complete=offering(HOSTS))
+@click.argument("hosts", nargs=-1, metavar="[HOST]...", shell_complete=offering(HOOKED_HOSTS))
 @click.option("--user", is_flag=True, help="For all your projects, and not this one alone.")
 @click.option("--remove", is_flag=True, help="Take it all out again. The store stays.")
 @_dry_run

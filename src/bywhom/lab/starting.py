@@ -20,7 +20,7 @@ from bywhom.base.errors import InvalidInput, StoreError, writing
 from bywhom.base.records.lab import GRADER_ERROR, SAME, SEED, Attempt, Grade, LabAgent
 from bywhom.base.repository import git
 from bywhom.lab import mailbox, processes
-from bywhom.lab.agents.runtimes import NEED_BYPASS, RUNTIMES, filled
+from bywhom.lab.agents.runtimes import RUNTIMES, filled
 from bywhom.lab.agents.sandbox import require_sandbox
 from bywhom.lab.grading.cluster import executor_for
 from bywhom.lab.run_folder import Plan, RunFolder, runs_of
@@ -180,7 +180,7 @@ def _require_runnable(task: Task, bypass: bool) -> None:
         program = filled(RUNTIMES[member.runtime].start, {})[:1]
         if program and not shutil.which(program[0]):
             raise InvalidInput(f"agents: {program[0]} is not on the PATH; install it, or give another --agent")
-        if member.runtime in NEED_BYPASS and not bypass:
+        if RUNTIMES[member.runtime].needs_bypass and not bypass:
             raise InvalidInput(f"agents: {member.runtime} can run commands only with --bypass-permissions")
     executor_for(task).close()
     if task.sandbox:

@@ -12,8 +12,8 @@ from support.helpers import DATA, ROOT, write
 from support.hooking import transcript
 
 import bywhom
+from bywhom.base.hosts import HOOKED_HOSTS
 from bywhom.core.hosts import entries
-from bywhom.core.hosts.catalog import HOSTS
 from bywhom.core.hosts.jsonc import Document
 
 THEIRS = {
@@ -44,13 +44,13 @@ def test_setting_up_twice_and_removing_leaves_the_originals_intact(project, user
         write(root / name, text)
     (root / ".pi").mkdir()
     before = tree(root)
-    assert project.setup(list(HOSTS), user=user, dry_run=True).edits
+    assert project.setup(list(HOOKED_HOSTS), user=user, dry_run=True).edits
     assert tree(root) == before
-    project.setup(list(HOSTS), user=user)
+    project.setup(list(HOOKED_HOSTS), user=user)
     once = tree(root)
-    assert {edit.action for edit in project.setup(list(HOSTS), user=user).edits} == {"unchanged"}
+    assert {edit.action for edit in project.setup(list(HOOKED_HOSTS), user=user).edits} == {"unchanged"}
     assert tree(root) == once
-    for host in HOSTS.values():
+    for host in HOOKED_HOSTS.values():
         scope = None if user else root
         assert "bywhom-hook" in (host.root(scope) / host.hooks).read_text(encoding="utf-8")
         assert host.agent in host.servers_file(scope).read_text(encoding="utf-8")
@@ -75,7 +75,7 @@ def test_what_was_added_since_stays_when_ours_is_removed(project, user_folder):
 
 def test_each_host_gets_its_own_shape(project, user_folder):
     write("opencode.json", '{"mcp": {"servers": {}}}')
-    project.setup(list(HOSTS))
+    project.setup(list(HOOKED_HOSTS))
 
     def read(name):
         return json.loads(Path(name).read_text())
@@ -91,7 +91,7 @@ def test_each_host_gets_its_own_shape(project, user_folder):
 
 @pytest.mark.skipif(os.name != "posix", reason="runs the hook through sh")
 def test_a_committed_hook_does_not_block_a_teammate_who_lacks_bywhom():
-    line = entries.hooks(HOSTS["gemini"], "/nowhere/bywhom-hook")["BeforeAgent"]["hooks"][0]["command"]
+    line = entries.hooks(HOOKED_HOSTS["gemini"], "/nowhere/bywhom-hook")["BeforeAgent"]["hooks"][0]["command"]
     assert subprocess.run(["sh", "-c", line], capture_output=True, check=True).stdout == b"{}\n"
 
 
@@ -146,9 +146,9 @@ def test_adding_to_json_and_removing_is_exact(held, indent, value):
 
 def test_the_claude_code_plugin_has_what_setup_would_write():
     plugin = json.loads((ROOT / ".claude-plugin" / "plugin.json").read_text())
-    hooks = {event: [item] for event, item in entries.hooks(HOSTS["claude"], "bywhom-hook").items()}
+    hooks = {event: [item] for event, item in entries.hooks(HOOKED_HOSTS["claude"], "bywhom-hook").items()}
     assert json.loads((ROOT / plugin["hooks"]).read_text()) == {"hooks": hooks}
-    assert plugin["mcpServers"] == {"bywhom": entries.server(HOSTS["claude"], "bywhom")}
+    assert plugin["mcpServers"] == {"bywhom": entries.server(HOOKED_HOSTS["claude"], "bywhom")}
     assert (ROOT / plugin["skills"] / "bywhom" / "SKILL.md").read_text(encoding="utf-8") == entries.skill()
     commands = {path.stem for path in (ROOT / plugin["commands"]).iterdir()}
     assert commands == {"ask", "decide", "history", "conflicts", "review"}

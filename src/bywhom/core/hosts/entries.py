@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from bywhom.base.errors import NotFound
-from bywhom.core.hosts.catalog import Host
-from bywhom.core.hosts.protocol import EVENTS
+from bywhom.base.hosts import Host
 
 HOOK = "bywhom-hook"
 # In each file that is wholly ours.
@@ -38,7 +37,7 @@ def program(name: str, portable: bool) -> str:
 def hooks(host: Host, command: str) -> dict[str, dict[str, Any]]:
     """For each of the host's events, the item for its list."""
     items: dict[str, dict[str, Any]] = {}
-    for event, name in EVENTS[host.name].items():
+    for event, name in host.events.items():
         # Where bywhom is not installed, as on a teammate's machine, the shell's failure would block some hosts.
         line = f"{shlex.quote(command)} {host.name} {event} || echo '{{}}'"
         line = line if os.name == "posix" else subprocess.list2cmdline([command, host.name, event])

@@ -45,7 +45,8 @@ class HostConfig:
     def set_hooks(self, items: dict[str, dict[str, Any]]) -> None:
         """Ours are those that run our command and nothing else. With no items, they are all taken out."""
         for event in dict.fromkeys([*items, *(self.get("hooks") if isinstance(self.get("hooks"), dict) else ())]):
-            if [self.get(*path) for path in self._hooks(event)] != [items.get(event)] * (event in items):
+            wanted = [items[event]] if event in items else []
+            if [self.get(*path) for path in self._hooks(event)] != wanted:
                 for path in reversed(list(self._hooks(event))):
                     self.remove(path)
                 if event in items:
@@ -106,7 +107,7 @@ def with_table(text: str | None, entry: dict[str, Any] | None) -> str | None:
     if wanted:
         import tomli_w
 
-        table = "\n" * bool(result) + tomli_w.dumps({"mcp_servers": {"bywhom": wanted}})
+        table = ("\n" if result else "") + tomli_w.dumps({"mcp_servers": {"bywhom": wanted}})
         result += table.replace("\n", "\r\n") if "\r\n" in result else table
     if parted(result) != (others, wanted):
         raise ValueError("its mcp_servers are not laid out as tables")

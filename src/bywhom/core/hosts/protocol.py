@@ -6,25 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+from bywhom.base.hosts import EVENTS, HOOKED_HOSTS
 from bywhom.base.paths import STORE_NAME
 
-_CLAUDE = {
-    "start": "SessionStart",
-    "prompt": "UserPromptSubmit",
-    "edit": "PostToolUse",
-    "stop": "Stop",
-    "compact": "PreCompact",
-    "end": "SessionEnd",
-}
-# For each host that runs commands, its own name for each of our events.
-EVENTS = {
-    "claude": _CLAUDE,
-    "codex": _CLAUDE,
-    "gemini": _CLAUDE | {"prompt": "BeforeAgent", "edit": "AfterTool", "stop": "AfterAgent", "compact": "PreCompress"},
-    "cursor": {event: name[0].lower() + name[1:] for event, name in _CLAUDE.items()} | {"prompt": "beforeSubmitPrompt"},
-}
-# Our own plugins send Claude Code's fields, and take Cursor's replies.
-PLUGINS = ("opencode", "pi")
 _EDITING = r"(?i)edit|write|patch|replace|delete"
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
 
@@ -34,7 +18,7 @@ class HookCall:
 
     def __init__(self, arguments: list[str], payload: bytes) -> None:
         self.host, self.event, *_ = [*arguments, "", ""]
-        if self.host not in (*EVENTS, *PLUGINS) or self.event not in _CLAUDE:
+        if self.host not in HOOKED_HOSTS or self.event not in EVENTS:
             raise ValueError(f"`bywhom-hook {' '.join(arguments)}` names no host and event; run `bywhom setup` again")
         given = json.loads(payload.decode("utf-8-sig", errors="replace") or "null")
         if not isinstance(given, dict):
@@ -93,10 +77,12 @@ class HookCall:
         """Gives the model this text. At the end of a turn, that keeps the turn going."""
         if not text:
             return {}
-        if self.host in ("cursor", *PLUGINS):
+        events = HOOKED_HOSTS[self.host].events
+        # Our own plugins send Claude Code's fields, and take Cursor's replies.
+        if self.host == "cursor" or not events:
             key = "followup_message" if self.event == "stop" else "additional_context"
             return {key: text} | ({"continue": True} if self.event == "prompt" else {})
         # Claude Code shows a block as an error, and the other two take nothing else.
         if self.event == "stop" and self.host != "claude":
             return {"decision": "block" if self.host == "codex" else "deny", "reason": text}
-        return {"hookSpecificOutput": {"hookEventName": EVENTS[self.host][self.event], "additionalContext": text}}
+        return {"hookSpecificOutput": {"hookEventName": events[self.event], "additionalContext": text}}

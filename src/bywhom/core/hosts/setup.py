@@ -8,13 +8,12 @@ from pathlib import Path
 
 from bywhom.base.disk import replace_text
 from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.hosts import HOOKED_HOSTS, Host
 from bywhom.base.paths import home
 from bywhom.base.records.reports import SetupReport
 from bywhom.core.hosts import entries
-from bywhom.core.hosts.catalog import HOSTS, Host
 from bywhom.core.hosts.files import FileChanges
 from bywhom.core.hosts.host_config import HostConfig, with_table
-from bywhom.core.hosts.protocol import PLUGINS
 
 
 class HostSetup:
@@ -32,7 +31,7 @@ class HostSetup:
         for host in hosts:
             self._hooks(host)
             self._server(host)
-        others = (host for host in HOSTS.values() if self._remove and self._is_set_up(host))
+        others = (host for host in HOOKED_HOSTS.values() if self._remove and self._is_set_up(host))
         kept = {host.skill_file(self._project).resolve() for host in others}
         for path in dict.fromkeys(host.skill_file(self._project) for host in hosts):
             if path.resolve() not in kept:
@@ -43,20 +42,20 @@ class HostSetup:
         return SetupReport([host.name for host in hosts], edits, [] if self._remove else self._notes(hosts), dry_run)
 
     def _chosen(self, names: Sequence[str]) -> list[Host]:
-        known = {name: host for host in HOSTS.values() for name in (host.name, host.agent)}
+        known = {name: host.name for host in HOOKED_HOSTS.values() for name in (host.name, host.agent)}
         if unknown := [name for name in names if name not in known]:
-            raise InvalidInput(f"there is no host named {unknown[0]!r}; the hosts are {', '.join(HOSTS)}")
-        found = [host for host in HOSTS.values() if self._remove or host.is_installed(self._project)]
+            raise InvalidInput(f"there is no host named {unknown[0]!r}; the hosts are {', '.join(HOOKED_HOSTS)}")
+        found = [host for host in HOOKED_HOSTS.values() if self._remove or host.is_installed(self._project)]
         if not names and not found:
-            raise NotFound(f"no coding host was found; name one of {', '.join(HOSTS)}")
-        return list(dict.fromkeys(known[name] for name in names)) or found
+            raise NotFound(f"no coding host was found; name one of {', '.join(HOOKED_HOSTS)}")
+        return [HOOKED_HOSTS[name] for name in dict.fromkeys(known[name] for name in names)] or found
 
     def _program(self, name: str) -> str:
         return name if self._remove else entries.program(name, portable=bool(self._project))
 
     def _hooks(self, host: Host) -> None:
         path, command = host.root(self._project) / host.hooks, self._program(entries.HOOK)
-        if host.name in PLUGINS:
+        if not host.events:
             return self._own(path, entries.plugin(host, command), "the plugin")
         if self._remove and not self._is_set_up(host):
             return None
@@ -83,11 +82,11 @@ class HostSetup:
             return
         with self._settings(path, "the MCP server") as settings:
             places = entries.server_paths(host)
-            is_second = len(places) > 1 and (
-                settings.get("mcp", "servers") is not None or entries.is_second_version(host)
-            )
+            wanted = places[0]
+            if len(places) > 1 and (settings.get("mcp", "servers") is not None or entries.is_second_version(host)):
+                wanted = places[1]
             for place in places:
-                if self._remove or place != places[is_second]:
+                if self._remove or place != wanted:
                     settings.remove(place)
                 else:
                     settings.set_server(place, entry)

@@ -4,22 +4,13 @@ import getpass
 import os
 from contextlib import suppress
 
+from bywhom.base.hosts import HOSTS
 from bywhom.base.records import Actor
 from bywhom.base.repository import git
 
-# Variables that each host sets for the commands that it runs.
-AGENTS = {
-    "CLAUDECODE": "claude-code",
-    "CODEX_THREAD_ID": "codex",
-    "CODEX_SANDBOX": "codex",
-    "GEMINI_CLI": "gemini-cli",
-    "CURSOR_AGENT": "cursor",
-    "OPENCODE": "opencode",
-}
-
 
 def running_agent() -> str | None:
-    return next((name for variable, name in AGENTS.items() if os.environ.get(variable)), None)
+    return next((host.agent for host in HOSTS if any(map(os.environ.get, host.markers))), None)
 
 
 def current_actor(chosen: str, agent: str | None, door: str) -> Actor:

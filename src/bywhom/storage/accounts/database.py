@@ -11,9 +11,9 @@ SCHEMA = (
         status $INTEGER NOT NULL, subject $TEXT NOT NULL, number $INTEGER PRIMARY KEY)""",
     "CREATE INDEX audit_by_time ON audit (time)",
     """CREATE TABLE jobs (
-        id $TEXT PRIMARY KEY, kind $TEXT NOT NULL, owner $TEXT NOT NULL, state $TEXT NOT NULL, attempts $INTEGER NOT NULL,
-        updated $TEXT NOT NULL, due $REAL NOT NULL, given $TEXT, told $TEXT NOT NULL, lane $TEXT NOT NULL,
-        turn $INTEGER NOT NULL)""",
+        id $TEXT PRIMARY KEY, kind $TEXT NOT NULL, owner $TEXT NOT NULL, state $TEXT NOT NULL,
+        attempts $INTEGER NOT NULL, updated $TEXT NOT NULL, due $REAL NOT NULL, given $TEXT, told $TEXT NOT NULL,
+        lane $TEXT NOT NULL, turn $INTEGER NOT NULL)""",
     "CREATE INDEX jobs_by_lane ON jobs (lane, turn)",
     "CREATE INDEX jobs_by_state ON jobs (kind, state, due)",
 )

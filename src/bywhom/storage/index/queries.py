@@ -95,8 +95,8 @@ class Index(Lookup):
         joined = """WITH RECURSIVE line (id) AS (
             SELECT id FROM sources WHERE origin = ?1 AND audience = ?2
             UNION SELECT CASE WHEN r.id = line.id THEN r.successor ELSE r.id END FROM line
-            $JOIN replaced r ON r.successor = line.id AND $NOINDEX r.audience = ?2 OR r.id = line.id AND r.audience = ?2)
-            SELECT id FROM line"""
+            $JOIN replaced r ON r.successor = line.id AND $NOINDEX r.audience = ?2
+            OR r.id = line.id AND r.audience = ?2) SELECT id FROM line"""
         return [id for (id,) in self._db.rows(joined, (source.origin, source.audience))]
 
     def unfiled(self, audiences: Audiences) -> list[Source]:

@@ -14,7 +14,8 @@ SCHEMA = (
         damaged $INTEGER NOT NULL)""",
     "CREATE TABLE operations (hash $TEXT PRIMARY KEY, audience $TEXT NOT NULL, clock $INTEGER NOT NULL) $WITHOUT_ROWID",
     "CREATE INDEX operations_by_clock ON operations (audience, clock)",
-    "CREATE TABLE events (audience $TEXT, id $TEXT, erased BOOLEAN NOT NULL, PRIMARY KEY (audience, id)) $WITHOUT_ROWID",
+    """CREATE TABLE events (
+        audience $TEXT, id $TEXT, erased BOOLEAN NOT NULL, PRIMARY KEY (audience, id)) $WITHOUT_ROWID""",
     # Erased events, by id, and operations with a blank actor, by hash. `lingers`: a log still holds the body.
     """CREATE TABLE blanks (
         audience $TEXT, id $TEXT, lingers BOOLEAN NOT NULL, PRIMARY KEY (audience, id)) $WITHOUT_ROWID""",
@@ -72,7 +73,8 @@ SCHEMA = (
     "CREATE INDEX claims_by_key ON claims (key)",
     "CREATE INDEX claims_by_kind ON claims (kind, date $NULLS_FIRST, clock, key)",
     """CREATE TABLE mentions (
-        name $TEXT, kind $TEXT, clock $INTEGER, claim $INTEGER, PRIMARY KEY (name, kind, clock, claim)) $WITHOUT_ROWID""",
+        name $TEXT, kind $TEXT, clock $INTEGER, claim $INTEGER,
+        PRIMARY KEY (name, kind, clock, claim)) $WITHOUT_ROWID""",
     # Names that are more than their core, as "mobile-apps" is. Two with one core may be one entity.
     "CREATE TABLE cores (core $TEXT, name $TEXT, PRIMARY KEY (core, name)) $WITHOUT_ROWID",
     "CREATE TABLE slots (name $TEXT, slot $TEXT, claim $INTEGER, PRIMARY KEY (name, slot, claim)) $WITHOUT_ROWID",
