@@ -93,7 +93,8 @@ def _fault(case: _Case, answer: Answer) -> str:
 def _says(text: str, phrase: str) -> bool:
     """ "30 days" is not in "130 days", nor "yes" in "Reyes"."""
     edge, wanted = "[a-z0-9]", fold(phrase)
-    before, after = (f"(?<!{edge})" * bool(re.match(edge, wanted)), f"(?!{edge})" * bool(re.match(edge, wanted[-1:])))
+    before = f"(?<!{edge})" if re.match(edge, wanted) else ""
+    after = f"(?!{edge})" if re.match(edge, wanted[-1:]) else ""
     return bool(re.search(before + re.escape(wanted) + after, fold(text)))
 
 

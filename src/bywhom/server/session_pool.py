@@ -15,16 +15,16 @@ from bywhom.nlp.models import Models
 from bywhom.storage.backend import Storage
 
 # Each has its own connections and vectors. The models are shared.
-_SEATS = 8
+_SESSIONS = 8
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
 class SessionPool:
     def __init__(self, storage: Storage, embeds: bool = True) -> None:
-        """Unless it `embeds` what is added, a worker does."""
+        """If `embeds` is false, a worker embeds what is added."""
         self.storage, self.accounts, self.settings = storage, storage.accounts, storage.settings
         self._embeds, self._free = embeds, queue.LifoQueue[Session | None]()
-        for _ in range(_SEATS):
+        for _ in range(_SESSIONS):
             self._free.put(None)
         self.models = Models(self.settings)
         self.owner = Caller(current_actor(self.settings["actor"], None, "server").person, admin=True)
@@ -37,10 +37,10 @@ class SessionPool:
 
     @contextmanager
     def session(self, caller: Caller, door: str, progress: Progress | None = None) -> Iterator[Session]:
-        """It waits for a free seat."""
+        """It waits until a session is free."""
         session = self._free.get()
         try:
-            session = session or self._seat()
+            session = session or self._new_session()
             with collect_warnings() if _warnings.get() is None else nullcontext():
                 yield session.for_caller(caller, door, progress)
         finally:
@@ -52,7 +52,7 @@ class SessionPool:
             Memory(session).close()
         self.storage.close()
 
-    def _seat(self) -> Session:
+    def _new_session(self) -> Session:
         session = Session(self.storage.reopen(), None, None, None, "server")
         session.project.semantic.is_deferred = session.project.claim_semantic.is_deferred = not self._embeds
         return session

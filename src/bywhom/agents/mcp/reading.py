@@ -47,9 +47,8 @@ class ReadTools:
         """What to know before a task: decisions in force, dead ends, preferences, conflicts and past conversations.
         Give the task, the files it will change, or entities. The budget is in characters."""
         given = self._memory().context(task, paths, budget, about=about)
-        return result(
-            [given.text or "Nothing fits that budget." * bool(given.omitted)], text=given.text, omitted=given.omitted
-        )
+        shown = "Nothing fits that budget." if given.omitted and not given.text else given.text
+        return result([shown], text=given.text, omitted=given.omitted)
 
     def read(self, id: str, offset: Offset = 0) -> CallToolResult:
         """Read a source, claim, conflict or task whole, by the start of its id. A long source comes in pages."""
@@ -63,11 +62,9 @@ class ReadTools:
             return result([results.claim(shown)], claim=shown)
         if isinstance(shown, Conflict):
             return result([conflict_brief(shown)], conflict=shown)
-        return (
-            result([results.task(shown)], task=shown)
-            if isinstance(shown, Task)
-            else result(["It is an erasure's receipt."], erasure=shown)
-        )
+        if isinstance(shown, Task):
+            return result([results.task(shown)], task=shown)
+        return result(["It is an erasure's receipt."], erasure=shown)
 
     def list(
         self,

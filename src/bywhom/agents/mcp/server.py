@@ -24,7 +24,7 @@ from bywhom.base.errors import BywhomError, ClaimRefused, InvalidInput
 from bywhom.base.failures import Failure
 from bywhom.base.text.framing import framed
 
-Visit = Callable[[str, Any], AbstractContextManager[Memory]]
+Lend = Callable[[str, Any], AbstractContextManager[Memory]]
 """Given a tool's name and the HTTP request, if there is one, it lends the caller's memory."""
 
 # Each call runs in a thread, with a copy of its context.
@@ -74,7 +74,7 @@ class _Server(MCPServer):
             raise
 
 
-def server_for(visit: Visit, named: bool = True, has_files: bool = True) -> MCPServer:
+def server_for(lend: Lend, named: bool = True, has_files: bool = True) -> MCPServer:
     """Unless the store was `named`, none is made outside a repository. A caller on another machine has no files."""
     instructions = " ".join(Path(__file__).with_name("instructions.md").read_text(encoding="utf-8").split())
     server = _Server("bywhom", instructions=instructions, version=version("bywhom"), log_level="WARNING")
@@ -84,18 +84,18 @@ def server_for(visit: Visit, named: bool = True, has_files: bool = True) -> MCPS
         ends, reaches = _WRITES.get(name, (False, False))
         hints = ToolAnnotations(read_only_hint=name in _READS, destructive_hint=ends, open_world_hint=reaches)
         told = " ".join(str(inspect.getdoc(tool)).split())
-        server.add_tool(_visiting(tool, visit), description=told, annotations=hints)
+        server.add_tool(_with_memory(tool, lend), description=told, annotations=hints)
     return server
 
 
-def _visiting(tool: Callable[..., CallToolResult], visit: Visit) -> Callable[..., CallToolResult]:
+def _with_memory(tool: Callable[..., CallToolResult], lend: Lend) -> Callable[..., CallToolResult]:
     @functools.wraps(tool)
-    def visited(**arguments: Any) -> CallToolResult:
-        with visit(tool.__name__, _request.get()) as memory:
+    def called(**arguments: Any) -> CallToolResult:
+        with lend(tool.__name__, _request.get()) as memory:
             _memory.set(memory)
             return tool(**arguments)
 
-    return visited
+    return called
 
 
 def _explained(error: BywhomError) -> CallToolResult:
@@ -106,7 +106,9 @@ def _explained(error: BywhomError) -> CallToolResult:
     failure = replace(Failure.of(error), message=message)
     if not isinstance(error, ClaimRefused):
         return _failed(framed(message, "The call failed:"), failure)
-    advice = "Nothing was recorded." + " Mend the statement to say what the evidence says." * bool(error.quotes)
+    advice = "Nothing was recorded."
+    if error.quotes:
+        advice += " Mend the statement to say what the evidence says."
     return _failed(f"{framed(message, 'The claim was refused:')}\n{advice}", failure)
 
 

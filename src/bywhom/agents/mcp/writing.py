@@ -110,10 +110,8 @@ class WriteTools:
         """correct replaces a claim with a new statement. forget takes one out of recall; use it only if the user
         asks, or the claim is your own. resolve settles a conflict, with keep (a claim's id), both (they both hold) or a
         new statement. Correcting a person needs evidence."""
-        memory, given = (
-            self._memory(),
-            self._details(reason=reason, properties=properties, source=source, quote=quote, code=code),
-        )
+        memory = self._memory()
+        given = self._details(reason=reason, properties=properties, source=source, quote=quote, code=code)
         if action == "correct":
             return self._recorded(memory.correct(id, statement, **given))
         if action == "resolve":
@@ -168,12 +166,10 @@ class WriteTools:
     def _recorded(self, claim: Claim) -> CallToolResult:
         shown = (self._opened().show(id) for id in claim.conflicts)
         conflicts = [one for one in shown if isinstance(one, Conflict)]
-        lines = [
-            "Recorded."
-            if claim.relied_on
-            else "Recorded, but it is not relied on until it cites evidence that supports it."
-        ]
-        lines += [results.claim(claim), *["It is in conflict; tell the user:"] * bool(conflicts)]
+        unsupported = "Recorded, but it is not relied on until it cites evidence that supports it."
+        lines = ["Recorded." if claim.relied_on else unsupported, results.claim(claim)]
+        if conflicts:
+            lines.append("It is in conflict; tell the user:")
         if is_private(claim.audience):
             lines.append("It is private, until a person reviews or shares it.")
         return result([*lines, *map(conflict_brief, conflicts)], claim=claim, conflicts=conflicts)

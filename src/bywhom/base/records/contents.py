@@ -8,7 +8,7 @@ from bywhom.base.records.sources import Column, Source
 
 @dataclass(frozen=True)
 class Actor:
-    """Who did something: a person, the agent acting for them if any, and the door it came through."""
+    """Who did something: a person, the agent acting for them if any, and the interface (`door`) it came through."""
 
     person: str
     agent: str | None

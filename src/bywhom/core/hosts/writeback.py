@@ -27,7 +27,7 @@ def usual_file(project: Path) -> Path:
 
 
 def writeback(state: ClaimState | None, path: Path, budget: int, dry_run: bool) -> WritebackReport:
-    """`book` holds only what the whole team may read. With none, the block is taken out."""
+    """`state` holds only what the whole team may read. With none, the block is taken out."""
     changes = FileChanges()
     held = changes.text(path)
     text, newline = (held or "").removeprefix("\ufeff"), "\r\n" if "\r\n" in (held or "") else "\n"
@@ -48,10 +48,10 @@ def writeback(state: ClaimState | None, path: Path, budget: int, dry_run: bool) 
         raise InvalidInput(f"no claim fits within {budget:,} characters; raise the budget")
     if page.claims:
         block = f"{_BEGIN}\n{framed(_inert(page.text(omitted)))}\n{_END}\n".replace("\n", newline)
-        text = before + newline * bool(before and not found) + block + after
+        text = before + (newline if before and not found else "") + block + after
     else:
         text = before.removesuffix(newline) if found and not after else before + after
-    kept = "\ufeff" * (held or "").startswith("\ufeff") + text
+    kept = f"\ufeff{text}" if held and held.startswith("\ufeff") else text
     changes.set(path, kept or (None if found or held is None else ""), "the block")
     if not dry_run:
         changes.apply()

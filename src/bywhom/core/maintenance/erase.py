@@ -186,7 +186,7 @@ def _drop_vectors(store: Store, ids: set[str]) -> None:
     """Those of every model that was ever used, since a vector says much of its text."""
     wanted = store.index.erased.keys_but_for(ids)
     for vectors in map(store.storage.vectors, store.storage.vector_names()):
-        if not vectors.mend():
+        if not vectors.discard_if_damaged():
             vectors.keep_only(wanted)
         vectors.close()
     store.semantic.vectors.close()

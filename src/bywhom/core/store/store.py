@@ -89,7 +89,7 @@ class Store:
 
     def discard_unsound(self) -> bool:
         vectors = (self.semantic.vectors, self.claim_semantic.vectors) if self.models.enabled else ()
-        return any([self.storage.discard_index(only_if_unsound=True), *(one.mend() for one in vectors)])
+        return any([self.storage.discard_index(only_if_unsound=True), *(one.discard_if_damaged() for one in vectors)])
 
     def close(self) -> None:
         self.storage.close()

@@ -1,4 +1,4 @@
-"""The library as a service to many callers, whatever door they come through."""
+"""A server's background work: reading uploads, embedding, filing and gardening."""
 
 from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import named_database

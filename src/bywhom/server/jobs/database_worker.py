@@ -21,7 +21,7 @@ from bywhom.storage.postgres.storage import PostgresStorage
 
 log = logging.getLogger("bywhom")
 
-_BEAT_SECONDS, _POLL_SECONDS, _RETRY_SECONDS = 3, 1, 2
+_HEARTBEAT_SECONDS, _POLL_SECONDS, _RETRY_SECONDS = 3, 1, 2
 
 
 class DatabaseWorker:
@@ -46,42 +46,42 @@ class DatabaseWorker:
         ending = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, ending.set)
-        shifts = asyncio.create_task(self._shifts())
+        running = asyncio.create_task(self._run_until_stopped())
         await ending.wait()
         self._stopped.set()
-        shifts.cancel()
+        running.cancel()
         with suppress(asyncio.CancelledError):
-            await shifts
+            await running
 
-    async def _shifts(self) -> None:
+    async def _run_until_stopped(self) -> None:
         """procrastinate's worker ends when it loses the database, so another is started."""
         while not self._stopped.is_set():
             with suppress(Exception):
-                await self._shift()
+                await self._run_worker()
             await asyncio.sleep(0 if self._stopped.is_set() else _RETRY_SECONDS)
 
-    async def _shift(self) -> None:
+    async def _run_worker(self) -> None:
         options = dict(self._address.options)
         options["options"] = f"{options.get('options', '')} -c search_path={QUEUE_SCHEMA}"
-        connector = procrastinate.PsycopgConnector(kwargs=options, min_size=1, max_size=2, timeout=_BEAT_SECONDS)
+        connector = procrastinate.PsycopgConnector(kwargs=options, min_size=1, max_size=2, timeout=_HEARTBEAT_SECONDS)
         app = procrastinate.App(connector=connector)
         retry = procrastinate.RetryStrategy(wait=_RETRY_SECONDS)
-        app.task(name=dispatch.TASK, retry=retry, pass_context=True)(self._take)
+        app.task(name=dispatch.TASK, retry=retry, pass_context=True)(self._run_job)
         async with app.open_async():
-            rescuing = asyncio.create_task(self._rescue(app))
+            requeuing = asyncio.create_task(self._requeue_lost(app))
             try:
                 await app.run_worker_async(
                     concurrency=self._at_once,
                     fetch_job_polling_interval=_POLL_SECONDS,
-                    update_heartbeat_interval=_BEAT_SECONDS,
+                    update_heartbeat_interval=_HEARTBEAT_SECONDS,
                     stalled_worker_timeout=dispatch.STALLED_SECONDS,
                     delete_jobs="always",
                     install_signal_handlers=False,
                 )
             finally:
-                rescuing.cancel()
+                requeuing.cancel()
 
-    def _take(self, context: procrastinate.JobContext, workspace: str, id: str) -> None:
+    def _run_job(self, context: procrastinate.JobContext, workspace: str, id: str) -> None:
         try:
             self._do(workspace, id)
         finally:
@@ -100,12 +100,12 @@ class DatabaseWorker:
                     work = next(one for one in (Uploads(pool).work, Scheduler(pool).work) if one.kind == job.kind)
                     attempt(pool.accounts.queue, job, work, self._stopped.is_set)
 
-    async def _rescue(self, app: procrastinate.App) -> None:
+    async def _requeue_lost(self, app: procrastinate.App) -> None:
         """Puts back the jobs of workers that have died, and those of its own whose end it could not report."""
         manager, failed = app.job_manager, True
         while True:
             ended = set(self._ended)
-            await asyncio.sleep(_BEAT_SECONDS)
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
             try:
                 stalled = await manager.get_stalled_jobs(seconds_since_heartbeat=dispatch.STALLED_SECONDS)
                 doing = await manager.list_jobs_async(status="doing") if ended else ()

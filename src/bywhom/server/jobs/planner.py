@@ -1,4 +1,4 @@
-"""Queues the tending of each workspace in a database. Of all the workers, one at a time does this."""
+"""Runs the scheduler of each workspace in a database. Of all the workers, one at a time does this."""
 
 import logging
 import threading
@@ -16,7 +16,7 @@ from bywhom.storage.postgres.storage import PostgresStorage
 log = logging.getLogger("bywhom")
 
 # A workspace that nobody writes to is still looked at, for its gardening and for any job that was never sent.
-_GLANCE_SECONDS, _ROUND_SECONDS = 1, 600
+_POLL_SECONDS, _ROUND_SECONDS = 1, 600
 
 
 class Planner:
@@ -24,42 +24,42 @@ class Planner:
         self._address, self._connection = address, Connection(address)
         self._settled: dict[tuple[str, str], tuple[int, float]] = {}
         """For each workspace: the count of writes that has been planned for, and when to look anyway."""
-        self._tended: dict[tuple[str, str], tuple[PostgresStorage, Scheduler]] = {}
-        self._troubled: set[str] = set()
+        self._schedulers: dict[tuple[str, str], tuple[PostgresStorage, Scheduler]] = {}
+        self._failing: set[str] = set()
 
     def run(self, stopped: threading.Event) -> None:
         while not stopped.is_set():
             try:
-                with self._connection.holding("/planning", 0):
+                with self._connection.lock_held("/planning", 0):
                     while not stopped.is_set():
-                        self._look()
-                        stopped.wait(_GLANCE_SECONDS)
+                        self._plan_all()
+                        stopped.wait(_POLL_SECONDS)
             except LockTimeout:
-                self._tell("", None)
+                self._log_state("", None)
             except BywhomError as error:
-                self._tell("", error)
-            stopped.wait(_GLANCE_SECONDS)
+                self._log_state("", error)
+            stopped.wait(_POLL_SECONDS)
 
-    def _look(self) -> None:
+    def _plan_all(self) -> None:
         rows = [row for row in catalog.rows(self._connection) if row.workspace.state == catalog.ACTIVE]
-        self._tell("", None)
+        self._log_state("", None)
         living = {(row.workspace.name, row.workspace.created) for row in rows}
-        self._tended = {key: held for key, held in self._tended.items() if key in living}
+        self._schedulers = {key: held for key, held in self._schedulers.items() if key in living}
         for row in rows:
             name, _ = key = row.workspace.name, row.workspace.created
             writes, due = self._settled.get(key, (-1, 0.0))
             try:
                 if (row.writes != writes or time.monotonic() > due) and self._plan(*key):
                     self._settled[key] = row.writes, time.monotonic() + _ROUND_SECONDS
-                self._tell(name, None)
+                self._log_state(name, None)
             except BywhomError as error:
-                self._tell(name, error)
+                self._log_state(name, error)
 
     def _plan(self, name: str, created: str) -> bool:
-        if (name, created) not in self._tended:
+        if (name, created) not in self._schedulers:
             storage = PostgresStorage(self._address.at(name))
-            self._tended[name, created] = storage, Scheduler(SessionPool(storage))
-        storage, scheduler = self._tended[name, created]
+            self._schedulers[name, created] = storage, Scheduler(SessionPool(storage))
+        storage, scheduler = self._schedulers[name, created]
         with closing(storage):
             queue = storage.accounts.queue
             waiting, sent = queue.open_jobs(), dispatch.sent(storage.connection)
@@ -67,11 +67,11 @@ class Planner:
                 queue.announce(id)
             return scheduler.plan()
 
-    def _tell(self, name: str, error: BywhomError | None) -> None:
-        """Once for each spell of trouble."""
-        if error and name not in self._troubled:
+    def _log_state(self, name: str, error: BywhomError | None) -> None:
+        """Logs once when work starts to fail, and once when it recovers."""
+        if error and name not in self._failing:
             log.warning("Work on %s waits: %s.", name or "the queue", error)
-            self._troubled.add(name)
-        elif not error and name in self._troubled:
-            self._troubled.remove(name)
+            self._failing.add(name)
+        elif not error and name in self._failing:
+            self._failing.remove(name)
             log.info("Work on %s goes on.", name or "the queue")

@@ -33,7 +33,7 @@ def attempt(queue: Queue, job: Job, work: JobHandler, is_stopped: Callable[[], b
     def progress(step: str, done: int, total: int) -> None:
         if is_stopped():
             raise _Stopped
-        queue.tell(job.id, step, done, total)
+        queue.report_progress(job.id, step, done, total)
 
     if job.attempts > _MOST_ATTEMPTS:
         return queue.end(job.id, error=f"it was given up after {_MOST_ATTEMPTS} attempts; see the server's log")

@@ -43,7 +43,8 @@ class Cookies:
     def _named(self, name: str) -> str:
         """Servers on one host share their cookies, whatever their ports."""
         port = re.search(r":(\d{1,5})$", self._request.headers.get("host", ""))
-        return f"{'__Host-' * self._secure}bywhom-{name}{f'-{port[1]}' if port else ''}"
+        prefix = "__Host-" if self._secure else ""
+        return f"{prefix}bywhom-{name}{f'-{port[1]}' if port else ''}"
 
 
 def proof_of(key: str) -> str:

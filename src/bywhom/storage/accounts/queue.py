@@ -84,7 +84,7 @@ class Queue:
             return Job(id, kind, attempts, json.loads(given))
         return None
 
-    def tell(self, id: str, step: str, done: int, total: int) -> None:
+    def report_progress(self, id: str, step: str, done: int, total: int) -> None:
         self._change(id, False, told=json.dumps({"step": step, "done": done, "total": total}))
 
     def postpone(self, job: Job, seconds: float, error: str | None, counted: bool = False) -> None:

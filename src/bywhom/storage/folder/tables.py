@@ -81,7 +81,7 @@ class SqliteTables(Tables):
         with _cache_errors:
             return self._execute(sql, parameters).rowcount
 
-    def number(self, table: str, *row: Any) -> int:
+    def insert_numbered(self, table: str, *row: Any) -> int:
         with _cache_errors:
             return self._execute(f"INSERT INTO {table} VALUES (NULL{', ?' * len(row)})", row).lastrowid or 0
 

@@ -85,7 +85,7 @@ class BlockVectors(Vectors):
         self._db.compact()
         self.close()
 
-    def mend(self) -> bool:
+    def discard_if_damaged(self) -> bool:
         blocks = "SELECT checksum, cells FROM blocks"
         if self._db.is_sound() and all(zlib.crc32(cells) == checksum for checksum, cells in self._db.stream(blocks)):
             return False

@@ -27,13 +27,13 @@ def add_entry(database: Tables, operation: Operation, place: int, event: Event, 
     person, agent = (str(name) if (name := actor.get(key)) else None for key in ("person", "agent"))
     texts = (msgspec.json.encode(event.refs), None if body is None else msgspec.json.encode(body))
     row = (event.id, operation.audience, event.kind, operation.clock, operation.writer, place, operation.time)
-    number = database.number("entries", *row, person, agent, *texts)
+    number = database.insert_numbered("entries", *row, person, agent, *texts)
     for role, targets in event.refs.items():
         # These are only ever followed from the claim that holds them.
         for target in targets if role != "saw" else ():
-            database.keep("refs", target, role, number)
+            database.insert("refs", target, role, number)
     for sign in _signs(operation, place, event, body):
-        database.keep("signs", *sign)
+        database.insert("signs", *sign)
     if isinstance(body, ClaimBody):
         author = body.said_by or person or "unknown"
         _add_claim(database, number, operation, body, author, searchable="upholds" not in event.refs)
@@ -75,20 +75,20 @@ def _add_claim(
 ) -> None:
     date = None if body.undated else body.date or operation.time
     row = (number, operation.audience, body.kind, key_of(body.statement), date, operation.clock, author)
-    database.keep("claims", *row)
+    database.insert("claims", *row)
     names = body.names
     for kind, name in names:
         folded = fold(name)
-        database.keep("mentions", folded, kind, operation.clock, number)
+        database.insert("mentions", folded, kind, operation.clock, number)
         if (core := core_of(folded)) != folded:
-            database.keep("cores", core, folded)
+            database.insert("cores", core, folded)
     for change in body.changes:
         for end in (change.entity, change.target if change.is_naming else None):
             if end:
-                database.keep("slots", fold(end[1]), slot_of(change), number)
+                database.insert("slots", fold(end[1]), slot_of(change), number)
                 database.run(_SUSPECT, (fold(end[1]),))
     for pattern in body.paths:
-        database.keep("paths", stem_of(pattern), number)
+        database.insert("paths", stem_of(pattern), number)
     if searchable:
         values = (f"{change.name or ''} {change.value or ''}" for change in body.changes)
         rest = " ".join([body.reason or "", *(name for _, name in names), *values, *body.paths])

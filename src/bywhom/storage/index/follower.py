@@ -44,7 +44,7 @@ class LogFollower:
             blanks = self._db.rows("SELECT audience, id FROM blanks") if keep_blanks else []
             self._db.clear()
             for blank in blanks:
-                self._db.keep("blanks", *blank, False)
+                self._db.insert("blanks", *blank, False)
         self._db.compact()
         self.catch_up(progress)
 
@@ -96,4 +96,4 @@ class LogFollower:
         projection.settle()
         taken = memoryview(news)[: len(news) - len(rest)]
         self._db.run("DELETE FROM segments WHERE name = ?", (segment.name,))
-        self._db.keep("segments", *segment, consumed + len(taken), zlib.crc32(taken, checksum), damaged)
+        self._db.insert("segments", *segment, consumed + len(taken), zlib.crc32(taken, checksum), damaged)

@@ -80,7 +80,7 @@ class Projection:
             since = (body.since if isinstance(body, SourceBody) else None) or operation.time
             # References are in the envelope, so erasing a version does not bring back the one before it.
             for old in event.refs.get("replaces", ()):
-                self._db.keep("replaced", operation.audience, old, event.id, since, operation.time, operation.writer)
+                self._db.insert("replaced", operation.audience, old, event.id, since, operation.time, operation.writer)
                 self._touch(self._source("id = ? AND audience = ?", old, operation.audience))
         if isinstance(body, SourceBody):
             self._add_source(operation, event.id, body)
@@ -95,9 +95,9 @@ class Projection:
         recorded = (operation.time, person and str(person), True, operation.clock, body.text, body.original)
         columns = json.dumps([astuple(column) for column in body.columns]) if body.columns else None
         filed = (body.text or "0", body.since or body.date or operation.time, json.dumps(body.fields), columns)
-        source = self._source("number = ?", self._db.number("sources", *described, *recorded, *filed))
+        source = self._source("number = ?", self._db.insert_numbered("sources", *described, *recorded, *filed))
         for pair in body.fields.items():
-            self._db.keep("fields", source["number"], *pair)
+            self._db.insert("fields", source["number"], *pair)
         self._touch(source)
         if body.text is None:
             early = "SELECT id, position, locator, text, speaker, date FROM messages WHERE source = ? AND audience = ?"
@@ -106,11 +106,11 @@ class Projection:
         elif (text := self._blobs.get("texts", audience, body.text)) is not None:
             self._index_document(source, text, body.sections)
         else:
-            self._db.keep("waiting", source["number"], json.dumps(body.sections))
+            self._db.insert("waiting", source["number"], json.dumps(body.sections))
 
     def _add_message(self, audience: str, id: str, conversation: str, body: MessageBody) -> None:
         row = (id, audience, conversation, body.position, body.locator, body.speaker, body.date, body.text)
-        self._db.keep("messages", *row)
+        self._db.insert("messages", *row)
         if source := self._source("id = ? AND audience = ? AND text IS NULL", conversation, audience):
             self._index_message(source, id, body)
 
@@ -124,7 +124,7 @@ class Projection:
         for start, end in chunks(body.text, PASSAGE_SIZE):
             self._insert(source, id, body.position, start, body.text[start:end], body.locator, "", body.speaker, date)
         if body.speaker:
-            self._db.keep("speakers", source["audience"], body.speaker)
+            self._db.insert("speakers", source["audience"], body.speaker)
         self._add_to_digest(source, body.locator, body.speaker, body.text)
 
     def _insert(
@@ -141,7 +141,7 @@ class Projection:
     ) -> None:
         key = key_of(captioned(text, source["kind"], source["title"], heading, speaker))
         row = (source["number"], position, key, speaker, date, len(text), "?" in text, event, start, locator, heading)
-        number = self._db.number("passages", *row, text)
+        number = self._db.insert_numbered("passages", *row, text)
         self._db.add_words("words", number, terms(text), terms(f"{source['title']} {heading} {speaker or ''}"))
 
     def _blank(self, audience: str, id: str, indexed: bool = False) -> None:
@@ -150,7 +150,7 @@ class Projection:
         if self._db.insert_new("blanks", audience, id, False) and (
             indexed or self._db.value("SELECT NOT erased FROM events WHERE audience = ? AND id = ?", (audience, id))
         ):
-            self._db.keep("notes", "tainted", "")
+            self._db.insert("notes", "tainted", "")
 
     def _is_blank(self, audience: str, id: str) -> bool:
         if self._any_blank is None:

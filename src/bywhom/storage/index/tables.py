@@ -35,7 +35,7 @@ class Tables(ABC):
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> int:
         """How many rows it changed."""
 
-    def keep(self, table: str, *row: Any) -> None:
+    def insert(self, table: str, *row: Any) -> None:
         """Within a transaction, adds a row unless the table has its key."""
         self.insert_new(table, *row)
 
@@ -44,7 +44,7 @@ class Tables(ABC):
         return bool(self.run(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))}) ON CONFLICT DO NOTHING", row))
 
     @abstractmethod
-    def number(self, table: str, *row: Any) -> int:
+    def insert_numbered(self, table: str, *row: Any) -> int:
         """Within a transaction, adds a row with the next number as its first column."""
 
     @abstractmethod

@@ -58,7 +58,7 @@ class Vectors(ABC):
     def keep_only(self, wanted: Collection[int]) -> None:
         """Drops every other vector, and leaves no trace of it."""
 
-    def mend(self) -> bool:
+    def discard_if_damaged(self) -> bool:
         """Discards them if they are damaged, and says whether it did."""
         return False
 

@@ -26,7 +26,7 @@ class PostgresDatabase:
     def exclusive(self, name: str) -> Iterator[bool]:
         with ExitStack() as stack:
             try:
-                stack.enter_context(self._connection.holding(f"work {name}", 0))
+                stack.enter_context(self._connection.lock_held(f"work {name}", 0))
             except LockTimeout:
                 yield False
             else:

@@ -34,7 +34,7 @@ class Address:
 
     @property
     def shown(self) -> str:
-        return self.database + f"?workspace={self.workspace}" * (self.workspace != DEFAULT)
+        return self.database if self.workspace == DEFAULT else f"{self.database}?workspace={self.workspace}"
 
     @property
     def ledger_schema(self) -> str:
@@ -52,7 +52,7 @@ def address_of(url: str) -> Address:
     names = [unquote(pair.partition("=")[2]) for pair in pairs if pair.startswith("workspace=")]
     rest = "&".join(pair for pair in pairs if not pair.startswith("workspace="))
     try:
-        given = conninfo_to_dict(f"postgresql://{place}{'?' * bool(rest)}{rest}")
+        given = conninfo_to_dict(f"postgresql://{place}?{rest}" if rest else f"postgresql://{place}")
     except (psycopg.Error, ValueError) as error:
         if "@" not in query and (odd := re.search(r'invalid URI query parameter: "(\w+)"', str(error))):
             raise InvalidInput(f"the URL has no parameter named {odd[1]}; it takes workspace, and libpq's") from None
@@ -65,5 +65,5 @@ def address_of(url: str) -> Address:
             "parameters as libpq names them, and a password in PGPASSWORD or percent-encoded"
         )
     options = {**_USUAL, "application_name": "bywhom", **given, "client_encoding": "utf8"}
-    address = Address(options, f"postgresql://{host}{':' * bool(port)}{port}/{name}")
+    address = Address(options, f"postgresql://{host}:{port}/{name}" if port else f"postgresql://{host}/{name}")
     return address.at(names[0]) if names else address

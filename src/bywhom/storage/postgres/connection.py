@@ -100,7 +100,7 @@ class Connection:
             raise
 
     @contextmanager
-    def holding(self, lock: str, seconds: float) -> Iterator[None]:
+    def lock_held(self, lock: str, seconds: float) -> Iterator[None]:
         """A lock that outlasts transactions, and may be nested. It raises `LockTimeout` after so many seconds."""
         key = self.key(lock)
         with self._turn:

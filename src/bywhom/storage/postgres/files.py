@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from bywhom.storage.remotes.s3 import S3Remote
 
 _SETTINGS = "config.toml"
-# Each call of the library reads the settings anew. Between calls, as at a server's gate, they are kept this long.
+# Each operation reads the settings anew. Between operations, as in a server's `RequestGuard`, they are kept this long.
 _FRESH_SECONDS = 1
 # Of silence. It is short, since a document is stored under the lock that other writers wait for.
 _S3_SECONDS = 8

@@ -28,7 +28,7 @@ class PostgresLog(Log):
         return super().read_on(segment, consumed, checksum)
 
     def locked(self, patience: float = LOCK_SECONDS) -> AbstractContextManager[object]:
-        return self._connection.holding("log", patience)
+        return self._connection.lock_held("log", patience)
 
     def rewrite(self, name: str, content: bytes) -> None:
         with self._connection.transaction():

@@ -32,7 +32,7 @@ from bywhom.storage.postgres.vectors import PostgresVectors
 if TYPE_CHECKING:
     from bywhom.storage.accounts import Accounts
 
-_HELD_UP = {
+_UNUSABLE = {
     catalog.SUSPENDED: "is suspended; `bywhom admin workspace resume {}` ends that",
     catalog.COPYING: "is still being copied; if that was cut off, `bywhom admin workspace erase {}` and start again",
     catalog.ERASING: "is being erased; if that was cut off, `bywhom admin workspace erase {}` again",
@@ -64,7 +64,7 @@ class PostgresStorage(Storage):
 
     @property
     def exists(self) -> bool:
-        return bool(self._row or self._look())
+        return bool(self._row or self._read_row())
 
     def create(self) -> bool:
         """Unasked, it makes only the first workspace of a database, so that an erased one does not come back."""
@@ -76,7 +76,7 @@ class PostgresStorage(Storage):
     def require(self) -> None:
         row = self.found()
         if (state := row.workspace.state) != catalog.ACTIVE:
-            raise Suspended(f"the workspace {row.workspace.name} {_HELD_UP[state].format(row.workspace.name)}")
+            raise Suspended(f"the workspace {row.workspace.name} {_UNUSABLE[state].format(row.workspace.name)}")
         self.require_index(row)
         self._kept.forget()
 
@@ -88,7 +88,7 @@ class PostgresStorage(Storage):
 
     def found(self) -> catalog.Row:
         """In any state."""
-        if not (row := self._look()):
+        if not (row := self._read_row()):
             name = self._address.workspace
             raise NotFound(
                 f"{self._address.database} has no workspace {name}; `bywhom admin workspace create {name}` makes it"
@@ -197,7 +197,7 @@ class PostgresStorage(Storage):
     def close(self) -> None:
         self.connection.close()
 
-    def _look(self) -> catalog.Row | None:
+    def _read_row(self) -> catalog.Row | None:
         self._row = row = catalog.own(self.connection)
         if row and row.workspace.created != (self._created or row.workspace.created):
             self._row = None

@@ -48,19 +48,19 @@ class PostgresTables(Tables):
         self._send(sql)
         return self._connection.run(sql, parameters)
 
-    def keep(self, table: str, *row: Any) -> None:
+    def insert(self, table: str, *row: Any) -> None:
         self._held.setdefault(table, []).append(row)
 
-    def number(self, table: str, *row: Any) -> int:
+    def insert_numbered(self, table: str, *row: Any) -> int:
         """A sequence would leave a gap for each rehearsal."""
         self._last[table] = [number := self._last_of(table, "number")[0] + 1]
-        self.keep(table, number, *row)
+        self.insert(table, number, *row)
         return number
 
     def add_words(self, table: str, number: int, first: Sequence[str], second: Sequence[str]) -> None:
         (rows, sizes), size = self._last_of(table, "rows", "sizes"), len(first) + len(second)
         self._last[table] = totals = rows + 1, sizes + size
-        self.keep(table, number, size, *totals, full_text.lexemes_of(table, first, second))
+        self.insert(table, number, size, *totals, full_text.lexemes_of(table, first, second))
 
     def hits(self, table: str, having: Having, terms: Sequence[str], scored: bool = False) -> tuple[str, list[Any]]:
         return full_text.hits(table, having, terms, scored)
@@ -77,7 +77,7 @@ class PostgresTables(Tables):
         retry_on_lock(connection, lambda: connection.run(f"DROP SCHEMA IF EXISTS {schema} CASCADE"))
         connection.run(f"CREATE SCHEMA {schema}; COMMENT ON SCHEMA {schema} IS '{VERSION}'")
         catalog.make(connection, schema, _STATEMENTS)
-        self.keep("notes", "identity", new_id())
+        self.insert("notes", "identity", new_id())
 
     def compact(self) -> None:
         """A table's files go with it."""

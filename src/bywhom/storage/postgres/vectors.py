@@ -62,9 +62,9 @@ class PostgresVectors(Vectors):
                 row_of = {key: n for n, key in enumerate(keys)}
                 total = (np.frombuffer(total) + vectors[[row_of[key] for (key,) in new]].sum(0)).tobytes()
                 count += len(new)
-            self.connection.run(
-                _KEEP_SET, [self._name, identity, max(reached, before * (known == identity)), count, total]
-            )
+            if known == identity:
+                reached = max(reached, before)
+            self.connection.run(_KEEP_SET, [self._name, identity, reached, count, total])
 
     def compare(self, index: Index, query: Array) -> Similarity | None:
         import numpy as np
