@@ -4,11 +4,37 @@ import errno
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
+
+
+class Hint(NamedTuple):
+    """The way out of an error, as data, so that each interface can word it."""
+
+    command: str
+    """A command such as `wiki tree`, or an option such as `--set`."""
+    text: str = "{} lists them"
+    """The advice. An interface puts its own name for the command in place of the braces."""
+    arguments: str = ""
+
+    def worded(self, name: str) -> str:
+        return self.text.replace("{}", name, 1)
+
+    def __str__(self) -> str:
+        typed = f"{self.command} {self.arguments}".strip()
+        return self.worded(typed if typed.startswith("--") else f"`bywhom {typed}`")
 
 
 class BywhomError(Exception):
-    """The base of all the others."""
+    """The base of all the others. Its message words any hint for the command line."""
+
+    def __init__(self, cause: object = "", hint: Hint | None = None) -> None:
+        super().__init__(f"{cause}; {hint}" if hint else cause)
+        self.hint = hint
+
+    @property
+    def cause(self) -> str:
+        """The message without the hint."""
+        return str(self).removesuffix(f"; {self.hint}") if self.hint else str(self)
 
     def about(self, subject: str) -> Self:
         """The same error, with what it concerns in front."""
@@ -36,8 +62,8 @@ class OverLimit(InvalidInput):
     """Something is past a limit, which the setting `limits.<setting>` raises."""
 
     def __init__(self, cause: str, setting: str) -> None:
-        super().__init__(f"{cause}; `bywhom config limits.{setting} N` raises the limit")
-        self.cause, self.setting = cause, setting
+        super().__init__(cause, Hint("config", "{} raises the limit", f"limits.{setting} N"))
+        self.setting = setting
 
     def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
         return type(self), (self.cause, self.setting)
@@ -50,8 +76,8 @@ class Erased(InvalidInput):
 class ClaimRefused(BywhomError):
     """A claim did not pass the check. `quotes` are the words of the evidence that tell against it, if any do."""
 
-    def __init__(self, message: str, quotes: Sequence[str] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, quotes: Sequence[str] = (), hint: Hint | None = None) -> None:
+        super().__init__(message, hint)
         self.quotes = list(quotes)
 
 

@@ -30,12 +30,18 @@ class Failure:
     """For a refused claim, the words that tell against it."""
     field: str | None = None
     """The argument at fault."""
+    hint: dict[str, str] | None = None
+    """The way out that ends the message, as a `command`, its `arguments`, and the `text` around them."""
 
     @classmethod
     def of(cls, error: errors.BywhomError, argument: str | None = None) -> Self:
         kind = next((one for one in _PUBLIC if isinstance(error, one)), errors.StoreError)
-        return cls(kind.__name__, str(error), getattr(error, "quotes", []), argument)
+        hint = error.hint._asdict() if error.hint else None
+        return cls(kind.__name__, str(error), getattr(error, "quotes", []), argument, hint)
 
     def raised(self) -> errors.BywhomError:
         kind = next((one for one in _PUBLIC if one.__name__ == self.error), errors.RemoteError)
-        return errors.ClaimRefused(self.message, self.quotes) if kind is errors.ClaimRefused else kind(self.message)
+        error = errors.ClaimRefused(self.message, self.quotes) if kind is errors.ClaimRefused else kind(self.message)
+        if self.hint:
+            error.hint = errors.Hint(*(self.hint.get(name, "") for name in errors.Hint._fields))
+        return error

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
@@ -20,7 +19,7 @@ from bywhom.agents.mcp.reading import ReadTools
 from bywhom.agents.mcp.wiki import WikiTools
 from bywhom.agents.mcp.writing import WriteTools
 from bywhom.api.memory import Memory
-from bywhom.base.errors import BywhomError, ClaimRefused, InvalidInput
+from bywhom.base.errors import BywhomError, ClaimRefused, Hint, InvalidInput
 from bywhom.base.failures import Failure
 from bywhom.base.text.framing import framed
 
@@ -39,15 +38,13 @@ _WRITES = {
     "tasks": (False, False),
     "wiki": (False, False),
 }
-# The library's errors name commands and options.
-_IN_TOOLS = (
-    (r"`bywhom list claims`|`bywhom conflicts`|`bywhom entity list`|`bywhom list`", "the list tool"),
-    (r"`bywhom wiki tree`", "the action tree"),
-    (r"`bywhom task list`", "the tasks tool"),
-    (r"`bywhom add PATH`", "recording anything"),
-    (r"--set (\S+)=VALUE", r'properties {"\1": "VALUE"}'),
-    (r"--set\b", "properties"),
-)
+# What a hint's command or option is called here.
+_IN_TOOLS = {
+    **dict.fromkeys(("list", "list claims", "conflicts", "entity list"), "the list tool"),
+    "wiki tree": "the action tree",
+    "task list": "the tasks tool",
+    "--set": "properties",
+}
 
 
 class _Server(MCPServer):
@@ -100,16 +97,24 @@ def _with_memory(tool: Callable[..., CallToolResult], lend: Lend) -> Callable[..
 
 def _explained(error: BywhomError) -> CallToolResult:
     """An error may quote what is stored, so it is framed like any result."""
-    message = str(error)
-    for command, tool in _IN_TOOLS:
-        message = re.sub(command, tool, message)
-    failure = replace(Failure.of(error), message=message)
+    message = f"{error.cause}; {_worded(error.hint)}" if error.hint else str(error)
+    failure = replace(Failure.of(error), message=message, hint=None)
     if not isinstance(error, ClaimRefused):
         return _failed(framed(message, "The call failed:"), failure)
     advice = "Nothing was recorded."
     if error.quotes:
         advice += " Mend the statement to say what the evidence says."
     return _failed(f"{framed(message, 'The claim was refused:')}\n{advice}", failure)
+
+
+def _worded(hint: Hint) -> str:
+    """A command that has no tool is left as it is, for the agent to pass on to its person."""
+    if hint.command == "--set" and hint.arguments:
+        key, _, value = hint.arguments.rpartition("=")
+        return hint.worded(f'properties {{"{key}": "{value}"}}')
+    if (hint.command, hint.arguments) == ("add", "PATH"):
+        return hint.worded("recording anything")
+    return hint.worded(_IN_TOOLS[hint.command]) if hint.command in _IN_TOOLS else str(hint)
 
 
 def _failed(text: str, failure: Failure | None = None) -> CallToolResult:
