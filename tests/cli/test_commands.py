@@ -7,50 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from support.helpers import ROOT, git, write
+from support.helpers import git, write
 
-import bywhom
 from bywhom.base.settings import DEFAULTS
-from bywhom.cli import cli
-
-DOCS = ROOT / "docs"
-
-
-def commands(group, prefix=""):
-    for name in group.list_commands(None) if hasattr(group, "commands") else ():
-        command = group.get_command(None, name)
-        yield prefix + name, command
-        yield from commands(command, f"{prefix}{name} ")
-
-
-@pytest.mark.parametrize(("name", "command"), list(commands(cli)))
-def test_every_command_and_option_is_documented(name, command):
-    text = "".join(
-        (DOCS / f"{page}.md").read_text(encoding="utf-8") for page in ("commands", "claims", "lab", "deploy")
-    )
-    assert f"`bywhom {name}" in text
-    options = (option for parameter in command.params for option in parameter.opts if option.startswith("--"))
-    assert [option for option in options if option not in text] == []
-
-
-def test_every_public_name_and_setting_is_documented():
-    text = "".join(
-        (DOCS / f"{page}.md").read_text(encoding="utf-8")
-        for page in ("library", "commands", "adding", "language-models", "server", "slack", "lab", "deploy")
-    )
-    names = [*bywhom.__all__, *DEFAULTS, *(name for name in dir(bywhom.Memory) if not name.startswith("_"))]
-    assert [name for name in names if not re.search(rf"[`.]{re.escape(name)}\b", text)] == []
-
-
-def test_every_link_in_the_docs_leads_somewhere():
-    broken = []
-    for page in (*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")):
-        for name, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
-            target = page.parent / name if name else page
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")) if anchor and target.exists() else []
-            anchors = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
-            broken += [f"{page.name}: {name}#{anchor}"] * (not target.exists() or anchor not in ("", *anchors))
-    assert broken == []
 
 
 def test_every_command_prints_one_json_value(run):

@@ -16,7 +16,7 @@ def test_every_view_has_rows_and_is_documented(memory):
     memory.decide("Never bill monthly")
     memory.entities.alias("Invoice", "Bill")
     memory.tasks.add("Tell the customers")
-    manual = (ROOT / "docs" / "claims.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference" / "sql-views.md").read_text(encoding="utf-8")
     for view, columns in memory.query().rows:
         table = memory.query(f"SELECT * FROM {view}")
         assert table.rows, view
