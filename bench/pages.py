@@ -81,12 +81,11 @@ def entity_events(store, n, entities, dice):
         )
         events.append(event_of(cited, claim=[claim.id], source=[events[0].id]))
     events += [event_of(bodies.PlacementBody("Notes"), claim=[claim.id], page=[page.id]) for claim in claims]
-    events += [event_of(bodies.RetractionBody(), retracts=[claims[7].id])] * (n % 3 == 0)
-    is_disputed = n % (entities // CONFLICTS) == 0
-    return (
-        events
-        + [event_of(bodies.ConflictBody("they differ", "none"), disputes=[one.id for one in claims[8:]])] * is_disputed
-    )
+    if n % 3 == 0:
+        events.append(event_of(bodies.RetractionBody(), retracts=[claims[7].id]))
+    if n % (entities // CONFLICTS) == 0:
+        events.append(event_of(bodies.ConflictBody("they differ", "none"), disputes=[one.id for one in claims[8:]]))
+    return events
 
 
 def prepared(store, count):

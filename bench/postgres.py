@@ -39,8 +39,8 @@ def recall(data, url, scratch):
         with workspace(url, f"recall-{n}") as shared:
             for store, shares in zip((scratch / f"recall-{n}", shared), found, strict=True):
                 with bywhom.open(store, create=True) as memory:
-                    for talk in case["conversations"]:
-                        memory.add_conversation(talk["messages"], title=talk["title"], date=talk["date"])
+                    for chat in case["conversations"]:
+                        memory.add_conversation(chat["messages"], title=chat["title"], date=chat["date"])
                     for item in case["questions"]:
                         hits = {hit.locator for hit in memory.search(item["question"], limit=10)}
                         shares.append(statistics.mean(message in hits for message in item["evidence"]))
@@ -51,14 +51,14 @@ def recall(data, url, scratch):
 def search(data, url, scratch):
     """One conversation in FEW is in an audience of its own, whose reader has most of the nearest vectors hidden."""
     supply, questions = scale.sayings(data), workload.questions(data)[:QUERIES]
-    talks = [list(islice(supply, 100)) for _ in range(PASSAGES // 100)]
+    chats = [list(islice(supply, 100)) for _ in range(PASSAGES // 100)]
     with workspace(url, "search") as shared:
         stores, took = (scratch / "search", shared), [0, 0]
         with bywhom.open(stores[0], create=True) as local, bywhom.open(shared) as other:
-            for n, talk in enumerate(talks):
+            for n, chat in enumerate(chats):
                 for side, memory in enumerate((local, other)):
                     audience = "team" if n % FEW else "few"
-                    took[side] += workload.seconds(lambda: memory.add_conversation(talk, audience=audience))  # noqa: B023
+                    took[side] += workload.seconds(lambda: memory.add_conversation(chat, audience=audience))  # noqa: B023
             row(f"adding and embedding one of {PASSAGES:,} messages", [[one / PASSAGES for one in took]])
             claims = [f"Shelf s{n} holds crate c{n}." for n in range(QUERIES)]
             row("remember", [[workload.seconds(lambda: m.remember(one)) for m in (local, other)] for one in claims])  # noqa: B023

@@ -19,7 +19,7 @@ MESSAGES_IN_A_CONVERSATION, SECTIONS_IN_A_FILE, QUERIES = 100, 20, 40
 
 def sayings(data):
     """Endless different messages, each the first half of one real message and the second half of another."""
-    said = [message for talk in workload.all_conversations(data) for message in talk["messages"]]
+    said = [message for chat in workload.all_conversations(data) for message in chat["messages"]]
     dice, seen = random.Random(0), set()
     while True:
         one, other = dice.sample(said, 2)
@@ -30,10 +30,10 @@ def sayings(data):
 
 
 def add_conversations(memory, supply, count, folder):
-    talks = [
+    chats = [
         [next(supply) for _ in range(MESSAGES_IN_A_CONVERSATION)] for _ in range(count // MESSAGES_IN_A_CONVERSATION)
     ]
-    return workload.seconds(lambda: [memory.add_conversation(talk) for talk in talks])
+    return workload.seconds(lambda: [memory.add_conversation(chat) for chat in chats])
 
 
 def add_files(memory, supply, count, folder):

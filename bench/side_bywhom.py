@@ -9,10 +9,10 @@ import bywhom
 job, data, folder = sys.argv[1:]
 with bywhom.open(folder, create=True) as memory:
     if job == "store":
-        talks = workload.conversations(data)
+        chats = workload.conversations(data)
         memory._session.models.embedder().embed(["warm"])
         took = workload.seconds(
-            lambda: [memory.add_conversation(t["messages"], title=t["title"], date=t["date"]) for t in talks]
+            lambda: [memory.add_conversation(c["messages"], title=c["title"], date=c["date"]) for c in chats]
         )
         print(memory.status().passages / took)
     elif job == "rerank":

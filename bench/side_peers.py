@@ -38,12 +38,12 @@ def open_cross_encoder(job):
 def store(data, folder):
     memory = open_mem0(folder)
     memory.embedding_model.embed("warm")
-    talks = [
-        [{"role": "user", "content": f"{message['speaker']}: {message['text']}"} for message in talk["messages"]]
-        for talk in workload.conversations(data)
+    chats = [
+        [{"role": "user", "content": f"{message['speaker']}: {message['text']}"} for message in chat["messages"]]
+        for chat in workload.conversations(data)
     ]
-    took = workload.seconds(lambda: [memory.add(talk, user_id="team", infer=False) for talk in talks])
-    return sum(map(len, talks)) / took
+    took = workload.seconds(lambda: [memory.add(chat, user_id="team", infer=False) for chat in chats])
+    return sum(map(len, chats)) / took
 
 
 def pairs_a_second(job, groups):

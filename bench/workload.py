@@ -13,15 +13,15 @@ def lines(path):
 
 
 def all_conversations(data):
-    return [talk for case in lines(Path(data, "search/locomo.jsonl")) for talk in case["conversations"]]
+    return [chat for case in lines(Path(data, "search/locomo.jsonl")) for chat in case["conversations"]]
 
 
 def conversations(data):
     """The first whole conversations that make up MESSAGES."""
     taken = []
-    for talk in all_conversations(data):
+    for chat in all_conversations(data):
         if sum(len(one["messages"]) for one in taken) < MESSAGES:
-            taken.append(talk)
+            taken.append(chat)
     return taken
 
 
@@ -31,7 +31,7 @@ def questions(data):
 
 def searches(data):
     """Questions, each with the thirty messages that one search would rerank."""
-    said = [message["text"] for talk in conversations(data) for message in talk["messages"]]
+    said = [message["text"] for chat in conversations(data) for message in chat["messages"]]
     return [(question, said[30 * n : 30 * n + 30]) for n, question in enumerate(questions(data)[: RERANKED // 30])]
 
 

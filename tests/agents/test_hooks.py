@@ -185,7 +185,7 @@ def test_capture_can_be_turned_off_and_a_bad_transcript_is_noted(project):
 def test_fifty_hooks_answer_while_the_store_is_locked_and_leave_no_process(project):
     project.remember(ROUNDING)
     fields = {"prompt": "fix invoice exports", "transcript_path": transcript("one", "Never push to main.")}
-    calls = [(event, f"talk{n}") for n, event in enumerate((list(EVENTS["claude"]) * 9)[:50])]
+    calls = [(event, f"chat{n}") for n, event in enumerate((list(EVENTS["claude"]) * 9)[:50])]
     with FolderLog(project.path).locked(), closing(sqlite3.connect(project.path / "cache" / "index.sqlite")) as index:
         index.execute("BEGIN IMMEDIATE")
         for event, conversation in calls:

@@ -1,6 +1,6 @@
 import pytest
 from support.databases import PASSWORD
-from support.helpers import holding, said, talk, write
+from support.helpers import dialogue, holding, said, write
 from support.serving import Running, Server, token, until
 
 import bywhom
@@ -14,7 +14,7 @@ def database(cluster):
 def filled(memory):
     source = memory.add(write("a.md", "# Refunds\n\nRefunds close after 30 days.\r\n")).added[0]
     memory.remember("Refunds close after 30 days.", source=source, quote="Refunds close after 30 days.")
-    memory.add_conversation(talk("Ana: My knee hurts."), audience="private")
+    memory.add_conversation(dialogue("Ana: My knee hurts."), audience="private")
     memory.erase(memory.add_text("The codename is Heron.").id, yes=True)
     return source
 

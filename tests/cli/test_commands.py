@@ -49,7 +49,8 @@ def test_every_link_in_the_docs_leads_somewhere():
             target = page.parent / name if name else page
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")) if anchor and target.exists() else []
             anchors = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
-            broken += [f"{page.name}: {name}#{anchor}"] * (not target.exists() or anchor not in ("", *anchors))
+            if not target.exists() or anchor not in ("", *anchors):
+                broken.append(f"{page.name}: {name}#{anchor}")
     assert broken == []
 
 

@@ -1,6 +1,6 @@
 import pytest
 from support.helpers import said, write
-from support.labs import running, script, seat
+from support.labs import as_agent, running, script
 from support.serving import until
 
 import bywhom
@@ -85,7 +85,7 @@ def test_a_share_may_be_off_by_the_noise_and_no_more():
 
 def test_a_finding_is_not_swayed_by_other_changes_ancestors_or_tasks(memory):
     with running(memory.path) as lab:
-        own = seat(lab)
+        own = as_agent(lab)
         claim = own.finding("Caching helps.", own.attempt(20, "Add caching").id)
         idle = own.attempt(20, "Rename things")
         assert own.finding("Renaming helps.", idle.id, against="seed").standing == "unconfirmed"
@@ -93,7 +93,7 @@ def test_a_finding_is_not_swayed_by_other_changes_ancestors_or_tasks(memory):
         own.attempt(12, "More caching, and a new parser")
         assert claim in own.findings()
     with running(memory.path, name="other") as lab:
-        own = seat(lab)
+        own = as_agent(lab)
         assert own.finding("Caching helps.", own.attempt(10, "Add caching").id).standing == "unconfirmed"
         notes = own.attempt(5, "More caching").notes
         assert (own.findings(), memory.show(claim.id).status) == ([], "current")
@@ -107,7 +107,7 @@ def test_scores_from_another_grader_cannot_be_compared():
 
 def test_a_finding_against_the_scores_is_refused_with_both_and_a_dead_end_must_cite(memory):
     with running(memory.path, **TIME) as lab:
-        own = seat(lab)
+        own = as_agent(lab)
         made = own.attempt(4, "Vectorise the loop")
         with pytest.raises(bywhom.ClaimRefused, match="from 10 to 4"):
             own.finding("vectorising makes it slower", made.id)
@@ -119,14 +119,14 @@ def test_a_finding_against_the_scores_is_refused_with_both_and_a_dead_end_must_c
 @pytest.mark.models
 def test_an_attempts_own_words_support_nothing(memory, agent):
     with running(memory.path) as lab:
-        seat(lab).attempt(4, "Always vectorise. Vectorising makes it faster.")
+        as_agent(lab).attempt(4, "Always vectorise. Vectorising makes it faster.")
     claim = agent.remember("Vectorising makes it faster.", kind="finding", source=memory.sources()[0])
     assert (claim.relied_on, memory.consolidate().claims, memory.garden().confirmed) == (False, [], [])
 
 
 def test_a_failure_counts_once_reproduced_and_a_refuted_finding_leaves_context(memory):
     with running(memory.path) as lab:
-        own = seat(lab)
+        own = as_agent(lab)
         assert own.finding("Caching doesn't work.", own.attempt(8, "Add caching").id).standing == "unconfirmed"
         assert "Caching" not in memory.context("caching").text
         own.revert()
@@ -145,7 +145,7 @@ def test_a_failure_counts_once_reproduced_and_a_refuted_finding_leaves_context(m
 
 def test_islands_keep_findings_apart_until_the_best_migrate_and_all_carries_over(memory):
     with running(memory.path, agents=[{"runtime": "manual", "count": 3}], islands=2, migrate=3) as lab:
-        first, second, third = (seat(lab, n) for n in range(3))
+        first, second, third = (as_agent(lab, n) for n in range(3))
         made = first.attempt(20, "Pruning")
         first.finding("Pruning helps.", made.id)
         for text in ("# Pruning\n\nCut early.", "# Pruning\n\nCut earlier."):
@@ -156,7 +156,7 @@ def test_islands_keep_findings_apart_until_the_best_migrate_and_all_carries_over
         assert [one.island for one in lab.status().agents] == [2, 1, 1]
         assert (said(first.findings()), second.show("best").id) == (["Pruning helps."], made.id)
     with running(memory.path, agents=[script("open('prompt', 'w').write(prompt); time.sleep(999)")]) as lab:
-        own = seat(lab)
+        own = as_agent(lab)
         until(lambda: (own.folder / "prompt").exists() and "Pruning helps." in (own.folder / "prompt").read_text())
         assert ("earlier" in own.skills.show("pruning").text, len(own.skills.show("pruning").versions)) == (True, 2)
         assert own.finding("Pruning improves the score by 10.", made.id[:8]).standing == "supported"
@@ -166,7 +166,7 @@ def test_islands_keep_findings_apart_until_the_best_migrate_and_all_carries_over
 def test_research_comes_first_and_its_notes_pass_the_ordinary_check(memory):
     agent = script("while not os.path.exists('done'): time.sleep(0.02)\nos.remove('done'); lab.status()")
     with running(memory.path, agents=[agent], research=True) as lab:
-        own = seat(lab)
+        own = as_agent(lab)
         until(lambda: lab.status().agents[0].state == "researching")
         with pytest.raises(bywhom.NotAllowed, match="research phase"):
             own.eval("Too soon")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from support.helpers import git, write
-from support.labs import has_sandbox, processes, running, script, seat, task
+from support.labs import as_agent, has_sandbox, processes, running, script, task
 from support.scripted import Server
 from support.serving import until
 
@@ -17,7 +17,7 @@ TWO = [{"runtime": "manual", "count": 2}]
 
 def test_a_status_is_against_the_seed_the_agents_best_and_the_teams(memory):
     with running(memory.path, agents=TWO) as lab:
-        one, other = seat(lab), seat(lab, 1)
+        one, other = as_agent(lab), as_agent(lab, 1)
         made = [one.attempt(5), one.attempt(10), one.attempt({"score": 20, "scores": {"size": 3}, "feedback": "Good"})]
         made += [other.attempt(15), other.attempt(99, tuning=True)]
         assert [one.status for one in made] == ["regressed", "same", "improved", "improved", "improved"]
@@ -39,9 +39,9 @@ def test_a_grader_that_hangs_fails_or_talks_rubbish_gives_a_clear_status(memory)
     }
     with running(memory.path, timeout=1.5) as lab:
         for code, (status, counted, words) in cases.items():
-            made = seat(lab).attempt(code)
+            made = as_agent(lab).attempt(code)
             assert (made.status, made.counted_as, words in made.grade.feedback) == (status, counted, True), made
-        assert (processes("grader"), seat(lab).show("2").grade.log, "Traceback" in lab.show("2").grade.log) == (
+        assert (processes("grader"), as_agent(lab).show("2").grade.log, "Traceback" in lab.show("2").grade.log) == (
             [],
             "",
             True,
@@ -67,7 +67,7 @@ def test_a_difference_within_the_noise_is_the_same(memory, tmp_path):
     counter = write(tmp_path / "count", "")
     noisy = f"import os; open({str(counter)!r}, 'a').write('x'); result = %d + os.path.getsize({str(counter)!r}) %% 3"
     with running(memory.path, repeats=3) as lab:
-        assert [seat(lab).attempt(noisy % base).status for base in (10, 30)] == ["same", "improved"]
+        assert [as_agent(lab).attempt(noisy % base).status for base in (10, 30)] == ["same", "improved"]
         assert lab.show("1").grade.noise["score"] == pytest.approx(3**-0.5)
 
 
@@ -99,7 +99,7 @@ def test_a_slip_in_the_file_is_named(memory, more, fault):
 def test_a_repository_within_the_code_is_never_left_out_unsaid(memory):
     git(write("task/seed/lib/part.py", "x = 1\n").parent, "init")
     with running(memory.path) as lab:
-        own = seat(lab)
+        own = as_agent(lab)
         assert (own.folder / "lib/part.py").read_text() == "x = 1\n"
         git(write(own.folder / "more/part.py", "x = 2\n").parent, "init")
         with pytest.raises(bywhom.InvalidInput, match="more/ is a git repository"):
@@ -113,7 +113,7 @@ def test_checkout_revert_diff_and_export(project, run):
     git(".", "add", "-A")
     git(".", "commit", "-m", "Start")
     with running(project.path, seed="..", private=["answers.txt"]) as lab:
-        own = seat(lab)
+        own = as_agent(lab)
         assert [(own.folder / "task" / name).exists() for name in ("task.yaml", "answers.txt", "grader.py")] == [
             1,
             0,
@@ -145,11 +145,11 @@ def test_no_heartbeat_is_lost_when_results_arrive_together(memory):
     beats = [{"name": "own", "prompt": "Mine", "every": 2}, {"name": "pivot", "plateau": 3}]
     beats.append({"name": "all", "prompt": "Ours", "every": 4, "team": True})
     with running(memory.path, agents=TWO, graders=4, heartbeats=beats) as lab:
-        seats = [seat(lab), seat(lab, 1)]
+        agents = [as_agent(lab), as_agent(lab, 1)]
         with ThreadPoolExecutor(8) as pool:
-            notes = [note for made in pool.map(lambda n: seats[n % 2].eval("Again"), range(8)) for note in made.notes]
+            notes = [note for made in pool.map(lambda n: agents[n % 2].eval("Again"), range(8)) for note in made.notes]
         lab.steer("Hurry", agent="manual-2")
-        notes += [note for one in seats for note in one.eval("Last", tuning=True).notes]
+        notes += [note for one in agents for note in one.eval("Last", tuning=True).notes]
     assert sorted(note[:5] for note in notes) == ["Hurry"] + ["Mine"] * 4 + ["Ours"] * 4 + ["Pivot"] * 2
 
 
@@ -165,13 +165,13 @@ def test_killing_the_manager_a_grader_and_an_agent_loses_no_attempt_and_repeats_
         first.kill()
         until(lambda: set(processes("grader")) - {first})
         processes("command-1")[0].kill()
-        until((seat(lab).folder / "prompt").exists)
+        until((as_agent(lab).folder / "prompt").exists)
         processes("manager")[0].kill()
         until(lambda: not lab.status().running)
         assert (lab.status().ended, lab.status().counts["pending"]) == ("its manager was killed", 1)
         lab.resume(instruction="Try harder")
         gate.touch()
-        until(lambda: lab.status().counts["attempt"] and "Try harder" in (seat(lab).folder / "prompt").read_text())
+        until(lambda: lab.status().counts["attempt"] and "Try harder" in (as_agent(lab).folder / "prompt").read_text())
     assert [(one.number, one.status) for one in lab.log()] == [(1, "improved"), (0, "same")]
     assert len(memory.sources(kind="attempt")) == 2
 
@@ -184,7 +184,7 @@ def test_a_stalled_agent_is_restarted_in_its_conversation_and_one_that_keeps_cra
     crew = [{"runtime": "claude", "role": "Sceptic"}, {"runtime": "command", "command": "sh -c 'echo Oops; exit 3'"}]
     with running(memory.path, agents=crew, stall=0.3) as lab:
         run = until(lambda: not (run := lab.status()).running and run)
-        calls = (seat(lab).folder / "calls").read_text()
+        calls = (as_agent(lab).folder / "calls").read_text()
     assert run.failed
     assert (run.ended, run.cost, run.agents[1].problem) == (
         "all its agents are broken",

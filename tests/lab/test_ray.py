@@ -12,7 +12,7 @@ import psutil
 import pytest
 from support.databases import free_port
 from support.helpers import write
-from support.labs import running, seat, task
+from support.labs import as_agent, running, task
 from support.serving import until
 
 import bywhom
@@ -56,7 +56,7 @@ def head(monkeypatch):
 
 
 def results(lab):
-    grades = [seat(lab).attempt(code).grade for code in ATTEMPTS]
+    grades = [as_agent(lab).attempt(code).grade for code in ATTEMPTS]
     return [(one.score, one.scores, one.failure, one.feedback, "noise" in one.log) for one in grades]
 
 
@@ -66,10 +66,10 @@ def test_a_cluster_gives_the_same_grades_shares_no_files_and_survives_a_killed_w
         local = results(lab)
     with running(memory.path, private=["data"], executor="ray", ray={"address": head, "cpus": 2, "gpus": 1}) as lab:
         assert results(lab) == local and [grade[0] for grade in local] == [12.5, 4, 1, None, None]
-        *paths, gpu, threads = seat(lab).attempt(WHERE).grade.feedback.split()
+        *paths, gpu, threads = as_agent(lab).attempt(WHERE).grade.feedback.split()
         assert (["bywhom-grading-" in path for path in paths], gpu, threads) == ([True] * 3, "0", "2")
 
-        attempt = seat(lab).attempt(STUCK.format(str(seen := tmp_path / "seen")), wait=False)
+        attempt = as_agent(lab).attempt(STUCK.format(str(seen := tmp_path / "seen")), wait=False)
         worker, grader, checkout = until(lambda: seen.exists() and seen.read_text().split())
         assert psutil.Process(int(worker)).name().startswith("ray::")
         os.kill(int(worker), signal.SIGKILL)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from support.browsing import Visitor
-from support.helpers import holding, talk
+from support.helpers import dialogue, holding
 from support.serving import Server, token, until
 
 import bywhom
@@ -27,7 +27,7 @@ def planted(memory):
     board = {"audience": "board"}
     text = "# Zebrafish deal\n\nThe Invoice team is buying the company Zebrafish. Invoice, also known as Zebrafish Pay."
     made.source = memory.add_text(text, origin="wiki:zebrafish", fields={"deal": PLANTED}, **board)
-    memory.add_conversation(talk("Zebrafish: Never discuss the Invoice deal."), title="Zebrafish call", **board)
+    memory.add_conversation(dialogue("Zebrafish: Never discuss the Invoice deal."), title="Zebrafish call", **board)
     made.claim = memory.decide(
         "Never email invoices",
         reason="Zebrafish reads them",
@@ -81,7 +81,7 @@ def requests(made, ids):
         "wiki.show": [{"page": "Invoice"}, {"page": ids[-1]}, {"page": ids[-1], **hidden_wiki}],
         "add": [{"path": "wiki:"}],
         "add_text": [{"text": "We buy a company.", **one} for one in ({}, hidden_wiki)],
-        "add_conversation": [{"messages": talk("Bo: Hello"), **one} for one in ({}, hidden_wiki)],
+        "add_conversation": [{"messages": dialogue("Bo: Hello"), **one} for one in ({}, hidden_wiki)],
         "remember": [{"statement": "We buy nothing.", **one} for one in (cited, {"supersedes": ids[1]}, hidden_wiki)],
         "decide": [{"title": "Email all invoices", "properties": {"Invoice.owner": "Cy"}, "dry_run": True}],
         "record": [{"items": [{"statement": "We buy nothing.", **cited}]}, {"items": [{"statement": "It rains."}]}],

@@ -245,14 +245,14 @@ def test_many_clients_at_once_lose_no_write(memory, server):
 def test_the_sdks_client_uses_the_tools_over_http_as_an_agent(memory, server, mode):
     headers = {"Authorization": f"Bearer {token(memory, 'Bo', agent='reviewer')}"}
 
-    async def talk():
+    async def session():
         async with (
             httpx2.AsyncClient(headers=headers, trust_env=False) as http,
             Client(streamable_http_client(f"{server.url}/mcp", http_client=http), mode=mode) as client,
         ):
             return await client.call_tool("decide", {"title": "Keep Postgres", "reason": "It works"})
 
-    claim = asyncio.run(talk()).structured_content["claim"]
+    claim = asyncio.run(session()).structured_content["claim"]
     assert (claim["author"], claim["agent"], memory.admin.audit()[0].action) == ("Bo", "reviewer", "mcp.decide")
     assert server.tool("search", None, query="Postgres").status_code == 401
 

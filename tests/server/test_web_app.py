@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from support import labs, scripted
 from support.browsing import barriers, chromium, follow, press, refused, saved, submit, tab
-from support.helpers import holding, said, talk, write
+from support.helpers import dialogue, holding, said, write
 from support.serving import Server, token
 
 import bywhom
@@ -183,7 +183,7 @@ def test_a_timeline_shows_the_past_and_the_graph_opens_a_neighbourhood_at_a_time
 
 def test_a_lab_run_is_watched_and_steered(page, memory):
     with labs.running(memory.path) as lab:
-        own = labs.seat(lab)
+        own = labs.as_agent(lab)
         page.goto("/lab")
         follow(page, "task")
         expect(page.locator("#best")).to_have_text("10")
@@ -278,7 +278,7 @@ def test_on_every_page_stored_text_stays_text_and_nothing_bars_a_reader(browser,
     name, long = "<i onclick=alert(4)>x", "W" * 150
     text = f"# {HOSTILE}\n\nWe must always {HOSTILE}.\n\n![](http://localhost:9/a.png) <javascript:alert(5)> {long}\n"
     source = memory.add_text(f"{text}\n| a | b |\n| :-: | --: |\n| 1 | 2 |\n", title=HOSTILE, origin="javascript:a.md")
-    chat = memory.add_conversation(talk(f"{name}: {HOSTILE}"), title=HOSTILE)
+    chat = memory.add_conversation(dialogue(f"{name}: {HOSTILE}"), title=HOSTILE)
     details = {"about": [name, long], "references": "javascript:alert(6)", "links": [name, "uses", "Deploys"]}
     claim = memory.decide(HOSTILE, reason=HOSTILE, rejected=HOSTILE, source=source, review_by="2020", **details)
     agent.decide(f"{long} {HOSTILE}", about=f"{name}s")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.helpers import copy_ledger, logs, talk, texts
+from support.helpers import copy_ledger, dialogue, logs, texts
 
 import bywhom
 from bywhom.base.records import Actor
@@ -77,7 +77,9 @@ def test_state_does_not_depend_on_the_order_of_arrival(steps, order):
             if action == "d":
                 stores[who].add_text(f"A note, draft {size}.", origin=f"wiki:{origin}")
             elif action == "c":
-                stores[who].add_conversation(talk(*(f"Ana: note {n}" for n in range(size))), origin=f"chat:{origin}")
+                stores[who].add_conversation(
+                    dialogue(*(f"Ana: note {n}" for n in range(size))), origin=f"chat:{origin}"
+                )
             elif origin != who:
                 for path in logs(stores[origin].path):
                     target = stores[who].path / path.relative_to(stores[origin].path)
@@ -116,7 +118,7 @@ def test_a_blanked_body_still_verifies_and_leaves_no_words_in_the_log(memory):
 
 
 def test_one_message_can_be_blanked_alone(memory):
-    source = memory.add_conversation(talk("Ana: first note", "Bo: secret note", "Ana: last note"))
+    source = memory.add_conversation(dialogue("Ana: first note", "Bo: secret note", "Ana: last note"))
     message = lines.decode(logs(memory.path)[0].read_bytes()).events[2]
     blank(memory.path, message.id)
     assert [m.text for m in memory.show(source.id).messages] == ["first note", "last note"]
@@ -126,7 +128,7 @@ def test_one_message_can_be_blanked_alone(memory):
 @pytest.mark.parametrize("name", ["0-before.jsonl", "z-after.jsonl"])
 def test_blank_wins_over_a_whole_copy_of_the_same_line(memory, name):
     source = memory.add_text("A note on Heron.")
-    chat = memory.add_conversation(talk("Ana: a note on Heron", "Bo: another note"))
+    chat = memory.add_conversation(dialogue("Ana: a note on Heron", "Bo: another note"))
     path = logs(memory.path)[0]
     ids = [source.id, lines.decode(path.read_bytes().splitlines()[1]).events[1].id]
     path.with_name(name).write_bytes(b"".join(lines.blank(line, ids) for line in path.read_bytes().splitlines()))

@@ -76,7 +76,7 @@ def barriers(page):
     page.wait_for_load_state()
     found = Axe().run(page).response["violations"]
     serious = [one for one in found if one["impact"] in ("serious", "critical")]
-    wide = ["it scrolls sideways"] * page.evaluate("document.documentElement.scrollWidth > innerWidth")
+    wide = ["it scrolls sideways"] if page.evaluate("document.documentElement.scrollWidth > innerWidth") else []
     return [(one["id"], one["nodes"][0]["html"][:200]) for one in serious] + wide
 
 

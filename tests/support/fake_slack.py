@@ -67,7 +67,7 @@ class Slack(ThreadingHTTPServer):
         if method == "conversations.replies":
             whole = given["ts"] == self.thread[0]["ts"]
             found, at = [one for one in self.thread if whole or one["ts"] == given["ts"]], int(given.get("cursor", 0))
-            more = str(at + 2) * (at + 2 < len(found))
+            more = str(at + 2) if at + 2 < len(found) else ""
             return {"messages": found[at : at + 2], "response_metadata": {"next_cursor": more}}
         return {
             "auth.test": {"user_id": BOT},

@@ -14,10 +14,13 @@ def write(path, content):
     return path
 
 
-def talk(*lines):
+def dialogue(*lines):
     """Messages m1, m2 and so on, from lines such as "Ana: Hello"."""
     turns = (line.split(": ", 1) for line in lines)
     return [{"id": f"m{n}", "speaker": speaker, "text": text} for n, (speaker, text) in enumerate(turns, start=1)]
+
+
+talk = dialogue
 
 
 def texts(hits):

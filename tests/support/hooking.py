@@ -71,7 +71,8 @@ def processes(*words):
             line = path.read_bytes().decode(errors="replace")
         except OSError:
             continue
-        listed += [path.parent.name] * all(str(word) in line for word in words)
+        if all(str(word) in line for word in words):
+            listed.append(path.parent.name)
     return listed
 
 

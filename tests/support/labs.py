@@ -46,7 +46,7 @@ def running(store, **keys):
     assert (processes(), Path(folder, "logs", "manager.log").read_text()) == ([], "")
 
 
-def seat(lab, n=0):
+def as_agent(lab, n=0):
     """The lab as an agent has it, with `attempt` to evaluate some code."""
     with chdir(folder := Path(lab.status().agents[n].folder)):
         own = bywhom.Lab()

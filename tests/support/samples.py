@@ -102,19 +102,19 @@ def ods(rows):
 
 
 def xlsx(rows):
-    with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
-        sheet = book.add_worksheet("Fleet")
+    with xlsxwriter.Workbook(buffer := io.BytesIO()) as workbook:
+        sheet = workbook.add_worksheet("Fleet")
         for n, row in enumerate(rows):
             sheet.write_row(n, 0, row)
     return buffer.getvalue()
 
 
 def xls(rows):
-    sheet = (book := xlwt.Workbook()).add_sheet("Fleet")
+    sheet = (workbook := xlwt.Workbook()).add_sheet("Fleet")
     for n, row in enumerate(rows):
         for m, value in enumerate(row):
             sheet.write(n, m, value)
-    return saved(book.save)
+    return saved(workbook.save)
 
 
 def epub():

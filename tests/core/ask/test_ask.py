@@ -1,5 +1,5 @@
 import pytest
-from support.helpers import talk
+from support.helpers import dialogue
 
 import bywhom
 from bywhom.core.ask.question import as_statements, parse
@@ -56,7 +56,7 @@ DOCUMENTS = {
     "of granite that was shipped from the mainland. Its last keeper left in 1994, when the lamp was automated and "
     "fitted with panels.",
 }
-CHAT = talk(
+CHAT = dialogue(
     "Ana: Who is looking after the pricing page?",
     "Bo: Ruben is, since Monday.",
     "Ana: Let's move the standup to eight.",

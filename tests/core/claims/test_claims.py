@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support.helpers import holding, said, talk, texts, write
+from support.helpers import dialogue, holding, said, texts, write
 
 import bywhom
 from bywhom import ClaimRefused, InvalidInput, NotFound
@@ -249,7 +249,7 @@ def test_a_narrower_audience_does_not_change_what_a_wider_one_sees(memory):
 
 
 def test_sharing_gives_the_team_only_the_cited_words(memory):
-    lines = talk("user: My knee hurts. Never deploy on Fridays.", "assistant: Noted, about the knee.")
+    lines = dialogue("user: My knee hurts. Never deploy on Fridays.", "assistant: Noted, about the knee.")
     source = memory.add_conversation(lines, title="About my knee", audience="private")
     private = memory.remember("Never deploy on Fridays.", source=source, quote="Never deploy on Fridays")
     shared = memory.share(private.id)

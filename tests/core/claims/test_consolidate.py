@@ -1,11 +1,11 @@
 import zipfile
 
 import pytest
-from support.helpers import said, talk, write
+from support.helpers import dialogue, said, write
 
 
 def drawn(memory, *lines, **described):
-    memory.add_conversation(talk(*lines), **described)
+    memory.add_conversation(dialogue(*lines), **described)
     return said(memory.consolidate().claims)
 
 
@@ -63,7 +63,7 @@ def test_what_was_forgotten_is_not_drawn_again(memory):
 
 
 def test_it_explains_each_skip_and_a_dry_run_keeps_nothing(memory):
-    memory.add_conversation(talk("user: Is it done?", "assistant: Always.", "user: Never push to main."))
+    memory.add_conversation(dialogue("user: Is it done?", "assistant: Always.", "user: Never push to main."))
     tried = memory.consolidate(explain=True, dry_run=True)
     assert [(skip.locator, bool(skip.reason)) for skip in tried.skipped] == [("m1", True), ("m2", True)]
     assert (said(tried.claims), memory.claims()) == (["Never push to main."], [])

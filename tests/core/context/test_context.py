@@ -1,5 +1,5 @@
 import pytest
-from support.helpers import talk, texts
+from support.helpers import dialogue, texts
 
 pytestmark = pytest.mark.contract
 
@@ -75,7 +75,7 @@ def test_what_people_said_comes_with_the_latest_amendment_first(memory):
         "2025-03-02": ["user: Change of plan for export files: name them by order number.", "assistant: Renamed."],
         "2025-04-01": ["user: The office plants need water on Mondays.", "assistant: Noted."],
     }.items():
-        memory.add_conversation(talk(*lines), date=date)
+        memory.add_conversation(dialogue(*lines), date=date)
     text = memory.context("add a new export file for refunds, named as usual").text
     assert text.index("order number") < text.index("customer number")
     assert "plants" not in text

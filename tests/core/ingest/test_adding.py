@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support.helpers import git, talk, texts, write
+from support.helpers import dialogue, git, texts, write
 
 import bywhom
 
@@ -27,7 +27,7 @@ def test_adding_the_same_again_changes_nothing(memory):
     write("docs/a.md", "# A\n\nAlpha.")
 
     def add_all():
-        return memory.add("docs"), memory.add_text("Beta."), memory.add_conversation(talk("Ana: Gamma."))
+        return memory.add("docs"), memory.add_text("Beta."), memory.add_conversation(dialogue("Ana: Gamma."))
 
     _, text, chat = add_all()
     status = memory.status()
@@ -112,22 +112,22 @@ def test_origins_in_a_repository_are_the_same_in_every_clone(memory, remote):
 
 
 def test_a_growing_conversation_gains_only_its_new_messages(memory):
-    first = memory.add_conversation(talk("Ana: one", "Bo: two"), title="Standup", date=datetime.date(2026, 3, 2))
-    again = memory.add_conversation(talk("Ana: one", "Bo: two", "Ana: three"), title="Standup", date="2026-03-02")
+    first = memory.add_conversation(dialogue("Ana: one", "Bo: two"), title="Standup", date=datetime.date(2026, 3, 2))
+    again = memory.add_conversation(dialogue("Ana: one", "Bo: two", "Ana: three"), title="Standup", date="2026-03-02")
     assert again.id == first.id
     assert [message.text for message in memory.show(first.id).messages] == ["one", "two", "three"]
 
 
 def test_conversations_that_only_begin_alike_are_both_kept(memory):
     for _ in range(2):
-        memory.add_conversation(talk("Ana: Morning!", "Bo: billing is down"), title="Standup")
-        memory.add_conversation(talk("Ana: Morning!", "Bo: search is slow"), title="Standup")
+        memory.add_conversation(dialogue("Ana: Morning!", "Bo: billing is down"), title="Standup")
+        memory.add_conversation(dialogue("Ana: Morning!", "Bo: search is slow"), title="Standup")
     assert memory.status().sources == memory.status().operations == 2
 
 
 def test_an_edited_message_makes_a_new_version(memory):
-    memory.add_conversation(talk("Ana: port 80"), origin="chat:1")
-    memory.add_conversation(talk("Ana: port 81"), origin="chat:1")
+    memory.add_conversation(dialogue("Ana: port 80"), origin="chat:1")
+    memory.add_conversation(dialogue("Ana: port 81"), origin="chat:1")
     assert texts(memory.search("port")) == ["port 81"]
 
 

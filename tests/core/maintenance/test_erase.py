@@ -1,5 +1,5 @@
 import pytest
-from support.helpers import holding, meet, said, talk, texts, write
+from support.helpers import dialogue, holding, meet, said, texts, write
 
 import bywhom
 from bywhom import InvalidInput, NotFound
@@ -51,10 +51,10 @@ def test_every_version_goes_and_is_not_taken_in_again_until_that_is_allowed(memo
 
 def test_one_message_goes_alone_and_stays_out_as_the_conversation_grows(memory):
     lines = ["Ana: Hello.", "Bo: Never mention Heron.", "Ana: Always write tests."]
-    source = memory.add_conversation(talk(*lines), origin="chat:1")
+    source = memory.add_conversation(dialogue(*lines), origin="chat:1")
     memory.consolidate()
     memory.erase(source.id, message="m2", yes=True)
-    memory.add_conversation(talk(*lines, "Bo: Bye."), origin="chat:1")
+    memory.add_conversation(dialogue(*lines, "Bo: Bye."), origin="chat:1")
     assert [message.id for message in memory.show(source.id).messages] == ["m1", "m3", "m4"]
     assert (said(memory.claims()), holding(memory, "heron")) == (["Always write tests."], [])
 
@@ -84,7 +84,7 @@ def test_erasing_a_decision_does_not_bring_back_the_one_that_it_replaced(memory)
 
 
 def test_erasing_a_private_message_takes_its_shared_excerpt(memory):
-    source = memory.add_conversation(talk("user: Never mention Heron."), audience="private")
+    source = memory.add_conversation(dialogue("user: Never mention Heron."), audience="private")
     memory.share(memory.consolidate().claims[0].id)
     memory.erase(source.id, yes=True)
     assert holding(memory, "heron") == []
@@ -122,11 +122,11 @@ def test_an_old_export_cannot_bring_it_back(memory):
 
 def test_what_a_teammate_drew_from_it_meanwhile_goes_too(replica):
     ana, bo = replica("ana"), replica("bo")
-    source = ana.add_conversation(talk("Cy: The codename is Heron."), origin="chat:1")
+    source = ana.add_conversation(dialogue("Cy: The codename is Heron."), origin="chat:1")
     meet(ana, bo)
     ana.erase(source.id, yes=True)
     bo.remember("We call it Heron.", source=source)
-    bo.add_conversation(talk("Cy: The codename is Heron.", "Cy: Heron, I said."), origin="chat:1")
+    bo.add_conversation(dialogue("Cy: The codename is Heron.", "Cy: Heron, I said."), origin="chat:1")
     meet(ana, bo)
     for memory in (ana, bo):
         assert texts(memory.search("Heron")) == holding(memory, "heron") == []

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from support.helpers import logs, talk, write
+from support.helpers import dialogue, logs, write
 
 from bywhom import InvalidInput
 
@@ -98,7 +98,7 @@ def test_a_status_that_is_changed_back_is_followed(memory):
 
 def test_an_export_is_imported_with_its_ids_authors_and_history(replica):
     ana, bo = replica("ana"), replica("bo")
-    ana.remember("Bo approves.", source=ana.add_conversation(talk("Cy: Bo approves.")), about="Refunds")
+    ana.remember("Bo approves.", source=ana.add_conversation(dialogue("Cy: Bo approves.")), about="Refunds")
     ana.correct(ana.decide("Use Redis", reason="Fast", source=write("a.md", "Use Redis.")).id, "Use Postgres")
     ana.tasks.add("Move the sessions")
     exported = ana.export("out")

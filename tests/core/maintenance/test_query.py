@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from support.helpers import ROOT, talk
+from support.helpers import ROOT, dialogue
 
 from bywhom import InvalidInput
 from bywhom.core.maintenance import query
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.contract
 
 
 def test_every_view_has_rows_and_is_documented(memory):
-    source = memory.add_conversation(talk("Bo: Always bill monthly."))
+    source = memory.add_conversation(dialogue("Bo: Always bill monthly."))
     old = memory.decide("Bill weekly", paths="billing", links=[["Invoice", "calls", "Tax"]])
     memory.correct(old.id, "Always bill monthly", source=source, properties={"Invoice.period": "month"})
     memory.decide("Never bill monthly")

@@ -1,5 +1,5 @@
 import pytest
-from support.helpers import logs, talk, texts
+from support.helpers import dialogue, logs, texts
 
 import bywhom
 
@@ -9,7 +9,7 @@ pytestmark = pytest.mark.contract
 @pytest.fixture
 def secret(memory):
     memory.add_text("The budget for paint is 40 euros.")
-    memory.add_conversation(talk("Zed: the salary budget is 9000 euros"), audience="private")
+    memory.add_conversation(dialogue("Zed: the salary budget is 9000 euros"), audience="private")
     return memory.add_text("The codename of the merger is Heron.", origin="wiki:merger", audience="board")
 
 

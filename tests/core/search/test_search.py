@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support.helpers import talk, texts
+from support.helpers import dialogue, texts
 
 import bywhom
 from bywhom.nlp.models.jobs import Embedder
@@ -71,13 +71,13 @@ def test_any_string_is_a_valid_query(memory, query):
 def test_filters(memory, models, only, expected):
     for name, date in (("mail", "2025-12-31T23:00:00"), ("wiki", "2026-02-10"), ("undated", None)):
         memory.add_text("The budget is set.", title=name, origin=f"{name}:1", date=date)
-    memory.add_conversation(talk("Ana Silva: the budget is tight", "Bo: what budget?"), date="2026-03-01")
+    memory.add_conversation(dialogue("Ana Silva: the budget is tight", "Bo: what budget?"), date="2026-03-01")
     assert {hit.speaker or hit.source.title for hit in memory.search("budget", **only)} == expected
 
 
 def test_a_filter_reaches_past_many_better_matches(memory):
     memory.add_conversation(
-        talk(*(f"Ana: budget budget {n}" for n in range(700)), "Bo: one word on the budget " + "la " * 50)
+        dialogue(*(f"Ana: budget budget {n}" for n in range(700)), "Bo: one word on the budget " + "la " * 50)
     )
     assert [hit.speaker for hit in memory.search("budget", speaker="Bo")] == ["Bo"]
     assert len(memory.search("budget", limit=400)) == 400
@@ -95,8 +95,8 @@ def test_headings_and_titles_are_searched(memory):
 
 
 def test_a_named_speaker_or_date_ranks_first(memory):
-    memory.add_conversation(talk("Ana: I fixed the export", "Bo: I fixed the export too, Ana"), date="2026-01-05")
-    memory.add_conversation(talk("Cy: I fixed the export once more"), date="2026-04-09")
+    memory.add_conversation(dialogue("Ana: I fixed the export", "Bo: I fixed the export too, Ana"), date="2026-01-05")
+    memory.add_conversation(dialogue("Cy: I fixed the export once more"), date="2026-04-09")
     assert memory.search("What did Ana fix?")[0].speaker == "Ana"
     assert memory.search("What was fixed in April 2026?")[0].speaker == "Cy"
 
@@ -114,7 +114,7 @@ def test_meaning_is_found_without_shared_words_and_nonsense_is_not(memory):
 @pytest.mark.models
 def test_a_reply_is_found_by_the_question_before_it(memory):
     chatter = [f"Cy: the {thing} needs cleaning again" for thing in "van oven sink desk hall yard".split()]
-    memory.add_conversation(talk(*chatter, "Ana: Where is the offsite this year?", "Bo: Porto, same as before."))
+    memory.add_conversation(dialogue(*chatter, "Ana: Where is the offsite this year?", "Bo: Porto, same as before."))
     assert "Porto, same as before." in texts(memory.search("offsite location", limit=2))
 
 
@@ -138,5 +138,5 @@ def test_text_is_searchable_before_it_is_embedded_and_vectors_outlive_a_rebuild(
 
 
 def test_a_speaker_is_matched_without_accents(memory):
-    memory.add_conversation(talk("Inês Prado: The van is late.", "Inessa: The van is here."))
+    memory.add_conversation(dialogue("Inês Prado: The van is late.", "Inessa: The van is here."))
     assert texts(memory.search("van", speaker="ines")) == ["The van is late."]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support.helpers import holding, talk
+from support.helpers import dialogue, holding
 from support.remotes import mirrors_hold
 
 import bywhom
@@ -63,7 +63,7 @@ def test_replicas_converge_with_nothing_lost_and_nothing_restored(new_place, ste
             seen = [id for id in written if memory.search(written[id])]
             if act in ("claim", "text", "chat"):
                 write = {"claim": memory.remember, "text": memory.add_text}.get(act)
-                written[(write(word) if write else memory.add_conversation(talk(f"Ana: {word}"))).id] = word
+                written[(write(word) if write else memory.add_conversation(dialogue(f"Ana: {word}"))).id] = word
             elif act == "cite" and (sources := memory.sources()):
                 claim = memory.remember(word, source=sources[n % len(sources)])
                 written[claim.id], citing[claim.id] = word, claim.citations[0].source.id

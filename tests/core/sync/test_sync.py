@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.helpers import holding, logs, said, talk, write
+from support.helpers import dialogue, holding, logs, said, write
 from support.remotes import mirrors_hold
 
 import bywhom
@@ -290,7 +290,7 @@ def test_a_push_that_is_overtaken_by_an_erasure_does_not_bring_the_text_back(pla
 def test_an_erasure_reaches_the_remote_and_every_replica(place, join):
     ana, bo, cy = join("ana"), join("bo"), join("cy")
     source = ana.add(write("a.md", "The codename is Heron.\r\n")).added[0]
-    chat = ana.add_conversation(talk("Ana: Hello.", "Bo: Heron is late."))
+    chat = ana.add_conversation(dialogue("Ana: Hello.", "Bo: Heron is late."))
     ana.add_text("Lunch is at noon.")
     sync(ana, bo, cy)
     bo.erase(source.id, yes=True)

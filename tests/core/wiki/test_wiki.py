@@ -8,7 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support.helpers import holding, meet, said, talk, write
+from support.helpers import dialogue, holding, meet, said, write
 from support.remotes import Repository
 
 import bywhom
@@ -144,7 +144,7 @@ def test_recorded_claims_go_to_their_entity_with_reasons_conflicts_and_dates(mem
     )
     memory.record([{"statement": f"{word} email invoices", "about": "Invoice"} for word in ("Always", "Never")])
     agent.remember("Invoices are made of cheese.", about="Invoice")
-    memory.add_conversation(talk("Bo: Hello!", "Bo: Never push to main."))
+    memory.add_conversation(dialogue("Bo: Hello!", "Bo: Never push to main."))
     memory.wiki.build()
     text = files(memory)["entities/invoice.md"]
     assert [text.count(words) for words in ("Why: Cash flow", "Weekly (too noisy)", "[!WARNING]", "cheese")] == [
