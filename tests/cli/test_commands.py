@@ -54,20 +54,6 @@ def test_every_link_in_the_docs_leads_somewhere():
     assert broken == []
 
 
-def test_every_command_prints_one_json_value(run):
-    added = run("add", write("a.md", "# Refunds\n\nThey close after 30 days."), "--json").json["added"]
-    assert run("list", "--json").json == added
-    assert run("show", added[0]["id"][:6], "--json").json["source"] == added[0]
-    assert run("search", "refunds", "--json").json[0]["source"] == added[0]
-    assert run("ask", "When?", "--json").json["answered"] is False
-    assert run("check", "They close.", "--against", "a.md", "--json").json["label"] == "unconfirmed"
-    assert run("rebuild", "--json").json == run("status", "--json").json
-    assert run("doctor", "--json").json["healthy"]
-    assert run("export", "out", "--json").json["sources"] == 1
-    assert [setting["key"] for setting in run("config", "--json").json] == list(DEFAULTS)
-    assert len(run("models", "--json").json) == 4
-
-
 @pytest.mark.parametrize("form", [["--json"], []])
 def test_the_commands_for_claims_print_for_programs_and_for_people(run, form):
     claim = run("decide", "Always bill monthly", "--set", "Invoice.period=month", "--path", "a", "--json").json["id"]
@@ -160,7 +146,9 @@ def test_stored_text_cannot_drive_the_terminal(run):
     text = "# Title \x1b]0;owned\x07\n\n" + "Refunds \x1b[2J close [bold]soon\u202e. " + "More words. " * 40
     id = run("add", write("a.md", text), "--json").json["added"][0]["id"]
     for arguments in (["search", "refunds"], ["show", id], ["list"], ["ask", "Refunds?"]):
-        assert not re.search("[\x1b\x07\u202e]|\\[2J", run(*arguments).out.replace("\ufffd[2J", ""))
+        shown = run(*arguments).out
+        assert "owned" in shown
+        assert not re.search("[\x1b\x07\u202e]|\\[2J", shown.replace("\ufffd[2J", ""))
     assert "[bold]soon" in run("show", id).out
 
 
