@@ -13,5 +13,5 @@ def test_what_once_broke_a_parser_is_now_read_or_refused(find):
 
 @pytest.mark.parametrize("name", TARGETS)
 def test_each_target_holds_for_its_first_seeds(name):
-    for seed in list(SEEDS[name]())[:3]:
-        TARGETS[name](seed.encode() if isinstance(seed, str) else seed)
+    seeds = [seed.encode() if isinstance(seed, str) else seed for seed in list(SEEDS[name]())[:3]]
+    assert [TARGETS[name](seed) for seed in seeds] == [True] * 3

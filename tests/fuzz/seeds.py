@@ -3,7 +3,7 @@
 import json
 import random
 
-from test_transcripts import TRANSCRIPTS
+from readers.test_transcripts import TRANSCRIPTS
 
 from bywhom.storage.ledger import lines
 from fuzz.targets import SAMPLE
@@ -27,7 +27,7 @@ def _operations():
 SEEDS = {
     "line": _lines,
     "operation": _operations,
-    "transcript": TRANSCRIPTS.values,
+    "transcript": lambda: [content for content in TRANSCRIPTS.values() if isinstance(content, str)],
     "front_matter": lambda: [
         '---\ntitle: "Refunds"\ndate: 2 March 2026\nauthors:\n  - Ana\n  - Bo\nstatus: accepted\n---\n# A\n\nText.\n',
         '+++\ntitle = "A"\nlastmod = 2026-03-02T10:00:00+01:00\n+++\n\n## Status\n\nSuperseded by [B](b.md)\n',

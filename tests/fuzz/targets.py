@@ -1,4 +1,7 @@
-"""Each target gives any bytes to one of the project's parsers. Anything but a clear refusal is a fault."""
+"""Each target gives any bytes to one of the project's parsers. Anything but a clear refusal is a fault.
+
+It returns whether the bytes were accepted.
+"""
 
 import hashlib
 import json
@@ -33,9 +36,10 @@ def line(content):
     try:
         operation = lines.decode(content)
     except (DamagedLine, bywhom.StoreTooNew):
-        return
+        return False
     blanked = lines.decode(lines.blank(content, [event.id for event in operation.events]))
     assert (blanked.hash, {event.body for event in blanked.events} - {None}) == (operation.hash, set())
+    return True
 
 
 def operation(content):
@@ -43,7 +47,7 @@ def operation(content):
     try:
         sealed = _sealed(msgspec.json.decode(content))
     except (ValueError, TypeError, KeyError, RecursionError, msgspec.DecodeError):
-        return
+        return False
     with _sample() as store:
         (log := store / "ledger" / "team" / ("f" * 16)).mkdir()
         (log / "0000000001-00000000.jsonl").write_bytes(sealed)
@@ -69,18 +73,22 @@ def operation(content):
                     if error.__cause__ and not isinstance(error, bywhom.InvalidInput):
                         raise
             assert memory.remember("It can still be written to.").status == "current"
+    return True
 
 
 def transcript(content):
     with tempfile.TemporaryDirectory() as folder, suppress(bywhom.InvalidInput):
         (path := Path(folder, "a.jsonl")).write_bytes(content)
-        for item in _readers().path(path)[0] if content.lstrip().startswith((b"{", b"[")) else ():
+        items = list(_readers().path(path)[0]) if content.lstrip().startswith((b"{", b"[")) else []
+        for item in items:
             if isinstance(item, Conversation):
                 msgspec.json.encode([item.title, item.origin, item.date, *item.messages])
                 assert all(one.text and isinstance(one.id, str) for one in item.messages)
                 assert all(parse_date(one.date) for one in item.messages if one.date)
             elif not isinstance(item, Notice):
                 _in_order(item)
+        return bool(items)
+    return False
 
 
 def front_matter(content):
@@ -89,6 +97,8 @@ def front_matter(content):
         _in_order(document)
         assert document.date is None or parse_date(document.date) == document.date
         mask(text)
+        return True
+    return False
 
 
 def query(content):
@@ -109,6 +119,7 @@ def query(content):
     ):
         with suppress(bywhom.NotFound, bywhom.InvalidInput):
             msgspec.json.encode(call())
+    return True
 
 
 def host_settings(content):
@@ -117,13 +128,14 @@ def host_settings(content):
         document = JsonWithComments(content.decode(errors="replace"))
         before = json.dumps(document.get([]))
         if document.source(["bywhom"]) is not None:
-            return
+            return False
         document.add(["bywhom"], {"a": [1]})
     except ValueError:
-        return
+        return False
     assert document.get(["bywhom"]) == {"a": [1]}
     document.remove(["bywhom"])
     assert json.dumps(document.get([])) == before
+    return True
 
 
 TARGETS = {one.__name__: one for one in (line, operation, transcript, front_matter, query, host_settings)}
