@@ -176,6 +176,7 @@ def test_five_servers_leave_no_process_when_their_input_closes(project):
         )
         server.stdin.flush()
         assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "bywhom"
+    assert len(processes(project.path, "mcp")) == 5
     for server in servers:
         server.communicate(timeout=60)
     assert ([server.returncode for server in servers], processes(project.path, "mcp")) == ([0] * 5, [])

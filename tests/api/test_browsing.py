@@ -37,7 +37,9 @@ def test_each_filter_gives_what_reading_every_claim_would(replica, monkeypatch, 
     single = [one for one in single if one.statement.split()[0] in NAMES[10:60]]
 
     def listed(**filters):
-        return [one for one in ana.claims(status="all", **filters) if one in single]
+        found = [one for one in ana.claims(status="all", **filters) if one in single]
+        assert found
+        return found
 
     assert listed(author="ana", kind="fact") == [
         one for one in single if (one.author, one.kind) == ("Ana Berg", "fact")

@@ -27,6 +27,7 @@ def test_a_store_moves_to_postgresql_and_back_with_its_digest_people_and_setting
     status = run("--store", f"{database}?workspace=acme", "status", "--json").json
     assert (status["digest"], PASSWORD in status["store"]) == (memory.status().digest, False)
     run("--store", database, "admin", "workspace", "export", "acme", "back")
+    assert memory.admin.audit()
     with bywhom.open("back") as back:
         assert (back.status().digest, back.status().audiences) == (status["digest"], ["private", "team"])
         assert (back.original(source.id), back.doctor().healthy) == (memory.original(source.id), True)
@@ -144,6 +145,7 @@ def test_a_backup_is_restored_as_the_manual_says(database, cluster):
     with bywhom.open(database, create=True) as memory:
         filled(memory)
         before = memory.status().digest, memory.search("refunds")
+    assert before[1]
     options = "--format=custom", "--exclude-schema=bywhom_index_*", "--file=backup.dump"
     cluster.run("pg_dump", *options, cluster.superuser(database))
     restored = cluster.database(with_vector=False)

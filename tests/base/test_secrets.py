@@ -121,5 +121,6 @@ def test_passages_still_cover_the_text_once_it_is_masked(parts):
         return " ".join(document.text[s.start : s.end] for s in document.sections)
 
     assert words(after).count("Plain words.") == words(before).count("Plain words.")
+    assert after.sections
     assert all(0 <= section.start < section.end <= len(after.text) for section in after.sections)
     assert RANDOM not in after.text

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support.helpers import write
 
@@ -86,15 +86,18 @@ def test_sentences_survive_abbreviations_versions_and_wrapping():
 
 
 PROSE = st.lists(
-    st.sampled_from(["Word", "a", " ", "\n", "\n\n", ". ", "- ", "|", "```", "# ", ":", "x" * 90, "。"])
+    st.sampled_from(["Word", "a", " ", "\n", "\n\n", ". ", "- ", "|", "```", "# ", ":", "x" * 90, "。"]), min_size=20
 ).map("".join)
 
 
-@given(PROSE, st.integers(20, 200))
+@given(PROSE.filter(str.strip), st.integers(20, 200))
+@example("word " * 100, 20)
+@example("x" * 500, 20)
+@example("A short one. " * 40, 50)
 def test_chunks_lose_nothing_and_stay_bounded(text, size):
     parts = [text[start:end] for start, end in chunks(text, size)]
     assert "".join("".join(parts).split()) == "".join(text.split())
-    assert all(len(part.strip()) <= 3 * size + text.count(" ") + text.count("\n") for part in parts)
+    assert max(map(len, parts)) <= 2 * size
 
 
 @pytest.mark.parametrize("first_line", ["#\xa0Refunds", "\x1b[32m# Refunds\x1b[0m", "# Refunds\n\x00"])

@@ -77,6 +77,7 @@ def test_sums_are_exact_and_never_guessed(memory, separator, values, total):
 
 def test_a_hidden_sheet_is_not_computed_from(memory):
     memory.add(write("fleet.csv", delimited(ROWS)), audience="finance")
+    assert memory.ask("What is the total fare?").computed
     with bywhom.open(memory.store, audiences=["team"]) as reader:
         assert not reader.ask("What is the total fare?").answered
 
@@ -95,3 +96,5 @@ def test_a_sum_in_the_sheet_is_not_added_in(memory, label):
 def test_amounts_in_several_currencies_are_not_added(memory):
     memory.add(write("a.csv", "Road,Toll,Currency\nA,100,USD\nB,5000,JPY\n"))
     assert not memory.ask("What is the total toll?").computed
+    memory.add(write("a.csv", "Road,Toll,Currency\nA,100,USD\nB,5000,USD\n"))
+    assert memory.ask("What is the total toll?").computed

@@ -67,7 +67,9 @@ def test_agents_cannot_administer_and_never_read_more_than_their_person(memory, 
     assert server.call("me", builder).json()["audiences"][:-1] == ["team", "legal"]
     memory.admin.revoke("legal", "Ana")
     assert server.call("me", builder).json()["audiences"][:-1] == ["team"]
-    for name in (name for name, call in CALLS.items() if call.for_admins):
+    for_admins = [name for name, call in CALLS.items() if call.for_admins]
+    assert {"admin.create_token", "admin.grant", "settings.set"} <= set(for_admins)
+    for name in for_admins:
         given = {
             key: {} if key == "values" else "x"
             for key, (_, default) in CALLS[name].fields.items()

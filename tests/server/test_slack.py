@@ -45,6 +45,7 @@ def test_each_place_is_answered_from_what_it_may_read_and_stored_text_pings_nobo
         mention(slack, "CALL", "UBO", "1.1", REFUNDS)
         post = slack.posted()
         assert (post["channel"], post["thread_ts"], "30 days" in post["text"]) == ("CALL", "1.1", True)
+        assert "!channel" in post["text"]
         assert re.findall("<|@here", post["text"]) == []
         mention(slack, "CALL", "UANA", "2.1", DEAL)
         public, fuller = slack.posted(), slack.posted()

@@ -40,6 +40,7 @@ def test_no_route_serves_a_stranger_or_takes_a_form_without_its_proof_or_lets_a_
         Visitor(server, token(memory, "Bo")),
         Visitor(server),
     )
+    assert {route.path for route in ROUTES if route.who == "anyone"} == {"/sign-in", "/sign-out"}
     for route in ROUTES:
         address = filled(route)
         if route.method == "POST":

@@ -87,7 +87,9 @@ def test_a_damaged_cache_rebuilds_itself(memory, wreck, models):
     for n in range(8):
         memory.add_text(f"The parcel number {n} went to Oslo.")
     digest, hits = memory.status().digest, memory.search("parcel 7")
+    assert hits[0].text == "The parcel number 7 went to Oslo."
     memory.close()
+    assert (memory.path / "cache" / "index.sqlite").exists()
     for path in (memory.path / "cache").iterdir():
         path.write_bytes(wreck(path.read_bytes()))
     assert (memory.search("parcel 7"), memory.status().digest) == (hits, digest)

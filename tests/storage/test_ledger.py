@@ -73,7 +73,7 @@ STEPS = st.lists(
 def test_state_does_not_depend_on_the_order_of_arrival(steps, order):
     with tempfile.TemporaryDirectory() as folder:
         stores = [bywhom.open(Path(folder, str(n)), create=True) for n in range(5)]
-        for who, action, origin, size in steps:
+        for who, action, origin, size in [(0, "d", 0, 1), *steps]:
             if action == "d":
                 stores[who].add_text(f"A note, draft {size}.", origin=f"wiki:{origin}")
             elif action == "c":
@@ -96,6 +96,7 @@ def test_state_does_not_depend_on_the_order_of_arrival(steps, order):
                 if (stores[n].path / "texts").exists():
                     shutil.copytree(stores[n].path / "texts", target.path / "texts", dirs_exist_ok=True)
                 target.status()
+        assert stores[3].search("note")
         expected = state(stores[3])
         assert state(stores[4]) == expected
         stores[4].rebuild()
@@ -108,6 +109,7 @@ def test_a_blanked_body_still_verifies_and_leaves_no_words_in_the_log(memory):
     kept = memory.add_text("A note to keep.")
     secret = memory.add_text("A note on Heron.", title="Codename Heron", origin="wiki:heron")
     digest = memory.status().digest
+    assert b"eron" in logs(memory.path)[0].read_bytes()
     blank(memory.path, secret.id)
     assert b"eron" not in logs(memory.path)[0].read_bytes()
     assert memory.doctor().issues == []

@@ -36,7 +36,8 @@ def holding(folder, words):
     if cluster := getattr(folder, "cluster", None):
         return cluster.holding(folder.store, words)
     folder = getattr(folder, "path", folder)
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    files = [path for path in Path(folder).rglob("*") if path.is_file()]
+    assert files, f"{folder} has no files to look in"
     return [path for path in files if words.lower().encode() in path.read_bytes().lower()]
 
 

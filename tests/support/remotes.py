@@ -82,7 +82,7 @@ class Bucket:
 
 def objects_of(repository, *options, input=b""):
     return subprocess.run(
-        ["git", "-C", repository, "cat-file", "--batch", *options], input=input, capture_output=True
+        ["git", "-C", repository, "cat-file", "--batch", *options], input=input, capture_output=True, check=True
     ).stdout
 
 

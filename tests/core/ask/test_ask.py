@@ -121,7 +121,8 @@ class TestWithTheModels:
         assert now in answer.text
         assert before not in answer.text
         assert answer.citations[0].warning is None
-        assert all("uperseded" in cited.warning for cited in answer.citations if before in cited.quote)
+        [earlier] = [cited for cited in answer.citations if before in cited.quote]
+        assert "uperseded" in earlier.warning
 
     def test_a_filter_can_ask_of_the_past(self, team):
         assert "90 days" in team.ask("How long do we keep access logs?", until="2025-03").text
@@ -223,7 +224,9 @@ def test_an_example_that_only_repeats_the_question_is_no_answer(memory):
     memory.add_text(
         f"# Usage\n\nWe send each question to the server, because it has the index:\n\n```sh\n{example}\n```"
     )
-    assert not memory.ask("Why did we leave Redis?").answered
+    answer = memory.ask("Why did we leave Redis?")
+    assert not answer.answered
+    assert example in answer.nearest[0].text
 
 
 def test_a_row_far_from_its_header_is_shown_in_its_own_words(memory, run):

@@ -17,7 +17,9 @@ def test_every_view_has_rows_and_is_documented(memory):
     memory.entities.alias("Invoice", "Bill")
     memory.tasks.add("Tell the customers")
     manual = (ROOT / "docs" / "claims.md").read_text(encoding="utf-8")
-    for view, columns in memory.query().rows:
+    views = dict(memory.query().rows)
+    assert {"claims", "sources", "citations", "entities", "properties", "links", "conflicts", "tasks"} <= views.keys()
+    for view, columns in views.items():
         table = memory.query(f"SELECT * FROM {view}")
         assert table.rows, view
         assert f"| `{view}` | {', '.join(table.columns)} |" in manual

@@ -1,5 +1,5 @@
 import pytest
-from support.helpers import dialogue, logs, texts
+from support.helpers import dialogue, holding, logs, texts
 
 import bywhom
 
@@ -16,8 +16,8 @@ def secret(memory):
 @pytest.mark.folder
 def test_each_audience_has_its_own_log_and_texts(memory, secret):
     assert [path.parts[-3] for path in logs(memory.path)] == ["board", "private", "team"]
-    holders = [p for shelf in ("ledger", "texts") for p in (memory.path / shelf).rglob("*") if p.is_file()]
-    assert all("board" in path.parts for path in holders if b"Heron" in path.read_bytes())
+    for folder in (memory.path / "ledger", memory.path / "texts"):
+        assert [path.relative_to(folder).parts[0] for path in holding(folder, "Heron")] == ["board"]
 
 
 @pytest.mark.parametrize("models", ["off", pytest.param("on", marks=pytest.mark.models)])
@@ -34,6 +34,7 @@ def test_hidden_and_missing_look_the_same(memory, secret, models):
         with pytest.raises(bywhom.InvalidInput):
             reader.add_text("More.", audience="board")
     assert memory.search("codename")[0].source == secret
+    assert "Heron" in repr(memory.ask("What is the codename of the merger?"))
 
 
 def test_the_digest_is_of_the_team_audience_alone(memory):

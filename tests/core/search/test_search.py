@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 from support.helpers import dialogue, texts
 
@@ -47,8 +47,10 @@ def test_awkward_terms_find_their_note_first(memory, models):
     | st.lists(st.sampled_from(['"', "'", "*", "NEAR(", "OR", "NOT", "-", "^", ":", "\0", "\ud800", " "])).map("".join)
 )
 def test_any_string_is_a_valid_query(memory, query):
+    # Only the first words of a very long query are searched for.
+    assume(len(query.split()) <= 60)
     memory.add_text("The kiwi is ripe.")
-    assert texts(memory.search(f"{query} kiwi")) == ["The kiwi is ripe."] or len(query.split()) > 60
+    assert texts(memory.search(f"{query} kiwi")) == ["The kiwi is ripe."]
     assert len(memory.search(query)) <= 1
 
 

@@ -31,7 +31,8 @@ def test_a_decision_that_is_partly_superseded_does_not_answer_with_its_old_value
     old = memory.decide("Keep sessions in Postgres", paths="src/sessions", **changes)
     memory.decide("Keep sessions in Redis", properties={"Sessions.store": "Redis"})
     assert "Sessions.store is now Redis" in memory.show(old.id).warning
-    assert "Postgres" not in memory.ask("Where are sessions kept?").text
+    answer = memory.ask("Where are sessions kept?").text
+    assert ("Redis" in answer, "Postgres" in answer) == (True, False)
     assert texts(memory.context(paths="src/sessions/api.py").hits) == ["Keep sessions in Redis", old.statement]
 
 

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from support.helpers import dialogue, holding
 from support.remotes import mirrors_hold
@@ -20,6 +20,8 @@ from bywhom.storage.remotes.mirror import Mirror
 
 ACTS = ("claim", "text", "chat", "cite", "erase", "erase", "sync", "sync", "sync", "kill", "kill", "kill")
 STEPS = st.lists(st.tuples(st.integers(0, 2), st.sampled_from(ACTS), st.integers(0, 11)), min_size=12, max_size=20)
+# Random steps may erase nothing, or all. In these, one text is erased while a teammate cites it, and one claim stays.
+ERASED_AND_KEPT = [(0, "text", 0), (0, "sync", 0), (1, "sync", 0), (1, "cite", 0), (0, "erase", 0), (2, "claim", 0)]
 
 
 def killed_sync(store, moment):
@@ -52,6 +54,7 @@ def killed_sync(store, moment):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(steps=STEPS)
+@example(steps=ERASED_AND_KEPT)
 def test_replicas_converge_with_nothing_lost_and_nothing_restored(new_place, steps):
     place, written, erased, citing = new_place(), {}, set(), {}
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:

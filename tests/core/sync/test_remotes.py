@@ -189,6 +189,7 @@ def test_an_erasure_reaches_words_that_are_left_only_in_the_history(origin, memo
     claim = memory.remember("The codename is Heron.")
     memory.sync()
     origin.put(next(name for name in origin.files() if name.endswith(".jsonl")), None)
+    assert (origin.holds("Heron"), mirrors_hold(memory.path, "Heron")) == (True, True)
     memory.erase(claim.id, yes=True)
     memory.sync()
     assert (origin.holds("Heron"), mirrors_hold(memory.path, "Heron")) == (False, False)

@@ -346,10 +346,11 @@ def test_what_is_known_of_the_remote_is_only_a_cache(join):
     ana = join("ana")
     ana.remember("One.")
     sync(ana)
-    for path in Path(ana.path, "cache", "remotes").rglob("*"):
-        if path.is_file() and path.name != "ready":
-            path.chmod(0o600)
-            path.write_bytes(b"rubbish" * 500)
+    cached = [path for path in Path(ana.path, "cache", "remotes").rglob("*") if path.is_file() and path.name != "ready"]
+    assert cached
+    for path in cached:
+        path.chmod(0o600)
+        path.write_bytes(b"rubbish" * 500)
     ana.remember("Two.")
     assert sync(ana).sent.operations == 1
     shutil.rmtree(ana.path / "cache" / "remotes")

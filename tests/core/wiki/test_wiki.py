@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support.helpers import dialogue, holding, meet, said, write
@@ -95,7 +95,8 @@ def test_only_the_decision_is_given_to_agents_and_search_keeps_its_passages(file
     assert said(hit.claim for hit in filed.search("sessions failover Redis") if hit.claim) == [
         filed.claims(kind="decision")[0].statement
     ]
-    assert "Redis" not in filed.context("sessions are lost at failover").text
+    told = filed.context("sessions are lost at failover").text
+    assert ("orders database" in told, "Redis" in told) == (True, False)
 
 
 def test_a_new_version_replaces_what_changed_and_a_forgotten_claim_stays_out(filed):
@@ -116,7 +117,8 @@ def test_a_superseded_record_is_marked_and_leads_to_its_successor(filed):
         "deprecated",
         True,
     )
-    assert "cache cluster" not in filed.context("where to keep sessions").text
+    told = filed.context("where to keep sessions").text
+    assert ("orders database" in told, "cache cluster" in told) == (True, False)
 
 
 def test_two_records_of_one_title_keep_their_own_pages_and_the_choice_leads(filed):
@@ -185,6 +187,7 @@ def test_stored_text_stays_text(memory):
     memory.wiki.build()
     [text] = (text for path, text in files(memory).items() if path.startswith("entities/") and "index" not in path)
     html = MarkdownIt().render(text.partition("\n---\n")[2].partition("\n[^")[0])
+    assert "Click &lt;script&gt;" in html
     assert [tag for tag in ("<script", "<a ", "<img", "<b>", "<i>", "<hr") if tag in html] == []
     assert (html.count("<h1"), front(text)["title"], memory.wiki.lint().passed) == (1, '../"x": <i>', True)
 
@@ -425,6 +428,14 @@ ACTS = [
 ]
 
 
+def test_each_act_can_succeed(memory):
+    """The test below passes over the acts that are refused."""
+    for act, n in ((0, 0), (1, 0), (1, 1), (3, 0), (4, 0), (6, 0), (2, 0), (2, 3), (5, 0)):
+        before = memory.status().operations
+        ACTS[act](memory, n)
+        assert memory.status().operations > before, act
+
+
 @settings(max_examples=15)
 @given(
     st.lists(
@@ -438,6 +449,9 @@ def test_rendering_step_by_step_gives_the_same_bytes_as_all_at_once(steps):
                 ACTS[act](memory, n)
             memory.wiki.build()
         stepwise = files(memory)
+        # The steps may have forgotten every claim.
+        assume(memory.claims())
+        assert "index.md" in stepwise
         assert memory.wiki.lint().passed
         shutil.rmtree(memory.path / "wiki", ignore_errors=True)
         memory.rebuild()
