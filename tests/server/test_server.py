@@ -68,7 +68,9 @@ def test_agents_cannot_administer_and_never_read_more_than_their_person(memory, 
     assert server.call("me", builder).json()["audiences"][:-1] == ["team", "legal"]
     memory.admin.revoke("legal", "Ana")
     assert server.call("me", builder).json()["audiences"][:-1] == ["team"]
-    for name in (name for name, call in OPERATIONS.items() if call.access is Access.ADMIN):
+    for_admins = [name for name, call in OPERATIONS.items() if call.access is Access.ADMIN]
+    assert {"admin.create_token", "admin.grant", "settings.set"} <= set(for_admins)
+    for name in for_admins:
         given = {
             key: {} if key == "values" else "x"
             for key, (_, default) in signature_of(OPERATIONS[name]).fields.items()
@@ -246,14 +248,14 @@ def test_many_clients_at_once_lose_no_write(memory, server):
 def test_the_sdks_client_uses_the_tools_over_http_as_an_agent(memory, server, mode):
     headers = {"Authorization": f"Bearer {token(memory, 'Bo', agent='reviewer')}"}
 
-    async def talk():
+    async def session():
         async with (
             httpx2.AsyncClient(headers=headers, trust_env=False) as http,
             Client(streamable_http_client(f"{server.url}/mcp", http_client=http), mode=mode) as client,
         ):
             return await client.call_tool("decide", {"title": "Keep Postgres", "reason": "It works"})
 
-    claim = asyncio.run(talk()).structured_content["claim"]
+    claim = asyncio.run(session()).structured_content["claim"]
     assert (claim["author"], claim["agent"], memory.admin.audit()[0].action) == ("Bo", "reviewer", "mcp.decide")
     assert server.tool("search", None, query="Postgres").status_code == 401
 

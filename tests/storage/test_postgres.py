@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 from support import remotes
 from support.databases import PASSWORD, free_port
-from support.helpers import git, holding, said, talk, texts, write
+from support.helpers import dialogue, git, holding, said, texts, write
 from support.histories import ACTS, state
 from support.serving import until
 
@@ -66,7 +66,7 @@ def test_odd_text_filters_and_full_text_scores_are_the_same_on_both_engines(clus
             write(f"a[{n}]/{n}.md", f"# Notes {n}\n\nRunning the caches " + "again " * n + re.sub("[\0-\2]", "", odd))
         )
         local.add_conversation(
-            talk(f"{odd[:40]}: The cache runs {odd}"), origin=f"chat:{odd}"[:99], fields={"k": f"{n}"}
+            dialogue(f"{odd[:40]}: The cache runs {odd}"), origin=f"chat:{odd}"[:99], fields={"k": f"{n}"}
         )
         local.remember(f"Cache {n} has {odd[:50]}", about=[odd[:50].replace(":", "")])
     globs = "*.md", "a[[]1]/?.md", "[0-2].md", "[^0-2].md", "[2-0].md", "[", "]", "\\", "(", "%", "chat:*"
@@ -100,7 +100,7 @@ def test_a_nul_in_a_ledgers_text_is_kept(cluster, replica):
 
 def test_what_the_index_cannot_take_is_refused_and_does_no_harm(memory):
     with pytest.raises(bywhom.InvalidInput, match="too long for PostgreSQL"):
-        memory.add_conversation(talk(f"{secrets.token_hex(3000)}: Hello."))
+        memory.add_conversation(dialogue(f"{secrets.token_hex(3000)}: Hello."))
     memory.remember("Lunch is at noon.")
     assert (memory.status().operations, memory.doctor().healthy) == (1, True)
 

@@ -14,7 +14,7 @@ def write(path, content):
     return path
 
 
-def talk(*lines):
+def dialogue(*lines):
     """Messages m1, m2 and so on, from lines such as "Ana: Hello"."""
     turns = (line.split(": ", 1) for line in lines)
     return [{"id": f"m{n}", "speaker": speaker, "text": text} for n, (speaker, text) in enumerate(turns, start=1)]
@@ -33,7 +33,8 @@ def holding(folder, words):
     if cluster := getattr(folder, "cluster", None):
         return cluster.holding(folder.store, words)
     folder = getattr(folder, "path", folder)
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    files = [path for path in Path(folder).rglob("*") if path.is_file()]
+    assert files, f"{folder} has no files to look in"
     return [path for path in files if words.lower().encode() in path.read_bytes().lower()]
 
 

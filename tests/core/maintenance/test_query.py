@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from support.helpers import ROOT, talk
+from support.helpers import ROOT, dialogue
 
 from bywhom import InvalidInput
 from bywhom.core.maintenance import query
@@ -10,14 +10,16 @@ pytestmark = pytest.mark.contract
 
 
 def test_every_view_has_rows_and_is_documented(memory):
-    source = memory.add_conversation(talk("Bo: Always bill monthly."))
+    source = memory.add_conversation(dialogue("Bo: Always bill monthly."))
     old = memory.decide("Bill weekly", paths="billing", links=[["Invoice", "calls", "Tax"]])
     memory.correct(old.id, "Always bill monthly", source=source, properties={"Invoice.period": "month"})
     memory.decide("Never bill monthly")
     memory.entities.alias("Invoice", "Bill")
     memory.tasks.add("Tell the customers")
     manual = (ROOT / "docs" / "reference" / "sql-views.md").read_text(encoding="utf-8")
-    for view, columns in memory.query().rows:
+    views = dict(memory.query().rows)
+    assert {"claims", "sources", "citations", "entities", "properties", "links", "conflicts", "tasks"} <= views.keys()
+    for view, columns in views.items():
         table = memory.query(f"SELECT * FROM {view}")
         assert table.rows, view
         assert f"| `{view}` | {', '.join(table.columns)} |" in manual

@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
-from support.helpers import holding, talk
+from support.helpers import dialogue, holding
 from support.remotes import mirrors_hold
 
 import bywhom
@@ -20,6 +20,8 @@ from bywhom.storage.remotes.mirror import Mirror
 
 ACTS = ("claim", "text", "chat", "cite", "erase", "erase", "sync", "sync", "sync", "kill", "kill", "kill")
 STEPS = st.lists(st.tuples(st.integers(0, 2), st.sampled_from(ACTS), st.integers(0, 11)), min_size=12, max_size=20)
+# Random steps may erase nothing, or all. In these, one text is erased while a teammate cites it, and one claim stays.
+ERASED_AND_KEPT = [(0, "text", 0), (0, "sync", 0), (1, "sync", 0), (1, "cite", 0), (0, "erase", 0), (2, "claim", 0)]
 
 
 def killed_sync(store, moment):
@@ -52,6 +54,7 @@ def killed_sync(store, moment):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(steps=STEPS)
+@example(steps=ERASED_AND_KEPT)
 def test_replicas_converge_with_nothing_lost_and_nothing_restored(new_place, steps):
     place, written, erased, citing = new_place(), {}, set(), {}
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
@@ -63,7 +66,7 @@ def test_replicas_converge_with_nothing_lost_and_nothing_restored(new_place, ste
             seen = [id for id in written if memory.search(written[id])]
             if act in ("claim", "text", "chat"):
                 write = {"claim": memory.remember, "text": memory.add_text}.get(act)
-                written[(write(word) if write else memory.add_conversation(talk(f"Ana: {word}"))).id] = word
+                written[(write(word) if write else memory.add_conversation(dialogue(f"Ana: {word}"))).id] = word
             elif act == "cite" and (sources := memory.sources()):
                 claim = memory.remember(word, source=sources[n % len(sources)])
                 written[claim.id], citing[claim.id] = word, claim.citations[0].source.id

@@ -72,7 +72,7 @@ class ChangeBody(msgspec.Struct, omit_defaults=True, frozen=True):
 
 
 class ClaimBody(msgspec.Struct, omit_defaults=True):
-    """Its refs are listed in docs/format.md. Entities are named here, so that they go when the claim is erased."""
+    """Its refs are listed in docs/reference/store-format.md. Entities are named here, so that they go when the claim is erased."""
 
     kind: str
     statement: str

@@ -1,4 +1,4 @@
-# docs/lab.md describes every key.
+# docs/reference/lab-task.md describes every key.
 description: |
   Say here what the agents are to improve, and what they must not break.
   As a placeholder: make answer() in solution.py come as near to 42 as it can.
