@@ -69,7 +69,8 @@ def read(question: Question, readings: list[PassageView], reader: Reader) -> lis
             words = ""
         # A heading may well hold the version or the date that is asked for.
         stray = unit is None and question.form not in ("amount", "when")
-        misfit = _MISFIT * (not reading.is_article) * (stray + (not question.could_be_answered_by(words)))
+        faults = [stray, not question.could_be_answered_by(words)]
+        misfit = 0.0 if reading.is_article else _MISFIT * sum(faults)
         sightings.append(AnswerSpan(reading, words, unit, span.margin - misfit))
     return sightings
 
@@ -107,8 +108,8 @@ def plausibility(question: Question, sightings: list[AnswerSpan], embedder: Embe
         + _COVERAGE * max(question.coverage(reading.stems) for reading in readings)
         + _LIKENESS * _likeness(question, units, embedder)
         + (max(by_form, 0.0) if margin >= _MARGINS[1] else by_form)
-        + _UNKNOWN_NAME * (question.coverage(known, question.names) < 1)
-        + _SCATTERED_FOCUS * (not together)
+        + (_UNKNOWN_NAME if question.coverage(known, question.names) < 1 else 0.0)
+        + (0.0 if together else _SCATTERED_FOCUS)
         - _LENIENT_BAR
     )
 

@@ -100,7 +100,7 @@ class Asker:
 
     def _refusal(self, question: Question, seen: Filter, found: list[Ranked], unread: bool = False) -> Answer:
         count = self._index.count_sources(replace(seen, speakers=None))
-        claims = " and the claims" * self._finder.has_claims()
+        claims = " and the claims" if self._finder.has_claims() else ""
         filtered = " that pass the filters" if seen != Filter(seen.audiences) else ""
         words = [
             word for word in dict.fromkeys(re.findall(r"\w[\w'’.-]*\w", question.text)) if _is_keyword(word, question)

@@ -55,12 +55,14 @@ def attributed(question: Question, text: str, quotes: list[Quote], finder: Finde
             citations += citations_of(claim)
         else:
             ended = finder.overtaken(quote.reading.passage, *quote.span)
-            note = ended and f"The claim drawn from this was {ended[0].warning}"
-            citations += [replace(cited, warning=cited.warning or note or None) for cited in quote.citations()]
+            note = f"The claim drawn from this was {ended[0].warning}" if ended else None
+            citations += [replace(cited, warning=cited.warning or note) for cited in quote.citations()]
             text += f" ({note})" if note and quote is quotes[0] else ""
     if lead:
         # A program may show this text without the citations.
-        notes = [_byline(lead)] * (lead.standing != SUPPORTED) + [lead.warning or ""] * bool(lead.warning)
+        notes = [] if lead.standing == SUPPORTED else [_byline(lead)]
+        if lead.warning:
+            notes.append(lead.warning)
         text = _worded(question, text, lead) + (f" ({'; '.join(notes)})" if notes else "")
     distinct = [cited for n, cited in enumerate(citations) if not any(_repeats(cited, c) for c in citations[:n])]
     return Answer(True, text, distinct, claims=list(claims.values()))

@@ -73,7 +73,7 @@ def candidates(
     found = []
     for (reading, n), logit in zip(places, reranker.score(question.text, texts), strict=True):
         passage = _PASSAGE_SHARE * (UNREAD if reading.ranked.logit is None else reading.ranked.logit)
-        best = _BEST_SOURCE * (reading.passage.source == readings[0].passage.source)
+        best = _BEST_SOURCE if reading.passage.source == readings[0].passage.source else 0.0
         found.append(
             Candidate(
                 reading, n, logit, logit + passage + best + spans.get((reading, n), 0.0) + _fit(question, reading, n)
@@ -86,10 +86,11 @@ def quotes_from(question: Question, ranked: list[Candidate], size: int, budget: 
     """The first candidate's quote, then others that add to it, each of about `size` and within the budget in all."""
     quotes = [quote_around(ranked[0].reading, ranked[0].unit, size, [])]
     start = _SAME_STORY if question.form == "why" else _SAME_SOURCE
-    rest = [replace(c, value=c.value + start * (c.source == ranked[0].source)) for c in ranked[1:]]
+    rest = [replace(c, value=c.value + start) if c.source == ranked[0].source else c for c in ranked[1:]]
     rest = [candidate for candidate in rest if candidate.value >= ranked[0].value - _WORTH_ADDING]
     while rest and len(quotes) < MOST_QUOTES:
-        best = max(rest, key=lambda c: c.value + _SAME_PASSAGE * any(c.reading is quote.reading for quote in quotes))
+        quoted = [quote.reading for quote in quotes]
+        best = max(rest, key=lambda c: c.value + (_SAME_PASSAGE if c.reading in quoted else 0.0))
         rest.remove(best)
         room = budget - sum(quote.size for quote in quotes)
         for quote in (quote_around(best.reading, best.unit, limit, quotes) for limit in (min(size, room), 0)):
@@ -120,14 +121,16 @@ def _is_answered(reading: PassageView, n: int) -> bool:
 def _fit(question: Question, reading: PassageView, n: int) -> float:
     unit, passage = reading.units[n], reading.passage
     outdated = is_unsettled(passage.source) or (is_retired(passage.source) and not is_partly_retired(passage.source))
-    value = _ONLY_ASKS * unit.words.endswith("?") + _OUTDATED * outdated
+    value = (_ONLY_ASKS if unit.words.endswith("?") else 0.0) + (_OUTDATED if outdated else 0.0)
+    decided = _DECIDED if decides(passage) else 0.0
     if question.form == "why":
         if gives_reason(question, reading, n):
-            return value + _GIVES_A_REASON + 2 * _DECIDED * (decides(passage) or names_a_cause(passage))
-        return value + _GIVES_A_REASON / 3 * explains(passage) + _DECIDED * decides(passage)
-    if question.form == "list":
-        value += _OPENS_A_LIST * opens(reading.units, n)
+            is_reason_section = decides(passage) or names_a_cause(passage)
+            return value + _GIVES_A_REASON + (2 * _DECIDED if is_reason_section else 0.0)
+        return value + (_GIVES_A_REASON / 3 if explains(passage) else 0.0) + decided
+    if question.form == "list" and opens(reading.units, n):
+        value += _OPENS_A_LIST
     if question.past:
         return value
-    bygone = bool(BYGONE.search(unit.words)) + 0.5 * is_background(passage)
-    return value + _DECIDED * decides(passage) + _OUTDATED * bygone
+    bygone = (1.0 if BYGONE.search(unit.words) else 0.0) + (0.5 if is_background(passage) else 0.0)
+    return value + decided + _OUTDATED * bygone

@@ -114,7 +114,8 @@ class Prose:
             return None
         notes = [f"{claim.author} says so" for claim in claims if claim.standing != SUPPORTED]
         notes += [cited.warning for cited in citations if cited.warning]
-        notes += [f"{len(self.refused)} more left out, as the sources do not support that"] * bool(self.refused)
+        if self.refused:
+            notes.append(f"{len(self.refused)} more left out, as the sources do not support that")
         text = " ".join(kept) + (f" ({'; '.join(dict.fromkeys(notes))})" if notes else "")
         return Answer(True, text, citations, claims=claims, written=True, dropped=len(self.refused))
 

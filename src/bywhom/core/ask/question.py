@@ -130,7 +130,7 @@ def _subject_length(auxiliary: str, words: list[str]) -> int | None:
     """Without a parser: the subject is a pronoun, or runs up to the first word that cannot be part of it."""
     if words[0].lower() in ("i", "we", "you", "he", "she", "it", "they", "there"):
         return 1
-    first = 1 + (words[0].lower() in _DETERMINERS)
+    first = 2 if words[0].lower() in _DETERMINERS else 1
     being = auxiliary in ("is", "are", "was", "were", "has", "have", "had")
     for n in range(first, len(words)):
         if being and (

@@ -72,7 +72,7 @@ class Quote:
         said = units(message.text)
         if len(message.text) > _LONGEST_TURN and said:
             asking = [unit for unit in said if "?" in unit.words] or said
-            said = asking[-1:] if last else said[: 1 + (len(said) > 1 and said[1].limits_previous)]
+            said = asking[-1:] if last else said[: 2 if len(said) > 1 and said[1].limits_previous else 1]
         start, end = (said[0].start, said[-1].end) if said else (0, len(message.text))
         source = self.reading.passage.source
         return Citation(

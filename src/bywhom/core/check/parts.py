@@ -15,7 +15,7 @@ _JOINT = re.compile(
 def sentences(statement: str) -> list[str]:
     """An item with an empty box keeps its meaning."""
     said = (statement[piece.start : piece.end] for piece in pieces(statement) if piece.kind != "rule")
-    return ["To-do: " * bool(re.match(r"\s*[-*+] \[ \]", one)) + plain(one) for one in said]
+    return [f"To-do: {plain(one)}" if re.match(r"\s*[-*+] \[ \]", one) else plain(one) for one in said]
 
 
 def parts(sentence: str) -> list[tuple[str, str]]:
