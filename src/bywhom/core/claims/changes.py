@@ -22,11 +22,12 @@ from bywhom.storage.ledger.bodies import ChangeBody, ClaimBody, RetractionBody, 
 
 
 def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str | None, dry_run: bool) -> Claim:
-    """The new claim keeps all of the old one that is not given anew, but for its evidence."""
+    """Supersedes a claim. The new one keeps every field of the old one that is not given anew, except its evidence."""
     state = recorder.store.state()
     old = claim_named(state, id)
     new = proposal({**given, "supersedes": old.id}, old.body.kind, recorder.store.tree)
-    body, was, new.amends = new.body, _as_it_stands(state, old), True
+    body, was = new.body, _current_body(state, old)
+    new.amends = True
     given_anew = set(map(state.slots.slot, body.changes))
     for change in (change for change in was.changes if state.slots.slot(change) not in given_anew):
         value = fold(change.value or "")
@@ -41,12 +42,12 @@ def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str 
     for name in ("expires", "review_by"):
         if not state.statuses.has_passed(date := getattr(was, name)):
             setattr(body, name, getattr(body, name) or date)
-    new.rejected, body.offered = new.rejected or _rejected(state, old), state.is_waiting(old)
+    new.rejected, body.offered = new.rejected or _rejected_options(state, old), state.is_waiting(old)
     return recorder.record([new], request, dry_run)[0]
 
 
 def restate(recorder: Recorder, id: str, statement: str | None = None) -> Claim:
-    """A person says it again, or in new words. It keeps a quote that still supports it, or rests on their word."""
+    """Records a person's own statement of a claim. It keeps a quote that still supports it, or rests on their word."""
     if recorder.actor.agent:
         raise ClaimRefused("only a person may stand behind a claim; cite evidence for it, or ask one")
     state = recorder.store.state()
@@ -64,7 +65,7 @@ def restate(recorder: Recorder, id: str, statement: str | None = None) -> Claim:
 
 
 def forget(recorder: Recorder, id: str, reason: str | None) -> Claim:
-    """With its equals, and the dead ends that it recorded."""
+    """Retracts a claim, its equals, and the dead ends that it recorded."""
     store = recorder.store
     with errors_about("reason"):
         body = RetractionBody(reason_of(reason))
@@ -73,25 +74,19 @@ def forget(recorder: Recorder, id: str, reason: str | None) -> Claim:
         state = store.state()
         history = claim_named(state, id)
         histories = state.statuses.together(history)
-        if (
-            recorder.actor.agent
-            and state.statuses.latest(history).weight == Weight.FIRM
-            and state.statuses.disputes(history)
-        ):
+        is_firm = state.statuses.latest(history).weight == Weight.FIRM
+        if recorder.actor.agent and is_firm and state.statuses.disputes(history):
             raise ClaimRefused(
                 f"{history.id[:8]} is in a conflict, which an agent may settle only on evidence; resolve it"
             )
-        histories += [
-            dead_end for one in histories for dead_end in state.histories.of(one.events_of("claim", "decision"))
-        ]
+        histories += [dead_end for one in histories for dead_end in state.histories.referring_to(one, "decision")]
         if ids := [one.id for one in histories if not one.is_retracted]:
-            store.append(history.entry.audience, recorder.actor, [event_of(body, retracts=ids)])
-    state = store.state()
-    return state.claim(claim_named(state, history.id))
+            store.append(history.audience, recorder.actor, [event_of(body, retracts=ids)])
+    return store.state().claims([history.id])[0]
 
 
 def dispute_named(state: ClaimState, id: str) -> Dispute:
-    """By its own id, or by that of a claim that is in no other."""
+    """Finds a dispute by its own id, or by the id of a claim that is in no other dispute."""
     prefix, disputes = prefix_of(id), state.disputes()
     found = [one for one in disputes if one.id.startswith(prefix)]
     found = found or [one for one in disputes if any(side.id.startswith(prefix) for side in one.sides)]
@@ -113,20 +108,21 @@ def resolve(
     if keep and not kept:
         raise InvalidInput(f"{keep} is not in this conflict; keep {' or '.join(side[0].id[:8] for side in sides)}")
     lost = [history.id for side in sides if side not in kept for history in side]
-    said = " ".join(f"“{side[0].body.statement}”" for side in kept)
+    said = " ".join(f"“{side[0].statement}”" for side in kept)
     new = proposal({**given, "statement": given.get("statement") or said[:3900]}, DECISION, recorder.store.tree)
     if dispute.over_a_slot and not kept and not new.body.changes:
         raise InvalidInput(f"{dispute.reason}; keep one, or give the value with --set")
-    held, chosen = [side[0].entry.audience for side in sides], new.audience and recorder.store.audience(new.audience)
+    held = [side[0].audience for side in sides]
+    chosen = recorder.store.audience(new.audience) if new.audience else None
     new.audience, new.amends = chosen or min(set(held) - {TEAM}, default=None), True
     draft = recorder.draft(new)
     if kept:
         draft.body.statement = f"{'Both hold' if both else 'Kept'}: {draft.body.statement}"
     if recorder.actor.agent and not draft.is_supported and any(s[0].weight == Weight.FIRM for s in sides if both):
         raise ClaimRefused("an agent may dismiss a conflict only on evidence; cite a source, or ask a person")
-    cited = [one.text.audience for one in draft.evidence_list if one.text]
+    cited = [one.text.audience for one in draft.evidence if one.text]
     draft.audience = narrowest([*held, *cited], chosen)
-    stood = [_as_it_stands(state, side[0]) for side in sides]
+    stood = [_current_body(state, side[0]) for side in sides]
     draft.body.about = draft.body.about or list(dict.fromkeys(name for body in stood for name in body.names))
     draft.body.paths = draft.body.paths or list(dict.fromkeys(path for body in stood for path in body.paths))
     role = "overrules" if dispute.over_a_slot else "supersedes"
@@ -136,10 +132,10 @@ def resolve(
 
 
 def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
-    """Of its evidence, only the cited words go with it: not the conversation's title, origin or other messages."""
+    """Copies a claim to a wider audience. Only the cited words go with it, not their source's title or other text."""
     store, state = recorder.store, recorder.store.state()
     history = claim_named(state, id)
-    histories, held = state.statuses.together(history), history.entry.audience
+    histories, held = state.statuses.together(history), history.audience
     if recorder.actor.agent:
         raise ClaimRefused(
             f"only a person may give a claim to more readers; ask one to run `bywhom share {history.id[:8]}`"
@@ -154,24 +150,23 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
         )
     if end := state.statuses.ended(history):
         raise InvalidInput(f"{history.id[:8]} is {end}; only a claim that is in force can be shared")
-    draft = Draft(_as_it_stands(state, history), audience, rejected=_rejected(state, history))
+    draft = Draft(_current_body(state, history), audience, rejected=_rejected_options(state, history))
     # What it corrected in private, it now corrects for all.
     earlier = state.histories.named(id for one in histories for id in one.entry.named("supersedes"))
     wider = store.state_for(audience)
     corrected = [old.id for old in wider.histories.named(one.id for one in earlier) if not wider.statuses.ended(old)]
     draft.refs = {"supersedes": corrected} if corrected else {}
-    draft.body.date = history.date and history.date[:19]
-    for latest in (one.verdicts(first)[0] for one in histories for first in one.citations):
+    draft.body.date = history.date[:19] if history.date else None
+    for latest in (verdict for one in histories for verdict in one.current_verdicts()):
         cited, source = latest.body, state.support.source(latest)
         if source and source.audience == TEAM:
-            draft.evidence_list.append(CitedEvidence(cited, stored_text(store, source)))
+            draft.evidence.append(CitedEvidence(cited, stored_text(store, source)))
         elif source:
             excerpt = SourceBody("excerpt", f"excerpt:{new_id()}", f"Excerpt of a {source.kind}", cited.date)
             excerpt.author = history.body.said_by or cited.speaker
-            copy = replace(
-                cited, start=0, end=len(cited.quote), locator=cited.locator if cited.path else "", reasons=[]
-            )
-            draft.evidence_list.append(CitedEvidence(copy, made=excerpt))
+            locator = cited.locator if cited.path else ""
+            copy = replace(cited, start=0, end=len(cited.quote), locator=locator, reasons=[])
+            draft.evidence.append(CitedEvidence(copy, made=excerpt))
     shared = recorder.write([draft], dry_run=dry_run)[0]
     if not dry_run:
         ids = [one.id for one in histories] + [end.id for end in state.claim(history).rejected]
@@ -179,12 +174,10 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     return shared
 
 
-def _as_it_stands(state: ClaimState, history: ClaimHistory) -> ClaimBody:
-    """With what its equals add, and without the changes and entities that it has lost."""
+def _current_body(state: ClaimState, history: ClaimHistory) -> ClaimBody:
+    """The claim's body with what its equals add, and without the changes and entities that it has lost."""
     claim, histories = state.claim(history), state.statuses.together(history)
-    held = (
-        slot_change.change for one in histories for slot_change in state.slots.of(one) if not slot_change.replaced_by
-    )
+    held = (own.change for one in histories for own in state.slots.of(one) if not own.replaced_by)
     changes: dict[object, ChangeBody] = {state.slots.slot(change): change for change in held}
     return replace(
         history.body,
@@ -200,5 +193,5 @@ def _as_it_stands(state: ClaimState, history: ClaimHistory) -> ClaimBody:
     )
 
 
-def _rejected(state: ClaimState, history: ClaimHistory) -> list[tuple[str, str | None]]:
+def _rejected_options(state: ClaimState, history: ClaimHistory) -> list[tuple[str, str | None]]:
     return list(dict.fromkeys((one.option, one.reason) for one in state.claim(history).rejected))

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from bywhom.base.errors import InvalidInput, NotFound
-from bywhom.base.records import PRIVATE, TEAM, Document, Limits
+from bywhom.base.records import PRIVATE, TEAM, Document, Limits, Source
 from bywhom.base.text.strings import checked_text
 from bywhom.core.claims.evidence import EvidenceText, stored_text
 from bywhom.core.ingest.masking import masked, masked_document, masked_message
@@ -21,13 +21,15 @@ def cited_text(named: str, store: Store, limits: Limits, audience: str | None) -
     if not store.caller and os.path.lexists(path):
         return _read(path, store, limits, audience)
     found = store.index.with_id(prefix_of(named), store.audiences) if store.exists else []
-    found = (
-        found or [s for s in (store.index.versions(named, store.audiences) if store.exists else ()) if s.current][-1:]
-    )
+    found = found or _current_versions(store, named)[-1:]
     if not found:
         what = "no source's id or origin" if store.caller else "neither a source's id nor a file"
         raise NotFound(f"{named!r} is {what}; `bywhom list` shows the sources")
     return stored_text(store, exactly_one([(source.id, source) for source in found], named, "source", "list"))
+
+
+def _current_versions(store: Store, origin: str) -> list[Source]:
+    return [one for one in store.index.versions(origin, store.audiences) if one.current] if store.exists else []
 
 
 def _read(path: Path, store: Store, limits: Limits, audience: str | None) -> EvidenceText:
@@ -39,12 +41,10 @@ def _read(path: Path, store: Store, limits: Limits, audience: str | None) -> Evi
     private = not isinstance(item, Document) and item.private
     origin = masked(origin if isinstance(item, Document) else item.origin or origin)
     # A file that was added for few must not reach more by being cited.
-    held = [s.audience for s in store.index.versions(origin, store.audiences) if s.current] if store.exists else []
+    held = [source.audience for source in _current_versions(store, origin)]
     chosen = audience if audience in held else TEAM if TEAM in held else next(iter(held), None)
-    text = EvidenceText(
-        masked(item.title) or path.name, item.date, chosen or (PRIVATE if private else audience or TEAM)
-    )
-    text.file, text.origin = path, origin
+    audience = chosen or (PRIVATE if private else audience or TEAM)
+    text = EvidenceText(masked(item.title) or path.name, item.date, audience, file=path, origin=origin)
     if isinstance(item, Document):
         document = masked_document(item)[0]
         text.text, text.sections = document.text, list(document.sections)

@@ -16,6 +16,7 @@ from bywhom.nlp.models import Models
 from bywhom.storage.ledger.bodies import CitationBody, SourceBody
 
 _MOST_LINES = 200
+_ASSIGNMENT = re.compile(r"(?:(?:export|const|let|var|final|static) )*\"?([\w.-]+)\"?(?:: ?\w+)? ?[=:] ?(.+)")
 
 
 class Lines(NamedTuple):
@@ -32,7 +33,7 @@ def cited_code(statement: str, place: str | Lines, tree: Path | None, models: Mo
     last = first + code.count("\n")
     if last - first >= _MOST_LINES or len(code) > 200 * _MOST_LINES or not re.search(r"\w", code) or "\0" in code:
         raise InvalidInput(f"cite from 1 to {_MOST_LINES} lines of text, like {path}:{first}-{first + 9}")
-    verdict, evidence = weigh_code(statement, Region(path, first, last, code, True), repository, models)
+    verdict, evidence = judge_code(statement, Region(path, first, last, code, True), repository, models)
     require_no_contradiction(verdict, evidence.citation.locator)
     return evidence
 
@@ -50,7 +51,7 @@ def lines_at(place: str, tree: Path | None) -> Lines:
     return Lines(path, first, "\n".join(lines[first - 1 : last]), repository_name(tree))
 
 
-def weigh_code(statement: str, region: Region, repository: str, models: Models) -> tuple[Verdict, CitedEvidence]:
+def judge_code(statement: str, region: Region, repository: str, models: Models) -> tuple[Verdict, CitedEvidence]:
     verdict = judge(statement, _as_prose(region.text), models)
     place = code_locator(region.path, region.first, region.last)
     citation = CitationBody(verdict.label, region.text, 0, len(region.text), place, verdict.checker, verdict.score)
@@ -64,9 +65,7 @@ def _as_prose(code: str) -> str:
     lines = []
     for line in filter(str.strip, code.split("\n")):
         line = re.sub(r"^\s*(?:#+|//+|/?\*+|--|;+)\s|\*/|\"{3}", "", line).strip().rstrip(",;")
-        if match := re.fullmatch(
-            r"(?:(?:export|const|let|var|final|static) )*\"?([\w.-]+)\"?(?:: ?\w+)? ?[=:] ?(.+)", line
-        ):
+        if match := _ASSIGNMENT.fullmatch(line):
             name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]+", " ", match[1]).strip().lower()
             line = f"The {name} ({match[1]}) is {match[2]}"
         lines.append(line)

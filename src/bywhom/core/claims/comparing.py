@@ -20,11 +20,11 @@ from bywhom.nlp.english.cues import LEANS
 from bywhom.nlp.english.stems import overlap
 from bywhom.storage.index import Entry
 from bywhom.storage.ledger import Event
-from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, FILED, ConflictBody, event_of
+from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, ConflictBody, event_of
 
 # How many claims each way of looking offers. Most are then ruled out in code, before any model reads them.
-_OFFERED = 12
-_MARK = "local/compared"
+_CANDIDATES = 12
+_PROGRESS_FILE = "local/compared"
 _LEAST_COSINE, _LEAST_OVERLAP = 0.45, 0.55
 
 
@@ -37,17 +37,17 @@ class Comparer:
             self._store.append(audience, self._actor, events)
 
     def catch_up(self) -> None:
-        """Compares what came from other writers, or was written with no model. How far it got is this copy's own."""
+        """Compares claims that came from other writers or were written with no model. Its progress is kept locally."""
         store, clocks = self._store, dict[str, int]()
         with suppress(ValueError, TypeError, AttributeError):
-            clocks = {log: int(clock) for log, clock in json.loads(store.storage.files.get(_MARK) or b"{}").items()}
+            clocks = {
+                log: int(clock) for log, clock in json.loads(store.storage.files.get(_PROGRESS_FILE) or b"{}").items()
+            }
         # What the rules alone have seen is kept apart, since the model has yet to see it.
         mode = "" if store.models.enabled else "rules:"
-        pages = store.state().index.after(
-            {log.removeprefix(mode): n for log, n in clocks.items() if log.startswith(mode)}
-        )
+        reached = {log.removeprefix(mode): clock for log, clock in clocks.items() if log.startswith(mode)}
         before = dict(clocks)
-        for page in pages:
+        for page in store.state().index.after(reached):
             self.record(page)
             for entry in page:
                 log = f"{mode}{entry.audience}/{entry.writer}"
@@ -55,17 +55,17 @@ class Comparer:
         # A reader who sees only some audiences has not compared them with the rest.
         if clocks != before and store.audiences is None and (mode or store.models.entailer()):
             with suppress(StoreError):
-                store.storage.files.put(_MARK, json.dumps(clocks).encode())
+                store.storage.files.put(_PROGRESS_FILE, json.dumps(clocks).encode())
 
     def conflicts(self, entries: list[Entry], embed: bool = True) -> dict[str, list[Event]]:
-        """For each audience. Without `embed`, the vectors are left as they are."""
+        """The conflict events to record, by audience. Without `embed`, no new vectors are made."""
         state, found = self._store.state(), dict[str, list[Event]]()
         compared: set[frozenset[ClaimHistory]] = set()
         histories = [history for history in state.in_force(entries) if _is_comparable(state, history)]
         for done, history in enumerate(histories, start=1):
             for other in self._alike(state, history, embed):
                 pair = frozenset((history, other))
-                audience = _audience_of({one.entry.audience for one in pair})
+                audience = _audience_of({one.audience for one in pair})
                 if audience and pair not in compared and _may_conflict(state, history, other):
                     compared.add(pair)
                     said = _wordings(other, history)
@@ -76,36 +76,28 @@ class Comparer:
         return found
 
     def _alike(self, state: ClaimState, history: ClaimHistory, embed: bool) -> list[ClaimHistory]:
-        store, index, terms = self._store, state.index, topic_terms(history.body.statement)
-        numbers, entries = index.with_all(terms, 4 * _OFFERED), []
+        store, index, terms = self._store, state.index, topic_terms(history.statement)
+        numbers, entries = index.with_all(terms, 4 * _CANDIDATES), []
         if store.models.enabled and index.has_other_than(history.entry.number):
-            numbers += index.with_any(rare(index, terms), _OFFERED)
-            if similarity := store.claim_semantic.compare(history.body.statement, store.progress, embed):
-                near = similarity.best(_OFFERED)
+            numbers += index.with_any(rare(index, terms), _CANDIDATES)
+            if similarity := store.claim_semantic.compare(history.statement, store.progress, embed):
+                near = similarity.best(_CANDIDATES)
                 entries = index.with_keys(key for key, cosine in near.items() if cosine >= _LEAST_COSINE)
         return [one for one in state.in_force([*index.numbered(numbers), *entries]) if _is_comparable(state, one)]
 
 
 def _is_comparable(state: ClaimState, history: ClaimHistory) -> bool:
     """A dead end is worded as the thing that was not done, and a naming says nothing of the world."""
-    naming = any(change.is_naming for change in history.body.changes)
-    return (
-        history.body.kind != DEAD_END
-        and history.body.via != BACKGROUND
-        and not naming
-        and not history.is_resolution
-        and state.is_relied_on(history)
-    )
+    if history.body.kind == DEAD_END or history.body.via == BACKGROUND or history.is_naming or history.is_resolution:
+        return False
+    return state.is_relied_on(history)
 
 
 def _wordings(one: ClaimHistory, other: ClaimHistory) -> tuple[str, str] | None:
     """An excerpt was not written to stand alone, so only a sentence of it that is much like the other is compared."""
     if EXCERPT not in (one.body.via, other.body.via):
-        return one.body.statement, other.body.statement
-    sides = [
-        _prose(history.body.statement) if history.body.via == EXCERPT else [history.body.statement]
-        for history in (one, other)
-    ]
+        return one.statement, other.statement
+    sides = [_prose(side.statement) if side.body.via == EXCERPT else [side.statement] for side in (one, other)]
     best = max(product(sides[0], sides[1]), key=lambda pair: overlap(*pair), default=None)
     return best if best and overlap(*best) >= _LEAST_OVERLAP else None
 
@@ -123,39 +115,27 @@ def _audience_of(audiences: set[str]) -> str | None:
 
 
 def _may_conflict(state: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
-    if one.body.statement == other.body.statement:
+    if one.statement == other.statement:
         return False
-    marks = [mark for history in state.statuses.together(one) for mark in history.events_of("conflict", "disputes")]
-    if any(history.id in mark.named("disputes") for mark in marks for history in state.statuses.together(other)):
+    known = [event for equal in state.statuses.together(one) for event in equal.events_of("conflict", "disputes")]
+    if any(equal.id in event.named("disputes") for event in known for equal in state.statuses.together(other)):
         return False
-    cited = [
-        [source for first in history.citations if (source := state.support.source(first))] for history in (one, other)
-    ]
-    for a, b in product(*cited):
+    for ours, theirs in product(state.support.sources(one.citations), state.support.sources(other.citations)):
         # Sources with different fields are about different things, and one source's parts are taken to agree.
-        if any(b.fields.get(key, value) != value for key, value in a.fields.items()) or (
-            a == b and one.body.via in FILED and other.body.via in FILED
-        ):
+        differ = any(theirs.fields.get(key, value) != value for key, value in ours.fields.items())
+        if differ or (ours == theirs and one.is_filed and other.is_filed):
             return False
-    slots = [
-        {state.slots.slot(slot_change.change) for slot_change in state.slots.of(history)} for history in (one, other)
-    ]
-    # Where both change the graph, their changes say whether they clash.
-    if all(slots) and (slots[0] & slots[1] or {slot[0] for slot in slots[0]} & {slot[0] for slot in slots[1]}):
-        return False
-    return not _apart(state, one, other)
+    changed = [{state.naming.group(own.change.entity) for own in state.slots.of(side)} for side in (one, other)]
+    # Where both change one entity, their changes say whether they clash.
+    return changed[0].isdisjoint(changed[1]) and not _differ_in_scope(state, one, other)
 
 
-def _apart(state: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
-    """ "Use Postgres" for one service and "Use MySQL" for another: their scope is not in their words."""
+def _differ_in_scope(state: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
+    """Whether claims such as "Use Postgres" and "Use MySQL" are set apart only by their paths or entities."""
     ours, theirs = one.body.paths, other.body.paths
     if ours and theirs and not any(governs(a, b) or governs(b, a) for a in ours for b in theirs):
         return True
     groups = [set(state.naming.groups_of(history)) for history in (one, other)]
-    said = [fold(history.body.statement) for history in (one, other)]
+    said = [fold(history.statement) for history in (one, other)]
     named = any(name in said[0] or name in said[1] for side in groups for group in side for name in group.folded)
-    return all(groups) and not groups[0] & groups[1] and not named and all(map(_has_no_subject, said))
-
-
-def _has_no_subject(statement: str) -> bool:
-    return not Clause(statement).subject
+    return all(groups) and not groups[0] & groups[1] and not named and not any(Clause(text).subject for text in said)

@@ -11,13 +11,13 @@ from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.records.reports import ConsolidateReport, Skip
 from bywhom.base.text.sentences import BULLET
 from bywhom.base.text.terms import fold
-from bywhom.core.claims.aliases import equated, was_undone
+from bywhom.core.claims.aliases import equations_in, was_undone
 from bywhom.core.claims.comparing import Comparer
 from bywhom.core.claims.drafts import Draft
-from bywhom.core.claims.entities import naming
+from bywhom.core.claims.entities import naming_body
 from bywhom.core.claims.evidence import EvidenceText, own_words, stored_text
 from bywhom.core.claims.extracting import extract_claims
-from bywhom.core.claims.proposals import in_utc, is_future
+from bywhom.core.claims.proposals import dated
 from bywhom.core.claims.rechecking import Rechecker
 from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.search.succession import is_undecided, status_of, warning
@@ -39,7 +39,7 @@ class Consolidator:
     _passed_over: int = 0
 
     def run(self, again: bool) -> ConsolidateReport:
-        """Also checks again the claims whose evidence has changed, and compares those that have not been."""
+        """Draws claims, rechecks those whose evidence has changed, and compares those not yet compared."""
         store = self.store
         before = {dispute.id for dispute in store.state().disputes()}
         stale = [] if self.dry_run else Rechecker(store, self.actor).run(code=True)
@@ -47,16 +47,14 @@ class Consolidator:
         if not self.dry_run:
             Comparer(store, self.actor).catch_up()
             state = store.state()
-            claims = [
-                state.claim(history)
-                for history in state.in_force(state.histories.entries(claim.id for claim in claims))
-            ]
+            entries = state.histories.entries(claim.id for claim in claims)
+            claims = [state.claim(history) for history in state.in_force(entries)]
         state = store.state()
         conflicts = [state.conflict(dispute) for dispute in state.disputes() if dispute.id not in before]
         return ConsolidateReport(read, claims, stale, conflicts, self._passed_over, self._skipped, self.dry_run)
 
     def draw_from(self, given: list[Source], again: bool = False) -> tuple[int, list[Claim]]:
-        """Gives how many of these sources had something new to read, and the claims."""
+        """Returns how many of these sources had something new to read, and the claims drawn from them."""
         store, claims, read = self.store, list[Claim](), 0
         reached = {} if again else store.index.checkpoints()
         sources = [source for source in given if source.kind in SOURCE_KINDS and source.kind != "attempt"]
@@ -77,30 +75,29 @@ class Consolidator:
         new = {message.id for _, message in store.index.messages_from(source.id, source.audience, first)}
         drafts = list(self._drafts(source, text, new))
         if self.dry_run:
-            return writer.rehearse(drafts, False, True) if drafts else []
-        claims = writer.write(drafts) if drafts else []
+            return writer.rehearse(drafts, numbered=False, fully=True) if drafts else []
+        claims = writer.write(drafts)
         store.index.keep_checkpoint(source, last)
         return claims
 
     def _drafts(self, source: Source, text: EvidenceText, new: set[str]) -> Iterator[Draft]:
         state = self.store.state()
-        past = _EarlierClaims(self.store, state, source)
-        if reason := past.bar or _why_not(source):
+        earlier = _EarlierClaims(self.store, state, source)
+        if reason := earlier.reason_to_skip_all or _reason_to_skip_source(source):
             self._skip(source, "", source.title, reason)
             return
         for n, whole in (one for one in text.wholes if one[0] is None or text.messages[one[0]].id in new):
             message = None if n is None else text.messages[n]
             locator, speaker = (message.id, message.speaker) if message else ("", source.author)
-            if message and (speaker in (ASSISTANT, TOOL, "system") or locator in past.erased):
-                reason = "a claim drawn from it was erased" if locator in past.erased else "no person said it"
+            if message and (speaker in (ASSISTANT, TOOL, "system") or locator in earlier.erased):
+                reason = "a claim drawn from it was erased" if locator in earlier.erased else "no person said it"
                 self._skip(source, locator, whole, reason)
                 continue
             for span, kind, reason in extract_claims(whole, formal=not message):
                 said = whole[slice(*span)]
-                statement = " ".join(
-                    said[bullet.end() if (bullet := BULLET.match(said)) else 0 :].replace("**", "").split()
-                )
-                if kind and not (reason := past.verdict_on(statement, locator, span)):
+                bullet = BULLET.match(said)
+                statement = " ".join(said[bullet.end() if bullet else 0 :].replace("**", "").split())
+                if kind and not (reason := earlier.reason_to_skip(statement, locator, span)):
                     verdict, evidence = own_words(text, n, span)
                     reason = "" if verdict.label == SUPPORTED else verdict.reasons[0]
                 if not kind or reason:
@@ -109,35 +106,33 @@ class Consolidator:
                 body = ClaimBody(kind, statement, said_by=source.added_by if speaker == USER else speaker)
                 body.offered = speaker == USER and is_private(source.audience)
                 yield Draft(dated(body, evidence.citation.date), source.audience, [evidence])
-        yield from self._aliases(state, source, text, new, past)
+        yield from self._aliases(state, source, text, new, earlier)
 
     def _aliases(
-        self, state: ClaimState, source: Source, text: EvidenceText, new: set[str], past: "_EarlierClaims"
+        self, state: ClaimState, source: Source, text: EvidenceText, new: set[str], earlier: "_EarlierClaims"
     ) -> Iterator[Draft]:
-        """A name that is no entity's, where a sentence equates it with one that is."""
+        """Drafts an alias wherever a sentence equates a new name with that of an entity."""
         readable, given = self.store.state_for(source.audience), set[str]()
-        for left, right, n, span in equated(text) if state.index.has_entities() else ():
+        for left, right, n, span in equations_in(text) if state.index.has_entities() else ():
             message = None if n is None else text.messages[n]
-            if message and (message.id not in new - past.erased or message.speaker in (ASSISTANT, TOOL)):
+            if message and (message.id not in new - earlier.erased or message.speaker in (ASSISTANT, TOOL)):
                 continue
-            known = [[g for name in side for g in readable.naming.candidates(("", name))] for side in (left, right)]
+            known = [readable.naming.called(*side) for side in (left, right)]
             for groups, others, names in ((known[0], known[1], right), (known[1], known[0], left)):
                 if len(set(groups)) == 1 and not others and names and fold(names[0]) not in given:
                     verdict, evidence = own_words(text, n, span)
-                    if (
-                        verdict.label == SUPPORTED
-                        and not was_undone(state, names[0])
-                        and readable.naming.is_live(groups[0])
-                    ):
+                    is_supported = verdict.label == SUPPORTED
+                    if is_supported and not was_undone(state, names[0]) and readable.naming.is_live(groups[0]):
                         given.add(fold(names[0]))
-                        body = naming("alias", (groups[0].name[0], names[0]), groups[0].name)
+                        body = naming_body("alias", (groups[0].name[0], names[0]), groups[0].name)
                         yield Draft(dated(body, evidence.citation.date), source.audience, [evidence])
 
     def _skip(self, source: Source, locator: str, text: str, reason: str) -> None:
         self._passed_over += 1
         if self.explain:
             shown = " ".join(text[: 2 * _SHOWN].split())
-            self._skipped.append(Skip(source.id, locator, shown[:_SHOWN] + "…" * (len(shown) > _SHOWN), reason))
+            cut = f"{shown[:_SHOWN]}…" if len(shown) > _SHOWN else shown
+            self._skipped.append(Skip(source.id, locator, cut, reason))
 
 
 class _EarlierClaims:
@@ -145,23 +140,24 @@ class _EarlierClaims:
 
     def __init__(self, store: Store, state: ClaimState, source: Source) -> None:
         self._state, self._source = state, source
-        self._cited = [mark for mark in state.index.referring(store.index.lineage(source)) if mark.kind == "citation"]
-        self._histories = state.histories.named(dict.fromkeys(id for mark in self._cited for id in mark.named("claim")))
-        gone = {id for mark in self._cited if not mark.body for id in mark.named("message")}
+        self._citations = state.citations_of(store.index.lineage(source))
+        self._histories = state.histories.owning(self._citations)
+        gone = {id for citation in self._citations if not citation.body for id in citation.named("message")}
         self.erased = {locator for locator, ids in store.index.message_ids(source).items() if gone.intersection(ids)}
-        self.bar = None
-        if any(not mark.body and not mark.named("message") for mark in self._cited):
-            self.bar = "a claim drawn from it was erased"
+        self.reason_to_skip_all = None
+        if any(not citation.body and not citation.named("message") for citation in self._citations):
+            self.reason_to_skip_all = "a claim drawn from it was erased"
         elif any(history.body.via == "import" for history in self._histories):
-            self.bar = "it was imported as a decision record"
+            self.reason_to_skip_all = "it was imported as a decision record"
 
-    def verdict_on(self, statement: str, locator: str, span: tuple[int, int]) -> str:
-        """Why it must not be taken now, if there is a reason."""
+    def reason_to_skip(self, statement: str, locator: str, span: tuple[int, int]) -> str:
+        """Why the statement must not be recorded again, or an empty string."""
         state = self._state
-        for mark in (mark for mark in self._cited if mark.body and self._source.id in mark.named("source")):
-            if (not locator or mark.body.locator == locator) and mark.body.start < span[1] and span[0] < mark.body.end:
-                return f"it is already cited by {mark.named('claim')[0][:8]}"
-        if any(history.body.statement == statement for history in self._histories):
+        for citation in (one for one in self._citations if one.body and self._source.id in one.named("source")):
+            cited = citation.body
+            if (not locator or cited.locator == locator) and cited.start < span[1] and span[0] < cited.end:
+                return f"it is already cited by {citation.named('claim')[0][:8]}"
+        if any(history.statement == statement for history in self._histories):
             return "it was drawn from this source before"
         equals = state.histories.saying(statement)
         if any(history.is_retracted for history in equals) and all(map(state.statuses.ended, equals)):
@@ -169,21 +165,16 @@ class _EarlierClaims:
         return ""
 
 
-def _why_not(source: Source) -> str | None:
+def _reason_to_skip_source(source: Source) -> str | None:
     if is_undecided(source):
         return status_of(source)
     return warning(source) or (None if is_prose(source) else "it is code or data, and not prose")
 
 
 def is_prose(source: Source) -> bool:
-    """A part of an archive or of a mail goes by its own name, if it has one."""
-    if source.kind != "document" or "/" not in source.origin + "/" * (":" in source.origin) or "://" in source.origin:
+    """Whether a source is prose, going by its suffix. A part of an archive or a mail goes by its own name."""
+    is_path = "/" in source.origin or ":" in source.origin
+    if source.kind != "document" or not is_path or "://" in source.origin:
         return True
     whole, *parts = (PurePosixPath(name).suffix.lower() for name in source.origin.split("#"))
     return next((one for one in reversed(parts) if re.fullmatch(r"\.[a-z][a-z0-9]{0,7}", one)), whole) in _PROSE
-
-
-def dated(body: ClaimBody, date: str | None, via: str = "consolidate") -> ClaimBody:
-    body.date = in_utc(date) if date and not is_future(date) else None
-    body.undated, body.via = body.date is None, via
-    return body

@@ -1,7 +1,6 @@
 """A decision record's parts, in Nygard's layout or in MADR's."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from bywhom.base.records import Section
@@ -14,6 +13,7 @@ _CONTEXT = re.compile(r"(?:\d+\W+)?(?:context|background|problem|rationale|motiv
 _OPTIONS = re.compile(r"(?:\d+\W+)?(?:considered (?:options|alternatives)|(?:options|alternatives) considered)\b", re.I)
 _CHOSEN = re.compile(r"chosen option:?\s*[\"“'*]*(.+?)[\"”'*]*(?:,? because\b|\.?\s*$)", re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_AFTERMATH = re.compile("consequences|confirmation", re.I)
 _LONGEST_LEAD = 400
 
 
@@ -22,13 +22,13 @@ class DecisionRecord:
     statement: str
     reason: str | None
     span: tuple[int, int]
-    """Of the words that decide."""
+    """Where the words of the decision are in the document."""
     rejected: list[tuple[str, str | None]]
 
 
 def decision_record(title: str, text: str, sections: list[Section]) -> DecisionRecord | None:
     """None if the document has no section that gives a decision."""
-    deciding = _under(sections, _DECISION, lambda path: not re.search("consequences|confirmation", path[-1], re.I))
+    deciding = [one for one in _under(sections, _DECISION) if not _AFTERMATH.search(one.heading.split(" > ")[-1])]
     if not deciding or not (decided := _prose(text, deciding)):
         return None
     lead, _, rest = decided.partition("\n\n")
@@ -36,16 +36,12 @@ def decision_record(title: str, text: str, sections: list[Section]) -> DecisionR
     title = re.sub(r"^(?:ADR|RFC)[- ]?\d+\W+", "", unnumbered(title), flags=re.IGNORECASE).rstrip(".")
     statement = f"{title}: {plain(lead)}" if whole else title
     reason = "\n\n".join(filter(None, (rest if whole else decided, _prose(text, _under(sections, _CONTEXT)))))
-    return DecisionRecord(
-        statement, reason or None, (deciding[0].start, deciding[0].end), _rejected(text, sections, decided)
-    )
+    span = (deciding[0].start, deciding[0].end)
+    return DecisionRecord(statement, reason or None, span, _rejected(text, sections, decided))
 
 
-def _under(
-    sections: list[Section], heading: re.Pattern[str], test: Callable[[list[str]], bool] = bool
-) -> list[Section]:
-    paths = ((section, section.heading.split(" > ")) for section in sections)
-    return [section for section, path in paths if any(map(heading.match, path[:2])) and test(path)]
+def _under(sections: list[Section], heading: re.Pattern[str]) -> list[Section]:
+    return [section for section in sections if any(map(heading.match, section.heading.split(" > ")[:2]))]
 
 
 def _prose(text: str, sections: list[Section]) -> str:

@@ -14,24 +14,24 @@ from bywhom.core.state.naming import label
 from bywhom.core.store.store import Store
 from bywhom.nlp.english.stems import stems
 from bywhom.storage.ledger import Blobs, Event
-from bywhom.storage.ledger.bodies import FILED, ClaimBody, Name, SourceBody, event_of
+from bywhom.storage.ledger.bodies import FILED, ChangeBody, ClaimBody, Name, SourceBody, event_of
 
 
 @dataclass
 class Draft:
     body: ClaimBody
     audience: str
-    evidence_list: list[CitedEvidence] = field(default_factory=list)
+    evidence: list[CitedEvidence] = field(default_factory=list)
     rejected: list[tuple[str, str | None]] = field(default_factory=list)
     refs: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def is_supported(self) -> bool:
-        return any(evidence.citation.label == SUPPORTED for evidence in self.evidence_list)
+        return any(cited.citation.label == SUPPORTED for cited in self.evidence)
 
 
 def narrowest(mentioned: list[str], chosen: str | None = None) -> str:
-    """The audience for an event that mentions records of these. It may name only its own audience's, or the team's."""
+    """The audience for an event that mentions records of these audiences. Of those, only `team` can be wider."""
     narrow = sorted(set(mentioned) - {TEAM})
     if len(narrow) > 1:
         raise InvalidInput(f"it draws on both {' and '.join(narrow)}, and can belong to only one; `bywhom share` one")
@@ -42,85 +42,86 @@ def narrowest(mentioned: list[str], chosen: str | None = None) -> str:
     return chosen or next(iter(narrow), TEAM)
 
 
-def confine(draft: Draft) -> None:
+def unconfirm_unstated_changes(draft: Draft) -> None:
     """Evidence for an agent's statement is none for a change that the statement does not speak of."""
-    said = set(stems(" ".join([draft.body.statement, *(evidence.citation.quote for evidence in draft.evidence_list)])))
+    said = set(stems(" ".join([draft.body.statement, *(cited.citation.quote for cited in draft.evidence)])))
     for change in draft.body.changes:
         told = change.target[1] if change.target else change.value or change.name or ""
-        for evidence in draft.evidence_list if not said.issuperset(stems(told)) else ():
+        for evidence in draft.evidence if not said.issuperset(stems(told)) else ():
             evidence.citation.label = UNCONFIRMED
             evidence.citation.reasons = [f"neither the statement nor the evidence speaks of {told}"]
 
 
 class EventBuilder:
-    """`book` holds only what the draft's audience may read, so that nothing narrower shapes it."""
+    """`state` holds only what the draft's audience may read, so that nothing narrower shapes the events."""
 
     def __init__(self, store: Store, state: ClaimState, actor: Actor) -> None:
         self._store, self._state, self._actor = store, state, actor
 
     def body(self, draft: Draft) -> ClaimBody:
-        """With each entity under the name that it now has."""
-        changes = [
-            c if c.is_naming else replace(c, entity=self._known(c.entity), target=c.target and self._known(c.target))
-            for c in draft.body.changes
-        ]
+        """The draft's body, with each entity under its current name."""
+        changes = [self._with_current_names(change) for change in draft.body.changes]
         slots = [self._state.slots.slot(change) for change in changes if not change.is_naming]
         if twice := next((slot for n, slot in enumerate(slots) if slot in slots[:n]), None):
             raise InvalidInput(f"it changes {twice[1][1:]} of {twice[0].label} twice; give one value")
-        return replace(draft.body, about=list(dict.fromkeys(map(self._known, draft.body.about))), changes=changes)
+        return replace(
+            draft.body, about=list(dict.fromkeys(map(self._current_name, draft.body.about))), changes=changes
+        )
 
-    def repeat(self, draft: Draft, body: ClaimBody) -> ClaimHistory | None:
-        """The claim in force that this actor has already recorded just so."""
-        state = self._state
+    def identical_claim(self, draft: Draft, body: ClaimBody) -> ClaimHistory | None:
+        """The claim in force that this actor has already recorded in exactly this form."""
+        state, actor = self._state, self._actor
         for history in () if draft.refs else state.histories.saying(body.statement):
             entry = history.entry
-            same = (entry.audience, entry.person, entry.agent) == (
-                draft.audience,
-                self._actor.person,
-                self._actor.agent,
-            )
+            same = (entry.audience, entry.person, entry.agent) == (draft.audience, actor.person, actor.agent)
             if same and history.body == body and not history.detached and state.statuses.latest(history) is history:
-                claim, cited = state.claim(history, alone=True), [evidence.citation for evidence in draft.evidence_list]
+                claim = state.claim(history, alone=True)
                 if (
                     not state.statuses.ended(history)
                     and not any(change.replaced_by for change in claim.changes)
                     and not any(citation.warning for citation in claim.citations)
-                    and [citation.body for citation in history.citations] == cited
+                    and [citation.body for citation in history.citations] == [one.citation for one in draft.evidence]
                     and [(one.option, one.reason) for one in claim.rejected] == draft.rejected
                 ):
                     return history
         return None
 
     def events(self, draft: Draft, body: ClaimBody) -> list[Event]:
-        """The claim's own comes first."""
+        """The events that record a draft. The claim's own event comes first."""
         weight = weight_of(body.kind, self._actor.agent, draft.is_supported)
         old = self._state.histories.named(draft.refs.get("supersedes", ()))
         for history in [*old, *self._state.histories.named(draft.refs.get("overrules", ()))]:
             self._require_replaceable(history, weight, imported=body.via in ("import", *FILED))
-        fellows = [mark.id for history in old for mark in history.events_of("claim", "supersedes")]
+        fellows = [event.id for history in old for event in history.events_of("claim", "supersedes")]
         sides = self._state.histories.named(draft.refs.get("resolves", ()))
-        fellows += [mark.id for history in sides for mark in history.events_of("claim", "resolves")]
-        claim = event_of(body, **draft.refs, saw=list(dict.fromkeys([*self._seen(body), *fellows])))
+        fellows += [event.id for history in sides for event in history.events_of("claim", "resolves")]
+        claim = event_of(body, **draft.refs, saw=list(dict.fromkeys([*self._ids_seen(body), *fellows])))
         events = [claim]
-        for evidence in draft.evidence_list:
+        for evidence in draft.evidence:
             events += cite(self._store, evidence, claim=[claim.id])
-        earlier = [one for history in old for one in self._state.histories.of(history.events_of("claim", "decision"))]
+        earlier = [one for history in old for one in self._state.histories.referring_to(history, "decision")]
         for option, reason in draft.rejected:
             dead_end = ClaimBody(DEAD_END, option, reason, body.date, body.undated, body.said_by, body.names)
             dead_end.paths, dead_end.repository, dead_end.via = body.paths, body.repository, body.via
-            again = [one.id for one in earlier if one.body.statement == option and not self._state.statuses.ended(one)]
+            again = [one.id for one in earlier if one.statement == option and not self._state.statuses.ended(one)]
             events.append(event_of(dead_end, decision=[claim.id], supersedes=again))
         return events
 
-    def _known(self, name: Name) -> Name:
+    def _current_name(self, name: Name) -> Name:
         group = self._state.naming.find(label(name))
         return (group.name[0] or name[0], group.name[1]) if group else name
 
-    def _seen(self, body: ClaimBody) -> list[str]:
+    def _with_current_names(self, change: ChangeBody) -> ChangeBody:
+        if change.is_naming:
+            return change
+        entity = self._current_name(change.entity)
+        return replace(change, entity=entity, target=self._current_name(change.target) if change.target else None)
+
+    def _ids_seen(self, body: ClaimBody) -> list[str]:
         """For each slot, the claims that no other in it had seen. The rest are known through those."""
         seen = []
         for change in (change for change in body.changes if not change.is_naming):
-            entries = [slot_change.history.entry for slot_change in self._state.slots.competing(change)]
+            entries = [rival.history.entry for rival in self._state.slots.competing(change)]
             known = {id for entry in entries for id in entry.named("saw")}
             seen += [entry.id for entry in entries if entry.id not in known]
         return seen
@@ -136,7 +137,7 @@ class EventBuilder:
 
 
 def cite(store: Store, evidence: CitedEvidence, **refs: list[str]) -> list[Event]:
-    """The citation's event, after that of any source that comes with it. `keep` stores such a source's text."""
+    """The citation's event, after that of any source that comes with it. `store_quotes` stores such a source's text."""
     text, made = evidence.text, []
     if text and text.source:
         refs["source"] = [text.source.id]
@@ -153,7 +154,7 @@ def cite(store: Store, evidence: CitedEvidence, **refs: list[str]) -> list[Event
     return [*made, event_of(evidence.citation, **refs)]
 
 
-def keep(store: Store, audience: str, evidence_list: list[CitedEvidence]) -> None:
-    for evidence in evidence_list:
-        if evidence.made:
-            store.blobs.put("texts", audience, evidence.citation.quote.encode())
+def store_quotes(store: Store, audience: str, evidence: list[CitedEvidence]) -> None:
+    for cited in evidence:
+        if cited.made:
+            store.blobs.put("texts", audience, cited.citation.quote.encode())

@@ -1,18 +1,17 @@
 """Changes to entities. All but deleting one are claims, and pass the same gate as any other."""
 
-from collections.abc import Callable
 from typing import Literal
 
 from bywhom.base.errors import ClaimRefused, InvalidInput, NotFound, errors_about
 from bywhom.base.records import TEAM
 from bywhom.base.records.claims import FACT, SUPPORTED
 from bywhom.base.text.terms import fold
-from bywhom.core.claims.aliases import equated, mentioning
+from bywhom.core.claims.aliases import equations_in, sources_with_aliases
 from bywhom.core.claims.drafts import Draft, narrowest
 from bywhom.core.claims.evidence import CitedEvidence, own_words
 from bywhom.core.claims.proposals import entity_name, proposal, reason_of
 from bywhom.core.claims.recording import Recorder
-from bywhom.core.state import ClaimHistory, EntityGroup
+from bywhom.core.state import EntityGroup
 from bywhom.core.state.entities import DESCRIPTION, claims_about
 from bywhom.core.state.naming import label
 from bywhom.storage.ledger import Event
@@ -23,24 +22,24 @@ Naming = Literal["alias", "rename", "merge"]
 _WORDING = {"alias": "{} is another name for {}.", "rename": "{} is now called {}.", "merge": "{} is the same as {}."}
 
 
-def naming(action: Naming, name: Name, target: Name) -> ClaimBody:
-    """`name` gives way to `target`."""
+def naming_body(action: Naming, name: Name, target: Name) -> ClaimBody:
+    """The claim by which `name` gives way to `target`."""
     shown = (label(name), label(target)) if fold(name[1]) == fold(target[1]) else (name[1], target[1])
     return ClaimBody(FACT, _WORDING[action].format(*shown), changes=[ChangeBody(action, name, target=target)])
 
 
-def apart(one: EntityGroup, other: EntityGroup) -> str:
+def distinction(one: EntityGroup, other: EntityGroup) -> str:
     return "{} and {} are two different things.".format(*sorted(group.name[1] for group in (one, other)))
 
 
 class EntityEditor:
-    """Each change gives a name by which the entity is then found."""
+    """Each method returns a name by which the entity can then be found."""
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder, self._store, self._state = recorder, recorder.store, recorder.store.state()
 
     def describe(self, name: str, description: str) -> str:
-        """It makes the entity, if there is none."""
+        """Sets an entity's description, and makes the entity if there is none."""
         given = entity_name(name)
         group = self._state.naming.find(label(given)) if self._store.exists else None
         item = {"statement": f"{(group.name if group else given)[1]}: {description}", "about": label(given)}
@@ -56,10 +55,10 @@ class EntityEditor:
         rival = self._state.naming.require(other) if action == "merge" else self._state.naming.find(label(given))
         if rival is group and action != "rename":
             return group.label
-        if rival not in (None, group) and action != "merge" and rival and self._state.naming.is_live(rival):
+        if rival and rival is not group and action != "merge" and self._state.naming.is_live(rival):
             raise InvalidInput(f"{rival.label} is an entity already; if they are one, `bywhom entity merge` them")
         new = rival.name if rival and action == "merge" else (given[0] or group.name[0], given[1])
-        body = naming(action, *((new, group.name) if action == "alias" else (group.name, new)))
+        body = naming_body(action, new, group.name) if action == "alias" else naming_body(action, group.name, new)
         evidence = self._evidence(group, rival.folded if rival else {fold(new[1])}, source, quote)
         if not evidence:
             self._require_person(f"{action} an entity with no sentence that equates the two names")
@@ -73,7 +72,7 @@ class EntityEditor:
         if groups[0] is groups[1]:
             raise InvalidInput(f"{name} and {other} are one entity; `bywhom entity unmerge` undoes a merge")
         self._require_person("keep two entities apart")
-        body = ClaimBody(FACT, apart(*groups), about=[group.name for group in groups])
+        body = ClaimBody(FACT, distinction(*groups), about=[group.name for group in groups])
         self._recorder.write([Draft(body, self._audience(groups))])
         return groups[0].label
 
@@ -94,11 +93,11 @@ class EntityEditor:
             raise InvalidInput(
                 f"older claims know it as {alias}; to undo the rename, `bywhom forget {chosen[0].id[:8]}`"
             )
-        self._append(chosen, lambda ids: event_of(RetractionBody(), retracts=ids))
+        self._recorder.append_about(chosen, lambda ids: event_of(RetractionBody(), retracts=ids))
         return name
 
     def delete(self, name: str, reason: str | None) -> str:
-        """Its properties, links and other names go. The claims stay, but are no longer about it."""
+        """Deletes an entity's properties, links and other names. Its claims stay, but are no longer about it."""
         group = self._state.naming.require(name)
         self._require_person("delete an entity")
         histories = claims_about(self._state, group)
@@ -107,30 +106,25 @@ class EntityEditor:
 
         def detachment(ids: list[str]) -> Event:
             names = (one for history in histories if history.id in ids for one in history.body.names)
-            return event_of(
-                DetachmentBody(why, sorted({n for n in names if self._state.naming.group(n) is group})), detaches=ids
-            )
+            own = {one for one in names if self._state.naming.group(one) is group}
+            return event_of(DetachmentBody(why, sorted(own)), detaches=ids)
 
-        self._append(histories, detachment)
-        described = [
-            history for history in histories if [change.name for change in history.body.changes] == [DESCRIPTION]
-        ]
-        self._append(
-            [*(history for history, _ in group.namings), *described],
-            lambda ids: event_of(RetractionBody(why), retracts=ids),
-        )
+        self._recorder.append_about(histories, detachment)
+        retracted = [history for history, _ in group.namings]
+        retracted += [one for one in histories if [change.name for change in one.body.changes] == [DESCRIPTION]]
+        self._recorder.append_about(retracted, lambda ids: event_of(RetractionBody(why), retracts=ids))
         return group.label
 
     def _evidence(
         self, group: EntityGroup, others: set[str], source: str | None, quote: str | None
     ) -> CitedEvidence | None:
-        """A person's word needs none. For an agent that names no source, the team's sources are searched."""
+        """A sentence that equates the names. A person needs none; for an agent with no source, all are searched."""
         if quote and not source:
             raise InvalidInput("quote: it needs the source that it is from")
         if not source and not self._recorder.actor.agent:
             return None
-        for text in [self._recorder.text(source, None)] if source else mentioning(self._store, group):
-            for left, right, message, span in equated(text):
+        for text in [self._recorder.text(source, None)] if source else sources_with_aliases(self._store, group):
+            for left, right, message, span in equations_in(text):
                 sides = [set(map(fold, side)) for side in (left, right)]
                 if any(group.folded & ours and others & theirs for ours, theirs in (sides, sides[::-1])):
                     verdict, evidence = own_words(text, message, span)
@@ -138,7 +132,7 @@ class EntityEditor:
                         return evidence
         if source:
             raise ClaimRefused(
-                f"no sentence {'so quoted ' * bool(quote)}in {source} says that the two names are of one thing"
+                f"no sentence {'so quoted ' if quote else ''}in {source} says that the two names are of one thing"
             )
         return None
 
@@ -147,12 +141,7 @@ class EntityEditor:
             raise ClaimRefused(f"only a person may {action}; ask one")
 
     def _audience(self, groups: list[EntityGroup]) -> str:
-        """That of the widest claim about each, so that a change tells nobody of an entity hidden from them."""
-        held = [{history.entry.audience for history in claims_about(self._state, group)} for group in groups]
+        """The audience of the widest claim about each entity, so that a change reveals no hidden entity."""
+        held = [{history.audience for history in claims_about(self._state, group)} for group in groups]
         widest = narrowest([TEAM if TEAM in audiences else min(audiences, default=TEAM) for audiences in held])
         return self._store.audience(None) if widest == TEAM else widest
-
-    def _append(self, histories: list[ClaimHistory], event: Callable[[list[str]], Event]) -> None:
-        for audience in {history.entry.audience for history in histories}:
-            ids = [history.id for history in histories if history.entry.audience == audience]
-            self._store.append(audience, self._recorder.actor, [event(ids)])

@@ -4,7 +4,7 @@ import re
 import zlib
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from itertools import accumulate, islice
+from itertools import islice
 from pathlib import Path
 
 from bywhom.base.errors import ClaimRefused
@@ -38,13 +38,16 @@ class EvidenceText:
     messages: list[Message] = field(default_factory=list)
     source: Source | None = None
     file: Path | None = None
-    """Where it is, if it is not stored yet."""
+    """The source's file, if it is not stored yet."""
     origin: str = ""
 
     @property
     def wholes(self) -> list[tuple[int | None, str]]:
-        """Each message's number and words; or None and the document's."""
+        """Each message's number and text, or for a document None and its text."""
         return [(n, message.text) for n, message in enumerate(self.messages)] if self.messages else [(None, self.text)]
+
+    def words_of(self, message: int | None) -> str:
+        return self.text if message is None else self.messages[message].text
 
 
 @dataclass
@@ -64,10 +67,10 @@ def stored_text(store: Store, source: Source) -> EvidenceText:
 
 def examine(statement: str, text: EvidenceText, quote: str | None, models: Models) -> CitedEvidence:
     """Refuses a statement that its evidence contradicts, or whose quote is not there."""
-    places = _places(statement, text, quote)
+    places = _likely_places(statement, text, quote)
     if quote and not places:
         raise ClaimRefused(f"the quote is not in {text.title}; copy it exactly, or leave it out to have it found")
-    tried = [_tried(statement, text, *place, models) for place in places]
+    tried = [_check_at(statement, text, *place, models) for place in places]
     verdict, citation = max(tried, key=lambda pair: (_RANK[pair[0].label], pair[0].score))
     require_no_contradiction(verdict, text.title)
     if text.source and text.source.kind == "attempt":
@@ -77,10 +80,8 @@ def examine(statement: str, text: EvidenceText, quote: str | None, models: Model
 
 
 def own_words(text: EvidenceText, message: int | None, span: tuple[int, int]) -> tuple[Verdict, CitedEvidence]:
-    """For a statement that is this span word for word."""
-    evidence, shift = _evidence(text, message)
-    whole = text.text if message is None else text.messages[message].text
-    verdict = judge_span(whole[slice(*span)], evidence, (span[0] + shift, span[1] + shift), None)
+    """Checks and cites a statement that is this span word for word."""
+    verdict = _judge_in_context(text.words_of(message)[slice(*span)], text, message, span, None)
     return verdict, CitedEvidence(citation_of(verdict, text, message, span), text)
 
 
@@ -98,7 +99,9 @@ def require_no_contradiction(verdict: Verdict, name: str) -> None:
         raise ClaimRefused(f'{name} contradicts it ({"; ".join(verdict.reasons)}): "{quoted}"', verdict.quotes)
 
 
-def _places(statement: str, text: EvidenceText, quote: str | None) -> list[tuple[int | None, tuple[int, int] | None]]:
+def _likely_places(
+    statement: str, text: EvidenceText, quote: str | None
+) -> list[tuple[int | None, tuple[int, int] | None]]:
     """Each message, or None for a document, that may be the evidence, with the quote's span in it."""
     if quote:
         spans = ((n, find_quote(whole, quote)) for n, whole in text.wholes)
@@ -111,11 +114,10 @@ def _places(statement: str, text: EvidenceText, quote: str | None) -> list[tuple
     return [(n, None) for n in best if 2 * shared[n] >= shared[best[0]]]
 
 
-def _tried(
+def _check_at(
     statement: str, text: EvidenceText, message: int | None, span: tuple[int, int] | None, models: Models
 ) -> tuple[Verdict, CitationBody]:
-    evidence, shift = _evidence(text, message)
-    whole = text.text if message is None else text.messages[message].text
+    whole = text.words_of(message)
     if span is None and message is not None and len(whole) <= _LONGEST_QUOTE // 3:
         span = 0, len(whole)
     if span is None and message is not None:
@@ -124,22 +126,24 @@ def _tried(
         verdict = judge(statement, whole, models)
         span = _span_of(verdict.quotes, whole, statement)
     else:
-        verdict = judge_span(statement, evidence, (span[0] + shift, span[1] + shift), models)
+        verdict = _judge_in_context(statement, text, message, span, models)
     return verdict, citation_of(verdict, text, message, span)
 
 
-def _evidence(text: EvidenceText, message: int | None) -> tuple[str, int]:
-    """What the check reads, and where the message's own words start in it."""
+def _judge_in_context(
+    statement: str, text: EvidenceText, message: int | None, span: tuple[int, int], models: Models | None
+) -> Verdict:
+    """A span of a message is judged among the turns around it, each with its speaker."""
     if message is None:
-        return text.text, 0
+        return judge_span(statement, text.text, span, models)
     first = max(0, message - _BEFORE)
-    turns = [f"{_name(one.speaker)}: {one.text}" for one in text.messages[first : message + _AFTER + 1]]
-    end = list(accumulate(len(turn) + 2 for turn in turns))[message - first] - 2
-    return "\n\n".join(turns), end - len(text.messages[message].text)
+    turns = [f"{_speaker_label(one.speaker)}: {one.text}" for one in text.messages[first : message + _AFTER + 1]]
+    shift = len("\n\n".join(turns[: message - first + 1])) - len(text.words_of(message))
+    return judge_span(statement, "\n\n".join(turns), (span[0] + shift, span[1] + shift), models)
 
 
-def _name(speaker: str | None) -> str:
-    """In the form in which the check knows a speaker from a line's first word."""
+def _speaker_label(speaker: str | None) -> str:
+    """The speaker's name, in the form that the check recognises at the start of a line."""
     words = re.findall(r"[A-Za-z][\w.'-]*", unaccented(speaker or ""))[:3]
     return " ".join(word[0].upper() + word[1:] for word in words) or f"P{zlib.crc32((speaker or '').encode()) % 100}"
 

@@ -10,9 +10,9 @@ from bywhom.base.records.reports import ImportReport
 from bywhom.core.claims.decision_records import decision_record
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import CitedEvidence, citation_of, stored_text
-from bywhom.core.claims.proposals import LONGEST_STATEMENT, in_utc, is_future
+from bywhom.core.claims.proposals import LONGEST_STATEMENT, dated
 from bywhom.core.claims.writer import ClaimWriter
-from bywhom.core.search.succession import is_partly_retired, is_retired, is_undecided, pointed_at
+from bywhom.core.search.succession import is_partly_retired, is_retired, is_undecided, is_wholly_retired, pointed_at
 from bywhom.core.state import ClaimHistory
 from bywhom.core.store.store import Store
 from bywhom.storage.ledger.bodies import ClaimBody, RetractionBody, event_of
@@ -50,8 +50,7 @@ class RecordImporter:
             done.add(source)
             self.store.progress("Importing", len(done), len(drafts))
         for source in drafts:
-            retired = is_retired(source) and not is_partly_retired(source) and drafts[source].body.kind == DECISION
-            if retired and self._retire(source):
+            if is_wholly_retired(source) and drafts[source].body.kind == DECISION and self._retire(source):
                 written.add(source)
         unchanged = len(drafts) - len(written) - len(self._failed)
         return ImportReport(len(self.sources), len(written), unchanged, self._skipped, self._failed)
@@ -61,31 +60,28 @@ class RecordImporter:
         record = decision_record(source.title, text.text, text.sections)
         template = "template" in source.origin.rpartition("/")[2].lower()
         if not record or template or is_undecided(source):
-            cause = (
-                "it is a template"
-                if template
-                else f"its status is {status}"
-                if record
-                else "it has no Decision section"
-            )
+            cause = f"its status is {status}" if record else "it has no Decision section"
+            if template:
+                cause = "it is a template"
             self._skipped.append(Problem(source.origin, f"{cause}, so it is kept only as a source"))
             return None
         rejected = bool(_REJECTED.match(status))
         note = f"The record's status is: {status}." if is_partly_retired(source) else None
         reason = "\n\n".join(filter(None, (note, record.reason))) or None
-        body = ClaimBody(DEAD_END if rejected else DECISION, record.statement[:LONGEST_STATEMENT], reason, via="import")
-        body.date = in_utc(source.date) if source.date and not is_future(source.date) else None
-        body.undated, body.said_by = body.date is None, source.author
+        kind = DEAD_END if rejected else DECISION
+        body = ClaimBody(kind, record.statement[:LONGEST_STATEMENT], reason, said_by=source.author)
         evidence = CitedEvidence(citation_of(_OWN_WORDS, text, None, record.span), text)
-        return Draft(body, source.audience, [evidence], [] if rejected else record.rejected)
+        return Draft(
+            dated(body, source.date, "import"), source.audience, [evidence], [] if rejected else record.rejected
+        )
 
     def _supersessions(self, drafts: dict[Source, Draft]) -> dict[Source, set[Source]]:
-        """For each record, those that it supersedes whole, by the word of either."""
+        """For each record, the records that it wholly supersedes, according to either of the two."""
         earlier: dict[Source, set[Source]] = {source: set() for source in drafts}
         for source, draft in drafts.items():
-            others, text = [other for other in drafts if other != source], draft.evidence_list[0].text
-            head = f"{text.text[: draft.evidence_list[0].citation.start] if text else ''}\n{source.status}"
-            for pointer in _SUPERSEDED_BY.findall(head) if is_retired(source) and not is_partly_retired(source) else ():
+            others, text = [other for other in drafts if other != source], draft.evidence[0].text
+            head = f"{text.text[: draft.evidence[0].citation.start] if text else ''}\n{source.status}"
+            for pointer in _SUPERSEDED_BY.findall(head) if is_wholly_retired(source) else ():
                 if later := pointed_at(pointer, others):
                     earlier[later].add(source)
             for pointer in _SUPERSEDES.findall(head) if draft.body.kind == DECISION else ():
@@ -94,36 +90,40 @@ class RecordImporter:
         return earlier
 
     def _write(self, source: Source, draft: Draft, superseded: set[Source]) -> bool:
-        """What has been forgotten, erased or superseded since it was imported stays so."""
-        state, (own, erased) = self.store.state(), self._claims(source)
+        """Whether a claim was written. One that was forgotten, erased or superseded since its import stays so."""
+        state, (own, erased) = self.store.state(), self._imported_claims(source)
         live = [history for history in own if not state.statuses.ended(history)]
-        marks = own[-1].events_of("retraction", "retracts") if own and not is_retired(source) else []
-        revived = marks and all(mark.body and (mark.body.reason or "").startswith(_BY_STATUS) for mark in marks)
+        retractions = own[-1].retractions if own and not is_retired(source) else []
+        revived = retractions and all(
+            event.body and (event.body.reason or "").startswith(_BY_STATUS) for event in retractions
+        )
         if erased or (own and not live and not revived):
             return False
         named = {id for history in own for id in history.entry.named("supersedes")}
-        old = [history.id for one in superseded for history in self._claims(one)[0][-1:] if history.id not in named]
+        old = [
+            history.id
+            for one in superseded
+            for history in self._imported_claims(one)[0][-1:]
+            if history.id not in named
+        ]
         said = (draft.body.kind, draft.body.statement, draft.body.reason, draft.body.date)
-        if not old and any((one.body.kind, one.body.statement, one.body.reason, one.body.date) == said for one in live):
+        if not old and any((one.body.kind, one.statement, one.body.reason, one.body.date) == said for one in live):
             return False
         draft.refs = {"supersedes": [*old, *(history.id for history in live)]}
         ClaimWriter(self.store, self.actor).write([draft])
         return True
 
     def _retire(self, source: Source) -> bool:
-        """Deprecated, or superseded by something that is not among the records."""
+        """Retracts the claims of a record that is deprecated, or superseded by something outside the records."""
         state = self.store.state()
-        if ids := [history.id for history in self._claims(source)[0] if not state.statuses.ended(history)]:
+        if ids := [history.id for history in self._imported_claims(source)[0] if not state.statuses.ended(history)]:
             retraction = RetractionBody(f"{_BY_STATUS} {source.status}")
             self.store.append(source.audience, self.actor, [event_of(retraction, retracts=ids)])
         return bool(ids)
 
-    def _claims(self, source: Source) -> tuple[list[ClaimHistory], bool]:
-        """Those imported from any version of it, the oldest first, and whether one was erased."""
+    def _imported_claims(self, source: Source) -> tuple[list[ClaimHistory], bool]:
+        """The claims imported from any version of a source, the oldest first, and whether one was erased."""
         state = self.store.state()
-        cited = [mark for mark in state.index.referring(self.store.index.lineage(source)) if mark.kind == "citation"]
-        histories = state.histories.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
-        imported = sorted(
-            (history for history in histories if history.body.via == "import"), key=lambda history: history.entry.order
-        )
-        return imported, not all(mark.body for mark in cited)
+        citations = state.citations_of(self.store.index.lineage(source))
+        imported = [history for history in state.histories.owning(citations) if history.body.via == "import"]
+        return sorted(imported, key=lambda history: history.entry.order), not all(one.body for one in citations)

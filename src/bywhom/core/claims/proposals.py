@@ -42,11 +42,11 @@ class Proposal:
     supersedes: list[str] = field(default_factory=list)
     audience: str | None = None
     amends: bool = False
-    """It corrects or resolves, so with no audience it has that of what it changes, and not its author's default."""
+    """Whether it corrects or resolves. Its default audience is then that of what it changes, and not its author's."""
 
 
 def proposal(item: object, kind: str, tree: Path | None) -> Proposal:
-    """`kind` serves if the item gives none. An error names the field."""
+    """Checks a caller's item. `kind` is used if the item gives none. An error names the field."""
     if not isinstance(item, Mapping):
         raise InvalidInput('it must be an object, like {"statement": "Refunds close after 30 days."}')
     given = {"statement" if key == "title" else key: value for key, value in item.items() if value is not None}
@@ -133,8 +133,15 @@ def in_utc(date: str) -> str:
 
 
 def is_future(date: str) -> bool:
-    """It is already tomorrow somewhere."""
+    """Allows one day more, since it is already tomorrow somewhere."""
     return date[:10] > str(datetime.datetime.now(datetime.UTC).date() + datetime.timedelta(days=1))
+
+
+def dated(body: ClaimBody, date: str | None, via: str = "consolidate") -> ClaimBody:
+    """Marks a claim as drawn from a source, and gives it the source's date."""
+    body.date = in_utc(date) if date and not is_future(date) else None
+    body.undated, body.via = body.date is None, via
+    return body
 
 
 def past_date(value: object) -> str:
@@ -163,14 +170,14 @@ def _listed(value: object) -> list[Any]:
     return items
 
 
-def _place(value: object) -> str:
+def _path_text(value: object) -> str:
     return checked_text(os.fspath(value) if isinstance(value, os.PathLike) else value, "a path")
 
 
 def _code(value: object) -> str | Lines:
     """A server has no work tree, so it is sent the lines themselves."""
     if not isinstance(value, Mapping):
-        return _place(value)
+        return _path_text(value)
     if value.keys() != set(Lines._fields) or not isinstance(first := value["first"], int) or not 0 < first < 10**9:
         raise InvalidInput("give a path, the number of the first line, the text and the repository")
     path, repository = (text_of(value[name], _LONGEST_VALUE) for name in ("path", "repository"))
@@ -178,13 +185,16 @@ def _code(value: object) -> str | Lines:
 
 
 def _source(value: object) -> str:
-    if not (named := value.id if isinstance(value, Source) else _place(value).strip()):
+    if not (named := value.id if isinstance(value, Source) else _path_text(value).strip()):
         raise InvalidInput("it is empty; give a source's id or a file")
     return named
 
 
 def _pattern(value: object, tree: Path | None) -> str:
-    if len(re.findall(r"\*+", pattern := project_path(tree, text_of(_place(value), _LONGEST_VALUE)))) > _MOST_WILDCARDS:
+    if (
+        len(re.findall(r"\*+", pattern := project_path(tree, text_of(_path_text(value), _LONGEST_VALUE))))
+        > _MOST_WILDCARDS
+    ):
         raise InvalidInput(f"{pattern} has over {_MOST_WILDCARDS} wildcards")
     return pattern
 
@@ -202,8 +212,8 @@ def _properties(values: object, about: list[Name]) -> list[ChangeBody]:
         with errors_about(key):
             name, owner = text_of(name, _LONGEST_LABEL), entity_name(entity) if dot else about[0]
             written = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value).strip()
-            # A password is known for one only beside its name.
-            kept = written and mask(f"{name}={text_of(written, _LONGEST_VALUE)}")[len(name) + 1 :]
+            # A password is recognised only beside its name.
+            kept = mask(f"{name}={text_of(written, _LONGEST_VALUE)}")[len(name) + 1 :] if written else ""
         changes.append(ChangeBody("set" if kept else "unset", owner, name, kept or None))
     return changes
 

@@ -8,8 +8,8 @@ from bywhom.base.errors import BywhomError, ClaimRefused
 from bywhom.base.records import Actor, Claim, Source
 from bywhom.base.records.claims import STALE, SUPPORTED
 from bywhom.core.check import find_quote
-from bywhom.core.claims.code import weigh_code
-from bywhom.core.claims.drafts import cite, keep
+from bywhom.core.claims.code import judge_code
+from bywhom.core.claims.drafts import cite, store_quotes
 from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, examine, own_words, stored_text
 from bywhom.core.ingest.origins import Origins
 from bywhom.core.state import ClaimHistory
@@ -27,29 +27,29 @@ class Rechecker:
         self._text = cache(lambda source: stored_text(store, source))
 
     def run(self, code: bool) -> list[Claim]:
-        """Gives the claims that it found stale. Only the default branch records what has become of code."""
+        """Returns the claims that it found stale. Only the default branch records what has become of code."""
         store, state, touched = self._store, self._state, []
         code = code and bool(store.tree and Origins().on_default_branch(store.tree / "_"))
         cited = state.index.of_kind("citation") if code else state.index.citing_replaced()
-        histories = state.histories.named(
-            dict.fromkeys(id for mark in cited if mark.body for id in mark.named("claim"))
-        )
+        histories = state.histories.owning(citation for citation in cited if citation.body)
         for done, history in enumerate(histories, start=1):
             for first in () if state.statuses.ended(history) else history.citations:
                 latest = history.verdicts(first)
                 refs = {"claim": [history.id], "citation": [first.id], "replaces": [one.id for one in latest]}
                 if first.body.path:
-                    events = self._code(history, latest[0], refs) if code else []
+                    events = self._recheck_code(history, latest[0], refs) if code else []
                 else:
-                    events = self._source(history, first, latest[0], refs)
+                    events = self._recheck_source(history, first, latest[0], refs)
                 if events:
-                    store.append(history.entry.audience, self._actor, events)
+                    store.append(history.audience, self._actor, events)
                     touched.append(history.entry)
             store.progress("Checking again", done, len(histories))
         state = store.state()
         return [claim for claim in map(state.claim, state.in_force(touched)) if claim.status == STALE]
 
-    def _source(self, history: ClaimHistory, first: Entry, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
+    def _recheck_source(
+        self, history: ClaimHistory, first: Entry, latest: Entry, refs: dict[str, list[str]]
+    ) -> list[Event]:
         if not (old := self._state.support.source(latest)):
             return []
         new, cited = self._latest_version(old), latest.body
@@ -59,7 +59,11 @@ class Rechecker:
         if new == old or (cited.label == GONE and latest.named("against") == against and settled):
             return []
         try:
-            found = self._again(history, first.body, cited, self._text(new)) if new else f"{old.title} has been removed"
+            found = (
+                self._find_evidence(history, first.body, cited, self._text(new))
+                if new
+                else f"{old.title} has been removed"
+            )
         except BywhomError:
             return []
         since = new.date if new and new.date != old.date else None
@@ -70,21 +74,18 @@ class Rechecker:
         gone = replace(cited, label=GONE, score=0.0, reasons=[found], since=since, checker=checker)
         return [event_of(gone, **refs, source=[old.id], message=latest.named("message"), against=against)]
 
-    def _again(
+    def _find_evidence(
         self, history: ClaimHistory, first: CitationBody, cited: CitationBody, text: EvidenceText
     ) -> CitedEvidence | str:
         """The new evidence, or why there is none."""
-        models, statement = self._store.models, history.body.statement
+        models, statement = self._store.models, history.statement
         place = next(((n, span) for n, whole in text.wholes if (span := find_quote(whole, cited.quote))), None)
         lost = f"{text.title} has changed, and no longer says so"
         if place and (history.body.via not in (None, WRITTEN) or not models.entailer()):
             verdict, evidence = own_words(text, *place)
             evidence.citation.label = first.label
-            return (
-                evidence
-                if verdict.label == SUPPORTED or first.label != SUPPORTED or history.body.via == BACKGROUND
-                else lost
-            )
+            holds = verdict.label == SUPPORTED or first.label != SUPPORTED or history.body.via == BACKGROUND
+            return evidence if holds else lost
         try:
             for quote in [cited.quote, None] if place else [None]:
                 evidence = examine(statement, text, quote, models)
@@ -94,8 +95,8 @@ class Rechecker:
             return f"{text.title} has changed, and now contradicts it"
         return lost
 
-    def _code(self, history: ClaimHistory, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
-        store, cited, statement = self._store, latest.body, history.body.statement
+    def _recheck_code(self, history: ClaimHistory, latest: Entry, refs: dict[str, list[str]]) -> list[Event]:
+        store, cited, statement = self._store, latest.body, history.statement
         if not store.tree or not self._state.support.can_follow(cited):
             return []
         region = follow(store.tree, cited.path, cited.quote, statement)
@@ -105,17 +106,16 @@ class Rechecker:
             back = replace(cited, label=history.citations[0].body.label, reasons=[])
             return [event_of(back, **refs, source=latest.named("source"))]
         if region and keeps_numbers(statement, cited.quote, region.text):
-            verdict, evidence = weigh_code(statement, region, cited.repository or "", store.models)
+            verdict, evidence = judge_code(statement, region, cited.repository or "", store.models)
             if verdict.label == SUPPORTED:
-                keep(store, history.entry.audience, [evidence])
+                store_quotes(store, history.audience, [evidence])
                 return cite(store, evidence, **refs)
-        gone = replace(
-            cited, label=GONE, reasons=[f"the code at {cited.locator} has {'changed' if region else 'gone'}"]
-        )
+        reason = f"the code at {cited.locator} has {'changed' if region else 'gone'}"
+        gone = replace(cited, label=GONE, reasons=[reason])
         return [] if cited.label == GONE else [event_of(gone, **refs, source=latest.named("source"))]
 
     def _latest_version(self, source: Source) -> Source | None:
-        """Through edits and moves, and to a file that was removed and has come back."""
+        """Follows a source through edits and moves, and to a file that was removed and has come back."""
         index, audience, passed = self._store.index, source.audience, {source.id}
         while later := [id for id in index.successors([source.id], audience) if id not in passed]:
             passed.update(later)

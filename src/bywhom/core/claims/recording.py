@@ -17,16 +17,18 @@ from bywhom.base.repository import repository_name
 from bywhom.base.text.secrets import MASK
 from bywhom.core.claims.cited_source import cited_text
 from bywhom.core.claims.code import cited_code
-from bywhom.core.claims.drafts import Draft, confine, narrowest
+from bywhom.core.claims.drafts import Draft, narrowest, unconfirm_unstated_changes
 from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, examine, stored_text
 from bywhom.core.claims.proposals import Proposal, claim_kind, in_utc, is_future, proposal
 from bywhom.core.claims.refusals import Refusals
 from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.ingest.erasures import Erasures
+from bywhom.core.state import ClaimHistory
 from bywhom.core.state.ids import claim_named
 from bywhom.core.store.store import Store
 from bywhom.storage.folder.storage import FolderStorage
 from bywhom.storage.index.entries import stem_of
+from bywhom.storage.ledger import Event
 
 log = logging.getLogger("bywhom")
 
@@ -42,11 +44,11 @@ class Recorder:
     """Makes the store if need be, and refuses an audience that it was not opened for."""
     add: Callable[[Path, str], object]
     for_review: bool = False
-    """What it is given for the team is kept private, until a person shares it."""
+    """Whether claims for the team are kept private until a person shares them."""
     _texts: dict[tuple[str, str | None], EvidenceText] = field(default_factory=dict)
 
     def one(self, item: object, kind: str, request: str | None, dry_run: bool) -> Claim:
-        return self.record([proposal(item, self._usual(kind), self.store.tree)], request, dry_run)[0]
+        return self.record([proposal(item, self._default_kind(kind), self.store.tree)], request, dry_run)[0]
 
     def batch(self, items: object, kind: str, request: str | None, dry_run: bool) -> list[Claim]:
         if not isinstance(items, list | tuple) or not 0 < len(items) <= _MOST_ITEMS:
@@ -54,7 +56,7 @@ class Recorder:
         proposals = []
         for number, item in enumerate(items, start=1):
             with errors_about(f"item {number}"):
-                proposals.append(proposal(item, self._usual(kind), self.store.tree))
+                proposals.append(proposal(item, self._default_kind(kind), self.store.tree))
         return self.record(proposals, request, dry_run, numbered=True)
 
     def record(
@@ -65,7 +67,7 @@ class Recorder:
         asked = _hash_of(proposals) if request else None
         if self.store.exists:
             self.store.current()
-            if request and (done := ClaimWriter(self.store, self.actor).done(request, asked)):
+            if request and (done := ClaimWriter(self.store, self.actor).recorded_for(request, asked)):
                 return done
         drafts = []
         for number, one in enumerate(proposals, start=1):
@@ -77,39 +79,31 @@ class Recorder:
 
     def draft(self, given: Proposal) -> Draft:
         body, tree = given.body, self.store.tree
-        given.audience = given.audience and self.store.audience(given.audience)
+        given.audience = self.store.audience(given.audience) if given.audience else None
         with errors_about("supersedes"):
             if given.supersedes and not self.store.exists:
                 raise InvalidInput("there are no claims yet")
             state = self.store.state()
             old = [history for id in given.supersedes for history in state.statuses.together(claim_named(state, id))]
-        evidence_list = self._exhibits(
-            given, given.audience or min({one.entry.audience for one in old} - {TEAM}, default=None)
-        )
-        mentioned = [history.entry.audience for history in old] + [
-            one.text.audience for one in evidence_list if one.text
-        ]
+        mentioned = [history.audience for history in old]
+        evidence = self._check_evidence(given, given.audience or min(set(mentioned) - {TEAM}, default=None))
+        mentioned += [one.text.audience for one in evidence if one.text]
         with errors_about("audience"):
             audience = narrowest(mentioned, PERSONAL if self.store.audiences == (PERSONAL,) else given.audience)
         if audience == TEAM and not given.audience and not given.amends:
             audience = self.store.audience(None)
         if self.for_review and audience == TEAM:
             audience, body.offered = self.store.audience(PRIVATE), True
-        body.paths = list(dict.fromkeys([*body.paths, *filter(None, (one.citation.path for one in evidence_list))]))
-        sent = next(filter(None, (one.citation.repository for one in evidence_list)), None)
+        body.paths = list(dict.fromkeys([*body.paths, *filter(None, (one.citation.path for one in evidence))]))
+        sent = next(filter(None, (one.citation.repository for one in evidence)), None)
         body.repository = repository_name(tree) if tree and body.paths else sent
-        dates = [in_utc(one.citation.date) for one in evidence_list if one.citation.date]
+        dates = [in_utc(one.citation.date) for one in evidence if one.citation.date]
         if not body.date and dates and not is_future(dates[0]) and not old:
             body.date = dates[0]
-        draft = Draft(
-            body,
-            audience,
-            evidence_list,
-            given.rejected,
-            {"supersedes": [history.id for history in old]} if old else {},
-        )
+        refs = {"supersedes": [history.id for history in old]} if old else {}
+        draft = Draft(body, audience, evidence, given.rejected, refs)
         if self.actor.agent:
-            confine(draft)
+            unconfirm_unstated_changes(draft)
             if not draft.is_supported and self._refusals.has(body.statement):
                 raise ClaimRefused(
                     "it was just refused on its evidence; cite evidence that supports it, or ask a person"
@@ -123,9 +117,7 @@ class Recorder:
     def write(
         self, drafts: Sequence[Draft], request: str | None = None, dry_run: bool = False, numbered: bool = False
     ) -> list[Claim]:
-        texts = {
-            id(one.text): one.text for draft in drafts for one in draft.evidence_list if one.text and one.text.file
-        }
+        texts = {id(one.text): one.text for draft in drafts for one in draft.evidence if one.text and one.text.file}
         if self.store.caller:
             self.prepare(drafts[0].audience)
         if texts and self.store.exists:
@@ -138,28 +130,34 @@ class Recorder:
                 return tried
         self.prepare(drafts[0].audience)
         for text in texts.values():
-            self._take_in(text)
+            self._add_cited_file(text)
         return ClaimWriter(self.store, self.actor).write(drafts, request, numbered)
 
-    def _usual(self, kind: str) -> str:
+    def append_about(self, histories: list[ClaimHistory], event: Callable[[list[str]], Event]) -> None:
+        """Appends one event to each of these claims' audiences. `event` makes it from that audience's claims' ids."""
+        for audience in {history.audience for history in histories}:
+            ids = [history.id for history in histories if history.audience == audience]
+            self.store.append(audience, self.actor, [event(ids)])
+
+    def _default_kind(self, kind: str) -> str:
         with errors_about("kind"):
             return PREFERENCE if claim_kind(kind) == FACT and self.store.audiences == (PERSONAL,) else kind
 
-    def _exhibits(self, given: Proposal, audience: str | None) -> list[CitedEvidence]:
-        """A file that is cited is added for `audience`."""
-        store, statement, evidence_list = self.store, given.body.statement, []
+    def _check_evidence(self, given: Proposal, audience: str | None) -> list[CitedEvidence]:
+        """Checks the statement against what it cites. A cited file will be added for `audience`."""
+        store, statement, evidence = self.store, given.body.statement, []
         if given.source and store.audiences == (PERSONAL,):
             raise InvalidInput("source: a personal claim is kept apart from every project, so it cannot cite one")
         try:
             if given.source:
-                evidence_list.append(examine(statement, self.text(given.source, audience), given.quote, store.models))
+                evidence.append(examine(statement, self.text(given.source, audience), given.quote, store.models))
             for place in given.code:
                 with errors_about("code"):
-                    evidence_list.append(cited_code(statement, place, store.tree, store.models))
+                    evidence.append(cited_code(statement, place, store.tree, store.models))
         except ClaimRefused:
             self._refusals.note(statement)
             raise
-        return evidence_list
+        return evidence
 
     def text(self, source: str, audience: str | None) -> EvidenceText:
         if (source, audience) not in self._texts:
@@ -167,7 +165,7 @@ class Recorder:
                 self._texts[source, audience] = cited_text(source, self.store, self.limits, audience)
         return self._texts[source, audience]
 
-    def _take_in(self, text: EvidenceText) -> None:
+    def _add_cited_file(self, text: EvidenceText) -> None:
         assert text.file
         self.add(text.file, text.audience)
         versions = (one for one in self.store.index.versions(text.origin, (text.audience,)) if one.current)
@@ -194,6 +192,6 @@ class Recorder:
 
 
 def _hash_of(proposals: Sequence[Proposal]) -> str:
-    """It is stored, so it leaves out what was not given: a field that a later version adds must not change it."""
+    """The hash is stored, so it leaves out what was not given: a field added by a later version must not change it."""
     given = [{name: value for name, value in vars(one).items() if value} for one in proposals]
     return hashlib.sha256(msgspec.json.encode(given, order="sorted")).hexdigest()[:16]

@@ -10,18 +10,18 @@ from bywhom.storage.ledger.bodies import ReviewBody, event_of
 
 
 def waiting_claims(state: ClaimState) -> list[ClaimHistory]:
-    """The oldest first. One that the team has meanwhile come to rely on needs no review."""
+    """The claims that wait for review, the oldest first. One that the team already relies on needs none."""
 
     def is_known(history: ClaimHistory) -> bool:
-        equals = state.histories.saying(history.body.statement)
-        return any(one.entry.audience == TEAM and state.is_relied_on(one) for one in equals)
+        equals = state.histories.saying(history.statement)
+        return any(one.audience == TEAM and state.is_relied_on(one) for one in equals)
 
     offered = state.in_force(entry for entry in state.index.private() if entry.body.offered)
     return [history for history in offered if state.is_waiting(history) and not is_known(history)]
 
 
 def settle_review(recorder: Recorder, ids: list[str] | None, outcome: str) -> list[Claim]:
-    """`outcome` is `accept`, `keep` or `reject`. With no ids, it is for all that wait."""
+    """`outcome` is `accept`, `keep` or `reject`. With no ids, it applies to every waiting claim."""
     store, state = recorder.store, recorder.store.state()
     histories = waiting_claims(state) if ids is None else list(dict.fromkeys(claim_named(state, id) for id in ids))
     if stray := next((history for history in histories if not state.is_waiting(history)), None):
@@ -32,8 +32,5 @@ def settle_review(recorder: Recorder, ids: list[str] | None, outcome: str) -> li
         return [forget(recorder, history.id, "rejected in review") for history in histories]
     if recorder.actor.agent:
         raise ClaimRefused("only a person may review a claim; ask one")
-    for audience in {history.entry.audience for history in histories}:
-        kept = [history.id for history in histories if history.entry.audience == audience]
-        store.append(audience, recorder.actor, [event_of(ReviewBody(), keeps=kept)])
-    state = store.state()
-    return [state.claim(history) for history in state.histories.named(history.id for history in histories)]
+    recorder.append_about(histories, lambda ids: event_of(ReviewBody(), keeps=ids))
+    return store.state().claims(history.id for history in histories)

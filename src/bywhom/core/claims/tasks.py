@@ -37,9 +37,8 @@ def listed_tasks(store: Store, state: str | None, assignee: str | None) -> list[
 
 def task_named(store: Store, id: str) -> Task:
     prefix = prefix_of(id)
-    return exactly_one(
-        [(t.id, t) for t in tasks(store.state().index) if t.id.startswith(prefix)], id, "task", "task list"
-    )
+    found = [(task.id, task) for task in tasks(store.state().index) if task.id.startswith(prefix)]
+    return exactly_one(found, id, "task", "task list")
 
 
 def add_task(store: Store, actor: Actor, audience: str, body: TaskBody) -> Task:

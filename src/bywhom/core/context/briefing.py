@@ -1,15 +1,15 @@
 """What an agent is told without asking. It reads the index as it stands: no lock, no catching up, and no model."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 from bywhom.base.paths import home, project_of
 from bywhom.base.records.claims import PREFERENCE
 from bywhom.base.records.sources import PERSONAL
 from bywhom.base.text.framing import framed
-from bywhom.core.context.budget import Budget, Held
-from bywhom.core.search.scope import usable, with_heirs
+from bywhom.core.context.budget import Budget, StateAndClaim
+from bywhom.core.search.scope import unscoped, usable, with_heirs
 from bywhom.core.state import ClaimState
 from bywhom.storage.index import Lookup
 
@@ -28,42 +28,36 @@ class Briefing:
 
     def at_the_start(self) -> str:
         """The latest conflicts, and the preferences and rules that hold everywhere and do not wait for review."""
-        found = [
-            (state, one.sides[0]) for state in self._states for one in state.disputes(recent=True)[-_MOST_CONFLICTS:]
-        ]
+        found = []
         for state in self._states:
-            pages = islice(state.index.latest(PREFERENCE), _MOST_PAGES)
-            general = ([e for e in page if not (e.body.paths or e.body.names)] for page in pages)
-            found += [
-                (state, history)
-                for history in usable(state, map(state.histories.of, general))
-                if not state.is_waiting(history)
-            ]
-        return self._given(found, _AT_THE_START)
+            found += [(state, dispute.sides[0]) for dispute in state.disputes(recent=True)[-_MOST_CONFLICTS:]]
+        for state in self._states:
+            pages = unscoped(state, islice(state.index.latest(PREFERENCE), _MOST_PAGES))
+            found += [(state, history) for history in usable(state, pages) if not state.is_waiting(history)]
+        return self._framed_brief(found, _AT_THE_START)
 
     def for_a_prompt(self, prompt: str) -> str:
         from bywhom.core.context.prompts import claims_for_prompt
 
-        found = [
-            (score, state, history) for state in self._states for score, history in claims_for_prompt(state, prompt)
-        ]
-        return self._given([(state, history) for _, state, history in sorted(found, key=lambda one: -one[0])], _LATER)
+        found = [(score, state, claim) for state in self._states for score, claim in claims_for_prompt(state, prompt)]
+        found.sort(key=lambda one: -one[0])
+        return self._framed_brief([(state, claim) for _, state, claim in found], _LATER)
 
     def for_paths(self, paths: Sequence[str]) -> str:
-        governing = ((state, with_heirs(state, path)) for path in paths for state in self._states)
-        return self._given(
-            [(b, history) for b, pages in governing for history in usable(b, pages, _MOST_FOR_A_PATH)], _LATER
-        )
+        found = []
+        for path, state in product(paths, self._states):
+            found += [(state, history) for history in usable(state, with_heirs(state, path), _MOST_FOR_A_PATH)]
+        return self._framed_brief(found, _LATER)
 
     def has_recorded_since(self, time: str) -> bool:
         """Whether a claim has been written since then, and not merely drawn from a source."""
         newest = (entry for state in self._states for entry in state.index.newest(50) if entry.kind == "claim")
         return any(entry.recorded >= time and not (entry.body and entry.body.via) for entry in newest)
 
-    def _given(self, claims: list[Held], budget: int) -> str:
+    def _framed_brief(self, claims: list[StateAndClaim], budget: int) -> str:
         page = Budget(budget, self.told, quotes=True, size=lambda text: len(text.encode(errors="replace")))
         left = page.fill(list(dict.fromkeys(claims)))
-        # One that could never fit is named, and not cut.
+        # A claim that could never fit is named, and not cut.
         too_long = [history.id for _, history in left if not page.claims][:3]
         self.told = page.shown | set(too_long)
         if too_long:

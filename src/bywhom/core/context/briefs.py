@@ -1,6 +1,6 @@
 """Claims and conflicts in the words that an agent is given: whole, and with who said them and how sure they are."""
 
-from bywhom.base.records import TEAM, USER, Change, Claim, Conflict
+from bywhom.base.records import TEAM, USER, Change, Claim, Conflict, DeadEnd
 from bywhom.base.records.claims import SUPPORTED
 
 # In characters. A longer quote is left to be read in its source.
@@ -8,19 +8,21 @@ _LONGEST_QUOTE = 400
 
 
 def brief(claim: Claim, quote: bool = False) -> str:
-    """With `quote`, it has the words that support it. If those are the statement, that is put in quotation marks."""
+    """A claim as one bullet. `quote` adds its supporting words, or quotation marks if they are the statement."""
     held = (one.quote for one in claim.citations if quote and claim.standing == SUPPORTED and not one.warning)
     words = next((" ".join(one.split()) for one in held if len(one) <= _LONGEST_QUOTE), None)
-    lines = [f"{f'“{words}”' if words == claim.statement else claim.statement} [{byline(claim)}]"]
-    lines += [f"Quote: “{words}”"] * (words not in (None, claim.statement))
-    lines += [f"Warning: {claim.warning}"] * bool(claim.warning)
-    lines += [f"Reason: {claim.reason}"] * bool(claim.reason)
-    lines += [worded(change) for change in claim.changes]
-    lines += [f"Rejected: {one.option}{f' ({one.reason})' if one.reason else ''}" for one in claim.rejected]
-    scope = [
-        f"{name}: {', '.join(values)}" for name, values in (("About", claim.about), ("Paths", claim.paths)) if values
+    statement = f"“{words}”" if words == claim.statement else claim.statement
+    scopes = {"About": claim.about, "Paths": claim.paths}
+    # `bullet` drops the empty lines.
+    lines = [
+        f"{statement} [{byline(claim)}]",
+        f"Quote: “{words}”" if words not in (None, claim.statement) else "",
+        f"Warning: {claim.warning}" if claim.warning else "",
+        f"Reason: {claim.reason}" if claim.reason else "",
+        *map(worded, claim.changes),
+        *map(rejection, claim.rejected),
+        "; ".join(f"{name}: {', '.join(values)}" for name, values in scopes.items() if values),
     ]
-    lines += ["; ".join(scope)] * bool(scope)
     return bullet("\n".join(lines))
 
 
@@ -32,15 +34,19 @@ def conflict_brief(conflict: Conflict) -> str:
 
 
 def byline(claim: Claim) -> str:
-    author = f"{claim.agent} for {claim.author}" if claim.agent else ", ".join(claim.authors)
-    cited = next((one for one in claim.citations if one.source), None)
-    place = cited and cited.source and (cited.locator if cited.source.kind == "code" else cited.source.title)
-    if cited and cited.speaker == USER:
-        # A transcript's title is the first thing that was typed in it, which may be about anything.
-        place = f"what they said in {cited.source.id[:8] if cited.source else 'a conversation'}"
+    author = authorship(claim)
+    place = _cited_place(claim)
     standing = f"supported by {place}" if claim.standing == SUPPORTED and place else claim.standing
-    audience = f", {claim.audience}" * (claim.audience != TEAM)
+    audience = "" if claim.audience == TEAM else f", {claim.audience}"
     return " ".join(f"{claim.id[:8]}, {author}, {(claim.date or 'undated')[:10]}, {standing}{audience}".split())
+
+
+def authorship(claim: Claim) -> str:
+    return f"{claim.agent} for {claim.author}" if claim.agent else ", ".join(claim.authors)
+
+
+def rejection(dead_end: DeadEnd) -> str:
+    return f"Rejected: {dead_end.option} ({dead_end.reason})" if dead_end.reason else f"Rejected: {dead_end.option}"
 
 
 def worded(change: Change) -> str:
@@ -59,6 +65,16 @@ def worded(change: Change) -> str:
 def bullet(text: str) -> str:
     """Every line but the first is indented, so that no stored text can pass for a heading or for another item."""
     return "- " + "\n  ".join(line for line in text.splitlines() if line.strip())
+
+
+def _cited_place(claim: Claim) -> str | None:
+    for cited in claim.citations:
+        if cited.source and cited.speaker == USER:
+            # A transcript's title is the first thing that was typed in it, which may be about anything.
+            return f"what they said in {cited.source.id[:8]}"
+        if cited.source:
+            return cited.locator if cited.source.kind == "code" else cited.source.title
+    return None
 
 
 def _other_warnings(claim: Claim) -> str:

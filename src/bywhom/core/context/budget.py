@@ -6,7 +6,7 @@ from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE, Claim, Co
 from bywhom.core.context.briefs import brief, conflict_brief
 from bywhom.core.state import ClaimHistory, ClaimState
 
-Held = tuple[ClaimState, ClaimHistory]
+StateAndClaim = tuple[ClaimState, ClaimHistory]
 
 SAID = "What people said, the latest first"
 _CONFLICTS, _FACTS = "Open conflicts", "Facts"
@@ -37,21 +37,23 @@ class Budget:
             self.used += cost
         return fits
 
-    def fill(self, claims: list[Held], limit: int | None = None) -> list[Held]:
-        """Gives those that did not fit. A dead end is told with its decision, if that is here."""
-        limit, parents, waiting = self.budget if limit is None else limit, {history.id for _, history in claims}, []
+    def fill(self, claims: list[StateAndClaim], limit: int | None = None) -> list[StateAndClaim]:
+        """Adds claims, and returns those that did not fit. A dead end goes with its decision, if that is here."""
+        limit = self.budget if limit is None else limit
+        parents = {history.id for _, history in claims}
+        waiting = []
         for state, history in sorted(claims, key=lambda one: not parents.isdisjoint(one[1].entry.named("decision"))):
-            too_long = len(history.body.statement) + len(history.body.reason or "") > limit - self.used
+            too_long = len(history.statement) + len(history.body.reason or "") > limit - self.used
             if history.id not in self.shown and (too_long or not self._place(state, history, limit)):
                 waiting.append((state, history))
         return [(state, history) for state, history in waiting if history.id not in self.shown]
 
     def text(self, omitted: int) -> str:
-        parts = [
-            "\n".join([f"## {heading}", *self.sections[heading]]) for heading in _ORDER if heading in self.sections
-        ]
+        parts = ["\n".join([f"## {name}", *self.sections[name]]) for name in _ORDER if name in self.sections]
         notice = _NOTICE.format(omitted)
-        return "\n\n".join(parts + [notice] * (omitted > 0 and len(notice) <= self._whole))
+        if omitted > 0 and len(notice) <= self._whole:
+            parts.append(notice)
+        return "\n\n".join(parts)
 
     def _place(self, state: ClaimState, history: ClaimHistory, limit: int) -> bool:
         """A disputed claim is told only within its conflict, beside the other side."""

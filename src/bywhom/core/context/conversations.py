@@ -61,11 +61,9 @@ class PastConversation:
         return len(self.lines) - len(self.kept)
 
     def fit(self, room: int) -> str | None:
-        """As many whole messages as fit. What follows an amendment goes before what it amends."""
-        title, audience = (
-            " ".join(self.source.title.split()),
-            f", {self.source.audience}" * (self.source.audience != TEAM),
-        )
+        """The text of as many whole messages as fit. What follows an amendment goes before what it amends."""
+        title = " ".join(self.source.title.split())
+        audience = "" if self.source.audience == TEAM else f", {self.source.audience}"
         head = f"{title} [{self.source.id[:8]}, {self.date[:10] or 'undated'}{audience}]"
         amendments = sum(bool(_AMENDS.match(line.message.text)) for line in self.lines)
         room -= len(bullet(head)) + amendments * len("\n  Earlier:")
@@ -87,7 +85,7 @@ class PastConversation:
 
 
 def conversations_on(task: str, finder: Finder, seen: Filter) -> list[PastConversation]:
-    """The most relevant first, and after it any that amend it."""
+    """The conversations about a task: the most relevant, then any that amend it, then the rest."""
     seen = replace(seen, kind="conversation")
     found = _by_source(finder.passages.search(task, seen, _SEARCHED))
     scores = {
@@ -97,11 +95,8 @@ def conversations_on(task: str, finder: Finder, seen: Filter) -> list[PastConver
     }
     best = sorted(scores, key=lambda source: (scores[source], source.date or ""), reverse=True)[:_MOST_TALKS]
     close = (source for source in best if scores[source] >= _AS_RELEVANT * scores[best[0]])
-    talks = [
-        PastConversation(source, scores[source], lines)
-        for source in close
-        if (lines := _lines(finder, found[source], seen))
-    ]
+    talks = [PastConversation(source, scores[source], _lines(finder, found[source], seen)) for source in close]
+    talks = [talk for talk in talks if talk.lines]
     later = list(_amending(talks[0], finder, seen)) if talks else []
     return [*talks[:1], *later, *(talk for talk in talks[1:] if all(talk.source != one.source for one in later))]
 
@@ -138,19 +133,17 @@ def _lines(finder: Finder, matched: list[Ranked], seen: Filter) -> list[_Line]:
                 note = f" [since {state.claim(histories[0]).warning}]" if histories and all(ends) else ""
                 asked = _question(before) if len(text) <= _SHORT_REPLY else ""
                 said = f"{' '.join((message.speaker or 'Someone').split())}{asked}: {text}{note}"
-                lines.append(_Line(position, message, said, bool(_AMENDS.match(text)) - distance / _REACH))
+                worth = (1 if _AMENDS.match(text) else 0) - distance / _REACH
+                lines.append(_Line(position, message, said, worth))
         before = before if message.speaker == TOOL else message
     return lines
 
 
 def _question(before: Message | None) -> str:
-    asked = (
-        re.search(r"[^.!?\n]*\?\s*$", before.text[-_LONGEST_QUESTION:])
-        if before and before.speaker == ASSISTANT
-        else None
-    )
-    return (
-        f' (asked "{asked[0].strip()}")'
-        if asked and (asked.start() or len(before.text if before else "") <= _LONGEST_QUESTION)
-        else ""
-    )
+    """The whole question that ends the assistant's previous message, as a note on the reply."""
+    if not before or before.speaker != ASSISTANT:
+        return ""
+    asked = re.search(r"[^.!?\n]*\?\s*$", before.text[-_LONGEST_QUESTION:])
+    if asked and (asked.start() or len(before.text) <= _LONGEST_QUESTION):
+        return f' (asked "{asked[0].strip()}")'
+    return ""

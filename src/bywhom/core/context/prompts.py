@@ -1,4 +1,4 @@
-"""Which claims a prompt is about, by its words alone. Nobody asked for them, so it must be sure, or say nothing."""
+"""Finds the claims that a prompt is about, by its words alone. Nobody asked for them, so doubtful ones are left out."""
 
 import math
 import re
@@ -31,7 +31,7 @@ _LEAST, _NEAR_THE_BEST, _MUCH_OF_IT, _LEAST_IF_MUCH = 1.6, 0.55, 0.5, 0.95
 
 
 def claims_for_prompt(state: ClaimState, prompt: str) -> list[tuple[float, ClaimHistory]]:
-    """The best first, each with its score."""
+    """The claims with their scores, the best first."""
     text = prompt if len(prompt) <= 2 * _READ else f"{prompt[:_READ]}\n{prompt[-_READ:]}"
     everyday = set(map(stem, _EVERYDAY))
     said = [term for term in dict.fromkeys(terms(text)) if term not in STOP_WORDS]
@@ -66,7 +66,7 @@ def _weight(count: int, few: float) -> float:
 
 
 def _score(history: ClaimHistory, weights: dict[str, float], everyday: set[str], bar: float) -> float:
-    """Zero unless it is enough."""
+    """How well the claim matches the prompt, or zero if it does not match well enough."""
     body = history.body
     values = [change.value or "" for change in body.changes]
     stated, entities = _stems(body.statement), _stems(" ".join(name for _, name in body.names))

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import TYPE_CHECKING
 
 from bywhom.base.records import Context, Filter
 from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE
 from bywhom.base.records.results import claim_hit
-from bywhom.core.context.budget import SAID, Budget
-from bywhom.core.search.scope import named_in, usable, with_heirs
-from bywhom.core.state import ClaimHistory, ClaimState, EntityGroup
+from bywhom.core.context.budget import SAID, Budget, StateAndClaim
+from bywhom.core.search.scope import named_in, unscoped, usable, with_heirs
+from bywhom.core.state import ClaimState, EntityGroup
 from bywhom.core.state.entities import claims_about
 
 if TYPE_CHECKING:
@@ -36,14 +37,15 @@ def context(
     seen = Filter(states[0].audiences, as_of=states[0].as_of)
     matches = finder().matches(task, seen, _MOST_MATCHES, relied_on=True) if task else []
     relevant = _relevant(states, matches, task, paths, about)
-    standing = [one for one in _standing(states, everything=not (task or paths or about)) if one not in relevant]
+    standing = [one for one in _standing_claims(states, everything=not (task or paths or about)) if one not in relevant]
     talks = []
     if task:
         from bywhom.core.context.conversations import conversations_on
 
         talks = conversations_on(task, finder(), seen)
     page = Budget(budget)
-    waiting = page.fill(relevant, int(page.budget * (_FOR_CLAIMS if talks else 1 - _FOR_STANDING * bool(standing))))
+    others_share = _FOR_STANDING if standing else 0
+    waiting = page.fill(relevant, int(page.budget * (_FOR_CLAIMS if talks else 1 - others_share)))
     waiting += page.fill(standing, min(page.budget, page.used + int(page.budget * _FOR_STANDING)))
     told = []
     for talk in talks:
@@ -53,7 +55,8 @@ def context(
             told.append(((talk.date, talk.amends), text, talk.hits()))
     omitted = len(page.fill(waiting)) + sum(talk.left_out for talk in talks)
     told.sort(key=lambda one: one[0], reverse=True)
-    page.sections |= {SAID: [text for _, text, _ in told]} if told else {}
+    if told:
+        page.sections[SAID] = [text for _, text, _ in told]
     claims = [claim_hit(claim, 1 / n) for n, claim in enumerate(page.claims, start=1)]
     return Context(page.text(omitted), claims + [hit for _, _, hits in told for hit in hits], omitted, page.conflicts)
 
@@ -64,56 +67,41 @@ def _relevant(
     task: str,
     paths: list[str],
     about: list[tuple[ClaimState, EntityGroup]],
-) -> list[tuple[ClaimState, ClaimHistory]]:
-    """Those that fit the task come first, then those that govern a path, the closest first, then those on an entity."""
-    scoped = [
-        (state, history) for path in paths for state in states for history in usable(state, with_heirs(state, path))
-    ]
-    scoped += [
-        (state, history)
-        for state, group in about
-        for history in usable(state, iter([_latest(claims_about(state, group))]))
-    ]
-    named = [
-        (state, history)
-        for state in states
-        for group in named_in(state, task)
-        for history in usable(state, iter([_latest(claims_about(state, group))]))
-    ]
-    fitting = [
-        (match.state, match.history) for match in matches if _fits(match) or (match.state, match.history) in scoped
-    ]
+) -> list[StateAndClaim]:
+    """The claims that fit the task, then those that govern a path, the closest first, then those on an entity."""
+    scoped = []
+    for path, state in product(paths, states):
+        scoped += [(state, history) for history in usable(state, with_heirs(state, path))]
+    scoped += _claims_on(about)
+    named = _claims_on([(state, group) for state in states for group in named_in(state, task)])
+    fitting = [(one.state, one.history) for one in matches if _fits(one) or (one.state, one.history) in scoped]
     return list(dict.fromkeys([*fitting, *scoped, *named]))
 
 
 def _fits(match: Match) -> bool:
+    if match.exact:
+        return True
     if match.logit is None:
-        return match.exact or match.coverage >= _LEAST_COVERAGE
-    return (
-        match.exact
-        or match.logit >= _LEAST_LOGIT
-        or match.cosine >= _LEAST_COSINE
-        or match.coverage >= 2 * _LEAST_COVERAGE
-    )
+        return match.coverage >= _LEAST_COVERAGE
+    return match.logit >= _LEAST_LOGIT or match.cosine >= _LEAST_COSINE or match.coverage >= 2 * _LEAST_COVERAGE
 
 
-def _standing(states: Sequence[ClaimState], everything: bool) -> list[tuple[ClaimState, ClaimHistory]]:
+def _standing_claims(states: Sequence[ClaimState], everything: bool) -> list[StateAndClaim]:
     """Preferences with no scope hold everywhere. With nothing asked for, so do conflicts and the latest decisions."""
     found = [(state, dispute.sides[0]) for state in states for dispute in (state.disputes() if everything else ())]
-    for kind in (PREFERENCE, *((DECISION, DEAD_END) if everything else ())):
+    for kind in (PREFERENCE, DECISION, DEAD_END) if everything else (PREFERENCE,):
         for state in reversed(states):
-            pages = (
-                [e for e in page if everything or not (e.body.paths or e.body.names)]
-                for page in state.index.latest(kind)
-            )
-            found += [(state, history) for history in usable(state, map(state.histories.of, pages))]
+            latest = state.index.latest(kind)
+            pages = map(state.histories.of, latest) if everything else unscoped(state, latest)
+            found += [(state, history) for history in usable(state, pages)]
     return list(dict.fromkeys(found))
 
 
-def _latest(histories: list[ClaimHistory]) -> list[ClaimHistory]:
-    """Decisions first, since the dead ends that they record are told with them."""
-    return sorted(
-        histories,
-        key=lambda history: (history.body.kind == DECISION, history.date or "", history.entry.order),
-        reverse=True,
-    )
+def _claims_on(entities: list[tuple[ClaimState, EntityGroup]]) -> list[StateAndClaim]:
+    """Each entity's claims, the latest first. Decisions lead, since the dead ends that they record go with them."""
+    found = []
+    for state, group in entities:
+        histories = claims_about(state, group)
+        histories.sort(key=lambda history: (history.body.kind == DECISION, history.date_order), reverse=True)
+        found += [(state, history) for history in usable(state, [histories])]
+    return found

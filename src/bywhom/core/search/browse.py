@@ -41,13 +41,13 @@ def filter_of(
 
 
 def is_named(name: str, wanted: str) -> bool:
-    """By whole or first name, in any letter case and with or without accents."""
+    """Whether `wanted` is the whole or the first name, ignoring letter case and accents."""
     words = fold(unaccented(wanted)).split()
     return fold(unaccented(name)).split()[: len(words)] == words
 
 
 def original_of(source: Source, index: Index, blobs: Blobs) -> Original:
-    """One is kept only if it differs from its text and holds no secret. Otherwise it is the text that is given."""
+    """The source's original bytes, or else its text. They are kept only if they differ and hold no secret."""
     place = re.split("[?#]", source.origin)[0] if is_url(source.origin) else source.origin
     name = re.split(r"[/:\\]", place.rstrip("/"))[-1] or "source"
     kept = index.blobs_of(source)[1]

@@ -35,19 +35,18 @@ class Match:
     state: ClaimState
     history: ClaimHistory
     coverage: float
-    """The share of the query's words that it has, the rarer counting for more."""
+    """The share of the query's words that the claim has, the rarer counting for more."""
     cosine: float
     score: float
     exact: bool
     logit: float | None = None
 
     def ranked(self) -> Ranked:
-        """As a passage, for those that read passages."""
+        """The claim in the form of a passage, for code that reads passages."""
         claim = self.state.claim(self.history)
         source = Source(claim.id, "", "", claim.date, "claim", claim.author, None, claim.audience, "", None, True)
-        passage = Passage(
-            -int(claim.id[:12].encode().hex(), 16), source, 0, _reading(claim), 0, "", "", None, claim.date
-        )
+        number = -int(claim.id[:12].encode().hex(), 16)
+        passage = Passage(number, source, 0, _as_prose(claim), 0, "", "", None, claim.date)
         return Ranked(passage, self.score, self.logit, claim)
 
 
@@ -56,25 +55,22 @@ def rare(index: ClaimIndex, wanted: list[str]) -> list[str]:
 
 
 def passes(state: ClaimState, history: ClaimHistory, seen: Filter) -> bool:
-    """A filter on sources keeps the claims that cite such a source."""
-    date = history.date or ""
-    if seen.kind not in (None, "claim", history.body.kind) or (
-        seen.speaker and not is_named(history.author, seen.speaker)
-    ):
+    """Whether a claim passes the filter. A filter on sources keeps the claims that cite such a source."""
+    if seen.kind not in (None, "claim", history.body.kind):
         return False
-    if (
-        (seen.since and date + "~" < seen.since)
-        or (seen.until and not "" < date <= seen.until + "~")
-        or (seen.since and not date)
-    ):
+    if seen.speaker and not is_named(history.author, seen.speaker):
+        return False
+    if seen.since and (not history.date or history.date + "~" < seen.since):
+        return False
+    if seen.until and (not history.date or history.date > seen.until + "~"):
         return False
     if not seen.origin and not seen.fields:
         return True
-    origin, sources = seen.origin or "", filter(None, map(state.support.source, history.citations))
+    origin = seen.origin or ""
     return any(
         (origin in source.origin or fnmatchcase(source.origin, f"*{origin}"))
         and source.fields.items() >= set(seen.fields)
-        for source in sources
+        for source in state.support.sources(history.citations)
     )
 
 
@@ -83,7 +79,7 @@ class ClaimSearch:
         self.state, self._semantic, self._models, self._progress = state, semantic, models, progress
 
     def matches(self, text: str, seen: Filter, limit: int, relied_on: bool) -> list[Match]:
-        """The best first; of equal ones, the latest. What was forgotten is never among them."""
+        """The matching claims, the best first, and of equally good ones the latest. None was forgotten."""
         state, wanted = self.state, query_terms(text[:4000])[:_MOST_TERMS]
         if seen.kind not in (None, "claim", *CLAIM_KINDS) or not wanted or not state.index.has_other_than():
             return []
@@ -93,10 +89,8 @@ class ClaimSearch:
         for most in (max(_CANDIDATES, 2 * limit), 20 * max(_CANDIDATES, limit)):
             cosines = {k: c for k, c in similarity.best(most).items() if c >= _UNRELATED} if similarity else {}
             entries = [*state.index.numbered(self._candidates(text, counts, most)), *state.index.with_keys(cosines)]
-            histories = [
-                history for history in state.histories.of(entries) if self._is_wanted(history, seen, relied_on)
-            ]
-            histories = list(dict.fromkeys(state.statuses.together(history)[0] for history in histories))
+            candidates = state.histories.of(entries)
+            histories = state.statuses.distinct(one for one in candidates if self._is_wanted(one, seen, relied_on))
             if len(histories) >= limit or len(entries) < most:
                 break
         weights = {stem(term): math.log(1 + _COMMON / (count + 5)) for term, count in counts.items()}
@@ -110,12 +104,7 @@ class ClaimSearch:
         return numbers if len(set(numbers)) >= _CANDIDATES // 4 else numbers + index.with_any(present, most)
 
     def _is_wanted(self, history: ClaimHistory, seen: Filter, relied_on: bool) -> bool:
-        if (
-            history.is_retracted
-            or history.is_resolution
-            or history.body.is_only_for_the_wiki
-            or history.events_of("retraction", "shares")
-        ):
+        if history.is_retracted or history.is_resolution or history.body.is_only_for_the_wiki or history.shared_copies:
             return False
         return passes(self.state, history, seen) and (not relied_on or self.state.is_relied_on(history))
 
@@ -124,23 +113,23 @@ class ClaimSearch:
         changed = (f"{change.name or ''} {change.value or ''}" for change in body.changes)
         said = set(map(stem, terms(" ".join([body.statement, *(name for _, name in body.names), *changed]))))
         beside = set(stems(" ".join([body.reason or "", *body.paths])))
-        coverage = sum(weight * (word in said or _IN_THE_REASON * (word in beside)) for word, weight in weights.items())
-        coverage /= sum(weights.values())
+        credit = dict.fromkeys(beside, _IN_THE_REASON) | dict.fromkeys(said, 1.0)
+        coverage = sum(weight * credit.get(word, 0) for word, weight in weights.items()) / sum(weights.values())
         asked, stated = (fold(words).rstrip(".") for words in (text, body.statement))
         cosine = cosines.get(key_of(body.statement), 0.0)
-        score = (
-            coverage
-            + cosine
-            + _EXACT * (asked == stated)
-            + _PHRASE * bool(re.search(rf"(?<!\w){re.escape(asked)}(?!\w)", stated))
-        )
-        score += _ENDED * (self.state.statuses.ended(history) in ENDED)
+        score = coverage + cosine
+        if asked == stated:
+            score += _EXACT
+        if re.search(rf"(?<!\w){re.escape(asked)}(?!\w)", stated):
+            score += _PHRASE
+        if self.state.statuses.ended(history) in ENDED:
+            score += _ENDED
         return Match(self.state, history, coverage, cosine, score, asked == stated)
 
     def _reranked(self, text: str, found: list[Match]) -> list[Match]:
         if not found or not (reranker := self._models.reranker()):
             return found
-        texts = [_reading(self.state.claim(match.history))[:_LONGEST_READ] for match in found[:_RERANKED]]
+        texts = [_as_prose(self.state.claim(match.history))[:_LONGEST_READ] for match in found[:_RERANKED]]
         read = [
             replace(match, logit=logit, score=match.score + _EACH_LOGIT * (logit - _MIDDLING_LOGIT))
             for match, logit in zip(found, reranker.score(text, texts), strict=False)
@@ -148,24 +137,23 @@ class ClaimSearch:
         return sorted(read, key=_rank, reverse=True) + found[len(read) :]
 
 
-def _rank(match: Match) -> tuple[float, str, object]:
-    return round(match.score, 6), match.history.date or "", match.history.entry.order
+def _rank(match: Match) -> tuple[float, object]:
+    return round(match.score, 6), match.history.date_order
 
 
-def _reading(claim: Claim) -> str:
-    """As the models read it: each part says what it is of."""
-    statement = _ended(claim.statement)
+def _as_prose(claim: Claim) -> str:
+    """The claim as the models read it: in whole sentences, each of which names its subject."""
+    statement = _with_full_stop(claim.statement)
     if claim.kind == DEAD_END:
-        statement = f"We rejected {claim.statement.rstrip('.')}" + (
-            f", because {_ended(claim.reason)}" if claim.reason else "."
-        )
+        because = f", because {_with_full_stop(claim.reason)}" if claim.reason else "."
+        statement = f"We rejected {claim.statement.rstrip('.')}{because}"
     unnamed = [name.rpartition(":")[2] for name in claim.about]
     unnamed = [name for name in unnamed if fold(name) not in fold(statement)]
     lines = [f"For {' and '.join(unnamed)}, {statement}" if 0 < len(unnamed) < 3 else statement]
     if claim.reason and claim.kind != DEAD_END:
-        lines[0] += f" This is because {_ended(claim.reason)}"
+        lines[0] += f" This is because {_with_full_stop(claim.reason)}"
     if any(change.replaced_by and fold(change.value or "\0") in fold(statement) for change in claim.changes):
-        # Its words are of what has been replaced, so only its other changes still hold.
+        # The statement gives a value that has been replaced, so only the claim's other changes still hold.
         lines = []
     for change in (change for change in claim.changes if not change.replaced_by):
         entity = change.entity.rpartition(":")[2]
@@ -176,5 +164,5 @@ def _reading(claim: Claim) -> str:
     return "\n\n".join(lines) or statement
 
 
-def _ended(text: str) -> str:
+def _with_full_stop(text: str) -> str:
     return text if text.endswith((".", "!", "?")) else f"{text}."

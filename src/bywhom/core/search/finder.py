@@ -10,7 +10,6 @@ from bywhom.core.search.passages import Ranked, Searcher
 from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.nlp.english.stems import stem
 from bywhom.storage.index import Index
-from bywhom.storage.ledger.bodies import FILED
 
 # In the reranker's logits. Of a claim and a passage that fit about as well, somebody has stood behind the claim.
 _CLAIMED = 1.5
@@ -22,7 +21,7 @@ class Finder:
         self.states = [search.state for search in claims]
 
     def find(self, text: str, seen: Filter, limit: int, relied_on: bool = False) -> list[Ranked]:
-        """Their scores are on different scales, so a claim is placed by the reranker, or else by the words it has."""
+        """Passages and claims in one list. Their scores differ in scale, so the reranker or shared words decide."""
         passages, merged = self.passages.search(text, seen, limit), list[Ranked]()
         wanted = set(map(stem, query_terms(text)))
         for match in self.matches(text, seen, limit, relied_on):
@@ -44,20 +43,17 @@ class Finder:
         return self.index.has_term(term, seen) or any(state.index.frequency(term, 1) for state in self.states)
 
     def rivals(self, claim: Claim) -> list[Claim]:
-        disputes = (
-            (b, dispute)
-            for b in self.states
-            for history in b.histories.named([claim.id])
-            for dispute in b.statuses.disputes(history)
-        )
-        return [state.claim(side) for state, dispute in disputes for side in dispute.sides if side.id != claim.id]
+        rivals = []
+        for state in self.states:
+            for dispute in state.statuses.disputes_of_any(state.histories.named([claim.id])):
+                rivals += [state.claim(side) for side in dispute.sides if side.id != claim.id]
+        return rivals
 
     def overtaken(self, passage: Passage, start: int, end: int) -> list[Claim]:
         """The claims that were drawn from these words, if none of them is in force any longer."""
         state = self.states[0]
-        histories = drawn_from(
-            state, passage.source.id, passage.locator if passage.source.kind == "conversation" else None, start, end
-        )
+        message = passage.locator if passage.source.kind == "conversation" else None
+        histories = drawn_from(state, passage.source.id, message, start, end)
         return [state.claim(history) for history in histories] if all(map(state.statuses.ended, histories)) else []
 
 
@@ -73,21 +69,20 @@ def text_first(found: list[Ranked]) -> list[Ranked]:
 
 
 def drawn_from(state: ClaimState, source: str, message: str | None, start: int, end: int) -> list[ClaimHistory]:
-    cited = (mark for mark in state.index.referring([source]) if mark.kind == "citation" and mark.body)
-    here = (m for m in cited if m.body.start < end and start < m.body.end and message in (None, m.body.locator))
-    histories = state.histories.named(dict.fromkeys(id for mark in here for id in mark.named("claim")))
-    # One that was only filed anew says nothing against its source.
-    histories = [history for history in histories if history.body.via not in FILED or _was_overruled(state, history)]
-    copies = [
-        id for history in histories for mark in history.events_of("retraction", "shares") for id in mark.named("copy")
-    ]
-    return [history for history in histories if not history.events_of("retraction", "shares")] + state.histories.named(
-        copies
+    """The claims that cite this span of a source. A claim that was shared is given as its copy."""
+    cited = (citation for citation in state.citations_of([source]) if citation.body)
+    here = (
+        one for one in cited if one.body.start < end and start < one.body.end and message in (None, one.body.locator)
     )
+    # A claim that was only filed anew says nothing against its source.
+    histories = [one for one in state.histories.owning(here) if not one.is_filed or was_corrected(state, one)]
+    copies = state.histories.named(id for history in histories for id in history.shared_copies)
+    return [history for history in histories if not history.shared_copies] + copies
 
 
-def _was_overruled(state: ClaimState, history: ClaimHistory) -> bool:
-    return any(later.body.via not in FILED for later in state.histories.named(state.statuses.successors(history)))
+def was_corrected(state: ClaimState, history: ClaimHistory) -> bool:
+    """Whether a claim was superseded by anything but a later filing."""
+    return any(not later.is_filed for later in state.histories.named(state.statuses.successors(history)))
 
 
 def _fits_better(passage: Ranked, claim: Ranked, wanted: set[str]) -> bool:

@@ -29,14 +29,12 @@ _COMMON = 2000
 
 
 def every_claim(index: Index, audiences: tuple[str, ...] | None, tree: Path | None) -> Iterator[Claim]:
-    """In any status. Each page has a reading of its own, so that memory does not grow with the store."""
+    """Every claim, in any status. Each page uses a new state, so that memory does not grow with the store."""
     for page in index.claims(audiences).latest():
         state = ClaimState(index, audiences, None, tree)
-        yield from (
-            state.claim(history)
-            for history in state.histories.of(page)
-            if state.statuses.together(history)[0] is history
-        )
+        for history in state.histories.of(page):
+            if state.statuses.together(history)[0] is history:
+                yield state.claim(history)
 
 
 def claims(
@@ -48,7 +46,7 @@ def claims(
     start: int,
     stop: int | None,
 ) -> list[Claim]:
-    """The latest to take effect first. With no status, those in force."""
+    """The claims with a status, or else those in force. The latest to take effect comes first."""
     if status not in (None, *STATUS_FILTERS):
         raise InvalidInput(f"there is no status named {status!r}; use one of {', '.join(STATUS_FILTERS)}")
     each = [zip(_listed(state, seen, status, about, path), repeat(state)) for state in states]
@@ -57,9 +55,11 @@ def claims(
 
 
 def doubted(state: ClaimState, start: int, stop: int | None) -> list[Claim]:
-    """Those in force that are stale or unconfirmed, or that rest on an agent's word alone. The latest first."""
+    """The claims in force that are stale or unconfirmed, or rest on an agent's word alone. The latest first."""
     histories = (history for page in _maybe_stale(state, "unchecked") for history in state.in_force(page))
-    claims = ((history, state.claim(history)) for history in _once(histories) if not state.is_waiting(history))
+    claims = (
+        (history, state.claim(history)) for history in _without_repeats(histories) if not state.is_waiting(history)
+    )
     found = (
         claim
         for history, claim in claims
@@ -76,10 +76,9 @@ def _listed(
     if about or path:
         group = state.naming.find(about) if about else None
         sets = [set(claims_about(state, group) if group else ())] if about else []
-        sets += [set(chain.from_iterable(governing(state, path)))] if path else []
-        histories = iter(
-            sorted(set.intersection(*sets), key=lambda history: (history.date or "", history.entry.order), reverse=True)
-        )
+        if path:
+            sets.append(set(chain.from_iterable(governing(state, path))))
+        histories = iter(sorted(set.intersection(*sets), key=lambda history: history.date_order, reverse=True))
     else:
         histories = chain.from_iterable(map(state.histories.of, _candidates(state, seen, status)))
     shown: set[ClaimHistory] = set()
@@ -107,13 +106,12 @@ def _candidates(state: ClaimState, seen: Filter, status: str | None) -> Iterator
 
 
 def _maybe_stale(state: ClaimState, *signs: str) -> Iterator[list[Entry]]:
-    cited = [id for mark in state.index.citing_replaced() for id in mark.named("claim")]
-    return state.lists.with_signs(
-        ["unconfirmed", "review", *["code"] * state.has_tree, *signs], state.as_of or now(), cited
-    )
+    cited = [id for citation in state.index.citing_replaced() for id in citation.named("claim")]
+    code = ["code"] if state.has_tree else []
+    return state.lists.with_signs(["unconfirmed", "review", *code, *signs], state.as_of or now(), cited)
 
 
-def _once(histories: Iterator[ClaimHistory]) -> Iterator[ClaimHistory]:
+def _without_repeats(histories: Iterator[ClaimHistory]) -> Iterator[ClaimHistory]:
     met: set[ClaimHistory] = set()
     for history in (history for history in histories if history not in met):
         met.add(history)

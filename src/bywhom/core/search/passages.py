@@ -47,24 +47,17 @@ class Ranked:
     passage: Passage
     score: float
     logit: float | None = None
-    """The reranker's, if it read this passage."""
+    """The reranker's score, if it read this passage."""
     claim: Claim | None = None
     """What the passage stands for, if it was made from a claim."""
 
     def hit(self) -> Hit:
-        found = self.passage
         if self.claim:
             return claim_hit(self.claim, self.score)
+        found = self.passage
+        score = round(self.score, 4)
         return Hit(
-            "passage",
-            found.text,
-            round(self.score, 4),
-            found.source,
-            found.locator,
-            found.speaker,
-            found.date,
-            None,
-            found.start,
+            "passage", found.text, score, found.source, found.locator, found.speaker, found.date, None, found.start
         )
 
 
@@ -159,9 +152,9 @@ def _in_context(own: dict[PassageInfo, float], query: Query) -> dict[PassageInfo
     for place, score in own.items():
         for step, share in _NEIGHBOURS.items():
             if neighbour := at.get((place.source, place.position + step)):
-                replying = step == -1 and neighbour.asks and neighbour.speaker != place.speaker
-                score += (share + _AFTER_A_QUESTION * replying) * own[neighbour]
+                is_reply = step == -1 and neighbour.asks and neighbour.speaker != place.speaker
+                score += (share + _AFTER_A_QUESTION if is_reply else share) * own[neighbour]
         score += _BEST_IN_SOURCE * best[place.source] + _SUBSTANCE * math.log2(min(max(place.size, 1), 300) / 300)
-        score += _NAMED_SPEAKER * (place.speaker in query.speakers) + _NAMED_DATE * query.timeliness(place.date)
-        scores[place] = score + _TOOL_OUTPUT * (place.speaker == TOOL)
+        score += (_NAMED_SPEAKER if place.speaker in query.speakers else 0) + _NAMED_DATE * query.timeliness(place.date)
+        scores[place] = score + (_TOOL_OUTPUT if place.speaker == TOOL else 0)
     return scores

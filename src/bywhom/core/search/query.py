@@ -27,7 +27,7 @@ class Query:
     dates: list[Mention]
 
     def literalness(self, text: str) -> float:
-        """The share of its words that are no ordinary words, such as 3.12.1 or C++, and stand in the text as typed."""
+        """The share of the query's words that are unusual, such as 3.12.1 or C++, and are in the text as typed."""
         words = [word.strip("\"'()[],.:;?!") for word in fold(self.text).split() if word not in STOP_WORDS]
         odd = [word for word in words if word and not re.fullmatch(r"[a-z]+(?:'[a-z]+)?", word)]
         folded = fold(text) if odd else ""
@@ -41,7 +41,8 @@ class Query:
         spans = [mention.days(day.year) for mention in self.dates]
         if any(first <= day <= last for first, last in spans):
             return 1.0
-        return _AFTERMATH_SHARE * any(first - datetime.timedelta(1) <= day <= last + AFTERMATH for first, last in spans)
+        is_near = any(first - datetime.timedelta(1) <= day <= last + AFTERMATH for first, last in spans)
+        return _AFTERMATH_SHARE if is_near else 0.0
 
 
 def understand(text: str, speakers: list[str]) -> Query:

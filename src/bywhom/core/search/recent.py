@@ -14,17 +14,17 @@ PageOf = Callable[[str, str], Page | None]
 
 
 def recent(index: Index, state: ClaimState, page_of: PageOf, start: int, stop: int) -> list[News]:
-    """The latest first. `page_of` is given an audience and an id."""
+    """The news, the latest first. `page_of` finds a page by its audience and id."""
     sources = (
         News("updated" if replaces else "added", source.added, source.added_by or "unknown", source)
         for source, replaces in index.arrivals(state.audiences, stop)
     )
-    rest = (news for batch in state.lists.news() for news in _told(state, batch, page_of))
+    rest = (news for batch in state.lists.news() for news in _news_of(state, batch, page_of))
     return list(islice(heapq.merge(sources, rest, key=lambda news: news.time, reverse=True), start, stop))
 
 
-def _told(state: ClaimState, entries: list[Entry], page_of: PageOf) -> Iterator[News]:
-    """A claim that was filed is told by its page, and a dead end by its decision."""
+def _news_of(state: ClaimState, entries: list[Entry], page_of: PageOf) -> Iterator[News]:
+    """A filed claim is reported only through its page, and a dead end only through its decision."""
     histories = {history.id: history for history in state.histories.of(entries)}
     for entry in (entry for entry in entries if entry.body):
         when = entry.recorded, entry.actor

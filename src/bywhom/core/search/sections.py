@@ -12,11 +12,9 @@ _EXPLAINING = re.compile(r"\b(?:context|why|rationale|reasons?|motivation|driver
 
 
 def is_fields(passage: Passage) -> bool:
-    """It holds only what a document says of itself, such as its date and status."""
-    named = passage.heading in ("Status", "Date", "Front matter") or all(
-        map(_FIELD.fullmatch, passage.text.split("\n"))
-    )
-    return passage.source.kind == "document" and bool(named)
+    """Whether the passage holds only what a document says of itself, such as its date and status."""
+    only_fields = all(map(_FIELD.fullmatch, passage.text.split("\n")))
+    return passage.source.kind == "document" and (only_fields or passage.heading in ("Status", "Date", "Front matter"))
 
 
 def decides(passage: Passage) -> bool:
@@ -24,12 +22,12 @@ def decides(passage: Passage) -> bool:
 
 
 def is_background(passage: Passage) -> bool:
-    """It tells how things stood, or might have gone, before the decision."""
+    """Whether the passage tells how things stood, or might have gone, before the decision."""
     return bool(BACKGROUND.search(passage.heading))
 
 
 def names_a_cause(passage: Passage) -> bool:
-    """All that stands under it is a reason, whatever its wording."""
+    """Whether the heading makes all that stands under it a reason, whatever its wording."""
     return bool(_CAUSE.search(passage.heading))
 
 

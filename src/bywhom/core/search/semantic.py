@@ -23,18 +23,18 @@ _MOST_IF_DEFERRED = 32
 
 
 class SemanticSearch:
-    """The vectors of one of the index's two sorts of text: its passages, or with `claims` its claims' statements."""
+    """Keeps and searches the vectors of passages, or with `claims` those of claims' statements."""
 
     def __init__(self, vectors: Callable[[str], Vectors], index: Index, models: Models, claims: bool = False) -> None:
         self._index, self._models, self._noun = index, models, "claims" if claims else "passages"
         self._texts = index.claims(None) if claims else index
-        self.vectors = vectors(models.choices["embed"].key + "-claims" * claims)
+        self.vectors = vectors(models.choices["embed"].key + ("-claims" if claims else ""))
         self.is_deferred = False
         """Whether a worker embeds what is added, so that a write need not wait for that."""
 
     @contextmanager
     def alongside(self, messages: Sequence[Message]) -> Iterator[None]:
-        """Embeds the first of these while the caller records them, which would leave all cores but one idle."""
+        """Embeds the first messages on another thread, since recording them leaves all cores but one idle."""
         from bywhom.base.text.captions import captioned
 
         embedder = self._models.embedder() if len(messages) > 1 and not self.is_deferred else None
@@ -79,10 +79,10 @@ class SemanticSearch:
             self.vectors.add([batch[number] for number in captions], vectors, identity, reached)
         if not wanted:
             self.vectors.add([], None, identity, later[-1][0])
-        elif total < len(wanted):
+            return
+        if total < len(wanted):
             log.warning("Some %s are searched by full text only, until `bywhom rebuild` embeds them.", self._noun)
-        if wanted:
-            progress("Embedding", total, total)
+        progress("Embedding", total, total)
 
     def compare(self, text: str, progress: Progress, embed: bool = True) -> Similarity | None:
         if not (embedder := self._models.embedder()):

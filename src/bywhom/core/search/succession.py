@@ -27,12 +27,16 @@ def is_partly_retired(source: Source) -> bool:
     return is_retired(source) and bool(_PARTLY.search(source.status or ""))
 
 
+def is_wholly_retired(source: Source) -> bool:
+    return is_retired(source) and not is_partly_retired(source)
+
+
 def is_unsettled(source: Source) -> bool:
     return bool(_UNSETTLED.match(source.status or ""))
 
 
 def is_undecided(source: Source) -> bool:
-    """It may state facts, but what it proposes has not been decided."""
+    """Such a document may state facts, but what it proposes has not been decided."""
     return bool(_UNDECIDED.match(source.status or "")) and not is_retired(source)
 
 

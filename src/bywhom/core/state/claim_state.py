@@ -1,4 +1,4 @@
-"""One reading of a store's claims. It caches all that it works out, so make a new one after a write."""
+"""A store's claims as one reader sees them. The state caches what it works out, so make a new one after a write."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -39,32 +39,37 @@ class ClaimState:
         return ClaimLists(self._database, self.audiences)
 
     def in_force(self, entries: Iterable[Entry]) -> list[ClaimHistory]:
-        """Each stands for its equals too."""
-        histories = (history for history in self.histories.of(entries) if not self.statuses.ended(history))
-        return list(dict.fromkeys(self.statuses.together(history)[0] for history in histories))
+        """The claims among these entries that have not ended. Equal claims are given as one."""
+        return self.statuses.distinct(one for one in self.histories.of(entries) if not self.statuses.ended(one))
 
     def is_relied_on(self, history: ClaimHistory) -> bool:
         return not self.statuses.ended(history) and self.statuses.latest(history).weight > Weight.NONE
 
     def is_waiting(self, history: ClaimHistory) -> bool:
-        """Whether it is private until a person has reviewed it."""
-        every = self.statuses.together(history)
-        offered = is_private(history.entry.audience) and all(one.body.offered for one in every)
-        return (
-            offered and not self.statuses.ended(history) and not any(one.events_of("review", "keeps") for one in every)
-        )
+        """Whether the claim is private until a person has reviewed it."""
+        if not is_private(history.audience) or self.statuses.ended(history):
+            return False
+        return all(one.body.offered and not one.events_of("review", "keeps") for one in self.statuses.together(history))
+
+    def citations_of(self, source_ids: Iterable[str]) -> list[Entry]:
+        """The citations of these sources, erased ones included."""
+        return [entry for entry in self.index.referring(source_ids) if entry.kind == "citation"]
+
+    def claims(self, ids: Iterable[str]) -> list[Claim]:
+        return [self.claim(history) for history in self.histories.named(ids)]
 
     def claim(self, history: ClaimHistory, alone: bool = False) -> Claim:
-        """With all that its equals add to it, unless it is wanted `alone`, as it was recorded."""
-        every = self.statuses.together(history)
-        shown = [history] if alone else every
+        """The public record of a claim. It includes what its equals add, unless it is wanted `alone`."""
+        equals = self.statuses.together(history)
+        shown = [history] if alone else equals
         # An agent's unchecked repeat must not put words in the mouth of a claim that is relied on.
-        heard = [one for one in shown if one.weight == max(other.weight for other in shown)]
-        lead, standings = heard[0], {one.standing for one in shown}
-        status, warnings = self._status(history, every)
+        heaviest = [one for one in shown if one.weight == max(other.weight for other in shown)]
+        lead, standings = heaviest[0], {one.standing for one in shown}
+        status, warnings = self._status(history, equals)
+        lost = self._lost_changes(history) if alone else []
         return Claim(
             id=shown[0].id,
-            statement=history.body.statement,
+            statement=history.statement,
             kind=history.body.kind,
             standing=next(one for one in (SUPPORTED, UNCONFIRMED, STATED) if one in standings),
             status=status,
@@ -74,15 +79,15 @@ class ClaimState:
             authors=_distinct(one.author for one in shown),
             date=lead.date,
             recorded=lead.entry.recorded,
-            audience=history.entry.audience,
+            audience=history.audience,
             relied_on=self.is_relied_on(history),
             warning="; ".join(warnings) or None,
-            reason="\n\n".join(_distinct(reason for one in heard for reason in self._reasons(one, alone))) or None,
-            rejected=[dead_end for one in heard for dead_end in self._dead_ends(one)],
+            reason="\n\n".join(_distinct(reason for one in heaviest for reason in self._reasons(one, alone))) or None,
+            rejected=[dead_end for one in heaviest for dead_end in self._dead_ends(one)],
             about=_distinct(group.label for one in shown for group in self.naming.groups_of(one)),
-            changes=[change for one in heard for change in self.changes(one)] + self.lost_changes(history) * alone,
+            changes=[change for one in heaviest for change in self.changes(one)] + lost,
             paths=_distinct(path for one in shown for path in one.body.paths),
-            references=_distinct(reference for one in heard for reference in one.body.references),
+            references=_distinct(reference for one in heaviest for reference in one.body.references),
             supersedes=_distinct(id for one in shown for id in self.predecessors(one)),
             superseded_by=self.statuses.successors(history),
             conflicts=[dispute.id for dispute in self.statuses.disputes(history)],
@@ -94,73 +99,58 @@ class ClaimState:
         return Conflict(dispute.id, [self.claim(side) for side in dispute.sides], dispute.reason)
 
     def disputes(self, recent: bool = False) -> list[Dispute]:
-        """Every open one, the oldest first. With `recent`, only the latest, which are quick to find."""
-        marks = self.index.of_kind("conflict")[-_RECENT if recent else 0 :]
-        suspects = self.histories.entries(id for mark in marks for id in mark.named("disputes"))
+        """Every open dispute, the oldest first. With `recent`, only the latest, which are quick to find."""
+        conflicts = self.index.of_kind("conflict")[-_RECENT if recent else 0 :]
+        suspects = self.histories.entries(id for event in conflicts for id in event.named("disputes"))
         if recent:
             suspects += self.index.newest(_RECENT)
         else:
             suspects += [*self.index.mentioning(self.index.maybe_contested()), *self.index.fellow_successors()]
-        found = {
-            dispute.id: dispute
-            for history in self.histories.of(suspects)
-            for dispute in self.statuses.disputes(history)
-        }
-        return sorted(found.values(), key=lambda one: (max(side.entry.order for side in one.sides), one.id))
+        found = self.statuses.disputes_of_any(self.histories.of(suspects))
+        return sorted(found, key=lambda one: (max(side.entry.order for side in one.sides), one.id))
 
     def changes(self, history: ClaimHistory) -> list[Change]:
         namings = [self.change(history, change) for change in history.body.changes if change.is_naming]
-        return [
-            *namings,
-            *(
-                self.change(history, slot_change.change, slot_change.replaced_by)
-                for slot_change in self.slots.of(history)
-            ),
-        ]
+        return namings + [self.change(history, own.change, own.replaced_by) for own in self.slots.of(history)]
 
-    def lost_changes(self, history: ClaimHistory) -> list[Change]:
-        """Those to an entity that was deleted."""
-        return [
-            self.change(history, c)
-            for c in history.body.changes
-            if not c.is_naming and {c.entity, c.target} & history.detached
-        ]
+    def _lost_changes(self, history: ClaimHistory) -> list[Change]:
+        """The claim's changes to entities that have been deleted."""
+        lost = (change for change in history.body.changes if {change.entity, change.target} & history.detached)
+        return [self.change(history, change) for change in lost if not change.is_naming]
 
     def change(self, history: ClaimHistory, body: ChangeBody, replaced_by: str | None = None) -> Change:
         """A naming shows the names as they were then, and any other change as they are now."""
-        entity, target = (
-            end and (label(end) if body.is_naming else self.naming.group(end).label)
-            for end in (body.entity, body.target)
-        )
-        return Change(body.action, entity or "", body.name, target or body.value, history.id, replaced_by)
+        label_of = label if body.is_naming else self.naming.current_label
+        target = label_of(body.target) if body.target else None
+        return Change(body.action, label_of(body.entity), body.name, target or body.value, history.id, replaced_by)
 
     def predecessors(self, history: ClaimHistory) -> list[str]:
-        """What it superseded, in whole or in one property."""
-        rivals = (other for slot_change in self.slots.of(history) for other in self.slots.competing(slot_change.change))
-        roles = ("supersedes", "overrules", *["outdates"] * bool(history.detached))
-        named = [id for role in roles for id in history.entry.named(role)]
-        return [*named, *(other.history.id for other in rivals if other.replaced_by == history.id)]
+        """The ids of the claims that this one superseded, in whole or in one property."""
+        ids = history.entry.named("supersedes") + history.entry.named("overrules")
+        if history.detached:
+            ids += history.entry.named("outdates")
+        return ids + [rival.history.id for rival in self.slots.rivals(history) if rival.replaced_by == history.id]
 
-    def _status(self, history: ClaimHistory, every: list[ClaimHistory]) -> tuple[str, list[str]]:
+    def _status(self, history: ClaimHistory, equals: list[ClaimHistory]) -> tuple[str, list[str]]:
         if end := self.statuses.ended(history):
-            return end, [self._ending(history, end)]
+            return end, [self._why_ended(history, end)]
         latest, others = self.statuses.latest(history), [dispute.sides for dispute in self.statuses.disputes(history)]
-        disputed = [f"disputed by {side.id[:8]}" for sides in others for side in sides if side not in every]
-        lapses = [self.support.lapse(one) for one in every if one.weight == latest.weight]
+        disputed = [f"disputed by {side.id[:8]}" for sides in others for side in sides if side not in equals]
+        lapses = [self.support.lapse(one) for one in equals if one.weight == latest.weight]
         stale = [f"stale: {lapses[-1]}"] if all(lapses) else []
         if self.statuses.has_passed(review := self.statuses.deadline(history, "review_by")):
             stale.append(f"stale: it was due for review on {review}")
         status = DISPUTED if disputed else STALE if stale else CURRENT
         return status, [*disputed, *stale, *self._caveats(latest)]
 
-    def _ending(self, history: ClaimHistory, end: str) -> str:
+    def _why_ended(self, history: ClaimHistory, end: str) -> str:
         if end == SUPERSEDED:
             return f"superseded by {', '.join(id[:8] for id in self.statuses.successors(history))}"
         if end != RETRACTED:
             return f"expired after {self.statuses.deadline(history, 'expires')}"
-        for mark in history.events_of("retraction", "retracts"):
-            why = f": {mark.body.reason}" if mark.body and mark.body.reason else ""
-            return f"forgotten by {mark.actor} on {mark.recorded[:10]}{why}"
+        for event in history.retractions:
+            why = f": {event.body.reason}" if event.body and event.body.reason else ""
+            return f"forgotten by {event.actor} on {event.recorded[:10]}{why}"
         return "withdrawn, because its evidence was erased"
 
     def _caveats(self, history: ClaimHistory) -> Iterator[str]:
@@ -170,19 +160,12 @@ class ClaimState:
             yield f"unchecked: {history.entry.agent} recorded it, and {cause}"
         elif history.standing == UNCONFIRMED and history.citations:
             yield f"unconfirmed: {', '.join(history.citations[0].body.reasons)}"
-        for slot_change in (
-            slot_change
-            for slot_change in self.slots.of(history)
-            if slot_change.replaced_by and slot_change.change.action == "set"
-        ):
-            now = [
-                rival.change.value for rival in self.slots.competing(slot_change.change) if self.statuses.holds(rival)
-            ]
-            entity, values = (
-                self.naming.group(slot_change.change.entity).label,
-                " or ".join(filter(None, dict.fromkeys(now))),
-            )
-            yield f"partly superseded: {entity}.{slot_change.change.name} is now {values or 'unset'}"
+        for own in self.slots.of(history):
+            if own.replaced_by and own.change.action == "set":
+                held = (rival.change.value for rival in self.slots.competing(own.change) if self.statuses.holds(rival))
+                values = " or ".join(_distinct(filter(None, held))) or "unset"
+                entity = self.naming.current_label(own.change.entity)
+                yield f"partly superseded: {entity}.{own.change.name} is now {values}"
         for decision in self.histories.named(history.entry.named("decision")):
             if self.statuses.ended(decision) == SUPERSEDED:
                 yield f"the decision that rejected it, {decision.id[:8]}, is superseded"
@@ -190,17 +173,14 @@ class ClaimState:
     def _reasons(self, history: ClaimHistory, alone: bool) -> Iterator[str]:
         if history.body.reason:
             yield history.body.reason
-        for one in () if alone else self.histories.of(history.events_of("claim", "upholds")):
+        for one in () if alone else self.histories.referring_to(history, "upholds"):
             if one.body.reason and not one.is_retracted:
                 yield f"Upheld by {one.author} on {(one.date or '')[:10]}: {one.body.reason}"
 
     def _dead_ends(self, history: ClaimHistory) -> list[DeadEnd]:
-        kept = (
-            one
-            for one in self.histories.of(history.events_of("claim", "decision"))
-            if history.is_retracted or not one.is_retracted
-        )
-        return [DeadEnd(one.id, one.body.statement, one.body.reason) for one in kept]
+        dead_ends = self.histories.referring_to(history, "decision")
+        kept = (one for one in dead_ends if history.is_retracted or not one.is_retracted)
+        return [DeadEnd(one.id, one.statement, one.body.reason) for one in kept]
 
 
 def _distinct(values: Iterable[str]) -> list[str]:

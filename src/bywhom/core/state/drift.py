@@ -1,4 +1,4 @@
-"""What has become of cited code in the working tree. It is looked at when read, and nothing is recorded."""
+"""Finds what has become of cited code in the working tree. Nothing is recorded."""
 
 import re
 from bisect import bisect_left
@@ -22,11 +22,11 @@ class Region(NamedTuple):
     last: int
     text: str
     intact: bool
-    """It has only moved or been reformatted, or has changed only in lines that the statement is not about."""
+    """The code has only moved or been reformatted, or has changed only in lines that the statement is not about."""
 
 
 def lines_of(tree: Path, path: str) -> list[str]:
-    """Masked, as cited code is when it is stored. None are given for a path that leads out of the tree."""
+    """A file's lines, masked as cited code is when stored. A path that leads out of the tree has none."""
     from bywhom.base.text.secrets import find_secrets, mask
 
     try:
@@ -46,24 +46,22 @@ def lines_of(tree: Path, path: str) -> list[str]:
 def follow(tree: Path, path: str, cited: str, statement: str) -> Region | None:
     """Where the cited lines are now: in their own file, or in another that they were moved to."""
     lines, old = lines_of(tree, path), cited.split("\n")
-    if found := _verbatim(path, lines, old):
+    if found := _find_unchanged(path, lines, old) or _find_changed(path, lines, old, statement):
         return found
-    if changed := _changed(path, lines, old, statement):
-        return changed
     longest = max((line.strip() for line in old), key=len)
     holders = git(tree, "grep", "-lzF", "--untracked", "-e", longest).split("\0")
     others = [name for name in holders if name and PurePosixPath(name).suffix == PurePosixPath(path).suffix]
-    return next(filter(None, (_verbatim(name, lines_of(tree, name), old) for name in others[:_MOST_FILES])), None)
+    return next(filter(None, (_find_unchanged(name, lines_of(tree, name), old) for name in others[:_MOST_FILES])), None)
 
 
-def _squeezed(line: str) -> str:
+def _normalised(line: str) -> str:
     return "".join(line.split()).replace("'", '"')
 
 
-def _verbatim(path: str, lines: list[str], old: list[str]) -> Region | None:
+def _find_unchanged(path: str, lines: list[str], old: list[str]) -> Region | None:
     """White space and the style of quotes do not count, but a match must be of whole lines."""
-    squeezed, wanted = list(map(_squeezed, lines)), "".join(map(_squeezed, old))
-    ends, whole = list(accumulate(map(len, squeezed))), "".join(squeezed)
+    normalised, wanted = list(map(_normalised, lines)), "".join(map(_normalised, old))
+    ends, whole = list(accumulate(map(len, normalised))), "".join(normalised)
     bounds, at = {0, *ends}, -1
     while wanted and (at := whole.find(wanted, at + 1)) >= 0:
         if at in bounds and at + len(wanted) in bounds:
@@ -72,10 +70,10 @@ def _verbatim(path: str, lines: list[str], old: list[str]) -> Region | None:
     return None
 
 
-def _changed(path: str, lines: list[str], old: list[str], statement: str) -> Region | None:
+def _find_changed(path: str, lines: list[str], old: list[str], statement: str) -> Region | None:
     from difflib import SequenceMatcher
 
-    wanted, squeezed = [line for line in map(_squeezed, old) if line], list(map(_squeezed, lines))
+    wanted, normalised = [line for line in map(_normalised, old) if line], list(map(_normalised, lines))
     words = set(re.findall(r"\w+", "\n".join(old)))
     shared = [0, *accumulate(len(words.intersection(re.findall(r"\w+", line))) for line in lines)]
     # The likeliest places by their words, each at a few lengths, since lines may have been added or removed.
@@ -83,7 +81,7 @@ def _changed(path: str, lines: list[str], old: list[str], statement: str) -> Reg
     spans = {(max(0, n - a), n + len(old) + b) for n in starts for a in (0, 2) for b in (-1, 0, 1, 3)}
 
     def likeness(span: tuple[int, int]) -> float:
-        new = [line for line in squeezed[slice(*span)] if line]
+        new = [line for line in normalised[slice(*span)] if line]
         if len(wanted) > 5:
             return SequenceMatcher(None, wanted, new, autojunk=False).ratio()
         return SequenceMatcher(None, "".join(wanted)[:500], "".join(new)[:500], autojunk=False).ratio()
@@ -91,30 +89,31 @@ def _changed(path: str, lines: list[str], old: list[str], statement: str) -> Reg
     best = max(sorted(spans), key=likeness, default=None)
     if best is None or not wanted or likeness(best) < _ALIKE:
         return None
-    filled = [n for n in range(best[0], min(best[1], len(lines))) if squeezed[n]]
+    filled = [n for n in range(best[0], min(best[1], len(lines))) if normalised[n]]
     first, new = filled[0], lines[filled[0] : filled[-1] + 1]
     said = set(stems(statement)).intersection(stems("\n".join(old)))
     # One assignment that has all the statement's words is what it is about. A comment that has them may be out of date.
     least = len(said) if any(said.issubset(stems(line)) and _ASSIGNMENT.match(line) for line in old) else 1
-    before, after = (_bearing(part, said, max(least, 1)) for part in (old, new))
+    before, after = (_relevant_lines(part, said, max(least, 1)) for part in (old, new))
     intact = bool(before) and before == after and keeps_numbers(statement, "\n".join(old), "\n".join(new))
     return Region(path, first + 1, first + len(new), "\n".join(new), intact)
 
 
 def keeps_numbers(statement: str, old: str, new: str) -> bool:
-    """Whether each of its numbers is in the code as often as before, and is not just left behind in a comment."""
+    """Whether each number in the statement is in the code as often as before, and not just left in a comment."""
     said, before, after = (re.findall(r"\d+(?:\.\d+)?", text) for text in (statement, old, new))
     return all(after.count(number) >= before.count(number) for number in said)
 
 
-def _bearing(lines: list[str], wanted: set[str], least: int) -> list[str]:
-    """The lines that share so many words with the statement, and the code indented under them."""
+def _relevant_lines(lines: list[str], wanted: set[str], least: int) -> list[str]:
+    """The lines that have at least `least` of the wanted words, and the code indented under them."""
     found, depth = [], None
     for line in filter(str.strip, lines):
         indent = len(line) - len(line.lstrip())
         under = depth is not None and indent > depth
         named = len(wanted.intersection(stems(line))) >= least
-        depth = depth if under else indent if named else None
+        if not under:
+            depth = indent if named else None
         if named or (under and not line.lstrip().startswith(("#", "//"))):
-            found.append(_squeezed(line))
+            found.append(_normalised(line))
     return found

@@ -1,4 +1,4 @@
-"""An entity as it stands, and its whole story."""
+"""An entity's current state, its neighbours and its history."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -15,7 +15,7 @@ DESCRIPTION = "description"
 
 
 def mentions(state: ClaimState, group: EntityGroup) -> list[ClaimHistory]:
-    """Every claim that names it, even from before it was deleted."""
+    """Every claim that names the entity, even from before it was deleted."""
     histories = state.histories.of(state.index.mentioning(group.folded))
     return [history for history in histories if any(state.naming.group(name) is group for name in history.body.names)]
 
@@ -27,9 +27,9 @@ def claims_about(state: ClaimState, group: EntityGroup) -> list[ClaimHistory]:
 def entity(state: ClaimState, group: EntityGroup) -> Entity:
     histories = claims_about(state, group)
     held: dict[tuple[str, str, str, str], Change] = {}
-    for slot_change in (slot_change for history in histories for slot_change in state.slots.of(history)):
-        if slot_change.change.action in ("set", "link") and state.statuses.holds(slot_change):
-            change = state.change(slot_change.history, slot_change.change)
+    for own in (own for history in histories for own in state.slots.of(history)):
+        if own.change.action in ("set", "link") and state.statuses.holds(own):
+            change = state.change(own.history, own.change)
             held.setdefault((change.action, fold(change.name or ""), change.entity, fold(change.value or "")), change)
     changes = [held[key] for key in sorted(held)]
     properties = [change for change in changes if change.action == "set" and change.entity == group.label]
@@ -48,25 +48,27 @@ def entity(state: ClaimState, group: EntityGroup) -> Entity:
 
 
 def every_entity(
-    reading: Callable[[], ClaimState], kind: str | None, containing: str = "", start: int = 0, stop: int | None = None
+    new_state: Callable[[], ClaimState], kind: str | None, containing: str = "", start: int = 0, stop: int | None = None
 ) -> Iterator[Entity]:
-    """By name. Each has a reading of its own, so that memory does not grow with the store."""
+    """The entities in order of name. Each uses a new state, so that memory does not grow with the store."""
 
     def live() -> Iterator[tuple[ClaimState, EntityGroup]]:
         part, by_alias = fold(containing), set[str]()
-        for name in reading().lists.names_with(part):
-            for group in (state := reading()).naming.candidates(("", name)):
+        for name in new_state().lists.names_with(part):
+            state = new_state()
+            for group in state.naming.called(name):
                 own = fold(group.name[1])
                 is_its_turn = name == own or (part not in own and group.label not in by_alias)
                 if is_its_turn and kind in (None, group.name[0]) and state.naming.is_live(group):
-                    by_alias.update([group.label] * (name != own))
+                    if name != own:
+                        by_alias.add(group.label)
                     yield state, group
 
     return (entity(state, group) for state, group in islice(live(), start, stop))
 
 
 def neighbours(state: ClaimState, group: EntityGroup) -> list[Neighbour]:
-    """Those that it is linked with, then those that the most claims name together with it."""
+    """The entities that this one is linked with, then those that the most claims name together with it."""
     own = entity(state, group)
     found = [Neighbour(link.value or "", link.name, True, [link.claim]) for link in own.links]
     found += [Neighbour(link.entity, link.name, False, [link.claim]) for link in own.backlinks]
@@ -80,7 +82,7 @@ def neighbours(state: ClaimState, group: EntityGroup) -> list[Neighbour]:
 
 
 def history(state: ClaimState, group: EntityGroup) -> History:
-    """In the order in which things took effect. A dead end is told with the decision that rejected it."""
+    """The entity's history, in the order in which things took effect. A dead end is shown with its decision."""
     histories = mentions(state, group)
     ids = {history.id for history in histories}
     steps: dict[str, tuple[Entry, HistoryStep]] = {}
@@ -88,19 +90,19 @@ def history(state: ClaimState, group: EntityGroup) -> History:
         if ids.isdisjoint(history.entry.named("decision")):
             claim = state.claim(history, alone=True)
             steps[history.id] = history.entry, HistoryStep("recorded", history.date, history.author, claim)
-            for mark in history.events_of("retraction", "retracts"):
-                steps.setdefault(mark.id, (mark, _step("forgotten", mark, claim)))
-        for mark in history.events_of("detachment", "detaches"):
-            if mark.body and any(state.naming.group(name) is group for name in mark.body.names):
-                steps[mark.id] = mark, _step("deleted", mark, None)
-    ordered = sorted(steps.values(), key=lambda pair: (_moment(pair[0], pair[1].date), pair[0].order))
+            for event in history.retractions:
+                steps.setdefault(event.id, (event, _step("forgotten", event, claim)))
+        for event in history.events_of("detachment", "detaches"):
+            if event.body and any(state.naming.group(name) is group for name in event.body.names):
+                steps[event.id] = event, _step("deleted", event, None)
+    ordered = sorted(steps.values(), key=lambda pair: (_sort_time(pair[0], pair[1].date), pair[0].order))
     return History(entity(state, group), [step for _, step in ordered])
 
 
-def _step(action: str, mark: Entry, claim: Claim | None) -> HistoryStep:
-    return HistoryStep(action, mark.recorded, mark.actor, claim, mark.body and mark.body.reason)
+def _step(action: str, event: Entry, claim: Claim | None) -> HistoryStep:
+    return HistoryStep(action, event.recorded, event.actor, claim, event.body.reason if event.body else None)
 
 
-def _moment(entry: Entry, date: str | None) -> str:
-    """What was dated on the day that it was recorded keeps its place among that day's others."""
+def _sort_time(entry: Entry, date: str | None) -> str:
+    """A claim dated on the day that it was recorded sorts by the time of recording, among that day's others."""
     return entry.recorded if date and len(date) >= 10 and entry.recorded.startswith(date) else date or ""

@@ -1,4 +1,4 @@
-"""One recorded claim, with all that later events say of it."""
+"""A claim's history: the claim as it was recorded, and the later events that refer to it."""
 
 from collections.abc import Iterable
 from enum import IntEnum
@@ -7,10 +7,11 @@ from functools import cached_property
 from bywhom.base.records.claims import DEAD_END, DECISION, STATED, SUPPORTED, UNCONFIRMED
 from bywhom.base.text.terms import key_of
 from bywhom.storage.index import ClaimIndex, Entry
-from bywhom.storage.ledger.bodies import ClaimBody
+from bywhom.storage.ledger.bodies import FILED, ClaimBody
 
 GONE = "gone"
-_CAUTION = (SUPPORTED, UNCONFIRMED, GONE)
+# The order of verdicts, after `gone` and any label that this version does not know.
+_CAUTION = {UNCONFIRMED: 1, SUPPORTED: 2}
 
 
 class Weight(IntEnum):
@@ -29,49 +30,72 @@ def weight_of(kind: str, agent: str | None, supported: bool) -> Weight:
 
 
 class ClaimHistory:
-    def __init__(self, entry: Entry, marks: list[Entry]) -> None:
-        self.entry, self.id, self._marks = entry, entry.id, marks
+    def __init__(self, entry: Entry, events: list[Entry]) -> None:
+        self.entry, self.id, self._events = entry, entry.id, events
         self.body: ClaimBody = entry.body
+        self.statement, self.audience = self.body.statement, entry.audience
         self.date = None if self.body.undated else self.body.date or entry.recorded
         self.author = self.body.said_by or entry.person or "unknown"
-        self._cited = [mark for mark in self.events_of("citation", "claim") if not mark.named("citation")]
-        self.citations = [mark for mark in self._cited if mark.body]
-        supported = any(mark.body.label == SUPPORTED for mark in self.citations)
-        self.standing = SUPPORTED if supported else UNCONFIRMED if self._cited else STATED
+        self._first_citations = [event for event in self.events_of("citation", "claim") if not event.named("citation")]
+        self.citations = [event for event in self._first_citations if event.body]
+        supported = any(event.body.label == SUPPORTED for event in self.citations)
+        self.standing = SUPPORTED if supported else UNCONFIRMED if self._first_citations else STATED
         self.weight = weight_of(self.body.kind, entry.agent, supported)
+        self.is_filed = self.body.via in FILED
 
     def events_of(self, kind: str, role: str) -> list[Entry]:
-        return [mark for mark in self._marks if mark.kind == kind and self.id in mark.named(role)]
+        return [event for event in self._events if event.kind == kind and self.id in event.named(role)]
 
     @property
+    def retractions(self) -> list[Entry]:
+        return self.events_of("retraction", "retracts")
+
+    @cached_property
     def is_retracted(self) -> bool:
-        """Forgotten, or withdrawn because all its evidence was erased."""
-        return bool(self.events_of("retraction", "retracts") or (self._cited and not self.citations))
+        """Whether the claim was forgotten, or withdrawn because all its evidence was erased."""
+        return bool(self.retractions or (self._first_citations and not self.citations))
+
+    @property
+    def is_naming(self) -> bool:
+        """Whether the claim aliases, renames or merges an entity."""
+        return any(change.is_naming for change in self.body.changes)
+
+    @property
+    def shared_copies(self) -> list[str]:
+        """The ids of the copies that took this claim's place when it was shared."""
+        return [id for event in self.events_of("retraction", "shares") for id in event.named("copy")]
+
+    @property
+    def date_order(self) -> tuple[str, tuple[int, str, int, str]]:
+        """Sorts claims by when they took effect, and then by when they were recorded."""
+        return self.date or "", self.entry.order
 
     @property
     def is_resolution(self) -> bool:
-        """It only says which side of a conflict was kept, and is shown as a note on that side."""
+        """Whether the claim only says which side of a conflict was kept. It is shown as a note on that side."""
         return bool(self.entry.named("upholds"))
 
     @cached_property
     def detached(self) -> set[tuple[str, str]]:
-        """The names in it whose entity was deleted."""
-        return {name for mark in self.events_of("detachment", "detaches") if mark.body for name in mark.body.names}
+        """The names in this claim whose entity was deleted."""
+        return {name for event in self.events_of("detachment", "detaches") if event.body for name in event.body.names}
 
     def verdicts(self, citation: Entry) -> list[Entry]:
-        """The latest verdicts on one of its citations, the most cautious first. Replicas may each have made one."""
-        chain = [
-            citation,
-            *(m for m in self.events_of("citation", "claim") if m.body and citation.id in m.named("citation")),
+        """The latest verdicts on one citation, the most cautious first. Replicas may each have made one."""
+        chain = [citation]
+        chain += [
+            one for one in self.events_of("citation", "claim") if one.body and citation.id in one.named("citation")
         ]
-        replaced = {id for mark in chain for id in mark.named("replaces")}
-        latest = [mark for mark in chain if mark.id not in replaced] or chain
-        return sorted(
-            latest, key=lambda mark: -_CAUTION.index(mark.body.label if mark.body.label in _CAUTION else GONE)
-        )
+        replaced = {id for event in chain for id in event.named("replaces")}
+        latest = [event for event in chain if event.id not in replaced] or chain
+        return sorted(latest, key=lambda event: _CAUTION.get(event.body.label, 0))
+
+    def current_verdicts(self) -> list[Entry]:
+        """The verdict that counts for each citation."""
+        return [self.verdicts(citation)[0] for citation in self.citations]
 
     def is_earlier(self, other: "ClaimHistory") -> bool:
-        """Whether it surely took effect first. Clocks differ, so only a date that someone gave can show that."""
+        """Whether this claim surely took effect first. Clocks differ, so only a date that someone gave shows that."""
         if self.date is None or other.date is None:
             return other.date is not None
         known = min(len(self.date), len(other.date))
@@ -79,7 +103,7 @@ class ClaimHistory:
 
 
 class ClaimHistories:
-    """Loads claims for one reading, each once. With `as_of`, what took effect later is as if it had not happened."""
+    """Loads and caches histories. With `as_of`, it leaves out whatever took effect after that date."""
 
     def __init__(self, index: ClaimIndex, as_of: str | None) -> None:
         self.index, self._as_of = index, as_of
@@ -88,19 +112,27 @@ class ClaimHistories:
         self._equals: dict[int, list[ClaimHistory]] = {}
 
     def of(self, entries: Iterable[Entry]) -> list[ClaimHistory]:
-        """Those of these that are claims, are not erased, and had taken effect."""
+        """The histories of the entries that are claims, are not erased, and had taken effect."""
         given = {entry.id: entry for entry in entries}
         self._entries.update(given)
         claims = [entry for entry in given.values() if entry.kind == "claim" and entry.body and self.happened(entry)]
-        if marks := {entry.id: list[Entry]() for entry in claims if entry.id not in self._histories}:
-            for mark in filter(self.happened, self.index.referring(marks)):
-                for id in {id for ids in mark.refs.values() for id in ids} & marks.keys():
-                    marks[id].append(mark)
-            self._histories.update({id: ClaimHistory(given[id], found) for id, found in marks.items()})
+        if events := {entry.id: list[Entry]() for entry in claims if entry.id not in self._histories}:
+            for event in filter(self.happened, self.index.referring(events)):
+                for id in {id for ids in event.refs.values() for id in ids} & events.keys():
+                    events[id].append(event)
+            self._histories.update({id: ClaimHistory(given[id], found) for id, found in events.items()})
         return [self._histories[entry.id] for entry in claims]
 
     def named(self, ids: Iterable[str]) -> list[ClaimHistory]:
         return self.of(self.entries(ids))
+
+    def referring_to(self, history: ClaimHistory, role: str) -> list[ClaimHistory]:
+        """The claims that name this one in a role, such as `supersedes`."""
+        return self.of(history.events_of("claim", role))
+
+    def owning(self, events: Iterable[Entry]) -> list[ClaimHistory]:
+        """The claims that these citations or placements belong to, each once."""
+        return self.named(id for event in events for id in event.named("claim"))
 
     def entries(self, ids: Iterable[str]) -> list[Entry]:
         wanted = list(ids)
@@ -112,11 +144,11 @@ class ClaimHistories:
         """Every claim with exactly this statement, the first recorded first."""
         if (key := key_of(statement)) not in self._equals:
             self._equals[key] = self.of(self.index.with_keys([key]))
-        return [history for history in self._equals[key] if history.body.statement == statement]
+        return [history for history in self._equals[key] if history.statement == statement]
 
     def equals(self, history: ClaimHistory) -> list[ClaimHistory]:
         scope = _scope(history)
-        return [other for other in self.saying(history.body.statement) if _scope(other) == scope]
+        return [other for other in self.saying(history.statement) if _scope(other) == scope]
 
     def knew(self, later: Entry, earlier: Entry) -> bool:
         """Whether one claim's writer had seen another, directly or through those between."""
@@ -133,20 +165,17 @@ class ClaimHistories:
         return False
 
     def is_opposed(self, resolution: ClaimHistory) -> bool:
-        """Whether it keeps one side of a conflict, and another that it did not know of keeps the other."""
+        """Whether a resolution keeps one side of a conflict, while one that it did not know of keeps the other."""
         kept, sides = (set(resolution.entry.named(role)) for role in ("upholds", "resolves"))
-        others = (
-            mark
-            for history in self.named(sides - kept if kept else ())
-            for mark in history.events_of("claim", "upholds")
-        )
+        losers = self.named(sides - kept) if kept else []
+        others = [other for loser in losers for other in self.referring_to(loser, "upholds")]
         return any(
             kept.intersection(other.entry.named("resolves")) and not self.knew(resolution.entry, other.entry)
-            for other in self.of(others)
+            for other in others
         )
 
     def happened(self, entry: Entry) -> bool:
-        """A first citation and a conflict belong to their claims, whenever they were recorded."""
+        """Whether an event had taken effect by `as_of`. First citations and conflicts count whatever their date."""
         if not self._as_of or entry.kind == "conflict" or (entry.kind == "citation" and not entry.named("citation")):
             return True
         given = getattr(entry.body, "since" if entry.kind == "citation" else "date", None)
@@ -154,5 +183,5 @@ class ClaimHistories:
 
 
 def _scope(history: ClaimHistory) -> tuple[object, ...]:
-    """The same words are one claim only within this. A lab's finding holds for its own task alone."""
-    return history.entry.audience, history.body.kind, [name for kind, name in history.body.about if kind == "lab"]
+    """Claims with the same words are equal only within one scope. A lab's finding holds for its own task alone."""
+    return history.audience, history.body.kind, [name for kind, name in history.body.about if kind == "lab"]

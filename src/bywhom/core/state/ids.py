@@ -17,7 +17,7 @@ def prefix_of(id: object) -> str:
 
 
 def exactly_one(found: Sequence[tuple[str, _T]], id: str, what: str, listing: str) -> _T:
-    """The one record among those whose ids start so."""
+    """The only record in `found`, which holds those whose ids begin with `id`."""
     if not found:
         raise NotFound(f"no {what} has the id {id!r}; `bywhom {listing}` shows them")
     if len(found) > 1:
@@ -26,9 +26,6 @@ def exactly_one(found: Sequence[tuple[str, _T]], id: str, what: str, listing: st
     return found[0][1]
 
 
-def claims_with(state: ClaimState, id: str) -> list[ClaimHistory]:
-    return state.histories.of(state.index.with_prefix(prefix_of(id)))
-
-
 def claim_named(state: ClaimState, id: str) -> ClaimHistory:
-    return exactly_one([(history.id, history) for history in claims_with(state, id)], id, "claim", "list claims")
+    found = state.histories.of(state.index.with_prefix(prefix_of(id)))
+    return exactly_one([(history.id, history) for history in found], id, "claim", "list claims")

@@ -19,7 +19,7 @@ class EntityGroup:
 
     name: Name
     members: set[Name]
-    """Each with its name folded."""
+    """Each member is a kind and a folded name."""
     namings: list[tuple[ClaimHistory, ChangeBody]]
 
     @property
@@ -44,7 +44,7 @@ def parsed(given: str) -> Name:
 
 
 class EntityNames:
-    """`lives` must be of today, so that today's names find the past."""
+    """`histories` must have no `as_of`, so that today's names also find past claims."""
 
     def __init__(self, histories: ClaimHistories) -> None:
         self._histories, self._index = histories, histories.index
@@ -61,20 +61,29 @@ class EntityNames:
         return self._groups[key]
 
     def candidates(self, name: Name) -> list[EntityGroup]:
-        """The entities that claims have called so. One with no kind yet takes the first that it is given."""
+        """The entities that claims have given this name. An entity with no kind yet matches any kind."""
         kinds = self._kinds_of(fold(name[1]))
         fitting = [kind for kind in kinds if not name[0] or kind == name[0] or kinds == [""]]
         return list(dict.fromkeys(self.group((kind, name[1])) for kind in fitting))
 
+    def called(self, *names: str) -> list[EntityGroup]:
+        """The entities of any kind that have one of these names."""
+        return [group for name in names for group in self.candidates(("", name))]
+
+    def current_label(self, name: Name) -> str:
+        return self.group(name).label
+
     def is_live(self, group: EntityGroup) -> bool:
-        """Whether any claim that is not forgotten still names it."""
+        """Whether any claim that is not forgotten still names the entity."""
         entries = self._index.mentioning(group.folded)[::-1]
         histories = (history for n in range(0, len(entries), 20) for history in self._histories.of(entries[n : n + 20]))
         return any(not history.is_retracted and group in self.groups_of(history) for history in histories)
 
     def find(self, given: str) -> EntityGroup | None:
         found = self.candidates(parsed(given))
-        if len(found) > 1 and len(found := [group for group in found if self.is_live(group)] or found) > 1:
+        if len(found) > 1:
+            found = [group for group in found if self.is_live(group)] or found
+        if len(found) > 1:
             raise InvalidInput(f"{given!r} could be {' or '.join(sorted(g.label for g in found))}; say which")
         return next(iter(found), None)
 
@@ -85,7 +94,7 @@ class EntityNames:
 
         wanted, names = fold(parsed(given)[1]), self._index.names()
         near = [name for name in names if wanted in name][:3] or difflib.get_close_matches(wanted, names, 3, 0.7)
-        labels = [group.label for name in near for group in self.candidates(("", name))]
+        labels = [group.label for group in self.called(*near)]
         way = f"did you mean {' or '.join(dict.fromkeys(labels))}?" if labels else "`bywhom entity list` shows them"
         raise NotFound(f"there is no entity named {given!r}; {way}")
 
@@ -93,7 +102,7 @@ class EntityNames:
         return list(dict.fromkeys(self.group(name) for name in history.body.names if name not in history.detached))
 
     def every(self) -> list[EntityGroup]:
-        return list(dict.fromkeys(group for name in self._index.names() for group in self.candidates(("", name))))
+        return list(dict.fromkeys(self.called(*self._index.names())))
 
     def _joined(self, key: Name) -> tuple[set[Name], list[tuple[ClaimHistory, ChangeBody]]]:
         members, front = {key}, {key}
@@ -101,16 +110,13 @@ class EntityNames:
         while front:
             reached: set[Name] = set()
             for history in self._histories.of(self._index.in_slot([name for _, name in front], "=")):
-                if (
-                    history.weight == Weight.FIRM
-                    and not history.is_retracted
-                    and not history.events_of("claim", "supersedes")
-                ):
-                    for change in history.body.changes:
-                        ends = {self._key(end) for end in (change.entity, change.target) if end}
-                        if change.is_naming and ends & front:
-                            namings[history, change] = None
-                            reached |= ends
+                if history.weight < Weight.FIRM or history.is_retracted or history.events_of("claim", "supersedes"):
+                    continue
+                for change in history.body.changes:
+                    ends = {self._key(end) for end in (change.entity, change.target) if end}
+                    if change.is_naming and ends & front:
+                        namings[history, change] = None
+                        reached |= ends
             front = reached - members
             members |= reached
         return members, sorted(namings, key=lambda one: one[0].entry.order)

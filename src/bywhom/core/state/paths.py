@@ -9,7 +9,7 @@ from bywhom.storage.index.entries import stem_of
 
 
 def project_path(tree: Path | None, given: str) -> str:
-    """A path as it is stored. It is taken from the current folder if it is there, and otherwise from the root."""
+    """The path as it is stored. It is taken from the current folder if it exists there, or else from the root."""
     text = os.path.expanduser(given.strip().replace("\\", "/"))  # noqa: PTH111
     if not text:
         raise InvalidInput("a path is empty; give . for the whole repository")
@@ -35,8 +35,8 @@ def governs(pattern: str, path: str) -> bool:
     stem = stem_of(pattern)
     if "." in (pattern, path) or f"{stem}/".startswith(f"{path}/") or f"{path}/".startswith(f"{pattern}/"):
         return True
-    marks = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     # Runs of stars are made one, so that no pattern can take long to match.
     parts = re.split(r"(\*\*/|\*\*|\*|\?)", re.sub(r"(?:\*\*/)+", "**/", re.sub(r"\*{3,}", "**", pattern)))
     anywhere = "(?:.*/)?" if stem != pattern and "/" not in pattern else ""
-    return bool(re.match(anywhere + "".join(marks.get(part, re.escape(part)) for part in parts) + "(?:/|$)", path))
+    return bool(re.match(anywhere + "".join(wildcards.get(part, re.escape(part)) for part in parts) + "(?:/|$)", path))

@@ -1,4 +1,4 @@
-"""Which of the claims that set one property, or one link, holds. It depends on what each writer had seen."""
+"""A slot is one property or link of an entity. Which change to it holds depends on what each writer had seen."""
 
 from dataclasses import dataclass
 from itertools import chain, filterfalse
@@ -28,44 +28,48 @@ class SlotChange:
 class Slots:
     def __init__(self, histories: ClaimHistories, naming: EntityNames) -> None:
         self._histories, self._naming = histories, naming
-        self._bids: dict[tuple[EntityGroup, str], dict[Slot, list[SlotChange]]] = {}
+        self._by_slot: dict[tuple[EntityGroup, str], dict[Slot, list[SlotChange]]] = {}
         self._own: dict[tuple[str, ChangeBody], SlotChange] = {}
 
     def slot(self, change: ChangeBody) -> Slot:
-        return self._naming.group(change.entity), slot_of(change), change.target and self._naming.group(change.target)
+        target = self._naming.group(change.target) if change.target else None
+        return self._naming.group(change.entity), slot_of(change), target
 
     def competing(self, change: ChangeBody) -> list[SlotChange]:
-        """All for the slot that this change is to, the first to take effect first."""
+        """Every change to the same slot as this one, in the order in which they took effect."""
         slot = self.slot(change)
-        if slot[:2] not in self._bids:
-            self._bids[slot[:2]] = self._settled(*slot[:2])
-        return self._bids[slot[:2]].get(slot, [])
+        if slot[:2] not in self._by_slot:
+            self._by_slot[slot[:2]] = self._settle(*slot[:2])
+        return self._by_slot[slot[:2]].get(slot, [])
 
     def of(self, history: ClaimHistory) -> list[SlotChange]:
-        changes = _competing(history)
+        changes = _slot_changes(history)
         for change in changes:
             self.competing(change)
         return [self._own[history.id, change] for change in changes]
 
-    def _settled(self, group: EntityGroup, name: str) -> dict[Slot, list[SlotChange]]:
+    def rivals(self, history: ClaimHistory) -> list[SlotChange]:
+        """Every change to any slot that this claim changes, its own included."""
+        return [rival for change in _slot_changes(history) for rival in self.competing(change)]
+
+    def _settle(self, group: EntityGroup, name: str) -> dict[Slot, list[SlotChange]]:
         found: dict[Slot, list[SlotChange]] = {}
         histories = self._histories.of(self._histories.index.in_slot(group.folded, name))
         for history in sorted(histories, key=lambda history: history.date or ""):
-            for change in _competing(history):
+            for change in _slot_changes(history):
                 if slot_of(change) == name and (slot := self.slot(change))[0] is group:
-                    found.setdefault(slot, []).append(
-                        self._own.setdefault((history.id, change), SlotChange(history, change))
-                    )
+                    own = self._own.setdefault((history.id, change), SlotChange(history, change))
+                    found.setdefault(slot, []).append(own)
         for competing in found.values():
             varied = len({slot_change.value for slot_change in competing}) > 1
             for n, slot_change in enumerate(competing):
                 others = (competing[m] for m in chain(range(n + 1, len(competing)), range(n))) if varied else ()
                 winner = next((other.history.id for other in others if self._beats(other, slot_change)), None)
-                slot_change.replaced_by = self._overruled(slot_change) or winner
+                slot_change.replaced_by = self._overruled_by(slot_change) or winner
         return found
 
     def _beats(self, one: SlotChange, other: SlotChange) -> bool:
-        """Of two that knew of each other, the later to take effect. Forgetting it does not bring the other back."""
+        """Where one writer knew of the other, the later change wins. Forgetting it does not bring the other back."""
         new, old = one.history, other.history
         if one.value == other.value or new.weight < max(old.weight, Weight.UNCHECKED):
             return False
@@ -73,20 +77,16 @@ class Slots:
             return True
         return old.is_earlier(new) and not new.is_retracted and self._histories.knew(old.entry, new.entry)
 
-    def _overruled(self, slot_change: SlotChange) -> str | None:
-        """By a resolution, which takes from the losing claim only the slots that it shares with the winner."""
-        for resolution in filterfalse(
-            self._histories.is_opposed, self._histories.of(slot_change.history.events_of("claim", "overrules"))
-        ):
+    def _overruled_by(self, loser: SlotChange) -> str | None:
+        """The id of a resolution against this change. It takes only the slots that the winning claim also sets."""
+        resolutions = self._histories.referring_to(loser.history, "overrules")
+        for resolution in filterfalse(self._histories.is_opposed, resolutions):
             for kept in self._histories.named(resolution.entry.named("upholds")):
-                rivals = (SlotChange(kept, change) for change in _competing(kept))
-                if any(
-                    self.slot(r.change) == self.slot(slot_change.change) and r.value != slot_change.value
-                    for r in rivals
-                ):
+                rivals = (SlotChange(kept, change) for change in _slot_changes(kept))
+                if any(self.slot(one.change) == self.slot(loser.change) and one.value != loser.value for one in rivals):
                     return resolution.id
         return None
 
 
-def _competing(history: ClaimHistory) -> list[ChangeBody]:
+def _slot_changes(history: ClaimHistory) -> list[ChangeBody]:
     return [c for c in history.body.changes if not c.is_naming and not {c.entity, c.target} & history.detached]

@@ -1,17 +1,18 @@
 """Whether a claim is still in force, and what it is in conflict with."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from bywhom.base.records.claims import EXPIRED, RETRACTED, SUPERSEDED
 from bywhom.core.state.histories import ClaimHistories, ClaimHistory, Weight
 from bywhom.core.state.naming import EntityNames
 from bywhom.core.state.slots import SlotChange, Slots
+from bywhom.storage.ledger.bodies import ChangeBody
 
 
 class Dispute(NamedTuple):
-    """Between two claims, each the first of its equals."""
+    """A conflict between two claims. Each side is the first of its equals."""
 
     sides: tuple[ClaimHistory, ClaimHistory]
     reason: str
@@ -25,42 +26,44 @@ class Dispute(NamedTuple):
 class Statuses:
     def __init__(self, histories: ClaimHistories, naming: EntityNames, slots: Slots, today: str) -> None:
         self._histories, self._naming, self._slots, self._today = histories, naming, slots, today
-        self._ends: dict[str, str | None] = {}
+        self._superseded: dict[str, bool] = {}
         self._disputes: dict[str, list[Dispute]] = {}
 
     def ended(self, history: ClaimHistory) -> str | None:
         """`retracted`, `superseded` or `expired`; None while it is in force."""
-        end = self._closed(history)
-        return end or (EXPIRED if self.has_passed(self.deadline(history, "expires")) else None)
+        return self._closed(history) or (EXPIRED if self.has_passed(self.deadline(history, "expires")) else None)
 
     def successors(self, history: ClaimHistory) -> list[str]:
-        """Those that supersede it, even if erased: by name, as its shared copy, or by setting all that it set."""
-        marks = history.events_of("claim", "supersedes")
-        named = [
-            new.id
-            for new in self._histories.of(marks)
-            if new.weight >= history.weight and not self._histories.is_opposed(new)
-        ]
-        named += [mark.id for mark in (*marks, *history.events_of("claim", "outdates")) if not mark.body]
-        named += [
-            new.id for new in self._histories.of(history.events_of("claim", "outdates") if history.detached else ())
-        ]
-        named += [id for mark in history.events_of("retraction", "shares") for id in mark.named("copy")]
-        winners = [slot_change.replaced_by for slot_change in self._slots.of(history)]
-        return list(dict.fromkeys([*named, *(filter(None, winners) if all(winners) else ())]))
+        """The claims, even erased, that supersede this one: by name, as its shared copy, or by setting all it set."""
+        superseding = history.events_of("claim", "supersedes")
+        outdating = history.events_of("claim", "outdates")
+        heavy_enough = (new for new in self._histories.of(superseding) if new.weight >= history.weight)
+        ids = [new.id for new in heavy_enough if not self._histories.is_opposed(new)]
+        ids += [event.id for event in superseding + outdating if not event.body]
+        if history.detached:
+            ids += [new.id for new in self._histories.of(outdating)]
+        ids += history.shared_copies
+        winners = [own.replaced_by for own in self._slots.of(history)]
+        if all(winners):
+            ids += filter(None, winners)
+        return list(dict.fromkeys(ids))
 
     def together(self, history: ClaimHistory) -> list[ClaimHistory]:
-        """It and its equals that are in force, the first recorded first. One that has ended stands alone."""
+        """The claim and its equals that are in force, the first recorded first. One that has ended stands alone."""
         if self._closed(history):
             return [history]
         return [other for other in self._histories.equals(history) if not self._closed(other)]
 
+    def distinct(self, histories: Iterable[ClaimHistory]) -> list[ClaimHistory]:
+        """These claims without repeats: equal claims are given as the first of them to be recorded."""
+        return list(dict.fromkeys(self.together(history)[0] for history in histories))
+
     def latest(self, history: ClaimHistory) -> ClaimHistory:
-        """The last of its equals that carries the most weight."""
+        """Of the claim's equals that carry the most weight, the last recorded."""
         return max(self.together(history), key=lambda other: (other.weight, other.entry.order))
 
     def deadline(self, history: ClaimHistory, name: str) -> str | None:
-        """Its `expires` or `review` date. A repeat that gives none keeps the last one, unless that had passed."""
+        """The claim's `expires` or `review_by` date. A repeat that gives none keeps the last, unless it had passed."""
         latest = self.latest(history)
         dated = [one for one in self.together(history) if one.weight == latest.weight and getattr(one.body, name)]
         date: str | None = getattr(dated[-1].body, name) if dated else None
@@ -70,12 +73,8 @@ class Statuses:
         """A date lasts to the end of its day, month or year."""
         return bool(date and date + "~" < self._today)
 
-    def holds(self, slot_change: SlotChange) -> bool:
-        return (
-            not slot_change.replaced_by
-            and slot_change.history.weight > Weight.NONE
-            and not self.ended(slot_change.history)
-        )
+    def holds(self, change: SlotChange) -> bool:
+        return not change.replaced_by and change.history.weight > Weight.NONE and not self.ended(change.history)
 
     def disputes(self, history: ClaimHistory) -> list[Dispute]:
         if history.id not in self._disputes:
@@ -85,46 +84,48 @@ class Statuses:
                 theirs = self.together(other)
                 # A resolution that is forgotten does not give a slot back, so it cannot reopen such a conflict.
                 if self._may_dispute(other) and other not in ours and (over_a_slot or not self._resolved(ours, theirs)):
-                    first, second = sorted((ours[0], theirs[0]), key=lambda side: (side.date or "", side.entry.order))
+                    first, second = sorted((ours[0], theirs[0]), key=lambda side: side.date_order)
                     dispute = Dispute((first, second), reason, over_a_slot)
                     if over_a_slot or dispute.id not in found:
                         found[dispute.id] = dispute
             self._disputes[history.id] = list(found.values())
         return self._disputes[history.id]
 
+    def disputes_of_any(self, histories: Iterable[ClaimHistory]) -> list[Dispute]:
+        return list({dispute.id: dispute for history in histories for dispute in self.disputes(history)}.values())
+
     def _closed(self, history: ClaimHistory) -> str | None:
-        if history.id not in self._ends:
-            self._ends[history.id] = (
-                RETRACTED if history.is_retracted else SUPERSEDED if self.successors(history) else None
-            )
-        return self._ends[history.id]
+        if history.is_retracted:
+            return RETRACTED
+        if history.id not in self._superseded:
+            self._superseded[history.id] = bool(self.successors(history))
+        return SUPERSEDED if self._superseded[history.id] else None
 
     def _may_dispute(self, history: ClaimHistory) -> bool:
         return not history.is_resolution and not self.ended(history) and self.latest(history).weight > Weight.NONE
 
     def _rivals(self, history: ClaimHistory) -> Iterator[tuple[ClaimHistory, str, bool]]:
-        for mark in history.events_of("conflict", "disputes"):
-            for other in self._histories.named(mark.named("disputes")) if mark.body else ():
-                yield other, mark.body.reason, False
+        for event in history.events_of("conflict", "disputes"):
+            for other in self._histories.named(event.named("disputes")) if event.body else ():
+                yield other, event.body.reason, False
+        knew = self._histories.knew
         for old in self._histories.named(history.entry.named("supersedes")):
-            for other in self._histories.of(old.events_of("claim", "supersedes")):
-                if not self._histories.knew(history.entry, other.entry) and not self._histories.knew(
-                    other.entry, history.entry
-                ):
+            for other in self._histories.referring_to(old, "supersedes"):
+                if not knew(history.entry, other.entry) and not knew(other.entry, history.entry):
                     yield other, f"each supersedes {old.id[:8]}, and neither knew of the other", False
-        for slot_change in filter(self.holds, self._slots.of(history)):
-            for rival in self._slots.competing(slot_change.change):
-                if rival.value != slot_change.value and self.holds(rival):
-                    yield rival.history, self._over(slot_change), True
+        for own in filter(self.holds, self._slots.of(history)):
+            for rival in self._slots.competing(own.change):
+                if rival.value != own.value and self.holds(rival):
+                    yield rival.history, self._disagreement(own.change), True
 
-    def _over(self, slot_change: SlotChange) -> str:
-        change, entity = slot_change.change, self._naming.group(slot_change.change.entity).label
+    def _disagreement(self, change: ChangeBody) -> str:
+        entity = self._naming.current_label(change.entity)
         if change.target:
-            return f"they disagree on whether {entity} {change.name} {self._naming.group(change.target).label}"
+            return f"they disagree on whether {entity} {change.name} {self._naming.current_label(change.target)}"
         return f"they set {change.name} of {entity} to different values"
 
     def _resolved(self, ours: list[ClaimHistory], theirs: list[ClaimHistory]) -> bool:
-        resolutions = self._histories.of(mark for history in ours for mark in history.events_of("claim", "resolves"))
+        resolutions = self._histories.of(event for history in ours for event in history.events_of("claim", "resolves"))
         ids = {history.id for history in theirs}
         standing = (one for one in resolutions if not one.is_retracted and not self._histories.is_opposed(one))
         return any(ids.intersection(one.entry.named("resolves")) for one in standing)

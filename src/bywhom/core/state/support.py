@@ -13,27 +13,29 @@ from bywhom.storage.ledger.bodies import CitationBody
 
 
 class CitationState:
-    """`tree` is the working tree, if there is one and the reading is of today."""
+    """`tree` is the working tree, if there is one. It is consulted only if the state is that of `today`."""
 
     def __init__(self, index: Lookup, audiences: tuple[str, ...] | None, tree: Path | None, today: bool) -> None:
         self._index, self._audiences, self._tree, self._today = index, audiences, tree, today
         self._citations: dict[str, Citation] = {}
 
     def citations(self, history: ClaimHistory) -> list[Citation]:
-        """One that no longer holds has a warning."""
+        """The claim's citations. One that no longer holds has a warning."""
         return [self._citation(history, first) for first in history.citations]
 
     def lapse(self, history: ClaimHistory) -> str | None:
-        """Why its support is gone, if it is. One citation that the check confirmed is enough to keep it."""
+        """Why the claim's support is gone, if it is. One confirmed citation that still holds is enough to keep it."""
         pairs = list(zip(history.citations, self.citations(history), strict=True))
         if any(first.body.label == SUPPORTED and not cited.warning for first, cited in pairs):
             return None
         return next((cited.warning for _, cited in pairs if cited.warning), None)
 
     def source(self, citation: Entry) -> Source | None:
-        return next(
-            (found for id in citation.named("source") for found in self._index.with_id(id, self._audiences)), None
-        )
+        found = (source for id in citation.named("source") for source in self._index.with_id(id, self._audiences))
+        return next(found, None)
+
+    def sources(self, citations: list[Entry]) -> list[Source]:
+        return list(filter(None, map(self.source, citations)))
 
     def is_here(self, repository: str | None) -> bool:
         """Whether paths in this repository may be those of the working tree."""
@@ -43,9 +45,9 @@ class CitationState:
         """Whether the working tree can tell what became of cited code. A folder that is no checkout lacks all of it."""
         if not cited.path or not self._tree or not self.is_here(cited.repository):
             return False
-        return "/" not in (cited.repository or "") or any(
-            os.path.lexists(self._tree / one) for one in (".git", cited.path)
-        )
+        if "/" not in (cited.repository or ""):
+            return True
+        return os.path.lexists(self._tree / ".git") or os.path.lexists(self._tree / cited.path)
 
     @cached_property
     def _repository(self) -> str | None:
@@ -57,7 +59,7 @@ class CitationState:
             body: CitationBody = latest.body
             source, locator, warning = self.source(latest), body.locator, None
             if self._tree and self._today and self.can_follow(body):
-                locator, warning = self._in_tree(self._tree, body, history.body.statement)
+                locator, warning = self._in_tree(self._tree, body, history.statement)
             elif body.label == GONE:
                 warning = "; ".join(body.reasons) or "its evidence has changed"
             elif source and not body.path and self._today and self._index.successors([source.id], source.audience):

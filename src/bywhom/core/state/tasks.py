@@ -8,7 +8,7 @@ _FIELDS = ("title", "state", "assignee", "due", "notes")
 
 
 def tasks(index: ClaimIndex) -> list[Task]:
-    """The oldest first."""
+    """Every task, the oldest first."""
     versions: dict[str, list[Entry]] = {}
     for entry in index.of_kind("task"):
         versions.setdefault(next(iter(entry.named("task")), entry.id), []).append(entry)
@@ -17,16 +17,16 @@ def tasks(index: ClaimIndex) -> list[Task]:
 
 def _task(events: list[Entry]) -> Task:
     given = ((name, getattr(event.body, name, None)) for event in events for name in _FIELDS)
-    now = {name: value for name, value in given if value is not None}
+    latest = {name: value for name, value in given if value is not None}
     first, last = events[0], events[-1]
     return Task(
         first.id,
-        now.get("title", ""),
-        now.get("state", OPEN),
+        latest.get("title", ""),
+        latest.get("state", OPEN),
         len(events),
-        now.get("assignee") or None,
-        now.get("due") or None,
-        now.get("notes") or None,
+        latest.get("assignee") or None,
+        latest.get("due") or None,
+        latest.get("notes") or None,
         first.person or "unknown",
         last.recorded,
         last.person or "unknown",

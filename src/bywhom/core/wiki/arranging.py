@@ -27,7 +27,7 @@ class Arranger:
         return self._change(page, PageBody(title=title))
 
     def merge(self, name: str, into: str) -> Page:
-        """All its claims go to the other page, so none can be lost."""
+        """Moves all of a page's claims to the other page, so that none can be lost."""
         page, other = self.page_claims.named(name), self.page_claims.named(into)
         if page is other or page.fields != other.fields:
             raise InvalidInput(
@@ -41,22 +41,21 @@ class Arranger:
         if closed is not None:
             self._folder(path)
         with errors_about("description"):
-            said = description and " ".join(text_of(description, 500).split())
+            said = " ".join(text_of(description, 500).split()) if description else description
         self._write([event_of(FolderBody(path, said, closed))])
         return next((one for one in self.page_claims.folders() if one.path == path), Folder(path, None, False, []))
 
     def split(self, given: str | None, dry_run: bool) -> list[Move]:
-        """With no folder, each open one that is crowded."""
+        """Splits a folder, or with none given, each open folder that is crowded."""
         router = Router(self._store, self.page_claims)
-        folders = (
-            [self._folder(folder_path(given))] if given else [one for one in router.open if len(one.pages) > CROWDED]
-        )
-        return self._moved([move for folder in folders for move in router.split(folder)], dry_run)
+        crowded = [folder for folder in router.open if len(folder.pages) > CROWDED]
+        folders = [self._folder(folder_path(given))] if given else crowded
+        return self._apply_moves([move for folder in folders for move in router.split(folder)], dry_run)
 
     def audit(self, apply: bool) -> list[Move]:
-        return self._moved(Router(self._store, self.page_claims).audit(), not apply)
+        return self._apply_moves(Router(self._store, self.page_claims).audit(), not apply)
 
-    def _moved(self, moves: list[Move], dry_run: bool) -> list[Move]:
+    def _apply_moves(self, moves: list[Move], dry_run: bool) -> list[Move]:
         self._write([] if dry_run else [event_of(PageBody(folder=move.folder), page=[move.page.id]) for move in moves])
         return moves
 

@@ -34,7 +34,7 @@ def tree(page_claims: PageClaims, folder: str | None, start: int, stop: int | No
 
 
 def page_finder(store: Store) -> Callable[[str, str], Page | None]:
-    """By its audience and id, if it has something on it."""
+    """Returns a function that finds a page by its audience and id, if the page has something on it."""
     page_claims = cache(partial(PageClaims, store))
 
     def find(audience: str, id: str) -> Page | None:
@@ -45,24 +45,24 @@ def page_finder(store: Store) -> Callable[[str, str], Page | None]:
 
 
 def _rendered(page_claims: PageClaims, page: Page) -> Rendered:
-    if (held := page_content(page_claims, page)).is_empty:
+    if (content := page_content(page_claims, page)).is_empty:
         raise NotFound(f"nothing on {page.path} is in force")
-    return Renderer(page_claims, held, partial(has_content, page_claims)).render()
+    return Renderer(page_claims, content, partial(has_content, page_claims)).render()
 
 
 def article(page_claims: PageClaims, page: Page) -> Article:
-    """With neither its title nor its footnotes among its blocks."""
-    made = _rendered(page_claims, page)
-    placements = map(page_claims.placement, page_claims.state.histories.named(id for _, id in made.parts if id))
+    """A page for reading. Its blocks include neither its title nor its footnotes."""
+    rendered = _rendered(page_claims, page)
+    placements = map(page_claims.placement, page_claims.state.histories.named(id for _, id in rendered.parts if id))
     # Pages that are related, or of which one is an entity that the other names, link both ways until one has too many.
-    others = dict.fromkeys([*made.links, *page_claims.related(page)])
+    others = dict.fromkeys([*rendered.links, *page_claims.related(page)])
     near = islice(filter(partial(has_content, page_claims), others), _MOST_BACKLINKS)
     return Article(
         page,
-        str(made.front["status"]),
-        made.text.partition("\n---\n")[2].strip(),
-        [Block(text, id or None) for text, id in made.parts[1:-1]],
-        [Footnote(label, *note) for label, note in made.notes.items()],
+        str(rendered.front["status"]),
+        rendered.text.partition("\n---\n")[2].strip(),
+        [Block(text, id or None) for text, id in rendered.parts[1:-1]],
+        [Footnote(label, *note) for label, note in rendered.notes.items()],
         list(dict.fromkeys(one.body.section for one in placements if one and one.body.section)),
         [other for other in near if page in _rendered(page_claims, other).links],
     )
@@ -82,22 +82,20 @@ def write(
     with errors_about("page"):
         title = " ".join(text_of(name, _LONGEST_TITLE if folder is not None else 1000).split())
     with errors_about("section"):
-        section = section and " ".join(text_of(section, _LONGEST_TITLE).split())
+        section = " ".join(text_of(section, _LONGEST_TITLE).split()) if section else section
     page = page_claims.named(title) if folder is None else page_claims.titled(title, {})
     if replaces:
         placement = page_claims.placement(old := claim_named(page_claims.state, replaces))
         if not placement or page_claims.page_of(old) is not page:
             raise InvalidInput(f"replaces: {old.id[:8]} is not on that page")
-        if unwrapped(text).strip() == unwrapped(old.body.statement).strip():
+        if unwrapped(text).strip() == unwrapped(old.statement).strip():
             return page_claims.state.claim(old)
         claim, section = restate(recorder, old.id, text), section or placement.body.section
     else:
         claim = recorder.one({"statement": text, "audience": page_claims.audience}, FACT, None, False)
-    made = [] if page else [event_of(PageBody(title, folder_path(folder or ""), TOPIC), claim=[claim.id])]
-    body = PlacementBody(NOTES * bool(page) if section is None else section)
-    recorder.store.append(
-        page_claims.audience,
-        recorder.actor,
-        [*made, event_of(body, claim=[claim.id], page=[page.id if page else made[0].id])],
-    )
+    if section is None:
+        section = NOTES if page else ""
+    events = [] if page else [event_of(PageBody(title, folder_path(folder or ""), TOPIC), claim=[claim.id])]
+    events.append(event_of(PlacementBody(section), claim=[claim.id], page=[page.id if page else events[0].id]))
+    recorder.store.append(page_claims.audience, recorder.actor, events)
     return claim

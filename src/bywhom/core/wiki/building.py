@@ -1,4 +1,4 @@
-"""The whole round: take in edits, file, place, render."""
+"""A whole build: take in edits, file sources, place claims and render pages."""
 
 from bywhom.base.errors import ModelUnavailable
 from bywhom.base.records import Actor, Problem
@@ -27,14 +27,14 @@ def build(librarian: Librarian, file: bool = True, again: bool = False) -> Build
     written = refresh(librarian)
     state = store.state()
     histories = state.histories.named(claim.id for claim in (*librarian.claims, *edited))
-    disputes = {dispute.id: dispute for history in histories for dispute in state.statuses.disputes(history)}
+    disputes = state.statuses.disputes_of_any(histories)
     return BuildReport(
         path="" if store.caller or store.storage.is_shared else str(store.path / "wiki"),
         sources=librarian.filed,
         claims=len(librarian.claims),
         refused=list({one.statement: one for one in librarian.refused}.values()),
         failed=librarian.failed,
-        conflicts=list(map(state.conflict, disputes.values())),
+        conflicts=list(map(state.conflict, disputes)),
         written=written,
         edited=edited,
         removals=[state.claim(history) for history in Edits(store).removals()],
@@ -42,7 +42,7 @@ def build(librarian: Librarian, file: bool = True, again: bool = False) -> Build
 
 
 def refresh(librarian: Librarian, everything: bool = False) -> list[str]:
-    """Places what is on no page, and renders. It gives the files that changed."""
+    """Places the claims that are on no page, and renders. Returns the files that changed."""
     store, written = librarian.store, []
     for audience in audiences(store):
         try:
@@ -58,7 +58,7 @@ def refresh(librarian: Librarian, everything: bool = False) -> list[str]:
 
 
 def restore(store: Store, actor: Actor) -> None:
-    """After an erasure, in a store that has a wiki."""
+    """Renders the wiki again after an erasure, if the store has one."""
     if store.has_wiki:
         refresh(Librarian(store, actor))
 
@@ -67,8 +67,8 @@ def published(store: Store, audience: str) -> dict[str, tuple[str, str | None]]:
     """Each file as the ledger has it: its hash, and its text if the file on the disk is not that."""
     with store.log.locked():
         store.current()
-        rendering = BundleRenderer(store, audience)
-        rendering.run()
+        renderer = BundleRenderer(store, audience)
+        renderer.run()
     return {
-        path: (rendering.bundle.record.files[path].hash, rendering.held_back.get(path)) for path in rendering.current
+        path: (renderer.bundle.manifest.files[path].hash, renderer.held_back.get(path)) for path in renderer.current
     }

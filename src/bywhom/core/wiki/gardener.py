@@ -13,7 +13,7 @@ from bywhom.base.records.wiki import GardenReport
 from bywhom.core.claims.aliases import proposed_aliases
 from bywhom.core.claims.comparing import Comparer
 from bywhom.core.claims.drafts import Draft, cite
-from bywhom.core.claims.entities import naming
+from bywhom.core.claims.entities import naming_body
 from bywhom.core.claims.evidence import CitedEvidence, examine, own_words, stored_text
 from bywhom.core.claims.rechecking import Rechecker
 from bywhom.core.claims.writer import ClaimWriter
@@ -77,127 +77,90 @@ class _Gardener:
         return GardenReport(stale, confirmed, expired, merged, conflicts, aliases, written, dry_run=False)
 
     def _confirm(self, state: ClaimState, history: ClaimHistory) -> Claim | None:
-        """One that was recorded with no model at hand, or that an older check could not confirm."""
-        for evidence in (
-            self._evidence(state, history, history.body.statement) if history.standing == UNCONFIRMED else ()
-        ):
-            # What an agent's claim changes was never checked, so it must not gain weight by its statement.
-            if not (history.entry.agent and history.body.changes):
-                self._store.append(history.entry.audience, self._actor, cite(self._store, evidence, claim=[history.id]))
-                return self._now(history.id)
-        return None
+        """Checks again a claim that was recorded with no model at hand, or that an older check could not confirm."""
+        # What an agent's claim changes was never checked, so it must not gain weight by its statement.
+        if history.standing != UNCONFIRMED or (history.entry.agent and history.body.changes):
+            return None
+        evidence = self._supporting_evidence(state, history, history.statement)
+        if not evidence:
+            return None
+        self._store.append(history.audience, self._actor, cite(self._store, evidence[0], claim=[history.id]))
+        return self._store.state().claims([history.id])[0]
 
-    def _evidence(self, state: ClaimState, history: ClaimHistory, statement: str) -> list[CitedEvidence]:
-        """Those of its citations that support a statement."""
-        found = []
-        for cited in (
-            one
-            for one in state.support.citations(history)
-            if one.source and one.source.kind != "code" and not one.warning
-        ):
-            assert cited.source
-            with suppress(BywhomError):
-                evidence = examine(statement, stored_text(self._store, cited.source), cited.quote, self._store.models)
-                found += [evidence] * (evidence.citation.label == SUPPORTED)
-        return found
+    def _supporting_evidence(self, state: ClaimState, history: ClaimHistory, statement: str) -> list[CitedEvidence]:
+        """Those of a claim's citations that support a statement."""
+        store, found = self._store, []
+        for cited in state.support.citations(history):
+            if cited.source and cited.source.kind != "code" and not cited.warning:
+                with suppress(BywhomError):
+                    found.append(examine(statement, stored_text(store, cited.source), cited.quote, store.models))
+        return [evidence for evidence in found if evidence.citation.label == SUPPORTED]
 
     def _note_expired(self, state: ClaimState, histories: list[ClaimHistory]) -> list[Claim]:
         """Expiry takes effect by itself. Each is reported once, by this copy."""
-        files, expired = (
-            self._store.storage.files,
-            [history for history in histories if state.statuses.ended(history) == EXPIRED],
-        )
+        files = self._store.storage.files
+        expired = [history for history in histories if state.statuses.ended(history) == EXPIRED]
         told = set((files.get(_EXPIRED) or b"").decode(errors="replace").split())
         files.put(_EXPIRED, " ".join(told | {history.id for history in expired}).encode())
         return [state.claim(history) for history in expired if history.id not in told]
 
     def _merge(self, id: str) -> Claim | None:
-        """The later gives way to the earlier wording, which gains its author, entities and evidence."""
+        """Merges a claim into an earlier one that says the same, which gains its author, entities and evidence."""
         store = self._store
         state = store.state()
         history = next(iter(state.histories.named([id])), None)
         if not history or not store.models.enabled or not _is_plain(state, history):
             return None
-        for likeness, other in nearest(store, state, history.body.statement):
-            same = (other.entry.audience, other.body.kind, other.body.paths) == (
-                history.entry.audience,
-                history.body.kind,
-                history.body.paths,
-            )
-            earlier = other.entry.order < history.entry.order and other.body.statement != history.body.statement
-            if (
-                likeness >= ALIKE
-                and same
-                and earlier
-                and _is_plain(state, other)
-                and _scope(state, history) == _scope(state, other)
-            ):
-                evidence_list = self._evidence(state, history, other.body.statement)
-                if len(evidence_list) == len(history.citations) and says_the_same(
-                    history.body.statement, other.body.statement, store.models
-                ):
-                    body = ClaimBody(
-                        history.body.kind, other.body.statement, date=history.body.date, said_by=history.author
-                    )
-                    body.about, body.paths, body.repository, body.via = (
-                        history.body.about,
-                        history.body.paths,
-                        history.body.repository,
-                        history.body.via and WRITTEN,
-                    )
-                    with suppress(ClaimRefused):
-                        ClaimWriter(store, self._actor).write(
-                            [Draft(body, history.entry.audience, evidence_list, refs={"supersedes": [history.id]})]
-                        )
-                        return self._now(history.id)
+        for likeness, other in nearest(store, state, history.statement):
+            earlier = other.entry.order < history.entry.order and other.statement != history.statement
+            is_candidate = likeness >= ALIKE and earlier and _is_plain(state, other)
+            if not is_candidate or _scope(state, other) != _scope(state, history):
+                continue
+            evidence = self._supporting_evidence(state, history, other.statement)
+            keeps_evidence = len(evidence) == len(history.citations)
+            if keeps_evidence and says_the_same(history.statement, other.statement, store.models):
+                draft = Draft(
+                    _reworded(history, other.statement), history.audience, evidence, refs={"supersedes": [id]}
+                )
+                with suppress(ClaimRefused):
+                    ClaimWriter(store, self._actor).write([draft])
+                    return store.state().claims([id])[0]
         return None
 
     def _aliases(self, audience: str) -> list[Claim]:
-        """Those that a source of the audience gives to an entity, and that name no other."""
+        """Records the aliases that the audience's sources give to an entity, unless they name another."""
         store, claims = self._store, []
         state = store.state_for(audience)
         for group in filter(state.naming.is_live, state.naming.every()):
             for alias in proposed_aliases(store, state, group):
                 cited = alias.citation
-                if (
-                    cited.source
-                    and cited.source.audience == audience
-                    and not store.state().naming.candidates(("", alias.name))
-                ):
+                if cited.source and cited.source.audience == audience and not store.state().naming.called(alias.name):
                     text = stored_text(store, cited.source)
                     message = next((n for n, one in enumerate(text.messages) if one.id == cited.locator), None)
-                    body = naming("alias", (group.name[0], alias.name), group.name)
+                    body = naming_body("alias", (group.name[0], alias.name), group.name)
                     draft = Draft(body, audience, [own_words(text, message, (cited.start, cited.end))[1]])
                     claims += ClaimWriter(store, self._actor).write([draft])
         return claims
 
-    def _now(self, id: str) -> Claim:
-        state = self._store.state()
-        return state.claim(state.histories.named([id])[0])
-
 
 def _is_plain(state: ClaimState, history: ClaimHistory) -> bool:
-    """It holds nothing that a merge would lose."""
+    """Whether the claim is firm and undisputed, and holds nothing that a merge would lose."""
     body = history.body
-    extras = (
-        body.reason
-        or body.changes
-        or body.references
-        or body.expires
-        or body.review_by
-        or history.events_of("claim", "decision")
-    )
-    firm = history.weight == Weight.FIRM and not state.statuses.ended(history) and not state.statuses.disputes(history)
-    return (
-        firm
-        and not extras
-        and not body.is_only_for_the_wiki
-        and not history.entry.named("decision")
-        and not history.is_resolution
-    )
+    if body.reason or body.changes or body.references or body.expires or body.review_by or body.is_only_for_the_wiki:
+        return False
+    if history.events_of("claim", "decision") or history.entry.named("decision") or history.is_resolution:
+        return False
+    return history.weight == Weight.FIRM and not state.statuses.ended(history) and not state.statuses.disputes(history)
 
 
-def _scope(state: ClaimState, history: ClaimHistory) -> set[tuple[str, str]]:
-    return {
-        pair for source in filter(None, map(state.support.source, history.citations)) for pair in source.fields.items()
-    }
+def _scope(state: ClaimState, history: ClaimHistory) -> tuple[object, ...]:
+    fields = {pair for source in state.support.sources(history.citations) for pair in source.fields.items()}
+    return history.audience, history.body.kind, history.body.paths, fields
+
+
+def _reworded(history: ClaimHistory, statement: str) -> ClaimBody:
+    old = history.body
+    new = ClaimBody(old.kind, statement, date=old.date, said_by=history.author, about=old.about, paths=old.paths)
+    new.repository = old.repository
+    new.via = WRITTEN if old.via else None
+    return new

@@ -1,4 +1,4 @@
-"""One audience's pages and folders. They follow from those events alone, so they are kept until there is another."""
+"""One audience's pages and folders. They follow from page and folder events alone, and are cached until the next."""
 
 import re
 from collections import Counter
@@ -50,30 +50,29 @@ class Layout:
         first_with: dict[object, str] = {}
         for id, (title, _, _, fields) in described.items():
             self._join(id, first_with.setdefault((fold(title), tuple(sorted(fields.items()))), id))
-        merges = sorted(
-            (e for events in self._events.values() for e in events if e.named("into")), key=lambda e: e.order
-        )
-        for merge in (merge for merge in merges if merge.named("into")[0] in described):
-            self._join(merge.named("page")[0], merge.named("into")[0])
+        merges = (event for events in self._events.values() for event in events if event.named("into"))
+        for merge in sorted(merges, key=lambda event: event.order):
+            if merge.named("into")[0] in described:
+                self._join(merge.named("page")[0], merge.named("into")[0])
         self.pages: dict[str, Page] = {}
         taken = Counter[str]()
         for id, (title, folder, type, fields) in described.items():
             if self._root(id) == id:
                 name = f"{folder}/{slug(' '.join([title, *fields.values()]))}".lstrip("/")
                 taken[name] += 1
-                path = f"{name}{f'-{id[:6]}' * (taken[name] > 1)}.md"
+                path = f"{name}-{id[:6]}.md" if taken[name] > 1 else f"{name}.md"
                 self.pages[id] = Page(id, title, type, folder, path, audience, fields)
 
     def page(self, id: str) -> Page | None:
         return self.pages[self._root(id)] if id in self._joined else None
 
     def titled(self, title: str, fields: dict[str, str]) -> Page | None:
-        """By any title that it has had."""
+        """Finds a page by any title that it has had."""
         ids = self._by_title.get(fold(title), ())
         return next((page for page in map(self.page, ids) if page and page.fields == fields), None)
 
     def named(self, name: str) -> Page:
-        """By its path, its title or the start of its id."""
+        """Finds a page by its path, its title or the start of its id."""
         if page := self._by_path.get(wanted := fold(name)):
             return page
         found = [page for page in self.pages.values() if wanted == fold(page.title)]
@@ -90,21 +89,22 @@ class Layout:
 
     @cached_property
     def folders(self) -> list[Folder]:
-        """Those with a page or a description, and those above them."""
-        said: dict[str, dict[str, object]] = {}
+        """The folders with a page or a description, and the folders above them."""
+        descriptions: dict[str, str] = {}
+        closed: dict[str, bool] = {}
         for entry in self._folder_events:
-            given = {"description": entry.body.description, "closed": entry.body.closed}
-            said.setdefault(folder_path(entry.body.path), {}).update({k: v for k, v in given.items() if v is not None})
-        held: dict[str, list[Page]] = {path: [] for path, about in said.items() if any(about.values())}
+            if entry.body.description is not None:
+                descriptions[folder_path(entry.body.path)] = entry.body.description
+            if entry.body.closed is not None:
+                closed[folder_path(entry.body.path)] = entry.body.closed
+        held: dict[str, list[Page]] = {path: [] for path, value in (*descriptions.items(), *closed.items()) if value}
         for page in sorted(self.pages.values(), key=lambda page: page.path):
             held.setdefault(page.folder, []).append(page)
         for path in list(held):
             while path:
                 held.setdefault(path := path.rpartition("/")[0], [])
         return [
-            Folder(path, str(about.get("description") or "") or None, bool(about.get("closed")), pages)
-            for path, pages in sorted(held.items())
-            for about in [said.get(path, {})]
+            Folder(path, descriptions.get(path) or None, closed.get(path, False), held[path]) for path in sorted(held)
         ]
 
     @cached_property

@@ -1,1 +1,1 @@
-"""From a person's changes to those files, back to the ledger."""
+"""Turns a person's changes to the rendered files into events in the ledger."""

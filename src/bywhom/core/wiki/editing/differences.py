@@ -8,20 +8,20 @@ import msgspec
 
 from bywhom.base.text.secrets import mask
 from bywhom.base.text.sentences import plain
-from bywhom.core.state import ClaimState
+from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.wiki.editing.sentences import Sentence, key_of_sentence, sentences_of
 from bywhom.core.wiki.rendering.bundle import Bundle, File, digest_in, is_listing
-from bywhom.core.wiki.rendering.page import told
+from bywhom.core.wiki.rendering.page import claim_markdown
 
 
 class Written(msgspec.Struct):
     text: str
     section: str
-    """Its key; or its words, if the person wrote those too."""
+    """The heading's key, or its words if the person wrote those too."""
 
 
 class Addition(msgspec.Struct):
-    """It holds only the person's own words, since it may outlive an erasure."""
+    """Sentences added to one page. It holds only the person's own words, since it may outlive an erasure."""
 
     audience: str
     page: str
@@ -39,15 +39,12 @@ class Difference(NamedTuple):
 
 
 def difference(bundle: Bundle, state: ClaimState, path: str, text: str) -> Difference:
-    known, is_copy = _rendered_as(bundle, path, text)
+    known, is_copy = _original_file(bundle, path, text)
     # The file may have been open in an editor since an earlier build, so what its footnotes name is ours too.
     labels = set(re.findall(r'(?:\[\^|"id": ")([0-9a-f]{8})\b', text))
-    histories = state.histories.of(
-        entry for label in labels for entry in state.index.with_prefix(label) if entry.kind == "claim"
-    )
-    ours = {one.key for history in histories for one in sentences_of(told(history))} | set(
-        known.sentences if known else ()
-    )
+    histories = state.histories.of(entry for label in labels for entry in state.index.with_prefix(label))
+    ours = {one.key for history in histories for one in sentences_of(claim_markdown(history))}
+    ours.update(known.sentences if known else ())
     now = list(sentences_of(text))
     new, keys = [one for one in now if one.key not in ours], {one.key for one in now}
     # With no record of a page that we wrote, all that is ours cannot be told from the person's.
@@ -57,9 +54,10 @@ def difference(bundle: Bundle, state: ClaimState, path: str, text: str) -> Diffe
     title = next((plain(one.text) for one in new if one.text.startswith("# ")), "" if known else Path(path).stem)
     page = known.page if known and not (is_copy and title) else ""
     written = [Written(mask(words), mask(at) if at in own else key_of_sentence(at)) for words, at in _grouped(said)]
-    addition = Addition(
-        bundle.root.name, page, *(("", "") if page else (path.rpartition("/")[0], mask(title))), written
-    )
+    if page:
+        addition = Addition(bundle.root.name, page, "", "", written)
+    else:
+        addition = Addition(bundle.root.name, "", path.rpartition("/")[0], mask(title), written)
     used = {one.section for one in said} | ({title} if said and not page else set())
     rest = [one.text for one in new if one not in said and plain(one.text) not in used]
     rest = [one for one in rest if not re.match(r'digest:|generated:|\s+- \{"(?:id|by)"|\[\^[0-9a-f]{8}', one)]
@@ -67,31 +65,30 @@ def difference(bundle: Bundle, state: ClaimState, path: str, text: str) -> Diffe
         return Difference(addition, {}, rest)
     is_latest = digest_in(text) in ("", known.digest)
     ids = {id for key, id in known.sentences.items() if id and key not in keys and (is_latest or id[:8] in labels)}
-    lost = {history.id: _lost(list(sentences_of(told(history))), keys) for history in state.histories.named(ids)}
+    lost = {history.id: _removed_keys(history, keys) for history in state.histories.named(ids)}
     return Difference(addition, {id: gone for id, gone in lost.items() if gone}, rest)
 
 
-def _rendered_as(bundle: Bundle, path: str, text: str) -> tuple[File | None, bool]:
-    """What we wrote there, or what it was moved or copied from; and whether that is still in its place."""
-    if known := bundle.record.files.get(path):
+def _original_file(bundle: Bundle, path: str, text: str) -> tuple[File | None, bool]:
+    """The file that we wrote at this path, or that this one was moved or copied from; and whether it is a copy."""
+    if known := bundle.manifest.files.get(path):
         return known, False
     named = re.search(r'(?m)^page: "?(\w+)', text)
-    found = (
-        (file, (bundle.root / at).exists())
-        for at, file in bundle.record.files.items()
-        if named and file.page == named[1]
-    )
-    return next(found, (None, False))
+    for other_path, file in bundle.manifest.files.items():
+        if named and file.page == named[1]:
+            return file, (bundle.root / other_path).exists()
+    return None, False
 
 
-def _lost(had: list[Sentence], keys: set[str]) -> list[str]:
-    """A table or code that was only changed is not taken off."""
+def _removed_keys(history: ClaimHistory, keys: set[str]) -> list[str]:
+    """The keys of a claim's sentences that are gone. A table or code that was only changed does not count."""
+    had = list(sentences_of(claim_markdown(history)))
     gone = [one for one in had if one.key not in keys]
     return [one.key for one in gone if one.section is not None or len(gone) == len(had)]
 
 
 def _grouped(said: list[Sentence]) -> list[tuple[str, str]]:
-    """Each with its section. A list is one claim, with the words that lead into it."""
+    """Each new claim's text, with its section. A list is one claim, with the words that lead into it."""
     groups: list[tuple[str, str]] = []
     for before, one in zip([None, *said], said, strict=False):
         words = f"{one.lead or ''}{one.text}"

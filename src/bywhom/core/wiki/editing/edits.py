@@ -27,7 +27,7 @@ from bywhom.core.wiki.editing.sentences import NOTES, key_of_sentence, sentences
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.bundle import Bundle
 from bywhom.core.wiki.rendering.markdown import inline, with_addresses
-from bywhom.core.wiki.rendering.page import told
+from bywhom.core.wiki.rendering.page import claim_markdown
 from bywhom.storage.ledger.bodies import ClaimBody, PageBody, PlacementBody, event_of
 from bywhom.storage.ledger.layout import AUDIENCE
 
@@ -53,15 +53,15 @@ class Edits:
             self._pending = msgspec.json.decode(self._path.read_bytes(), type=_Pending)
 
     def harvest(self) -> None:
-        """Keeps what is new in each edited file, and which claims it has lost. Then the file goes."""
+        """Saves what is new in each edited file and which claims it has lost, and then deletes the file."""
         for bundle in (Bundle(self._store.path, audience) for audience in audiences_rendered(self._store.path)):
             state = self._store.state()
-            if gone := [
-                path for path, file in bundle.record.files.items() if file.page and not (bundle.root / path).exists()
-            ]:
+            pages = [path for path, file in bundle.manifest.files.items() if file.page]
+            if gone := [path for path in pages if not (bundle.root / path).exists()]:
                 log.warning("%s is written again; `bywhom wiki move`, `rename` and `forget` change a page.", gone[0])
             for path, found in [(path, difference(bundle, state, path, text)) for path, text in bundle.edited()]:
-                self._pending.additions += [found.addition] * bool(found.addition.sentences)
+                if found.addition.sentences:
+                    self._pending.additions.append(found.addition)
                 self._pending.removals |= found.removals
                 if found.rest:
                     place = f"the page {found.addition.page[:8]}" if found.addition.page else path
@@ -71,9 +71,9 @@ class Edits:
                 self._save()
                 with writing(bundle.root):
                     (bundle.root / path).unlink()
-                if path in bundle.record.files:
-                    del bundle.record.files[path]
-                    bundle.record.identity = ""
+                if path in bundle.manifest.files:
+                    del bundle.manifest.files[path]
+                    bundle.manifest.identity = ""
                     bundle.save()
 
     def absorb(self, actor: Actor) -> list[Claim]:
@@ -87,9 +87,7 @@ class Edits:
 
     def removals(self) -> list[ClaimHistory]:
         state = self._store.state()
-        return [
-            history for history in state.histories.named(self._pending.removals) if not state.statuses.ended(history)
-        ]
+        return [one for one in state.histories.named(self._pending.removals) if not state.statuses.ended(one)]
 
     def settle(self, recorder: Recorder, ids: list[str] | None, retract: bool) -> list[Claim]:
         """Where only some of a claim's sentences were taken off, the rest stay as the person's own."""
@@ -98,43 +96,40 @@ class Edits:
         if stray := next((history for history in histories if history.id not in self._pending.removals), None):
             raise InvalidInput(f"{stray.id[:8]} was not taken off a page; `bywhom wiki build` lists those that were")
         for history in histories:
-            left = _without(history.body.statement, self._pending.removals.pop(history.id))
-            if retract and left != history.body.statement and re.search(r"\w", left):
+            left = _without(history.statement, self._pending.removals.pop(history.id))
+            if retract and left != history.statement and re.search(r"\w", left):
                 correct(recorder, history.id, {"statement": left}, None, False)
             elif retract:
                 forget(recorder, history.id, "taken off its page")
             self._save()
-            after = self._store.state()
-            done.append(after.claim(claim_named(after, history.id)))
+            done += self._store.state().claims([history.id])
         return done
 
     def _absorb(self, new: Addition, actor: Actor) -> list[Claim]:
         """A claim that was taken whole off another page has only moved."""
         store, keys = self._store, [{one.key for one in sentences_of(said.text)} for said in new.sentences]
         placed, fresh = list[tuple[str, str]](), dict(enumerate(new.sentences))
-        for history in (history for history in self.removals() if history.entry.audience == new.audience):
-            own = {one.key for one in sentences_of(told(history))}
+        for history in (history for history in self.removals() if history.audience == new.audience):
+            own = {one.key for one in sentences_of(claim_markdown(history))}
             if (parts := [n for n in fresh if keys[n] <= own]) and own == set().union(*(keys[n] for n in parts)):
                 placed.append((history.id, fresh[parts[0]].section))
                 fresh = {n: one for n, one in fresh.items() if n not in parts}
                 del self._pending.removals[history.id]
         said = [(one.text[a:b], one.section) for one in fresh.values() for a, b in chunks(one.text, LONGEST_STATEMENT)]
-        written = (
-            ClaimWriter(store, actor).write([Draft(ClaimBody(FACT, text), new.audience) for text, _ in said])
-            if said
-            else []
-        )
+        written = ClaimWriter(store, actor).write([Draft(ClaimBody(FACT, text), new.audience) for text, _ in said])
         placed += [(claim.id, section) for claim, (_, section) in zip(written, said, strict=True)]
         page_claims, title = PageClaims(store, new.audience), new.title or NOTES
         page = page_claims.page(new.page) or page_claims.titled(title, {})
-        made = [] if page else [event_of(PageBody(title, new.folder, TOPIC), claim=[placed[0][0]])]
-        marks = filter(None, map(page_claims.placement, page_claims.claims(page) if page else []))
-        known = {key_of_sentence(one): one for one in ("", NOTES, *(mark.body.section for mark in marks))}
+        events = [] if page else [event_of(PageBody(title, new.folder, TOPIC), claim=[placed[0][0]])]
+        placements = filter(None, map(page_claims.placement, page_claims.claims(page) if page else []))
+        known = {
+            key_of_sentence(one): one for one in ("", NOTES, *(placement.body.section for placement in placements))
+        }
         for id, section in placed:
             # A key that names no section any more is of one that was erased.
             body = PlacementBody(known.get(section, "" if re.fullmatch("[0-9a-f]{12}", section) else section))
-            made.append(event_of(body, claim=[id], page=[page.id if page else made[0].id]))
-        store.append(new.audience, actor, made)
+            events.append(event_of(body, claim=[id], page=[page.id if page else events[0].id]))
+        store.append(new.audience, actor, events)
         return written
 
     def _save(self) -> None:
@@ -143,26 +138,23 @@ class Edits:
 
 
 def _without(statement: str, keys: list[str]) -> str:
-    """With its lists and tables as they were."""
+    """The statement without the sentences that have these keys. Its lists and tables keep their form."""
     for piece in reversed(pieces(statement)):
         raw = statement[piece.start : piece.end]
         if {key_of_sentence(raw), key_of_sentence(inline(with_addresses(raw)))}.intersection(keys):
             after = statement[piece.end :]
             bullet = BULLET.match(raw) if after.startswith(" ") else None
-            statement = (
-                statement[: piece.start]
-                + (bullet[0] if bullet else "")
-                + after.lstrip(" ").removeprefix("\n" * (piece.kind == "item"))
-            )
+            after = after.lstrip(" ").removeprefix("\n" if piece.kind == "item" else "")
+            statement = statement[: piece.start] + (bullet[0] if bullet else "") + after
     return statement.strip()
 
 
 def clear(store: Store) -> None:
-    """For an erasure: all that was rendered goes, but for a person's own new words."""
+    """Removes every rendered file for an erasure, after setting aside a person's own new words."""
     Edits(store).harvest()
     for audience in audiences_rendered(store.path):
         bundle = Bundle(store.path, audience)
-        for path in {*bundle.paths(), *bundle.record.files}:
+        for path in {*bundle.paths(), *bundle.manifest.files}:
             bundle.remove(path)
         bundle.save()
 

@@ -24,13 +24,12 @@ class Sentence(NamedTuple):
 
 
 def key_of_sentence(text: str) -> str:
-    return hashlib.blake2b(
-        plain(normalize("NFC", text).replace("\\", "")).encode(errors="replace"), digest_size=6
-    ).hexdigest()
+    words = plain(normalize("NFC", text).replace("\\", ""))
+    return hashlib.blake2b(words.encode(errors="replace"), digest_size=6).hexdigest()
 
 
 def sentences_of(page: str) -> Iterator[Sentence]:
-    """How lines are wrapped, and where the footnotes' marks are, does not count."""
+    """A page's sentences. Their keys depend neither on line wrapping nor on footnote marks."""
     front = FRONT_MATTER.match(page)
     body, section = page[front.end() if front else 0 :], ""
     for line in [*(front[1].splitlines() if front else ()), *_NOTE.findall(body)]:
@@ -38,7 +37,8 @@ def sentences_of(page: str) -> Iterator[Sentence]:
     body = re.sub(r"(?<!\\)\[\^[\w-]+\]", "", _NOTE.sub("", body))
     for piece in pieces(body):
         raw = body[piece.start : piece.end]
-        section = plain(raw) * raw.startswith("##") if piece.kind == "heading" else section
+        if piece.kind == "heading":
+            section = plain(raw) if raw.startswith("##") else ""
         is_prose = piece.kind in ("sentence", "item") and not raw.startswith(">")
         is_prose = is_prose and (section != SEE_ALSO or piece.kind == "sentence")
         text = " ".join(re.sub(r"\\(?=\W|_)", "", raw[bullet.end() if (bullet := BULLET.match(raw)) else 0 :]).split())

@@ -19,14 +19,14 @@ DECIDING = re.compile(
     r"(?:^|> )(?:\d+\W+)?(?:the )?(?:decisions?(?: outcome)?|outcome|resolution|proposal)\W*(?:>|$)", re.I
 )
 _SUMMING = re.compile(r"\b(?:summary|overview|tl;?dr|conclusions?|consequences|results?)\b", re.IGNORECASE)
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"(?:^|> )(?:status|date|front matter|(?:table of )?contents|references|links|see also)\W*$", re.I
 )
 _FIELD = re.compile(
     r"\W*(?:date|status|deciders?|authors?|title|tags|owner|attendees|present|participants|absent|apologies)\W*:",
     re.IGNORECASE,
 )
-_POINTS = re.compile(r"\b(?:diagram|figure|image|screenshot|see (?:above|below))\b", re.IGNORECASE)
+_POINTS_ELSEWHERE = re.compile(r"\b(?:diagram|figure|image|screenshot|see (?:above|below))\b", re.IGNORECASE)
 _NAME = re.compile(
     r"(?<![\w./-])(?<!\d )(?:[A-Z]{2,6}\d?(?=s?(?![./-]?\w))"
     r"|(?<=[a-z,] )[A-Z][A-Za-z0-9]+(?: [A-Z][A-Za-z0-9]+){0,2}(?![./-]?\w))"
@@ -51,22 +51,16 @@ def heading_at(text: EvidenceText, at: int) -> str:
 
 
 def key_excerpts(text: EvidenceText) -> list[Excerpt]:
-    """In the source's order. One that leans on the one before it is taken only with that."""
+    """The key passages, in the source's order. One that depends on the one before it is taken only with that."""
     found, title = _candidates(text), set(stems(text.title))
     weights = Counter(word for one in found for word in set(stems(text.text[one.start : one.end])))
 
     def worth(n: int) -> float:
         words, heading = set(stems(text.text[found[n].start : found[n].end])), found[n].heading
-        opens = n == 0 or found[n - 1].heading != heading
+        opening = 1.5 if n == 0 or found[n - 1].heading != heading else 0
         central = sum(weights[word] - 1 for word in words) / (len(words) + 5) / len(found)
-        kind = (
-            2
-            if DECIDING.search(heading)
-            else 0.8
-            if _SUMMING.search(heading)
-            else 0.3 * (not BACKGROUND.search(heading))
-        )
-        return kind + 1.5 * opens + len(words & title) / (len(title) + 1) + 3 * central - 0.2 * n / len(found)
+        in_title = len(words & title) / (len(title) + 1)
+        return _heading_worth(heading) + opening + in_title + 3 * central - 0.2 * n / len(found)
 
     chosen, most = set[int](), min(_MOST, _FEWEST + len(text.text) // _TEXT_FOR_EACH)
     for n in sorted(range(len(found)), key=worth, reverse=True):
@@ -78,19 +72,28 @@ def key_excerpts(text: EvidenceText) -> list[Excerpt]:
     return [found[n] for n in sorted(chosen)]
 
 
+def _heading_worth(heading: str) -> float:
+    if DECIDING.search(heading):
+        return 2
+    if _SUMMING.search(heading):
+        return 0.8
+    return 0 if BACKGROUND.search(heading) else 0.3
+
+
 def gist(passages: list[str], title: str) -> int:
-    """Which of them best tells what was decided. The first does, unless another clearly does better."""
+    """The index of the passage that best tells what was decided: the first, unless another clearly does better."""
 
     def worth(n: int) -> float:
         said = plain(passages[n])
-        telling = 0.7 * bool(_CHOSEN.search(said)) + 0.25 * bool(_INTENDED.search(said)) + overlap(said, title)
-        return telling + 0.2 * (n == 0) - 0.03 * n - 0.5 * bool(LEANS.match(said) or _ALSO.search(said))
+        telling = (0.7 if _CHOSEN.search(said) else 0) + (0.25 if _INTENDED.search(said) else 0) + overlap(said, title)
+        dependence = 0.5 if LEANS.match(said) or _ALSO.search(said) else 0
+        return telling + (0.2 if n == 0 else 0) - 0.03 * n - dependence
 
     return max(range(len(passages)), key=worth)
 
 
 def names_in(words: str) -> list[str]:
-    """Capitals within a sentence, and acronyms."""
+    """The acronyms in a text, and the words that have a capital within a sentence."""
     prose = re.sub(r"```.*?```|`[^`]*`|https?://\S+|^ {4}.*", " ", words, flags=re.DOTALL | re.MULTILINE)
     return [name for name in _NAME.findall(plain(prose)) if name.casefold() not in STOP_WORDS]
 
@@ -102,32 +105,29 @@ def _candidates(text: EvidenceText) -> list[Excerpt]:
     found, n = [], 0
     while n < len(blocks):
         block, end = blocks[n], n + 1
-        while end < len(blocks) and _hangs_from(blocks[end - 1], blocks[end], whole):
+        while end < len(blocks) and _continues(blocks[end - 1], blocks[end], whole):
             end += 1
         held, n = [unit for one in blocks[n:end] for unit in one], end
         kept = _opening(block) if held == block else _fitting(held)
         heading, words = heading_at(text, block[0].start), whole[block[0].start : held[-1].end]
-        if not kept or block[0].kind in ("heading", "code") or _is_code(block[0], whole) or _FURNITURE.search(heading):
+        if (
+            not kept
+            or block[0].kind in ("heading", "code")
+            or _is_code(block[0], whole)
+            or _BOILERPLATE.search(heading)
+        ):
             continue
         said = plain(whole[kept[0].start : kept[-1].end])
-        unfit = (
-            _FIELD.match(words)
-            or words.startswith(("![", "<", ">"))
-            or PLANTED.search(plain(words))
-            or said.endswith((":", "?"))
-        )
+        if _FIELD.match(words) or words.startswith(("![", "<", ">")) or PLANTED.search(plain(words)):
+            continue
         ours = any(start < kept[-1].end and kept[0].start < stop for start, stop in injected)
-        if (
-            not unfit
-            and not ours
-            and len(stems(said)) >= _LEAST_WORDS
-            and not (_POINTS.search(said) and len(said) < 120)
-        ):
+        only_points = _POINTS_ELSEWHERE.search(said) and len(said) < 120
+        if not (ours or only_points or said.endswith((":", "?"))) and len(stems(said)) >= _LEAST_WORDS:
             found.append(Excerpt(kept[0].start, kept[-1].end, heading))
     return found
 
 
-def _hangs_from(before: list[Unit], block: list[Unit], whole: str) -> bool:
+def _continues(before: list[Unit], block: list[Unit], whole: str) -> bool:
     listed = block[0].kind in ("item", "row", "code") or _is_code(block[0], whole)
     in_a_list = before[0].kind in ("item", "row") or _is_code(before[0], whole)
     led = before[0].kind != "heading" and (before[-1].words.endswith(":") or (listed and before[0].kind == "sentence"))

@@ -1,7 +1,6 @@
 """Which folder a page belongs in, and how a crowded one is split."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from bywhom.base.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Folder, Move, Page
 from bywhom.base.text.terms import STOP_WORDS, terms
@@ -29,7 +28,7 @@ class Router:
     def is_open(self, path: str) -> bool:
         return not f"{path}/".startswith(tuple(self._closed))
 
-    def route(self, page: Page, histories: Sequence[ClaimHistory], near: list[tuple[float, Page]]) -> str:
+    def route(self, page: Page, histories: list[ClaimHistory], near: list[tuple[float, Page]]) -> str:
         """A described folder that fits, or a subfolder where its neighbours are, or else the usual one for its type."""
         scores = self._scores(page, histories, near) if "project" not in page.fields else {}
         usual = page.folder if self.is_open(page.folder) else ""
@@ -41,18 +40,10 @@ class Router:
         for page in page_claims.pages.values():
             by_hand = any(event.named("page") and event.body.folder is not None for event in page_claims.events(page))
             if not by_hand and self.is_open(page.folder) and "project" not in page.fields:
-                histories = page_claims.claims(page)[:8]
-                scores = self._scores(
-                    page,
-                    histories,
-                    [one for one in near_pages(self._store, page_claims, histories) if one[1] is not page],
-                )
+                scores = self._scores(page, page_claims.claims(page), self._near(page))
                 best = max(scores, key=scores.__getitem__, default=page.folder)
-                moves += (
-                    [Move(page, best)]
-                    if best != page.folder and scores[best] >= scores.get(page.folder, 0) + _CLEARLY
-                    else []
-                )
+                if best != page.folder and scores[best] >= scores.get(page.folder, 0) + _CLEARLY:
+                    moves.append(Move(page, best))
         return moves
 
     def split(self, folder: Folder) -> list[Move]:
@@ -60,9 +51,8 @@ class Router:
         left, moves = {page: _words(page.title) for page in folder.pages}, []
         while True:
             counts = Counter(word for words in left.values() for word in words)
-            telling = [
-                word for word, count in sorted(counts.items()) if _FEWEST_IN_A_FOLDER <= count <= len(folder.pages) / 2
-            ]
+            most = len(folder.pages) / 2
+            telling = [word for word, count in sorted(counts.items()) if _FEWEST_IN_A_FOLDER <= count <= most]
             if not telling:
                 break
             word = max(telling, key=counts.__getitem__)
@@ -71,21 +61,20 @@ class Router:
             left = {page: words for page, words in left.items() if page not in pages}
         moved = {move.page: move.folder for move in moves}
         for page in left if moved else ():
-            near = [
-                one
-                for one in near_pages(self._store, self._page_claims, self._page_claims.claims(page)[:8])
-                if one[1] is not page
-            ]
-            moves += [Move(page, moved[other]) for score, other in near[:1] if other in moved and score >= _NEIGHBOURLY]
+            for score, other in self._near(page)[:1]:
+                if other in moved and score >= _NEIGHBOURLY:
+                    moves.append(Move(page, moved[other]))
         return moves
 
-    def _scores(
-        self, page: Page, histories: Sequence[ClaimHistory], near: list[tuple[float, Page]]
-    ) -> dict[str, float]:
+    def _near(self, page: Page) -> list[tuple[float, Page]]:
+        near = near_pages(self._store, self._page_claims, self._page_claims.claims(page)[:8])
+        return [(score, other) for score, other in near if other is not page]
+
+    def _scores(self, page: Page, histories: list[ClaimHistory], near: list[tuple[float, Page]]) -> dict[str, float]:
         described = {
             one.path: f"{one.path.replace('/', ' ')}: {one.description}" for one in self.open if one.description
         }
-        said = " ".join([f"{page.title}.", *(history.body.statement for history in histories[:3])])[:600]
+        said = " ".join([f"{page.title}.", *(history.statement for history in histories[:3])])[:600]
         if described and (embedder := self._store.models.embedder()):
             vectors = embedder.embed([page.title, said, *described.values()])
             likeness = (vectors[2:] @ vectors[:2].T).max(1).tolist()

@@ -21,11 +21,11 @@ from bywhom.nlp.llm import LanguageModel
 from bywhom.nlp.llm.model import MalformedReply
 from bywhom.storage.ledger.bodies import ConflictBody, FilingBody, RetractionBody, event_of
 
-_AS_IT_STANDS = "key passages"
+_BY_EXCERPTS = "key passages"
 
 
 def is_for_a_model(source: Source) -> bool:
-    """The check supports no new wording of a document that is not in force, so its own is filed."""
+    """Whether a model may word a source's claims. The check supports no new wording of one that is not in force."""
     return source.kind == "document" and is_prose(source) and not warning(source)
 
 
@@ -71,16 +71,16 @@ class Librarian:
         store.progress("Filing", len(sources), len(sources))
 
     def unfiled(self) -> Unfiled | None:
-        """The next part for an agent."""
+        """The next part of a source for an agent to file."""
         for source in filter(is_for_a_model, self.store.index.unfiled(self.store.audiences)):
-            marks = self.store.state().index.referring([source.id])
-            reached = max((mark.body.reached for mark in marks if mark.kind == "filing" and mark.body), default=0)
+            events = self.store.state().index.referring([source.id])
+            reached = max((event.body.reached for event in events if event.kind == "filing" and event.body), default=0)
             if reached < len(parts := parts_of(stored_text(self.store, source))):
                 return Unfiled(source, reached + 1, len(parts), parts[reached])
         return None
 
     def file_part(self, source: Source, part: int, proposals: Sequence[Mapping[str, Any]], for_review: bool) -> None:
-        """What an agent proposes. It may send the same part again, with corrections."""
+        """Files the claims that an agent proposes for one part. It may send the same part again, with corrections."""
         if source.kind != "document" or not source.current:
             raise InvalidInput(f"{source.id[:8]} is not a current document")
         proposer = Proposer(self.store, source, stored_text(self.store, source), self.refused)
@@ -100,15 +100,13 @@ class Librarian:
             raise ModelUnavailable("what a model writes is checked by the entail model, which is off or not available")
 
     def _drafts(self, source: Source) -> tuple[list[Draft], str]:
-        """With who wrote them."""
+        """A source's drafts, and who wrote them."""
         if source.kind == "conversation":
-            self.claims += Consolidator(self.store, self.actor, False, False).draw_from([source])[1]
+            self.claims += Consolidator(self.store, self.actor, explain=False, dry_run=False).draw_from([source])[1]
         if source.kind != "document" or not is_prose(source):
-            return [], _AS_IT_STANDS
-        proposer, model = (
-            Proposer(self.store, source, stored_text(self.store, source), self.refused),
-            self._model_for(source.audience),
-        )
+            return [], _BY_EXCERPTS
+        proposer = Proposer(self.store, source, stored_text(self.store, source), self.refused)
+        model = self._model_for(source.audience)
         drafts = list[Draft]()
         for part in parts_of(proposer.text) if (model or self.steps.propose) and is_for_a_model(source) else ():
             self._require_check()
@@ -117,7 +115,7 @@ class Librarian:
             elif model:
                 drafts += proposer.written_by(model, part)
         if not drafts:
-            return proposer.as_it_stands(), _AS_IT_STANDS
+            return proposer.excerpt_drafts(), _BY_EXCERPTS
         return drafts, model.name if model and not self.steps.propose else "a program"
 
     def _write(self, source: Source, drafts: list[Draft], by: str, part: FilingBody | None = None) -> None:
@@ -127,22 +125,20 @@ class Librarian:
             return
         state = store.state_for(source.audience)
         matcher = Matcher(store, state, source, self.steps_for(source.audience))
-        # A document that a claim was erased from would only give its words back.
-        new, left = (
-            ([], []) if matcher.is_barred else matcher.sort(drafts, whole=not part and source.kind == "document")
-        )
-        written = ClaimWriter(store, self.actor).write(new) if new else []
+        whole = not part and source.kind == "document"
+        # Filing a document from which a claim was erased would only bring the claim's words back.
+        new, left = ([], []) if matcher.has_erased_claim else matcher.sort(drafts, whole)
+        written = ClaimWriter(store, self.actor).write(new)
         ids = {id(draft): claim.id for draft, claim in zip(new, written, strict=True)}
-        for draft, other in (
-            pair for pair in matcher.disputes if id(pair[0]) in ids and pair[0].audience == source.audience
-        ):
-            events.append(
-                event_of(ConflictBody("the librarian found that they disagree", by), disputes=[other, ids[id(draft)]])
-            )
+        conflict = ConflictBody("the librarian found that they disagree", by)
+        for draft, other in matcher.disputes:
+            if id(draft) in ids and draft.audience == source.audience:
+                events.append(event_of(conflict, disputes=[other, ids[id(draft)]]))
         if left:
             gone = RetractionBody("its source was filed again without it")
             events.append(event_of(gone, retracts=[history.id for history in left], source=[source.id]))
         filing = FilingBody(by, part.reached, part.whole) if part else FilingBody(by, store.index.last_position(source))
         store.append(source.audience, self.actor, [*events, event_of(filing, source=[source.id])])
         self.claims += written
-        self.filed += filing.whole
+        if filing.whole:
+            self.filed += 1

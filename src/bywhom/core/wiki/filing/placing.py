@@ -26,7 +26,7 @@ _JOINS, _IS_THE_SAME_TOPIC, _RELATED = 0.55, 0.85, 0.22
 _MOST_LINKS, _MOST_OFFERED, _MOST_COMPARED = 4, 6, 8
 # An entity gets a page of its own once this many pages speak of it.
 _PAGES_FOR_AN_ENTITY = 3
-_UNTELLING = re.compile(r"readme|index|overview|introduction|notes|untitled", re.IGNORECASE)
+_GENERIC_TITLE = re.compile(r"readme|index|overview|introduction|notes|untitled", re.IGNORECASE)
 
 
 class Placer:
@@ -37,15 +37,16 @@ class Placer:
     def place_all(self) -> None:
         """A document's claims stay together. The rest are placed one by one."""
         state, groups = self._page_claims.state, dict[object, list[str]]()
-        for history in state.histories.of(
-            entry for entry in state.index.unplaced() if entry.audience == self._audience
-        ):
+        for history in state.histories.of(one for one in state.index.unplaced() if one.audience == self._audience):
             source = self._source(history)
             together = source and source.kind == "document" and history.body.via
             groups.setdefault(source if together else history.id, []).append(history.id)
         for done, (key, ids) in enumerate(groups.items(), start=1):
             histories = self._page_claims.state.histories.named(ids)
-            self._write(self._document(key, histories) if isinstance(key, Source) else self._alone(histories[0]))
+            if isinstance(key, Source):
+                self._write(self._place_document(key, histories))
+            else:
+                self._write(self._place_claim(histories[0]))
             self._write(self._entity_pages(self._page_claims.state.histories.named(ids)))
             self._store.progress("Placing", done, len(groups))
 
@@ -54,38 +55,28 @@ class Placer:
             self._store.append(self._audience, self._actor, events)
             self._page_claims = PageClaims(self._store, self._audience)
 
-    def _document(self, source: Source, histories: list[ClaimHistory]) -> list[Event]:
+    def _place_document(self, source: Source, histories: list[ClaimHistory]) -> list[Event]:
         page_claims, text, title = self._page_claims, stored_text(self._store, source), _title(source)
         headings = [heading_at(text, history.citations[0].body.start) for history in histories]
         sections = [re.sub(r"^\d+[.)]\s+", "", one.rpartition(" > ")[2]) for one in headings]
         sections = ["" if fold(one) in (fold(title), fold(source.title)) else one for one in sections]
-        cited = (
-            m for m in page_claims.state.index.referring(self._store.index.lineage(source)) if m.kind == "citation"
-        )
-        earlier = page_claims.state.histories.named(dict.fromkeys(id for mark in cited for id in mark.named("claim")))
-        page = next(
-            (
-                p
-                for history in earlier
-                if history.body.via and (p := page_claims.page_of(history)) and p.fields == source.fields
-            ),
-            None,
-        )
+        state = page_claims.state
+        earlier = state.histories.owning(state.citations_of(self._store.index.lineage(source)))
+        pages = (page_claims.page_of(history) for history in earlier if history.body.via)
+        page = next((one for one in pages if one and one.fields == source.fields), None)
         near = [] if page else self._near(histories, source.fields)
-        title = (not page and self._told(histories, near)) or title
-        if (
-            not page
-            and any(history.body.via in (EXCERPT, BACKGROUND) for history in histories)
-            and title == _title(source)
-        ):
-            title = self._own_title(source)
-        elif not page:
-            page = next((p for score, p in near[:1] if score >= _IS_THE_SAME_TOPIC), None)
+        if not page:
+            title = self._title_from_step(histories, near) or title
+            if title == _title(source) and any(history.body.via in (EXCERPT, BACKGROUND) for history in histories):
+                title = self._own_title(source)
+            elif near and near[0][0] >= _IS_THE_SAME_TOPIC:
+                page = near[0][1]
         page = page or page_claims.titled(title, source.fields)
         kind = DECISION_PAGE if any(map(DECIDING.search, headings)) else TOPIC
-        made = [] if page else self._new_page(title, kind, source.fields, histories, near, source=[source.id])
-        placed = _placements(histories, sections, page.id if page else made[0].id)
-        return made + placed + (self._retitled(page, source) if page else [])
+        if page:
+            return _placements(histories, sections, page.id) + self._retitled(page, source)
+        made = self._new_page(title, kind, source.fields, histories, near, source=[source.id])
+        return made + _placements(histories, sections, made[0].id)
 
     def _retitled(self, page: Page, source: Source) -> list[Event]:
         """A page follows its document's title, unless a person has given it another."""
@@ -98,42 +89,37 @@ class Placer:
         return []
 
     def _own_title(self, source: Source) -> str:
-        """Excerpts read only in their own document's order, and under its status, so two documents' are not mixed."""
+        """A title that no other document's page has. Excerpts make sense only in one document's order and status."""
         page_claims, title = self._page_claims, _title(source)[:80]
-        marks = filter(None, ((source.date or "")[:10], re.split("[/:]", source.origin)[-1][:30], source.id[:6]))
-        for name in (title, *(f"{title} ({mark})" for mark in marks)):
+        suffixes = filter(None, ((source.date or "")[:10], re.split("[/:]", source.origin)[-1][:30], source.id[:6]))
+        for name in (title, *(f"{title} ({suffix})" for suffix in suffixes)):
             page = page_claims.titled(name, source.fields)
             if not page or not page_claims.events(page)[0].named("source"):
                 break
         return name
 
-    def _alone(self, history: ClaimHistory) -> list[Event]:
-        """Where what it replaces or repeats is; else with its entity or project; else by its nearest claims."""
+    def _place_claim(self, history: ClaimHistory) -> list[Event]:
+        """Places a claim where what it replaces or repeats is; else with its entity, nearest claims or project."""
         page_claims, state, source = self._page_claims, self._page_claims.state, self._source(history)
         fields, section = source.fields if source else {}, SECTIONS.get(history.body.kind, NOTES)
         for other in [*state.histories.named(history.entry.named("supersedes")), *state.histories.equals(history)]:
-            if (
-                (placement := page_claims.placement(other))
-                and (page := page_claims.page_of(other))
-                and page.fields == fields
-            ):
+            placement, page = page_claims.placement(other), page_claims.page_of(other)
+            if placement and page and page.fields == fields:
                 return _placements([history], [placement.body.section], page.id)
         groups, near = state.naming.groups_of(history), self._near([history], fields)
-        if told := self._told([history], near):
-            title, kind = told, TOPIC
+        if chosen := self._title_from_step([history], near):
+            title, kind = chosen, TOPIC
         elif groups:
             title, kind = self._entity_title(groups[0], fields), ENTITY
         elif near and near[0][0] >= _JOINS:
             return _placements([history], [section], near[0][1].id)
         else:
             title, kind = (fields["project"], PROJECT) if "project" in fields else (section, TOPIC)
-        page = page_claims.titled(title, fields)
-        made = (
-            []
-            if page
-            else self._new_page(title, kind, fields, [history], near if kind == ENTITY else [], claim=[history.id])
-        )
-        return made + _placements([history], ["" if title == section else section], page.id if page else made[0].id)
+        sections = ["" if title == section else section]
+        if page := page_claims.titled(title, fields):
+            return _placements([history], sections, page.id)
+        made = self._new_page(title, kind, fields, [history], near if kind == ENTITY else [], claim=[history.id])
+        return made + _placements([history], sections, made[0].id)
 
     def _entity_pages(self, histories: list[ClaimHistory]) -> list[Event]:
         page_claims, events = self._page_claims, []
@@ -141,15 +127,13 @@ class Placer:
         for group, history in spoken_of.items():
             if not page_claims.titled(title := self._entity_title(group, {}), {}):
                 others = page_claims.state.histories.of(page_claims.state.index.last_mentioning(group.folded, 40))
-                if (
-                    len({page for page in map(page_claims.page_of, others) if page and not page.fields})
-                    >= _PAGES_FOR_AN_ENTITY
-                ):
+                pages = {page for page in map(page_claims.page_of, others) if page and not page.fields}
+                if len(pages) >= _PAGES_FOR_AN_ENTITY:
                     events += self._new_page(title, ENTITY, {}, [], [], claim=[history.id])
         return events
 
     def _entity_title(self, group: EntityGroup, fields: dict[str, str]) -> str:
-        """That of a page that it has under any of its names."""
+        """The title of the entity's page under any of its names, or else its name."""
         pages = (self._page_claims.titled(name, fields) for name in sorted(group.folded))
         return next((page.title for page in pages if page), group.name[1])
 
@@ -158,7 +142,7 @@ class Placer:
         near = near_pages(self._store, self._page_claims, histories[:_MOST_COMPARED])
         return [(score, page) for score, page in near if page.fields == fields][:_MOST_OFFERED]
 
-    def _told(self, histories: list[ClaimHistory], near: list[tuple[float, Page]]) -> str | None:
+    def _title_from_step(self, histories: list[ClaimHistory], near: list[tuple[float, Page]]) -> str | None:
         place, state = self._steps.place, self._page_claims.state
         return place([state.claim(history) for history in histories], [page for _, page in near]) if place else None
 
@@ -171,29 +155,27 @@ class Placer:
         near: list[tuple[float, Page]],
         **refs: list[str],
     ) -> list[Event]:
-        """Its own event comes first."""
+        """The events that make and link a page. The page's own event comes first."""
         title, router, steps = " ".join(title.split())[:120], Router(self._store, self._page_claims), self._steps
         usual = folder_path(f"projects/{fields['project']}") if "project" in fields else USUAL_FOLDERS[kind]
         draft = Page("", title, kind, usual, "", self._audience, fields)
-        told = steps.route(draft, router.open) if steps.route else None
-        folder = router.route(draft, histories, near) if told is None else folder_path(told)
+        chosen = steps.route(draft, router.open) if steps.route else None
+        folder = router.route(draft, histories, near) if chosen is None else folder_path(chosen)
         made = event_of(PageBody(title, folder, kind, fields), **refs)
         linked = steps.link(draft, [page for _, page in near]) if steps.link else None
         linked = [page for score, page in near if score >= _RELATED][:_MOST_LINKS] if linked is None else linked
         return [made, *(event_of(RelationBody(), pages=[made.id, page.id]) for page in linked)]
 
     def _source(self, history: ClaimHistory) -> Source | None:
-        return next(filter(None, map(self._page_claims.state.support.source, history.citations)), None)
+        return next(iter(self._page_claims.state.support.sources(history.citations)), None)
 
 
 def _placements(histories: list[ClaimHistory], sections: list[str], page: str) -> list[Event]:
-    return [
-        event_of(PlacementBody(one), claim=[history.id], page=[page])
-        for history, one in zip(histories, sections, strict=True)
-    ]
+    pairs = zip(histories, sections, strict=True)
+    return [event_of(PlacementBody(section), claim=[history.id], page=[page]) for history, section in pairs]
 
 
 def _title(source: Source) -> str:
     """Many files are called README, so such a one is known by its folder."""
     title, folders = unnumbered(source.title), re.split("[/:]", source.origin)[:-1]
-    return f"{folders[-1]}: {title}" if _UNTELLING.fullmatch(title) and folders and "/" in source.origin else title
+    return f"{folders[-1]}: {title}" if _GENERIC_TITLE.fullmatch(title) and folders and "/" in source.origin else title

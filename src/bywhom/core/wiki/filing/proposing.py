@@ -16,10 +16,9 @@ from bywhom.base.text.captions import is_a_heading
 from bywhom.base.text.sentences import chunks, plain
 from bywhom.base.text.terms import fold, terms
 from bywhom.core.check import judge_span
-from bywhom.core.claims.consolidating import dated
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, citation_of, examine
-from bywhom.core.claims.proposals import entity_name, statement_of
+from bywhom.core.claims.proposals import dated, entity_name, statement_of
 from bywhom.core.search import sections
 from bywhom.core.search.succession import warning
 from bywhom.core.store.store import Store
@@ -60,17 +59,16 @@ class Proposer:
     refused: list[Refusal] = field(default_factory=list)
 
     def written_by(self, model: LanguageModel, part: str) -> list[Draft]:
-        """With one round of correction."""
+        """The drafts that a model proposes for one part. It gets one chance to correct those that are refused."""
         asked, before = {"title": self.source.title, "text": part}, len(self.refused)
         drafts = self.checked(msgspec.to_builtins(model.reply("propose", asked, _Proposals).claims))
         if refused := list(map(vars, self.refused[before:])):
-            drafts += self.checked(
-                msgspec.to_builtins(model.reply("propose", {**asked, "refused": refused}, _Proposals).claims)
-            )
+            corrected = model.reply("propose", {**asked, "refused": refused}, _Proposals)
+            drafts += self.checked(msgspec.to_builtins(corrected.claims))
         return drafts
 
     def checked(self, proposals: Sequence[Mapping[str, Any]]) -> list[Draft]:
-        """Only what the source supports. The rest is added to `refused`."""
+        """Drafts of the proposals that the source supports. The rest are added to `refused`."""
         drafts = []
         for one in proposals[:_MOST_IN_A_PART]:
             try:
@@ -79,7 +77,7 @@ class Proposer:
                 self.refused.append(Refusal(str(one.get("statement"))[:600], str(error)))
         return drafts
 
-    def as_it_stands(self) -> list[Draft]:
+    def excerpt_drafts(self) -> list[Draft]:
         """A passage is checked by itself, since its page says if the whole document is no longer in force."""
         drafts, known = list[Draft](), self._known_names()
         excerpts = key_excerpts(self.text)
@@ -90,11 +88,8 @@ class Proposer:
             if (verdict := judge_span(words, words, None, None)).label == SUPPORTED:
                 kind = DECISION if words == decision else lasting.read(plain(words), formal=True).kind or FACT
                 past = warning(self.source) or sections.BACKGROUND.search(heading)
-                body = ClaimBody(
-                    kind,
-                    words,
-                    about=[known[name] for name in dict.fromkeys(names_in(words)) if name in known][:_MOST_NAMES],
-                )
+                about = [known[name] for name in dict.fromkeys(names_in(words)) if name in known]
+                body = ClaimBody(kind, words, about=about[:_MOST_NAMES])
                 evidence = CitedEvidence(citation_of(verdict, self.text, None, (start, end)), self.text)
                 drafts.append(self._filed(body, evidence, BACKGROUND if past else EXCERPT))
         return drafts
@@ -106,16 +101,14 @@ class Proposer:
         evidence = examine(statement, self.text, quote[:4000], self.store.models)
         if evidence.citation.label != SUPPORTED:
             raise ClaimRefused("; ".join(evidence.citation.reasons))
-        if is_a_heading(
-            statement, self.text.text[:2000], self.source.title, *(one.heading for one in self.text.sections)
-        ):
+        headings = [section.heading for section in self.text.sections]
+        if is_a_heading(statement, self.text.text[:2000], self.source.title, *headings):
             raise ClaimRefused("it is only a heading")
         # A name heads a page, so it too must be the source's own.
         said, listed = fold(f"{self.source.title} {evidence.citation.quote}"), given.get("about")
         names = [name for name in listed if isinstance(name, str)] if isinstance(listed, list | tuple) else []
-        about = [
-            self._name(name) for name in names if terms(name) and fold(name) in said and fold(name) in fold(statement)
-        ]
+        names = [name for name in names if terms(name) and fold(name) in said and fold(name) in fold(statement)]
+        about = [self._name(name) for name in names]
         kind = given["kind"] if given.get("kind") in CLAIM_KINDS[:4] else FACT
         # The check reads the statement alone, and a dead end would be taken for its opposite.
         kind = FACT if kind == DEAD_END and not _FAILED.search(statement) else kind
@@ -132,16 +125,13 @@ class Proposer:
         return next((group.name for group in state.naming.candidates(name)), name)
 
     def _known_names(self) -> dict[str, Name]:
-        """Those that this source dwells on, and that others use too."""
+        """The names that this source dwells on, and that other sources use too."""
         index, seen, counts = self.store.index, Filter((self.source.audience,)), Counter(names_in(self.text.text))
         title, found = fold(self.source.title), {}
         for name, count in counts.most_common(12):
             is_word = name.istitle() and self.text.text.count(f" {name.lower()} ") > count
             is_word = is_word or bool(re.search(rf"his {name} |{name} #?\d", self.text.text))
-            if (
-                (count > 1 or fold(name) in title)
-                and not is_word
-                and index.has_sources_with(terms(name.lower()), seen, _SOURCES_FOR_A_NAME)
-            ):
+            is_topic = (count > 1 or fold(name) in title) and not is_word
+            if is_topic and index.has_sources_with(terms(name.lower()), seen, _SOURCES_FOR_A_NAME):
                 found[name] = self._name(name)
         return found

@@ -24,13 +24,10 @@ def nearest(store: Store, state: ClaimState, text: str) -> list[tuple[float, Cla
     """Claims in force, the nearest first, each with a likeness of at most 1."""
     if similarity := store.claim_semantic.compare(text, store.progress):
         cosines = similarity.best(_OFFERED)
-        found = [
-            (cosines[key_of(history.body.statement)], history)
-            for history in state.in_force(state.index.with_keys(cosines))
-        ]
+        found = [(cosines[key_of(one.statement)], one) for one in state.in_force(state.index.with_keys(cosines))]
     else:
         entries = state.index.numbered(state.index.with_any(rare(state.index, query_terms(text)), _OFFERED))
-        found = [(overlap(text, history.body.statement), history) for history in state.in_force(entries)]
+        found = [(overlap(text, history.statement), history) for history in state.in_force(entries)]
     return sorted(found, key=lambda pair: -pair[0])
 
 
@@ -39,10 +36,9 @@ def near_pages(store: Store, page_claims: PageClaims, histories: Sequence[ClaimH
     scores, own = Counter[Page](), set(histories)
     for history in histories:
         best: dict[Page, float] = {}
-        for likeness, other in nearest(store, page_claims.state, history.body.statement):
-            for page in filter(
-                None, (page_claims.page_of(one) for one in page_claims.state.statuses.together(other) if one not in own)
-            ):
+        for likeness, other in nearest(store, page_claims.state, history.statement):
+            equals = (one for one in page_claims.state.statuses.together(other) if one not in own)
+            for page in filter(None, map(page_claims.page_of, equals)):
                 best.setdefault(page, likeness)
         scores.update(best)
     return [(score / len(histories), page) for page, score in scores.most_common()]
@@ -50,11 +46,8 @@ def near_pages(store: Store, page_claims: PageClaims, histories: Sequence[ClaimH
 
 def says_the_same(one: str, other: str, models: Models) -> bool:
     """Likeness cannot tell a duplicate from its denial, so each must entail the other, in figures and sign too."""
-    if (
-        Clause(one).is_negative != Clause(other).is_negative
-        or missing_figures(one, other)
-        or missing_figures(other, one)
-    ):
+    differ_in_sign = Clause(one).is_negative != Clause(other).is_negative
+    if differ_in_sign or missing_figures(one, other) or missing_figures(other, one):
         return False
     entailer = models.entailer()
     return bool(entailer and all(result.entailed >= _SAME for result in entailer.judge([(one, other), (other, one)])))

@@ -15,7 +15,7 @@ NEW, DUPLICATE, NEWER, CONFLICT = "new", "duplicate", "newer", "conflict"
 
 @dataclass(frozen=True)
 class Steps:
-    """Each may give None, to leave that one case to the usual way."""
+    """Each step may return None, to leave that one case to the built-in rule."""
 
     propose: Callable[[Source, str], Sequence[Mapping[str, Any]] | None] | None = None
     """For a part of a source: claims, each with a `statement` and a `quote`, and optionally a `kind` and `about`."""
@@ -42,9 +42,8 @@ def decided_by(model: LanguageModel, given: Steps) -> Steps:
         return choice - 1 if 0 < choice <= len(options) else None
 
     def match(statement: str, claims: list[Claim]) -> tuple[str, Claim | None]:
-        n = choose(
-            "Which option says the same as the subject, no more and no less?", statement, [c.statement for c in claims]
-        )
+        options = [claim.statement for claim in claims]
+        n = choose("Which option says the same as the subject, no more and no less?", statement, options)
         return (NEW, None) if n is None else (DUPLICATE, claims[n])
 
     def place(claims: list[Claim], pages: list[Page]) -> str | None:

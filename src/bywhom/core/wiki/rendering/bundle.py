@@ -19,9 +19,9 @@ _LISTED = re.compile(r"^(?:---|okf_version:.*|#+ .*|\* [\w ]*\[.*\]\(\S+\.md\)(?
 
 class File(msgspec.Struct, omit_defaults=True):
     hash: str
-    """Of what was last rendered for it, as git would name that."""
+    """Git's hash of the text that was last rendered for the file."""
     stamp: str = ""
-    """How it looked to `stat` when it was written. Empty if it was not, for the sake of an edit."""
+    """The file's size and times when it was written. Empty if an edit kept it from being written."""
     page: str = ""
     summary: str = ""
     changes_at: str = ""
@@ -48,19 +48,19 @@ def digest_in(page: str) -> str:
 
 
 def sealed(page: str) -> str:
-    """With a digest of itself in its front matter, so that it is known for unedited even if the record is lost."""
+    """The page with its own digest in its front matter, so that it is known to be unedited without the manifest."""
     return page.replace("\n---\n", f'\ndigest: "{git_hash(page)[:12]}"\n---\n', 1)
 
 
 class Bundle:
     def __init__(self, store: Path, audience: str) -> None:
-        self.root, self._record_path = store / "wiki" / audience, store / "wiki" / f".{audience}.json"
-        self.record = Manifest()
+        self.root, self._manifest_path = store / "wiki" / audience, store / "wiki" / f".{audience}.json"
+        self.manifest = Manifest()
         with suppress(OSError, msgspec.DecodeError):
-            self.record = msgspec.json.decode(self._record_path.read_bytes(), type=Manifest)
+            self.manifest = msgspec.json.decode(self._manifest_path.read_bytes(), type=Manifest)
 
     def paths(self) -> list[str]:
-        """Its Markdown files. An editor's own folders are left alone."""
+        """The bundle's Markdown files. An editor's own folders are left alone."""
         found = (path.relative_to(self.root) for path in self.root.rglob("*.md") if path.is_file())
         return sorted(path.as_posix() for path in found if not any(part.startswith(".") for part in path.parts))
 
@@ -68,42 +68,41 @@ class Bundle:
         return as_text((self.root / path).read_bytes(), None).removeprefix("\ufeff").replace("\r\n", "\n")
 
     def is_intact(self, path: str) -> bool:
-        return path in self.record.files and self._stamp(path) == self.record.files[path].stamp != ""
+        return path in self.manifest.files and self._stamp(path) == self.manifest.files[path].stamp != ""
 
     def edited(self) -> Iterator[tuple[str, str]]:
         """Each file that is not as we wrote it, with its text."""
         for path in (path for path in self.paths() if not self.is_intact(path)):
-            text, known = self.read(path), self.record.files.get(path)
+            text, known = self.read(path), self.manifest.files.get(path)
             seal = _SEAL.search(text)
-            is_ours = (seal and git_hash(_SEAL.sub("", text, 1)).startswith(seal[1])) or (
-                known and known.hash == git_hash(text)
-            )
-            # With the record lost, a listing is known for ours by its form.
+            is_sealed = seal and git_hash(_SEAL.sub("", text, 1)).startswith(seal[1])
+            is_ours = is_sealed or (known and known.hash == git_hash(text))
+            # If the manifest is lost, a listing is recognised as ours by its form.
             if not is_ours and (known or not is_listing(path) or _LISTED.sub("", text).strip()):
                 yield path, text
 
-    def write(self, path: str, text: str, file: File, told: list[tuple[str, str]], kept: bool) -> bool:
-        """`told` are its blocks that tell a claim, with the claim's id. A file that is `kept` is left as it is."""
-        old = self.record.files.get(path)
+    def write(self, path: str, text: str, file: File, claim_blocks: list[tuple[str, str]], is_edited: bool) -> bool:
+        """Returns whether the file was written; an edited one is not. `claim_blocks` pairs blocks with claim ids."""
+        old = self.manifest.files.get(path)
         if old and old.hash == file.hash and self.is_intact(path):
             return False
-        if kept:
+        if is_edited:
             file.sentences, file.digest = (old.sentences, old.digest) if old else ({}, "")
         else:
             file.digest = digest_in(text)
             file.sentences = dict.fromkeys((one.key for one in sentences_of(text)), "")
-            file.sentences |= {one.key: id for block, id in told for one in sentences_of(block)}
+            file.sentences |= {one.key: id for block, id in claim_blocks for one in sentences_of(block)}
             with writing(self.root):
                 (self.root / path).parent.mkdir(parents=True, exist_ok=True)
                 draft = (self.root / path).with_name(".draft.tmp")
                 draft.write_bytes(text.encode(errors="replace"))
                 draft.replace(self.root / path)
             file.stamp = self._stamp(path)
-        self.record.files[path] = file
-        return not kept
+        self.manifest.files[path] = file
+        return not is_edited
 
     def remove(self, path: str) -> None:
-        self.record.files.pop(path, None)
+        self.manifest.files.pop(path, None)
         with writing(self.root):
             (self.root / path).unlink(missing_ok=True)
         for folder in Path(path).parents:
@@ -112,7 +111,7 @@ class Bundle:
 
     def save(self) -> None:
         with writing(self.root):
-            write_whole(self._record_path, msgspec.json.encode(self.record))
+            write_whole(self._manifest_path, msgspec.json.encode(self.manifest))
 
     def _stamp(self, path: str) -> str:
         with suppress(OSError):

@@ -42,24 +42,20 @@ def _lint(store: Store, root: Path) -> LintReport:
     for audience in (one for one in audiences_rendered(root) if store.audiences is None or one in store.audiences):
         bundle = Bundle(root, audience)
         texts = {path: bundle.read(path) for path in bundle.paths()}
-        faults = [
-            (path, fault)
-            for path, text in texts.items()
-            for fault in (_listing(path, text) if is_listing(path) else _concept(text))
-        ]
-        faults += [
-            *_links(texts),
-            *((path, "it has been edited, and the edit is not yet taken in") for path, _ in bundle.edited()),
-        ]
+        faults = []
+        for path, text in texts.items():
+            faults += [(path, one) for one in (_listing_faults(path, text) if is_listing(path) else _page_faults(text))]
+        faults += _link_faults(texts)
+        faults += [(path, "it has been edited, and the edit is not yet taken in") for path, _ in bundle.edited()]
         issues += [Issue("error", f"{audience}/{path}", fault, _BUILD) for path, fault in faults]
-        issues += _against_the_ledger(store, PageClaims(store, audience), texts)
+        issues += _ledger_issues(store, PageClaims(store, audience), texts)
         pages += sum(not is_listing(path) for path in texts)
     if unfiled := len(store.index.unfiled(store.audiences)):
         issues.append(Issue("note", "sources", f"{unfiled:,} not filed yet", "`bywhom wiki build` files them"))
     return LintReport(not any(issue.severity == "error" for issue in issues), pages, issues)
 
 
-def _concept(text: str) -> Iterator[str]:
+def _page_faults(text: str) -> Iterator[str]:
     found = FRONT_MATTER.match(text)
     try:
         front = yaml.safe_load(found[1]) if found else None
@@ -70,12 +66,8 @@ def _concept(text: str) -> Iterator[str]:
         return
     if front.get("status", "stable") not in ("draft", "stable", "deprecated"):
         yield "its status is not draft, stable or deprecated"
-    listed = front.get("sources")
-    ids = (
-        {one.get("id") for one in listed if isinstance(one, dict) and one.get("resource")}
-        if isinstance(listed, list)
-        else set()
-    )
+    listed = front["sources"] if isinstance(front.get("sources"), list) else []
+    ids = {one.get("id") for one in listed if isinstance(one, dict) and one.get("resource")}
     body = _CODE.sub("", text[found.end() :])
     defined = set(re.findall(r"(?m)^\[\^([\w-]+)\]:", body))
     for label in sorted(set(re.findall(r"(?<!\\)\[\^([\w-]+)\]", body)) - (defined & ids)):
@@ -86,45 +78,42 @@ def _concept(text: str) -> Iterator[str]:
             yield f"this has no footnote: {prose[-1][:60]}"
 
 
-def _listing(path: str, text: str) -> Iterator[str]:
+def _listing_faults(path: str, text: str) -> Iterator[str]:
     front = FRONT_MATTER.match(text)
     if front and (path != "index.md" or front[1].strip() != 'okf_version: "0.2"'):
         yield "only the root's index may have front matter, and only its version"
     lines = [line for line in text[front.end() if front else 0 :].splitlines() if line.strip()]
     days = [line[3:] for line in lines if line.startswith("## ")]
-    if path.endswith("log.md") and (
-        days != sorted(days, reverse=True) or not all(re.fullmatch(r"\d{4}-\d\d-\d\d", d) for d in days)
-    ):
+    are_dates = all(re.fullmatch(r"\d{4}-\d\d-\d\d", day) for day in days)
+    if path.endswith("log.md") and (not are_dates or days != sorted(days, reverse=True)):
         yield "its sections are not dates, the latest first"
     if path.endswith("index.md") and not all(re.match(r"#+ |\* \[.*\]\(\S+\) - ", line) for line in lines):
         yield "it has a line that is neither a heading nor an entry"
 
 
-def _links(texts: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _link_faults(texts: dict[str, str]) -> Iterator[tuple[str, str]]:
     listed = {"index.md", "log.md"}
     for path, text in texts.items():
         body = _CODE.sub("", FRONT_MATTER.sub("", text))
         for target in (one for one in _LINK.findall(body) if "://" not in one):
             whole = posixpath.normpath(posixpath.join(posixpath.dirname(path), target.partition("#")[0])).lstrip("/")
-            listed |= {whole} if path.endswith("index.md") else set()
+            if path.endswith("index.md"):
+                listed.add(whole)
             if whole not in texts:
                 yield path, f"its link to {target} leads nowhere"
     yield from ((path, "no index lists it") for path in texts if path not in listed)
 
 
-def _against_the_ledger(store: Store, page_claims: PageClaims, texts: dict[str, str]) -> Iterator[Issue]:
+def _ledger_issues(store: Store, page_claims: PageClaims, texts: dict[str, str]) -> Iterator[Issue]:
     state, text_of = page_claims.state, cache(lambda source: stored_text(store, source))
     for page in page_claims.pages.values():
         held, where = page_content(page_claims, page), f"{page_claims.audience}/{page.path}"
         claims, text = [state.claim(history) for history in held.histories], texts.get(page.path, "")
         if any(f"[^{claim.id[:8]}]" not in text for claim in claims):
             yield Issue("error", where, "it lacks a claim that is placed on it", _BUILD)
-        for history in (
-            history
-            for history in page_claims.claims(page)
-            if state.statuses.ended(history) and f"[^{history.id[:8]}]" in text
-        ):
-            yield Issue("error", where, f"it shows {history.id[:8]}, which is no longer in force", _BUILD)
+        for history in page_claims.claims(page):
+            if state.statuses.ended(history) and f"[^{history.id[:8]}]" in text:
+                yield Issue("error", where, f"it shows {history.id[:8]}, which is no longer in force", _BUILD)
         for claim in claims:
             for cited in (one for one in claim.citations if one.source and one.source.kind == "document"):
                 try:
@@ -132,16 +121,11 @@ def _against_the_ledger(store: Store, page_claims: PageClaims, texts: dict[str, 
                 except StoreError:
                     found = False
                 if not found:
-                    yield Issue(
-                        "error", where, f"the quote of {claim.id[:8]} is not in its source", "run `bywhom doctor`"
-                    )
+                    fault = f"the quote of {claim.id[:8]} is not in its source"
+                    yield Issue("error", where, fault, "run `bywhom doctor`")
             if claim.status in (STALE, DISPUTED):
                 remedy = "`bywhom conflicts` shows both sides" if claim.status == DISPUTED else "correct or forget it"
                 yield Issue("note", where, f"{claim.id[:8]} is {claim.status}", remedy)
     for folder in (folder for folder in page_claims.folders() if len(folder.pages) > CROWDED):
-        yield Issue(
-            "note",
-            f"{page_claims.audience}/{folder.path}",
-            f"it has {len(folder.pages)} pages",
-            "try `bywhom wiki split`",
-        )
+        where = f"{page_claims.audience}/{folder.path}"
+        yield Issue("note", where, f"it has {len(folder.pages)} pages", "try `bywhom wiki split`")

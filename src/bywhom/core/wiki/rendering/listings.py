@@ -6,12 +6,13 @@ from itertools import groupby
 from bywhom.base.records.wiki import Folder
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.markdown import inline, link
+from bywhom.storage.index import Entry
 
 _LOGGED = 200
 
 
 def listings(page_claims: PageClaims, summaries: Mapping[str, str]) -> dict[str, str]:
-    """`summaries` has one for each page that has something on it, by its id."""
+    """The text of each listing, by path. `summaries` has a summary, by id, for each page with something on it."""
     every = page_claims.folders()
     held = {folder.path: [page for page in folder.pages if page.id in summaries] for folder in every}
     counts = {
@@ -28,11 +29,8 @@ def listings(page_claims: PageClaims, summaries: Mapping[str, str]) -> dict[str,
         for page in sorted(held[folder.path], key=lambda page: (page.title.casefold(), page.path)):
             title = page.title + "".join(f" ({value})" for value in page.fields.values())
             lines.append(f"* {link(title, path, page.path)} - {inline(summaries[page.id])}")
-        head = (
-            f"# {inline(_name(folder))}"
-            if folder.path
-            else f'---\nokf_version: "0.2"\n---\n\n# The {page_claims.audience} wiki'
-        )
+        root_head = f'---\nokf_version: "0.2"\n---\n\n# The {page_claims.audience} wiki'
+        head = f"# {inline(_name(folder))}" if folder.path else root_head
         files[path] = "\n".join([head, "", *lines, ""])
     return files | ({"log.md": _log(page_claims, summaries)} if files else {})
 
@@ -42,7 +40,8 @@ def _name(folder: Folder) -> str:
 
 
 def _about(folder: Folder, pages: int) -> str:
-    return inline(folder.description) if folder.description else f"{pages} page{'s' * (pages != 1)}"
+    counted = "1 page" if pages == 1 else f"{pages} pages"
+    return inline(folder.description) if folder.description else counted
 
 
 def _log(page_claims: PageClaims, summaries: Mapping[str, str]) -> str:
@@ -53,15 +52,13 @@ def _log(page_claims: PageClaims, summaries: Mapping[str, str]) -> str:
     latest = sorted(events, key=lambda pair: (pair[0].recorded, pair[0].order), reverse=True)[:_LOGGED]
     for day, group in groupby(latest, lambda pair: pair[0].recorded[:10]):
         lines += ["", f"## {day}", ""]
-        for event, page in group:
-            verb = (
-                "Merged a page into"
-                if event.named("into")
-                else "Created"
-                if not event.named("page")
-                else "Renamed"
-                if event.body.title
-                else "Moved"
-            )
-            lines.append(f"* {verb} {link(page.title, 'log.md', page.path)}")
+        lines += [f"* {_verb(event)} {link(page.title, 'log.md', page.path)}" for event, page in group]
     return "\n".join([*lines, ""])
+
+
+def _verb(event: Entry) -> str:
+    if event.named("into"):
+        return "Merged a page into"
+    if not event.named("page"):
+        return "Created"
+    return "Renamed" if event.body.title else "Moved"

@@ -14,37 +14,34 @@ _SPECIAL = re.compile(
 
 
 def inline(text: str) -> str:
-    """On one line. Code keeps its backticks, and a link only its words."""
+    """The text on one line. Code keeps its backticks, and a link keeps only its words."""
     parts = re.split(r"(`(?:[^`|]|(?<=\\)\|)+`)", _LINK.sub(r"\1", " ".join(_CONTROL.sub(" ", text).split())))
     bare = (part if n % 2 else _SPECIAL.sub(r"\\\g<0>", part.replace("**", "")) for n, part in enumerate(parts))
     return "".join(bare).replace("\\`\\`", "")
 
 
 def blocks(text: str, after: str) -> str:
-    """With its lists, tables and code. `after` is put at the end of its last words that are not code or a table."""
+    """The text with its lists, tables and code. `after` follows its last words that are not code or a table."""
     made: list[tuple[str, str]] = []
     for _, group in groupby(pieces(text), lambda piece: piece.block):
         held = list(group)
         raw, kind = text[held[0].start : held[-1].end], held[0].kind
         margin = text[text.rfind("\n", 0, held[0].start) + 1 : held[0].start]
-        if kind == "code" or (
-            kind == "sentence" and margin.startswith(("    ", "\t")) and made and made[-1][0] != "item"
-        ):
+        previous = made[-1][0] if made else None
+        is_indented = kind == "sentence" and margin.startswith(("    ", "\t"))
+        if kind == "code" or (is_indented and previous not in (None, "item")):
             code = re.sub(r"(?m)^\s*(?:```|~~~).*\n?", "", _CONTROL.sub(" ", raw)).replace(f"\n{margin}", "\n")
             made.append(("code", f"```\n{code.strip(chr(10))}\n```"))
         elif kind == "row":
             cells = [inline(cell) for cell in re.split(r"(?<!\\)\|", raw.strip().strip("|"))]
-            rule = "" if made and made[-1][0] == "row" else f"\n|{' --- |' * len(cells)}"
+            rule = "" if previous == "row" else f"\n|{' --- |' * len(cells)}"
             made.append(("row", f"| {' | '.join(cells)} |{rule}"))
         elif kind == "item" and (bullet := BULLET.match(raw)):
             number = re.match(r"\d+\.|-", re.sub(r"^[*+•]", "-", bullet[0].strip()))
             box = re.search(r"\[[ xX]\] ", bullet[0])
-            nested = "    " * (
-                len(margin) > 2 and any(one == "item" for one, _ in made[-1:]) and len(margin) > _first_margin(text)
-            )
-            made.append(
-                ("item", f"{nested}{number[0] if number else '-'} {box[0] if box else ''}{inline(raw[bullet.end() :])}")
-            )
+            indent = "    " if previous == "item" and len(margin) > max(2, _first_margin(text)) else ""
+            marker = f"{number[0] if number else '-'} {box[0] if box else ''}"
+            made.append(("item", indent + marker + inline(raw[bullet.end() :])))
         elif kind != "rule":
             made.append(("sentence", inline(raw)))
     if (last := next((n for n in reversed(range(len(made))) if made[n][0] in ("sentence", "item")), None)) is None:
@@ -56,7 +53,7 @@ def blocks(text: str, after: str) -> str:
 
 
 def flattened(text: str) -> str:
-    """Its words, without the marks of tables and code."""
+    """The text's words, without the marks of tables and code."""
     kept = re.sub(r"(?m)^\s*(?:(?:```|~~~)\w*|\|[-:| ]+\|)\s*$", "", text)
     return plain(re.sub(r"(?m)^\|(.*)\|\s*$", lambda row: re.sub(r"\s*(?<!\\)\|", ",", row[1]).rstrip() + ";", kept))
 
@@ -67,7 +64,7 @@ def with_addresses(text: str) -> str:
 
 
 def link(title: str, source: str, target: str) -> str:
-    """From one path in a bundle to another. It is relative, so that it works wherever the bundle is."""
+    """A link from one path in a bundle to another. It is relative, so that it works wherever the bundle is."""
     return f"[{inline(title)}]({posixpath.relpath(target, posixpath.dirname(source) or '.')})"
 
 
