@@ -109,9 +109,11 @@ def _prose(excerpt: str) -> list[str]:
 
 
 def _audience_of(audiences: set[str]) -> str | None:
-    """None for two restricted audiences, of which neither may learn of the other. Only the owner reads `private`."""
+    """A conflict's audience, or None between two that may not learn of each other. Only the owner reads `private`."""
     narrow = audiences - {TEAM}
-    return PRIVATE if PRIVATE in narrow else None if len(narrow) > 1 else next(iter(narrow), TEAM)
+    if PRIVATE in narrow:
+        return PRIVATE
+    return None if len(narrow) > 1 else next(iter(narrow), TEAM)
 
 
 def _may_conflict(state: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:

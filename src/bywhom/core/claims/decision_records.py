@@ -27,7 +27,7 @@ class DecisionRecord:
 
 
 def decision_record(title: str, text: str, sections: list[Section]) -> DecisionRecord | None:
-    """None if the document has no section that gives a decision."""
+    """Parses a document as a decision record. Returns None if it has no section that gives a decision."""
     deciding = [one for one in _under(sections, _DECISION) if not _AFTERMATH.search(one.heading.split(" > ")[-1])]
     if not deciding or not (decided := _prose(text, deciding)):
         return None

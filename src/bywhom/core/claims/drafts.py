@@ -31,7 +31,7 @@ class Draft:
 
 
 def narrowest(mentioned: list[str], chosen: str | None = None) -> str:
-    """The audience for an event that mentions records of these audiences. Of those, only `team` can be wider."""
+    """The audience for an event that mentions records of these audiences. It may mention only its own and `team`."""
     narrow = sorted(set(mentioned) - {TEAM})
     if len(narrow) > 1:
         raise InvalidInput(f"it draws on both {' and '.join(narrow)}, and can belong to only one; `bywhom share` one")
@@ -64,9 +64,8 @@ class EventBuilder:
         slots = [self._state.slots.slot(change) for change in changes if not change.is_naming]
         if twice := next((slot for n, slot in enumerate(slots) if slot in slots[:n]), None):
             raise InvalidInput(f"it changes {twice[1][1:]} of {twice[0].label} twice; give one value")
-        return replace(
-            draft.body, about=list(dict.fromkeys(map(self._current_name, draft.body.about))), changes=changes
-        )
+        about = list(dict.fromkeys(map(self._current_name, draft.body.about)))
+        return replace(draft.body, about=about, changes=changes)
 
     def identical_claim(self, draft: Draft, body: ClaimBody) -> ClaimHistory | None:
         """The claim in force that this actor has already recorded in exactly this form."""
@@ -118,7 +117,7 @@ class EventBuilder:
         return replace(change, entity=entity, target=self._current_name(change.target) if change.target else None)
 
     def _ids_seen(self, body: ClaimBody) -> list[str]:
-        """For each slot, the claims that no other in it had seen. The rest are known through those."""
+        """The ids for a claim's `saw`: in each slot, the claims that no other had seen. They lead to the rest."""
         seen = []
         for change in (change for change in body.changes if not change.is_naming):
             entries = [rival.history.entry for rival in self._state.slots.competing(change)]

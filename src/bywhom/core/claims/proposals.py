@@ -227,13 +227,14 @@ def _link(action: Any, link: object) -> ChangeBody:
 
 
 def _rejected(value: object) -> list[tuple[str, str | None]]:
-    """Each is "option: why", or an object with `option` and `reason`. One object may map options to reasons."""
+    """Each option is "option: why", or an object with `option` and `reason`. One object may map options to reasons."""
     found = []
     for one in _listed(list(value.items()) if isinstance(value, Mapping) and "option" not in value else value):
         if isinstance(one, Mapping) and "option" in one and one.keys() <= {"option", "reason"}:
             one = one["option"], one.get("reason")
         elif isinstance(one, str):
-            one = (*re.split(r": |,? because ", one, maxsplit=1), None)[:2]
+            option, *reason = re.split(r": |,? because ", one, maxsplit=1)
+            one = option, reason[0] if reason else None
         if not isinstance(one, tuple | list) or len(one) != 2:
             raise InvalidInput('each must be like "Redis: it costs too much", or have an option and a reason')
         found.append((statement_of(one[0]), reason_of(one[1])))

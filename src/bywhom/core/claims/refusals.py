@@ -14,7 +14,7 @@ _FILE, _KEPT_SECONDS = "refused", 24 * 3600
 
 
 class Refusals:
-    """Only salted hashes are kept."""
+    """Keeps only salted hashes of the refused statements."""
 
     def __init__(self, files: Files) -> None:
         self._files = files

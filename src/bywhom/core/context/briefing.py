@@ -19,7 +19,7 @@ _MOST_FOR_A_PATH, _MOST_CONFLICTS, _MOST_PAGES = 8, 5, 5
 
 
 class Briefing:
-    """Each call gives framed text, or nothing, and adds the ids of what it gave to `told`."""
+    """Each method returns framed text, or nothing, and adds the ids of the claims in that text to `told`."""
 
     def __init__(self, store: Path, told: Iterable[str]) -> None:
         self.told, self.tree = set(told), project_of(store)

@@ -49,7 +49,8 @@ def claims_for_prompt(state: ClaimState, prompt: str) -> list[tuple[float, Claim
     entries = state.index.numbered(state.index.with_any(rare, _CANDIDATES))
     # Of an entity with a long history, the best matches may all have been superseded.
     names = {name for group in groups if set(terms(group.name[1])) & set(rare) for name in group.folded}
-    entries += state.index.last_mentioning(names, _CANDIDATES) if names and len(entries) == _CANDIDATES else []
+    if names and len(entries) == _CANDIDATES:
+        entries += state.index.last_mentioning(names, _CANDIDATES)
     histories = state.histories.of(entries)
     scores = {history: score for history in histories if (score := _score(history, weights, everyday, bar))}
     found: list[tuple[float, ClaimHistory]] = []

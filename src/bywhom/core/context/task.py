@@ -50,7 +50,8 @@ def context(
     told = []
     for talk in talks:
         # Claims that are waiting go before all but the best conversation.
-        waiting = waiting if talk is talks[0] else page.fill(waiting)
+        if talk is not talks[0]:
+            waiting = page.fill(waiting)
         if (text := talk.fit(page.room(SAID))) and page.add(SAID, text, page.budget):
             told.append(((talk.date, talk.amends), text, talk.hits()))
     omitted = len(page.fill(waiting)) + sum(talk.left_out for talk in talks)

@@ -53,7 +53,7 @@ class EntityNames:
 
     def group(self, name: Name) -> EntityGroup:
         if (key := self._key(name)) not in self._groups:
-            members, namings = self._joined(key)
+            members, namings = self._follow_namings(key)
             latest = max(namings, key=lambda one: (one[1].action != "alias", one[0].entry.order), default=None)
             chosen = latest[1].target if latest and latest[1].target else self._first_spelling(key) or name
             group = EntityGroup((self._key(chosen)[0], chosen[1]), members, namings)
@@ -104,7 +104,7 @@ class EntityNames:
     def every(self) -> list[EntityGroup]:
         return list(dict.fromkeys(self.called(*self._index.names())))
 
-    def _joined(self, key: Name) -> tuple[set[Name], list[tuple[ClaimHistory, ChangeBody]]]:
+    def _follow_namings(self, key: Name) -> tuple[set[Name], list[tuple[ClaimHistory, ChangeBody]]]:
         members, front = {key}, {key}
         namings: dict[tuple[ClaimHistory, ChangeBody], None] = {}
         while front:

@@ -61,15 +61,15 @@ class Slots:
                     own = self._own.setdefault((history.id, change), SlotChange(history, change))
                     found.setdefault(slot, []).append(own)
         for competing in found.values():
-            varied = len({slot_change.value for slot_change in competing}) > 1
-            for n, slot_change in enumerate(competing):
+            varied = len({one.value for one in competing}) > 1
+            for n, candidate in enumerate(competing):
                 others = (competing[m] for m in chain(range(n + 1, len(competing)), range(n))) if varied else ()
-                winner = next((other.history.id for other in others if self._beats(other, slot_change)), None)
-                slot_change.replaced_by = self._overruled_by(slot_change) or winner
+                winner = next((other.history.id for other in others if self._beats(other, candidate)), None)
+                candidate.replaced_by = self._overruled_by(candidate) or winner
         return found
 
     def _beats(self, one: SlotChange, other: SlotChange) -> bool:
-        """Where one writer knew of the other, the later change wins. Forgetting it does not bring the other back."""
+        """Whether `one` replaces `other`: a writer knew of both, and it is later. Forgetting it undoes nothing."""
         new, old = one.history, other.history
         if one.value == other.value or new.weight < max(old.weight, Weight.UNCHECKED):
             return False

@@ -31,7 +31,9 @@ class Statuses:
 
     def ended(self, history: ClaimHistory) -> str | None:
         """`retracted`, `superseded` or `expired`; None while it is in force."""
-        return self._closed(history) or (EXPIRED if self.has_passed(self.deadline(history, "expires")) else None)
+        if end := self._retracted_or_superseded(history):
+            return end
+        return EXPIRED if self.has_passed(self.deadline(history, "expires")) else None
 
     def successors(self, history: ClaimHistory) -> list[str]:
         """The claims, even erased, that supersede this one: by name, as its shared copy, or by setting all it set."""
@@ -50,9 +52,9 @@ class Statuses:
 
     def together(self, history: ClaimHistory) -> list[ClaimHistory]:
         """The claim and its equals that are in force, the first recorded first. One that has ended stands alone."""
-        if self._closed(history):
+        if self._retracted_or_superseded(history):
             return [history]
-        return [other for other in self._histories.equals(history) if not self._closed(other)]
+        return [other for other in self._histories.equals(history) if not self._retracted_or_superseded(other)]
 
     def distinct(self, histories: Iterable[ClaimHistory]) -> list[ClaimHistory]:
         """These claims without repeats: equal claims are given as the first of them to be recorded."""
@@ -94,7 +96,7 @@ class Statuses:
     def disputes_of_any(self, histories: Iterable[ClaimHistory]) -> list[Dispute]:
         return list({dispute.id: dispute for history in histories for dispute in self.disputes(history)}.values())
 
-    def _closed(self, history: ClaimHistory) -> str | None:
+    def _retracted_or_superseded(self, history: ClaimHistory) -> str | None:
         if history.is_retracted:
             return RETRACTED
         if history.id not in self._superseded:

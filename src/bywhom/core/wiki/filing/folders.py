@@ -89,6 +89,6 @@ class Router:
 
 
 def _words(title: str) -> dict[str, str]:
-    """Each stem with its word. A verb makes a poor folder."""
+    """A title's words, by stem. Verbs are left out, since they make poor folder names."""
     words = [term for term in terms(title) if term not in STOP_WORDS and term.isalpha() and len(term) > 2]
     return {stem(word): word for word in words if stem(word) not in VERBS}

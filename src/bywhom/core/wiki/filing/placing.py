@@ -39,8 +39,10 @@ class Placer:
         state, groups = self._page_claims.state, dict[object, list[str]]()
         for history in state.histories.of(one for one in state.index.unplaced() if one.audience == self._audience):
             source = self._source(history)
-            together = source and source.kind == "document" and history.body.via
-            groups.setdefault(source if together else history.id, []).append(history.id)
+            if source and source.kind == "document" and history.body.via:
+                groups.setdefault(source, []).append(history.id)
+            else:
+                groups[history.id] = [history.id]
         for done, (key, ids) in enumerate(groups.items(), start=1):
             histories = self._page_claims.state.histories.named(ids)
             if isinstance(key, Source):

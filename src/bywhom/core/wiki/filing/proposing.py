@@ -120,7 +120,7 @@ class Proposer:
         return Draft(dated(body, evidence.citation.date, via), self.source.audience, [evidence])
 
     def _name(self, given: str) -> Name:
-        """Of several entities with one name, the first."""
+        """The known entity with this name (the first, if there are several), or else the name as given."""
         name, state = entity_name(given), self.store.state_for(self.source.audience)
         return next((group.name for group in state.naming.candidates(name)), name)
 

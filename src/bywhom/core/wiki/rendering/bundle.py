@@ -31,7 +31,7 @@ class File(msgspec.Struct, omit_defaults=True):
 
 
 class Manifest(msgspec.Struct):
-    """What was rendered, and from how much of which index."""
+    """The files that were rendered, with the index that they came from and how far it had been read."""
 
     identity: str = ""
     reached: int = 0

@@ -32,7 +32,9 @@ def listings(page_claims: PageClaims, summaries: Mapping[str, str]) -> dict[str,
         root_head = f'---\nokf_version: "0.2"\n---\n\n# The {page_claims.audience} wiki'
         head = f"# {inline(_name(folder))}" if folder.path else root_head
         files[path] = "\n".join([head, "", *lines, ""])
-    return files | ({"log.md": _log(page_claims, summaries)} if files else {})
+    if files:
+        files["log.md"] = _log(page_claims, summaries)
+    return files
 
 
 def _name(folder: Folder) -> str:

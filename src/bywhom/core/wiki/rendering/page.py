@@ -152,7 +152,7 @@ class Renderer:
         if text:
             self._parts.append((text, claim))
 
-    def _cited(self, history: ClaimHistory) -> list[Citation]:
+    def _citations(self, history: ClaimHistory) -> list[Citation]:
         # Replicas that filed one source apart each cite the same words.
         every = self._state.claim(history).citations
         cited = list(
@@ -161,7 +161,7 @@ class Renderer:
         return [one for one in cited if not one.source or one.source.fields == self._page.fields] or cited
 
     def _footnote_marks(self, history: ClaimHistory, claim: Claim) -> str:
-        cited = self._cited(history)[:3] if claim.standing == SUPPORTED else []
+        cited = self._citations(history)[:3] if claim.standing == SUPPORTED else []
         short_id = claim.id[:8]
         labels = {f"{short_id}-{n}" if n else short_id: one for n, one in enumerate(cited or [None])}
         self._notes |= {label: (claim, one) for label, one in labels.items()}
@@ -247,7 +247,7 @@ class Renderer:
             "stale_after": min(deadlines, default=""),
             "generated": {"by": MADE_BY, "at": max(event.recorded for event in events)},
             "verified": _verifiers(histories),
-            "sources": [_source(label, *note) for label, note in self._notes.items()],
+            "sources": [_source_entry(label, *note) for label, note in self._notes.items()],
             "page": page.id,
         }
 
@@ -287,7 +287,7 @@ def _end_of(day: str) -> str:
     return f"{date(year, month, of_month) + timedelta(1) if of_month else following}T00:00:00Z"
 
 
-def _source(label: str, claim: Claim, cited: Citation | None) -> dict[str, str]:
+def _source_entry(label: str, claim: Claim, cited: Citation | None) -> dict[str, str]:
     if not cited or not cited.source:
         return {"id": label, "resource": f"bywhom:claim/{claim.id}", "author": f"human:{slug(claim.author)}"}
     source = cited.source
