@@ -1,4 +1,4 @@
-"""The check: whether evidence supports a statement. docs/check.md describes its four layers."""
+"""The check: whether evidence supports a statement. docs/explanation/check.md describes its four layers."""
 
 from bywhom.core.check.quotes import find_quote
 from bywhom.core.check.verdict import judge, judge_span

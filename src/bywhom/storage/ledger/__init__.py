@@ -1,4 +1,4 @@
-"""The append-only record: logs of operations, and the blobs that they name. docs/reference/store-format.md describes the files."""
+"""The append-only record: logs, and the blobs that they name. docs/reference/store-format.md describes the files."""
 
 from typing import TYPE_CHECKING
 
