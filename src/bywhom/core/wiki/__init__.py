@@ -1,1 +1,1 @@
-"""The wiki: the librarian that files claims on pages, their rendering, and the gardener. See docs/explanation/wiki.md."""
+"""The wiki: claims filed on pages, and rendered to Markdown. docs/explanation/wiki.md explains it."""

@@ -72,7 +72,7 @@ class ChangeBody(msgspec.Struct, omit_defaults=True, frozen=True):
 
 
 class ClaimBody(msgspec.Struct, omit_defaults=True):
-    """Its refs are listed in docs/reference/store-format.md. Entities are named here, so that they go when the claim is erased."""
+    """docs/reference/store-format.md lists its refs. Entities are named here, so that they are erased with it."""
 
     kind: str
     statement: str
