@@ -1,3 +1,5 @@
+import datetime
+import ssl
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -5,9 +7,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 from support import samples
 
 import bywhom
+from bywhom.base.network import is_loopback
 from bywhom.base.records import Limits
 from bywhom.core.ingest.urls import fetch, is_public
 
@@ -24,6 +30,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(302 if path == "/to" else 404 if path == "/gone" else 200)
         kind, body = PAGES.get(path, ("text/plain", b""))
         self.send_header(*(("Location", target or "/to") if path == "/to" else ("Content-Type", kind)))
+        if path == "/short":
+            self.send_header("Content-Length", "9")
         self.end_headers()
         with suppress(OSError):
             self.wfile.write(body)
@@ -36,8 +44,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(address):
+def serving(address, tls=None):
     with ThreadingHTTPServer((address, 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.seen, server.url = [], f"http://{address}:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -68,6 +78,7 @@ def test_credentials_go_to_the_first_server_alone_and_are_not_kept(memory, site)
     [
         ("/gone", "404"),
         ("/to", "302"),
+        ("/short", "cut short"),
         ("/endless", "limits.file_mb"),
         ("/slow", "limits.url_seconds"),
         ("/to?file:///a.md", "302"),
@@ -90,6 +101,41 @@ def test_the_guard_holds_after_a_redirect(site):
     with serving("127.0.0.2") as inner, pytest.raises(bywhom.InvalidInput, match="private or local"):
         fetch(f"{site.url}/to?{inner.url}/get", Limits(), lambda address: address == "127.0.0.1")
     assert (len(site.seen), inner.seen) == (1, [])
+
+
+@pytest.fixture
+def tls(tmp_path, monkeypatch):
+    """A server's context, with a trusted certificate for the name localhost alone."""
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=localhost")
+    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+    pem, path = serialization.Encoding.PEM, tmp_path / "localhost.pem"
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path.write_bytes(secret + builder.sign(key, hashes.SHA256()).public_bytes(pem))
+    monkeypatch.setenv("SSL_CERT_FILE", str(path))
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(path)
+    return context
+
+
+def test_under_a_guard_the_certificate_is_checked_against_the_name(tls):
+    with serving("127.0.0.1", tls) as server:
+        got = fetch(f"https://localhost:{server.server_port}/get", Limits(), is_loopback)
+        with pytest.raises(bywhom.InvalidInput, match="certificate"):
+            fetch(f"https://127.0.0.1:{server.server_port}/get", Limits(), is_loopback)
+    assert (got.content, len(server.seen)) == (PAGES["/get"][1], 1)
+
+
+def test_a_proxy_is_used_unless_there_is_a_guard(site, monkeypatch):
+    with serving("127.0.0.1") as proxy:
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("all_proxy", proxy.url.replace("http", "socks5"))
+        fetch(f"{site.url}/get", Limits())
+        assert (len(proxy.seen), len(site.seen)) == (1, 0)
+        fetch(f"{site.url}/get", Limits(), is_loopback)
+        assert (len(proxy.seen), len(site.seen)) == (1, 1)
 
 
 def test_which_addresses_are_public():

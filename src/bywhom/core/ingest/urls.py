@@ -1,29 +1,31 @@
 """Fetches a URL within the limits of size and time, and if asked, only from public addresses."""
 
-import base64
-import http.client
 import ipaddress
 import socket
-import threading
-import urllib.error
-import urllib.request
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from email.message import Message
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
+from urllib.request import getproxies, proxy_bypass
+
+import anyio
+import httpx2
+from anyio.from_thread import start_blocking_portal
 
 from bywhom.base.errors import InvalidInput, OverLimit
+from bywhom.base.network import is_url
 from bywhom.base.records import Limits
 from bywhom.readers.decoding import as_text
 
 Guard = Callable[[str], bool]
 """Whether an IP address may be connected to."""
 
+_HEADERS = {"User-Agent": "bywhom", "Accept-Encoding": "identity"}
+_MAX_REDIRECTS = 10
 _SUFFIXES = {"text/html": ".html", "text/csv": ".csv", "text/markdown": ".md", "application/json": ".json"}
 # NAT64, and the old way to write an IPv4 address in IPv6.
-_CARRIERS = (ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("::/96"))
+_IPV4_IN_IPV6 = (ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("::/96"))
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Download:
 def is_public(address: str) -> bool:
     ip = ipaddress.ip_address(address.partition("%")[0])
     if isinstance(ip, ipaddress.IPv6Address):
-        carried = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if any(ip in net for net in _CARRIERS) else None
+        carried = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if any(ip in net for net in _IPV4_IN_IPV6) else None
         if inner := ip.ipv4_mapped or ip.sixtofour or carried:
             return is_public(str(inner))
         # All public addresses are within 2000::/3.
@@ -53,117 +55,90 @@ def origin_of(url: str) -> str:
 
 
 def fetch(url: str, limits: Limits, guard: Guard | None = None) -> Download:
-    """The time limit is on the whole: at the end of it the sockets are shut, however the server is dawdling."""
-    connections = _Connections(guard)
-    timer = threading.Timer(limits.url_seconds, connections.cut)
-    timer.start()
+    """The time limit is on the whole: at the end of it the download is cancelled, however the server dawdles."""
     try:
-        with _opener(connections).open(_request(url), timeout=limits.url_seconds) as response:
-            download = _received(response, limits)
+        # The portal runs an event loop in a thread of its own, since the caller's may have one.
+        with start_blocking_portal() as portal:
+            return portal.start_task_soon(_download, url, limits, guard).result(limits.url_seconds)
     except InvalidInput:
         raise
-    except urllib.error.HTTPError as error:
-        error.close()
-        raise InvalidInput(f"the server answered with status {error.code}") from error
-    except (OSError, http.client.HTTPException, ValueError) as error:
-        cause = getattr(error, "reason", error)
-        if not connections.late and not isinstance(cause, TimeoutError):
-            raise InvalidInput(f"it could not be fetched: {getattr(cause, 'strerror', None) or cause}") from error
-        connections.late = True
-    finally:
-        timer.cancel()
-        connections.close()
-    if connections.late:
-        raise OverLimit(f"it did not arrive within {limits.url_seconds} s", "url_seconds")
-    return download
+    except TimeoutError as error:
+        raise OverLimit(f"it did not arrive within {limits.url_seconds} s", "url_seconds") from error
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
+        raise InvalidInput(f"it could not be fetched: {str(error) or 'the connection broke'}") from error
 
 
-class _Connections:
-    """Every connection, redirects' too, goes to an address that was just checked, and never to a name again."""
-
-    def __init__(self, guard: Guard | None) -> None:
-        self.guard, self.late = guard, False
-        self._open: list[socket.socket] = []
-
-    def make(self, kind: type[http.client.HTTPConnection], host: str, **options: Any) -> http.client.HTTPConnection:
-        connection = kind(host, **options)
-        connection._create_connection = self._connect  # type: ignore[attr-defined]
-        return connection
-
-    def cut(self) -> None:
-        self.late = True
-        for one in self._open:
-            with suppress(OSError):
-                one.shutdown(socket.SHUT_RDWR)
-
-    def close(self) -> None:
-        for one in self._open:
-            one.close()
-
-    def _connect(self, place: tuple[str, int], timeout: float, source: object = None) -> socket.socket:
-        addresses = [str(found[4][0]) for found in socket.getaddrinfo(*place, type=socket.SOCK_STREAM)]
-        if self.guard and not all(map(self.guard, addresses)):
-            raise InvalidInput(f"{place[0]} is a private or local address, which is not fetched on a server's behalf")
-        failure: OSError = TimeoutError()
-        for address in addresses:
-            try:
-                if not self.late:
-                    connected = socket.create_connection((address, place[1]), timeout)
-                    # TLS takes the socket over, so a copy is kept to shut it by.
-                    self._open.append(connected.dup())
-                    return connected
-            except OSError as error:
-                failure = error
-        raise failure
+async def _download(url: str, limits: Limits, guard: Guard | None) -> Download:
+    """httpx would read a redirect's body, however long, and send the credentials again, so we follow redirects."""
+    given, target = httpx2.URL(url.strip()), httpx2.URL(origin_of(url))
+    auth = (given.username, given.password) if given.username else None
+    for _ in range(_MAX_REDIRECTS + 1):
+        # httpx leaves |, { and } as they are, which some servers refuse.
+        target = target.copy_with(raw_path=quote(target.raw_path, safe="%/:=&?~+!$,;'@()*[]").encode())
+        transport = _GuardedTransport(guard) if guard else httpx2.AsyncHTTPTransport(proxy=_proxy_for(target))
+        client = httpx2.AsyncClient(transport=transport, auth=auth, headers=_HEADERS, timeout=None)
+        async with client, client.stream("GET", target) as response:
+            if response.is_success:
+                return _as_download(response, await _read_body(response, limits))
+        if not response.next_request or not is_url(str(response.next_request.url)):
+            break
+        target, auth = response.next_request.url, None
+    raise InvalidInput(f"the server answered with status {response.status_code}")
 
 
-class _Handler(urllib.request.AbstractHTTPHandler):
-    def __init__(self, connections: _Connections) -> None:
+class _GuardedTransport(httpx2.AsyncHTTPTransport):
+    """Connects to an address that was just checked, and never to a name again. A proxy would connect unchecked."""
+
+    def __init__(self, guard: Guard) -> None:
         super().__init__()
-        self.http_open = partial(self.do_open, partial(connections.make, http.client.HTTPConnection))
-        self.https_open = partial(self.do_open, partial(connections.make, http.client.HTTPSConnection))
-        self.http_request = self.https_request = self.do_request_
+        self._guard = guard
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        host = request.url.raw_host.decode()
+        found = await anyio.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        addresses = [str(entry[4][0]) for entry in found]
+        if not all(map(self._guard, addresses)):
+            raise InvalidInput(f"{host} is a private or local address, which is not fetched on a server's behalf")
+        for address in addresses[:-1]:
+            with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
+                return await self._send_to(address, request)
+        return await self._send_to(addresses[-1], request)
+
+    async def _send_to(self, address: str, request: httpx2.Request) -> httpx2.Response:
+        """The Host header and the certificate's check keep the name."""
+        url, tls = request.url.copy_with(host=address), {"sni_hostname": request.url.raw_host.decode()}
+        return await super().handle_async_request(httpx2.Request("GET", url, headers=request.headers, extensions=tls))
 
 
-class _Redirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, req: Any, fp: Any, *rest: Any) -> Any:
-        # urllib would read a redirect's body, however long.
-        fp.close()
-        return super().redirect_request(req, fp, *rest)
+def _proxy_for(url: httpx2.URL) -> str | None:
+    """Left to itself, httpx fails on every request if ALL_PROXY names a SOCKS proxy."""
+    proxy = getproxies().get(url.scheme)
+    if not proxy or proxy_bypass(url.netloc.decode()):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
 
 
-def _opener(connections: _Connections) -> urllib.request.OpenerDirector:
-    """With no handler for ftp: or file:. A proxy would connect for us, unchecked, so a guard turns proxies off."""
-    opener, request = urllib.request.OpenerDirector(), urllib.request
-    handlers = [_Handler(connections), _Redirects(), request.UnknownHandler(), request.HTTPDefaultErrorHandler()]
-    for handler in (*handlers, request.HTTPErrorProcessor(), *([] if connections.guard else [request.ProxyHandler()])):
-        opener.add_handler(handler)
-    return opener
+async def _read_body(response: httpx2.Response, limits: Limits) -> bytes:
+    limits.require_size(int(response.headers.get("Content-Length", 0)))
+    content = bytearray()
+    try:
+        async for chunk in response.aiter_raw():
+            content += chunk
+            limits.require_size(len(content))
+    except httpx2.RemoteProtocolError as error:
+        raise InvalidInput("the download was cut short") from error
+    return bytes(content)
 
 
-def _request(url: str) -> urllib.request.Request:
-    given, parts = urlsplit(url.strip()), urlsplit(origin_of(url))
-    path, query = (quote(part, safe="%/:=&?~+!$,;'@()*[]") for part in (parts.path, parts.query))
-    address = urlunsplit((parts.scheme, parts.netloc.encode("idna").decode(), path, query, ""))
-    request = urllib.request.Request(address, headers={"User-Agent": "bywhom"})
-    if given.username:
-        pair = f"{unquote(given.username)}:{unquote(given.password or '')}".encode()
-        request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(pair).decode()}")
-    return request
-
-
-def _received(response: Any, limits: Limits) -> Download:
-    stated = response.length or 0
-    limits.require_size(stated)
-    content = response.read(limits.file_mb * 1_000_000 + 1)
-    limits.require_size(len(content))
-    if len(content) < stated:
-        raise InvalidInput("the download was cut short")
-    kind, charset = response.headers.get_content_type(), response.headers.get_content_charset()
+def _as_download(response: httpx2.Response, content: bytes) -> Download:
+    headers = Message()
+    for header in ("Content-Type", "Content-Disposition"):
+        headers[header] = response.headers.get(header, "")
+    kind, charset = headers.get_content_type(), headers.get_content_charset()
     if charset and kind.startswith("text/") and b"\x00" not in content[:1024] and not content.startswith(b"%PDF"):
         # With its mark, UTF-8 wins over whatever the page says of itself.
         content = as_text(content, charset).encode("utf-8-sig")
-    name = response.headers.get_filename() or unquote(urlsplit(response.url).path.rstrip("/").rpartition("/")[2])
-    name = name or urlsplit(response.url).netloc
+    parts = urlsplit(str(response.url))
+    name = headers.get_filename() or unquote(parts.path.rstrip("/").rpartition("/")[2]) or parts.netloc
     suffix = _SUFFIXES.get(kind, "")
     return Download(content, name if name.lower().endswith(suffix) else name + suffix)
