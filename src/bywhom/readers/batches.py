@@ -8,16 +8,16 @@ from typing import Any, BinaryIO
 from bywhom.base.errors import InvalidInput, NotFound
 from bywhom.readers.decoding import decode
 
-_LARGEST = 50_000_000
+_MAX_BYTES = 50_000_000
 
 
 def read_batch(name: str, standard_input: BinaryIO) -> list[Any]:
     shown = "the input" if name == "-" else name
     try:
         with standard_input if name == "-" else Path(name).expanduser().open("rb") as file:
-            content = file.read(_LARGEST + 1)
-        if len(content) > _LARGEST:
-            raise InvalidInput(f"it is over {_LARGEST // 10**6} MB; split it")
+            content = file.read(_MAX_BYTES + 1)
+        if len(content) > _MAX_BYTES:
+            raise InvalidInput(f"it is over {_MAX_BYTES // 10**6} MB; split it")
         return _values(decode(content))
     except FileNotFoundError:
         raise NotFound(f"{name}: no such file") from None

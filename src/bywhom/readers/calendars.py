@@ -11,7 +11,7 @@ from bywhom.readers.decoding import decode
 from bywhom.readers.file import DAMAGED, File, Item
 from bywhom.readers.layout import Layout
 
-_SHOWN = {
+_SHOWN_FIELDS = {
     "DTSTART": "Starts",
     "DTEND": "Ends",
     "DUE": "Due",
@@ -31,17 +31,19 @@ def read(file: File) -> Iterator[Item]:
     entries = [one for calendar in calendars for one in calendar.walk() if one.name in ("VEVENT", "VTODO", "VJOURNAL")]
     layout, days = Layout(), set()
     for entry in entries:
-        summary, day = str(entry.get("SUMMARY", "Event")), _shown(entry.get("DTSTART", ""))[:10]
-        facts = "; ".join(f"{label}: {_shown(entry[name])}" for name, label in _SHOWN.items() if name in entry)
+        summary, day = str(entry.get("SUMMARY", "Event")), _format_value(entry.get("DTSTART", ""))[:10]
+        facts = "; ".join(
+            f"{label}: {_format_value(entry[name])}" for name, label in _SHOWN_FIELDS.items() if name in entry
+        )
         layout.add(f"{summary}. {facts}\n\n{entry.get('DESCRIPTION', '')}", f"{summary}, {day}".strip(", "), summary)
         days.add(day)
     title = entries[0].get("SUMMARY") if len(entries) == 1 else calendars[0].get("X-WR-CALNAME")
     yield layout.document(title and str(title), days.pop() or None if len(days) == 1 else None)
 
 
-def _shown(value: Any) -> str:
+def _format_value(value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(map(_shown, value))
+        return ", ".join(map(_format_value, value))
     if isinstance(value, str):
         return str(getattr(value, "params", {}).get("CN") or value.removeprefix("mailto:"))
     moment = getattr(value, "dt", None)

@@ -17,7 +17,7 @@ from bywhom.base.records import Limits
 from bywhom.readers import formats
 from bywhom.readers.file import File, InflationBudget, Item
 
-_PULSE, _GONE = "pulse", "gone"
+_PULSE, _EXITED = "pulse", "gone"
 
 
 class Child:
@@ -38,7 +38,7 @@ class Child:
             raise reply
         if not isinstance(reply, list):
             self.close()
-            what = "crashed its parser, or needs" if reply == _GONE else "needs"
+            what = "crashed its parser, or needs" if reply == _EXITED else "needs"
             raise OverLimit(f"it {what} over {self._limits.parse_memory_mb} MB to read", "parse_memory_mb")
         return reply
 
@@ -73,7 +73,7 @@ def _relay(stream: IO[bytes], replies: "queue.SimpleQueue[Any]") -> None:
     with stream, suppress(EOFError, pickle.UnpicklingError):
         while True:
             replies.put(pickle.load(stream))
-    replies.put(_GONE)
+    replies.put(_EXITED)
 
 
 def _send(stream: IO[bytes], value: object) -> None:
@@ -87,7 +87,7 @@ def _cap_memory(megabytes: int) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 1_000_000,) * 2)
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 1_000_000, megabytes * 1_000_000))
 
 
 def _serve() -> None:
@@ -98,10 +98,10 @@ def _serve() -> None:
         content, name, limits = pickle.load(sys.stdin.buffer)
         _cap_memory(limits.parse_memory_mb)
         file = File(content, name, limits, InflationBudget(limits.inflated_mb), pulse=lambda: _send(replies, _PULSE))
-        _send(replies, _outcome(file))
+        _send(replies, _read_or_error(file))
 
 
-def _outcome(file: File) -> list[Item] | InvalidInput | None:
+def _read_or_error(file: File) -> list[Item] | InvalidInput | None:
     try:
         return list(formats.read(file))
     except MemoryError:

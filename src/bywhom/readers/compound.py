@@ -17,7 +17,7 @@ from bywhom.readers.mail import letter
 
 # Property ids and types, from Microsoft's MS-OXPROPS.
 _HEADERS = {"To": "0E04", "Cc": "0E03", "Subject": "0037"}
-_SENDER, _SENDER_ADDRESS, _BODY, _HTML, _ATTACHED, _ATTACHED_NAME = "0C1A", "0C1F", "1000", "1013", "3701", "3707"
+_SENDER, _SENDER_ADDRESS, _BODY, _HTML, _ATTACHMENT, _ATTACHMENT_NAME = "0C1A", "0C1F", "1000", "1013", "3701", "3707"
 _SENT, _DELIVERED, _CODE_PAGE = 0x00390040, 0x0E060040, 0x3FFD0003
 _PROPERTIES = "__properties_version1.0"
 
@@ -58,5 +58,5 @@ def _message(file: File, container: Any) -> Iterator[Item]:
         yield Notice("its body is only in RTF, and was not read; save it as .eml")
     yield letter(headers, body, date)
     for folder in sorted({path[0] for path in container.listdir() if path[0].startswith("__attach")}):
-        if content := stream(_ATTACHED, "0102", f"{folder}/"):
-            yield from read_member(file, content, text(_ATTACHED_NAME, f"{folder}/"))
+        if content := stream(_ATTACHMENT, "0102", f"{folder}/"):
+            yield from read_member(file, content, text(_ATTACHMENT_NAME, f"{folder}/"))

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from bywhom.base.errors import EmptyInput, UnknownFormat
 
-_MARKS = (
+_BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -15,14 +15,14 @@ _MARKS = (
 )
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # Programs that name these write the larger Windows page.
-_AS_USED = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
-_SAMPLE = 1 << 16
+_SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
+_SAMPLE_SIZE = 1 << 16
 
 
 def decode(content: bytes, declared: str | None = None) -> str:
     """A whole file's text, as it is stored."""
     text = as_text(content, declared).rstrip("\x00\x1a")
-    if len(_CONTROL.findall(text[:_SAMPLE])) > max(1, len(text[:_SAMPLE]) / 100):
+    if len(_CONTROL.findall(text[:_SAMPLE_SIZE])) > max(1, len(text[:_SAMPLE_SIZE]) / 100):
         raise UnknownFormat("it is binary, and not of a kind that is read")
     return tidy(text)
 
@@ -41,10 +41,10 @@ def cleaned(text: str) -> str:
 
 def marked_encoding(content: bytes) -> str | None:
     """The encoding that a byte order mark shows, or the zero bytes of UTF-16."""
-    if marked := next((encoding for mark, encoding in _MARKS if content.startswith(mark)), None):
+    if marked := next((encoding for mark, encoding in _BOMS if content.startswith(mark)), None):
         return marked
-    even, odd = (content[n:_SAMPLE:2].count(0) for n in (0, 1))
-    wide = max(even, odd) > len(content[:_SAMPLE]) / 8 and min(even, odd) < max(even, odd) / 10
+    even, odd = (content[n:_SAMPLE_SIZE:2].count(0) for n in (0, 1))
+    wide = max(even, odd) > len(content[:_SAMPLE_SIZE]) / 8 and min(even, odd) < max(even, odd) / 10
     return ("utf-16-be" if even > odd else "utf-16-le") if wide else None
 
 
@@ -58,14 +58,14 @@ def as_text(content: bytes, declared: str | None = None) -> str:
             return content.decode()
     if not declared.startswith(("utf-16", "utf-32")) or b"\x00" in content:
         with suppress(LookupError, ValueError):
-            return content.decode(_AS_USED.get(declared, declared))
+            return content.decode(_SUPERSETS.get(declared, declared))
     nearly = content.decode(errors="replace")
     if len(re.findall("[^\x00-\x7f\ufffd]", nearly)) > 2 * nearly.count("\ufffd"):
         return nearly
-    return _in_code_page(content)
+    return _decode_legacy(content)
 
 
-def _in_code_page(content: bytes) -> str:
+def _decode_legacy(content: bytes) -> str:
     """Detectors guess wildly on a few accents, so Windows' Western page is taken wherever it reads sensibly."""
     western = content.decode("cp1252", errors="replace")
     # Other pages, read as this one, give runs of accented letters or put signs within words.
@@ -74,5 +74,5 @@ def _in_code_page(content: bytes) -> str:
         return western
     from charset_normalizer import from_bytes
 
-    guess = from_bytes(content[: 16 * _SAMPLE]).best()
+    guess = from_bytes(content[: 16 * _SAMPLE_SIZE]).best()
     return content.decode(guess.encoding, errors="replace") if guess else western

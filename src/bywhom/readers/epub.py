@@ -13,7 +13,7 @@ from bywhom.readers.file import File, Item
 from bywhom.readers.layout import converted
 from bywhom.readers.package import property_of, xml
 
-_LOCKS = "META-INF/encryption.xml"
+_ENCRYPTION_FILE = "META-INF/encryption.xml"
 
 
 def read(file: File, package: ZipFile) -> Iterator[Item]:
@@ -23,7 +23,7 @@ def read(file: File, package: ZipFile) -> Iterator[Item]:
     order = (places.get(reference.get("idref"), "") for reference in book.iter("{*}itemref"))
     names = [posixpath.normpath(posixpath.join(posixpath.dirname(contents), place)) for place in order if place]
     # Fonts are often encrypted in a book that is not.
-    locked = xml(package, _LOCKS).iter("{*}CipherReference") if _LOCKS in package.namelist() else ()
+    locked = xml(package, _ENCRYPTION_FILE).iter("{*}CipherReference") if _ENCRYPTION_FILE in package.namelist() else ()
     if {unquote(reference.get("URI", "")) for reference in locked} & set(names):
         raise InvalidInput("it is encrypted (DRM)")
     chapters = (html.markdown(html.parse(html.decode_markup(package.read(name)))) for name in dict.fromkeys(names))

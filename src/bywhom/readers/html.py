@@ -15,9 +15,9 @@ from bywhom.readers.layout import converted, table
 
 Element = html.HtmlElement
 
-_UNSEEN = "script style title template img svg iframe object select noscript ix:header".split()
-_AROUND = {"nav", "footer", "aside", "dialog", "navigation", "banner", "contentinfo", "complementary", "search"}
-_FURNITURE = re.compile(
+_INVISIBLE_TAGS = "script style title template img svg iframe object select noscript ix:header".split()
+_BOILERPLATE = {"nav", "footer", "aside", "dialog", "navigation", "banner", "contentinfo", "complementary", "search"}
+_BOILERPLATE_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navbox|menu|sidebar|breadcrumbs?|cookies?|footer|toc|editsection|sr-only|noprint"
     r"|headerlink|hash-link)(?:$|[\s_-])"
 )
@@ -30,7 +30,7 @@ _BLOCKS = {
     "pre",
 }
 # A part that holds less of the page's words than this is not its main content, and one that holds more is no menu.
-_SUBSTANTIAL = 0.4
+_MAIN_SHARE = 0.4
 
 
 def read(file: File) -> Iterator[Item]:
@@ -39,10 +39,10 @@ def read(file: File) -> Iterator[Item]:
 
 def page(content: bytes) -> Document:
     root = parse(decode_markup(content))
-    said = {(m.get("name") or m.get("property") or "").lower(): m.get("content") for m in root.iter("meta")}
+    meta = {(m.get("name") or m.get("property") or "").lower(): m.get("content") for m in root.iter("meta")}
     title = " ".join((root.findtext(".//title") or "").split())
-    date = date_or_none(said.get("article:published_time") or said.get("date"))
-    return converted(markdown(_main_content(root)), title, date, said.get("author"))
+    date = date_or_none(meta.get("article:published_time") or meta.get("date"))
+    return converted(markdown(_main_content(root)), title, date, meta.get("author"))
 
 
 def decode_markup(content: bytes) -> str:
@@ -64,13 +64,13 @@ def parse(text: str) -> Element:
 
 
 def markdown(root: Element) -> str:
-    _drop_unseen(root)
-    writer = _Writer()
+    _drop_invisible(root)
+    writer = _MarkdownWriter()
     writer.walk(root)
     return writer.text()
 
 
-def _drop_unseen(root: Element) -> None:
+def _drop_invisible(root: Element) -> None:
     for element in list(root.iterdescendants()):
         hidden = element.get("hidden") == "" or re.search(r"display:\s*none", element.get("style", ""))
         # A tab, or the answer under a question that opens it, is one click from being seen.
@@ -82,24 +82,22 @@ def _drop_unseen(root: Element) -> None:
             element.tail = f"{element.get('alt') or element.get('aria-label') or ''}{element.tail or ''}"
         if element.tag == "sup" and re.fullmatch(r"[-−+]?\d+", element.text or ""):
             element.text = f"^{element.text}"
-        if element.tag in _UNSEEN or control or (hidden and not folded):
+        if element.tag in _INVISIBLE_TAGS or control or (hidden and not folded):
             element.drop_tree()
 
 
 def _main_content(root: Element) -> Element:
-    _drop_unseen(root)
+    _drop_invisible(root)
     marked = (root.xpath(path) for path in ("//main | //*[@role='main']", "//article"))
-    main = next(
-        (found[0] for found in marked if len(found) == 1 and _size(found[0]) > _size(root) * _SUBSTANTIAL), root
-    )
-    most = _size(main) * _SUBSTANTIAL
+    main = next((found[0] for found in marked if len(found) == 1 and _size(found[0]) > _size(root) * _MAIN_SHARE), root)
+    most = _size(main) * _MAIN_SHARE
     for element in list(main.iterdescendants()):
-        named = _FURNITURE.search(f"{element.get('class', '')} {element.get('id', '')}".lower())
+        named = _BOILERPLATE_NAME.search(f"{element.get('class', '')} {element.get('id', '')}".lower())
         # A heading's id is made from its words, and a margin note within the main content is content.
-        furniture = (named and element.tag not in _HEADINGS and not _opens_with_heading(element)) or (
-            {element.tag, element.get("role")} & (_AROUND if main is root else {"nav", "navigation"})
+        boilerplate = (named and element.tag not in _HEADINGS and not _opens_with_heading(element)) or (
+            {element.tag, element.get("role")} & (_BOILERPLATE if main is root else {"nav", "navigation"})
         )
-        if furniture and _size(element) < most:
+        if boilerplate and _size(element) < most:
             element.drop_tree()
     return main
 
@@ -112,7 +110,7 @@ def _size(element: Element) -> int:
     return len("".join(element.text_content().split()))
 
 
-class _Writer:
+class _MarkdownWriter:
     def __init__(self) -> None:
         self._blocks: list[str] = []
         self._words: list[str] = []
@@ -128,12 +126,14 @@ class _Writer:
         for event, element in walker:
             if element.tag in _BLOCKS:
                 self._flush()
-            if element.tag in ("ol", "ul"):
-                numbers = [*numbers, int(element.tag == "ol")] if event == "start" else numbers[:-1]
+            if element.tag in ("ol", "ul") and event == "start":
+                numbers.append(1 if element.tag == "ol" else 0)
+            elif element.tag in ("ol", "ul"):
+                numbers.pop()
             if event == "end":
                 self._prefix = "" if element.tag == "li" or element.tag in _HEADINGS else self._prefix
                 self._add(element.tail if element is not root else "")
-            elif (whole := _whole(element)) is not None:
+            elif (whole := _code_or_table(element)) is not None:
                 self._blocks += filter(None, [whole])
                 walker.skip_subtree()
             else:
@@ -144,7 +144,8 @@ class _Writer:
             self._prefix = "#" * _HEADINGS[element.tag] + " "
         elif element.tag == "li":
             self._prefix = "   " * max(0, len(numbers) - 2) + (f"{numbers[-1]}. " if numbers[-1] else "- ")
-            numbers[-1] += bool(numbers[-1])
+            if numbers[-1]:
+                numbers[-1] += 1
         elif element.tag == "br":
             self._words.append(" " if self._prefix else "\n")
         elif element.tag == "input" and element.get("type") == "checkbox":
@@ -165,7 +166,7 @@ class _Writer:
             self._prefix = ""
 
 
-def _whole(element: Element) -> str | None:
+def _code_or_table(element: Element) -> str | None:
     """Code, and a table of data. A table that only lays out the page is read cell by cell, as paragraphs."""
     if element.tag == "pre":
         for line_end in element.iter("br"):

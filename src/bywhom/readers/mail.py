@@ -19,34 +19,37 @@ from bywhom.readers.file import File, Item
 from bywhom.readers.formats import read_member
 from bywhom.readers.layout import Layout
 
-_SHOWN = ("From", "To", "Cc", "Date", "Subject", "Attachments")
-_STUB = re.compile(rb"(?is)|(?=.{1,400}\Z).*\b(?:browser|html|plain.text)\b.*")
-_POSTMARK = re.compile(rb"(?m)^From \S+ .*\d\d:\d\d.*\n")
+_SHOWN_HEADERS = ("From", "To", "Cc", "Date", "Subject", "Attachments")
+_PLACEHOLDER_BODY = re.compile(rb"(?is)|(?=.{1,400}\Z).*\b(?:browser|html|plain.text)\b.*")
+_MBOX_SEPARATOR = re.compile(rb"(?m)^From \S+ .*\d\d:\d\d.*\n")
 
 
 def read(file: File) -> Iterator[Item]:
     content = as_text(file.content).encode() if marked_encoding(file.content) else file.content
-    messages = [part for part in _POSTMARK.split(content) if part.strip()]
-    boxed = file.suffix == ".mbox" or (len(messages) > 1 and content.startswith(b"From "))
-    for raw in messages if boxed else [content.lstrip()]:
-        raw = re.sub(rb"(?m)^>(>*From )", rb"\1", raw) if boxed else raw
+    messages = [part for part in _MBOX_SEPARATOR.split(content) if part.strip()]
+    is_mailbox = file.suffix == ".mbox" or (len(messages) > 1 and content.startswith(b"From "))
+    for raw in messages if is_mailbox else [content.lstrip()]:
+        raw = re.sub(rb"(?m)^>(>*From )", rb"\1", raw) if is_mailbox else raw
         message = email.message_from_bytes(raw, policy=email.policy.default)
         part = _header(message, "Message-ID").strip("<>") or hashlib.sha256(raw.strip()).hexdigest()[:16]
-        with suppress(*[EmptyInput] * boxed):
-            for item in _items(file, message):
-                yield replace(item, part="/".join(filter(None, (part, item.part)))) if boxed else item
+        if is_mailbox:
+            with suppress(EmptyInput):
+                for item in _items(file, message):
+                    yield replace(item, part="/".join(filter(None, (part, item.part))))
+        else:
+            yield from _items(file, message)
         file.pulse()
 
 
 def letter(headers: Mapping[str, str], body: str, date: str | None) -> Document:
     layout = Layout()
-    layout.add("\n".join(f"{name}: {headers[name]}" for name in _SHOWN if headers.get(name)), "headers")
+    layout.add("\n".join(f"{name}: {headers[name]}" for name in _SHOWN_HEADERS if headers.get(name)), "headers")
     layout.add(body, "body")
     return layout.document(headers.get("Subject"), date, headers.get("From"))
 
 
 def _items(file: File, message: EmailMessage) -> Iterator[Item]:
-    headers, date = {name: _header(message, name) for name in _SHOWN}, None
+    headers, date = {name: _header(message, name) for name in _SHOWN_HEADERS}, None
     with suppress(ValueError, OverflowError):
         date = parsedate_to_datetime(headers["Date"]).isoformat()
     parts = list(_leaves(message))
@@ -75,7 +78,7 @@ def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:
         plain = [
             one
             for one in inner
-            if one.get_content_type() == "text/plain" and not _STUB.fullmatch(_payload(one).strip())
+            if one.get_content_type() == "text/plain" and not _PLACEHOLDER_BODY.fullmatch(_payload(one).strip())
         ]
         inner = plain[:1] or inner[-1:]
     for one in inner:

@@ -15,14 +15,14 @@ from bywhom.readers.file import DAMAGED, ENCRYPTED, File, Item, Notice
 from bywhom.readers.layout import Layout
 
 # A scan may carry a stamped header or page number as text, but no more than this many letters.
-_FEW_LETTERS = 200
-_LEAST_PICTURE_SHARE = 0.1
+_MAX_SCAN_LETTERS = 200
+_MIN_PICTURE_SHARE = 0.1
 # In pixels, on the longer side: about 170 dots an inch on A4, and as much as the OCR models take.
-_RENDERED = 2000
+_RENDER_SIZE = 2000
 
 
 def read(file: File) -> Iterator[Item]:
-    pdf, layout, unread = _opened(file.content), Layout(), []
+    pdf, layout, unread = _open_pdf(file.content), Layout(), []
     file.require_pages(len(pdf))
     for number in range(1, len(pdf) + 1):
         page = pdf[number - 1]
@@ -30,7 +30,7 @@ def read(file: File) -> Iterator[Item]:
         layout.add(text, locator)
         if _is_scan(page, text):
             if ocr.is_installed():
-                picture = page.render(scale=_RENDERED / max(page.get_size())).to_pil()
+                picture = page.render(scale=_RENDER_SIZE / max(page.get_size())).to_pil()
                 seen = (line for line in ocr.lines(picture) if "".join(line.split()) not in "".join(text.split()))
                 layout.add("\n".join(seen), f"{locator}, {MACHINE_READ}")
             else:
@@ -49,7 +49,7 @@ def read(file: File) -> Iterator[Item]:
     )
 
 
-def _opened(content: bytes) -> Any:
+def _open_pdf(content: bytes) -> Any:
     try:
         return pypdfium2.PdfDocument(content)
     except pypdfium2.PdfiumError as error:
@@ -67,14 +67,14 @@ def _text(page: Any) -> str:
 
 def _is_scan(page: Any, text: str) -> bool:
     letters = len("".join(text.split()))
-    if letters > _FEW_LETTERS:
+    if letters > _MAX_SCAN_LETTERS:
         return False
     if not letters:
         # Its words may also be drawn as outlines, or in a font that cannot be read back.
         return next(page.get_objects(), None) is not None
     boxes = [picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
-    return bool(covered > _LEAST_PICTURE_SHARE * page.get_width() * page.get_height())
+    return bool(covered > _MIN_PICTURE_SHARE * page.get_width() * page.get_height())
 
 
 def _title(stated: str) -> str | None:

@@ -13,7 +13,7 @@ from bywhom.readers.file import File, Item
 _CUE = re.compile(r"^[ \t]*(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,]\d+)?\s+-->.*\n((?:[^\S\n]*+\S.*\n?)*)", re.MULTILINE)
 _SPEAKER = re.compile(r"\s*<v(?:\.\S+)?\s([^>]+)>|(?:>> ?)?(?:\[([^\]\n]{1,40})\]|([^\W\d][^:\n?!]{0,59})): ")
 # In characters. Cues are cut to fit a screen, so one speaker's are joined until a sentence ends after this.
-_TURN = 400
+_TURN_LENGTH = 400
 
 
 def read(file: File) -> Iterator[Item]:
@@ -23,10 +23,10 @@ def read(file: File) -> Iterator[Item]:
     cues = _CUE.findall(decode(file.content))
     labelled = 2 * sum(bool(_SPEAKER.match(cue)) for *_, cue in cues) > len(cues)
     for hours, minutes, seconds, cue in cues:
-        speaker, lines = _spoken(cue, labelled)
+        speaker, lines = _parse_cue(cue, labelled)
         # Rolling captions repeat the line before.
         words, shown = " ".join(line for line in lines if line not in shown or speaker), lines
-        if words and turns and speaker in (None, turns[-1].speaker) and _goes_on(turns[-1].text):
+        if words and turns and speaker in (None, turns[-1].speaker) and _can_extend(turns[-1].text):
             turns[-1] = replace(turns[-1], text=f"{turns[-1].text} {words}")
         elif words:
             id = f"{int(hours or 0):02}:{int(minutes):02}:{int(seconds):02}"
@@ -38,7 +38,7 @@ def read(file: File) -> Iterator[Item]:
     yield Conversation(turns)
 
 
-def _spoken(cue: str, labelled: bool) -> tuple[str | None, list[str]]:
+def _parse_cue(cue: str, labelled: bool) -> tuple[str | None, list[str]]:
     match = _SPEAKER.match(cue)
     # Unless most cues open with a name, "So the plan is: ..." must not be taken for one.
     if match and match[3] and not labelled and not all(word[0].isupper() for word in match[3].split()):
@@ -50,5 +50,5 @@ def _spoken(cue: str, labelled: bool) -> tuple[str | None, list[str]]:
     return (html.unescape(next(filter(None, match.groups()))).strip() if match else None), list(filter(None, lines))
 
 
-def _goes_on(text: str) -> bool:
-    return len(text) < (_TURN if text.endswith((".", "?", "!", "。")) else 2 * _TURN)
+def _can_extend(text: str) -> bool:
+    return len(text) < (_TURN_LENGTH if text.endswith((".", "?", "!", "。")) else 2 * _TURN_LENGTH)

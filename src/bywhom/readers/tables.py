@@ -19,12 +19,12 @@ _AMOUNT = re.compile(
     r"|[A-Z]{3} )? ?(?P<inner>-?)(?P<digits>[.,]?\d[\d.,' ]*?)(?P<power>[eE][-+]?\d\d?)? ?(?P<after>[$€£¥₹%]"
     r"| [A-Z]{3})?(?(open)\))"
 )
-_SHAPES = {
+_NUMBER_FORMATS = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
 }
 _UNITS = re.compile(r"currency|curr|ccy|units?|uom|währung|devise", re.IGNORECASE)
-_NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
+_BLANK_VALUES = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"}
 _TOTAL = re.compile(
     r"(?:grand |sub-?)?totals?:?|.{1,60} (?:sub)?totals?:?|(?:sum|summe|gesamt|totaal|合计|合計|итого|average|mean):?",
     re.IGNORECASE,
@@ -45,25 +45,26 @@ def _add_sheet(layout: Layout, sheet: str, rows: list[Row], usual_mark: str | No
     def place(n: int) -> str:
         return f"{sheet}, row {n}" if sheet else f"row {n}"
 
-    top, headed = _top(rows)
+    top, has_header = _find_table_start(rows)
+    first_data_row = top + 1 if has_header else top
     width = max(len(row) for _, row in rows)
-    stated = rows[top][1] if headed else []
+    stated = rows[top][1] if has_header else []
     names = [(stated[n] if n < len(stated) else "") or f"Column {n + 1}" for n in range(width)]
     titles = [" ".join(filter(None, row)) for _, row in rows[:top]]
     heading, span = " > ".join(filter(None, [sheet, *titles[:1]]))[:200], (0, 0)
     for index, (n, row) in enumerate(rows):
-        if index < top + headed:
+        if index < first_data_row:
             text = ", ".join(filter(None, row))
         else:
             text = "; ".join(f"{name}: {cell}" for name, cell in zip(names, row, strict=False) if cell)
         span = (layout.length, layout.length + len(text)) if index == top else span
         layout.add(text, place(n), heading)
-    body = _without_totals(rows[top + headed :])
+    body = _without_totals(rows[first_data_row:])
     cells = [
-        [(n, normalize("NFKC", row[c])) for n, row in body if c < len(row) and row[c].lower() not in _NOTHING]
+        [(n, normalize("NFKC", row[c])) for n, row in body if c < len(row) and row[c].lower() not in _BLANK_VALUES]
         for c in range(width)
     ]
-    marks = [_marks([cell for _, cell in column]) for column in cells]
+    marks = [_decimal_marks([cell for _, cell in column]) for column in cells]
     # Amounts in several currencies or units do not add up.
     if any(
         _UNITS.fullmatch(name) and len({c for _, c in column if not _AMOUNT.fullmatch(c)}) > 1
@@ -73,9 +74,9 @@ def _add_sheet(layout: Layout, sheet: str, rows: list[Row], usual_mark: str | No
     settled = {mark for possible in marks if len(possible) == 1 for mark in possible}
     usual_mark = settled.pop() if len(settled) == 1 else usual_mark
     return [
-        Column(sheet, name, len(body), len(column), place(rows[top][0]), *span, *_figures(column, possible, usual_mark))
+        Column(sheet, name, len(body), len(column), place(rows[top][0]), *span, *_totals(column, possible, usual_mark))
         for name, column, possible in zip(names, cells, marks, strict=True)
-        if column and headed
+        if column and has_header
     ]
 
 
@@ -92,7 +93,7 @@ def _without_totals(rows: list[Row]) -> list[Row]:
     return body[:-1] if doubtful and doubtful == [rows[-1][0]] else [] if doubtful else body
 
 
-def _top(rows: list[Row]) -> tuple[int, bool]:
+def _find_table_start(rows: list[Row]) -> tuple[int, bool]:
     """Where the table starts, below any titles, and whether that row is a header."""
     filled = [sum(map(bool, row)) for _, row in rows]
     usual = max(Counter(filled[: 10 * _HEADER_WITHIN]).items(), key=lambda pair: (pair[0] * pair[1], pair[0]))[0]
@@ -102,15 +103,15 @@ def _top(rows: list[Row]) -> tuple[int, bool]:
     return top, len(rows) > top + 1 and 3 * len(figures) < filled[top]
 
 
-def _marks(cells: list[str]) -> set[str]:
+def _decimal_marks(cells: list[str]) -> set[str]:
     """The decimal marks with which all these are numbers, in one unit."""
     found = [match for cell in cells if (match := _AMOUNT.fullmatch(cell))]
     if len(found) < len(cells) or len({_unit(match) for match in found} - {""}) > 1:
         return set()
-    return {mark for mark, shape in _SHAPES.items() if all(shape.fullmatch(match["digits"]) for match in found)}
+    return {mark for mark, shape in _NUMBER_FORMATS.items() if all(shape.fullmatch(match["digits"]) for match in found)}
 
 
-def _figures(column: list[tuple[int, str]], marks: set[str], usual_mark: str | None) -> tuple[str | None, ...]:
+def _totals(column: list[tuple[int, str]], marks: set[str], usual_mark: str | None) -> tuple[str | None, ...]:
     """Its sum, minimum, maximum and unit."""
     if len(marks) > 1 and any(re.search("[.,]", cell) for _, cell in column):
         marks = marks & {usual_mark}

@@ -19,10 +19,10 @@ def read(file: File) -> Iterator[Item]:
         raise InvalidInput(ENCRYPTED) from error
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == python_calamine.SheetTypeEnum.WorkSheet]
     sheets = ((name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names)
-    yield tabulate(((name, ([_shown(cell) for cell in row] for row in rows)) for name, rows in sheets), ".")
+    yield tabulate(((name, ([_format_cell(cell) for cell in row] for row in rows)) for name, rows in sheets), ".")
 
 
-def _shown(cell: object) -> str:
+def _format_cell(cell: object) -> str:
     if isinstance(cell, float):
         # Excel keeps 15 digits; more would show the noise of binary fractions.
         return f"{Decimal(f'{cell:.15g}'):f}"

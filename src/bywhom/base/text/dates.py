@@ -46,7 +46,7 @@ class Mention:
         """The first and last day that it covers, in the given year if it names none."""
         year = self.year or year
         last = calendar.monthrange(year, self.month)[1]
-        first, last = (min(self.day, last),) * 2 if self.day else (1, last)
+        first, last = (min(self.day, last), min(self.day, last)) if self.day else (1, last)
         return datetime.date(year, self.month, first), datetime.date(year, self.month, last)
 
 

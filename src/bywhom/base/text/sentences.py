@@ -69,7 +69,9 @@ def unwrapped(text: str) -> str:
     lines, done = [], 0
     for start, end, kind in _blocks(text):
         block = text[start:end].rstrip()
-        lines.append("\n" * (start > done > 0) + (" ".join(block.split()) if kind in ("sentence", "item") else block))
+        if start > done > 0:
+            lines.append("")
+        lines.append(" ".join(block.split()) if kind in ("sentence", "item") else block)
         done = end
     return "\n".join(lines)
 

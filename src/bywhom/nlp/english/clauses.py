@@ -150,8 +150,10 @@ class Clause:
             start = next(after, min(2, len(texts) - 1))
         if (first := next((n for n in range(start, len(texts)) if texts[n] not in _ADVERBS), None)) is None:
             return None
-        if first > start or texts[first] == "do" or texts[first] in _PRONOUNS:
-            return min(first + (texts[first] in _PRONOUNS), len(texts) - 1)
+        if texts[first] in _PRONOUNS:
+            return min(first + 1, len(texts) - 1)
+        if first > start or texts[first] == "do":
+            return first
         main = texts[: next((n for n, text in enumerate(texts) if text in _SUBORDINATORS and n > first), len(texts))]
         auxiliary = next(
             (n for n in range(first + 1, len(main)) if texts[n] in (*AUXILIARIES, "never", "always")), None

@@ -133,7 +133,8 @@ def _times(text: str) -> list[Figure]:
         if match[6]:
             minutes = 0 if match[6].lower() == "midnight" else 720
         elif match[3]:
-            minutes = (int(match[1]) % 12 + 12 * (match[3].lower() == "p")) * 60 + int(match[2] or 0)
+            hour = int(match[1]) % 12 + (12 if match[3].lower() == "p" else 0)
+            minutes = hour * 60 + int(match[2] or 0)
         else:
             minutes = int(match[4]) * 60 + int(match[5])
         figures.append(Figure(*match.span(), match[0], "time", minutes))

@@ -23,10 +23,10 @@ from bywhom.nlp.llm.spending import Spending
 _S = TypeVar("_S", bound=msgspec.Struct)
 
 REPLIES = "cache/replies"
-_ATTEMPTS, _FIRST_WAIT, _LONGEST_WAIT = 3, 1.0, 60
+_ATTEMPTS, _FIRST_WAIT, _MAX_WAIT = 3, 1.0, 60
 # Some models spend much of this on thinking.
-_MOST_TOKENS = 6000
-_CHARACTERS_A_TOKEN = 3.5
+_MAX_TOKENS = 6000
+_CHARACTERS_PER_TOKEN = 3.5
 
 
 class MalformedReply(ModelUnavailable):
@@ -69,8 +69,8 @@ class LanguageModel:
 
     def estimate(self, task: str, texts: Sequence[str]) -> Usage:
         """Of one request for each text, whose reply is taken to be half as long. Corrections are not counted."""
-        read = int(sum(len(prompt(task)) + len(text) for text in texts) / _CHARACTERS_A_TOKEN)
-        written = int(sum(map(len, texts)) / _CHARACTERS_A_TOKEN / 2)
+        read = int(sum(len(prompt(task)) + len(text) for text in texts) / _CHARACTERS_PER_TOKEN)
+        written = int(sum(map(len, texts)) / _CHARACTERS_PER_TOKEN / 2)
         return Usage(now()[:7], self.name, task, len(texts), read, written, self._cost(read, written))
 
     def try_once(self) -> float:
@@ -79,19 +79,19 @@ class LanguageModel:
         return round(time.monotonic() - began, 2)
 
     def _request(self, task: str, instructions: str, turns: list[str], attempts: int = _ATTEMPTS) -> Reply:
-        read = int(len(instructions + "".join(turns)) / _CHARACTERS_A_TOKEN)
+        read = int(len(instructions + "".join(turns)) / _CHARACTERS_PER_TOKEN)
         self._require_within_cap(read)
         for attempt in range(1, attempts + 1):
             try:
-                reply = self._endpoint.request(instructions, turns, _MOST_TOKENS)
+                reply = self._endpoint.request(instructions, turns, _MAX_TOKENS)
                 break
             except TransientError as failure:
                 wait = _FIRST_WAIT * attempt * random.uniform(0.5, 1.5) if failure.wait is None else failure.wait
-                if attempt == attempts or wait > _LONGEST_WAIT:
+                if attempt == attempts or wait > _MAX_WAIT:
                     raise ModelUnavailable(f"{self.name} failed: {failure}; try again later") from failure
                 time.sleep(wait)
         # A server that reports no usage must not get past the cap.
-        tokens = reply.tokens_in or read, reply.tokens_out or int(len(reply.text) / _CHARACTERS_A_TOKEN)
+        tokens = reply.tokens_in or read, reply.tokens_out or int(len(reply.text) / _CHARACTERS_PER_TOKEN)
         self._spending.note(self.name, task, *tokens, self._cost(*tokens))
         return reply
 
@@ -99,7 +99,7 @@ class LanguageModel:
         """By the most that the request could cost."""
         if self._cap == "none":
             return
-        if (most := self._cost(tokens_in, _MOST_TOKENS)) is None:
+        if (most := self._cost(tokens_in, _MAX_TOKENS)) is None:
             raise ModelUnavailable(
                 f"the price of {self.name} is unknown; set llm.price, or set llm.monthly_usd to none"
             )

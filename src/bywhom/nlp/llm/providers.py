@@ -53,15 +53,15 @@ class Endpoint:
             return float(calc_price(usage, self.name, provider_id=provider.replace("gemini", "google")).total_price)
         return None
 
-    def request(self, instructions: str, turns: list[str], most_tokens: int) -> Reply:
+    def request(self, instructions: str, turns: list[str], max_tokens: int) -> Reply:
         """The turns are ours and the model's in turn. It runs in a thread, since the caller's may have a loop."""
-        with ThreadPoolExecutor(1) as aside:
+        with ThreadPoolExecutor(1) as thread:
             try:
-                return aside.submit(lambda: asyncio.run(self._request(instructions, turns, most_tokens))).result()
+                return thread.submit(lambda: asyncio.run(self._request(instructions, turns, max_tokens))).result()
             except ImportError as error:
                 raise MissingExtra('a language model needs an extra: pip install "bywhom[llm]"') from error
 
-    async def _request(self, instructions: str, turns: list[str], most_tokens: int) -> Reply:
+    async def _request(self, instructions: str, turns: list[str], max_tokens: int) -> Reply:
         from pydantic_ai import messages as m
         from pydantic_ai.direct import model_request
         from pydantic_ai.exceptions import AgentRunError, ModelHTTPError
@@ -71,7 +71,7 @@ class Endpoint:
             history.append(m.ModelRequest([m.UserPromptPart(turn)]) if n % 2 else m.ModelResponse([m.TextPart(turn)]))
         model, client = self._model()
         try:
-            asked = model_request(model, history, model_settings={"max_tokens": most_tokens}, instrument=False)
+            asked = model_request(model, history, model_settings={"max_tokens": max_tokens}, instrument=False)
             response = await asyncio.wait_for(asked, self.seconds)
         except TimeoutError:
             raise TransientError(f"it gave no answer in {self.seconds} seconds") from None

@@ -16,7 +16,7 @@ from bywhom.nlp.models.download import ONNX_FILES
 from bywhom.nlp.models.encoder import Array, Encoder
 from bywhom.nlp.models.graph import Graph, Weights
 
-_LONGEST = 512
+_MAX_TOKENS = 512
 _ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "deberta-v2")
 _DEBERTA_V3 = {"relative_attention": True, "share_att_key": True, "norm_rel_ebd": "layer_norm"}
 
@@ -39,7 +39,7 @@ _SAMPLES = (
 
 
 def convert(source: Path, target: Path, job: str) -> None:
-    config = _json(source / "config.json")
+    config = _read_json(source / "config.json")
     if not config:
         raise ModelUnavailable("it has no config.json")
     own = next((name for name in ONNX_FILES if (source / name).is_file()), None)
@@ -80,19 +80,19 @@ def _card(source: Path, config: dict[str, Any], job: str) -> dict[str, Any]:
     labels = {str(label).lower(): int(n) for n, label in config.get("id2label", {}).items()}
     if job == "entail" and "entailment" not in labels:
         raise ModelUnavailable("it has no 'entailment' label, so it is not an entailment model")
-    positions = config.get("max_position_embeddings", _LONGEST) - _first_position(config)
-    trained = _json(source / "sentence_bert_config.json").get("max_seq_length") or _LONGEST
+    positions = config.get("max_position_embeddings", _MAX_TOKENS) - _first_position(config)
+    trained = _read_json(source / "sentence_bert_config.json").get("max_seq_length") or _MAX_TOKENS
     return {
         "job": job,
-        "limit": min(_LONGEST, positions, trained),
+        "limit": min(_MAX_TOKENS, positions, trained),
         "labels": labels,
-        "pool_first": _json(source / "1_Pooling/config.json").get("pooling_mode_cls_token", False),
-        "prompts": _json(source / "config_sentence_transformers.json").get("prompts") or {},
+        "pool_first": _read_json(source / "1_Pooling/config.json").get("pooling_mode_cls_token", False),
+        "prompts": _read_json(source / "config_sentence_transformers.json").get("prompts") or {},
     }
 
 
 def _write_tokenizer(source: Path, target: Path) -> dict[str, Any]:
-    described = _json(source / "tokenizer.json") or _older_tokenizer(source)
+    described = _read_json(source / "tokenizer.json") or _older_tokenizer(source)
     text = json.dumps(described | {"truncation": None, "padding": None}, sort_keys=True, ensure_ascii=False).encode()
     (target / "tokenizer.json").write_bytes(text)
     tokenizer = Tokenizer.from_file(target / "tokenizer.json").compile()
@@ -106,7 +106,7 @@ def _write_tokenizer(source: Path, target: Path) -> dict[str, Any]:
 def _older_tokenizer(source: Path) -> dict[str, Any]:
     """Describes the tokenizer of a repository that has only vocabulary files."""
     if (source / "merges.txt").is_file():
-        vocabulary = _json(source / "vocab.json")
+        vocabulary = _read_json(source / "vocab.json")
         lines = (source / "merges.txt").read_text(encoding="utf-8").split("\n")
         merges = [line for line in lines if line and not line.startswith("#version")]
         level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": True}
@@ -116,7 +116,7 @@ def _older_tokenizer(source: Path) -> dict[str, Any]:
     elif (source / "vocab.txt").is_file():
         lines = (source / "vocab.txt").read_text(encoding="utf-8").removesuffix("\n").split("\n")
         vocabulary = {token: n for n, token in enumerate(lines)}
-        lower = _json(source / "tokenizer_config.json").get("do_lower_case", True)
+        lower = _read_json(source / "tokenizer_config.json").get("do_lower_case", True)
         pieces = {"unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100}
         parts = {
             "model": {"type": "WordPiece", "vocab": vocabulary, **pieces},
@@ -188,5 +188,5 @@ def _write_card(target: Path, card: dict[str, Any]) -> None:
     (target / "card.json").write_text(json.dumps(card), encoding="utf-8")
 
 
-def _json(path: Path) -> dict[str, Any]:
+def _read_json(path: Path) -> dict[str, Any]:
     return json.loads(path.read_bytes()) if path.is_file() else {}

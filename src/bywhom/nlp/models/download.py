@@ -20,7 +20,7 @@ _DESCRIPTIONS = (
     "config_sentence_transformers.json",
     "1_Pooling/config.json",
 )
-_PATIENCE_SECONDS = 15
+_TIMEOUT_SECONDS = 15
 
 
 def download(choice: ModelChoice, target: Path) -> None:
@@ -31,7 +31,7 @@ def download(choice: ModelChoice, target: Path) -> None:
 
     try:
         # Asked first because it fails at once with no network, where a file's download retries for a long time.
-        info = hub.model_info(choice.name, revision=choice.revision, timeout=_PATIENCE_SECONDS)
+        info = hub.model_info(choice.name, revision=choice.revision, timeout=_TIMEOUT_SECONDS)
         offered = {item.rfilename for item in info.siblings or ()}
         size = f" ({choice.download_mb} MB)" if choice.download_mb else ""
         print(f"Downloading the {choice.job} model, {choice.name}{size}. This happens once.", file=sys.stderr)

@@ -91,7 +91,7 @@ class Encoder:
         if "positions" in self._tables:
             words += self._tables["positions"][:count]
         if "types" in self._tables:
-            words += self._tables["types"][self._types(tokens)]
+            words += self._tables["types"][self._type_ids(tokens)]
         if "buckets" not in self._tables:
             return {"words": words}
         buckets, zero = self._tables["buckets"], self.limit
@@ -100,10 +100,10 @@ class Encoder:
 
     def _stock_feed(self, tokens: Tokens) -> dict[str, Array]:
         ids = np.array([tokens.ids], np.int64)
-        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": self._types(tokens)[None]}
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": self._type_ids(tokens)[None]}
         return {name: known[name] for name in self._inputs}
 
-    def _types(self, tokens: Tokens) -> Array:
+    def _type_ids(self, tokens: Tokens) -> Array:
         types = np.zeros(len(tokens.ids), np.int64)
         types[tokens.second :] = self.card["second_type"]
         return types

@@ -70,17 +70,17 @@ class Graph:
         if self._job == "embed":
             return x
         if self._job == "read":
-            return self._exact(x, *self._pair("qa_outputs"))
+            return self._float_linear(x, *self._weight_and_bias("qa_outputs"))
         pool, classify = "pooler.dense", "classifier"
         if self._config["model_type"].endswith("roberta"):
             pool, classify = "classifier.dense", "classifier.out_proj"
-        x = self._op("Gelu" if self._relative else "Tanh", self._exact(x, *self._pair(pool)))
-        return self._exact(x, *self._pair(classify))
+        x = self._op("Gelu" if self._relative else "Tanh", self._float_linear(x, *self._weight_and_bias(pool)))
+        return self._float_linear(x, *self._weight_and_bias(classify))
 
     def _attention(self, x: str, name: str) -> str:
         size = self._width // self._heads
         suffix = "_proj" if self._relative else ""
-        query, key, value = (self._pair(f"{name}.{part}{suffix}") for part in ("query", "key", "value"))
+        query, key, value = (self._weight_and_bias(f"{name}.{part}{suffix}") for part in ("query", "key", "value"))
         scale = np.float32((size * (3 if self._relative else 1)) ** -0.5)
         query = (query[0] * scale, query[1] * scale)
         weight, bias = (np.concatenate(parts, axis=-1) for parts in zip(query, key, value, strict=True))
@@ -110,18 +110,18 @@ class Graph:
         return self._op("Slice", shifted, _ints(0), n, _ints(2))
 
     def _dense(self, x: str, name: str, after_gelu: bool = False) -> str:
-        return self._linear(x, *self._pair(name), name, after_gelu)
+        return self._linear(x, *self._weight_and_bias(name), name, after_gelu)
 
     def _linear(self, x: str, weight: Array, bias: Array, name: str, after_gelu: bool = False) -> str:
         """A dense layer. In int8, a few huge channels and tokens would leave the rest no precision, so the input is
         first evened out, and the weights take up the difference."""
         self.taps[name] = x
         if self._samples is None:
-            return self._exact(x, weight, bias)
+            return self._float_linear(x, weight, bias)
         seen = self._samples[name]
         if after_gelu and self._job == "embed":
             # A vector is a mean over tokens, which averages the noise out, and this is the widest input to even out.
-            return self._quantised(x, weight, bias)
+            return self._quantised_linear(x, weight, bias)
         if after_gelu:
             reach = np.abs(seen / np.abs(seen).max(1, keepdims=True)).max(0)
             reach = np.maximum(reach, np.median(reach))
@@ -131,23 +131,23 @@ class Graph:
         share = np.sqrt(np.maximum(reach, 1e-3) / np.maximum(np.abs(weight).max(1), 1e-3))
         x, weight = self._op("Mul", x, 1 / share), weight * share[:, None]
         if not after_gelu:
-            return self._quantised(x, weight, bias)
+            return self._quantised_linear(x, weight, bias)
         peak = self._op("Add", self._op("ReduceMax", x, axes=[1]), np.array([_GELU_FLOOR], np.float32))
-        product = self._quantised(self._op("Mul", x, self._op("Reciprocal", peak)), weight)
+        product = self._quantised_linear(self._op("Mul", x, self._op("Reciprocal", peak)), weight)
         return self._op("Add", self._op("Mul", product, peak), bias)
 
-    def _quantised(self, x: str, weight: Array, bias: Array | None = None) -> str:
+    def _quantised_linear(self, x: str, weight: Array, bias: Array | None = None) -> str:
         step = np.abs(weight).max(0) / _WEIGHT_RANGE + np.float32(1e-12)
         rounded = np.rint(weight / step).astype(np.int8)
         return self._op("DynamicQuantizeMatMul", x, rounded, step, *(() if bias is None else ("", bias)))
 
-    def _exact(self, x: str, weight: Array, bias: Array) -> str:
+    def _float_linear(self, x: str, weight: Array, bias: Array) -> str:
         return self._op("Gemm", x, weight, bias)
 
     def _norm(self, x: str, name: str) -> str:
-        return self._op("LayerNormalization", x, *self._pair(name), epsilon=self._epsilon)
+        return self._op("LayerNormalization", x, *self._weight_and_bias(name), epsilon=self._epsilon)
 
-    def _pair(self, name: str) -> tuple[Array, Array]:
+    def _weight_and_bias(self, name: str) -> tuple[Array, Array]:
         return self._weights(f"{name}.weight").T, self._weights(f"{name}.bias")
 
     def _op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:

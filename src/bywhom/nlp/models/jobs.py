@@ -84,7 +84,7 @@ class Reader:
             first, last, margin = _best_span(logits, tokens.second, len(places))
             if margin > best[n].margin:
                 ids = tokens.ids[tokens.second + first : tokens.second + last + 1]
-                best[n] = Span(*self._narrow(passages[n], places[first][0], places[last][1], ids), margin)
+                best[n] = Span(*self._trim_punctuation(passages[n], places[first][0], places[last][1], ids), margin)
         return best
 
     def _windows(self, asked: list[int], text: str) -> Iterator[tuple[Tokens, list[tuple[int, int]]]]:
@@ -99,7 +99,7 @@ class Reader:
             if start + room >= len(ids):
                 break
 
-    def _narrow(self, text: str, start: int, end: int, ids: list[int]) -> tuple[int, int]:
+    def _trim_punctuation(self, text: str, start: int, end: int, ids: list[int]) -> tuple[int, int]:
         """Drops the punctuation around whole words, where the chosen tokens leave it out."""
         letters = "".join(self._encoder.decode(ids).split())
         found = re.compile(r"\s*".join(map(re.escape, letters)), re.IGNORECASE).search(text, start, end)

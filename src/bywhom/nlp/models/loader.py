@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("bywhom")
 
-_WITHOUT = {
+_FALLBACK_NOTES = {
     "embed": "search is on full text only",
     "rerank": "results are not reranked",
     "entail": "no statement can be confirmed",
@@ -105,7 +105,7 @@ class Models:
             return _load(choice)
         except ModelUnavailable as error:
             _failed.add(choice.folder)
-            log.warning("%s. Until then, %s.", error, _WITHOUT[job])
+            log.warning("%s. Until then, %s.", error, _FALLBACK_NOTES[job])
             return None
 
 

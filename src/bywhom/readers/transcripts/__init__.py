@@ -17,9 +17,9 @@ from bywhom.readers.file import DAMAGED, Item, Notice
 from bywhom.readers.transcripts import chat, chatgpt, claude, codex, cursor, gemini, opencode, pi
 from bywhom.readers.transcripts.common import Opener, loads, records
 
-_BY_LINE = (gemini.read, codex.read, pi.read, claude.read, cursor.read, chat.read)
-_WHOLE = (chatgpt.read_whole, gemini.read_whole, opencode.read_whole, chat.read_whole)
-_TELLING_KEYS = re.compile(rb'"(?:mapping|messages)"\s*:')
+_LINE_READERS = (gemini.read, codex.read, pi.read, claude.read, cursor.read, chat.read)
+_DOCUMENT_READERS = (chatgpt.read_whole, gemini.read_whole, opencode.read_whole, chat.read_whole)
+_CHAT_KEYS = re.compile(rb'"(?:mapping|messages)"\s*:')
 # The lines that start within this many bytes are what a file is known by.
 _HEAD_BYTES = 1 << 18
 _ZSTANDARD, _SQLITE = b"\x28\xb5\x2f\xfd", b"SQLite format 3\x00"
@@ -32,22 +32,22 @@ def in_file(path: Path) -> Iterable[Item] | None:
     if start.startswith(_SQLITE):
         return opencode.read_database(path) if opencode.is_database(path) else None
     if start.startswith(_ZSTANDARD):
-        return _by_line(Opener(lambda: _inflating(path)), path.name)
+        return _read_lines(Opener(lambda: _open_zstd(path)), path.name)
     if not re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"', start):
         return None
-    found = _by_line(Opener(lambda: path.open("rb")), path.name) if re.match(rb"[^\[\n]{0,4}\{.", start) else None
-    return found or (_whole(path.read_bytes()) if _TELLING_KEYS.search(start) else None)
+    found = _read_lines(Opener(lambda: path.open("rb")), path.name) if re.match(rb"[^\[\n]{0,4}\{.", start) else None
+    return found or (_read_document(path.read_bytes()) if _CHAT_KEYS.search(start) else None)
 
 
 def in_bytes(content: bytes, name: str) -> Iterable[Item] | None:
     lined = re.match(rb"\s*\{.", content)
-    return (_by_line(Opener(lambda: io.BytesIO(content)), name) if lined else None) or _whole(content)
+    return (_read_lines(Opener(lambda: io.BytesIO(content)), name) if lined else None) or _read_document(content)
 
 
-def _by_line(opener: Opener, name: str) -> Iterator[Item] | None:
+def _read_lines(opener: Opener, name: str) -> Iterator[Item] | None:
     head = [record for _, record in records(opener, _HEAD_BYTES)]
     stem = PurePath(name).name.partition(".")[0]
-    return next((_with_notice(found, opener) for read in _BY_LINE if (found := read(head, opener, stem))), None)
+    return next((_with_notice(found, opener) for read in _LINE_READERS if (found := read(head, opener, stem))), None)
 
 
 def _with_notice(found: Conversation, opener: Opener) -> Iterator[Item]:
@@ -58,29 +58,29 @@ def _with_notice(found: Conversation, opener: Opener) -> Iterator[Item]:
         yield Notice(f"line {min(opener.broken)}{others} could not be read as JSON, and is left out")
 
 
-def _whole(content: bytes) -> Iterator[Conversation] | None:
+def _read_document(content: bytes) -> Iterator[Conversation] | None:
     """A list of conversations is decoded one at a time."""
     content = content.removeprefix(b"\xef\xbb\xbf")
     try:
         listed = msgspec.json.decode(content, type=list[msgspec.Raw])
     except (msgspec.DecodeError, RecursionError):
         listed = []
-    found = (_one(loads(raw)) for raw in listed)
+    found = (_read_conversation(loads(raw)) for raw in listed)
     # Plain chats have no ids, so several in one file could not be told apart later. They are read as JSON.
     if (first := next(found, None)) and first.origin:
         return chain([first], filter(None, found))
-    single = _one(loads(content))
+    single = _read_conversation(loads(content))
     return iter([single]) if single else None
 
 
-def _one(value: object) -> Conversation | None:
+def _read_conversation(value: object) -> Conversation | None:
     if isinstance(value, dict):
-        return next(filter(None, (read(value) for read in _WHOLE)), None)
+        return next(filter(None, (read(value) for read in _DOCUMENT_READERS)), None)
     return chat.read_whole(value)
 
 
 @contextmanager
-def _inflating(path: Path) -> Iterator[IO[bytes]]:
+def _open_zstd(path: Path) -> Iterator[IO[bytes]]:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:

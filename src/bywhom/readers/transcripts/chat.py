@@ -42,14 +42,14 @@ def read_whole(value: Any) -> Conversation | None:
 
 def _chat(sample: list[Record], messages: Iterable[Message], title: object, date: object) -> Conversation | None:
     """Articles and issues have an author and a body too, but also a title."""
-    turns = [one for one in sample if _speaker(one) and texts(_first(one, _TEXT)) and "title" not in one]
+    turns = [one for one in sample if _speaker(one) and texts(_first_field(one, _TEXT)) and "title" not in one]
     if not turns or 2 * len(turns) < len(sample):
         return None
     agent = any(
         (_speaker(turn) or "").lower() in ("assistant", "ai", "model", "gpt") or turn.get("role") == "user"
         for turn in turns
     )
-    date = moment(date or _first(turns[0], _TIME))
+    date = moment(date or _first_field(turns[0], _TIME))
     return Conversation(messages, title if isinstance(title, str) else None, None, date, agent, agent)
 
 
@@ -59,7 +59,7 @@ def _messages(numbered: Iterable[tuple[int, Record]]) -> Iterator[Message | None
         speaker, id = _speaker(record), str(record.get("id", number))
         id = f"{id} ({number})" if id in ids else id
         ids.add(id)
-        content, time = _first(record, _TEXT), _first(record, _TIME)
+        content, time = _first_field(record, _TEXT), _first_field(record, _TIME)
         if (role := (speaker or "").lower()) in _ROLES:
             yield _ROLES[role](id, content, time)
         elif role not in ("system", "developer"):
@@ -67,11 +67,11 @@ def _messages(numbered: Iterable[tuple[int, Record]]) -> Iterator[Message | None
 
 
 def _speaker(record: Record) -> str | None:
-    named = _first(record, _SPEAKER)
+    named = _first_field(record, _SPEAKER)
     named = at(named, "name") or at(named, "username") or named
     return named if isinstance(named, str) else None
 
 
-def _first(record: Record, names: tuple[str, ...]) -> Any:
+def _first_field(record: Record, names: tuple[str, ...]) -> Any:
     lowered = {key.lower(): value for key, value in record.items()}
     return next((lowered[name] for name in names if lowered.get(name)), None)

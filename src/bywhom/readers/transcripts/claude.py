@@ -15,7 +15,7 @@ from bywhom.readers.transcripts.common import (
     typed,
 )
 
-_NOT_THE_PERSONS = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "toolUseResult")
+_NOT_FROM_USER = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "toolUseResult")
 
 
 def read(head: list[Record], opener: Opener, name: str) -> Conversation | None:
@@ -42,7 +42,7 @@ def _messages(opener: Opener) -> Iterator[Message | None]:
             results = [block for block in objects(content) if block.get("type") == "tool_result"]
             for n, result in enumerate(results):
                 yield returned(f"{id}/{n}" if n else id, result.get("content"), time)
-            if not results and _is_the_persons(record):
+            if not results and _is_from_user(record):
                 yield typed(id, content, time)
         elif at(record, "attachment", "type") == "queued_command" and not record.get("isSidechain"):
             queued = record["attachment"]
@@ -50,7 +50,7 @@ def _messages(opener: Opener) -> Iterator[Message | None]:
                 yield typed(id, queued.get("prompt"), time)
 
 
-def _is_the_persons(record: Record) -> bool:
+def _is_from_user(record: Record) -> bool:
     """Older files do not say where a turn came from."""
-    marked = any(record.get(flag) for flag in _NOT_THE_PERSONS) or record.get("promptSource") == "system"
+    marked = any(record.get(flag) for flag in _NOT_FROM_USER) or record.get("promptSource") == "system"
     return not marked and at(record, "origin", "kind") in (None, "human")

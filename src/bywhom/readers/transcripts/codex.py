@@ -21,7 +21,7 @@ from bywhom.readers.transcripts.common import (
 )
 
 _TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
-_ASKED = "## My request for Codex:"
+_REQUEST_HEADING = "## My request for Codex:"
 
 
 def read(head: list[Record], opener: Opener, name: str) -> Conversation | None:
@@ -31,10 +31,10 @@ def read(head: list[Record], opener: Opener, name: str) -> Conversation | None:
     # The turns of an agent that another agent started were written by that one.
     briefed = bool(at(about, "source", "subagent"))
     origin = f"codex:{at(about, 'id') or name}"
-    return conversation(origin, lambda: _numbered(_messages(opener), briefed), folder=at(about, "cwd"))
+    return conversation(origin, lambda: _with_ids(_messages(opener), briefed), folder=at(about, "cwd"))
 
 
-def _numbered(messages: Iterator[Message | None], briefed: bool) -> Iterator[Message]:
+def _with_ids(messages: Iterator[Message | None], briefed: bool) -> Iterator[Message]:
     """Records have no ids. Counting by speaker gives a turn the same one whichever record it was read from."""
     counts: Counter[str | None] = Counter()
     for message in filter(None, messages):
@@ -48,14 +48,14 @@ def _messages(opener: Opener) -> Iterator[Message | None]:
     copies: list[Message | None] = []
     heard, last_reply = False, None
     for _, record in records(opener):
-        what, content = _semantic(record)
+        what, content = _event_message(record)
         time = record.get("timestamp")
         if what == "prompt":
             copies, heard, last_reply = [], True, None
-            yield typed("", [text.rpartition(_ASKED)[2] for text in texts(content)], time)
+            yield typed("", [text.rpartition(_REQUEST_HEADING)[2] for text in texts(content)], time)
         elif what == "copy" and not heard:
             kept = [
-                text.rpartition(_ASKED)[2]
+                text.rpartition(_REQUEST_HEADING)[2]
                 for text in texts(content)
                 if not re.match(r"\s*<[\w -]+[ >]|Warning: ", text)
             ]
@@ -72,7 +72,7 @@ def _messages(opener: Opener) -> Iterator[Message | None]:
     yield from copies
 
 
-def _semantic(record: Record) -> tuple[str | None, Any]:
+def _event_message(record: Record) -> tuple[str | None, Any]:
     payload = record.get("payload")
     kind = at(payload, "item", "type") if at(payload, "type") == "item_completed" else at(payload, "type")
     if record.get("type") == "event_msg":

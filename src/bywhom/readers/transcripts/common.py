@@ -21,7 +21,7 @@ Record = dict[str, Any]
 # In bytes. A longer line is a file that a tool returned, and would take several times its size to read.
 _LONGEST_LINE = 64 << 20
 # In characters: enough of a tool's output to find it by, and one passage at most.
-_TOOL_OUTPUT = 800
+_MAX_TOOL_OUTPUT = 800
 _TITLED_WITHIN = 200
 
 # Hosts put these in the person's turn, and hooks' text with them. bywhom's own is in square brackets, since one host
@@ -136,9 +136,9 @@ def replied(id: object, content: Any, time: Any) -> Message | None:
 
 def returned(id: object, content: Any, time: Any) -> Message | None:
     """The start of a tool's output. It is cut between words, so that no half of a key escapes masking."""
-    text = _INJECTED.sub("", "\n".join(text[: 8 * _TOOL_OUTPUT] for text in texts(content)[:8])).strip()
-    if len(text) > _TOOL_OUTPUT:
-        text = re.sub(r"\S*$", "", text[: _TOOL_OUTPUT + 1], count=1) + "…"
+    text = _INJECTED.sub("", "\n".join(text[: 8 * _MAX_TOOL_OUTPUT] for text in texts(content)[:8])).strip()
+    if len(text) > _MAX_TOOL_OUTPUT:
+        text = re.sub(r"\S*$", "", text[: _MAX_TOOL_OUTPUT + 1], count=1) + "…"
     return said(id, TOOL, text.rstrip() if text != "…" else "", time)
 
 

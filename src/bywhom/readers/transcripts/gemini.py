@@ -25,7 +25,7 @@ _ATTACHED = re.compile(r"\s*--- Content from referenced files ---")
 def read(head: list[Record], opener: Opener, name: str) -> Conversation | None:
     if not head or not {"sessionId", "projectHash"} <= head[0].keys():
         return None
-    return conversation(f"gemini-cli:{head[0]['sessionId']}", lambda: _replayed(opener, head[0].get("kind")))
+    return conversation(f"gemini-cli:{head[0]['sessionId']}", lambda: _replay(opener, head[0].get("kind")))
 
 
 def read_whole(value: Record) -> Conversation | None:
@@ -35,25 +35,25 @@ def read_whole(value: Record) -> Conversation | None:
     return conversation(f"gemini-cli:{value['sessionId']}", lambda: iter(kept))
 
 
-def _replayed(opener: Opener, kind: object) -> Iterator[Message | None]:
+def _replay(opener: Opener, kind: object) -> Iterator[Message | None]:
     """A first pass finds the line that has each message's last word, so that no text is held meanwhile."""
     last: dict[str, int] = {}
     for number, record in records(opener):
         if "$rewindTo" in record and str(record["$rewindTo"]) in last:
             while last.popitem()[0] != str(record["$rewindTo"]):
                 pass
-        last.update((str(one.get("id")), number) for one in _within(record))
+        last.update((str(one.get("id")), number) for one in _messages_in(record))
     order, waiting = iter(last), dict[str, list[Message | None]]()
     wanted = next(order, None)
     for number, record in records(opener):
-        current = (one for one in _within(record) if last.get(str(one.get("id"))) == number)
+        current = (one for one in _messages_in(record) if last.get(str(one.get("id"))) == number)
         waiting.update((str(one.get("id")), list(_messages(one, kind))) for one in current)
         while wanted in waiting:
             yield from waiting.pop(wanted)
             wanted = next(order, None)
 
 
-def _within(record: Record) -> list[Record]:
+def _messages_in(record: Record) -> list[Record]:
     listed = objects(record.get("messages") or at(record, "$set", "messages"))
     return [record] if "id" in record and "type" in record else listed
 

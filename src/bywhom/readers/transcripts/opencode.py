@@ -36,7 +36,7 @@ def is_database(path: Path) -> bool:
 def read_database(path: Path) -> Iterator[Conversation]:
     """Only the session tables are queried: credentials are kept in the same file. Subagents' sessions are left out."""
     tables, done = _tables(path), set()
-    for table, turns in (("session_v2", _second), ("session", _first)):
+    for table, turns in (("session_v2", _messages_v2), ("session", _messages_v1)):
         for session in list(_rows(path, f"SELECT * FROM {table}")) if table in tables else ():
             if not session.get("parent_id") and session["id"] not in done:
                 done.add(session["id"])
@@ -44,7 +44,7 @@ def read_database(path: Path) -> Iterator[Conversation]:
                 yield conversation(f"opencode:{session['id']}", produce, session.get("title"), session.get("directory"))
 
 
-def _first(path: Path, session: str) -> Iterator[Message | None]:
+def _messages_v1(path: Path, session: str) -> Iterator[Message | None]:
     for row in _rows(path, "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", session):
         parts = [
             loads(part["data"])
@@ -53,7 +53,7 @@ def _first(path: Path, session: str) -> Iterator[Message | None]:
         yield from _turn(row["id"], loads(row["data"]), objects(parts), None)
 
 
-def _second(path: Path, session: str) -> Iterator[Message | None]:
+def _messages_v2(path: Path, session: str) -> Iterator[Message | None]:
     for row in _rows(path, "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq", session):
         data = loads(row["data"])
         if row["type"] == "user":
