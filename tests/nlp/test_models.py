@@ -107,7 +107,7 @@ def test_a_model_that_ships_onnx_is_downloaded_used_and_removed(run, tmp_path):
     env = {"BYWHOM_MODEL_DIR": str(tmp_path / "models"), "BYWHOM_MODELS_EMBED": "Xenova/all-MiniLM-L6-v2"}
     assert not run("models", "--json", env=env).json[0]["ready"]
     assert run("models", "download", "embed", "--json", env=env).json[0]["ready"]
-    script = "from bywhom.models import Models; from bywhom.settings import Settings; import sys\n"
+    script = "from bywhom.nlp.models import Models; from bywhom.base.settings import Settings; import sys\n"
     script += "print(Models(Settings()).embedder().embed(sys.argv[1:])[0].tolist())"
     case = REFERENCE["embed"][0]
     with pytest.MonkeyPatch.context() as patch:
