@@ -65,7 +65,7 @@ def test_row_level_security_holds_where_the_programs_own_checks_are_passed_by(da
     assert rows_seen("-c bywhom.workspace=acme") > 20
     assert rows_seen("-c bywhom.workspace=globex") == rows_seen("") == 0
     with bywhom.open(f"{database}?workspace=globex") as memory, pytest.raises(bywhom.StoreError, match="row-level"):
-        memory._session.project.storage.link.run("INSERT INTO bywhom_index_acme.notes VALUES ('a', 'b')")
+        memory._session.project.storage.connection.run("INSERT INTO bywhom_index_acme.notes VALUES ('a', 'b')")
     with bywhom.open(f"{cluster.superuser(database)}?workspace=acme") as memory:
         assert memory.doctor().issues == []
     cluster.sql("CREATE DATABASE superusers")
