@@ -1,4 +1,4 @@
-"""How a command in an agent's work tree asks the manager. Files need no right beyond that folder, in any sandbox."""
+"""How a command in an agent's work tree reaches the manager. It uses files, which work in any sandbox."""
 
 import fcntl
 import json
@@ -21,7 +21,7 @@ def find_mailbox() -> Path | None:
 
 
 def hold(path: Path) -> IO[bytes]:
-    """Until the file is closed, or the process dies. It waits out a glance by `is_held`, and no more."""
+    """Locks the file until it is closed or the process dies. It retries briefly, since `is_held` locks it too."""
     file = path.open("ab")
     for _ in range(50):
         with suppress(BlockingIOError):
@@ -42,24 +42,25 @@ def is_held(path: Path) -> bool:
 
 
 def post(path: Path, content: bytes) -> None:
-    (draft := path.with_name(f"{os.urandom(8).hex()}.tmp")).write_bytes(content)
+    draft = path.with_name(f"{os.urandom(8).hex()}.tmp")
+    draft.write_bytes(content)
     draft.replace(path)
 
 
-def ask(mailbox: Path, name: str, given: dict[str, Any]) -> Any:
-    """The request's id is an attempt's too, so one that is served again after a crash is not recorded twice."""
+def request(mailbox: Path, name: str, arguments: dict[str, Any]) -> Any:
+    """The request's id becomes the attempt's id, so a request served again after a crash is not recorded twice."""
     if not is_held(mailbox / ALIVE):
         raise errors.NotFound("this run has stopped; `bywhom lab resume` goes on with it")
     id, began = os.urandom(12).hex(), time.monotonic()
-    post(mailbox / f"{id}{REQUEST}", json.dumps({"name": name, "given": given}).encode())
+    post(mailbox / f"{id}{REQUEST}", json.dumps({"name": name, "given": arguments}).encode())
     while not (reply := mailbox / f"{id}{REPLY}").exists():
         if not is_held(mailbox / ALIVE) and not reply.exists():
             raise errors.NotFound("the run stopped before it answered; an attempt is graded when it resumes")
         time.sleep(min(0.1, POLL_SECONDS / 2 + (time.monotonic() - began) / 50))
-    told = json.loads(reply.read_bytes())
+    response = json.loads(reply.read_bytes())
     reply.unlink()
-    if "error" in told:
+    if "error" in response:
         from bywhom.base.failures import Failure
 
-        raise Failure(**told).raised()
-    return told["result"]
+        raise Failure(**response).raised()
+    return response["result"]

@@ -23,33 +23,30 @@ def start(
 
 
 def end_marked(prefix: str) -> None:
-    """Unlike a kept process id, a mark cannot come to mean a stranger's process, and a daemon does not shed it."""
+    """Ends every process whose mark starts with `prefix`. Unlike a process id, a mark is never reused or lost."""
     import psutil
 
-    for ending in (signal.SIGTERM, signal.SIGKILL, signal.SIGKILL):
-        marked = [
-            one
-            for one in psutil.process_iter(["environ"])
-            if (one.info["environ"] or {}).get(MARK, "").startswith(prefix)
-        ]
-        found = {one for one in marked if one.pid != os.getpid()}
-        for one in list(found):
-            with suppress(psutil.Error):
-                found.update(child for child in one.children(recursive=True) if child.pid != os.getpid())
-        for one in found:
-            with suppress(psutil.Error):
-                one.send_signal(ending)
+    for signal_number in (signal.SIGTERM, signal.SIGKILL, signal.SIGKILL):
+        found = set()
+        for process in psutil.process_iter(["environ"]):
+            if process.pid != os.getpid() and (process.info["environ"] or {}).get(MARK, "").startswith(prefix):
+                found.add(process)
+                with suppress(psutil.Error):
+                    found.update(child for child in process.children(recursive=True) if child.pid != os.getpid())
         if not found:
             return
-        _await(found)
+        for process in found:
+            with suppress(psutil.Error):
+                process.send_signal(signal_number)
+        _wait_for_exit(found)
 
 
-def _await(processes: set[Any]) -> None:
-    """Without reaping them, which is for whoever started them."""
+def _wait_for_exit(processes: set[Any]) -> None:
+    """Does not reap the processes, which is left to whoever started them."""
     import psutil
 
     deadline = time.monotonic() + _GRACE_SECONDS
-    for one in processes:
+    for process in processes:
         with suppress(psutil.Error):
-            while one.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+            while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
                 time.sleep(0.01)

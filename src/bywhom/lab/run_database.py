@@ -13,12 +13,13 @@ import msgspec
 from bywhom.base.errors import InvalidInput, NotFound, StoreError
 from bywhom.base.records.lab import ATTEMPT, PENDING, SEED, Attempt, LabAgent
 
+_COUNTED = f"counted_as IN ('{ATTEMPT}', '{SEED}')"
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 CREATE TABLE attempts (
     number INTEGER PRIMARY KEY, id TEXT UNIQUE, agent TEXT, island INTEGER, counted_as TEXT, merit REAL,
     recorded INTEGER NOT NULL DEFAULT 0, attempt BLOB);
-CREATE INDEX by_merit ON attempts (merit DESC, number) WHERE counted_as IN ('{ATTEMPT}', '{SEED}');
+CREATE INDEX by_merit ON attempts (merit DESC, number) WHERE {_COUNTED};
 CREATE INDEX by_count ON attempts (counted_as);
 CREATE INDEX unrecorded ON attempts (number) WHERE NOT recorded;
 CREATE TABLE agents (name TEXT PRIMARY KEY, agent BLOB);
@@ -30,10 +31,11 @@ PRAGMA user_version = 1;
 
 
 class RunDatabase:
-    """Threads may share it."""
+    """Safe to share between threads."""
 
-    def __init__(self, path: Path, maximize: bool) -> None:
-        is_new, self._path, self._sign, self._lock = not path.exists(), path, 1 if maximize else -1, threading.RLock()
+    def __init__(self, path: Path, sign: int) -> None:
+        is_new = not path.exists()
+        self._path, self._sign, self._lock = path, sign, threading.RLock()
         self._db = sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
         if is_new:
             self._db.executescript(_SCHEMA)
@@ -44,7 +46,7 @@ class RunDatabase:
             if self._db.in_transaction:
                 yield
                 return
-            self._rows("BEGIN IMMEDIATE")
+            self._execute("BEGIN IMMEDIATE")
             with self._db:
                 yield
 
@@ -52,121 +54,128 @@ class RunDatabase:
         with self._lock:
             self._db.close()
 
-    def fact(self, name: str, otherwise: Any = None) -> Any:
-        return next(
-            (json.loads(one) for (one,) in self._rows("SELECT value FROM facts WHERE name = ?", [name])), otherwise
-        )
+    def get_fact(self, name: str, default: Any = None) -> Any:
+        rows = self._execute("SELECT value FROM facts WHERE name = ?", [name])
+        return json.loads(rows[0][0]) if rows else default
 
-    def note_fact(self, name: str, value: object) -> None:
-        self._rows("REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
+    def set_fact(self, name: str, value: object) -> None:
+        self._execute("REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
 
     # Attempts
 
-    def put(self, one: Attempt) -> Attempt:
-        counted, merit = PENDING if one.status == PENDING else one.counted_as, one.score and one.score * self._sign
-        values = [one.number, one.id, one.agent, one.island, counted, merit, msgspec.json.encode(one)]
-        self._rows("REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, 0, ?)", values)
-        return one
+    def put_attempt(self, attempt: Attempt) -> Attempt:
+        counted, merit = (
+            PENDING if attempt.status == PENDING else attempt.counted_as,
+            attempt.score and attempt.score * self._sign,
+        )
+        values = [
+            attempt.number,
+            attempt.id,
+            attempt.agent,
+            attempt.island,
+            counted,
+            merit,
+            msgspec.json.encode(attempt),
+        ]
+        self._execute("REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, 0, ?)", values)
+        return attempt
 
     def next_number(self) -> int:
-        return int(self._rows("SELECT max(number) + 1 FROM attempts")[0][0])
+        return int(self._execute("SELECT max(number) + 1 FROM attempts")[0][0])
 
-    def with_id(self, id: str) -> Attempt | None:
-        return next(iter(self._attempts("id = ?", [id])), None)
+    def get_attempt(self, id: str) -> Attempt | None:
+        return next(iter(self._select_attempts("id = ?", [id])), None)
 
-    def named(self, name: str) -> Attempt:
-        """By the start of its id, its number, `seed` or `best`."""
+    def find_attempt(self, name: str) -> Attempt:
+        """Finds an attempt by the start of its id, its number, `seed` or `best`."""
         if name == "best":
-            return self.best() or self.named(SEED)
+            return self.best() or self.find_attempt(SEED)
         number = "0" if name == SEED else name.removeprefix("#")
-        found = self._attempts("number = ?", [int(number)]) if number.isdecimal() and len(number) < 8 else []
-        found = found or self._attempts("id >= ?1 AND id < ?1 || '~' AND length(?1) > 3 LIMIT 2", [name])
+        found = self._select_attempts("number = ?", [int(number)]) if number.isdecimal() and len(number) < 8 else []
+        found = found or self._select_attempts("id >= ?1 AND id < ?1 || '~' AND length(?1) > 3 LIMIT 2", [name])
         if len(found) != 1:
-            raise (InvalidInput if found else NotFound)(f"{name!r} is not one attempt; `bywhom lab log` lists them")
+            error = InvalidInput if found else NotFound
+            raise error(f"{name!r} is not one attempt; `bywhom lab log` lists them")
         return found[0]
 
     def best(self, agent: str | None = None, island: int | None = None) -> Attempt | None:
-        """The seed counts for everyone."""
+        """The best attempt of an agent, an island or the run. The seed counts for everyone."""
         whose = "number = 0 OR agent = coalesce(?, agent) AND island = coalesce(?, island)"
-        where = f"counted_as IN ('{ATTEMPT}', '{SEED}') AND merit IS NOT NULL AND ({whose})"
-        return next(iter(self._attempts(f"{where} ORDER BY merit DESC, number LIMIT 1", [agent, island])), None)
+        where = f"{_COUNTED} AND merit IS NOT NULL AND ({whose})"
+        return next(iter(self._select_attempts(f"{where} ORDER BY merit DESC, number LIMIT 1", [agent, island])), None)
 
-    def listed(self, agent: str | None, island: int | None, best: bool, limit: int) -> list[Attempt]:
+    def list_attempts(self, agent: str | None, island: int | None, best: bool, limit: int) -> list[Attempt]:
         """The latest first, or the best."""
         where = "agent = coalesce(?1, agent) AND (number = 0 OR island = coalesce(?2, island))"
-        order = (
-            f"AND counted_as IN ('{ATTEMPT}', '{SEED}') ORDER BY merit DESC, number" if best else "ORDER BY number DESC"
-        )
-        return self._attempts(f"{where} {order} LIMIT ?3", [agent, island, limit])
+        order = f"AND {_COUNTED} ORDER BY merit DESC, number" if best else "ORDER BY number DESC"
+        return self._select_attempts(f"{where} {order} LIMIT ?3", [agent, island, limit])
 
     def pending(self) -> list[Attempt]:
-        return self._attempts(f"counted_as = '{PENDING}' ORDER BY number")
+        return self._select_attempts(f"counted_as = '{PENDING}' ORDER BY number")
 
     def unrecorded(self) -> list[Attempt]:
-        """Those that are graded, and not yet in the ledger."""
-        return self._attempts(f"NOT recorded AND +counted_as != '{PENDING}' ORDER BY number")
+        """The attempts that are graded, and not yet in the ledger."""
+        return self._select_attempts(f"NOT recorded AND +counted_as != '{PENDING}' ORDER BY number")
 
-    def mark_recorded(self, one: Attempt) -> None:
-        self._rows("UPDATE attempts SET recorded = 1 WHERE id = ?", [one.id])
+    def mark_recorded(self, attempt: Attempt) -> None:
+        self._execute("UPDATE attempts SET recorded = 1 WHERE id = ?", [attempt.id])
 
     def counts(self) -> dict[str, int]:
-        return dict(self._rows(f"SELECT counted_as, count(*) FROM attempts WHERE counted_as != '{SEED}' GROUP BY 1"))
+        return dict(self._execute(f"SELECT counted_as, count(*) FROM attempts WHERE counted_as != '{SEED}' GROUP BY 1"))
 
     # Agents
 
     def agents(self) -> list[LabAgent]:
-        return [
-            msgspec.json.decode(one, type=LabAgent) for (one,) in self._rows("SELECT agent FROM agents ORDER BY rowid")
-        ]
+        rows = self._execute("SELECT agent FROM agents ORDER BY rowid")
+        return [msgspec.json.decode(agent, type=LabAgent) for (agent,) in rows]
 
     def agent(self, name: str) -> LabAgent:
         if not (found := [one for one in self.agents() if one.name == name]):
             raise NotFound(f"there is no agent named {name!r}; `bywhom lab status` lists them")
         return found[0]
 
-    def put_agent(self, one: LabAgent) -> None:
-        kept = "INSERT INTO agents VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET agent = ?2"
-        self._rows(kept, [one.name, msgspec.json.encode(one)])
+    def put_agent(self, agent: LabAgent) -> None:
+        upsert = "INSERT INTO agents VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET agent = ?2"
+        self._execute(upsert, [agent.name, msgspec.json.encode(agent)])
 
     @contextmanager
-    def changing(self, name: str) -> Iterator[LabAgent]:
+    def edit_agent(self, name: str) -> Iterator[LabAgent]:
         with self.transaction():
-            yield (agent := self.agent(name))
+            agent = self.agent(name)
+            yield agent
             self.put_agent(agent)
 
-    def tell(self, agent: str, text: str) -> None:
-        self._rows("INSERT INTO notes VALUES (?, ?, 0)", [agent, text])
+    def add_note(self, agent: str, text: str) -> None:
+        self._execute("INSERT INTO notes VALUES (?, ?, 0)", [agent, text])
 
-    def take_notes(self, agent: str, for_a_prompt: bool = False) -> list[str]:
-        """Those for a prompt are kept until `settle_notes`, in case its turn crashes."""
+    def take_notes(self, agent: str, for_prompt: bool = False) -> list[str]:
+        """Notes taken for a prompt are kept until `settle_notes`, in case the turn crashes."""
         with self.transaction():
             due = "agent = ? AND NOT prompted"
-            notes = [text for (text,) in self._rows(f"SELECT text FROM notes WHERE {due} ORDER BY rowid", [agent])]
+            notes = [text for (text,) in self._execute(f"SELECT text FROM notes WHERE {due} ORDER BY rowid", [agent])]
             if notes:
-                self._rows(
-                    f"{'UPDATE notes SET prompted = 1' if for_a_prompt else 'DELETE FROM notes'} WHERE {due}", [agent]
-                )
+                action = "UPDATE notes SET prompted = 1" if for_prompt else "DELETE FROM notes"
+                self._execute(f"{action} WHERE {due}", [agent])
         return notes
 
-    def settle_notes(self, agent: str, heard: bool) -> None:
-        self._rows(
-            f"{'DELETE FROM notes' if heard else 'UPDATE notes SET prompted = 0'} WHERE agent = ? AND prompted", [agent]
-        )
+    def settle_notes(self, agent: str, delivered: bool) -> None:
+        action = "DELETE FROM notes" if delivered else "UPDATE notes SET prompted = 0"
+        self._execute(f"{action} WHERE agent = ? AND prompted", [agent])
 
-    def note_claim(self, id: str, agent: LabAgent) -> None:
-        self._rows("INSERT OR IGNORE INTO claims VALUES (?, ?, ?)", [id, agent.name, agent.island])
+    def add_claim(self, id: str, agent: LabAgent) -> None:
+        self._execute("INSERT OR IGNORE INTO claims VALUES (?, ?, ?)", [id, agent.name, agent.island])
 
     def claims_hidden_from(self, agent: LabAgent) -> set[str]:
-        """Those of other islands, unless their author has since come to this one."""
+        """The claims made on other islands, unless their author has since moved to this agent's."""
         here = {one.name for one in self.agents() if one.island == agent.island}
-        rows = self._rows("SELECT id, agent FROM claims WHERE island != ?", [agent.island])
+        rows = self._execute("SELECT id, agent FROM claims WHERE island != ?", [agent.island])
         return {id for id, author in rows if author not in here}
 
-    def _attempts(self, where: str, values: Sequence[Any] = ()) -> list[Attempt]:
-        rows = self._rows(f"SELECT attempt FROM attempts WHERE {where}", values)
+    def _select_attempts(self, where: str, values: Sequence[Any] = ()) -> list[Attempt]:
+        rows = self._execute(f"SELECT attempt FROM attempts WHERE {where}", values)
         return [msgspec.json.decode(one, type=Attempt) for (one,) in rows]
 
-    def _rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+    def _execute(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         with self._lock:
             try:
                 return self._db.execute(sql, values).fetchall()

@@ -16,19 +16,23 @@ def value(grade: Grade, name: str = SCORE) -> float | None:
 
 
 def spread(new: Grade, old: Grade, name: str = SCORE) -> float:
-    """How far their difference may be off, going by their repeats."""
+    """How far the difference between two scores may be off, going by their repeats."""
     return _BEYOND_NOISE * math.hypot(new.noise.get(name, 0), old.noise.get(name, 0))
 
 
 def movement(new: Grade, old: Grade, least: float, name: str = SCORE) -> int:
-    """1 if it rose, -1 if it fell, and 0 if it is within the noise, or within the `least` that counts."""
+    """1 if the score rose, -1 if it fell, and 0 if the change is within the noise or the `least` that counts."""
     after, before = value(new, name) or 0, value(old, name) or 0
-    is_beyond = abs(after - before) > max(spread(new, old, name), least * (name == SCORE), _ROUNDING * abs(before))
-    return (1 if after > before else -1) * is_beyond
+    if abs(after - before) > max(spread(new, old, name), least if name == SCORE else 0, _ROUNDING * abs(before)):
+        return 1 if after > before else -1
+    return 0
 
 
-def compared(new: Grade, old: Grade | None, maximize: bool, least: float) -> str:
+def compare(new: Grade, old: Grade | None, maximize: bool, least: float) -> str:
     """Any score improves on none."""
     if not old or old.score is None:
         return IMPROVED
-    return (SAME, IMPROVED, REGRESSED)[movement(new, old, least) * (1 if maximize else -1)]
+    moved = movement(new, old, least)
+    if not moved:
+        return SAME
+    return IMPROVED if (moved > 0) == maximize else REGRESSED

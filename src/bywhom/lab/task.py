@@ -17,53 +17,53 @@ from bywhom.storage.ledger import check_audience
 FILE = "task.yaml"
 _Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]
 _Count = Annotated[int, Meta(ge=1, le=10**9)]
-_Few = Annotated[int, Meta(ge=1, le=100)]
-_Span = Annotated[float, Meta(gt=0, le=10**7)]
-_Amount = Annotated[float, Meta(ge=0, le=10**12)]
+_SmallCount = Annotated[int, Meta(ge=1, le=100)]
+_Positive = Annotated[float, Meta(gt=0, le=10**7)]
+_NonNegative = Annotated[float, Meta(ge=0, le=10**12)]
 
 
-class _Part(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+class _Section(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     pass
 
 
-class Grader(_Part):
+class Grader(_Section):
     python: str = ""
     command: str | list[str] = ""
     rubric: list[str] = []
 
 
-class Member(_Part):
+class Member(_Section):
     runtime: str
-    count: _Few = 1
+    count: _SmallCount = 1
     model: str = ""
     role: str = ""
     command: str | list[str] = ""
 
 
-class Heartbeat(_Part):
+class Heartbeat(_Section):
     name: _Name
     prompt: str = ""
     every: _Count | None = None
     plateau: _Count | None = None
-    minutes: _Span | None = None
+    minutes: _Positive | None = None
     team: bool = False
 
 
-class Bounds(_Part):
+class Bounds(_Section):
     score: float | None = None
     attempts: _Count | None = None
-    minutes: _Span | None = None
-    cost: _Span | None = None
+    minutes: _Positive | None = None
+    cost: _Positive | None = None
 
 
-class Cluster(_Part):
+class Cluster(_Section):
     address: str = ""
     cpus: Annotated[float, Meta(ge=0, le=10**4)] = 1
     gpus: Annotated[float, Meta(ge=0, le=10**4)] = 0
-    wait: _Amount = 600
+    wait: _NonNegative = 600
 
 
-def _usual_heartbeats() -> list[Heartbeat]:
+def _default_heartbeats() -> list[Heartbeat]:
     return [
         Heartbeat(name="reflect", every=3),
         Heartbeat(name="consolidate", every=20, team=True),
@@ -72,7 +72,7 @@ def _usual_heartbeats() -> list[Heartbeat]:
     ]
 
 
-class Task(_Part):
+class Task(_Section):
     name: _Name
     description: str
     grader: str | Grader
@@ -81,19 +81,19 @@ class Task(_Part):
     seed: str = "seed"
     private: list[str] = []
     setup: list[str] = []
-    timeout: _Span = 300
-    repeats: _Few = 1
-    noise: _Amount = 0
-    graders: _Few = 1
+    timeout: _Positive = 300
+    repeats: _SmallCount = 1
+    noise: _NonNegative = 0
+    graders: _SmallCount = 1
     executor: Literal["local", "ray"] = "local"
     ray: Cluster = msgspec.field(default_factory=Cluster)
     agents: list[Member] = []
     research: bool = False
-    stagger: _Amount = 5
-    stall: _Span = 1200
+    stagger: _NonNegative = 5
+    stall: _Positive = 1200
     sandbox: bool = False
-    heartbeats: list[Heartbeat] = msgspec.field(default_factory=_usual_heartbeats)
-    islands: _Few = 1
+    heartbeats: list[Heartbeat] = msgspec.field(default_factory=_default_heartbeats)
+    islands: _SmallCount = 1
     migrate: _Count = 25
     limits: Bounds = msgspec.field(default_factory=Bounds)
     audience: str = "team"
@@ -104,7 +104,7 @@ class Task(_Part):
 
     @property
     def hidden(self) -> list[str]:
-        """The grader's own file is private too."""
+        """The private files, which include the grader's own."""
         return list(dict.fromkeys([*self.private, *filter(None, [self.judge.python.rpartition(":")[0]])]))
 
     @property
@@ -112,7 +112,7 @@ class Task(_Part):
         return [member for member in self.agents for _ in range(member.count)]
 
     def fingerprint(self, private: Path) -> str:
-        """Scores can be compared only where this is the same."""
+        """A hash of the grader and its private files. Scores are comparable only if it is the same."""
         digest = hashlib.sha256(msgspec.json.encode([self.judge, self.direction]))
         for path in sorted(path for path in private.rglob("*") if path.is_file() and "__pycache__" not in path.parts):
             with path.open("rb") as file:
@@ -121,7 +121,7 @@ class Task(_Part):
 
 
 def load(place: Path, overrides: Mapping[str, Any]) -> tuple[Task, Path]:
-    """With its folder. `place` is the file, or the folder that has it."""
+    """Reads a task, and returns it with its folder. `place` is the task's file, or the folder that has it."""
     import yaml
 
     from bywhom.readers import decode
@@ -131,13 +131,13 @@ def load(place: Path, overrides: Mapping[str, Any]) -> tuple[Task, Path]:
         raise NotFound(f"there is no task at {path}; `bywhom lab init DIR` makes one")
     folder = path.resolve().parent
     try:
-        given = yaml.safe_load(text := decode(path.read_bytes()))
-        _require_single_keys(yaml.compose(text, yaml.SafeLoader), set())
-        if not isinstance(given, dict):
+        text = decode(path.read_bytes())
+        data = yaml.safe_load(text)
+        _require_unique_keys(yaml.compose(text, yaml.SafeLoader), set())
+        if not isinstance(data, dict):
             raise InvalidInput("it must have at least a description and a grader")
-        task = changed(
-            {"name": re.sub(r"[^A-Za-z0-9]+", "-", folder.name).strip("-")[:40] or "task", **given}, overrides
-        )
+        default_name = re.sub(r"[^A-Za-z0-9]+", "-", folder.name).strip("-")[:40] or "task"
+        task = apply_overrides({"name": default_name, **data}, overrides)
         _require_files(task, folder)
     except (yaml.YAMLError, RecursionError) as error:
         fault = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
@@ -147,28 +147,29 @@ def load(place: Path, overrides: Mapping[str, Any]) -> tuple[Task, Path]:
     return task, folder
 
 
-def changed(given: dict[str, Any], overrides: Mapping[str, Any]) -> Task:
-    """A key is like `limits.attempts` or `agents.0.model`."""
+def apply_overrides(data: dict[str, Any], overrides: Mapping[str, Any]) -> Task:
+    """Makes a task from its data and overrides. An override's key is like `limits.attempts` or `agents.0.model`."""
     for key, value in overrides.items():
-        *above, last = [int(part) if part.isdecimal() else part for part in key.split(".")]
-        holder: Any = given
+        *parents, last = [int(part) if part.isdecimal() else part for part in key.split(".")]
+        parent: Any = data
         try:
-            for part in above:
-                holder = holder[part] if isinstance(part, int) else holder.setdefault(part, {})
-            holder[last] = value
+            for part in parents:
+                parent = parent[part] if isinstance(part, int) else parent.setdefault(part, {})
+            parent[last] = value
         except (LookupError, TypeError, AttributeError):
             raise InvalidInput(f"there is no {key} to set") from None
     try:
-        task = msgspec.convert(given, Task, strict=False)
+        task = msgspec.convert(data, Task, strict=False)
     except msgspec.ValidationError as error:
         fault, _, where = str(error).replace("`", "").partition(" - at $.")
-        raise InvalidInput(f"{where}{': ' * bool(where)}{fault[0].lower()}{fault[1:]}{_hint(fault, where)}") from error
-    _require_sense(task)
+        prefix = f"{where}: " if where else ""
+        raise InvalidInput(f"{prefix}{fault[0].lower()}{fault[1:]}{_hint(fault, where)}") from error
+    _validate(task)
     return task
 
 
-def _require_single_keys(node: Any, seen: set[int]) -> None:
-    """PyYAML would keep the last of two, and say nothing."""
+def _require_unique_keys(node: Any, seen: set[int]) -> None:
+    """Refuses a key that is given twice. PyYAML would silently keep the last."""
     if not node or node.id == "scalar" or id(node) in seen:
         return
     seen.add(id(node))
@@ -178,18 +179,18 @@ def _require_single_keys(node: Any, seen: set[int]) -> None:
             raise InvalidInput(f"{key.value} is given twice, the second time on line {key.start_mark.line + 1}")
         keys.add(key.value)
     for item in node.value:
-        _require_single_keys(item[1] if node.id == "mapping" else item, seen)
+        _require_unique_keys(item[1] if node.id == "mapping" else item, seen)
 
 
 def _hint(fault: str, where: str) -> str:
-    known = [name for part in _Part.__subclasses__() for name in part.__struct_fields__]
+    keys = [name for part in _Section.__subclasses__() for name in part.__struct_fields__]
     if where in ("direction", "executor"):
         return "; give maximize or minimize" if where == "direction" else "; give local or ray"
-    near = get_close_matches(fault.rpartition(" ")[2], known, 1) if "unknown field" in fault else []
+    near = get_close_matches(fault.rpartition(" ")[2], keys, 1) if "unknown field" in fault else []
     return f"; did you mean {near[0]}?" if near else ""
 
 
-def _require_sense(task: Task) -> None:
+def _validate(task: Task) -> None:
     check_audience(task.audience)
     if sum(map(bool, msgspec.structs.astuple(task.judge))) != 1:
         raise InvalidInput("grader: give one of python, command and rubric")
@@ -205,7 +206,7 @@ def _require_sense(task: Task) -> None:
     for beat in task.heartbeats:
         if [beat.every, beat.plateau, beat.minutes].count(None) != 2:
             raise InvalidInput(f"heartbeats: give {beat.name} one of every, plateau and minutes")
-        if not beat.prompt and beat.name not in [one.name for one in _usual_heartbeats()]:
+        if not beat.prompt and beat.name not in [one.name for one in _default_heartbeats()]:
             raise InvalidInput(f"heartbeats: {beat.name} needs a prompt")
     if task.islands > max(1, len(task.members)):
         raise InvalidInput("islands: there are more of them than agents")

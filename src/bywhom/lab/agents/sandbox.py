@@ -21,8 +21,8 @@ def require_sandbox() -> None:
 
 
 def sandboxed(command: Sequence[str], hidden: Sequence[Path], readable: Path, tree: Path) -> list[str]:
-    places = sorted({path.resolve() for path in hidden if path.exists()})
-    outermost = (path for path in places if not any(above in places for above in path.parents))
+    paths = sorted({path.resolve() for path in hidden if path.exists()})
+    outermost = (path for path in paths if not any(above in paths for above in path.parents))
     masks = [["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)] for path in outermost]
-    shown = ["--ro-bind", str(readable), str(readable), "--bind", str(tree), str(tree), "--chdir", str(tree)]
-    return [*_BASE, *(word for mask in masks for word in mask), *shown, "--", *command]
+    mounts = ["--ro-bind", str(readable), str(readable), "--bind", str(tree), str(tree), "--chdir", str(tree)]
+    return [*_BASE, *(word for mask in masks for word in mask), *mounts, "--", *command]

@@ -1,1 +1,1 @@
-"""What a run adds to the memory, held to its scores."""
+"""What a run adds to the memory, checked against its scores."""

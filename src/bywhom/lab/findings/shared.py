@@ -16,68 +16,61 @@ _MOST_CLAIMS = 60
 
 
 class SharedKnowledge:
-    def __init__(self, run_folder: RunFolder, notebook: Notebook, agent: str | None) -> None:
-        self._run_folder, self._task, self._notebook, self._agent = run_folder, run_folder.task, notebook, agent
-        self._skills = f"skill:{run_folder.task.name}/"
-        # As for a server's caller, the manager reads no file in an agent's name but those that it is handed.
-        caller = Caller(
-            notebook.actor(agent).person,
-            agent,
-            False,
-            sorted({TEAM, run_folder.task.audience}),
-            run_folder.task.audience,
-        )
+    def __init__(self, run: RunFolder, notebook: Notebook, agent: str | None) -> None:
+        self._run, self._task, self._notebook, self._agent = run, run.task, notebook, agent
+        self._skill_prefix = f"skill:{run.task.name}/"
+        # As for a server's caller, the manager reads no file for an agent except those that it is handed.
+        audience = run.task.audience
+        caller = Caller(notebook.actor(agent).person, agent, False, sorted({TEAM, audience}), audience)
         self._memory = Memory(notebook.session.for_caller(caller, "lab"))
 
     def findings(self) -> list[Claim]:
-        """Those that may be relied on first, then the latest. An agent has only its own island's."""
-        database, session = self._run_folder.database, self._notebook.session
+        """Claims that may be relied on come first, then the latest. An agent sees only its own island's."""
+        database, session = self._run.database, self._notebook.session
         hidden = database.claims_hidden_from(database.agent(self._agent)) if self._agent else set()
         with session.lock:
             self._notebook.catch_up()
             store = session.store()
-            read = store.state()
-            histories = [
-                one
-                for one in self._notebook.histories(store)
-                if {equal.id for equal in read.statuses.together(one)} - hidden
-            ]
-            claims = [read.claim(history) for history in read.histories.named(history.id for history in histories)]
+            state = store.state()
+            visible = []
+            for history in self._notebook.histories(store):
+                if any(equal.id not in hidden for equal in state.statuses.together(history)):
+                    visible.append(history.id)
+            claims = [state.claim(history) for history in state.histories.named(visible)]
         return sorted(claims, key=lambda claim: (claim.relied_on, claim.recorded), reverse=True)[:_MOST_CLAIMS]
 
     def note(self, statement: str, source: str, quote: str | None) -> Claim:
-        """`source` is a stored one's id, a URL, or a file, which is saved first."""
+        """`source` is a stored source's id, or a URL or a file, which is saved first."""
         if is_url(source) or os.path.isabs(source):  # noqa: PTH117
-            source = self._saved(source)
+            source = self._save_source(source)
         return self._memory.remember(statement, source=source, quote=quote, about=":".join(self._notebook.entity))
 
     def publish(self, name: str, text: str) -> Source:
         if not re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", name) or len(name) > 64:
             raise InvalidInput("name: give up to 64 lower-case letters, digits and hyphens")
-        return self._memory.add_text(
-            text, origin=self._skills + name, author=self._agent, fields={"lab": self._task.name}
-        )
+        origin = self._skill_prefix + name
+        return self._memory.add_text(text, origin=origin, author=self._agent, fields={"lab": self._task.name})
 
     def skills(self) -> list[Source]:
-        return [one for one in self._memory.sources(origin=self._skills) if one.origin.startswith(self._skills)]
+        return [
+            one for one in self._memory.sources(origin=self._skill_prefix) if one.origin.startswith(self._skill_prefix)
+        ]
 
     def skill(self, name: str) -> SourceText:
-        found = (self._memory.show(one.id) for one in self.skills() if one.origin == self._skills + name)
+        found = (self._memory.show(one.id) for one in self.skills() if one.origin == self._skill_prefix + name)
         if not isinstance(shown := next(found, None), SourceText):
             raise NotFound(f"there is no skill named {name!r}; `bywhom lab skill` lists them")
         return shown
 
-    def _saved(self, place: str) -> str:
-        if "://" in place:
+    def _save_source(self, location: str) -> str:
+        if "://" in location:
             from bywhom.core.ingest.urls import origin_of
 
-            self._memory.add(place)
-            return origin_of(place)
-        path = Path(place).resolve()
-        if not path.is_file() or (
-            self._agent and not path.is_relative_to(self._run_folder.tree(self._agent).resolve())
-        ):
-            raise InvalidInput(f"source: {place} is not a file in your work tree")
+            self._memory.add(location)
+            return origin_of(location)
+        path = Path(location).resolve()
+        if not path.is_file() or (self._agent and not path.is_relative_to(self._run.tree(self._agent).resolve())):
+            raise InvalidInput(f"source: {location} is not a file in your work tree")
         with path.open("rb") as file:
             origin = f"research:{self._task.name}/{self._agent or 'person'}/{path.name}"
             self._memory.add_stream(file, name=path.name, origin=origin)

@@ -74,7 +74,7 @@ class ParsedFinding(NamedTuple):
     figures: list[Figure]
 
 
-def read(statement: str) -> ParsedFinding:
+def parse(statement: str) -> ParsedFinding:
     left, cues, first = statement, [], len(statement)
     for pattern, outcomes, of_speed in _CUES:
         # The first word, or one after an article, names the change.
@@ -84,11 +84,10 @@ def read(statement: str) -> ParsedFinding:
             left = left[: match.start()] + "_" * len(match[0]) + left[match.end() :]
     figures = []
     for match in _FIGURE.finditer(statement):
-        role = {"percent": "%", "times": "x", "×": "x"}.get(unit := (match[4] or "").lower(), unit) or (
-            match[1] or ""
-        ).lower()
+        unit = (match[4] or "").lower()
+        role = {"percent": "%", "times": "x", "×": "x"}.get(unit, unit) or (match[1] or "").lower()
         # "2x faster" is a result, but "setting it to 64 helps" is a part of the change.
-        is_a_result = bool(role) and match.end() >= first - (role in ("%", "x"))
+        is_a_result = bool(role) and match.end() >= (first - 1 if role in ("%", "x") else first)
         exponent = int(match[2].lower().partition("e")[2][:3] or 0)
         margin = 0.5 * 10.0 ** min(300, exponent - len(match[3] or ""))
         figures.append(Figure(match[2], float(match[2].replace(",", "")), margin, role, is_a_result))
@@ -97,37 +96,37 @@ def read(statement: str) -> ParsedFinding:
     return ParsedFinding(cues, left[:first], left[first:], figures)
 
 
-def telling(words: str) -> set[str]:
+def content_words(words: str) -> set[str]:
     return {one for one in stems(_UNDOES.sub(" ", _FIGURE.sub(" ", words))) if one not in _GENERAL}
 
 
 def missing(words: str, within: str) -> set[str]:
-    """The telling words that are not there. A long word's start is enough, which joins -ise and -ize."""
-    known = set(stems(within))
-    long = tuple(one for one in known if len(one) > 4)
-    unknown = (one for one in telling(words) - known if not one.startswith(long))
+    """The content words that `within` lacks. A long word's start is enough, which joins -ise and -ize."""
+    present = set(stems(within))
+    long = tuple(one for one in present if len(one) > 4)
+    unknown = (one for one in content_words(words) - present if not one.startswith(long))
     return {one for one in unknown if len(one) <= 4 or not any(other.startswith(one) for other in long)}
 
 
-def is_about(reading: ParsedFinding, message: str) -> bool:
+def is_about(parsed: ParsedFinding, message: str) -> bool:
     """Whether an attempt with this message made the change that the statement speaks of, and did not undo it."""
-    settings = {one.written for one in read(reading.subject).figures} <= {one.written for one in read(message).figures}
-    same_way = bool(_UNDOES.search(reading.subject)) == bool(_UNDOES.search(message))
-    own, made = (_NOT_THE_CHANGE.sub(" ", text) for text in (reading.subject, message))
-    is_made = not missing(own, made) and any(_shares(change, own) for change in _changes(message))
-    return is_made and not missing(reading.subject, message) and same_way and settings
+    settings = {one.written for one in parse(parsed.subject).figures} <= {one.written for one in parse(message).figures}
+    same_way = bool(_UNDOES.search(parsed.subject)) == bool(_UNDOES.search(message))
+    own, made = (_NOT_THE_CHANGE.sub(" ", text) for text in (parsed.subject, message))
+    is_made = not missing(own, made) and any(_shares_words(change, own) for change in _changes(message))
+    return is_made and not missing(parsed.subject, message) and same_way and settings
 
 
-def repeats(reading: ParsedFinding, message: str, first: str) -> bool:
-    """Whether it made that change again, and no other that the `first` attempt's message does not name."""
-    return is_about(reading, message) and all(_shares(change, first) for change in _changes(message))
+def repeats(parsed: ParsedFinding, message: str, first: str) -> bool:
+    """Whether an attempt made that change again, and no other that the `first` attempt's message does not name."""
+    return is_about(parsed, message) and all(_shares_words(change, first) for change in _changes(message))
 
 
 def _changes(message: str) -> list[str]:
     """What each clause did, without where it did it: "add logging to the cache" does not add a cache."""
     clauses = _NEXT_CHANGE.split(_NOT_THE_CHANGE.sub(" ", message))
-    return list(filter(None, (next(filter(telling, _WHERE.split(clause)), "") for clause in clauses)))
+    return list(filter(None, (next(filter(content_words, _WHERE.split(clause)), "") for clause in clauses)))
 
 
-def _shares(words: str, other: str) -> bool:
-    return bool(telling(words) - missing(words, other))
+def _shares_words(words: str, other: str) -> bool:
+    return bool(content_words(words) - missing(words, other))

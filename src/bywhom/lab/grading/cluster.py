@@ -1,4 +1,4 @@
-"""Grading on Ray. Its driver is a process apart, since Ray takes over signals, and ends a driver that loses it."""
+"""Grading on Ray. The driver is a separate process, since Ray takes over signals and ends a driver that loses it."""
 
 import json
 import os
@@ -17,7 +17,7 @@ from typing import Any
 from bywhom.base.errors import MissingExtra
 from bywhom.base.records.lab import Grade
 from bywhom.lab import processes
-from bywhom.lab.grading.executor import Executor, Job, Local, graded, order_of
+from bywhom.lab.grading.executor import Executor, Job, Local, grade_of, job_spec
 from bywhom.lab.task import Task
 from bywhom.storage.ledger import new_id
 
@@ -35,7 +35,7 @@ def executor_for(task: Task) -> Executor:
 
 
 def environment(is_local: bool, scratch: Path) -> dict[str, str]:
-    """A cluster that is started with this reports nothing, listens on loopback, and asks for a token."""
+    """The variables for a driver. A local cluster reports nothing, listens on loopback, and requires a token."""
     if not is_local:
         return {"RAY_USAGE_STATS_ENABLED": "0"}
     # Even with its statistics off, a head asks the clouds' metadata addresses where it is, unless it finds this file.
@@ -54,33 +54,31 @@ def environment(is_local: bool, scratch: Path) -> dict[str, str]:
 class Ray:
     def __init__(self, task: Task) -> None:
         self._address = task.ray.address or os.environ.get("RAY_ADDRESS") or LOCAL
-        self._wanted = {"cpus": task.ray.cpus, "gpus": task.ray.gpus, "wait": task.ray.wait}
-        self._lock = threading.Lock()
+        self._resources = {"cpus": task.ray.cpus, "gpus": task.ray.gpus, "wait": task.ray.wait}
+        self._lock = threading.RLock()
         self._driver: _Driver | None = None
 
     def grade(self, job: Job) -> Grade | None:
         with self._lock:
             if not self._driver or self._driver.has_ended:
-                self._end()
+                self.close()
                 self._driver = _Driver(self._address, job.mark)
-            order = order_of(job)
-            order["variables"] |= {"HOME": str(Path.home())} if self._address == LOCAL else {}
+            spec = job_spec(job)
+            if self._address == LOCAL:
+                spec["variables"]["HOME"] = str(Path.home())
             places = {"checkout": str(job.checkout), "private": str(job.private)}
-            reply = self._driver.ask({"order": order, **places, **self._wanted})
-        return graded(job, outcome) if (outcome := reply.result()) else None
+            reply = self._driver.submit({"spec": spec, **places, **self._resources})
+        return grade_of(job, outcome) if (outcome := reply.result()) else None
 
     def close(self) -> None:
         with self._lock:
-            self._end()
-
-    def _end(self) -> None:
-        if self._driver:
-            self._driver.close()
-            self._driver = None
+            if self._driver:
+                self._driver.close()
+                self._driver = None
 
 
 class _Driver:
-    """It is asked, and answers, in JSON lines. It ends when its input does."""
+    """The driver's process. It takes requests and replies in JSON lines, and ends when its input does."""
 
     def __init__(self, address: str, mark: str) -> None:
         # A socket's path is short, and a Mac's temporary folder is long.
@@ -99,15 +97,16 @@ class _Driver:
             )
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def ask(self, asked: dict[str, Any]) -> Future[dict[str, Any] | None]:
+    def submit(self, request: dict[str, Any]) -> Future[dict[str, Any] | None]:
         assert self._process.stdin
+        id, reply = new_id(), Future[dict[str, Any] | None]()
         with self._lock:
-            self._waiting[id := new_id()] = reply = Future[dict[str, Any] | None]()
+            self._waiting[id] = reply
         with suppress(OSError):
-            self._process.stdin.write(json.dumps({"id": id, **asked}).encode() + b"\n")
+            self._process.stdin.write(json.dumps({"id": id, **request}).encode() + b"\n")
             self._process.stdin.flush()
         if self.has_ended:
-            self._give_up()
+            self._abandon_waiting()
         return reply
 
     def close(self) -> None:
@@ -123,14 +122,14 @@ class _Driver:
     def _listen(self) -> None:
         assert self._process.stdout
         with self._process.stdout as lines:
-            for told in (json.loads(line) for line in lines if line.endswith(b"\n")):
+            for reply in (json.loads(line) for line in lines if line.endswith(b"\n")):
                 with self._lock:
-                    self._waiting.pop(told["id"]).set_result(told["outcome"])
+                    self._waiting.pop(reply["id"]).set_result(reply["outcome"])
         self.has_ended = True
-        self._give_up()
+        self._abandon_waiting()
 
-    def _give_up(self) -> None:
-        """They are lost, and so are tried once more, with a new driver."""
+    def _abandon_waiting(self) -> None:
+        """Marks the waiting gradings as lost, so that they are tried once more with a new driver."""
         with self._lock:
             while self._waiting:
                 self._waiting.popitem()[1].set_result(None)

@@ -19,20 +19,20 @@ from bywhom.lab.grading import running
 from bywhom.lab.grading.cluster import LOCAL
 
 # A worker or a machine that is lost is no fault of the attempt's.
-_RETRIES, _LARGEST_MB, _GLANCE_SECONDS = 2, 1000, 1
+_RETRIES, _LARGEST_MB, _POLL_SECONDS = 2, 1000, 1
 _CLIENT_PORT, _CONNECT_SECONDS = 10001, 10
 _LOST = exceptions.WorkerCrashedError, exceptions.NodeDiedError, exceptions.OutOfMemoryError, exceptions.ObjectLostError
 
 
 def main(address: str, scratch: str) -> None:
     # Ray prints, and so do the processes that it starts.
-    replies, turn = os.fdopen(os.dup(1), "w"), threading.Lock()
+    replies, lock = os.fdopen(os.dup(1), "w"), threading.Lock()
     os.dup2(2, 1)
 
-    def answer(asked: dict[str, Any], fault: str | None) -> None:
+    def answer(request: dict[str, Any], fault: str | None) -> None:
         outcome: dict[str, Any] | None
         try:
-            outcome = {"fault": fault} if fault else _outcome(asked, address)
+            outcome = {"fault": fault} if fault else _outcome(request, address)
         except exceptions.LocalRayletDiedError:
             # No driver outlives that. All its gradings are lost, and are sent to the next.
             os._exit(1)
@@ -40,8 +40,8 @@ def main(address: str, scratch: str) -> None:
             outcome = None
         except Exception as error:
             outcome = {"fault": f"Ray could not grade it: {_cause(error)}."}
-        with turn:
-            print(json.dumps({"id": asked["id"], "outcome": outcome}), file=replies, flush=True)
+        with lock:
+            print(json.dumps({"id": request["id"], "outcome": outcome}), file=replies, flush=True)
 
     # So that a cluster's machines need no bywhom.
     cloudpickle.register_pickle_by_value(running)  # type: ignore[no-untyped-call]
@@ -53,7 +53,7 @@ def main(address: str, scratch: str) -> None:
 
 
 def _connect(address: str) -> str | None:
-    """What stopped it, if anything did."""
+    """Connects to Ray. Returns the failure's message, if it fails."""
     try:
         if address not in (LOCAL, "auto"):
             # Ray itself would go on trying for minutes.
@@ -66,19 +66,24 @@ def _connect(address: str) -> str | None:
     return None
 
 
-def _outcome(asked: dict[str, Any], address: str) -> dict[str, Any]:
-    wanted, runner = {"CPU": asked["cpus"], "GPU": asked["gpus"]}, Path(__file__).with_name("runner.py").read_bytes()
-    task = _task().options(num_cpus=asked["cpus"], num_gpus=asked["gpus"], max_retries=_RETRIES, name="bywhom grading")
-    pending = task.remote(asked["order"], _packed(asked["checkout"]), _private(asked["private"]), runner)
+def _outcome(request: dict[str, Any], address: str) -> dict[str, Any]:
+    wanted, runner = (
+        {"CPU": request["cpus"], "GPU": request["gpus"]},
+        Path(__file__).with_name("runner.py").read_bytes(),
+    )
+    task = _task().options(
+        num_cpus=request["cpus"], num_gpus=request["gpus"], max_retries=_RETRIES, name="bywhom grading"
+    )
+    pending = task.remote(request["spec"], _packed(request["checkout"]), _private(request["private"]), runner)
     # A cluster that is not ours may add such a machine, once it is asked for.
-    patience, fitted = 0 if address == LOCAL else asked["wait"], time.monotonic()
-    while not ray.wait([pending], timeout=_GLANCE_SECONDS)[0]:
+    timeout, last_fit = 0 if address == LOCAL else request["wait"], time.monotonic()
+    while not ray.wait([pending], timeout=_POLL_SECONDS)[0]:
         machines = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
         if any(all(has.get(name, 0) >= amount for name, amount in wanted.items()) for has in machines):
-            fitted = time.monotonic()
-        elif time.monotonic() - fitted > patience:
+            last_fit = time.monotonic()
+        elif time.monotonic() - last_fit > timeout:
             ray.cancel(pending)
-            sizes = f"ray.cpus={asked['cpus']:g} and ray.gpus={asked['gpus']:g}"
+            sizes = f"ray.cpus={request['cpus']:g} and ray.gpus={request['gpus']:g}"
             return {"fault": f"No machine of the cluster is large enough for {sizes}."}
     outcome: dict[str, Any] = ray.get(pending)
     return outcome
@@ -98,7 +103,7 @@ def _private(folder: str) -> Any:
 def _packed(folder: str) -> bytes:
     if sum(path.lstat().st_size for path in Path(folder).rglob("*")) > _LARGEST_MB * 1_000_000:
         raise ValueError(f"its files are over {_LARGEST_MB:,} MB; let the grader fetch large data itself")
-    return running.packed(folder)
+    return running.pack(folder)
 
 
 def _cause(error: Exception) -> str:

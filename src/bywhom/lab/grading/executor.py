@@ -31,55 +31,57 @@ class Job:
     mark: str
 
 
-class Grades(Protocol):
+class Executor(Protocol):
     def grade(self, job: Job) -> Grade | None:
-        """Once. None if the grader was lost through no fault that is known to be its own or the attempt's."""
+        """Grades once. Returns None if the grader was lost, through no known fault of its own or the attempt's."""
 
-
-class Executor(Grades, Protocol):
     def close(self) -> None: ...
 
 
 class Local:
     def grade(self, job: Job) -> Grade | None:
-        order = order_of(job)
-        order["variables"][processes.MARK] = job.mark
-        return graded(job, running.run(order, job.checkout, job.private, Path(__file__).with_name("runner.py")))
+        spec = job_spec(job)
+        spec["variables"][processes.MARK] = job.mark
+        return grade_of(job, running.run(spec, job.checkout, job.private, Path(__file__).with_name("runner.py")))
 
     def close(self) -> None:
         """It holds nothing."""
 
 
-def order_of(job: Job) -> dict[str, Any]:
-    """For `running`, on any machine."""
-    return {"command": _command(job), "variables": {"BYWHOM_LAB_TUNING": "1" * job.tuning}, "seconds": job.task.timeout}
+def job_spec(job: Job) -> dict[str, Any]:
+    """Describes a job for `running.run`, on any machine."""
+    variables = {"BYWHOM_LAB_TUNING": "1" if job.tuning else ""}
+    return {"command": _command(job), "variables": variables, "seconds": job.task.timeout}
 
 
-def graded(job: Job, outcome: dict[str, Any]) -> Grade | None:
+def grade_of(job: Job, outcome: dict[str, Any]) -> Grade | None:
     if "fault" in outcome:
         return _failed(GRADER_ERROR, outcome["fault"])
-    status, told, last = outcome["status"], outcome["told"], outcome["errors"].strip().rpartition("\n")[2]
+    status, result = outcome["status"], outcome["result"]
+    last_error = outcome["errors"].strip().rpartition("\n")[2]
     if outcome["timed_out"]:
         grade = _failed(TIMED_OUT, f"There was no score within {job.task.timeout:g} seconds.")
     elif status in (-9, -15):
         return None
-    elif status and job.task.judge.python and told.startswith("the grader"):
-        grade = _failed(GRADER_ERROR, f"The grader could not be loaded: {last}")
+    elif status and job.task.judge.python and result.startswith("the grader"):
+        grade = _failed(GRADER_ERROR, f"The grader could not be loaded: {last_error}")
     elif status:
-        grade = _failed(CRASHED, last or f"It ended with the status {status}.")
+        grade = _failed(CRASHED, last_error or f"It ended with the status {status}.")
     else:
-        grade = _read(told)
-    return replace(grade, log=_safe(outcome["printed"] + outcome["errors"], _LONGEST_LOG))
+        grade = _parse_grade(result)
+    return replace(grade, log=_sanitised(outcome["printed"] + outcome["errors"], _LONGEST_LOG))
 
 
-def combined(grades: list[Grade]) -> Grade:
+def combine_grades(grades: list[Grade]) -> Grade:
     """The mean of several, with its standard error. One failure fails them all."""
     if len(grades) == 1 or grades[-1].failure:
         return grades[-1]
     values = {name: [one.scores[name] for one in grades if name in one.scores] for name in grades[0].scores}
     values[SCORE] = [one.score for one in grades if one.score is not None]
-    noise = {name: statistics.stdev(all) / len(all) ** 0.5 for name, all in values.items() if len(all) > 1}
-    means = {name: statistics.mean(all) for name, all in values.items()}
+    noise = {
+        name: statistics.stdev(samples) / len(samples) ** 0.5 for name, samples in values.items() if len(samples) > 1
+    }
+    means = {name: statistics.mean(samples) for name, samples in values.items()}
     return replace(grades[-1], score=means.pop(SCORE), scores=means, noise=noise)
 
 
@@ -94,31 +96,34 @@ def _command(job: Job) -> list[str]:
     return filled(grader.command, {"private": running.PRIVATE, "python": running.PYTHON})
 
 
-def _read(printed: str) -> Grade:
-    """A number, or an object with a `score`: all that was printed, or its last line."""
-    told: Any = printed
+def _parse_grade(printed: str) -> Grade:
+    """Reads a number, or an object with a `score`, from all that was printed or else from its last line."""
+    result: Any = printed
     for text in (printed, printed.strip().rpartition("\n")[2]):
         with suppress(ValueError, RecursionError):
-            told = json.loads(text)
+            result = json.loads(text)
             break
-    told = {SCORE: told} if isinstance(told, int | float) else told
-    if not isinstance(told, dict) or SCORE not in told or not isinstance(scores := told.get("scores") or {}, dict):
-        return _failed(
-            GRADER_ERROR, f"The grader gave no JSON with a score, but: {str(told).strip()[-200:] or 'nothing'}"
-        )
-    feedback = str(told.get("feedback") or "")
-    if told[SCORE] is None:
+    result = {SCORE: result} if isinstance(result, int | float) else result
+    if (
+        not isinstance(result, dict)
+        or SCORE not in result
+        or not isinstance(scores := result.get("scores") or {}, dict)
+    ):
+        printed = str(result).strip()[-200:] or "nothing"
+        return _failed(GRADER_ERROR, f"The grader gave no JSON with a score, but: {printed}")
+    feedback = str(result.get("feedback") or "")
+    if result[SCORE] is None:
         return _failed(CRASHED, feedback or "The grader gave it no score.")
-    for name, value in {**scores, SCORE: told[SCORE]}.items():
+    for name, value in {**scores, SCORE: result[SCORE]}.items():
         if not isinstance(value, int | float) or abs(value) > 1e150 or math.isnan(value):
             return _failed(GRADER_ERROR, f"The grader gave {value!r:.40} as the {name:.40}, which is no finite number.")
-    named = {_safe(name, 60): float(value) for name, value in list(scores.items())[:_MOST_SCORES] if name != SCORE}
-    return Grade(float(told[SCORE]), _safe(feedback, _LONGEST_FEEDBACK), None, named)
+    named = {_sanitised(name, 60): float(value) for name, value in list(scores.items())[:_MOST_SCORES] if name != SCORE}
+    return Grade(float(result[SCORE]), _sanitised(feedback, _LONGEST_FEEDBACK), None, named)
 
 
 def _failed(failure: str, feedback: str) -> Grade:
-    return Grade(None, _safe(feedback, _LONGEST_FEEDBACK), failure)
+    return Grade(None, _sanitised(feedback, _LONGEST_FEEDBACK), failure)
 
 
-def _safe(text: str, longest: int) -> str:
+def _sanitised(text: str, longest: int) -> str:
     return mask(checked_text(text[-longest:], "it"))

@@ -24,19 +24,19 @@ class _Marks(msgspec.Struct):
     marks: list[_Mark]
 
 
-def judged(store: Path, description: str, rubric: list[str]) -> object:
-    """The score is the share of criteria that are met. A string is a fault of the grader's own."""
+def judge(store: Path, description: str, rubric: list[str]) -> object:
+    """The score is the share of criteria that are met. A string is returned if the grader itself fails."""
     if not (settings := Settings(store))["llm.model"]:
         return "a rubric needs a language model; `bywhom config llm.model` sets one"
-    held = {path: path.read_bytes() for path in sorted(Path().rglob("*")) if path.is_file() and not path.is_symlink()}
-    files = {
-        str(path): mask(content.decode(errors="replace")) for path, content in held.items() if b"\0" not in content
-    }
+    files = {}
+    for path in sorted(Path().rglob("*")):
+        if path.is_file() and not path.is_symlink() and b"\0" not in (content := path.read_bytes()):
+            files[str(path)] = mask(content.decode(errors="replace"))
     if sum(map(len, files.values())) > _MOST_CHARACTERS:
         return {"score": None, "feedback": f"The files have over {_MOST_CHARACTERS:,} characters."}
     try:
-        asked = {"task": description, "criteria": rubric, "files": files}
-        marks = LanguageModel(settings, FolderFiles(store)).reply("judge", asked, _Marks).marks
+        request = {"task": description, "criteria": rubric, "files": files}
+        marks = LanguageModel(settings, FolderFiles(store)).reply("judge", request, _Marks).marks
     except BywhomError as error:
         return str(error)
     if len(marks) != len(rubric):
@@ -49,4 +49,4 @@ def judged(store: Path, description: str, rubric: list[str]) -> object:
 
 
 if __name__ == "__main__":
-    print(json.dumps(judged(Path(sys.argv[1]), sys.argv[2], sys.argv[3:])))
+    print(json.dumps(judge(Path(sys.argv[1]), sys.argv[2], sys.argv[3:])))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def main(file: str, name: str, result: str) -> None:
-    """`result` holds a fault of the grader's own until it has loaded, so that the attempt is not blamed for that."""
+    """Until the grader has loaded, `result` holds an error, so that a failure to load is not blamed on the attempt."""
     Path(result).write_text("the grader could not be loaded", encoding="ascii")
     sys.path.insert(0, str(Path(file).parent))
     spec = importlib.util.spec_from_file_location(Path(file).stem, file)
@@ -18,8 +18,8 @@ def main(file: str, name: str, result: str) -> None:
     grade = grader().grade if isinstance(grader, type) else grader
     Path(result).write_bytes(b"")
     # numpy's numbers are not JSON's.
-    told = json.dumps(grade(Path.cwd()), default=lambda one: float(one) if hasattr(one, "__float__") else repr(one))
-    Path(result).write_text(told, encoding="ascii")
+    text = json.dumps(grade(Path.cwd()), default=lambda one: float(one) if hasattr(one, "__float__") else repr(one))
+    Path(result).write_text(text, encoding="ascii")
 
 
 if __name__ == "__main__":

@@ -17,44 +17,44 @@ from typing import IO, Any
 PYTHON, PRIVATE, RUNNER, RESULT = "\0python", "\0private", "\0runner", "\0result"
 # In bytes, from the end of what was printed.
 _LONGEST_OUTPUT = 1_000_000
-# It goes on alone, and acts when the pipe that it reads is closed, as it is by this process's death.
-_TETHER = 'exec 3<&0; (read -r ended <&3 || { kill -9 "-$1"; rm -rf "$2"; }) &'
+# A watchdog, which kills the grader and removes its folder if this process dies and so closes the pipe.
+_WATCHDOG = 'exec 3<&0; (read -r ended <&3 || { kill -9 "-$1"; rm -rf "$2"; }) &'
 
 
-def run(order: dict[str, Any], checkout: Path, private: Path, runner: Path, scratch: str = "") -> dict[str, Any]:
-    """`order` has the `command`, its `variables` and its `seconds`. Given a `scratch` folder, the grader is ended
+def run(spec: dict[str, Any], checkout: Path, private: Path, runner: Path, scratch: str = "") -> dict[str, Any]:
+    """`spec` has the `command`, its `variables` and its `seconds`. Given a `scratch` folder, the grader is ended
     and that is removed if this process dies."""
     with tempfile.TemporaryDirectory(dir=scratch or None) as name:
-        result, command = Path(name, "result"), order["command"]
+        result, command = Path(name, "result"), spec["command"]
         for mark, value in {PYTHON: sys.executable, PRIVATE: private, RUNNER: runner, RESULT: result}.items():
             command = [word.replace(mark, str(value)) for word in command]
-        env = {**os.environ, **order["variables"], "BYWHOM_LAB_PRIVATE": str(private), "PWD": str(checkout)}
+        env = {**os.environ, **spec["variables"], "BYWHOM_LAB_PRIVATE": str(private), "PWD": str(checkout)}
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
             pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": errors}
             try:
                 process = subprocess.Popen(command, cwd=checkout, env=env, start_new_session=True, **pipes)
             except (OSError, ValueError) as error:
                 return {"fault": f"The grader could not be started: {error}."}
-            with _tethered(process, scratch) if scratch else nullcontext():
-                timed_out = _wait(process, order["seconds"])
-            printed, complaint = _tail(out), _tail(errors)
-        told = result.read_text(encoding="ascii", errors="replace") if result.exists() else printed
-    return {"status": process.returncode, "timed_out": timed_out, "told": told, "printed": printed, "errors": complaint}
+            with _watchdog(process, scratch) if scratch else nullcontext():
+                timed_out = _wait(process, spec["seconds"])
+            printed, stderr = _tail(out), _tail(errors)
+        text = result.read_text(encoding="ascii", errors="replace") if result.exists() else printed
+    return {"status": process.returncode, "timed_out": timed_out, "result": text, "printed": printed, "errors": stderr}
 
 
-def run_packed(order: dict[str, Any], checkout: bytes, private: bytes, runner: bytes) -> dict[str, Any]:
-    """Where none of the files is."""
+def run_packed(spec: dict[str, Any], checkout: bytes, private: bytes, runner: bytes) -> dict[str, Any]:
+    """Like `run`, on a machine that has none of the files."""
     with tempfile.TemporaryDirectory(prefix="bywhom-grading-") as name:
         for folder, content in (("checkout", checkout), ("private", private)):
             with tarfile.open(fileobj=io.BytesIO(content)) as archive:
-                # `packed` made it, so nothing in it lies beyond a link. Its links are kept as they are.
+                # `pack` made it, so nothing in it lies beyond a link. Its links are kept as they are.
                 archive.extraction_filter = lambda member, path: member
                 archive.extractall(Path(name, folder))
         Path(name, "runner.py").write_bytes(runner)
-        return run(order, Path(name, "checkout"), Path(name, "private"), Path(name, "runner.py"), name)
+        return run(spec, Path(name, "checkout"), Path(name, "private"), Path(name, "runner.py"), name)
 
 
-def packed(folder: str) -> bytes:
+def pack(folder: str) -> bytes:
     with tarfile.open(fileobj=(content := io.BytesIO()), mode="w") as archive:
         archive.add(folder, ".")
     return content.getvalue()
@@ -67,7 +67,7 @@ def end_group(process: subprocess.Popen[bytes]) -> None:
 
 
 def _wait(process: subprocess.Popen[bytes], seconds: float) -> bool:
-    """Whether it timed out. By a timer, since waiting with a time-out polls, and would add to every attempt's time."""
+    """Returns whether the process timed out. A timer is used because waiting with a time-out polls, which is slow."""
     timed_out = threading.Event()
 
     def cut_off() -> None:
@@ -85,13 +85,15 @@ def _wait(process: subprocess.Popen[bytes], seconds: float) -> bool:
 
 
 @contextmanager
-def _tethered(process: subprocess.Popen[bytes], scratch: str) -> Iterator[None]:
-    command, quiet = ["sh", "-c", _TETHER, "sh", str(process.pid), scratch], subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True) as tether:
-        assert tether.stdin
+def _watchdog(process: subprocess.Popen[bytes], scratch: str) -> Iterator[None]:
+    command, quiet = ["sh", "-c", _WATCHDOG, "sh", str(process.pid), scratch], subprocess.DEVNULL
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+    ) as watchdog:
+        assert watchdog.stdin
         yield
         with suppress(OSError):
-            os.write(tether.stdin.fileno(), b"\n")
+            os.write(watchdog.stdin.fileno(), b"\n")
 
 
 def _tail(file: IO[bytes]) -> str:
