@@ -13,7 +13,7 @@ from bywhom.cli.help import PathArgument, summary
 from bywhom.cli.terminal import complain, show_notices
 
 # For each section of the help, the modules that have its commands. One is imported only when it is needed.
-_GROUPS = {
+_SECTIONS = {
     "Take in": {"ingest": "add backfill consolidate import"},
     "Recall": {"recall": "ask search context history check show list"},
     "Record": {
@@ -28,27 +28,27 @@ _GROUPS = {
     "Lab": {"lab": "lab"},
     "Upkeep": {"maintenance": "status doctor rebuild export query config models eval demo completion", "llm": "llm"},
 }
-_HOMES = {name: module for group in _GROUPS.values() for module, names in group.items() for name in names.split()}
+_MODULE_OF = {name: module for group in _SECTIONS.values() for module, names in group.items() for name in names.split()}
 
 
-class _Grouped(click.Group):
+class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_HOMES)
+        return list(_MODULE_OF)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        """For a name that is unknown it loads them all, so that the nearest can be suggested."""
-        for module in [_HOMES[cmd_name]] if cmd_name in _HOMES else _HOMES.values():
-            self.commands.update({one.name: one for one in import_module(f"{__name__}.{module}").COMMANDS})
+        """For an unknown name it loads every command, so that click can suggest the nearest."""
+        for module in [_MODULE_OF[cmd_name]] if cmd_name in _MODULE_OF else _MODULE_OF.values():
+            self.commands.update({command.name: command for command in import_module(f"{__name__}.{module}").COMMANDS})
         return self.commands.get(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, group in _GROUPS.items():
+        for title, group in _SECTIONS.items():
             commands = filter(None, (self.get_command(ctx, name) for names in group.values() for name in names.split()))
             with formatter.section(title):
                 formatter.write_dl([(f"{c.name:11}", summary(c)) for c in commands])
 
 
-@click.group(cls=_Grouped)
+@click.group(cls=_LazyGroup)
 @click.option(
     "--store",
     metavar="DIR|URL",

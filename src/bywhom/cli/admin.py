@@ -4,19 +4,20 @@ from typing import Any
 
 import click
 
-from bywhom.cli.common import command, emit, group, memory
+from bywhom.cli.common import command, emit, group, memory, offset_option
 from bywhom.cli.views import admin as views
 from bywhom.cli.workspaces import workspace
 
 _name = click.argument("name")
 
 
-def _listing(call: str, help: str) -> click.Command:
-    def listed() -> int:
-        return emit(getattr(memory().admin, call)(), views.listed)
+def _listing(method: str) -> click.Command:
+    @command("list")
+    def list_records() -> int:
+        """List them."""
+        return emit(getattr(memory().admin, method)(), views.listed)
 
-    listed.__doc__ = help
-    return command("list")(listed)
+    return list_records
 
 
 @command("add")
@@ -26,9 +27,9 @@ def _listing(call: str, help: str) -> click.Command:
     "--default-audience", metavar="AUDIENCE", help="Where their captures go, if they name none. At first, team."
 )
 @click.option("--slack", metavar="ID", help="Their Slack member id.")
-def add_person(**given: Any) -> int:
+def add_person(**options: Any) -> int:
     """Add a person, or change one."""
-    return emit(memory().admin.add_person(**given), views.one)
+    return emit(memory().admin.add_person(**options), views.one)
 
 
 @command("remove")
@@ -57,42 +58,42 @@ def remove_agent(name: str) -> int:
 @command("add")
 @_name
 @click.argument("people", nargs=-1)
-def add_to_group(**given: Any) -> int:
+def add_to_group(**options: Any) -> int:
     """Make a group, or add people to it."""
-    return emit(memory().admin.add_to_group(**given), views.one)
+    return emit(memory().admin.add_to_group(**options), views.one)
 
 
 @command("remove")
 @_name
 @click.argument("people", nargs=-1)
-def remove_from_group(**given: Any) -> int:
+def remove_from_group(**options: Any) -> int:
     """Take people out of a group. With none named, the group goes."""
-    return emit(memory().admin.remove_from_group(**given), views.one if given["people"] else views.removed)
+    return emit(memory().admin.remove_from_group(**options), views.one if options["people"] else views.removed)
 
 
 @command()
 @click.argument("audience")
 @click.argument("readers", nargs=-1, metavar="[PERSON|GROUP]...")
-def grant(**given: Any) -> int:
+def grant(**options: Any) -> int:
     """Let people and groups read and write an audience."""
-    return emit(memory().admin.grant(**given), views.one)
+    return emit(memory().admin.grant(**options), views.one)
 
 
 @command()
 @click.argument("audience")
 @click.argument("readers", nargs=-1, required=True, metavar="PERSON|GROUP...")
-def revoke(**given: Any) -> int:
+def revoke(**options: Any) -> int:
     """Take an audience from people and groups."""
-    return emit(memory().admin.revoke(**given), views.one)
+    return emit(memory().admin.revoke(**options), views.one)
 
 
 @command()
 @click.argument("person")
 @click.option("--agent", metavar="NAME", help="It is for this agent of theirs, from `admin agent add`.")
 @click.option("--days", type=float, default=90, show_default=True, help="How long it lasts.")
-def create(**given: Any) -> int:
+def create(**options: Any) -> int:
     """Make a token. It is shown only now."""
-    return emit(memory().admin.create_token(**given), views.secret)
+    return emit(memory().admin.create_token(**options), views.secret)
 
 
 @command("revoke")
@@ -105,9 +106,9 @@ def revoke_token(id: str) -> int:
 @command("add")
 @click.argument("id")
 @click.option("--audience", metavar="NAME", help="What it reads and captures to. At first, team.")
-def add_channel(**given: Any) -> int:
+def add_channel(**options: Any) -> int:
     """Let the bot work in a channel, given by its id. All its members can then read the audience, and team."""
-    return emit(memory().admin.add_channel(**given), views.one)
+    return emit(memory().admin.add_channel(**options), views.one)
 
 
 @command("remove")
@@ -120,10 +121,10 @@ def remove_channel(id: str) -> int:
 @command()
 @click.option("--person", metavar="NAME", help="Only theirs.")
 @click.option("--limit", type=click.IntRange(1), default=100, show_default=True, metavar="N", help="How many.")
-@click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="How many to pass over first.")
-def audit(**only: Any) -> int:
+@offset_option
+def audit(**options: Any) -> int:
     """Show who asked for what, the latest first."""
-    return emit(memory().admin.audit(**only), views.listed)
+    return emit(memory().admin.audit(**options), views.listed)
 
 
 @command()
@@ -132,21 +133,15 @@ def jobs() -> int:
     return emit(memory().admin.jobs(), views.listed)
 
 
-admin = click.Group(
-    "admin",
-    [
-        group("person", "The people who may use it.", [_listing("people", "List them."), add_person, remove_person]),
-        group("agent", "Their agents.", [_listing("agents", "List them."), add_agent, remove_agent]),
-        group("group", "Groups of people.", [_listing("groups", "List them."), add_to_group, remove_from_group]),
-        group("audience", "Who reads what, besides team.", [_listing("audiences", "List them."), grant, revoke]),
-        group(
-            "token", "What people and agents sign in with.", [_listing("tokens", "List them."), create, revoke_token]
-        ),
-        group("channel", "Slack's channels.", [_listing("channels", "List them."), add_channel, remove_channel]),
-        workspace,
-        audit,
-        jobs,
-    ],
-    help="Say who may use the team server, and what they may read.",
-)
-COMMANDS = [admin]
+_SUBCOMMANDS = [
+    group("person", "The people who may use it.", [_listing("people"), add_person, remove_person]),
+    group("agent", "Their agents.", [_listing("agents"), add_agent, remove_agent]),
+    group("group", "Groups of people.", [_listing("groups"), add_to_group, remove_from_group]),
+    group("audience", "Who reads what, besides team.", [_listing("audiences"), grant, revoke]),
+    group("token", "What people and agents sign in with.", [_listing("tokens"), create, revoke_token]),
+    group("channel", "Slack's channels.", [_listing("channels"), add_channel, remove_channel]),
+    workspace,
+    audit,
+    jobs,
+]
+COMMANDS = [click.Group("admin", _SUBCOMMANDS, help="Say who may use the team server, and what they may read.")]

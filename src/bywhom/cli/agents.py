@@ -22,18 +22,18 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes line b
 @click.option("--user", is_flag=True, help="For all your projects, and not this one alone.")
 @click.option("--remove", is_flag=True, help="Take it all out again. The store stays.")
 @_dry_run
-def setup(hosts: tuple[str, ...], **how: bool) -> int:
+def setup(hosts: tuple[str, ...], **options: bool) -> int:
     """Register the MCP server, hooks and skill with your coding agents.
 
     The hosts are claude, codex, gemini, cursor, opencode and pi. With none named, it sets up those that it finds.
     """
-    opened = memory()
-    status = emit(opened.setup(hosts, **how), agent_views.setup)
-    if not any(how.values()) and not is_json() and (found := opened.backfill(dry_run=True).found):
+    store = memory()
+    status = emit(store.setup(hosts, **options), agent_views.setup)
+    if not any(options.values()) and not is_json() and (found := store.backfill(dry_run=True).found):
         offer = f"\nThis project has {plural(len(found), 'past transcript')}."
         if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
             if click.confirm(f"{offer} Take them in now, as private?"):
-                click.echo(views.backfill(opened.backfill()))
+                click.echo(views.backfill(store.backfill()))
         else:
             click.echo(f"{offer} `bywhom backfill` takes them in, as private.")
     return status
@@ -42,7 +42,7 @@ def setup(hosts: tuple[str, ...], **how: bool) -> int:
 @command()
 @click.option("--agent", metavar="NAME", help="The host that runs it, as it is to be recorded.")
 @click.option("--project", metavar="DIR", help="The project, if the host starts it in another folder.")
-def mcp(agent: str | None, project: str | None) -> int:
+def mcp(agent: str | None, project: str | None) -> None:
     """Serve the memory to an agent, over MCP on standard input and output."""
     from bywhom.agents.mcp import serve
 
@@ -52,7 +52,6 @@ def mcp(agent: str | None, project: str | None) -> int:
         except OSError:
             raise NotFound(f"{folder}: no such folder") from None
     serve(named_store(), agent)
-    return 0
 
 
 @command()
@@ -60,9 +59,9 @@ def mcp(agent: str | None, project: str | None) -> int:
 @click.option("--budget", type=click.IntRange(1), default=4000, show_default=True, metavar="N", help="In characters.")
 @click.option("--remove", is_flag=True, help="Take the block out.")
 @_dry_run
-def writeback(file: str | None, **how: Any) -> int:
+def writeback(file: str | None, **options: Any) -> int:
     """Keep a block of the team's claims in AGENTS.md or CLAUDE.md."""
-    return emit(memory().writeback(file, **how), agent_views.writeback)
+    return emit(memory().writeback(file, **options), agent_views.writeback)
 
 
 @command("list")
@@ -72,25 +71,21 @@ def list_waiting(**page: Any) -> int:
     return emit(memory().review.list(**page), agent_views.waiting)
 
 
-def _outcome(name: str, help: str, done: str) -> click.Command:
+def _review_command(name: str, help: str, outcome: str) -> click.Command:
+    @command(name, help=help)
     @claim_ids
     def settle(ids: tuple[str, ...], all: bool) -> int:
         settled = getattr(memory().review, name)(*ids, all=all)
-        return emit(settled, lambda claims: agent_views.reviewed(claims, done))
+        return emit(settled, lambda claims: agent_views.reviewed(claims, outcome))
 
-    settle.__doc__ = help
-    return command(name)(settle)
+    return settle
 
 
-review = group(
-    "review",
-    "Decide which claims from transcripts and agents the team is to have.",
-    [
-        list_waiting,
-        _outcome("accept", "Give them to the team, with only their cited words.", "given to the team"),
-        _outcome("keep", "Keep them, as private.", "kept private"),
-        _outcome("reject", "Forget them.", "forgotten"),
-    ],
-)
-
+_REVIEW = [
+    list_waiting,
+    _review_command("accept", "Give them to the team, with only their cited words.", "given to the team"),
+    _review_command("keep", "Keep them, as private.", "kept private"),
+    _review_command("reject", "Forget them.", "forgotten"),
+]
+review = group("review", "Decide which claims from transcripts and agents the team is to have.", _REVIEW)
 COMMANDS = [setup, mcp, writeback, review]

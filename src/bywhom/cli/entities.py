@@ -1,27 +1,24 @@
 """`bywhom entity`."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from bywhom.cli.common import command, emit, group, memory, paging, with_options
+from bywhom.cli.common import command, emit, group, memory, option_group, paging
 from bywhom.cli.views import claims as claim_views
 
-_F = TypeVar("_F", bound=Callable[..., Any])
-
-
-def _evidence(function: _F) -> _F:
-    source = click.option("--source", metavar="ID|FILE", help="A source with a sentence that equates the two names.")
-    return with_options(function, (source, click.option("--quote", metavar="TEXT", help="Words of that sentence.")))
+_evidence = option_group(
+    click.option("--source", metavar="ID|FILE", help="A source with a sentence that equates the two names."),
+    click.option("--quote", metavar="TEXT", help="Words of that sentence."),
+)
 
 
 @command("list")
 @click.option("--kind", metavar="KIND", help="Only this kind.")
 @paging
-def list_entities(**only: Any) -> int:
+def list_entities(**options: Any) -> int:
     """List them all, by name."""
-    return emit(memory().entities.list(**only), claim_views.entities)
+    return emit(memory().entities.list(**options), claim_views.entities)
 
 
 @command()
@@ -89,9 +86,5 @@ def delete(name: str, reason: str | None) -> int:
     return emit(memory().entities.delete(name, reason=reason), lambda one: f"Deleted {claim_views.entity(one)}")
 
 
-entity = group(
-    "entity",
-    "Look after the things that claims are about.\n\nName one as Invoice, or with its kind as feature:Invoice.",
-    [list_entities, show, describe, alias, unalias, rename, merge, unmerge, delete],
-)
-COMMANDS = [entity]
+_HELP = "Look after the things that claims are about.\n\nName one as Invoice, or with its kind as feature:Invoice."
+COMMANDS = [group("entity", _HELP, [list_entities, show, describe, alias, unalias, rename, merge, unmerge, delete])]

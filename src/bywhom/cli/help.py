@@ -17,24 +17,24 @@ def examples() -> list[str]:
 class Command(click.Command):
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         words = ctx.command_path.split()[1:]
-        if found := [one for one in examples() if one.split()[: len(words)] == words][:_MOST_EXAMPLES]:
+        if found := [example for example in examples() if example.split()[: len(words)] == words][:_MOST_EXAMPLES]:
             with formatter.section("Examples"):
-                formatter.write("".join(f"  bywhom {one}\n" for one in found))
+                formatter.write("".join(f"  bywhom {example}\n" for example in found))
 
 
 class Group(Command, click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([(name, summary(one)) for name, one in self.commands.items()])
+            formatter.write_dl([(name, summary(command)) for name, command in self.commands.items()])
 
 
 def summary(command: click.Command) -> str:
-    """Its first sentence, whole."""
+    """The whole first sentence of a command's help."""
     return command.get_short_help_str(limit=200)
 
 
 class PathArgument(click.types.StringParamType):
-    """It may also be a URL, an id or `-`, so the library checks it. The shell offers files for it."""
+    """A path that may also be a URL, an id or `-`, so the library checks it. The shell offers files for it."""
 
     name = "path"
 
@@ -43,10 +43,11 @@ class PathArgument(click.types.StringParamType):
 
 
 def offer_files(parameters: Iterable[click.Parameter]) -> None:
-    """For each whose help names a file, a folder or a path."""
-    for one in parameters:
-        if one.type is click.STRING and re.search(r"\b(?:PATH|FILE|DIR|CASES)\b", one.metavar or str(one.name).upper()):
-            one.type = PathArgument()
+    """Makes the shell complete file names for each parameter whose metavar names a file, a folder or a path."""
+    for parameter in parameters:
+        metavar = parameter.metavar or str(parameter.name).upper()
+        if parameter.type is click.STRING and re.search(r"\b(?:PATH|FILE|DIR|CASES)\b", metavar):
+            parameter.type = PathArgument()
 
 
 def offering(names: Iterable[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:

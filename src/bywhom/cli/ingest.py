@@ -9,7 +9,7 @@ from bywhom.base.records import AddReport, Problem
 from bywhom.cli.common import command, emit, memory, pairs
 from bywhom.cli.help import PathArgument
 from bywhom.cli.terminal import complain
-from bywhom.cli.views import maintenance as reports
+from bywhom.cli.views import maintenance as maintenance_views
 from bywhom.cli.views import sources as views
 
 
@@ -32,23 +32,23 @@ def add(
     Give - to read standard input. Adding a folder again notes what has changed, moved or gone.
     """
     if paths == ("-",) and not git and not watch:
-        return _told(memory().add_stream(sys.stdin.buffer, audience=audience, fields=fields, **about))
+        return _emit_added(memory().add_stream(sys.stdin.buffer, audience=audience, fields=fields, **about))
     if "-" in paths or any(about.values()):
         raise click.UsageError("Give - alone to read standard input; --title, --origin and --date are only for that.")
     if git:
         if watch or len(paths) > 1:
             raise click.UsageError("--git takes one repository, and no --watch.")
-        return _told(memory().add_commits(*paths, audience=audience, fields=fields))
+        return _emit_added(memory().add_commits(*paths, audience=audience, fields=fields))
     if not paths:
         raise click.UsageError("Name a file, a folder or a URL.")
     if not watch:
-        return _told(memory().add(*paths, audience=audience, fields=fields))
-    reports = memory().watch(*paths, audience=audience, fields=fields)
-    _told(next(reports))
+        return _emit_added(memory().add(*paths, audience=audience, fields=fields))
+    updates = memory().watch(*paths, audience=audience, fields=fields)
+    _emit_added(next(updates))
     click.echo("Watching. Press Ctrl-C to stop.", err=True)
     with suppress(KeyboardInterrupt):
-        for report in reports:
-            _told(report)
+        for report in updates:
+            _emit_added(report)
     return 0
 
 
@@ -58,7 +58,7 @@ def add(
 def backfill(everywhere: bool, dry_run: bool) -> int:
     """Take in your coding agents' past transcripts, as private."""
     result = memory().backfill(all=everywhere, dry_run=dry_run)
-    return emit(result, views.backfill, failed=_name_failures(result.report.failed))
+    return emit(result, views.backfill, failed=_report_failures(result.report.failed))
 
 
 @command()
@@ -70,7 +70,7 @@ def consolidate(explain: bool, again: bool, dry_run: bool) -> int:
 
     It also checks again the claims whose evidence has changed, and looks for conflicts that have not been looked for.
     """
-    return emit(memory().consolidate(all=again, explain=explain, dry_run=dry_run), reports.consolidation)
+    return emit(memory().consolidate(all=again, explain=explain, dry_run=dry_run), maintenance_views.consolidation)
 
 
 @command("import")
@@ -79,14 +79,14 @@ def consolidate(explain: bool, again: bool, dry_run: bool) -> int:
 def import_folder(folder: str, audience: str | None) -> int:
     """Take in a folder of decision records (Nygard or MADR), or an export."""
     result = memory().import_folder(folder, audience=audience)
-    return emit(result, reports.imported, failed=_name_failures(result.failed))
+    return emit(result, maintenance_views.imported, failed=_report_failures(result.failed))
 
 
-def _told(report: AddReport) -> int:
-    return emit(report, views.added, failed=_name_failures(report.failed))
+def _emit_added(report: AddReport) -> int:
+    return emit(report, views.added, failed=_report_failures(report.failed))
 
 
-def _name_failures(failed: list[Problem]) -> bool:
+def _report_failures(failed: list[Problem]) -> bool:
     for problem in failed:
         complain(f"{problem.path}: {problem.reason}")
     return bool(failed)

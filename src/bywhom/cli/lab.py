@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,42 +10,46 @@ import click
 
 from bywhom.base.errors import NotFound
 from bywhom.base.records.lab import Run
-from bywhom.cli.common import command, emit, group, is_json, named_store, offset_option, pairs, phrase, with_options
+from bywhom.cli.common import command, emit, group, is_json, named_store, offset_option, option_group, pairs, phrase
 from bywhom.cli.help import PathArgument, offering
 from bywhom.cli.views import lab as views
 from bywhom.lab import Lab
 
-_run = click.option("--run", metavar="ID", help="Which run. By default, the latest.")
-_attempt, _task = click.argument("attempt"), click.argument("task", default=".", type=PathArgument())
 
-
-def _runtimes(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
+def _complete_runtimes(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
     from bywhom.lab.agents.runtimes import RUNTIMES
 
     return offering(RUNTIMES)(context, option, typed)
 
 
-def _set(function: Any) -> Any:
+def _read_executor(context: click.Context, option: click.Parameter, name: str | None) -> None:
     """--executor is short for --set executor=..., so it is read first."""
-
-    def keep(context: click.Context, option: click.Parameter, name: str | None) -> None:
-        context.meta["bywhom.executor"] = {"executor": name} if name else {}
-
-    def overrides(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-        return {**context.meta["bywhom.executor"], **pairs(context, option, given)}
-
-    first: dict[str, Any] = {"is_eager": True, "expose_value": False, "callback": keep}
-    options = (
-        click.option("--set", "given", multiple=True, callback=overrides, metavar="KEY=VALUE", help="Override a key."),
-        click.option("--executor", type=click.Choice(["local", "ray"]), help="Where attempts are graded.", **first),
-    )
-    return with_options(function, options)
+    context.meta["bywhom.executor"] = {"executor": name} if name else {}
 
 
-def _going(function: Any) -> Any:
-    bypass = click.option("--bypass-permissions", is_flag=True, help="Let the agents do anything without asking.")
-    wait = click.option("--wait", is_flag=True, help="Show each attempt until the run ends. Ctrl-C stops it.")
-    return with_options(function, (_set, bypass, wait))
+def _read_overrides(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, Any]:
+    """Each value is JSON, or else a string."""
+    overrides = {**context.meta["bywhom.executor"], **pairs(context, option, values)}
+    for key, text in overrides.items():
+        with suppress(ValueError):
+            overrides[key] = json.loads(text)
+    return overrides
+
+
+_run = click.option("--run", metavar="ID", help="Which run. By default, the latest.")
+_attempt, _task = click.argument("attempt"), click.argument("task", default=".", type=PathArgument())
+_READ_FIRST: dict[str, Any] = {"is_eager": True, "expose_value": False, "callback": _read_executor}
+_overrides = option_group(
+    click.option(
+        "--set", "overrides", multiple=True, callback=_read_overrides, metavar="KEY=VALUE", help="Override a key."
+    ),
+    click.option("--executor", type=click.Choice(["local", "ray"]), help="Where attempts are graded.", **_READ_FIRST),
+)
+_start_options = option_group(
+    _overrides,
+    click.option("--bypass-permissions", is_flag=True, help="Let the agents do anything without asking."),
+    click.option("--wait", is_flag=True, help="Show each attempt until the run ends. Ctrl-C stops it."),
+)
 
 
 @command()
@@ -64,10 +69,10 @@ def init(folder: str, example: str) -> int:
 
 @command()
 @_task
-@_set
-def validate(task: str, given: dict[str, str]) -> int:
+@_overrides
+def validate(task: str, overrides: dict[str, Any]) -> int:
     """Grade the seed, to see that the task works."""
-    grade = Lab(named_store()).validate(task, overrides=_values(given))
+    grade = Lab(named_store()).validate(task, overrides=overrides)
     return emit(grade, views.validated, failed=bool(grade.failure))
 
 
@@ -78,25 +83,27 @@ def validate(task: str, given: dict[str, str]) -> int:
     "agents",
     multiple=True,
     metavar="RUNTIME",
-    shell_complete=_runtimes,
+    shell_complete=_complete_runtimes,
     help="In place of the task's agents; repeatable.",
 )
-@_going
-def start(task: str, agents: tuple[str, ...], given: dict[str, str], wait: bool, bypass_permissions: bool) -> int:
+@_start_options
+def start(task: str, agents: tuple[str, ...], overrides: dict[str, Any], wait: bool, bypass_permissions: bool) -> int:
     """Start a run in the background."""
-    lab, crew = Lab(named_store()), {"agents": [{"runtime": one} for one in agents]} if agents else {}
-    return _begun(lab, lab.start(task, overrides=crew | _values(given), bypass_permissions=bypass_permissions), wait)
+    if agents:
+        overrides = {"agents": [{"runtime": runtime} for runtime in agents], **overrides}
+    lab = Lab(named_store())
+    return _emit_started(lab, lab.start(task, overrides=overrides, bypass_permissions=bypass_permissions), wait)
 
 
 @command()
 @click.option("--instruction", metavar="TEXT", help="Tell every agent this.")
 @click.option("--from", "attempt", metavar="ATTEMPT", help="Set every agent's code to this attempt's.")
-@_going
+@_start_options
 @_run
-def resume(run: str | None, given: dict[str, str], wait: bool, **how: Any) -> int:
+def resume(run: str | None, wait: bool, **options: Any) -> int:
     """Go on with a run that has stopped."""
     lab = Lab(named_store(), run)
-    return _begun(lab, lab.resume(overrides=_values(given), **how), wait)
+    return _emit_started(lab, lab.resume(**options), wait)
 
 
 @command()
@@ -125,9 +132,9 @@ def runs() -> int:
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True, metavar="N", help="How many.")
 @offset_option
 @_run
-def log(run: str | None, **only: Any) -> int:
+def log(run: str | None, **options: Any) -> int:
     """List attempts."""
-    return emit(Lab(named_store(), run).log(**only), views.log)
+    return emit(Lab(named_store(), run).log(**options), views.log)
 
 
 @command()
@@ -185,9 +192,9 @@ def steer(words: tuple[str, ...], agent: str | None, run: str | None) -> int:
 @click.option("--tuning", is_flag=True, help="A trial that does not count.")
 @click.option("--tests", multiple=True, metavar="FINDING", help="It tries this finding's change again; repeatable.")
 @click.option("--no-wait", is_flag=True, help="Only queue it.")
-def evaluate(no_wait: bool, **given: Any) -> int:
+def evaluate(no_wait: bool, **options: Any) -> int:
     """Commit this work tree, and have it graded."""
-    return emit(Lab(named_store()).eval(wait=not no_wait, **given), views.attempt)
+    return emit(Lab(named_store()).eval(wait=not no_wait, **options), views.attempt)
 
 
 @command()
@@ -196,9 +203,9 @@ def evaluate(no_wait: bool, **given: Any) -> int:
 @click.option("--against", metavar="ATTEMPT", help="Compare with this, and not with what each started from.")
 @click.option("--dead-end", is_flag=True, help="It is something that does not work.")
 @_run
-def finding(words: tuple[str, ...], run: str | None, **given: Any) -> int:
+def finding(words: tuple[str, ...], run: str | None, **options: Any) -> int:
     """Record what attempts show. It is held to their scores."""
-    return emit(Lab(named_store(), run).finding(phrase(words), **given), views.claim)
+    return emit(Lab(named_store(), run).finding(phrase(words), **options), views.claim)
 
 
 @command()
@@ -213,9 +220,9 @@ def findings(run: str | None) -> int:
 @click.option("--source", required=True, metavar="FILE|URL|ID", help="Where it is from. It is saved.")
 @click.option("--quote", metavar="TEXT", help="The words that show it.")
 @_run
-def note(words: tuple[str, ...], run: str | None, **given: Any) -> int:
+def note(words: tuple[str, ...], run: str | None, **options: Any) -> int:
     """Record a fact from research. It is checked against its source."""
-    return emit(Lab(named_store(), run).note(phrase(words), **given), views.claim)
+    return emit(Lab(named_store(), run).note(phrase(words), **options), views.claim)
 
 
 @command("list")
@@ -247,19 +254,7 @@ def publish(name: str, file: str, run: str | None) -> int:
     return emit(Lab(named_store(), run).skills.publish(name, text), lambda source: views.skills([source]))
 
 
-def _values(given: dict[str, str]) -> dict[str, Any]:
-    """Each is JSON, or else a string."""
-
-    def read(text: str) -> Any:
-        try:
-            return json.loads(text)
-        except ValueError:
-            return text
-
-    return {key: read(text) for key, text in given.items()}
-
-
-def _begun(lab: Lab, run: Run, wait: bool) -> int:
+def _emit_started(lab: Lab, run: Run, wait: bool) -> int:
     if not wait:
         return emit(run, views.started)
     try:
@@ -267,7 +262,8 @@ def _begun(lab: Lab, run: Run, wait: bool) -> int:
             click.echo(views.row(attempt), err=is_json())
     except KeyboardInterrupt:
         lab.stop()
-    return emit(run := lab.status(), lambda ended: f"\n{views.status(ended)}", run.failed)
+    run = lab.status()
+    return emit(run, lambda ended: f"\n{views.status(ended)}", run.failed)
 
 
 _FOR_PEOPLE = [status, init, validate, start, stop, resume, steer, runs, log, show, diff, export]

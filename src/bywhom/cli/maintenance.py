@@ -8,7 +8,7 @@ import click
 from bywhom.base.settings import DEFAULTS
 from bywhom.cli.common import command, emit, memory, named_store, progress
 from bywhom.cli.help import PathArgument, offering
-from bywhom.cli.views import maintenance as reports
+from bywhom.cli.views import maintenance as maintenance_views
 from bywhom.nlp.models.catalog import JOBS
 
 _SHELLS = ("bash", "zsh", "fish")
@@ -17,7 +17,7 @@ _SHELLS = ("bash", "zsh", "fish")
 @command()
 def status() -> int:
     """Show what the store holds."""
-    return emit(memory().status(), reports.status)
+    return emit(memory().status(), maintenance_views.status)
 
 
 @command()
@@ -27,13 +27,13 @@ def doctor() -> int:
     The exit status is 1 if something is damaged.
     """
     diagnosis = memory().doctor()
-    return emit(diagnosis, reports.diagnosis, failed=not diagnosis.healthy)
+    return emit(diagnosis, maintenance_views.diagnosis, failed=not diagnosis.healthy)
 
 
 @command()
 def rebuild() -> int:
     """Make the index again from the ledger, and any missing vectors."""
-    return emit(memory().rebuild(), reports.status)
+    return emit(memory().rebuild(), maintenance_views.status)
 
 
 @command()
@@ -41,7 +41,7 @@ def rebuild() -> int:
 @click.option("--audience", multiple=True, metavar="NAME", help="Only this one; repeatable. Default: all but private.")
 def export(folder: str, audience: tuple[str, ...]) -> int:
     """Write the claims, the sources and the ledger to a new folder."""
-    return emit(memory().export(folder, audiences=audience), reports.export)
+    return emit(memory().export(folder, audiences=audience), maintenance_views.export)
 
 
 @command()
@@ -49,7 +49,7 @@ def export(folder: str, audience: tuple[str, ...]) -> int:
 @click.option("--limit", type=click.IntRange(1), default=1000, show_default=True, metavar="N", help="The most rows.")
 def query(sql: str | None, limit: int) -> int:
     """Run one read-only SELECT. With no SQL, list the views."""
-    return emit(memory().query(sql, limit=limit), reports.table)
+    return emit(memory().query(sql, limit=limit), maintenance_views.table)
 
 
 @command()
@@ -63,10 +63,10 @@ def config(key: str | None, value: str | None, unset: bool, **layer: bool) -> in
     if unset and (key is None or value is not None):
         raise click.UsageError("--unset takes a KEY and no VALUE.")
     if key is None:
-        return emit(memory().settings.list(), reports.settings)
+        return emit(memory().settings.list(), maintenance_views.settings)
     changing = unset or value is not None
     setting = memory().settings.set(key, value, **layer) if changing else memory().settings.get(key)
-    return emit(setting, lambda one: reports.settings([one]))
+    return emit(setting, lambda changed: maintenance_views.settings([changed]))
 
 
 @command()
@@ -77,7 +77,7 @@ def models(action: str, jobs: tuple[str, ...]) -> int:
 
     The jobs are embed, rerank, entail and read. With none named, it acts on all four.
     """
-    return emit(getattr(memory().models, action)(*jobs), reports.models)
+    return emit(getattr(memory().models, action)(*jobs), maintenance_views.models)
 
 
 @command("eval")
@@ -97,8 +97,10 @@ def evaluate(cases: str, min_score: float, save: str | None, baseline: str | Non
     """
     from bywhom.api import evaluation
 
-    run = evaluation.evaluate(memory(), cases, min_score=min_score, save=save, baseline=baseline, progress=progress())
-    return emit(run, reports.evaluation, failed=not run.passed)
+    result = evaluation.evaluate(
+        memory(), cases, min_score=min_score, save=save, baseline=baseline, progress=progress()
+    )
+    return emit(result, maintenance_views.evaluation, failed=not result.passed)
 
 
 @command()
@@ -109,7 +111,7 @@ def demo() -> int:
     """
     from bywhom.cli.demo import run_demo
 
-    return emit(run_demo(named_store(), progress()), reports.demo)
+    return emit(run_demo(named_store(), progress()), maintenance_views.demo)
 
 
 @command()

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from bywhom.base.records.claims import CLAIM_KINDS, STATUS_FILTERS
-from bywhom.cli.common import as_of_option, command, emit, filters, memory, paging, phrase, speaker_filter
+from bywhom.cli.common import as_of_option, command, emit, filter_options, memory, paging, phrase, speaker_filter
 from bywhom.cli.help import offering
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
@@ -16,22 +16,22 @@ from bywhom.cli.views import sources as views
 @command(any_words=True)
 @click.argument("words", nargs=-1, required=True, metavar="QUESTION")
 @click.option("--no-llm", is_flag=True, help="Answer in the source's words, even if a language model is set.")
-@filters
+@filter_options
 @speaker_filter
-def ask(words: tuple[str, ...], no_llm: bool, **only: Any) -> int:
+def ask(words: tuple[str, ...], no_llm: bool, **options: Any) -> int:
     """Answer a question with quotes, or say that there is no answer."""
-    return emit(memory().ask(phrase(words), llm=not no_llm, **only), views.answer)
+    return emit(memory().ask(phrase(words), llm=not no_llm, **options), views.answer)
 
 
 @command(any_words=True)
 @click.argument("words", nargs=-1, required=True, metavar="QUERY")
 @click.option("--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="How many at most.")
-@filters
+@filter_options
 @speaker_filter
-def search(words: tuple[str, ...], limit: int, **only: Any) -> int:
+def search(words: tuple[str, ...], limit: int, **options: Any) -> int:
     """Find the passages and claims that best match any words."""
     query = phrase(words)
-    return emit(memory().search(query, limit, **only), lambda hits: views.hits(hits, query))
+    return emit(memory().search(query, limit, **options), lambda hits: views.hits(hits, query))
 
 
 @command()
@@ -55,12 +55,12 @@ def check(statement: str, against: tuple[str, ...], quote: str | None, strict: b
 @click.option("--about", multiple=True, metavar="ENTITY", help="An entity that the work concerns; repeatable.")
 @click.option("--budget", type=click.IntRange(1), default=6000, show_default=True, metavar="N", help="In characters.")
 @as_of_option
-def context(words: tuple[str, ...], paths: tuple[str, ...], budget: int, **only: Any) -> int:
+def context(words: tuple[str, ...], paths: tuple[str, ...], budget: int, **options: Any) -> int:
     """Give the decisions, dead ends and preferences that bear on a task.
 
     With no task, path or entity, it gives the preferences, the open conflicts and the latest decisions.
     """
-    return emit(memory().context(phrase(words), paths, budget, **only), claim_views.context)
+    return emit(memory().context(phrase(words), paths, budget, **options), claim_views.context)
 
 
 @command()
@@ -90,16 +90,16 @@ def show(id: str) -> int:
 @click.option("--path", metavar="PATH", help="Claims that govern this path.")
 @click.option("--author", metavar="NAME", help="Claims by this person.")
 @paging
-@filters
-def list_records(what: str | None, **only: Any) -> int:
+@filter_options
+def list_records(what: str | None, **options: Any) -> int:
     """List the sources or the claims, the latest first."""
-    of_claims = {name: only.pop(name) for name in ("status", "about", "path", "author")}
-    implied = any(of_claims.values()) or only["kind"] in ("claim", *CLAIM_KINDS)
+    of_claims = {name: options.pop(name) for name in ("status", "about", "path", "author")}
+    implied = any(of_claims.values()) or options["kind"] in ("claim", *CLAIM_KINDS)
     if what == "sources" and implied:
         raise click.UsageError("--status, --about, --path, --author and the kinds of claim are for `list claims`.")
     if what == "claims" or implied:
-        return emit(memory().claims(**of_claims, **only), claim_views.claims)
-    return emit(memory().sources(**only), views.sources)
+        return emit(memory().claims(**of_claims, **options), claim_views.claims)
+    return emit(memory().sources(**options), views.sources)
 
 
 COMMANDS = [ask, search, context, history, check, show, list_records]

@@ -1,82 +1,68 @@
 """Commands that record claims, and change them."""
 
 import sys
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from bywhom.base.records import Claim
 from bywhom.base.records.claims import CLAIM_KINDS, DECISION, FACT
-from bywhom.cli.common import command, emit, memory, paging, pairs, phrase, with_options
+from bywhom.cli.common import Decorator, command, emit, memory, option_group, paging, pairs, phrase
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
 
-_F = TypeVar("_F", bound=Callable[..., Any])
+
+def _repeatable(*names: str, help: str, **settings: Any) -> Decorator:
+    return click.option(*names, multiple=True, help=f"{help}; repeatable.", **settings)
+
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Show what would be recorded, and record nothing.")
 _request = click.option(
     "--request-id", metavar="ID", help="Your own id for this request, so that a retry records nothing."
 )
 _reason = click.option("--reason", metavar="TEXT", help="Why. It is kept, and always shown whole.")
-
-
-def _details(function: _F) -> _F:
-    def many(*names: str, help: str, **settings: Any) -> Callable[[_F], _F]:
-        return click.option(*names, multiple=True, help=f"{help}; repeatable.", **settings)
-
-    link: dict[str, Any] = {"nargs": 3, "metavar": "FROM RELATION TO"}
-    options = (
-        _reason,
-        click.option("--source", metavar="ID|FILE", help="The evidence. A file is added if the claim is recorded."),
-        click.option("--quote", metavar="TEXT", help="The source's words. By default, the passage is found."),
-        many("--code", metavar="PATH:10-20", help="Lines of code as evidence"),
-        many("--about", metavar="ENTITY", help="What it is about, as Invoice or feature:Invoice"),
-        many("--path", "paths", metavar="PATH", help="A file, folder or pattern that it governs"),
-        many("--rejected", metavar='"OPTION: WHY"', help="An alternative, kept as a dead end"),
-        many("--set", "properties", callback=pairs, metavar="ENTITY.NAME=VALUE", help="Set a property, or unset it"),
-        many("--link", "links", **link, help="Add a link"),
-        many("--unlink", "unlinks", **link, help="Retire a link"),
-        many("--ref", "references", metavar="TEXT", help="A ticket, a pull request or a URL"),
-        click.option("--date", metavar="DATE", help="When it took effect. By default its evidence's date, or now."),
-        click.option("--expires", metavar="DATE", help="Its last day in force."),
-        click.option("--review-by", metavar="DATE", help="After this day it is stale."),
-        _dry_run,
-    )
-    return with_options(function, options)
-
-
-def _new(function: _F) -> _F:
-    options = (
-        _details,
-        click.option("--supersedes", multiple=True, metavar="ID", help="A claim that this replaces whole; repeatable."),
-        click.option(
-            "--audience", metavar="NAME", help="Who may read it. By default its evidence's audience, or team."
-        ),
-        click.option("--personal", is_flag=True, help="Keep it for you alone, in every project."),
-        click.option(
-            "--batch", metavar="FILE", help="Record a JSON list or JSON Lines, all or none. - is standard input."
-        ),
-        _request,
-    )
-    return with_options(function, options)
+_details = option_group(
+    _reason,
+    click.option("--source", metavar="ID|FILE", help="The evidence. A file is added if the claim is recorded."),
+    click.option("--quote", metavar="TEXT", help="The source's words. By default, the passage is found."),
+    _repeatable("--code", metavar="PATH:10-20", help="Lines of code as evidence"),
+    _repeatable("--about", metavar="ENTITY", help="What it is about, as Invoice or feature:Invoice"),
+    _repeatable("--path", "paths", metavar="PATH", help="A file, folder or pattern that it governs"),
+    _repeatable("--rejected", metavar='"OPTION: WHY"', help="An alternative, kept as a dead end"),
+    _repeatable("--set", "properties", callback=pairs, metavar="ENTITY.NAME=VALUE", help="Set a property, or unset it"),
+    _repeatable("--link", "links", nargs=3, metavar="FROM RELATION TO", help="Add a link"),
+    _repeatable("--unlink", "unlinks", nargs=3, metavar="FROM RELATION TO", help="Retire a link"),
+    _repeatable("--ref", "references", metavar="TEXT", help="A ticket, a pull request or a URL"),
+    click.option("--date", metavar="DATE", help="When it took effect. By default its evidence's date, or now."),
+    click.option("--expires", metavar="DATE", help="Its last day in force."),
+    click.option("--review-by", metavar="DATE", help="After this day it is stale."),
+    _dry_run,
+)
+_new_claim_options = option_group(
+    _details,
+    _repeatable("--supersedes", metavar="ID", help="A claim that this replaces whole"),
+    click.option("--audience", metavar="NAME", help="Who may read it. By default its evidence's audience, or team."),
+    click.option("--personal", is_flag=True, help="Keep it for you alone, in every project."),
+    click.option("--batch", metavar="FILE", help="Record a JSON list or JSON Lines, all or none. - is standard input."),
+    _request,
+)
 
 
 @command(any_words=True)
 @click.argument("words", nargs=-1, metavar="STATEMENT")
 @click.option("--kind", type=click.Choice(CLAIM_KINDS), help="By default a fact, or with --personal a preference.")
-@_new
-def remember(words: tuple[str, ...], kind: str | None, **given: Any) -> int:
+@_new_claim_options
+def remember(words: tuple[str, ...], kind: str | None, **options: Any) -> int:
     """Record a statement, checked against any evidence that it cites."""
-    return _record(words, kind, FACT, **given)
+    return _record(words, kind, FACT, **options)
 
 
 @command(any_words=True)
 @click.argument("words", nargs=-1, metavar="TITLE")
-@_new
-def decide(words: tuple[str, ...], **given: Any) -> int:
+@_new_claim_options
+def decide(words: tuple[str, ...], **options: Any) -> int:
     """Record a decision, with its reason and what it rejected."""
-    return _record(words, None, DECISION, **given)
+    return _record(words, None, DECISION, **options)
 
 
 @command(any_words=True)
@@ -84,9 +70,9 @@ def decide(words: tuple[str, ...], **given: Any) -> int:
 @click.argument("words", nargs=-1, required=True, metavar="STATEMENT")
 @_details
 @_request
-def correct(id: str, words: tuple[str, ...], dry_run: bool, **given: Any) -> int:
+def correct(id: str, words: tuple[str, ...], dry_run: bool, **options: Any) -> int:
     """Replace a claim. The old one stays in history."""
-    return _told(memory().correct(id, phrase(words), dry_run=dry_run, **_stated(given)), dry_run)
+    return _emit_claim(memory().correct(id, phrase(words), dry_run=dry_run, **_without_empty(options)), dry_run)
 
 
 @command()
@@ -97,8 +83,7 @@ def forget(id: str, reason: str | None) -> int:
 
     Given an erasure's id, it lets the erased source be added again.
     """
-    forgotten = memory().forget(id, reason=reason)
-    return emit(forgotten, views.forgotten)
+    return emit(memory().forget(id, reason=reason), views.forgotten)
 
 
 @command()
@@ -114,9 +99,9 @@ def conflicts(**page: Any) -> int:
 @click.option("--keep", metavar="ID", help="The claim that holds. The other is superseded.")
 @click.option("--both", is_flag=True, help="It is no conflict: both hold.")
 @_details
-def resolve(id: str, words: tuple[str, ...], dry_run: bool, **given: Any) -> int:
+def resolve(id: str, words: tuple[str, ...], dry_run: bool, **options: Any) -> int:
     """Settle a conflict: keep one side, or both, or state what holds instead."""
-    return _told(memory().resolve(id, phrase(words) or None, dry_run=dry_run, **_stated(given)), dry_run)
+    return _emit_claim(memory().resolve(id, phrase(words) or None, dry_run=dry_run, **_without_empty(options)), dry_run)
 
 
 @command()
@@ -125,7 +110,7 @@ def resolve(id: str, words: tuple[str, ...], dry_run: bool, **given: Any) -> int
 @_dry_run
 def share(id: str, audience: str, dry_run: bool) -> int:
     """Give a private claim to the team, with only its cited words."""
-    return _told(memory().share(id, audience=audience, dry_run=dry_run), dry_run)
+    return _emit_claim(memory().share(id, audience=audience, dry_run=dry_run), dry_run)
 
 
 @command()
@@ -138,27 +123,27 @@ def erase(id: str, message: str | None, reason: str | None, yes: bool) -> int:
     return emit(memory().erase(id, message=message, reason=reason, yes=yes), views.erasure)
 
 
-def _record(words: tuple[str, ...], kind: str | None, usual: str, batch: str | None, **given: Any) -> int:
-    how = {name: given.pop(name) for name in ("personal", "request_id", "dry_run")}
+def _record(words: tuple[str, ...], kind: str | None, default_kind: str, batch: str | None, **options: Any) -> int:
+    mode = {name: options.pop(name) for name in ("personal", "request_id", "dry_run")}
     if batch is None:
         if not words:
             raise click.UsageError("Give the words to record, or --batch FILE.")
-        call = memory().decide if usual == DECISION else memory().remember
-        return _told(call(phrase(words), kind=kind, **how, **_stated(given)), how["dry_run"])
-    if words or _stated(given):
+        call = memory().decide if default_kind == DECISION else memory().remember
+        return _emit_claim(call(phrase(words), kind=kind, **mode, **_without_empty(options)), mode["dry_run"])
+    if words or _without_empty(options):
         raise click.UsageError("With --batch, each item has its own statement and details.")
     from bywhom.readers.batches import read_batch
 
-    claims = memory().record(read_batch(batch, sys.stdin.buffer), kind=kind or usual, **how)
-    return emit(claims, lambda listed: claim_views.recorded(listed, how["dry_run"]))
+    claims = memory().record(read_batch(batch, sys.stdin.buffer), kind=kind or default_kind, **mode)
+    return emit(claims, lambda listed: claim_views.recorded(listed, mode["dry_run"]))
 
 
-def _stated(given: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in given.items() if value not in (None, (), {}, False)}
+def _without_empty(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value not in (None, (), {}, False)}
 
 
-def _told(claim: Claim, dry_run: bool) -> int:
-    return emit(claim, lambda one: claim_views.recorded([one], dry_run))
+def _emit_claim(claim: Claim, dry_run: bool) -> int:
+    return emit(claim, lambda recorded: claim_views.recorded([recorded], dry_run))
 
 
 COMMANDS = [remember, decide, correct, forget, conflicts, resolve, share, erase]

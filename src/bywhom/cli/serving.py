@@ -17,39 +17,36 @@ from bywhom.cli.views import admin as admin_views
 @click.option("--certificate", metavar="FILE", help="Serve HTTPS with this PEM chain.")
 @click.option("--key", metavar="FILE", help="Its private key, if that is in another file.")
 @click.option("--open", "browse", is_flag=True, help="Open the web app in your browser.")
-def serve(host: str, port: int, certificate: str | None, key: str | None, browse: bool) -> int:
+def serve(host: str, port: int, certificate: str | None, key: str | None, browse: bool) -> None:
     """Run the web app and the team server: a JSON API, and MCP over HTTP."""
     from bywhom.api.connect import storage_at
     from bywhom.server import web
 
     with suppress(KeyboardInterrupt):
         web.serve(storage_at(named_store()), host, port, certificate, key, browse)
-    return 0
 
 
 @command()
 @click.option("--jobs", type=click.IntRange(1, 64), default=2, show_default=True, metavar="N", help="How many at once.")
-def worker(jobs: int) -> int:
+def worker(jobs: int) -> None:
     """Read uploads, embed, file and garden, for the servers of a PostgreSQL database."""
     from bywhom.server.jobs import work
 
     work(named_store(), jobs)
-    return 0
 
 
 @command()
 @click.option("--manifest", is_flag=True, help="Print the manifest from which to make the Slack app, and stop.")
-def slack(manifest: bool) -> int:
+def slack(manifest: bool) -> None:
     """Run the Slack bot. It needs SLACK_APP_TOKEN and SLACK_BOT_TOKEN."""
     from bywhom.api.connect import storage_at
     from bywhom.server import slack
 
     if manifest:
         click.echo(slack.manifest())
-        return 0
+        return
     with suppress(KeyboardInterrupt):
         slack.run(storage_at(named_store()))
-    return 0
 
 
 @command()

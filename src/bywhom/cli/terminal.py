@@ -1,4 +1,4 @@
-"""Printing for people: wrapped and coloured text, notices, and progress bars. Stored text is never obeyed."""
+"""Printing for people: wrapped and coloured text, notices, and progress bars. Control characters are removed."""
 
 import logging
 import re
@@ -28,6 +28,11 @@ def line(text: str) -> str:
     return " ".join(clean(text).split())
 
 
+def join_lines(*lines: str) -> str:
+    """Leaves out the empty ones."""
+    return "\n".join(filter(None, lines))
+
+
 def bold(text: str) -> str:
     return click.style(clean(text), bold=True)
 
@@ -42,12 +47,10 @@ def coloured(text: str, colour: str) -> str:
 
 def wrapped(text: str, margin: str = "") -> str:
     width = max(20, min(shutil.get_terminal_size().columns, _WIDEST) - len(click.unstyle(margin)))
-    lines = (
-        part
-        for one in clean(text).split("\n")
-        for part in textwrap.wrap(one, width, break_long_words=False, break_on_hyphens=False) or [""]
-    )
-    return "\n".join(margin + one for one in lines)
+    lines = []
+    for paragraph in clean(text).split("\n"):
+        lines += textwrap.wrap(paragraph, width, break_long_words=False, break_on_hyphens=False) or [""]
+    return "\n".join(margin + part for part in lines)
 
 
 def quoted(text: str, margin: str) -> str:
@@ -103,9 +106,12 @@ class ProgressBars:
     def _show(self, step: str, done: int, total: int) -> None:
         from rich import console, progress
 
-        columns = ("{task.description}", progress.BarColumn(), progress.MofNCompleteColumn())
-        bar = progress.Progress(
-            *columns, progress.TimeRemainingColumn(), console=console.Console(stderr=True), transient=True
+        columns = (
+            "{task.description}",
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeRemainingColumn(),
         )
+        bar = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
         self._shown = (step, bar, bar.add_task(step, total=total, completed=done))
         bar.start()

@@ -22,7 +22,7 @@ _no_llm = click.option("--no-llm", is_flag=True, help="File the sources' own wor
 @_no_llm
 def build(estimate: bool, no_llm: bool) -> int:
     """Take in your edits, file what is unfiled, and render."""
-    return _built(estimate, no_llm, refile=False)
+    return _build(estimate, no_llm, refile=False)
 
 
 @command()
@@ -30,7 +30,7 @@ def build(estimate: bool, no_llm: bool) -> int:
 @_no_llm
 def refile(estimate: bool, no_llm: bool) -> int:
     """File every source again. Nothing changes unless all of them can be."""
-    return _built(estimate, no_llm, refile=True)
+    return _build(estimate, no_llm, refile=True)
 
 
 @command()
@@ -52,62 +52,62 @@ def show(page: str, audience: str | None) -> int:
 @click.argument("page")
 @click.argument("folder")
 @_audience
-def move(**given: str) -> int:
+def move(**options: str) -> int:
     """Put a page in another folder."""
-    return emit(memory().wiki.move(**given), wiki_views.page)
+    return emit(memory().wiki.move(**options), wiki_views.page)
 
 
 @command()
 @click.argument("page")
 @click.argument("title")
 @_audience
-def rename(**given: str) -> int:
+def rename(**options: str) -> int:
     """Give a page another title."""
-    return emit(memory().wiki.rename(**given), wiki_views.page)
+    return emit(memory().wiki.rename(**options), wiki_views.page)
 
 
 @command()
 @click.argument("page")
 @click.argument("into")
 @_audience
-def merge(**given: str) -> int:
+def merge(**options: str) -> int:
     """Put all of one page's claims on another."""
-    return emit(memory().wiki.merge(**given), wiki_views.page)
+    return emit(memory().wiki.merge(**options), wiki_views.page)
 
 
 @command()
 @click.argument("folder")
 @click.argument("description")
 @_audience
-def describe(**given: str) -> int:
+def describe(**options: str) -> int:
     """Say what belongs in a folder, so that pages are routed there."""
-    return emit(memory().wiki.describe(**given), wiki_views.folder)
+    return emit(memory().wiki.describe(**options), wiki_views.folder)
 
 
 @command()
 @click.argument("folder")
 @click.option("--reopen", is_flag=True, help="Open it again.")
 @_audience
-def close(**given: Any) -> int:
+def close(**options: Any) -> int:
     """Route no more pages into a folder."""
-    return emit(memory().wiki.close(**given), wiki_views.folder)
+    return emit(memory().wiki.close(**options), wiki_views.folder)
 
 
 @command()
 @click.argument("folder", required=False)
 @click.option("--dry-run", is_flag=True, help="Show the moves, and make none.")
 @_audience
-def split(**given: Any) -> int:
+def split(**options: Any) -> int:
     """Sort a folder, or each crowded one, into subfolders."""
-    return emit(memory().wiki.split(**given), lambda moves: wiki_views.moves(moves, not given["dry_run"]))
+    return emit(memory().wiki.split(**options), lambda moves: wiki_views.moves(moves, not options["dry_run"]))
 
 
 @command()
 @click.option("--apply", is_flag=True, help="Move them.")
 @_audience
-def audit(**given: Any) -> int:
+def audit(**options: Any) -> int:
     """Find the pages that would fit another folder better."""
-    return emit(memory().wiki.audit(**given), lambda moves: wiki_views.moves(moves, given["apply"]))
+    return emit(memory().wiki.audit(**options), lambda moves: wiki_views.moves(moves, options["apply"]))
 
 
 @command()
@@ -136,26 +136,25 @@ def lint() -> int:
 @click.option(
     "--every", type=click.FloatRange(0.01, 1000), metavar="HOURS", help="Do it again and again, until interrupted."
 )
-def garden(dry_run: bool, every: float | None) -> int:
+def garden(dry_run: bool, every: float | None) -> None:
     """Check claims again, merge duplicates, and find conflicts and aliases."""
-    opened = memory()
-    emit(opened.garden(dry_run=dry_run), wiki_views.gardening)
+    store = memory()
+    emit(store.garden(dry_run=dry_run), wiki_views.gardening)
     with suppress(KeyboardInterrupt):
         while every:
             time.sleep(every * 3600)
             try:
-                emit(opened.garden(dry_run=dry_run), wiki_views.gardening)
+                emit(store.garden(dry_run=dry_run), wiki_views.gardening)
             except BywhomError as error:
                 complain(str(error))
-    return 0
 
 
-def _built(estimate: bool, no_llm: bool, refile: bool) -> int:
+def _build(estimate: bool, no_llm: bool, refile: bool) -> int:
     if estimate:
         return emit(memory().wiki.estimate(refile=refile), wiki_views.estimate)
-    done = memory().wiki.build(llm=not no_llm, refile=refile)
-    status = emit(done, wiki_views.built, failed=bool(done.failed))
-    for reason in dict.fromkeys(problem.reason for problem in done.failed):
+    report = memory().wiki.build(llm=not no_llm, refile=refile)
+    status = emit(report, wiki_views.built, failed=bool(report.failed))
+    for reason in dict.fromkeys(problem.reason for problem in report.failed):
         complain(reason)
     return status
 

@@ -37,7 +37,7 @@ class Demo:
 
 
 def run_demo(store: str | None = None, progress: Progress | None = None) -> Demo:
-    """With no store named, a temporary one is used."""
+    """Runs the demo in `store`, or in a temporary store if none is named."""
     team = {file.name: file.read_text(encoding="utf-8") for file in (files(__name__) / "team").iterdir()}
     with (
         tempfile.TemporaryDirectory(prefix="bywhom-demo-") as scratch,

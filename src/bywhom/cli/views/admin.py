@@ -11,14 +11,14 @@ from bywhom.cli.terminal import columns, dim, line
 if TYPE_CHECKING:
     from bywhom.base.records.team import Caller, Token, Workspace
 
-_UNSHOWN = ("secret", "private", "report", "done", "total", "kind")
+_HIDDEN_FIELDS = ("secret", "private", "report", "done", "total", "kind")
 
 
 def listed(records: Sequence[object]) -> str:
-    names = [name for name in vars(records[0]) if name not in _UNSHOWN] if records else []
-    return (
-        columns([names, *([_cell(one, name) for name in names] for one in records)]) if records else "There are none."
-    )
+    if not records:
+        return "There are none."
+    names = [name for name in vars(records[0]) if name not in _HIDDEN_FIELDS]
+    return columns([names, *([_cell(record, name) for name in names] for record in records)])
 
 
 def one(record: object) -> str:
@@ -31,8 +31,8 @@ def removed(record: object) -> str:
 
 def secret(token: Token) -> str:
     whose = f"{token.agent}, for {token.person}" if token.agent else token.person
-    told = f"It is for {whose}, until {token.expires[:10]}, and is not shown again. `bywhom login URL` takes it."
-    return f"{token.secret}\n{dim(line(told))}"
+    notice = f"It is for {whose}, until {token.expires[:10]}, and is not shown again. `bywhom login URL` takes it."
+    return f"{token.secret}\n{dim(line(notice))}"
 
 
 def new_workspace(workspace: Workspace) -> str:
@@ -53,10 +53,11 @@ def erased(workspace: Workspace) -> str:
     return f"{one(workspace)}\nAll of it would go, for good. To do that, add --yes."
 
 
-def caller(given: Caller) -> str:
-    who = f"{given.agent}, for {given.person}" if given.agent else given.person + ", an admin" * given.admin
-    held = ["private" if one == given.private_audience else one for one in given.audiences or ["everything"]]
-    return line(f"You are {who}. You may read {', '.join(held)}; what you add goes to {given.default_audience}.")
+def caller(user: Caller) -> str:
+    role = ", an admin" if user.admin else ""
+    who = f"{user.agent}, for {user.person}" if user.agent else user.person + role
+    readable = ["private" if name == user.private_audience else name for name in user.audiences or ["everything"]]
+    return line(f"You are {who}. You may read {', '.join(readable)}; what you add goes to {user.default_audience}.")
 
 
 def _cell(record: object, name: str) -> str:

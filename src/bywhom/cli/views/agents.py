@@ -7,23 +7,23 @@ from typing import TYPE_CHECKING
 
 from bywhom.base.records import Claim
 from bywhom.base.text.counts import plural
-from bywhom.cli.terminal import coloured, dim, line, wrapped
+from bywhom.cli.terminal import coloured, dim, join_lines, line, wrapped
 from bywhom.cli.views import claims as claim_views
 
 if TYPE_CHECKING:
     from bywhom.base.records.reports import FileEdit, SetupReport, WritebackReport
 
 
-def setup(done: SetupReport) -> str:
-    edits = "\n".join(_edit(edit, done.dry_run) for edit in done.edits) or "There is nothing of bywhom's to remove."
-    notes = ["Nothing was changed."] if done.dry_run else done.notes
+def setup(report: SetupReport) -> str:
+    edits = "\n".join(_edit(edit, report.dry_run) for edit in report.edits) or "There is nothing of bywhom's to remove."
+    notes = ["Nothing was changed."] if report.dry_run else report.notes
     return "\n\n".join(filter(None, (edits, "\n".join(map(wrapped, notes)))))
 
 
-def writeback(done: WritebackReport) -> str:
-    left = f"; {done.omitted:,} more did not fit the budget" * bool(done.omitted)
-    held = f"It holds {plural(len(done.claims), 'claim')}{left}." if done.claims or done.omitted else ""
-    return "\n".join(filter(None, (_edit(done.edit, done.dry_run), held, "Nothing was changed." * done.dry_run)))
+def writeback(report: WritebackReport) -> str:
+    left = f"; {report.omitted:,} more did not fit the budget" if report.omitted else ""
+    held = f"It holds {plural(len(report.claims), 'claim')}{left}." if report.claims or report.omitted else ""
+    return join_lines(_edit(report.edit, report.dry_run), held, "Nothing was changed." if report.dry_run else "")
 
 
 def waiting(claims: list[Claim]) -> str:

@@ -2,7 +2,7 @@
 
 from bywhom.base.records import TEAM, Change, Citation, Claim, Conflict, Context, Entity, History, HistoryStep, Task
 from bywhom.base.text.counts import plural
-from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
+from bywhom.cli.terminal import bold, clean, coloured, dim, join_lines, line, quoted, wrapped
 from bywhom.core.context.briefs import worded
 
 _COLOURS = {"supported": "green", "current": "green", "unconfirmed": "yellow", "disputed": "red", "stale": "yellow"}
@@ -14,7 +14,8 @@ def claim(shown: Claim) -> str:
     lines = [f"{dim(shown.id[:8])}  {_labels(shown)}", *map(bold, wrapped(shown.statement, _MARGIN).split("\n"))]
     if shown.warning:
         lines += [coloured(one, "yellow") for one in wrapped(f"! {shown.warning}", _MARGIN).split("\n")]
-    details = [f"Reason: {shown.reason}"] * bool(shown.reason) + list(map(worded, shown.changes))
+    details = [f"Reason: {shown.reason}"] if shown.reason else []
+    details += map(worded, shown.changes)
     details += [f"Rejected: {one.option}{f' ({one.reason})' if one.reason else ''}" for one in shown.rejected]
     lists = {
         "About": shown.about,
@@ -25,15 +26,15 @@ def claim(shown: Claim) -> str:
         "Review": [shown.review_by] if shown.review_by else [],
     }
     details += [f"{name}: {', '.join(values)}" for name, values in lists.items() if values]
-    evidence = (_evidence(cited, is_own=cited.quote == shown.statement) for cited in shown.citations)
+    evidence = (_evidence(cited, is_statement=cited.quote == shown.statement) for cited in shown.citations)
     return "\n".join([*lines, *(wrapped(detail, _MARGIN) for detail in details), *evidence])
 
 
-def recorded(given: list[Claim], dry_run: bool) -> str:
-    conflicts = dict.fromkeys(id[:8] for one in given for id in one.conflicts)
+def recorded(listed: list[Claim], dry_run: bool) -> str:
+    conflicts = dict.fromkeys(id[:8] for one in listed for id in one.conflicts)
     notes = [f"It is in conflict; see `bywhom show {id}`." for id in conflicts if not dry_run]
-    shown = "\n\n".join(map(claim, given)) if len(given) <= 5 else claims(given)
-    return "\n".join([shown, *notes, *["Nothing was recorded."] * dry_run])
+    shown = "\n\n".join(map(claim, listed)) if len(listed) <= 5 else claims(listed)
+    return join_lines(shown, *notes, "Nothing was recorded." if dry_run else "")
 
 
 def hit(found: Claim) -> str:
@@ -42,12 +43,12 @@ def hit(found: Claim) -> str:
 
 
 def row(one: Claim) -> str:
-    marks = [one.status] * (one.status != "current") + [one.audience] * (one.audience != TEAM)
-    marks += [
-        word
-        for word in ("stale", "unchecked", "unconfirmed")
-        if f"{word}: " in (one.warning or "") and word not in marks
-    ]
+    marks = [one.status] if one.status != "current" else []
+    if one.audience != TEAM:
+        marks.append(one.audience)
+    for word in ("stale", "unchecked", "unconfirmed"):
+        if f"{word}: " in (one.warning or "") and word not in marks:
+            marks.append(word)
     marked = coloured(f" [{', '.join(marks)}]", "yellow") if marks else ""
     by = dim(f"  {line(one.author)}")
     return f"{dim(one.id[:8])}  {line(one.date or '')[:10]:10}  {line(one.kind):10}  {line(one.statement)}{marked}{by}"
@@ -64,33 +65,41 @@ def conflict(shown: Conflict) -> str:
 
 
 def new_conflicts(listed: list[Conflict]) -> list[str]:
-    """For a report that is about something else."""
-    more = f"And {len(listed) - _MOST_NEW:,} more; `bywhom conflicts` lists them."
-    return [*map(conflict, listed[:_MOST_NEW]), *[more] * (len(listed) > _MOST_NEW)]
+    """The first few conflicts, for a report that is about something else."""
+    blocks = [conflict(one) for one in listed[:_MOST_NEW]]
+    if len(listed) > _MOST_NEW:
+        blocks.append(f"And {len(listed) - _MOST_NEW:,} more; `bywhom conflicts` lists them.")
+    return blocks
 
 
 def conflicts(listed: list[Conflict]) -> str:
     return "\n\n".join(map(conflict, listed)) or "There are no open conflicts."
 
 
-def context(given: Context) -> str:
-    return clean(given.text) or dim("Nothing fits the budget." if given.omitted else "Nothing recorded bears on this.")
+def context(result: Context) -> str:
+    return clean(result.text) or dim(
+        "Nothing fits the budget." if result.omitted else "Nothing recorded bears on this."
+    )
 
 
-def history(given: History) -> str:
-    return "\n\n".join([entity(given.entity), *map(_step, given.steps)])
+def history(result: History) -> str:
+    return "\n\n".join([entity(result.entity), *map(_step, result.steps)])
 
 
 def entity(shown: Entity) -> str:
-    def said(change: Change, text: str) -> str:
+    def with_claim_id(change: Change, text: str) -> str:
         return f"  {line(text)}  {dim(change.claim[:8])}"
 
     lines = [_heading(shown), *([wrapped(shown.description, "  ")] if shown.description else [])]
-    lines += [f"  also called {line(', '.join(shown.aliases))}"] * bool(shown.aliases)
+    if shown.aliases:
+        lines.append(f"  also called {line(', '.join(shown.aliases))}")
     names = [change.name for change in shown.properties]
-    lines += [said(c, f"{c.name} = {c.value}" + " (disputed)" * (names.count(c.name) > 1)) for c in shown.properties]
-    lines += [said(c, f"{c.name} → {c.value}") for c in shown.links]
-    lines += [said(c, f"← {c.entity} {c.name}") for c in shown.backlinks]
+    lines += [
+        with_claim_id(c, f"{c.name} = {c.value}{' (disputed)' if names.count(c.name) > 1 else ''}")
+        for c in shown.properties
+    ]
+    lines += [with_claim_id(c, f"{c.name} → {c.value}") for c in shown.links]
+    lines += [with_claim_id(c, f"← {c.entity} {c.name}") for c in shown.backlinks]
     for alias in shown.proposed:
         lines += [f"  proposed alias: {bold(line(alias.name))}", _evidence(alias.citation)]
     return "\n".join(lines)
@@ -102,7 +111,7 @@ def entities(listed: list[Entity]) -> str:
 
 
 def task(shown: Task) -> str:
-    return "\n".join([_task_row(shown), *([wrapped(shown.notes, _MARGIN)] if shown.notes else [])])
+    return join_lines(_task_row(shown), wrapped(shown.notes, _MARGIN) if shown.notes else "")
 
 
 def tasks(listed: list[Task]) -> str:
@@ -121,28 +130,28 @@ def _heading(shown: Entity) -> str:
 
 def _labels(shown: Claim) -> str:
     author = f"{shown.agent} for {shown.author}" if shown.agent else ", ".join(shown.authors)
-    marks = [
-        coloured(word, _COLOURS[word]) if word in _COLOURS else line(word) for word in (shown.standing, shown.status)
-    ]
-    audience = [coloured(shown.audience, "yellow")] * (shown.audience != TEAM)
-    return dim(" · ").join(
-        [coloured(line(shown.kind), "cyan"), *marks, line(author), line(shown.date or "undated")[:10], *audience]
-    )
+    labels = [coloured(line(shown.kind), "cyan")]
+    for word in (shown.standing, shown.status):
+        labels.append(coloured(word, _COLOURS[word]) if word in _COLOURS else line(word))
+    labels += [line(author), line(shown.date or "undated")[:10]]
+    if shown.audience != TEAM:
+        labels.append(coloured(shown.audience, "yellow"))
+    return dim(" · ").join(labels)
 
 
-def _evidence(cited: Citation, is_own: bool = False) -> str:
+def _evidence(cited: Citation, is_statement: bool = False) -> str:
     """A quote that is the statement itself is not given twice."""
     source = cited.source
     code = bool(source and source.kind == "code")
     place = [source and not code and source.title, cited.speaker, cited.locator, source and source.id[:8]]
     words = wrapped(cited.quote, dim(f"{_MARGIN}│ ")) if code else quoted(cited.quote, _MARGIN)
-    return f"{words}\n" * (not is_own) + f"{_MARGIN}{dim(line(' · '.join(str(part) for part in place if part)))}"
+    byline = _MARGIN + dim(line(" · ".join(str(part) for part in place if part)))
+    return byline if is_statement else f"{words}\n{byline}"
 
 
 def _step(step: HistoryStep) -> str:
     if step.action == "recorded" and step.claim:
         return claim(step.claim)
     what = f"forgot {step.claim.id[:8]}" if step.claim else "deleted the entity"
-    return wrapped(
-        f"{step.author} {what} on {(step.date or '')[:10]}{f': {step.reason}' if step.reason else '.'}", _MARGIN
-    )
+    why = f": {step.reason}" if step.reason else "."
+    return wrapped(f"{step.author} {what} on {(step.date or '')[:10]}{why}", _MARGIN)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bywhom.base.records.lab import ATTEMPT, IMPROVED, PENDING, SAME, SEED, Attempt, Branch, Grade, LabAgent, Run
 from bywhom.base.text.counts import plural
-from bywhom.cli.terminal import bold, clean, coloured, columns, dim, line
+from bywhom.cli.terminal import bold, clean, coloured, columns, dim, join_lines, line
 
 if TYPE_CHECKING:
     from bywhom.base.records import Claim, Source, SourceText
@@ -19,47 +19,39 @@ def scaffolded(folder: str) -> str:
 
 
 def validated(grade: Grade) -> str:
-    head = (
-        coloured(f"The seed has no score: {grade.failure}.", "red")
-        if grade.failure
-        else f"The seed scores {_score(grade)}."
-    )
-    return "\n".join([head, *_details(grade)])
+    if grade.failure:
+        return join_lines(coloured(f"The seed has no score: {grade.failure}.", "red"), *_details(grade))
+    return join_lines(f"The seed scores {_score(grade)}.", *_details(grade))
 
 
 def started(run: Run) -> str:
-    return (
-        f"{status(run)}\n\n{dim('`bywhom lab status` and `bywhom lab log` follow it, and `bywhom lab stop` stops it.')}"
-    )
+    hint = "`bywhom lab status` and `bywhom lab log` follow it, and `bywhom lab stop` stops it."
+    return f"{status(run)}\n\n{dim(hint)}"
 
 
 def status(run: Run) -> str:
     best = f"{_score(run.best.grade)} (attempt {run.best.number}, {run.best.agent})" if run.best else "none"
-    apart = [f"{count} {name}" for name, count in run.counts.items() if count and name != ATTEMPT]
-    used = [
-        plural(run.counts[ATTEMPT], "attempt"),
-        *apart,
-        f"{run.minutes:.1f} minutes",
-        *[f"${run.cost:.2f}"] * bool(run.cost),
-    ]
-    agents = (
-        [one.name, one.state, str(one.island), str(one.attempts), line(one.problem or one.folder)] for one in run.agents
-    )
-    lines = [
-        f"{bold(run.id)} {'is going' if run.running else f'has ended: {run.ended}'}.",
-        f"Best {best}; the seed {_score(run.seed.grade)}.",
-        f"{', '.join(used)}.",
-    ]
-    return "\n".join(
-        [*lines, "", columns([["agent", "state", "island", "attempts", "work tree, or problem"], *agents])]
+    uncounted = [f"{count} {name}" for name, count in run.counts.items() if count and name != ATTEMPT]
+    used = [plural(run.counts[ATTEMPT], "attempt"), *uncounted, f"{run.minutes:.1f} minutes"]
+    if run.cost:
+        used.append(f"${run.cost:.2f}")
+    rows = [["agent", "state", "island", "attempts", "work tree, or problem"]]
+    for agent in run.agents:
+        rows.append(
+            [agent.name, agent.state, str(agent.island), str(agent.attempts), line(agent.problem or agent.folder)]
+        )
+    return (
+        f"{bold(run.id)} {'is going' if run.running else f'has ended: {run.ended}'}.\n"
+        f"Best {best}; the seed {_score(run.seed.grade)}.\n"
+        f"{', '.join(used)}.\n\n{columns(rows)}"
     )
 
 
 def runs(listed: list[Run]) -> str:
-    rows = (
-        [one.id, _score((one.best or one.seed).grade), str(one.counts[ATTEMPT]), one.ended or "going"] for one in listed
-    )
-    return columns([["run", "best", "attempts", "state"], *rows]) if listed else "There is no run yet."
+    rows = [["run", "best", "attempts", "state"]]
+    for run in listed:
+        rows.append([run.id, _score((run.best or run.seed).grade), str(run.counts[ATTEMPT]), run.ended or "going"])
+    return columns(rows) if listed else "There is no run yet."
 
 
 def log(listed: list[Attempt]) -> str:
@@ -69,21 +61,19 @@ def log(listed: list[Attempt]) -> str:
 
 def row(one: Attempt) -> str:
     state = one.status if one.counted_as == ATTEMPT else one.counted_as
-    shown = (
-        coloured(f"{state:12}", "green")
-        if state == IMPROVED
-        else f"{state:12}"
-        if state in (SAME, PENDING, SEED)
-        else dim(f"{state:12}")
-    )
+    shown = f"{state:12}"
+    if state == IMPROVED:
+        shown = coloured(shown, "green")
+    elif state not in (SAME, PENDING, SEED):
+        shown = dim(shown)
     return f"{one.number:4}  {dim(one.id[:8])}  {_score(one.grade):>10}  {shown}  {one.agent}  {line(one.message)[:70]}"
 
 
 def attempt(one: Attempt) -> str:
     names = {"seed": "the seed", "agent": "its agent's best", "team": "the team's best"}
     against = "; ".join(f"{state} against {names[name]}" for name, state in one.against.items())
-    lines = [row(one), *[f"{against.capitalize()}."] * bool(against), *(_details(one.grade) if one.grade else ())]
-    return "\n".join([*lines, *_notes(one)])
+    details = _details(one.grade) if one.grade else []
+    return join_lines(row(one), f"{against.capitalize()}." if against else "", *details, *_notes(one))
 
 
 def checked_out(one: Attempt) -> str:
@@ -96,9 +86,9 @@ def diff(text: str) -> str:
     return "\n".join(lines) or "There is no difference."
 
 
-def branch(made: Branch) -> str:
-    warning = [coloured(f"Take care: {made.warning}.", "yellow")] * bool(made.warning)
-    return "\n".join([f"Attempt {made.attempt.number} is on the branch {line(made.name)}.", *warning])
+def branch(result: Branch) -> str:
+    warning = coloured(f"Take care: {result.warning}.", "yellow") if result.warning else ""
+    return join_lines(f"Attempt {result.attempt.number} is on the branch {line(result.name)}.", warning)
 
 
 def claim(one: Claim) -> str:
@@ -108,7 +98,7 @@ def claim(one: Claim) -> str:
 
 
 def findings(listed: list[Claim]) -> str:
-    return _for_its_reader("\n".join(map(claim, listed))) if listed else "Nothing has been found yet."
+    return _framed_for_agents("\n".join(map(claim, listed))) if listed else "Nothing has been found yet."
 
 
 def skills(listed: list[Source]) -> str:
@@ -117,10 +107,10 @@ def skills(listed: list[Source]) -> str:
 
 
 def skill(content: SourceText) -> str:
-    return clean(_for_its_reader(content.text))
+    return clean(_framed_for_agents(content.text))
 
 
-def _for_its_reader(text: str) -> str:
+def _framed_for_agents(text: str) -> str:
     """Other agents' words are framed as data, unless a person is plainly reading."""
     from bywhom.base.text.framing import framed
     from bywhom.core.store.actors import running_agent

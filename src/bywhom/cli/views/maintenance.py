@@ -1,4 +1,4 @@
-"""How the upkeep commands' results look in a terminal."""
+"""How the maintenance commands' results look in a terminal."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from bywhom.cli.demo import Demo
 
 
-def status(given: StoreStatus) -> str:
-    fields = {**vars(given), "audiences": ", ".join(given.audiences) or "none yet"}
+def status(result: StoreStatus) -> str:
+    fields = {**vars(result), "audiences": ", ".join(result.audiences) or "none yet"}
     return "\n".join(f"{dim(f'{name:12}')}{clean(str(value))}" for name, value in fields.items())
 
 
@@ -29,52 +29,49 @@ def issues(listed: list[Issue]) -> list[str]:
     return lines
 
 
-def diagnosis(given: DoctorReport) -> str:
-    state = coloured("The store is sound.", "green") if given.healthy else coloured("The store is damaged.", "red")
-    verified = f"Verified {plural(given.operations, 'operation')} and {plural(given.blobs, 'blob')}."
-    return "\n".join([*issues(given.issues), f"{state} {verified}"])
+def diagnosis(result: DoctorReport) -> str:
+    state = coloured("The store is sound.", "green") if result.healthy else coloured("The store is damaged.", "red")
+    verified = f"Verified {plural(result.operations, 'operation')} and {plural(result.blobs, 'blob')}."
+    return "\n".join([*issues(result.issues), f"{state} {verified}"])
 
 
-def export(given: ExportReport) -> str:
-    held = f"{plural(given.sources, 'source')} and {plural(given.claims, 'claim')}"
-    return clean(f"Wrote {held} ({', '.join(given.audiences) or 'none'}) to {given.path}")
+def export(result: ExportReport) -> str:
+    held = f"{plural(result.sources, 'source')} and {plural(result.claims, 'claim')}"
+    return clean(f"Wrote {held} ({', '.join(result.audiences) or 'none'}) to {result.path}")
 
 
-def consolidation(given: ConsolidateReport) -> str:
-    parts = [
-        "\n".join(
-            f"{dim(f'{one.source[:8]} {line(one.locator)[:12]}')}  {line(one.text)}\n    {dim(line(one.reason))}"
-            for one in given.skipped
-        ),
-        *map(claim_views.claim, given.claims),
-        *map(claim_views.claim, given.stale),
-        *map(claim_views.conflict, given.conflicts),
-    ]
-    counts = {"turned stale": len(given.stale), "new in conflict": len(given.conflicts)}
-    found = f"{plural(len(given.claims), 'claim')}, {given.passed_over:,} passed over"
-    summary = f"Read {plural(given.sources, 'source')}: {found}" if given.sources else "There is nothing new to read"
+def consolidation(result: ConsolidateReport) -> str:
+    skipped = "\n".join(
+        f"{dim(f'{one.source[:8]} {line(one.locator)[:12]}')}  {line(one.text)}\n    {dim(line(one.reason))}"
+        for one in result.skipped
+    )
+    parts = [skipped, *map(claim_views.claim, [*result.claims, *result.stale])]
+    parts += map(claim_views.conflict, result.conflicts)
+    counts = {"turned stale": len(result.stale), "new in conflict": len(result.conflicts)}
+    found = f"{plural(len(result.claims), 'claim')}, {result.passed_over:,} passed over"
+    summary = f"Read {plural(result.sources, 'source')}: {found}" if result.sources else "There is nothing new to read"
     notes = [f"{summary}{''.join(f'; {n} {what}' for what, n in counts.items() if n)}."]
-    notes += ["Nothing was recorded."] * given.dry_run
-    notes += ["`--explain` says why."] * bool(given.passed_over and not given.skipped)
-    notes += ["`bywhom share ID` gives a private one to the team."] * any(is_private(c.audience) for c in given.claims)
+    if result.dry_run:
+        notes.append("Nothing was recorded.")
+    if result.passed_over and not result.skipped:
+        notes.append("`--explain` says why.")
+    if any(is_private(claim.audience) for claim in result.claims):
+        notes.append("`bywhom share ID` gives a private one to the team.")
     return "\n\n".join([*filter(None, parts), " ".join(notes)])
 
 
-def imported(given: ImportReport) -> str:
-    lines = [
-        dim(f"skipped {line(problem.path).rpartition('/')[2]}: {line(problem.reason)}") for problem in given.skipped
-    ]
-    lines += map(claim_views.conflict, given.conflicts)
-    unchanged = f"; {given.unchanged:,} unchanged" * bool(given.unchanged)
-    return "\n".join(
-        [*lines, f"Imported {plural(given.claims, 'claim')} and {plural(given.sources, 'source')}{unchanged}."]
-    )
+def imported(result: ImportReport) -> str:
+    lines = [dim(f"skipped {line(one.path).rpartition('/')[2]}: {line(one.reason)}") for one in result.skipped]
+    lines += map(claim_views.conflict, result.conflicts)
+    unchanged = f"; {result.unchanged:,} unchanged" if result.unchanged else ""
+    summary = f"Imported {plural(result.claims, 'claim')} and {plural(result.sources, 'source')}{unchanged}."
+    return "\n".join([*lines, summary])
 
 
-def table(given: Table) -> str:
-    rows = [given.columns, *([line("" if value is None else str(value)) for value in row] for row in given.rows)]
-    more = "; there are more, which --limit gives" * given.truncated
-    return "\n".join([columns(rows), dim(plural(len(given.rows), "row") + more)])
+def table(result: Table) -> str:
+    rows = [result.columns, *([line("" if value is None else str(value)) for value in row] for row in result.rows)]
+    more = "; there are more, which --limit gives" if result.truncated else ""
+    return "\n".join([columns(rows), dim(plural(len(result.rows), "row") + more)])
 
 
 def settings(listed: list[Setting]) -> str:
@@ -93,12 +90,11 @@ def models(listed: list[ModelInfo]) -> str:
 
 
 def evaluation(run: Evaluation) -> str:
-    lines = [
-        f"{coloured('fail', 'red')}  {clean(case.question)}\n"
-        + wrapped(": ".join(filter(None, (case.reason, case.answer))), "      ")
-        for case in run.cases
-        if not case.passed
-    ]
+    lines = []
+    for case in run.cases:
+        if not case.passed:
+            lines.append(f"{coloured('fail', 'red')}  {clean(case.question)}")
+            lines.append(wrapped(": ".join(filter(None, (case.reason, case.answer))), "      "))
     lines += [f"{coloured('worse', 'red')}   {clean(question)}" for question in run.regressed]
     lines += [f"{coloured('better', 'green')}  {clean(question)}" for question in run.improved]
     before = "" if run.baseline_score is None else f", was {run.baseline_score:.2f}"
@@ -107,13 +103,13 @@ def evaluation(run: Evaluation) -> str:
     return "\n".join([*lines, f"{outcome}: {passed} (score {run.score:.2f}{before}; needs {run.min_score:.2f})."])
 
 
-def demo(given: Demo) -> str:
-    parts = [f"A sample team, the Lantern bicycle-hire company: {plural(given.sources, 'source')}."]
-    for asked in given.questions:
+def demo(result: Demo) -> str:
+    parts = [f"A sample team, the Lantern bicycle-hire company: {plural(result.sources, 'source')}."]
+    for asked in result.questions:
         parts += [bold(f'$ bywhom ask "{asked.question}"'), views.answer(asked.answer)]
-    for claim in given.claims:
+    for claim in result.claims:
         parts += [bold(f'$ bywhom check "{claim.statement}" --against {claim.against}'), views.verdict(claim.verdict)]
-    onward = f"bywhom --store {given.store} ask ..." if given.store else "bywhom add YOUR-DOCS"
+    onward = f"bywhom --store {result.store} ask ..." if result.store else "bywhom add YOUR-DOCS"
     return "\n\n".join([*parts, dim(f"Next: {onward}")])
 
 

@@ -43,17 +43,19 @@ def added(report: AddReport) -> str:
         "failed": len(report.failed),
     }
     changed = report.changed if len(report.changed) <= _MOST_NAMED else []
-    lines = [_row(source) + coloured("  removed", "yellow") * (source in report.removed) for source in changed]
+    lines = [_row(source) + (coloured("  removed", "yellow") if source in report.removed else "") for source in changed]
     lines += [dim(f"skipped {problem.path}: {problem.reason}") for problem in report.skipped[:_MOST_NAMED]]
     if len(report.skipped) > _MOST_NAMED:
         lines.append(dim(f"and {len(report.skipped) - _MOST_NAMED:,} more, which --json lists"))
     lines += map(claim_views.claim, report.stale)
     summary = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     private = sum(is_private(source.audience) for source in report.changed)
-    notes = [f"{private:,} private."] * (private > 0 and not changed) + [
-        f"Masked {plural(report.masked, 'secret')}."
-    ] * (report.masked > 0)
-    return "\n".join([*lines, " ".join([f"{summary}." if summary else "There is nothing in it to add.", *notes])])
+    notes = [f"{summary}." if summary else "There is nothing in it to add."]
+    if private and not changed:
+        notes.append(f"{private:,} private.")
+    if report.masked:
+        notes.append(f"Masked {plural(report.masked, 'secret')}.")
+    return "\n".join([*lines, " ".join(notes)])
 
 
 def backfill(result: BackfillReport) -> str:
@@ -65,30 +67,32 @@ def backfill(result: BackfillReport) -> str:
     return "\n".join([*rows, f"{found} Nothing was added."] if result.dry_run else [found, added(result.report)])
 
 
-def answer(given: Answer) -> str:
-    if given.answered:
-        lead = "\n".join(map(bold, wrapped(given.text).split("\n")))
-        fallen = [dim("The language model's answer did not pass the check, so this one is quoted.")]
-        citations = (_citation(n, cited) for n, cited in enumerate(given.citations, start=1))
-        return "\n\n".join([lead, *citations, *fallen * bool(given.dropped and not given.written)])
-    parts = [f"{coloured('No answer.', 'yellow')}\n{wrapped(given.reason or '')}"]
-    if given.nearest:
-        parts += [dim("Nearest:"), hits(given.nearest, "")]
+def answer(result: Answer) -> str:
+    if result.answered:
+        parts = ["\n".join(map(bold, wrapped(result.text).split("\n")))]
+        parts += [_citation(n, cited) for n, cited in enumerate(result.citations, start=1)]
+        if result.dropped and not result.written:
+            parts.append(dim("The language model's answer did not pass the check, so this one is quoted."))
+    else:
+        parts = [f"{coloured('No answer.', 'yellow')}\n{wrapped(result.reason or '')}"]
+        if result.nearest:
+            parts += [dim("Nearest:"), hits(result.nearest, "")]
     return "\n\n".join(parts)
 
 
 def hits(found: list[Hit], query: str) -> str:
-    entries = (
-        f"{dim(f'{n:>2}.')} "
-        + (claim_views.hit(hit.claim) if hit.claim else f"{_byline(hit)}\n{wrapped(_excerpt(hit.text, query), '    ')}")
-        for n, hit in enumerate(found, start=1)
-    )
+    entries = []
+    for n, hit in enumerate(found, start=1):
+        text = (
+            claim_views.hit(hit.claim) if hit.claim else f"{_byline(hit)}\n{wrapped(_excerpt(hit.text, query), '    ')}"
+        )
+        entries.append(f"{dim(f'{n:>2}.')} {text}")
     return "\n\n".join(entries) or "Nothing found."
 
 
-def verdict(given: Verdict) -> str:
-    lines = [f"{coloured(given.label.capitalize(), _COLOURS[given.label])}: {clean('; '.join(given.reasons))}."]
-    return "\n".join([*lines, *(quoted(quote, "  ") for quote in given.quotes)])
+def verdict(result: Verdict) -> str:
+    lines = [f"{coloured(result.label.capitalize(), _COLOURS[result.label])}: {clean('; '.join(result.reasons))}."]
+    return "\n".join([*lines, *(quoted(quote, "  ") for quote in result.quotes)])
 
 
 def record(shown: "SourceText | Claim | Conflict | Task | Erasure") -> str:
@@ -101,19 +105,20 @@ def record(shown: "SourceText | Claim | Conflict | Task | Erasure") -> str:
     return claim_views.task(shown) if isinstance(shown, Task) else erasure(shown)
 
 
-def erasure(given: "Erasure") -> str:
-    remaining = [coloured(f"Not erased: {one}.", "yellow") for one in given.remaining]
-    if given.erased:
-        why = f": {line(given.reason)}" if given.reason else "."
-        events = plural(len(given.events), "event")
-        done = f"{line(given.author or 'Someone')} erased {events} on {(given.date or '')[:10]}{why}"
-        return "\n".join([f"{dim((given.id or '')[:_SHORT_ID])}  {done}", *remaining])
-    lines = [*map(_row, given.sources), *[plural(given.messages, "message")] * bool(given.messages)]
-    lines += map(claim_views.row, given.claims)
-    lines = lines or [plural(len(given.events), "event")]
-    return "\n".join(
-        [bold("This would erase, for good:"), *lines, *remaining, "Nothing is erased yet. Add --yes to erase."]
-    )
+def erasure(result: "Erasure") -> str:
+    remaining = [coloured(f"Not erased: {one}.", "yellow") for one in result.remaining]
+    if result.erased:
+        why = f": {line(result.reason)}" if result.reason else "."
+        events = plural(len(result.events), "event")
+        report = f"{line(result.author or 'Someone')} erased {events} on {(result.date or '')[:10]}{why}"
+        return "\n".join([f"{dim((result.id or '')[:_SHORT_ID])}  {report}", *remaining])
+    lines = [_row(source) for source in result.sources]
+    if result.messages:
+        lines.append(plural(result.messages, "message"))
+    lines += map(claim_views.row, result.claims)
+    lines = lines or [plural(len(result.events), "event")]
+    hint = "Nothing is erased yet. Add --yes to erase."
+    return "\n".join([bold("This would erase, for good:"), *lines, *remaining, hint])
 
 
 def content(shown: SourceText) -> str:
@@ -135,16 +140,12 @@ def content(shown: SourceText) -> str:
 
 
 def sources(listed: list[Source]) -> str:
-    return "\n".join(
-        [
-            *map(_row, listed),
-            dim(plural(len(listed), "source") + "; `bywhom list claims` lists the claims" * (not listed)),
-        ]
-    )
+    hint = "" if listed else "; `bywhom list claims` lists the claims"
+    return "\n".join([*map(_row, listed), dim(plural(len(listed), "source") + hint)])
 
 
 def _row(source: Source) -> str:
-    name = dim(f"  {_file(source)}") if _file(source) else ""
+    name = dim(f"  {_short_origin(source)}") if _short_origin(source) else ""
     title = line(source.title) + _audience(source)
     return f"{dim(source.id[:_SHORT_ID])}  {line((source.date or '')[:10]):10}  {title}{name}"
 
@@ -162,27 +163,21 @@ def _byline(found: Hit | Citation) -> str:
     said = dim("".join(f" · {line(part)}" for part in (found.speaker, (found.date or "")[:10]) if part))
     if not found.source:
         return f"{coloured(line(found.locator), 'cyan')}{said}{dim(f' · {found.claim!s:.8}')}"
-    place = " · ".join(line(part) for part in (_file(found.source), found.locator, found.source.id[:_SHORT_ID]) if part)
+    place = " · ".join(
+        line(part) for part in (_short_origin(found.source), found.locator, found.source.id[:_SHORT_ID]) if part
+    )
     return f"{coloured(line(found.source.title), 'cyan')}{_audience(found.source)}{said}\n    {dim(place)}"
 
 
-def _file(source: Source) -> str:
-    """An origin as short as a person would know it by. Nothing, if it was made up from the content."""
+def _short_origin(source: Source) -> str:
+    """A source's origin, shortened for a person. It is empty if the origin was made up from the content."""
     origin = line(source.origin)
-    if Path(origin).is_absolute():
-        return (
-            origin.removeprefix(f"{Path.cwd().as_posix()}/")
-            if Path(origin).is_relative_to(Path.cwd())
-            else Path(origin).name
-        )
+    if (path := Path(origin)).is_absolute():
+        return origin.removeprefix(f"{Path.cwd().as_posix()}/") if path.is_relative_to(Path.cwd()) else path.name
+    if source.kind == "code" or re.match("(text|conversation|excerpt):", origin):
+        return ""
     in_repository = re.fullmatch(r"[^:]+:(?!//)(.+\.\w+)", origin)
-    return (
-        ""
-        if source.kind == "code" or re.match("(text|conversation|excerpt):", origin)
-        else in_repository[1]
-        if in_repository
-        else origin
-    )
+    return in_repository[1] if in_repository else origin
 
 
 def _excerpt(text: str, query: str) -> str:
@@ -190,16 +185,17 @@ def _excerpt(text: str, query: str) -> str:
     from bywhom.nlp.english.stems import stems
     from bywhom.nlp.english.units import as_written, units
 
-    wanted, said = set(stems(query)), []
+    wanted, sentences = set(stems(query)), []
     # A passage may start within a table, so no row is taken for its header.
     for unit in units(text):
         words = as_written(text, unit)
-        said.append(words + ";" * (unit.kind in ("item", "row") and words[-1:].isalnum()))
-    if len(" ".join(said)) <= _EXCERPT:
-        return " ".join(said)
-    first = max(range(len(said)), key=lambda n: len(wanted & set(stems(said[n]))))
-    rest = " ".join(said[first:])
-    return "… " * bool(first) + (rest if len(rest) <= _EXCERPT else rest[:_EXCERPT].rsplit(" ", 1)[0] + " …")
+        sentences.append(f"{words};" if unit.kind in ("item", "row") and words[-1:].isalnum() else words)
+    if len(" ".join(sentences)) <= _EXCERPT:
+        return " ".join(sentences)
+    first = max(range(len(sentences)), key=lambda n: len(wanted & set(stems(sentences[n]))))
+    rest = " ".join(sentences[first:])
+    excerpt = rest if len(rest) <= _EXCERPT else rest[:_EXCERPT].rsplit(" ", 1)[0] + " …"
+    return f"… {excerpt}" if first else excerpt
 
 
 def forgotten(one: "Claim | Source | Erasure") -> str:

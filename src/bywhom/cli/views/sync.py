@@ -32,38 +32,33 @@ def removed(remote: Remote) -> str:
 def synced(result: SyncReport) -> str:
     parts = ["\n".join(map(_exchange, result.remotes))]
     if result.conflicts:
-        parts += [
-            bold(f"{plural(len(result.conflicts), 'new conflict')}:"),
-            *claim_views.new_conflicts(result.conflicts),
-        ]
+        parts.append(bold(f"{plural(len(result.conflicts), 'new conflict')}:"))
+        parts += claim_views.new_conflicts(result.conflicts)
     if result.stale:
         parts += [bold(f"{plural(len(result.stale), 'claim')} turned stale:"), *map(claim_views.claim, result.stale)]
     return "\n\n".join(parts)
 
 
 def trusted(listed: list[Setting]) -> str:
-    marks = {True: coloured("trusted    ", "green"), False: coloured("not trusted", "yellow")}
-    rows = (f"{marks[one.untrusted is None]}  {line(one.key)} = {line(one.value)}" for one in listed)
+    yes, no = coloured("trusted    ", "green"), coloured("not trusted", "yellow")
+    rows = (f"{yes if one.untrusted is None else no}  {line(one.key)} = {line(one.value)}" for one in listed)
     return "\n".join(rows) or "This project commits no setting that needs trust."
 
 
 def _remote(remote: Remote) -> str:
-    state = (
-        dim(f"from the {remote.layer} settings") if remote.trusted else coloured("waits for `bywhom trust`", "yellow")
-    )
+    waits = coloured("waits for `bywhom trust`", "yellow")
+    state = dim(f"from the {remote.layer} settings") if remote.trusted else waits
     return f"{bold(remote.audience)}  {line(remote.url)}  {state}\n{wrapped(remote.readers, '  ')}"
 
 
-def _exchange(one: Exchange) -> str:
-    lines = [
-        f"{verb} {_amount(tally)}"
-        for verb, tally in (("received", one.received), ("sent", one.sent))
-        if tally.operations
-    ]
-    lines += [f"took erased text out of {plural(one.rewritten, 'file')}"] * bool(one.rewritten)
-    lines = lines or ["not synced" if one.error else "nothing new"]
-    lines += [coloured(line(warning), "yellow") for warning in one.warnings]
-    return "\n  ".join([f"{bold(one.audience)}  {dim(line(one.url))}", *lines])
+def _exchange(exchange: Exchange) -> str:
+    tallies = {"received": exchange.received, "sent": exchange.sent}
+    lines = [f"{verb} {_amount(tally)}" for verb, tally in tallies.items() if tally.operations]
+    if exchange.rewritten:
+        lines.append(f"took erased text out of {plural(exchange.rewritten, 'file')}")
+    lines = lines or ["not synced" if exchange.error else "nothing new"]
+    lines += [coloured(line(warning), "yellow") for warning in exchange.warnings]
+    return "\n  ".join([f"{bold(exchange.audience)}  {dim(line(exchange.url))}", *lines])
 
 
 def _amount(tally: Tally) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from bywhom.base.text.counts import plural
 from bywhom.cli.terminal import bold, clean, coloured, dim, line
 from bywhom.cli.views import claims as claim_views
-from bywhom.cli.views import maintenance as reports
+from bywhom.cli.views import maintenance as maintenance_views
 
 if TYPE_CHECKING:
     from bywhom.base.records.browsing import Article
@@ -15,36 +15,35 @@ if TYPE_CHECKING:
     from bywhom.base.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page
 
 
-def built(done: BuildReport) -> str:
-    filed = (
-        f"Filed {plural(done.sources, 'source')} as {plural(done.claims, 'claim')}" if done.sources else "Filed nothing"
-    )
-    lines = [
-        *claim_views.new_conflicts(done.conflicts),
-        f"{filed}; {plural(len(done.written), 'file')} changed" + f" in {clean(done.path)}" * bool(done.path),
-    ]
-    lines += [f"The check stopped {plural(len(done.refused), 'claim')}, which --json lists."] * bool(done.refused)
-    lines += [coloured(f"{plural(len(done.failed), 'source')} left for the next build.", "yellow")] * bool(done.failed)
-    lines += [f"{plural(len(done.edited), 'sentence')} of yours recorded."] * bool(done.edited)
-    if done.removals:
+def built(report: BuildReport) -> str:
+    filed = f"{plural(report.sources, 'source')} as {plural(report.claims, 'claim')}" if report.sources else "nothing"
+    where = f" in {clean(report.path)}" if report.path else ""
+    lines = claim_views.new_conflicts(report.conflicts)
+    lines.append(f"Filed {filed}; {plural(len(report.written), 'file')} changed{where}")
+    if report.refused:
+        lines.append(f"The check stopped {plural(len(report.refused), 'claim')}, which --json lists.")
+    if report.failed:
+        lines.append(coloured(f"{plural(len(report.failed), 'source')} left for the next build.", "yellow"))
+    if report.edited:
+        lines.append(f"{plural(len(report.edited), 'sentence')} of yours recorded.")
+    if report.removals:
         lines += ["", "You took these off a page. They stay until `bywhom wiki forget ID`, or `restore`:"]
-    return "\n".join([*lines, *map(claim_views.row, done.removals)])
+    return "\n".join([*lines, *map(claim_views.row, report.removals)])
 
 
 def tree(folders: list[Folder]) -> str:
     lines = []
     for one in folders:
         margin = "  " * one.path.count("/")
-        lines += [margin + folder(one)] * bool(one.path)
-        lines += [
-            f"{margin}{'  ' * bool(one.path)}{line(held.title)}  {dim(held.path.rpartition('/')[2])}"
-            for held in one.pages
-        ]
+        if one.path:
+            lines.append(margin + folder(one))
+            margin += "  "
+        lines += [f"{margin}{line(page.title)}  {dim(page.path.rpartition('/')[2])}" for page in one.pages]
     return "\n".join(lines) or "There are no pages yet. `bywhom wiki build` makes them."
 
 
 def folder(one: Folder) -> str:
-    notes = " · ".join(filter(None, (one.description, "closed" * one.closed)))
+    notes = " · ".join(filter(None, (one.description, "closed" if one.closed else "")))
     return f"{bold(f'{one.path}/')}  {dim(line(notes))}".rstrip()
 
 
@@ -63,21 +62,23 @@ def moves(listed: list[Move], made: bool) -> str:
 
 def lint(found: LintReport) -> str:
     state = coloured("The wiki is sound.", "green") if found.passed else coloured("The wiki has faults.", "red")
-    return "\n".join([*reports.issues(found.issues), f"{state} Checked {plural(found.pages, 'page')}."])
+    return "\n".join([*maintenance_views.issues(found.issues), f"{state} Checked {plural(found.pages, 'page')}."])
 
 
-def gardening(done: GardenReport) -> str:
+def gardening(report: GardenReport) -> str:
     groups = {
-        "Turned stale": done.stale,
-        "Now supported": done.confirmed,
-        "Expired": done.expired,
-        "Merged into an earlier claim": done.merged,
-        "Aliases": done.aliases,
+        "Turned stale": report.stale,
+        "Now supported": report.confirmed,
+        "Expired": report.expired,
+        "Merged into an earlier claim": report.merged,
+        "Aliases": report.aliases,
     }
     parts = ["\n".join([bold(title), *map(claim_views.row, claims)]) for title, claims in groups.items() if claims]
-    parts += claim_views.new_conflicts(done.conflicts)
-    parts += [f"{plural(len(done.written), 'file')} of the wiki changed."] * bool(done.written)
-    return "\n\n".join([*(parts or ["There was nothing to do."]), *["Nothing was recorded."] * done.dry_run])
+    parts += claim_views.new_conflicts(report.conflicts)
+    if report.written:
+        parts.append(f"{plural(len(report.written), 'file')} of the wiki changed.")
+    text = "\n\n".join(parts) or "There was nothing to do."
+    return f"{text}\n\nNothing was recorded." if report.dry_run else text
 
 
 def usage(listed: list[Usage]) -> str:

@@ -14,7 +14,7 @@ def manifest() -> str:
 
 
 def run(store: Storage) -> None:
-    """Until it is interrupted."""
+    """Runs the bot until it is interrupted."""
     try:
         from bywhom.server.slack.listening import listen
     except ImportError as error:

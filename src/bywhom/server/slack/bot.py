@@ -15,8 +15,8 @@ from bywhom.storage.accounts.queue import Job
 _HELP = "Ask me a question, and I answer with your team's own words. React with :{}: to have me keep a thread."
 
 
-def key_of(event: Mapping[str, Any], reaction: str, own_id: str) -> str | None:
-    """What an event and its repeats have in common. None for one that is not for the bot."""
+def event_key(event: Mapping[str, Any], reaction: str, own_id: str) -> str | None:
+    """A key that an event shares with its repeats. None if the event is not for the bot."""
     if event.get("bot_id") or event.get("user") in (None, own_id) or event.get("edited"):
         return None
     if event.get("type") == "reaction_added":
@@ -32,27 +32,27 @@ class Bot:
 
     def handle(self, job: Job, progress: Progress) -> None:
         event, user = job.given, job.given["user"]
-        channel, captures = event.get("item", event)["channel"], event["type"] == "reaction_added"
+        channel, is_capture = event.get("item", event)["channel"], event["type"] == "reaction_added"
         caller, status, subject = None, 200, ""
         try:
             caller = self._caller(channel, user)
-            if captures:
+            if is_capture:
                 subject = self._capture(caller, channel, event["item"]["ts"])
             else:
                 self._answer(caller, event)
         except (InvalidInput, NotAllowed) as error:
             status = 403 if isinstance(error, NotAllowed) else 400
             with suppress(InvalidInput):
-                self._slack.whisper(channel, user, f"I can't do that: {wording.escaped(str(error))}.")
-        action = "slack.capture" if captures else "slack.ask"
+                self._slack.post_ephemeral(channel, user, f"I can't do that: {wording.escaped(str(error))}.")
+        action = "slack.capture" if is_capture else "slack.ask"
         self._pool.accounts.audit.note(caller, f"{channel}/{user}", action, status, subject)
 
     def _person(self, user: str) -> Caller | None:
-        known = (one.name for one in self._directory.people.all() if one.slack == user)
-        return next(map(self._directory.caller, known), None)
+        names = (one.name for one in self._directory.people.all() if one.slack == user)
+        return next(map(self._directory.caller, names), None)
 
     def _caller(self, channel: str, user: str) -> Caller:
-        """In a direct message, the person. In a channel, they have only what all its members may read."""
+        """In a direct message, the person. In a channel, a caller who may read only what all its members may."""
         person = self._person(user)
         if channel.startswith("D"):
             if not person:
@@ -64,17 +64,17 @@ class Bot:
         return Caller(name, audiences=sorted({TEAM, listed.audience}), default_audience=listed.audience)
 
     def _answer(self, caller: Caller, event: Mapping[str, Any]) -> None:
-        channel, user, question = event["channel"], event["user"], self._slack.words(event.get("text", ""))
+        channel, user, question = event["channel"], event["user"], self._slack.plain_text(event.get("text", ""))
         thread = event.get("thread_ts") or (None if channel.startswith("D") else event["ts"])
         if not question:
-            self._slack.say(channel, _HELP.format(self._pool.settings["slack.reaction"].strip(":")), thread)
+            self._slack.post(channel, _HELP.format(self._pool.settings["slack.reaction"].strip(":")), thread)
             return
-        person, given = self._person(user), self._ask(caller, question)
-        fuller = self._ask(person, question) if person and person != caller else given
-        self._slack.say(channel, wording.answer(given), thread)
+        person, answer = self._person(user), self._ask(caller, question)
+        fuller = self._ask(person, question) if person and person != caller else answer
+        self._slack.post(channel, wording.answer(answer), thread)
         if fuller.answered and not _audiences(fuller) <= set(caller.audiences or ()):
             lead = f"You asked “{wording.escaped(question, 200)}” in <#{channel}>. You may read more than that channel:"
-            self._slack.say(user, f"{lead}\n\n{wording.answer(fuller)}")
+            self._slack.post(user, f"{lead}\n\n{wording.answer(fuller)}")
 
     def _ask(self, caller: Caller, question: str) -> Answer:
         with self._pool.lend(caller, "slack") as memory:
@@ -82,13 +82,13 @@ class Bot:
 
     def _capture(self, caller: Caller, channel: str, ts: str) -> str:
         root, messages = self._slack.thread(channel, ts)
-        title = f"{self._slack.label(channel)}, thread of {(messages[0].date or '')[:10]}" if messages else None
-        fields, audience = {"link": self._slack.link(channel, root)}, PRIVATE if channel.startswith("D") else None
+        title = f"{self._slack.channel_name(channel)}, thread of {(messages[0].date or '')[:10]}" if messages else None
+        fields, audience = {"link": self._slack.permalink(channel, root)}, PRIVATE if channel.startswith("D") else None
         with self._pool.lend(caller, "slack") as memory:
             origin = f"slack:{channel}/{root}"
             source = memory.add_conversation(messages, title=title, origin=origin, audience=audience, fields=fields)
-        told = f"I have kept this thread, for {'you alone' if audience else source.audience} ({source.id[:8]})."
-        self._slack.say(channel, told, root)
+        confirmation = f"I have kept this thread, for {'you alone' if audience else source.audience} ({source.id[:8]})."
+        self._slack.post(channel, confirmation, root)
         return source.id[:8]
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from slack_sdk.socket_mode import SocketModeClient
 from slack_sdk.socket_mode.client import BaseSocketModeClient
@@ -12,7 +12,7 @@ from slack_sdk.socket_mode.response import SocketModeResponse
 from bywhom.base.errors import BywhomError
 from bywhom.server.jobs.worker import JobHandler, Worker
 from bywhom.server.session_pool import SessionPool
-from bywhom.server.slack.bot import Bot, key_of
+from bywhom.server.slack.bot import Bot, event_key
 from bywhom.server.slack.workspace import Workspace, slack_errors
 from bywhom.storage.backend import Storage
 
@@ -23,17 +23,15 @@ _SLACK = "slack"
 
 def listen(store: Storage, app_token: str, bot_token: str) -> None:
     with ExitStack() as stack:
-        stack.callback((pool := SessionPool(store)).close)
+        pool = stack.enter_context(closing(SessionPool(store)))
         workspace, queue = Workspace(bot_token, pool.settings["slack.url"]), pool.accounts.queue
-        worker, reaction = (
-            Worker(queue, JobHandler(_SLACK, Bot(pool, workspace).handle)),
-            pool.settings["slack.reaction"],
-        )
+        worker = Worker(queue, JobHandler(_SLACK, Bot(pool, workspace).handle))
+        reaction = pool.settings["slack.reaction"]
 
-        def received(client: BaseSocketModeClient, request: SocketModeRequest) -> None:
+        def on_request(client: BaseSocketModeClient, request: SocketModeRequest) -> None:
             event = request.payload.get("event", {}) if request.type == "events_api" else {}
             try:
-                if key := key_of(event, reaction.strip(":"), workspace.own_id):
+                if key := event_key(event, reaction.strip(":"), workspace.own_id):
                     queue.put(f"{_SLACK}:{key}", _SLACK, _SLACK, event)
             except BywhomError as error:
                 log.warning("An event could not be stored, so Slack will send it again: %s.", error)
@@ -41,14 +39,13 @@ def listen(store: Storage, app_token: str, bot_token: str) -> None:
                 client.send_socket_mode_response(SocketModeResponse(request.envelope_id))
                 worker.wake()
 
-        stack.callback((socket := SocketModeClient(app_token, web_client=workspace.client)).close)
-        socket.socket_mode_request_listeners.append(received)
+        socket = stack.enter_context(closing(SocketModeClient(app_token, web_client=workspace.client)))
+        socket.socket_mode_request_listeners.append(on_request)
         with slack_errors():
             socket.connect()
         pool.models.warm()
         worker.start()
         stack.callback(worker.stop)
-        log.info(
-            "Connected to Slack, for %d channels. Press Ctrl-C to stop.", len(pool.accounts.directory.channels.all())
-        )
+        channels = pool.accounts.directory.channels.all()
+        log.info("Connected to Slack, for %d channels. Press Ctrl-C to stop.", len(channels))
         threading.Event().wait()

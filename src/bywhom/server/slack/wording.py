@@ -11,17 +11,16 @@ _LONGEST_ANSWER, _LONGEST_QUOTE, _LONGEST_LABEL, _LONGEST_LINK, _MOST_QUOTES = 1
 
 
 def escaped(text: str, longest: int = _LONGEST_ANSWER) -> str:
-    """On one line. A joiner after each @ stops it from becoming a mention, should the text be pasted or shared."""
+    """Escapes text onto one line. A joiner after each @ keeps it from becoming a mention, even if it is pasted."""
     safe = html.escape(text, quote=False).replace("@", "@\u2060")
     return textwrap.shorten(re.sub(r"(\S{80})(?![^&\s]{0,4};)", r"\1 ", safe), longest, placeholder=" …")
 
 
-def answer(given: Answer) -> str:
-    if not given.answered:
-        return f"I have no answer. {escaped(given.reason or '')}"
-    return "\n\n".join(
-        [escaped(given.text), *map(_quoted, [one for one in given.citations if one.source][:_MOST_QUOTES])]
-    )
+def answer(result: Answer) -> str:
+    if not result.answered:
+        return f"I have no answer. {escaped(result.reason or '')}"
+    citations = [cited for cited in result.citations if cited.source]
+    return "\n\n".join([escaped(result.text), *map(_quoted, citations[:_MOST_QUOTES])])
 
 
 def _quoted(cited: Citation) -> str:

@@ -13,16 +13,16 @@ from bywhom.base.errors import InvalidInput, RemoteError
 from bywhom.base.records import Message
 from bywhom.readers.slack import SAID, messages_of, readable, real_name
 
-_PASSING = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout")
+_TRANSIENT = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout")
 
 
 @contextmanager
 def slack_errors() -> Iterator[None]:
-    """A `RemoteError` is a failure that may pass."""
+    """Translates Slack's errors. A `RemoteError` means that a retry may succeed."""
     try:
         yield
     except SlackApiError as error:
-        if error.response.status_code != 200 or (code := error.response.get("error")) in _PASSING:
+        if error.response.status_code != 200 or (code := error.response.get("error")) in _TRANSIENT:
             raise RemoteError(f"Slack failed with {error.response.status_code}") from error
         raise InvalidInput(f"Slack refused: {code}; check the tokens, and that the app is in the channel") from error
     except OSError as error:
@@ -36,14 +36,14 @@ class Workspace:
         with slack_errors():
             self.own_id: str = self.client.auth_test()["user_id"]
 
-    def say(self, channel: str, text: str, thread: str | None = None) -> None:
+    def post(self, channel: str, text: str, thread: str | None = None) -> None:
         """`channel` may be a person, for a direct message."""
         with slack_errors():
             self.client.chat_postMessage(
                 channel=channel, text=text, thread_ts=thread, parse="none", unfurl_links=False, unfurl_media=False
             )
 
-    def whisper(self, channel: str, user: str, text: str) -> None:
+    def post_ephemeral(self, channel: str, user: str, text: str) -> None:
         with slack_errors():
             self.client.chat_postEphemeral(channel=channel, user=user, text=text, parse="none")
 
@@ -53,22 +53,22 @@ class Workspace:
                 self._names[user] = real_name(self.client.users_info(user=user)["user"])
         return self._names.get(user, user)
 
-    def words(self, text: str) -> str:
-        """Without Slack's markup, or the mention of the bot."""
+    def plain_text(self, text: str) -> str:
+        """A message's text, without Slack's markup or the mention of the bot."""
         text = re.sub(rf"<@{self.own_id}(?:\|[^>]*)?>[:,]?", "", text)
         return readable(text, self._mentioned(text)).strip()
 
-    def label(self, channel: str) -> str:
+    def channel_name(self, channel: str) -> str:
         with slack_errors():
             name = self.client.conversations_info(channel=channel)["channel"].get("name")
         return f"#{name}" if name else "Direct messages"
 
-    def link(self, channel: str, ts: str) -> str:
+    def permalink(self, channel: str, ts: str) -> str:
         with slack_errors():
             return str(self.client.chat_getPermalink(channel=channel, message_ts=ts)["permalink"])
 
     def thread(self, channel: str, ts: str) -> tuple[str, list[Message]]:
-        """The thread that a message is in: its id, and what was said. Our own answers are no evidence."""
+        """The id and messages of the thread that a message is in. The bot's own answers are left out."""
         records = self._replies(channel, ts)
         if (root := records[0].get("thread_ts", ts) if records else ts) != ts:
             records = self._replies(channel, root)
