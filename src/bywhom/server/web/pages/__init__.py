@@ -5,7 +5,7 @@ from fastapi import FastAPI
 from bywhom.server.jobs.uploads import Uploads
 from bywhom.server.session_pool import SessionPool
 from bywhom.server.web.pages import adding, admin, asking, claims, entities, lab, review, signing, sources, upkeep, wiki
-from bywhom.server.web.pages.routing import PageRouter
+from bywhom.server.web.pages.routing import add_routes
 
 ROUTES = [
     route
@@ -15,4 +15,4 @@ ROUTES = [
 
 
 def add_to(app: FastAPI, pool: SessionPool, uploads: Uploads) -> None:
-    PageRouter(pool, uploads).add_to(app, ROUTES)
+    add_routes(app, ROUTES, pool, uploads)

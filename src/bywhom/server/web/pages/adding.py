@@ -18,12 +18,12 @@ def form(visit: Visit) -> View:
 
 @pages.post(FILE_DROP)
 async def file(visit: Visit) -> Response:
-    """The same name from the same person is a new version."""
+    """A file with the same name from the same person becomes a new version."""
     name = visit["name"] or "file"
-    upload = Upload(
-        name.rpartition("/")[2], origin=f"upload:{visit.caller.person}/{name}", audience=visit.maybe("audience")
-    )
-    return reply({"next": f"/add/receipts/{(await received(visit.request, visit.uploads, upload)).id}"}, 202)
+    origin = f"upload:{visit.caller.person}/{name}"
+    upload = Upload(name.rpartition("/")[2], origin=origin, audience=visit.get("audience"))
+    receipt = await received(visit.request, visit.uploads, upload)
+    return reply({"next": f"/add/receipts/{receipt.id}"}, 202)
 
 
 @pages.get("/add/receipts/{id}")
@@ -33,15 +33,15 @@ def receipt(visit: Visit, id: str) -> View:
 
 @pages.post("/add/text")
 def text(visit: Visit) -> Redirect:
-    described = {name: visit.maybe(name) for name in ("title", "date", "audience")}
-    visit.wrote(source := visit.memory.add_text(visit["text"], fields=None, **described))
+    described = {name: visit.get(name) for name in ("title", "date", "audience")}
+    visit.audit(source := visit.memory.add_text(visit["text"], fields=None, **described))
     return Redirect(f"/sources/{source.id}", "It is added, and can be asked about.")
 
 
 @pages.post("/add/url")
 def url(visit: Visit) -> Redirect:
-    report = visit.memory.add(visit["url"], audience=visit.maybe("audience"), public_only=True)
-    visit.wrote(*report.changed)
+    report = visit.memory.add(visit["url"], audience=visit.get("audience"), public_only=True)
+    visit.audit(*report.changed)
     if not report.changed:
         return Redirect("/sources", "It is here already, and has not changed.")
     return Redirect(f"/sources/{report.changed[0].id}", "It is added, and can be asked about.")

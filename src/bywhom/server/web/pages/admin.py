@@ -16,7 +16,7 @@ def people(visit: Visit) -> View:
 
 @pages.post("/admin/people")
 def add_person(visit: Visit) -> Redirect:
-    details = {"default_audience": visit.maybe("default"), "slack": visit.given.get("slack")}
+    details = {"default_audience": visit.get("default"), "slack": visit.fields.get("slack")}
     visit.memory.admin.add_person(visit["name"], admin=bool(visit["admin"]), **details)
     return Redirect("/admin", "It is saved.")
 
@@ -29,7 +29,7 @@ def remove_person(visit: Visit) -> Redirect:
 
 @pages.post("/admin/agents")
 def add_agent(visit: Visit) -> Redirect:
-    visit.memory.admin.add_agent(visit["name"], visit["person"], audiences=visit.several("audiences") or None)
+    visit.memory.admin.add_agent(visit["name"], visit["person"], audiences=visit.get_list("audiences") or None)
     return Redirect("/admin", "The agent is added. It needs a token.")
 
 
@@ -42,22 +42,21 @@ def remove_agent(visit: Visit) -> Redirect:
 @pages.get("/admin/tokens")
 def tokens(visit: Visit) -> View:
     admin = visit.memory.admin
-    listed = visit.sliced(admin.tokens()[::-1])
+    listed = visit.paginate_list(admin.tokens()[::-1])
     return View("admin/tokens", tokens=listed, people=admin.people(), agents=admin.agents(), is_live=is_live)
 
 
 @pages.post("/admin/tokens")
 def create_token(visit: Visit) -> View:
-    """The first closes the server to all who have none, so its owner is signed in with it."""
+    """Once a token exists the server requires one, so the owner of the first token is signed in with it."""
     admin, is_first = visit.memory.admin, not visit.caller.token
     if is_first:
         make_first_admin(visit.memory, visit["person"])
     agent = next((one for one in admin.agents() if one.name == visit["agent"]), None)
     if visit["agent"] and (is_first or not agent):
         raise InvalidInput("agent: there is no such agent")
-    token = admin.create_token(
-        agent.person if agent else visit["person"], agent=visit.maybe("agent"), days=visit.number("days", 90)
-    )
+    person = agent.person if agent else visit["person"]
+    token = admin.create_token(person, agent=visit.get("agent"), days=visit.number("days", 90))
     view = View("admin/token", token=token, is_first=is_first)
     if is_first:
         visit.request.state.caller, view.key = visit.pool.accounts.sessions.begin(token.secret or "")
@@ -78,17 +77,15 @@ def audiences(visit: Visit) -> View:
 
 @pages.post("/admin/audiences")
 def grant(visit: Visit) -> Redirect:
-    admin = visit.memory.admin
-    (admin.revoke if visit["remove"] else admin.grant)(visit["name"], [visit["remove"] or visit["add"]])
+    change = visit.memory.admin.revoke if visit["remove"] else visit.memory.admin.grant
+    change(visit["name"], [visit["remove"] or visit["add"]])
     return Redirect("/admin/audiences", "It is saved, and holds from their next request.")
 
 
 @pages.post("/admin/groups")
 def group(visit: Visit) -> Redirect:
-    admin = visit.memory.admin
-    (admin.remove_from_group if visit["remove"] else admin.add_to_group)(
-        visit["name"], [visit["remove"] or visit["add"]]
-    )
+    change = visit.memory.admin.remove_from_group if visit["remove"] else visit.memory.admin.add_to_group
+    change(visit["name"], [visit["remove"] or visit["add"]])
     return Redirect("/admin/audiences", "It is saved, and holds from their next request.")
 
 
@@ -99,7 +96,7 @@ def slack(visit: Visit) -> View:
 
 @pages.post("/admin/slack")
 def add_channel(visit: Visit) -> Redirect:
-    visit.memory.admin.add_channel(visit["id"], audience=visit.maybe("audience"))
+    visit.memory.admin.add_channel(visit["id"], audience=visit.get("audience"))
     return Redirect("/admin/slack", "The channel is saved.")
 
 
@@ -111,4 +108,4 @@ def remove_channel(visit: Visit) -> Redirect:
 
 @pages.get("/admin/audit")
 def audit(visit: Visit) -> View:
-    return View("admin/audit", requests=visit.paged(visit.memory.admin.audit, 50, person=visit.maybe("person")))
+    return View("admin/audit", requests=visit.paginate(visit.memory.admin.audit, 50, person=visit.get("person")))

@@ -8,30 +8,28 @@ pages = Pages()
 @pages.get("/")
 def home(visit: Visit) -> View:
     memory = visit.memory
-    if not (news := memory.recent(limit=7)):
+    if not (recent := memory.recent(limit=7)):
         return View("welcome")
     conflicts, waiting = memory.conflicts(limit=10), memory.review.list()
-    return View(
-        "home", recent=news, decisions=memory.claims(kind="decision", limit=4), conflicts=conflicts, waiting=waiting
-    )
+    decisions = memory.claims(kind="decision", limit=4)
+    return View("home", recent=recent, decisions=decisions, conflicts=conflicts, waiting=waiting)
 
 
 @pages.get("/ask")
 def ask(visit: Visit) -> View | Redirect:
-    return (
-        View("answer", answer=visit.memory.ask(visit["q"], as_of=visit.maybe("as_of"))) if visit["q"] else Redirect("/")
-    )
+    if not visit["q"]:
+        return Redirect("/")
+    return View("answer", answer=visit.memory.ask(visit["q"], as_of=visit.get("as_of")))
 
 
 @pages.get("/search")
 def search(visit: Visit) -> View | Redirect:
     if not visit["q"]:
         return Redirect("/")
-    return View(
-        "search", hits=visit.memory.search(visit["q"], 30, kind=visit.maybe("kind"), as_of=visit.maybe("as_of"))
-    )
+    hits = visit.memory.search(visit["q"], 30, kind=visit.get("kind"), as_of=visit.get("as_of"))
+    return View("search", hits=hits)
 
 
 @pages.get("/recent")
 def changes(visit: Visit) -> View:
-    return View("changes", recent=visit.paged(visit.memory.recent))
+    return View("changes", recent=visit.paginate(visit.memory.recent))

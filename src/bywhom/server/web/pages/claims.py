@@ -14,15 +14,15 @@ pages = Pages()
 @pages.get("/decisions")
 def listed(visit: Visit) -> View:
     memory, kind = visit.memory, visit["kind"] or DECISION
-    filters = {name: visit.maybe(name) for name in ("status", "author", "since", "until")}
-    claims = visit.paged(memory.claims, PAGE_SIZE, kind=None if kind == "all" else kind, **filters)
+    filters = {name: visit.get(name) for name in ("status", "author", "since", "until")}
+    claims = visit.paginate(memory.claims, PAGE_SIZE, kind=None if kind == "all" else kind, **filters)
     return View("decisions", claims=claims, authors=memory.authors(), kind=kind, is_filtered=any(filters.values()))
 
 
 @pages.get("/people")
 def people(visit: Visit) -> View:
     memory = visit.memory
-    names = visit.sliced(memory.authors(), 12)
+    names = visit.paginate_list(memory.authors(), 12)
     decided = {name: memory.claims(kind=DECISION, author=name, limit=4) for name in names.items}
     return View("people", names=names, decided=decided)
 
@@ -36,24 +36,23 @@ def form(visit: Visit) -> View:
 def decide(visit: Visit) -> Redirect:
     claim = visit.memory.decide(
         visit["title"],
-        reason=visit.maybe("reason"),
-        rejected=visit.several("rejected", "\n"),
-        about=visit.several("about"),
-        paths=visit.several("paths"),
-        date=visit.maybe("date"),
-        audience=visit.maybe("audience"),
+        reason=visit.get("reason"),
+        rejected=visit.get_list("rejected", "\n"),
+        about=visit.get_list("about"),
+        paths=visit.get_list("paths"),
+        date=visit.get("date"),
+        audience=visit.get("audience"),
     )
-    visit.wrote(claim)
+    visit.audit(claim)
     return Redirect(f"/claims/{claim.id}", "The decision is recorded.")
 
 
 @pages.get("/claims/{id}")
 def claim(visit: Visit, id: str) -> View | Redirect:
-    """Text that names a record does not say of what kind it is, so this takes any."""
-    memory = visit.memory
-    match memory.show(id):
+    """An id in a text does not say what kind of record it names, so this page takes any."""
+    match visit.memory.show(id):
         case Claim() as found:
-            earlier, later = (_held(visit, ids) for ids in (found.supersedes, found.superseded_by))
+            earlier, later = (_existing(visit, ids) for ids in (found.supersedes, found.superseded_by))
             return View("claim", claim=found, earlier=earlier, later=later)
         case SourceText(source=source):
             return Redirect(f"/sources/{source.id}")
@@ -66,18 +65,18 @@ def claim(visit: Visit, id: str) -> View | Redirect:
 
 @pages.post("/claims/{id}/correct")
 def correct(visit: Visit, id: str) -> Redirect:
-    visit.wrote(claim := visit.memory.correct(id, visit["statement"], reason=visit.maybe("reason")))
+    visit.audit(claim := visit.memory.correct(id, visit["statement"], reason=visit.get("reason")))
     return Redirect(f"/claims/{claim.id}", "It is corrected. The earlier wording stays in its history.")
 
 
 @pages.post("/claims/{id}/forget")
 def forget(visit: Visit, id: str) -> Redirect:
-    visit.wrote(visit.memory.forget(id, reason=visit.maybe("reason")))
-    return Redirect(visit.back(f"/claims/{id}"), "It is retracted, and stays in the history.")
+    visit.audit(visit.memory.forget(id, reason=visit.get("reason")))
+    return Redirect(visit.next_url(f"/claims/{id}"), "It is retracted, and stays in the history.")
 
 
-def _held(visit: Visit, ids: list[str]) -> list[object]:
-    """Some may have been erased."""
+def _existing(visit: Visit, ids: list[str]) -> list[object]:
+    """The records with these ids, leaving out any that were erased."""
     found: list[object] = []
     for id in dict.fromkeys(ids[:20]):
         with suppress(NotFound):

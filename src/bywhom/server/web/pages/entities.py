@@ -11,13 +11,13 @@ _NEIGHBOURS = 24
 
 @pages.get("/entities")
 def listed(visit: Visit) -> View:
-    return View("entities", entities=visit.paged(visit.memory.entities.list, containing=visit["q"]))
+    return View("entities", entities=visit.paginate(visit.memory.entities.list, containing=visit["q"]))
 
 
 @pages.get("/entity")
 def entity(visit: Visit) -> View:
-    history = visit.memory.history(visit["name"], as_of=visit.maybe("as_of"))
-    steps = visit.sliced(history.steps[::-1])
+    history = visit.memory.history(visit["name"], as_of=visit.get("as_of"))
+    steps = visit.paginate_list(history.steps[::-1])
     return View("entity", entity=history.entity, name=label(history.entity), steps=steps)
 
 
@@ -29,18 +29,17 @@ def unmerge(visit: Visit) -> Redirect:
 
 @pages.get("/graph")
 def graph(visit: Visit) -> View:
-    """With no name, it starts from what a search finds, or from a recent claim: one that names two things, if any."""
+    """With no name, it centres on a search's first result, or on an entity of a recent claim."""
     memory, name = visit.memory, visit["name"]
     if not name and not visit["q"]:
         recent = sorted(memory.claims(limit=25), key=lambda claim: len(claim.about) < 2)
         name = next((one for claim in recent for one in claim.about), "")
-    for found in () if name else memory.entities.list(containing=visit["q"], limit=1):
-        name = label(found)
+    if not name and (found := memory.entities.list(containing=visit["q"], limit=1)):
+        name = label(found[0])
     if not name:
         return View("graph", name=None)
-    own = memory.history(name).entity
-    name = label(own)
-    near = visit.paged(memory.entities.neighbours, _NEIGHBOURS, name=name)
-    return View(
-        "graph", name=name, entity=own, near=near, edges=[vars(one) | {"claims": len(one.claims)} for one in near.items]
-    )
+    centre = memory.history(name).entity
+    name = label(centre)
+    near = visit.paginate(memory.entities.neighbours, _NEIGHBOURS, name=name)
+    edges = [vars(edge) | {"claims": len(edge.claims)} for edge in near.items]
+    return View("graph", name=name, entity=centre, near=near, edges=edges)

@@ -1,4 +1,4 @@
-"""The lab's runs and attempts. An agent has a shell on the server's machine, so only an admin hears or steers it."""
+"""The lab's pages. An agent has a shell on the server, so only an admin may see its output or steer it."""
 
 from datetime import datetime
 
@@ -15,7 +15,7 @@ _CHARTED, _LONGEST_DIFF = 2000, 3000
 
 @pages.get("/lab")
 def runs(visit: Visit) -> View:
-    return View("runs", runs=visit.sliced(_lab(visit).runs()))
+    return View("runs", runs=visit.paginate_list(_lab(visit).runs()))
 
 
 @pages.get("/lab/{run}")
@@ -26,7 +26,7 @@ def run(visit: Visit, run: str) -> View:
         run=status,
         chart=_chart(status, lab.log(limit=_CHARTED)[::-1]),
         leaders=lab.log(best=True, limit=5),
-        attempts=visit.paged(lambda limit, offset: lab.log(limit=limit + offset)[offset:], 15),
+        attempts=visit.paginate(lambda limit, offset: lab.log(limit=limit + offset)[offset:], 15),
         findings=lab.findings(),
         output={agent.name: lab.output(agent.name) for agent in status.agents if visit.caller.admin},
     )
@@ -42,8 +42,8 @@ def attempt(visit: Visit, run: str, attempt: str) -> View:
 
 @pages.post("/lab/{run}/steer", "admins")
 def steer(visit: Visit, run: str) -> Redirect:
-    told = _lab(visit, run).steer(visit["instruction"], agent=visit.maybe("agent"))
-    return Redirect(url(f"/lab/{run}"), f"{plural(len(told), 'agent')} will hear it with the next result.")
+    agents = _lab(visit, run).steer(visit["instruction"], agent=visit.get("agent"))
+    return Redirect(url(f"/lab/{run}"), f"{plural(len(agents), 'agent')} will hear it with the next result.")
 
 
 def _lab(visit: Visit, run: str | None = None) -> Lab:

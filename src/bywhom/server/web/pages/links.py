@@ -7,8 +7,8 @@ from bywhom.base.records.wiki import Page
 
 
 def url(path: str, /, **query: object) -> str:
-    given = urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
-    return quote(path, errors="replace") + f"?{given}" * bool(given)
+    encoded = urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
+    return quote(path, errors="replace") + (f"?{encoded}" if encoded else "")
 
 
 def entity_url(name: str, **query: object) -> str:
@@ -20,7 +20,7 @@ def page_url(page: Page, **query: object) -> str:
 
 
 def cited_url(cited: Citation | Hit) -> str:
-    """Its source, with its words marked; or the claim, where that is itself the quote."""
+    """The address of the source with the quote marked, or of the claim if that is itself the quote."""
     if not cited.source:
         return f"/claims/{cited.claim}"
     end = cited.end if isinstance(cited, Citation) else cited.start + len(cited.text)

@@ -1,4 +1,4 @@
-"""Stored text as HTML. It never gives a tag, a picture or a script of its own, and links only to the web."""
+"""Stored text as HTML. The text cannot add a tag, a picture or a script, and can link only to the web."""
 
 import posixpath
 import re
@@ -50,7 +50,7 @@ class _Html(RendererHTML):
         return f'<span class="picture">Picture: {_marked(tokens[idx].content or "no description", env)}</span>'
 
     def link_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        env["link"] = href = env.get("href", _on_the_web)(str(tokens[idx].attrs["href"]))
+        env["link"] = href = env.get("href", _web_link)(str(tokens[idx].attrs["href"]))
         return f'<a href="{escape(href)}" rel="noreferrer nofollow">' if href else ""
 
     def link_close(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
@@ -68,12 +68,12 @@ class _Html(RendererHTML):
         if token.type.startswith("heading") and env["dialect"] != "wiki":
             token.tag = f"h{min(6, int(token.tag[1]) + 1)}"
         html = super().renderToken(tokens, idx, options, env)
-        return {"table_open": f'<div class="scrolls" tabindex="0">{html}', "table_close": f"{html}</div>"}.get(
-            token.type, html
-        )
+        if token.type == "table_open":
+            return f'<div class="scrolls" tabindex="0">{html}'
+        return f"{html}</div>" if token.type == "table_close" else html
 
 
-def _on_the_web(href: str) -> str | None:
+def _web_link(href: str) -> str | None:
     return href if re.match(r"https?://|mailto:", href, re.IGNORECASE) else None
 
 
@@ -109,30 +109,32 @@ def _parser(dialect: Dialect) -> MarkdownIt:
     return parser.disable(["escape", "entity", "reference", "lheading", "code"]) if dialect == "words" else parser
 
 
-def _unmarked(text: str) -> str:
+def _without_markers(text: str) -> str:
     return text.replace(_OPENS, "\ufffd").replace(_CLOSES, "\ufffd")
 
 
 def prose(text: str) -> Markup:
-    return Markup(_parser("words").render(_unmarked(text), {"dialect": "words"}))
+    return Markup(_parser("words").render(_without_markers(text), {"dialect": "words"}))
 
 
 def headline(text: str, longest: int = _LONGEST_HEADLINE) -> Markup:
-    """On one line, and with no link, so that it can be one."""
+    """Text on one line and with no links, so that it can go inside a link."""
     line = flattened(text) if "\n" in text.strip() else text
     short = textwrap.shorten(line[: 4 * longest], longest, placeholder="…")
     short = line[:longest] + "…" if short == "…" else short
-    return Markup(_parser("words").renderInline(_unmarked(short), {"dialect": "words", "href": lambda href: None}))
+    return Markup(
+        _parser("words").renderInline(_without_markers(short), {"dialect": "words", "href": lambda href: None})
+    )
 
 
 def verbatim(text: str, start: int, end: int) -> Markup:
-    text = _unmarked(text)
+    text = _without_markers(text)
     return Markup(_marked(f"{text[:start]}{_OPENS}{text[start:end]}{_CLOSES}{text[end:]}", {}))
 
 
 def formatted(text: str, start: int, end: int, dialect: Dialect) -> Markup | None:
-    """With a span marked. None if the span's ends fall on what formatting would not show, such as a link's address."""
-    text, env = _unmarked(text), dict[str, Any](dialect=dialect)
+    """HTML with a span marked. None if formatting would hide an end of the span, as in a link's address."""
+    text, env = _without_markers(text), dict[str, Any](dialect=dialect)
     if start < end:
         start = min(end, marks.end()) if (marks := _BLOCK_MARKS.match(text, start)) else start
         end = start + len(text[start:end].rstrip(" \n|*_`-"))
@@ -142,34 +144,37 @@ def formatted(text: str, start: int, end: int, dialect: Dialect) -> Markup | Non
 
 
 def wiki_block(text: str, page: Page, note: Callable[[str], str]) -> Markup:
-    """The wiki has escaped all stored text, so each link in it is its own, to another page."""
+    """A block of a wiki page. Stored text is already escaped there, so every link is the wiki's own."""
 
     def href(target: str) -> str | None:
         path = posixpath.normpath(posixpath.join(page.folder, unquote(target)))
         return url(f"/wiki/{page.audience}/{path.removesuffix('.md')}") if target.endswith(".md") else None
 
     callout, env = _CALLOUT.match(text), {"dialect": "wiki", "href": href, "note": note}
-    html = _parser("wiki").render(_unmarked(re.sub(r"(?m)^> ?", "", text[callout.end() :]) if callout else text), env)
+    html = _parser("wiki").render(
+        _without_markers(re.sub(r"(?m)^> ?", "", text[callout.end() :]) if callout else text), env
+    )
     return Markup(f'<div class="callout {callout[1].lower()}" role="note">{html}</div>' if callout else html)
 
 
 def with_ids(text: str) -> Markup:
-    """With a link for each record that it names."""
-    return _replaced(text, r"\b(?=[a-f]*\d)[0-9a-f]{8}\b", '<a class="id" href="/claims/{0}">{0}</a>')
+    """Text in which each record's id is a link."""
+    return _wrap_matches(text, r"\b(?=[a-f]*\d)[0-9a-f]{8}\b", '<a class="id" href="/claims/{0}">{0}</a>')
 
 
 def with_terms(text: str, query: str) -> Markup:
-    """With the words of a search in bold, by their beginnings."""
-    words = {
-        word[: max(4, len(word) - 2)] for word in re.findall(r"\w\w+", query.lower())[:30] if word not in STOP_WORDS
-    }
-    wanted, flat = rf"(?i)\b(?:{'|'.join(map(re.escape, words)) or '(?!)'})\w*", flattened(text)
+    """An excerpt in which the words of a search, matched by their beginnings, are bold."""
+    words = [word for word in re.findall(r"\w\w+", query.lower())[:30] if word not in STOP_WORDS]
+    prefixes = {word[: max(4, len(word) - 2)] for word in words}
+    wanted, flat = rf"(?i)\b(?:{'|'.join(map(re.escape, prefixes)) or '(?!)'})\w*", flattened(text)
     first = match.start() if (match := re.search(wanted, flat)) else 0
     shown = "…" + flat[first - 100 :].partition(" ")[2] if first > 200 else flat
-    return _replaced(shown[:_LONGEST_HEADLINE] + "…" * (len(shown) > _LONGEST_HEADLINE), wanted, "<b>{0}</b>")
+    if len(shown) > _LONGEST_HEADLINE:
+        shown = shown[:_LONGEST_HEADLINE] + "…"
+    return _wrap_matches(shown, wanted, "<b>{0}</b>")
 
 
-def _replaced(text: str, pattern: str, html: str) -> Markup:
+def _wrap_matches(text: str, pattern: str, html: str) -> Markup:
     pieces, last = list[str](), 0
     for match in re.finditer(pattern, text):
         pieces += [text[last : match.start()], Markup(html).format(match[0])]

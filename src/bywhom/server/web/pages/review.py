@@ -10,22 +10,22 @@ pages = Pages()
 
 @pages.get("/review")
 def conflicts(visit: Visit) -> View:
-    return _tab(visit, "conflicts", visit.paged(visit.memory.conflicts, 10))
+    return _tab(visit, "conflicts", visit.paginate(visit.memory.conflicts, 10))
 
 
 @pages.get("/review/waiting")
 def waiting(visit: Visit) -> View:
-    return _tab(visit, "waiting", visit.sliced(visit.memory.review.list()))
+    return _tab(visit, "waiting", visit.paginate_list(visit.memory.review.list()))
 
 
 @pages.get("/review/doubted")
 def doubts(visit: Visit) -> View:
-    return _tab(visit, "doubts", visit.paged(visit.memory.review.doubted))
+    return _tab(visit, "doubts", visit.paginate(visit.memory.review.doubted))
 
 
 @pages.get("/review/twins")
 def merges(visit: Visit) -> View:
-    return _tab(visit, "merges", visit.sliced(visit.memory.entities.twins()))
+    return _tab(visit, "merges", visit.paginate_list(visit.memory.entities.twins()))
 
 
 @pages.post("/review/conflicts/{id}")
@@ -36,9 +36,9 @@ def resolve(visit: Visit, id: str) -> Redirect:
         visit["statement"] if choice == "new" else None,
         keep=None if choice in ("new", "both") else choice,
         both=choice == "both",
-        reason=visit.maybe("reason"),
+        reason=visit.get("reason"),
     )
-    visit.wrote(decision)
+    visit.audit(decision)
     return Redirect("/review", "The conflict is resolved.")
 
 
@@ -52,15 +52,15 @@ def settle(visit: Visit, id: str) -> Redirect:
     }
     if visit["outcome"] not in outcomes:
         raise InvalidInput(f"outcome: give one of {', '.join(outcomes)}")
-    act, news = outcomes[visit["outcome"]]
-    visit.wrote(*act(id))
-    return Redirect(visit.back("/review/waiting"), news)
+    action, message = outcomes[visit["outcome"]]
+    visit.audit(*action(id))
+    return Redirect(visit.next_url("/review/waiting"), message)
 
 
 @pages.post("/review/doubted/{id}")
 def confirm(visit: Visit, id: str) -> Redirect:
-    visit.wrote(claim := visit.memory.review.confirm(id))
-    return Redirect(visit.back(f"/claims/{claim.id}"), "It is confirmed, in your name.")
+    visit.audit(claim := visit.memory.review.confirm(id))
+    return Redirect(visit.next_url(f"/claims/{claim.id}"), "It is confirmed, in your name.")
 
 
 @pages.post("/review/twins")
@@ -80,8 +80,8 @@ def _tab(visit: Visit, tab: str, found: Paged) -> View:
         "waiting": lambda limit: memory.review.list(),
         "doubts": memory.review.doubted,
     }
-    counts = {
-        name: len(found.items if name == tab and not found.before else fetch(limit=most))
-        for name, fetch in lists.items()
-    }
-    return View("review", tab=tab, found=found, counts={name: "9+" if n >= most else n for name, n in counts.items()})
+    counts = {}
+    for name, fetch in lists.items():
+        count = len(found.items if name == tab and not found.before else fetch(limit=most))
+        counts[name] = "9+" if count >= most else count
+    return View("review", tab=tab, found=found, counts=counts)

@@ -3,7 +3,6 @@
 import inspect
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote
@@ -29,55 +28,49 @@ from bywhom.storage.accounts.sessions import DAYS
 _MOST_FIELDS = 100
 
 
-class _Files(StaticFiles):
+class _StaticFiles(StaticFiles):
     def file_response(self, *arguments: Any, **keywords: Any) -> Response:
-        """A browser keeps each, and asks whether it has changed."""
+        """Lets a browser cache each file, but has it check whether the file has changed."""
         response = super().file_response(*arguments, **keywords)
         response.headers["Cache-Control"] = "no-cache"
         return response
 
 
-class PageRouter:
-    def __init__(self, pool: SessionPool, uploads: Uploads) -> None:
-        self._pool, self._uploads = pool, uploads
+def add_routes(app: FastAPI, routes: Sequence[Route], pool: SessionPool, uploads: Uploads) -> None:
+    for route in routes:
+        options: dict[str, Any] = {"methods": [route.method], "operation_id": route.name, "include_in_schema": False}
+        app.add_api_route(route.path, _endpoint(route, pool, uploads), **options)
+    app.mount(STATIC, _StaticFiles(directory=Path(__file__).parent / "static"))
 
-    def add_to(self, app: FastAPI, routes: Sequence[Route]) -> None:
-        for route in routes:
-            how: dict[str, Any] = {"methods": [route.method], "operation_id": route.name, "include_in_schema": False}
-            app.add_api_route(route.path, self._endpoint(route), **how)
-        app.mount(STATIC, _Files(directory=Path(__file__).parent / "static"))
-        app.add_exception_handler(HTTPException, self._unrouted)
-
-    def _endpoint(self, route: Route) -> Callable[[Request], Awaitable[Response]]:
-        async def endpoint(request: Request) -> Response:
-            visit = self._visit(request)
-            # A page that refreshes itself would fill the audit trail.
-            request.state.is_routine = route.method == "GET" and "bywhom-refresh" in request.headers
-            try:
-                if route.method == "POST" and route.path != FILE_DROP:
-                    visit.given = {**visit.given, **_fields(await request.body())}
-                if detour := _admit(route, visit):
-                    return _reply(visit, detour)
-                if inspect.iscoroutinefunction(route.function):
-                    return _reply(visit, await route.function(visit))
-                return await run_in_threadpool(_run, route, visit)
-            except BywhomError as error:
-                return _failed(visit, error)
-
-        return endpoint
-
-    def _visit(self, request: Request) -> Visit:
-        return Visit(request, dict(request.query_params), self._pool, self._uploads, ExitStack())
-
-    def _unrouted(self, request: Request, error: Exception) -> Response:
+    @app.exception_handler(HTTPException)
+    def unrouted(request: Request, error: HTTPException) -> Response:
         is_for_a_person = is_page(request.scope["path"]) and "text/html" in request.headers.get("accept", "")
-        if is_for_a_person and isinstance(error, HTTPException) and error.status_code in (404, 405):
-            return _failed(self._visit(request), NotFound("there is no page at this address"))
+        if is_for_a_person and error.status_code in (404, 405):
+            return _failed(Visit(request, pool, uploads), NotFound("there is no page at this address"))
         response: Response = HANDLERS[HTTPException](request, error)
         return response
 
 
-def _fields(body: bytes) -> dict[str, str]:
+def _endpoint(route: Route, pool: SessionPool, uploads: Uploads) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        visit = Visit(request, pool, uploads)
+        # A page that refreshes itself would fill the audit trail.
+        request.state.is_routine = route.method == "GET" and "bywhom-refresh" in request.headers
+        try:
+            if route.method == "POST" and route.path != FILE_DROP:
+                visit.fields |= _parse_form(await request.body())
+            if redirect := _authorise(route, visit):
+                return _reply(visit, redirect)
+            if inspect.iscoroutinefunction(route.function):
+                return _reply(visit, await route.function(visit))
+            return await run_in_threadpool(_run, route, visit)
+        except BywhomError as error:
+            return _failed(visit, error)
+
+    return endpoint
+
+
+def _parse_form(body: bytes) -> dict[str, str]:
     try:
         pairs = parse_qsl(body.decode(errors="replace"), keep_blank_values=True, max_num_fields=_MOST_FIELDS)
     except ValueError as error:
@@ -85,12 +78,12 @@ def _fields(body: bytes) -> dict[str, str]:
     return {name: value.replace("\r\n", "\n") for name, value in pairs}
 
 
-def _admit(route: Route, visit: Visit) -> Redirect | None:
+def _authorise(route: Route, visit: Visit) -> Redirect | None:
     request = visit.request
     if route.who != "anyone" and not visit.caller:
         if route.method == "POST":
             raise NotAllowed("you are signed out; sign in again in another tab, then reload this page")
-        return Redirect(url("/sign-in", next=visit.here() if request.scope["path"] != "/" else None))
+        return Redirect(url("/sign-in", next=visit.url_with() if request.scope["path"] != "/" else None))
     proof = request.headers.get("bywhom-proof") or visit["proof"]
     if route.method == "POST" and not proves(proof, Cookies(request).get("key")):
         raise NotAllowed("this form is out of date; reload the page, and send it again")
@@ -113,7 +106,7 @@ def _failed(visit: Visit, error: BywhomError) -> Response:
 
 
 def _is_scripted(visit: Visit) -> bool:
-    """The page's script sent the form, and will show a failure beside it, so that nothing typed is lost."""
+    """Whether the page's script sent the form. It shows a failure beside the form, so nothing typed is lost."""
     return "bywhom-proof" in visit.request.headers
 
 
@@ -126,20 +119,15 @@ def _reply(
     key = result.key or cookies.get("key") or secrets.token_urlsafe(32)
     if isinstance(result, Redirect):
         response = reply({"next": result.to}) if _is_scripted(visit) else RedirectResponse(result.to, 303)
-        if result.news:
-            cookies.set(response, "news", quote(result.news), 30)
+        if result.flash:
+            cookies.set(response, "news", quote(result.flash), 30)
     else:
-        news = "" if "bywhom-refresh" in visit.request.headers else unquote(cookies.get("news"))
+        flash = "" if "bywhom-refresh" in visit.request.headers else unquote(cookies.get("news"))
         me = getattr(visit.request.state, "caller", None)
-        shared = {
-            "visit": visit,
-            "me": me,
-            "proof": proof_of(key),
-            "news": news,
-            "warnings": [*dict.fromkeys(warnings)],
-        }
+        warnings = list(dict.fromkeys(warnings))
+        shared = {"visit": visit, "me": me, "proof": proof_of(key), "flash": flash, "warnings": warnings}
         response = HTMLResponse(render(result.template, shared | result.values), status)
-        if news:
+        if flash:
             cookies.set(response, "news", "", 0)
     if key != cookies.get("key"):
         cookies.set(response, "key", key, DAYS * 86400)

@@ -10,7 +10,7 @@ pages = Pages("anyone")
 
 @pages.get("/sign-in")
 def form(visit: Visit) -> View | Redirect:
-    return Redirect(visit.back("/")) if visit.caller and not visit.caller.token else View("sign_in")
+    return Redirect(visit.next_url("/")) if visit.caller and not visit.caller.token else View("sign_in")
 
 
 @pages.post("/sign-in")
@@ -18,7 +18,7 @@ def sign_in(visit: Visit) -> Redirect:
     sessions = visit.pool.accounts.sessions
     visit.request.state.caller, key = sessions.begin(visit["token"])
     sessions.end(Cookies(visit.request).get("key"))
-    return Redirect(visit.back("/"), key=key)
+    return Redirect(visit.next_url("/"), key=key)
 
 
 @pages.post("/sign-out")

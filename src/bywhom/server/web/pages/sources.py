@@ -14,17 +14,14 @@ pages = Pages()
 
 # How much of a long source is on one page: in characters, and in messages.
 _CHARACTERS, _MESSAGES = 60_000, 200
-_MARKDOWN, _WITH_LAYOUT = (
-    re.compile(rf"\.(?:{suffixes})(?:#.*)?$", re.IGNORECASE)
-    for suffixes in ("md|markdown|mdx", "docx?|odt|pptx|odp|html?|epub|xlsx?|ods|csv|tsv")
-)
+_MARKDOWN = re.compile(r"\.(?:md|markdown|mdx)(?:#.*)?$", re.IGNORECASE)
+_WITH_LAYOUT = re.compile(r"\.(?:docx?|odt|pptx|odp|html?|epub|xlsx?|ods|csv|tsv)(?:#.*)?$", re.IGNORECASE)
 
 
 @pages.get("/sources")
 def listed(visit: Visit) -> View:
-    return View(
-        "sources", sources=visit.paged(visit.memory.sources, kind=visit.maybe("kind"), origin=visit.maybe("origin"))
-    )
+    found = visit.paginate(visit.memory.sources, kind=visit.get("kind"), origin=visit.get("origin"))
+    return View("sources", sources=found)
 
 
 @pages.get("/sources/{id}")
@@ -42,11 +39,11 @@ def original(visit: Visit, id: str) -> Response:
 
 
 def _messages(visit: Visit, content: SourceText, start: int, end: int) -> dict[str, object]:
-    cited = next((n for n, one in enumerate(content.messages) if one.id == visit.given.get("message")), None)
+    cited = next((n for n, one in enumerate(content.messages) if one.id == visit.fields.get("message")), None)
     first = visit.number("from", max(0, (cited or 0) - _MESSAGES // 2))
     shown = list(enumerate(content.messages))[first : first + _MESSAGES]
     messages = [(one, verbatim(one.text, *((start, end) if n == cited else (0, 0)))) for n, one in shown]
-    return {"messages": messages, **_turns(visit, first, first + _MESSAGES, _MESSAGES, len(content.messages))}
+    return {"messages": messages, **_page_links(visit, first, first + _MESSAGES, _MESSAGES, len(content.messages))}
 
 
 def _text(visit: Visit, content: SourceText, start: int, end: int) -> dict[str, object]:
@@ -54,35 +51,33 @@ def _text(visit: Visit, content: SourceText, start: int, end: int) -> dict[str, 
     first = _line_before(text, visit.number("from", start - _CHARACTERS // 2 if end > _CHARACTERS - 2000 else 0))
     last = _line_before(text, first + _CHARACTERS) if first + _CHARACTERS < len(text) else len(text)
     is_markdown = bool(_MARKDOWN.search(origin))
-    is_formatted = (
-        is_markdown or _WITH_LAYOUT.search(origin) or origin.startswith(("text:", "http")) or text[:2] == "# "
-    )
+    has_layout = _WITH_LAYOUT.search(origin) or origin.startswith(("text:", "http")) or text.startswith("# ")
     html = None
-    if is_formatted and not visit["plain"]:
+    if (is_markdown or has_layout) and not visit["plain"]:
         opening = first or _after_heading(content, start if end else len(text))
-        span = max(0, start - opening), max(0, min(end, last) - opening) * (start < last)
+        span = max(0, start - opening), (max(0, min(end, last) - opening) if start < last else 0)
         html = formatted(text[opening:last], *span, "markdown" if is_markdown else "words")
     plain = None if html else verbatim(text[first:last], max(0, start - first), max(0, start - first, end - first))
-    return {"messages": [], "html": html, "plain": plain, **_turns(visit, first, last, _CHARACTERS, len(text))}
+    return {"messages": [], "html": html, "plain": plain, **_page_links(visit, first, last, _CHARACTERS, len(text))}
 
 
 def _after_heading(content: SourceText, quoted: int) -> int:
-    """The page's own heading has the title and what the front matter says, so they show only if they are quoted."""
-    said = re.match(rf"(?:---\n.*?\n---\n)?\s*(?:# {re.escape(content.source.title)}[ #]*\n)?", content.text, re.DOTALL)
-    return said.end() if said and said.end() <= quoted else 0
-
-
-def _line_before(text: str, place: int) -> int:
-    """The start of a paragraph or a line, if there is one near."""
-    place = min(max(0, place), len(text))
-    found = (
-        text.rfind(end, max(0, place - 2000), place) + len(end)
-        for end in ("\n\n", "\n")
-        if end in text[max(0, place - 2000) : place]
+    """Where the text starts after its front matter and title, which are left out unless they are quoted."""
+    heading = re.match(
+        rf"(?:---\n.*?\n---\n)?\s*(?:# {re.escape(content.source.title)}[ #]*\n)?", content.text, re.DOTALL
     )
-    return next(found, place)
+    return heading.end() if heading and heading.end() <= quoted else 0
 
 
-def _turns(visit: Visit, first: int, last: int, size: int, total: int) -> dict[str, object]:
-    before, after = (visit.here(**{"from": place}) for place in (max(0, first - size), last))
+def _line_before(text: str, position: int) -> int:
+    """The start of a paragraph or a line, if there is one shortly before this position."""
+    position = min(max(0, position), len(text))
+    for separator in ("\n\n", "\n"):
+        if (found := text.rfind(separator, max(0, position - 2000), position)) >= 0:
+            return found + len(separator)
+    return position
+
+
+def _page_links(visit: Visit, first: int, last: int, size: int, total: int) -> dict[str, object]:
+    before, after = (visit.url_with(**{"from": position}) for position in (max(0, first - size), last))
     return {"before": before if first else None, "after": after if last < total else None}

@@ -35,8 +35,8 @@ def _environment() -> jinja2.Environment:
         *(wording.folder_name, wording.label, wording.relation, unwrapped, is_retired),
         *(markup.headline, markup.prose, markup.with_ids, markup.with_terms),
     )
-    environment.filters.update({one.__name__: one for one in filters})
-    environment.globals.update(
-        {one.__name__: one for one in (links.url, links.entity_url, links.page_url, links.cited_url)}
-    )
+    # Templates use these by their functions' names.
+    environment.filters.update({function.__name__: function for function in filters})
+    for link in (links.url, links.entity_url, links.page_url, links.cited_url):
+        environment.globals[link.__name__] = link
     return environment

@@ -17,7 +17,7 @@ def model(visit: Visit) -> View:
 @pages.post("/admin/model")
 def set_model(visit: Visit) -> Redirect:
     memory = visit.memory
-    memory.settings.update({key: visit.maybe(key) for key in _MODEL if visit[key] != memory.settings.get(key).value})
+    memory.settings.update({key: visit.get(key) for key in _MODEL if visit[key] != memory.settings.get(key).value})
     if visit["test"]:
         return Redirect("/admin/model", f"It is saved, and the model answered in {memory.llm.test().seconds:g} s.")
     return Redirect("/admin/model", "It is saved.")
@@ -48,26 +48,20 @@ def garden(visit: Visit) -> Redirect:
 
 @pages.get("/erase", "people")
 def preview(visit: Visit) -> View:
-    """People may erase from their own private audience, which the library sees to."""
+    """Not only for admins, since people may erase from their own private audience. The library checks that."""
     if not (id := visit["id"].partition("?")[0].partition("#")[0].rpartition("/")[2]):
         return View("admin/erase", erasure=None)
-    return View("admin/erase", erasure=visit.memory.erase(id, message=visit.maybe("message")), id=id)
+    return View("admin/erase", erasure=visit.memory.erase(id, message=visit.get("message")), id=id)
 
 
 @pages.post("/erase", "people")
 def erase(visit: Visit) -> View:
-    done = visit.memory.erase(visit["id"], message=visit.maybe("message"), reason=visit.maybe("reason"), yes=True)
-    visit.wrote(done)
+    done = visit.memory.erase(visit["id"], message=visit.get("message"), reason=visit.get("reason"), yes=True)
+    visit.audit(done)
     return View("erased", erasure=done)
 
 
 def _health(visit: Visit, diagnosis: object) -> View:
     memory = visit.memory
     jobs = {job.id: job for job in memory.admin.jobs()}
-    return View(
-        "admin/health",
-        status=memory.status(),
-        jobs=jobs,
-        models=memory.models.list(),
-        diagnosis=diagnosis,
-    )
+    return View("admin/health", status=memory.status(), jobs=jobs, models=memory.models.list(), diagnosis=diagnosis)

@@ -1,6 +1,6 @@
-"""What a page is given, and what it gives back."""
+"""A page function's input, `Visit`, and its results, `View` and `Redirect`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,8 +29,8 @@ class View:
 @dataclass
 class Redirect:
     to: str
-    news: str = ""
-    """For the next page to say. It travels in a cookie, so it holds no stored text."""
+    flash: str = ""
+    """A message for the next page to show. It travels in a cookie, so it must hold no stored text."""
     key: str | None = None
 
 
@@ -60,12 +60,12 @@ class Pages:
     routes: list[Route] = field(default_factory=list)
 
     def get(self, path: str, who: str | None = None) -> Callable[[_F], _F]:
-        return self._adding("GET", path, who)
+        return self._route("GET", path, who)
 
     def post(self, path: str, who: str | None = None) -> Callable[[_F], _F]:
-        return self._adding("POST", path, who)
+        return self._route("POST", path, who)
 
-    def _adding(self, method: str, path: str, who: str | None) -> Callable[[_F], _F]:
+    def _route(self, method: str, path: str, who: str | None) -> Callable[[_F], _F]:
         def add(function: _F) -> _F:
             self.routes.append(Route(method, path, function, who or self.who))
             return function
@@ -73,28 +73,28 @@ class Pages:
         return add
 
 
-@dataclass
 class Visit:
-    request: Request
-    given: Mapping[str, str]
-    """The query's fields, and the form's."""
-    pool: SessionPool
-    uploads: Uploads
-    stack: ExitStack
+    """One request for a page."""
+
+    def __init__(self, request: Request, pool: SessionPool, uploads: Uploads) -> None:
+        self.request, self.pool, self.uploads = request, pool, uploads
+        self.fields = dict(request.query_params)
+        """The query's fields, and the form's."""
+        self.stack = ExitStack()
 
     def __getitem__(self, name: str) -> str:
-        return self.given.get(name, "").strip()
+        return self.fields.get(name, "").strip()
 
-    def maybe(self, name: str) -> str | None:
+    def get(self, name: str) -> str | None:
         return self[name] or None
 
-    def several(self, name: str, between: str = ",") -> list[str]:
-        return [one.strip() for one in self[name].split(between) if one.strip()]
+    def get_list(self, name: str, separator: str = ",") -> list[str]:
+        return [item.strip() for item in self[name].split(separator) if item.strip()]
 
-    def number(self, name: str, usual: int = 0) -> int:
+    def number(self, name: str, default: int = 0) -> int:
         if (text := self[name]) and not (text.isdecimal() and len(text) < 10):
             raise InvalidInput(f"{name}: give a whole number")
-        return int(text) if text else usual
+        return int(text) if text else default
 
     @property
     def caller(self) -> Caller:
@@ -105,25 +105,25 @@ class Visit:
     def memory(self) -> Memory:
         return self.stack.enter_context(self.pool.lend(self.caller, "web"))
 
-    def here(self, **changes: object) -> str:
+    def url_with(self, **changes: object) -> str:
         """This page's address, from its first page of results unless another is named."""
         return url(self.request.scope["path"], **{**self.request.query_params, "page": None, **changes})
 
-    def paged(self, fetch: Callable[..., Sequence[Any]], size: int = PAGE_SIZE, /, **given: object) -> Paged:
+    def paginate(self, fetch: Callable[..., Sequence[Any]], size: int = PAGE_SIZE, /, **filters: object) -> Paged:
         number = max(1, self.number("page"))
-        items = fetch(limit=size + 1, offset=(number - 1) * size, **given)
-        before = self.here(page=number - 1) if number > 1 else None
-        return Paged(items[:size], before, self.here(page=number + 1) if len(items) > size else None)
+        items = fetch(limit=size + 1, offset=(number - 1) * size, **filters)
+        before = self.url_with(page=number - 1) if number > 1 else None
+        return Paged(items[:size], before, self.url_with(page=number + 1) if len(items) > size else None)
 
-    def sliced(self, items: Sequence[Any], size: int = PAGE_SIZE) -> Paged:
-        """For a list that is had whole."""
-        return self.paged(lambda limit, offset: items[offset : offset + limit], size)
+    def paginate_list(self, items: Sequence[Any], size: int = PAGE_SIZE) -> Paged:
+        """Like `paginate`, for a list that is already in memory."""
+        return self.paginate(lambda limit, offset: items[offset : offset + limit], size)
 
-    def back(self, usual: str) -> str:
+    def next_url(self, default: str) -> str:
         """Where a form asks to return to, if that is on this site."""
         wanted = self["next"]
-        return wanted if wanted.startswith("/") and wanted[1:2] not in ("/", "\\") and wanted.isprintable() else usual
+        return wanted if wanted.startswith("/") and wanted[1:2] not in ("/", "\\") and wanted.isprintable() else default
 
-    def wrote(self, *records: Any) -> None:
-        """For the audit trail."""
+    def audit(self, *records: Any) -> None:
+        """Notes the changed records in the audit trail."""
         self.request.state.subject = " ".join(record.id[:8] for record in records)

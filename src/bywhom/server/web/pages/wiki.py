@@ -25,19 +25,18 @@ def folder(visit: Visit) -> View:
         folders.extend(wiki.tree(folder=path, limit=limit, offset=offset, audience=audience))
         return [page for one in folders for page in one.pages]
 
-    held = visit.paged(listed, _IN_A_FOLDER)
-    if not (own := next((one for one in folders if one.path == path), None)) and path:
+    shown = visit.paginate(listed, _IN_A_FOLDER)
+    current = next((one for one in folders if one.path == path), None)
+    if path and not current:
         raise NotFound("there is no such folder")
-    within = [one for one in folders if one.path and one.path.rpartition("/")[0] == path]
-    # At the top, each folder shows its first pages.
-    within = [
-        own
-        for one in within[:24]
-        for own in wiki.tree(folder=one.path, limit=6, audience=audience)
-        if own.path == one.path
-    ] + within[24:]
-    values = {"folders": folders, "folder": own, "within": within, "pages": held, "audiences": visit.memory.audiences()}
-    return View("folder", audience=audience, path=path, **values)
+    subfolders = [one for one in folders if one.path and one.path.rpartition("/")[0] == path]
+    # The first subfolders each show their first pages.
+    previews = []
+    for subfolder in subfolders[:24]:
+        tree = wiki.tree(folder=subfolder.path, limit=6, audience=audience)
+        previews += [one for one in tree if one.path == subfolder.path]
+    values = {"folders": folders, "folder": current, "within": previews + subfolders[24:], "pages": shown}
+    return View("folder", audience=audience, path=path, audiences=visit.memory.audiences(), **values)
 
 
 @pages.get("/wiki/new")
@@ -51,7 +50,7 @@ def page(visit: Visit, audience: str, path: str) -> View | Redirect:
     wiki = visit.memory.wiki
     article = wiki.show(path, audience=audience)
     if article.page.path != f"{path}.md":
-        return Redirect(page_url(article.page, edit=visit.maybe("edit")))
+        return Redirect(page_url(article.page, edit=visit.get("edit")))
     folders = wiki.tree(folder=article.page.folder, limit=_IN_THE_TREE + 1, audience=audience)
     claims = {note.claim.id: note.claim for note in article.notes}
     values = {"page": article.page, "blocks": _blocks(article), "folders": folders, "claims": claims}
@@ -61,35 +60,30 @@ def page(visit: Visit, audience: str, path: str) -> View | Redirect:
 @pages.post("/wiki/write")
 def write(visit: Visit) -> Redirect:
     wiki, audience = visit.memory.wiki, visit["audience"]
-    where = {
-        "section": visit.maybe("section"),
-        "replaces": visit.maybe("replaces"),
-        "folder": visit.given.get("folder"),
-    }
-    visit.wrote(wiki.write(visit["page"], visit["text"], audience=audience, **where))
-    return Redirect(
-        page_url(wiki.show(visit["page"], audience=audience).page, edit=visit.maybe("edit")), "It is saved."
-    )
+    where = {"section": visit.get("section"), "replaces": visit.get("replaces"), "folder": visit.fields.get("folder")}
+    visit.audit(wiki.write(visit["page"], visit["text"], audience=audience, **where))
+    saved = wiki.show(visit["page"], audience=audience).page
+    return Redirect(page_url(saved, edit=visit.get("edit")), "It is saved.")
 
 
 @pages.post("/wiki/move")
 def move(visit: Visit) -> Redirect:
     moved = visit.memory.wiki.move(visit["page"], visit["folder"], audience=visit["audience"])
-    visit.wrote(moved)
+    visit.audit(moved)
     return Redirect(page_url(moved), "The page is moved.")
 
 
 @pages.post("/wiki/rename")
 def rename(visit: Visit) -> Redirect:
     renamed = visit.memory.wiki.rename(visit["page"], visit["title"], audience=visit["audience"])
-    visit.wrote(renamed)
+    visit.audit(renamed)
     return Redirect(page_url(renamed), "The page is renamed.")
 
 
 @pages.post("/wiki/remove")
 def remove(visit: Visit) -> Redirect:
-    """A page with nothing left on it is gone."""
-    visit.wrote(visit.memory.forget(visit["claim"], reason="taken off its page"))
+    """If that was the page's last claim, the page is gone too."""
+    visit.audit(visit.memory.forget(visit["claim"], reason="taken off its page"))
     try:
         to = page_url(visit.memory.wiki.show(visit["page"], audience=visit["audience"]).page, edit=1)
     except NotFound:

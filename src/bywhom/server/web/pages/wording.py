@@ -9,7 +9,7 @@ from bywhom.core.state import naming
 
 
 def day(date: str | None) -> str:
-    """As precisely as it is known."""
+    """A date in words, as precisely as it is known."""
     parts = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?", date or "")
     if not parts:
         return date or "undated"
@@ -44,13 +44,14 @@ def relation(name: str) -> str:
 
 
 def label(entity: Entity) -> str:
-    """The name that tells it from any of another kind."""
+    """The name that tells an entity from its namesakes of other kinds."""
     return naming.label((entity.kind or "", entity.name))
 
 
 def sentence(message: str) -> str:
-    """One of the library's messages, without a way out that needs a terminal."""
-    cause, *ways = message.split("; ")
-    text = "; ".join([cause, *(way for way in ways if "`bywhom " not in way and " --" not in way)]).rstrip(".")
-    opens_with_a_word = re.match(r"[a-z]+\b(?![./_\d]|:\S)", text)
-    return (text[0].upper() + text[1:] if opens_with_a_word else text) + "." * (not text.endswith("?"))
+    """One of the library's messages as a sentence, without the hints that need a terminal."""
+    cause, *hints = message.split("; ")
+    text = "; ".join([cause, *(hint for hint in hints if "`bywhom " not in hint and " --" not in hint)]).rstrip(".")
+    if re.match(r"[a-z]+\b(?![./_\d]|:\S)", text):  # It opens with a word, and not with a path or an id.
+        text = text[0].upper() + text[1:]
+    return text if text.endswith("?") else f"{text}."
