@@ -273,16 +273,16 @@ def test_a_push_that_is_overtaken_by_an_erasure_does_not_bring_the_text_back(pla
     claim = ana.remember("The codename is Heron.")
     sync(ana, bo)
     ana.remember("Lunch is at noon.")
-    placed = Pusher._placed
+    put_for = Pusher._put_for
 
     def overtaken(*arguments):
-        put = placed(*arguments)
-        monkeypatch.setattr(Pusher, "_placed", placed)
+        put = put_for(*arguments)
+        monkeypatch.setattr(Pusher, "_put_for", put_for)
         bo.erase(claim.id, yes=True)
         sync(bo)
         return put
 
-    monkeypatch.setattr(Pusher, "_placed", overtaken)
+    monkeypatch.setattr(Pusher, "_put_for", overtaken)
     assert sync(ana).received.erasures == 1
     assert (place.holds("Heron"), place.holds("Lunch"), left("Heron", ana, bo)) == (False, True, [])
 

@@ -27,14 +27,12 @@ class _Survey:
 def examine(log: Log, blobs: Blobs, progress: Progress) -> DoctorReport:
     survey, segments = _Survey(), log.segments()
     for done, segment in enumerate(segments, start=1):
-        _read(survey, segment, log.read(segment))
+        _check_segment(survey, segment, log.read(segment))
         progress("Verifying", done, len(segments))
-    wanted = {
-        (shelf, source[0], name): origin
-        for source, held in survey.blobs.items()
-        if source not in survey.erased
-        for shelf, name, origin in held
-    }
+    wanted: dict[tuple[Shelf, str, str], str] = {}
+    for (audience, id), source_blobs in survey.blobs.items():
+        if (audience, id) not in survey.erased:
+            wanted |= {(shelf, audience, name): origin for shelf, name, origin in source_blobs}
     issues = [*survey.issues, *_broken_chains(survey)]
     for (shelf, audience, name), origin in wanted.items():
         if blobs.get(shelf, audience, name) is None:
@@ -52,13 +50,13 @@ def hook_issues(store: Path) -> list[Issue]:
     return [Issue("note", f"a hook at {time}", problem, remedy) for time, problem in error_log.recent_failures(store)]
 
 
-def _read(survey: _Survey, segment: Segment, content: bytes) -> None:
+def _check_segment(survey: _Survey, segment: Segment, content: bytes) -> None:
     lines = content.split(b"\n")
     for number, line in enumerate(lines, start=1):
         where = f"ledger/{segment.name}:{number}"
         try:
             if line.strip():
-                _note(survey, segment.operation(line), where)
+                _note_operation(survey, segment.operation(line), where)
         except DamagedLine as damage:
             if number == len(lines):
                 remedy = "nothing acknowledged was lost; its writer sets it aside at the next write"
@@ -68,7 +66,7 @@ def _read(survey: _Survey, segment: Segment, content: bytes) -> None:
                 survey.issues.append(Issue("error", where, f"the line is damaged: {damage}", remedy))
 
 
-def _note(survey: _Survey, operation: Operation, where: str) -> None:
+def _note_operation(survey: _Survey, operation: Operation, where: str) -> None:
     log = f"{operation.audience}/{operation.writer}"
     survey.links[operation.hash] = (log, operation.sequence, operation.previous, where)
     for event in operation.events:

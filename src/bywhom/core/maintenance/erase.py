@@ -37,20 +37,14 @@ def erase(
         raise InvalidInput(f"{target.id[:8]} is no conversation, so it has no messages")
     with errors_about("reason"):
         reason = reason_of(reason)
-    if yes:
-        return _erase(store, actor, target, message, reason, within)
-    plan = _reach(store, target, message, within)
-    claims = [plan.state.claim(history, alone=True) for history in plan.claims]
-    return Erasure(None, False, list(plan.events), plan.sources, plan.messages, claims, _remaining(plan))
-
-
-def _erase(
-    store: Store, actor: Actor, target: Target, message: str | None, reason: str | None, within: Within
-) -> Erasure:
+    if not yes:
+        plan = _plan_erasure(store, target, message, within)
+        claims = [plan.state.claim(history, alone=True) for history in plan.claims]
+        return Erasure(None, False, list(plan.events), plan.sources, plan.messages, claims, _remaining(plan))
     with store.log.locked():
         store.current()
-        plan = _reach(store, target, message, within)
-        # The index cannot be made again without the texts, so it does not begin if they are out of reach.
+        plan = _plan_erasure(store, target, message, within)
+        # The index cannot be rebuilt without the texts, so fail now if they are out of reach.
         store.blobs.files.get("texts/any")
         remaining, id = _remaining(plan), _record(plan, actor, {target.audience: reason})[target.audience]
         try:
@@ -61,30 +55,31 @@ def _erase(
         from bywhom.core.wiki.building import restore
 
         restore(store, actor)
-    return replace(
-        erasure_record(store.state().histories.entries([id])[0]), messages=plan.messages, remaining=remaining
-    )
+    receipt = erasure_record(store.state().histories.entries([id])[0])
+    return replace(receipt, messages=plan.messages, remaining=remaining)
 
 
-def follow_up(store: Store, actor: Actor, suspects: Collection[str] | None, spared: str | None) -> None:
-    """After an arrival, finishes the erasures that came, and extends all to what was made of their text elsewhere."""
+def finish_erasures(store: Store, actor: Actor, suspects: Collection[str] | None, spared: str | None) -> None:
+    """After an import, finishes the erasures that arrived, and extends all erasures to what other copies derived."""
     with store.log.locked():
         erased = store.current().erased.lingering()
         plan = ErasurePlan(store, store.state())
-        plan.aftermath(suspects)
+        plan.add_derived(suspects)
         _record(plan, actor, dict.fromkeys(plan.events.values(), "it rested on what was erased in another copy"))
         if erased := [*erased, *((audience, id) for id, audience in plan.events.items())]:
             scrub(store, erased, spared)
 
 
 def _record(plan: ErasurePlan, actor: Actor, reasons: Mapping[str, str | None]) -> dict[str, str]:
-    """Each audience has its own erasure, which names nothing of another's. It gives their ids."""
+    """Records one erasure for each audience, naming nothing of another audience. Returns their ids."""
     store, ids = plan.store, {}
     for audience in sorted(set(plan.events.values())):
         key = secrets.token_hex(16)
-        prints = sorted(fingerprint(key, origin, part) for held, origin, part in plan.places if held == audience)
-        body = ErasureBody(reasons.get(audience), key, prints)
-        event = event_of(body, erases=[id for id, held in plan.events.items() if held == audience])
+        fingerprints = sorted(
+            fingerprint(key, origin, part) for owner, origin, part in plan.places if owner == audience
+        )
+        body = ErasureBody(reasons.get(audience), key, fingerprints)
+        event = event_of(body, erases=[id for id, owner in plan.events.items() if owner == audience])
         store.log.append(audience, actor, [event], store.index.clock(audience))
         ids[audience] = event.id
     return ids
@@ -104,7 +99,7 @@ def lift_erasure(store: Store, actor: Actor, id: str) -> Erasure | None:
 def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None = None) -> None:
     """Takes these events' bodies out of the logs, and their blobs, vectors and rows out of every other file.
 
-    The mirror of a git remote goes too, but for that of the `spared` audience, which is in use.
+    The mirrors of git remotes are deleted too, except that of the `spared` audience, which is in use.
     """
     from bywhom.nlp.llm.model import REPLIES
 
@@ -112,11 +107,15 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
     with store.log.locked(), writing(store.path):
         changed: dict[Segment, bytes] = {}
         blobs: set[Blob] = set()
-        ids = {audience: {id for held, id in erased if held == audience} for audience in {held for held, _ in erased}}
+        ids = {
+            audience: {id for owner, id in erased if owner == audience} for audience in {owner for owner, _ in erased}
+        }
         for segment in store.log.segments():
             if (audience := segment.name.partition("/")[0]) in ids:
-                kept, named = blanked(content := store.log.read(segment), ids[audience], audience)
-                changed |= {segment: kept} if kept != content else {}
+                content = store.log.read(segment)
+                kept, named = blanked(content, ids[audience], audience)
+                if kept != content:
+                    changed[segment] = kept
                 blobs |= named
         # Blobs go first, since only the bodies say which they are.
         for blob in blobs:
@@ -139,41 +138,31 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
         store.index.rebuild(store.progress)
 
 
-def _reach(store: Store, target: Target, message: str | None, within: Within) -> ErasurePlan:
+def _plan_erasure(store: Store, target: Target, message: str | None, within: Within) -> ErasurePlan:
     plan = ErasurePlan(store, store.state(), within=within)
     if isinstance(target, Source):
-        plan.source(target, message)
+        plan.add_source(target, message)
     else:
-        plan.entry(target)
+        plan.add_entry(target)
     return plan
 
 
 def _remaining(plan: ErasurePlan) -> list[str]:
+    """Warnings about copies of the erased words that the plan leaves."""
     index, found = plan.store.index, []
     for source in plan.sources:
-        name = index.blobs_of(source)[0]
-        copies = (
-            [one for id in index.erased.holders(name, None) for one in index.with_id(id, plan.store.audiences)]
-            if name
-            else []
-        )
-        found += [f"source {one.id[:8]} has the same text" for one in copies if one.id not in plan.events]
+        if name := index.blobs_of(source)[0]:
+            copies = (one for id in index.erased.holders(name, None) for one in index.with_id(id, plan.store.audiences))
+            found += [f"source {copy.id[:8]} has the same text" for copy in copies if copy.id not in plan.events]
     for history in plan.claims:
-        cited = (
-            id
-            for first in history.citations
-            if plan.events.keys().isdisjoint(first.named("message"))
-            for id in first.named("source")
-        )
-        found += [f"source {id[:8]} has the words that a claim cited" for id in cited if id not in plan.events]
-        later = history.events_of("claim", "supersedes") + plan.state.histories.entries(
-            history.entry.named("supersedes")
-        )
-        found += [
-            f"claim {one.id[:8]} is another version of a claim"
-            for one in later
-            if one.body and one.id not in plan.events
-        ]
+        for citation in history.citations:
+            if plan.events.keys().isdisjoint(citation.named("message")):
+                cited = [id for id in citation.named("source") if id not in plan.events]
+                found += [f"source {id[:8]} has the words that a claim cited" for id in cited]
+        earlier = plan.state.histories.entries(history.entry.named("supersedes"))
+        for version in history.events_of("claim", "supersedes") + earlier:
+            if version.body and version.id not in plan.events:
+                found.append(f"claim {version.id[:8]} is another version of a claim")
     if plan.store.has_wiki and not plan.store.caller:
         from bywhom.core.wiki.editing.edits import kept_by_hand
 
@@ -184,7 +173,7 @@ def _remaining(plan: ErasurePlan) -> list[str]:
 
 
 def _drop_vectors(store: Store, ids: set[str]) -> None:
-    """Those of every model that was ever used, since a vector says much of its text."""
+    """Drops the events' vectors for every model that was ever used, since a vector reveals much of its text."""
     wanted = store.index.erased.keys_but_for(ids)
     for vectors in map(store.storage.vectors, store.storage.vector_names()):
         if not vectors.mend():

@@ -23,87 +23,95 @@ class ErasurePlan:
     messages: int = 0
     claims: list[ClaimHistory] = field(default_factory=list)
     within: Collection[str] | None = None
-    """The audiences in which a claim's equals and shared copies go too. None is all."""
+    """The audiences in which a claim's equals and shared copies are erased too. None means all."""
 
-    def source(self, source: Source, message: str | None = None) -> None:
-        """Every version of it; or one message, in every version."""
+    def add_source(self, source: Source, message: str | None = None) -> None:
+        """Adds every version of a source, or one message in every version."""
         index, audience = self.store.index, source.audience
         if message is not None and message not in index.message_ids(source):
             raise NotFound(f"{source.id[:8]} has no message with the id {message!r}; `bywhom search` gives each hit's")
-        made = source.kind in ("code", "excerpt")
-        for version in (
-            [source] if made else [v for id in index.lineage(source) for v in index.with_id(id, (audience,))]
-        ):
-            said = {name: ids for name, ids in index.message_ids(version).items() if message in (None, name)}
-            ids = [id for ids in said.values() for id in ids] + [version.id] * (message is None)
+        is_derived = source.kind in ("code", "excerpt")
+        versions = (
+            [source] if is_derived else [v for id in index.lineage(source) for v in index.with_id(id, (audience,))]
+        )
+        for version in versions:
+            messages = {name: ids for name, ids in index.message_ids(version).items() if message in (None, name)}
+            ids = [id for ids in messages.values() for id in ids]
+            if message is None:
+                ids.append(version.id)
             if ids and ids[-1] not in self.events:
-                self.messages += len(said)
-                self.sources += [version] * (message is None)
-                self.places |= set() if made else {(audience, version.origin, message)}
+                self.messages += len(messages)
+                if message is None:
+                    self.sources.append(version)
+                if not is_derived:
+                    self.places.add((audience, version.origin, message))
                 self.events |= dict.fromkeys(ids, audience)
-                self._follow(ids)
+                self._add_referrers(ids)
 
-    def entry(self, entry: Entry) -> None:
+    def add_entry(self, entry: Entry) -> None:
         if entry.kind not in ("claim", "task"):
             raise InvalidInput(f"{entry.id[:8]} is a {entry.kind}; erase takes a source, a claim or a task")
         if entry.kind == "task" or not entry.body:
-            return self._take(entry)
-        for history in (one for one in self.state.histories.saying(entry.body.statement) if self._may_copy(one.entry)):
-            self._take(history.entry)
-        return None
+            self._add(entry)
+            return
+        for history in self.state.histories.saying(entry.body.statement):
+            if self._is_in_scope(history.entry):
+                self._add(history.entry)
 
-    def aftermath(self, suspects: Collection[str] | None) -> None:
-        """What other copies made of erased things before they knew. `suspects` are sources to look at; None is all."""
+    def add_derived(self, suspects: Collection[str] | None) -> None:
+        """Adds what other copies derived from erased events. `suspects` are the sources to check; None means all."""
         index, erasures = self.store.index, self.state.index.of_kind("erasure")
         erased = {id: entry.audience for entry in erasures for id in entry.named("erases")}
         self.events = erased | index.erased.messages_of(erased)
-        self._follow(list(self.events))
+        self._add_referrers(list(self.events))
         for entry in self.state.histories.entries(erased):
             if entry.kind == "citation":
-                self._after_citation(entry)
+                self._add_dependants(entry)
         for audience in {entry.audience for entry in erasures}:
-            moved = index.successors([id for id, held in erased.items() if held == audience], audience)
+            moved = index.successors([id for id, owner in erased.items() if owner == audience], audience)
             for source in (one for id in moved for one in index.with_id(id, (audience,))):
-                self.source(source)
-            self._barred(audience, suspects)
+                self.add_source(source)
+            self._add_readded(audience, suspects)
         self.events = {id: audience for id, audience in self.events.items() if id not in erased}
 
-    def _barred(self, audience: str, suspects: Collection[str] | None) -> None:
-        """They bring no fingerprint of their own, so that lifting the first erasure is enough."""
-        index, bars = self.store.index, Erasures(self.store.index.claims((audience,)))
+    def _add_readded(self, audience: str, suspects: Collection[str] | None) -> None:
+        """Adds sources that match an erasure. They get no fingerprint, so that lifting the first erasure is enough."""
+        index, erasures = self.store.index, Erasures(self.store.index.claims((audience,)))
+        if not erasures:
+            return
         given = (one for id in suspects or () for one in index.with_id(id, (audience,)))
-        for source in () if not bars else index.every_version((audience,)) if suspects is None else given:
-            for message in [None] if bars.barring(source.origin, None) else index.message_ids(source):
-                if bars.barring(source.origin, message):
-                    self.source(source, message)
-        self.places = {place for place in self.places if place[0] != audience or not bars.barring(*place[1:])}
+        for source in index.every_version((audience,)) if suspects is None else given:
+            for message in [None] if erasures.barring(source.origin, None) else index.message_ids(source):
+                if erasures.barring(source.origin, message):
+                    self.add_source(source, message)
+        self.places = {place for place in self.places if place[0] != audience or not erasures.barring(*place[1:])}
 
-    def _may_copy(self, entry: Entry) -> bool:
+    def _is_in_scope(self, entry: Entry) -> bool:
         return self.within is None or entry.audience in self.within
 
-    def _take(self, entry: Entry) -> None:
+    def _add(self, entry: Entry) -> None:
         if entry.id in self.events or not entry.body:
             return
         self.events[entry.id] = entry.audience
         self.claims += self.state.histories.of([entry])
-        self._follow([entry.id])
-        for copy in filter(self._may_copy, self.state.histories.entries(entry.named("copy"))):
-            self._take(copy)
+        self._add_referrers([entry.id])
+        for copy in filter(self._is_in_scope, self.state.histories.entries(entry.named("copy"))):
+            self._add(copy)
         if entry.kind == "citation":
-            self._after_citation(entry)
+            self._add_dependants(entry)
 
-    def _follow(self, ids: list[str]) -> None:
-        """What was said of these may repeat their words. Another claim's words are its own, unless it quotes them."""
-        for mark in self.state.index.referring(ids):
-            quoting = any(id in self.events for role in ("upholds", "decision") for id in mark.named(role))
-            subjects = [*mark.named("detaches"), *mark.named("retracts")]
-            if mark.kind != "erasure" and (quoting or mark.kind != "claim") and self.events.keys() >= set(subjects):
-                self._take(mark)
+    def _add_referrers(self, ids: list[str]) -> None:
+        """Adds events that refer to these, and so may repeat their words. A claim is added only if it quotes them."""
+        for entry in self.state.index.referring(ids):
+            quoting = any(id in self.events for role in ("upholds", "decision") for id in entry.named(role))
+            subjects = [*entry.named("detaches"), *entry.named("retracts")]
+            if entry.kind != "erasure" and (quoting or entry.kind != "claim") and self.events.keys() >= set(subjects):
+                self._add(entry)
 
-    def _after_citation(self, citation: Entry) -> None:
+    def _add_dependants(self, citation: Entry) -> None:
         source = self.state.support.source(citation)
         if source and source.kind in ("code", "excerpt"):
-            self.source(source)
+            self.add_source(source)
         for history in self.state.histories.named(citation.named("claim")):
-            if all(first.id in self.events for first in history.citations):
-                self._take(history.entry)
+            if all(cited.id in self.events for cited in history.citations):
+                self._add(history.entry)

@@ -15,6 +15,8 @@ from bywhom.storage.index import Index
 from bywhom.storage.ledger import Blobs, Log, create_store
 from bywhom.storage.ledger.bodies import Shelf
 
+_SHELVES: tuple[Shelf, Shelf] = ("texts", "originals")
+
 
 def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, index: Index) -> ExportReport:
     require_empty(target)
@@ -30,18 +32,18 @@ def export(target: Path, audiences: tuple[str, ...], log: Log, blobs: Blobs, ind
         (target / "sources").mkdir()
         with (target / "sources.jsonl").open("wb") as listing:
             for source in sources:
-                page_claims: tuple[Shelf, Shelf] = ("texts", "originals")
-                for shelf, name in zip(page_claims, index.blobs_of(source), strict=True):
+                for shelf, name in zip(_SHELVES, index.blobs_of(source), strict=True):
                     if name and (blob := blobs.get(shelf, source.audience, name)):
                         copies.put(shelf, source.audience, blob)
                 content = content_of(source, index, blobs)
                 file = f"sources/{_slug(source.title)}-{_slug(source.id)}.md"
                 (target / file).write_bytes(content.text.encode())
                 listing.write(msgspec.json.encode({**vars(source), "file": file, "messages": content.messages}) + b"\n")
+        claims = 0
         with (target / "claims.jsonl").open("wb") as listing:
-            claims = sum(
-                bool(listing.write(msgspec.json.encode(claim) + b"\n")) for claim in every_claim(index, audiences, None)
-            )
+            for claim in every_claim(index, audiences, None):
+                listing.write(msgspec.json.encode(claim) + b"\n")
+                claims += 1
     operations = sum(index.count_operations(audiences).values())
     return ExportReport(str(target), len(sources), operations, list(audiences), claims)
 

@@ -18,11 +18,8 @@ from bywhom.storage.ledger import is_store
 def import_folder(given: object, recorder: Recorder, ingestor: Ingestor) -> ImportReport:
     if not isinstance(given, str | os.PathLike) or not os.fspath(given):
         raise InvalidInput("name the folder to import")
-    folder, store, audience = (
-        Path(os.path.realpath(Path(given).expanduser())),
-        recorder.store,
-        ingestor.audience or TEAM,
-    )
+    folder = Path(os.path.realpath(Path(given).expanduser()))
+    store, audience = recorder.store, ingestor.audience or TEAM
     if not os.path.exists(folder):  # noqa: PTH110
         raise NotFound(f"{given}: no such file or folder")
     if exported := next(filter(is_store, (folder / "store", folder)), None):

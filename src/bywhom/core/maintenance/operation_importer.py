@@ -1,4 +1,4 @@
-"""Takes in operations from another copy, and then does what they call for: erasing, checking again, comparing."""
+"""Imports operations from another copy, and then does what they call for: erasing, checking again, comparing."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -7,7 +7,7 @@ from bywhom.base.records import Actor, Claim, Conflict
 from bywhom.base.records.reports import Tally
 from bywhom.core.claims.comparing import Comparer
 from bywhom.core.claims.rechecking import Rechecker
-from bywhom.core.maintenance.erase import follow_up, scrub
+from bywhom.core.maintenance.erase import finish_erasures, scrub
 from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.store.store import Store
 from bywhom.storage.ledger import Blobs, Operation, lines
@@ -18,12 +18,12 @@ Fetch = Callable[[list[Blob]], Iterable[tuple[Blob, bytes | None]]]
 
 # More claims than this would take minutes to compare, and those who sent them have compared them with each other.
 _MOST_COMPARED = 200
-# It stands from the first arrival until all is settled, so that a process which is killed leaves word.
-_MARK = "local/unsettled"
+# This file exists from the first import until `settle` is done, so that a killed process leaves a sign.
+_UNSETTLED = "local/unsettled"
 
 
 def tally(operations: Iterable[Operation]) -> Counter[str]:
-    """Of operations, and of the events that are not erased, by kind."""
+    """Counts the operations, and by kind their events that are not erased."""
     counts = Counter[str]()
     for operation in operations:
         counts.update(["operation", *(event.kind for event in operation.events if event.body is not None)])
@@ -35,11 +35,11 @@ def totals(counts: Counter[str]) -> Tally:
 
 
 class OperationImporter:
-    """`spared` is an audience whose remote is being synced, and whose copy of that is looked after by the caller."""
+    """`spared` is the audience whose remote is being synced. The caller looks after that remote's mirror."""
 
     def __init__(self, store: Store, actor: Actor, spared: str | None = None) -> None:
         self._store, self._actor, self._spared = store, actor, spared
-        self._interrupted = store.storage.files.get(_MARK) is not None
+        self._interrupted = store.storage.files.get(_UNSETTLED) is not None
         self.counts = Counter[str]()
         self.missing: set[Blob] = set()
         self.was_copied = False
@@ -47,25 +47,24 @@ class OperationImporter:
         self._mentioned: set[str] = set()
         self._sources: set[str] = set()
 
-    def take(self, arrived: Sequence[Line], fetch: Fetch) -> None:
-        """Blobs come first, with no lock held. A blank on either side wins."""
+    def import_lines(self, arrived: Sequence[Line], fetch: Fetch) -> None:
+        """Blobs are fetched first, with no lock held. An event that is erased on either side ends up erased."""
         store, index = self._store, self._store.current()
         named = (pair for line in arrived for pair in line.blobs)
         self.fetch([blob for id, blob in named if not index.erased.has(id, blob.audience)], fetch)
         with store.log.locked():
             store.current()
-            known = index.has_operations(line.operation.hash for line in arrived)
-            new = {
-                line.operation.hash: self._without_erased(line) for line in arrived if line.operation.hash not in known
-            }
+            stored = index.has_operations(line.operation.hash for line in arrived)
+            unseen = [line for line in arrived if line.operation.hash not in stored]
+            new = {line.operation.hash: self._without_erased(line) for line in unseen}
             if new:
-                self._land(list(new.values()))
+                self._append(list(new.values()))
             blanks = ((one.audience, e.id) for one, _ in arrived for e in one.events if e.body is None)
-            if whole := [(audience, id) for audience, id in blanks if not index.erased.has(id, audience)]:
-                scrub(store, whole, self._spared)
+            if to_scrub := [(audience, id) for audience, id in blanks if not index.erased.has(id, audience)]:
+                scrub(store, to_scrub, self._spared)
 
     def fetch(self, blobs: Iterable[Blob], fetch: Fetch) -> None:
-        """Those that this copy lacks."""
+        """Fetches the blobs that this copy lacks."""
         store = self._store
         wanted = [blob for blob in dict.fromkeys(blobs) if store.blobs.get(*blob) is None]
         for done, (blob, content) in enumerate(fetch(wanted), start=1):
@@ -76,33 +75,36 @@ class OperationImporter:
             store.progress("Copying texts", done, len(wanted))
 
     def settle(self, complete: bool = True, judge: bool = True) -> tuple[list[Conflict], list[Claim]]:
-        """Gives the new conflicts, and the claims that turned stale. Unless `complete`, something was set aside.
+        """Returns the new conflicts, and the claims that turned stale.
 
-        Unless it is to `judge`, only erasures are finished.
+        `complete` is false if something was set aside. Without `judge`, it only finishes erasures.
         """
         store = self._store
         if not self.counts and not self._interrupted:
             return [], []
         everything = self._interrupted or self.counts["erasure"]
-        # What was set aside may be the word that an erased source may be added again.
-        follow_up(store, self._actor, (None if everything else self._sources) if complete else set(), self._spared)
-        moved = self._interrupted or any(self.counts[kind] for kind in ("source", "removal", "citation"))
-        stale = Rechecker(store, self._actor).run(code=False) if moved and judge else []
+        # What was set aside may be the event that lets an erased source be added again.
+        suspects = None if everything else self._sources
+        finish_erasures(store, self._actor, suspects if complete else set(), self._spared)
+        evidence_changed = self._interrupted or any(self.counts[kind] for kind in ("source", "removal", "citation"))
+        stale = Rechecker(store, self._actor).run(code=False) if evidence_changed and judge else []
         index = store.state().index
-        few = index.latest_by(store.log.own(), _MOST_COMPARED) if self.uncompared else index.with_ids(self._claims)
-        Comparer(store, self._actor).record(few if judge else [])
+        to_compare = (
+            index.latest_by(store.log.own(), _MOST_COMPARED) if self.uncompared else index.with_ids(self._claims)
+        )
+        Comparer(store, self._actor).record(to_compare if judge else [])
         if complete:
-            store.storage.files.remove(_MARK)
+            store.storage.files.remove(_UNSETTLED)
         return self._conflicts(store.state()), stale
 
     @property
     def uncompared(self) -> int:
-        """How many arrivals are left for `consolidate`, and are compared only with this copy's latest claims."""
+        """How many imported claims are left for `consolidate`. They are compared only with this copy's latest."""
         return len(self._claims) if len(self._claims) > _MOST_COMPARED else 0
 
-    def _land(self, new: list[Line]) -> None:
+    def _append(self, new: list[Line]) -> None:
         store, own = self._store, self._store.log.own()
-        store.storage.files.put(_MARK, b"")
+        store.storage.files.put(_UNSETTLED, b"")
         rest = repair_log(store.log, new) if store.index.count_damage() else new
         if any(line.operation.writer == own for line in rest):
             self.was_copied = True
@@ -130,11 +132,8 @@ class OperationImporter:
         if self.uncompared:
             disputes = state.disputes()
         else:
-            joined = (
-                history
-                for history in state.histories.named(self._claims)
-                if any(c.is_naming for c in history.body.changes)
-            )
+            claims = state.histories.named(self._claims)
+            joined = [history for history in claims if any(change.is_naming for change in history.body.changes)]
             names = {name for history in joined for group in state.naming.groups_of(history) for name in group.folded}
             mentioned = mentioned | {entry.id for entry in state.index.mentioning(names)}
             histories = state.histories.named(sorted(self._claims | mentioned))

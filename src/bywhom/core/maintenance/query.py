@@ -46,9 +46,8 @@ def query(store: Store, sql: str, limit: int) -> Table:
         for name, columns in VIEWS.items():
             database.execute(f"CREATE TABLE {name} ({', '.join(columns.split())})")
             if re.search(rf"\b{name}\b", sql, re.IGNORECASE):
-                database.executemany(
-                    f"INSERT INTO {name} VALUES ({', '.join('?' * len(columns.split()))})", views.rows(name)
-                )
+                placeholders = ", ".join("?" for _ in columns.split())
+                database.executemany(f"INSERT INTO {name} VALUES ({placeholders})", views.rows(name))
         deadline = time.monotonic() + _SECONDS
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
         database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
@@ -84,7 +83,7 @@ class _Views:
         def fields(records: Iterable[object]) -> Iterator[tuple[Any, ...]]:
             return (tuple(getattr(record, column) for column in VIEWS[name].split()) for record in records)
 
-        made: dict[str, Callable[[], Iterable[tuple[Any, ...]]]] = {
+        views: dict[str, Callable[[], Iterable[tuple[Any, ...]]]] = {
             "claims": lambda: fields(self._claims()),
             "citations": lambda: (
                 (claim.id, c.source and c.source.id, c.locator, c.quote, c.speaker, c.date, c.warning)
@@ -107,7 +106,7 @@ class _Views:
             ),
             "tasks": lambda: fields(tasks(state.index)),
         }
-        return made[name]()
+        return views[name]()
 
     def _claims(self) -> Iterator[Claim]:
         return every_claim(self._store.index, self._store.audiences, self._store.tree)

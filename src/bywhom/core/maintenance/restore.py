@@ -13,16 +13,13 @@ from bywhom.storage.ledger.receiving import verified
 
 
 def restore(store: Store, actor: Actor, exported: Path) -> ImportReport:
-    """A damaged segment is named and left out, and the rest lands."""
+    """A damaged segment is reported and left out, and the rest is imported."""
     require_store(exported)
-    log, blobs, importer, failed = (
-        FolderLog(exported),
-        Blobs(FolderFiles(exported)),
-        OperationImporter(store, actor),
-        [],
-    )
+    log, blobs = FolderLog(exported), Blobs(FolderFiles(exported))
+    importer = OperationImporter(store, actor)
+    failed = []
     segments = [s for s in log.segments() if store.audiences is None or s.name.partition("/")[0] in store.audiences]
-    # A move is a copy. What its old home had not yet compared is left for `consolidate`, so that the digest holds.
+    # An import into an empty store is a move. Claims are then left for `consolidate`, so that the digest holds.
     is_a_move = not store.current().count_operations(None)
     for done, segment in enumerate(segments, start=1):
         try:
@@ -30,7 +27,7 @@ def restore(store: Store, actor: Actor, exported: Path) -> ImportReport:
         except DamagedLine as damage:
             failed.append(Problem(f"ledger/{segment.name}", f"{damage}; export it again"))
         else:
-            importer.take(arrived, lambda wanted: ((blob, blobs.get(*blob)) for blob in wanted))
+            importer.import_lines(arrived, lambda wanted: ((blob, blobs.get(*blob)) for blob in wanted))
         store.progress("Importing", done, len(segments))
     conflicts = importer.settle(complete=not failed, judge=not is_a_move)[0]
     failed += [Problem(blob.place, "it is missing or altered") for blob in sorted(importer.missing)]

@@ -1,1 +1,1 @@
-"""Keeps a store level with its remotes. docs/sync.md describes it."""
+"""Keeps a store in step with its remotes. docs/sync.md describes it."""

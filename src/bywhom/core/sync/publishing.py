@@ -16,9 +16,8 @@ def page_changes(store: Store, audience: str, theirs: dict[str, str]) -> Iterato
         if theirs.get(f"wiki/{path}") != hash:
             from bywhom.core.wiki.rendering.bundle import git_hash
 
-            text = (
-                (store.path / "wiki" / audience / path).read_bytes().decode(errors="replace") if text is None else text
-            )
+            if text is None:
+                text = (store.path / "wiki" / audience / path).read_bytes().decode(errors="replace")
             # It may have been edited this very moment.
             if git_hash(text) == hash:
                 yield Put(f"wiki/{path}", text.encode(errors="replace"))

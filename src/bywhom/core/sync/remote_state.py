@@ -1,4 +1,4 @@
-"""What this copy knows that a remote holds, so that only what is new travels. It is a cache: safe to delete."""
+"""A cache of what a remote holds, so that only what is new is sent or fetched. It is safe to delete."""
 
 import json
 from collections.abc import Iterable
@@ -25,12 +25,12 @@ _SCHEMA = (
 
 class RemoteState:
     def __init__(self, path: Path) -> None:
-        self.database = self._db = SqliteTables(path, _SCHEMA)
+        self._db = self.database = SqliteTables(path, _SCHEMA)
 
-    def note(self, name: str) -> str:
+    def get_note(self, name: str) -> str:
         return str(self._db.value("SELECT value FROM notes WHERE name = ?", (name,)) or "")
 
-    def keep_note(self, name: str, value: str) -> None:
+    def set_note(self, name: str, value: str) -> None:
         self._db.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
 
     # The remote's files
@@ -38,64 +38,64 @@ class RemoteState:
     def versions(self) -> dict[str, str]:
         return dict(self._db.rows("SELECT name, version FROM files"))
 
-    def ending_in(self, hash: str | None) -> str | None:
-        found = "SELECT name FROM held JOIN files ON name = file WHERE hash = ?1 AND last = ?1 AND version != ''"
-        return next((name for (name,) in self._db.rows(found, (hash,))), None)
+    def file_ending_in(self, hash: str | None) -> str | None:
+        sql = "SELECT name FROM held JOIN files ON name = file WHERE hash = ?1 AND last = ?1 AND version != ''"
+        return next((name for (name,) in self._db.rows(sql, (hash,))), None)
 
     def hashes(self, file: str) -> set[str]:
         return {hash for (hash,) in self._db.rows("SELECT hash FROM held WHERE file = ? AND sure", (file,))}
 
-    def lacking(self, hashes: Iterable[str]) -> set[str]:
-        absent = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM held WHERE hash = value)"
-        return {hash for (hash,) in self._db.rows(absent, [listed(hashes)])}
+    def missing_hashes(self, hashes: Iterable[str]) -> set[str]:
+        sql = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM held WHERE hash = value)"
+        return {hash for (hash,) in self._db.rows(sql, [listed(hashes)])}
 
     def drop(self, file: str) -> None:
         for table, column in (("files", "name"), ("held", "file"), ("traces", "file")):
             self._db.run(f"DELETE FROM {table} WHERE {column} = ?", (file,))
 
     def add(self, file: str, lines: list[Line]) -> None:
-        """They are not sure, and the file is read again, until it is confirmed."""
+        """Records a file's operations as unconfirmed. Until `confirm`, the file is read again at each sync."""
         last = lines[-1].operation.hash if lines else ""
         self._db.run("INSERT OR REPLACE INTO files VALUES (?, '', ?)", (file, last))
         hashes = json.dumps([line.operation.hash for line in lines])
         self._db.run("INSERT OR IGNORE INTO held SELECT value, ?, 0 FROM json_each(?)", (file, hashes))
-        self.trace((event.id, file) for line in lines for event in line.operation.events if event.body is not None)
+        self.add_traces((event.id, file) for line in lines for event in line.operation.events if event.body is not None)
 
     def confirm(self, file: str, version: str) -> None:
         self._db.run("UPDATE files SET version = ? WHERE name = ?", (version, file))
         self._db.run("UPDATE held SET sure = 1 WHERE file = ?", (file,))
 
-    def doubt(self, files: Iterable[str]) -> None:
+    def mark_unread(self, files: Iterable[str]) -> None:
         self._db.run(f"UPDATE files SET version = '' WHERE name IN {LISTED}", [listed(files)])
 
     # Erased words
 
-    def trace(self, pairs: Iterable[tuple[str, str]]) -> None:
-        """Each is an event's id and a file."""
+    def add_traces(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Each pair is an event's id, and a file that may hold that event's words."""
         each = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"
         self._db.run(f"INSERT OR IGNORE INTO traces {each}", [listed(pairs)])
 
-    def traces(self, ids: Iterable[str]) -> list[str]:
-        found = f"SELECT DISTINCT file FROM traces WHERE id IN {LISTED} ORDER BY file"
-        return [file for (file,) in self._db.rows(found, [listed(ids)])]
+    def files_with(self, ids: Iterable[str]) -> list[str]:
+        sql = f"SELECT DISTINCT file FROM traces WHERE id IN {LISTED} ORDER BY file"
+        return [file for (file,) in self._db.rows(sql, [listed(ids)])]
 
-    def traced(self) -> set[str]:
+    def traced_files(self) -> set[str]:
         return {file for (file,) in self._db.rows("SELECT DISTINCT file FROM traces")}
 
-    def untrace(self, ids: Iterable[str]) -> None:
-        """A blob's name is a hash of its text, so the rows must leave the file too."""
+    def drop_traces(self, ids: Iterable[str]) -> None:
+        """Compacts the database afterwards, since a blob's name is a hash of the erased text."""
         if self._db.run(f"DELETE FROM traces WHERE id IN {LISTED}", [listed(ids)]):
             self._db.compact()
 
     # This store's segments
 
-    def offered(self) -> dict[str, str]:
+    def sent_segments(self) -> dict[str, str]:
         return dict(self._db.rows("SELECT name, stamp FROM offered"))
 
-    def keep_offered(self, stamps: dict[str, str]) -> None:
+    def mark_sent(self, stamps: dict[str, str]) -> None:
         self._db.run("INSERT OR REPLACE INTO offered SELECT key, value FROM json_each(?)", [json.dumps(stamps)])
 
-    def offer_again(self) -> None:
-        """After a loss on either side. Until an exchange is complete, the blobs are compared too."""
+    def forget_sent(self) -> None:
+        """Call this after a loss on either side. Segments and blobs are then compared until an exchange completes."""
         self._db.run("DELETE FROM offered")
-        self.keep_note("epoch", "")
+        self.set_note("epoch", "")

@@ -12,7 +12,7 @@ from bywhom.base.records.reports import Exchange, Remote, SyncReport
 from bywhom.base.repository import hosted
 from bywhom.base.settings import REMOTE, Settings
 from bywhom.core.store.store import Store
-from bywhom.core.sync.layout import require_ours
+from bywhom.core.sync.layout import require_memory
 from bywhom.storage.ledger import check_audience
 from bywhom.storage.remotes import Address, address_of, connect
 from bywhom.storage.remotes.address import without_login
@@ -21,7 +21,7 @@ _LOCK_SECONDS = 600
 
 
 def checked_address(store: Store, settings: Settings, audience: str, given: str, branch: str | None = None) -> Address:
-    """What a user gives for an audience, if it may be that audience's remote. No other machine is asked."""
+    """Checks that what a user gave may be this audience's remote. No other machine is contacted."""
     settings.get(REMOTE + check_audience(audience))
     address = address_of(given, store.tree, Path.cwd())
     if branch and (address.kind != "git" or "#" in address.setting):
@@ -35,7 +35,7 @@ def checked_address(store: Store, settings: Settings, audience: str, given: str,
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         transport = connect(address, folder, 1)
-        require_ours(transport, transport.list_files(), address, audience)
+        require_memory(transport, transport.list_files(), address, audience)
     return address
 
 
@@ -60,26 +60,26 @@ def sync(
     """`team` goes first, since other audiences' claims may cite it. One remote's failure does not stop the others."""
     from bywhom.core.sync.audience_sync import AudienceSync
 
-    named = [one for one in settings.remotes() if audience in (None, _audience(one)) and (one.value or one.untrusted)]
-    named.sort(key=lambda one: _audience(one) != TEAM)
-    if not named:
-        option = f" --audience {audience}" * (audience not in (None, TEAM))
+    remotes = [one for one in settings.remotes() if audience in (None, _audience(one)) and (one.value or one.untrusted)]
+    remotes.sort(key=lambda one: _audience(one) != TEAM)
+    if not remotes:
+        option = "" if audience in (None, TEAM) else f" --audience {audience}"
         raise NotFound(f"there is no remote; `bywhom remote add origin{option}` uses your git remote")
     exchanges, conflicts, stale = list[Exchange](), list[Conflict](), list[Claim]()
-    for setting in named:
+    for setting in remotes:
         name, failure = _audience(setting), None
         try:
-            address = address_of(_trusted(setting), store.tree)
+            address = address_of(_trusted_value(setting), store.tree)
             if name != TEAM:
                 _require_own_place(store, settings, name, address)
-            exchanger = AudienceSync(store, prepare(name), name, address, int(settings["sync.timeout_seconds"]))
-            with _alone(store):
-                exchange, failure = exchanger.run(full), exchanger.error
-            conflicts.extend(exchanger.conflicts)
-            stale.extend(exchanger.stale)
+            audience_sync = AudienceSync(store, prepare(name), name, address, int(settings["sync.timeout_seconds"]))
+            with _sync_lock(store):
+                exchange, failure = audience_sync.run(full), audience_sync.error
+            conflicts.extend(audience_sync.conflicts)
+            stale.extend(audience_sync.stale)
         except BywhomError as error:
             exchange, failure = Exchange(name, describe_remote(store, setting).url, error=str(error)), error
-        if failure and len(named) == 1 and not exchange.received.operations:
+        if failure and len(remotes) == 1 and not exchange.received.operations:
             raise failure
         exchanges.append(exchange)
     if any(one.received.operations for one in exchanges):
@@ -88,7 +88,7 @@ def sync(
 
 
 def visible_report(report: SyncReport, audiences: tuple[str, ...]) -> SyncReport:
-    """What a reader of these may know of it."""
+    """The part of a report that a reader of these audiences may see."""
     return _report(
         [one for one in report.remotes if one.audience in audiences],
         [one for one in report.conflicts if all(claim.audience in audiences for claim in one.claims)],
@@ -101,8 +101,8 @@ def _report(exchanges: list[Exchange], conflicts: list[Conflict], stale: list[Cl
 
 
 @contextmanager
-def _alone(store: Store) -> Iterator[None]:
-    """One sync at a time. Other commands are not kept waiting by this lock."""
+def _sync_lock(store: Store) -> Iterator[None]:
+    """Allows one sync at a time. Other commands do not wait for this lock."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(store.path / "local" / "sync.lock", timeout=_LOCK_SECONDS)
@@ -121,7 +121,7 @@ def _alone(store: Store) -> Iterator[None]:
         lock.release()
 
 
-def _trusted(setting: Setting) -> str:
+def _trusted_value(setting: Setting) -> str:
     if not setting.value:
         shown = without_login(setting.untrusted or "")
         raise InvalidInput(f"this project names the remote {shown}; if your memory may go there, run `bywhom trust`")

@@ -1,4 +1,4 @@
-"""The places where copies of a store meet. Each only lists, reads and writes files; `sync` decides which."""
+"""The transports for remotes. Each only lists, reads and writes files; `core.sync` decides which."""
 
 from pathlib import Path
 
@@ -8,16 +8,16 @@ from bywhom.storage.remotes.transport import ConcurrentWrite, Listing, Put, Tran
 __all__ = ["Address", "ConcurrentWrite", "Listing", "Put", "Transport", "address_of", "connect"]
 
 
-def connect(address: Address, mirror: Path, patience: int) -> Transport:
-    """`mirror` is a folder that it may keep a copy in, and `patience` how many seconds of silence it waits out."""
+def connect(address: Address, mirror: Path, timeout: int) -> Transport:
+    """The transport may keep a copy in the folder `mirror`. It gives up after `timeout` seconds of silence."""
     if address.kind == "git":
         from bywhom.storage.remotes.git import GitRemote
 
-        return GitRemote(address, mirror, patience)
+        return GitRemote(address, mirror, timeout)
     if address.kind == "s3":
         from bywhom.storage.remotes.s3 import S3Remote
 
-        return S3Remote(address, patience)
+        return S3Remote(address, timeout)
     from bywhom.storage.remotes.folder import FolderRemote
 
-    return FolderRemote(Path(address.url), patience)
+    return FolderRemote(Path(address.url), timeout)

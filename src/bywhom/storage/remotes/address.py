@@ -22,7 +22,7 @@ _FORMS = "give a git URL, a git remote's name, s3://BUCKET/PREFIX, or a folder"
 class Address:
     kind: str
     setting: str
-    """As it is kept in the settings."""
+    """The address as it is kept in the settings."""
     url: str
     """What is fetched from; for a folder, its path."""
     branch: str = ""
@@ -38,7 +38,8 @@ class Address:
     def readers(self) -> str:
         if self.kind == "git":
             return f"Anyone who can clone {self.shown} (everyone, if it is public)"
-        return f"Anyone who can read {'the folder ' * (self.kind == 'folder')}{self.shown.partition('?')[0]}"
+        place = self.shown.partition("?")[0]
+        return f"Anyone who can read the folder {place}" if self.kind == "folder" else f"Anyone who can read {place}"
 
 
 def without_login(text: str) -> str:

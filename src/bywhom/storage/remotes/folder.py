@@ -13,36 +13,37 @@ from bywhom.storage.remotes.transport import SHELVES, ConcurrentWrite, File, Lis
 
 
 class FolderRemote(Transport):
-    def __init__(self, root: Path, patience: int) -> None:
-        self._root, self._patience = root, patience
+    def __init__(self, root: Path, timeout: int) -> None:
+        self._root, self._timeout = root, timeout
 
     def list_files(self) -> Listing:
-        """It is never made here, since a missing one may be a drive that is not mounted."""
-        with self._reaching():
+        """The folder is never created here, since a missing one may be a drive that is not mounted."""
+        with self._remote_errors():
             if not self._root.is_dir():
                 raise RemoteError(f"there is no folder at {self._root}; mount its drive, or make it")
             return Listing({path.name for path in self._root.iterdir()}, dict(self._files("ledger")))
 
     def blobs(self) -> set[str]:
-        with self._reaching():
+        with self._remote_errors():
             return {name for shelf in SHELVES for name, _ in self._files(shelf)}
 
     def read(self, names: Sequence[str]) -> Iterator[bytes | None]:
         for name in names:
-            with self._reaching():
+            with self._remote_errors():
                 content = self._content(name)
             yield content
 
     def write(self, puts: Iterable[Put], erasing: bool) -> Iterator[tuple[str, str]]:
-        lock = FileLock(self._root / ".lock", timeout=self._patience, mode=0o666)
+        lock = FileLock(self._root / ".lock", timeout=self._timeout, mode=0o666)
         try:
             for put in puts:
-                with self._reaching():
+                with self._remote_errors():
                     # Taken late, so that someone who may only read can still sync.
                     if not lock.is_locked:
                         lock.acquire(poll_interval=0.01)
-                        for draft in self._root.rglob(f".*{DRAFT_SUFFIX}") if erasing else ():
-                            draft.unlink(missing_ok=True)
+                        if erasing:
+                            for draft in self._root.rglob(f".*{DRAFT_SUFFIX}"):
+                                draft.unlink(missing_ok=True)
                     version = self._put(put)
                 yield put.name, version
         finally:
@@ -52,7 +53,7 @@ class FolderRemote(Transport):
         path = self._root / put.name
         if self._is_linked(path):
             raise RemoteError(f"{path} leads through a link, and is not written to; remove the link")
-        if put.over not in (None, _file(path).version):
+        if put.replaces not in (None, _file(path).version):
             raise ConcurrentWrite
         if put.content is None:
             with suppress(FileNotFoundError):
@@ -83,7 +84,7 @@ class FolderRemote(Transport):
                     yield path.relative_to(self._root).as_posix(), file
 
     @contextmanager
-    def _reaching(self) -> Iterator[None]:
+    def _remote_errors(self) -> Iterator[None]:
         try:
             yield
         except Timeout as error:

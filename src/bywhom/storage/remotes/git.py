@@ -16,7 +16,7 @@ _THEIRS, _NEXT = "refs/heads/theirs", "refs/next"
 # On the branch while its history holds erased text, so that whoever may rewrite it does.
 _PENDING = ".rewrite-pending"
 _AUTHOR = "bywhom <bywhom@localhost>"
-_OUR_FAULT = re.compile(
+_MIRROR_DAMAGED = re.compile(
     r"\.lock\b|cannot lock|corrupt|bad (?:object|config)|is empty|unable to read|necessary objects|invalid sha1"
     r"|not a git repository: |packfile|unresolved deltas|failed to read",
     re.IGNORECASE,
@@ -33,28 +33,28 @@ _NOISE = re.compile(
 
 
 class GitRemote(Transport):
-    def __init__(self, address: Address, mirror: Path, patience: int) -> None:
-        self._address, self._mirror = address, Mirror(mirror, address.repository, patience)
+    def __init__(self, address: Address, mirror: Path, timeout: int) -> None:
+        self._address, self._mirror = address, Mirror(mirror, address.repository, timeout)
         self._ref, self._tip, self._is_pending = f"refs/heads/{address.branch}", "", False
 
     def list_files(self) -> Listing:
-        with self._reaching():
+        with self._remote_errors():
             if not self._mirror.exists:
-                self._mirror.start_again()
+                self._mirror.recreate()
             try:
-                return self._fetched()
+                return self._fetch()
             except GitFailed as failure:
-                if not _OUR_FAULT.search(str(failure)):
+                if not _MIRROR_DAMAGED.search(str(failure)):
                     raise
-            self._mirror.start_again()
-            return self._fetched()
+            self._mirror.recreate()
+            return self._fetch()
 
     def blobs(self) -> set[str]:
-        with self._reaching():
+        with self._remote_errors():
             return set(self._files(*SHELVES))
 
     def read(self, names: Sequence[str]) -> Iterator[bytes | None]:
-        with self._reaching():
+        with self._remote_errors():
             yield from self._mirror.objects([f"{self._tip}:{name}" for name in names]) if names else ()
 
     def write(self, puts: Iterable[Put], erasing: bool) -> Iterator[tuple[str, str]]:
@@ -63,25 +63,25 @@ class GitRemote(Transport):
         first, names = list(islice(rest, 1)), list[str]()
         if not first and not self._is_pending and not (erasing and self._tip):
             return
-        with self._reaching():
+        with self._remote_errors():
             commit = self._commit(chain(first, rest, [Put(_PENDING, None)]), names, self._tip)
             if self._tip and (erasing or self._is_pending):
-                self._rewrite(commit, has_news=bool(first) or not self._is_pending)
+                self._rewrite(commit, has_changes=bool(first) or not self._is_pending)
             else:
                 self._push(commit)
             files = self._files("ledger")
         yield from ((name, files[name].version if name in files else "") for name in names)
 
     def pages(self) -> dict[str, str]:
-        with self._reaching():
+        with self._remote_errors():
             return {name: file.version for name, file in self._files("wiki").items()}
 
-    def tidy(self) -> None:
-        with self._reaching():
+    def prune(self) -> None:
+        with self._remote_errors():
             self._mirror.run("update-ref", "-d", _NEXT)
             self._mirror.run("-c", "gc.cruftPacks=false", "gc", "--quiet", "--force", "--prune=now")
 
-    def _fetched(self) -> Listing:
+    def _fetch(self) -> Listing:
         options = ("--progress", "--no-tags", "--no-recurse-submodules")
         try:
             self._mirror.call("fetch", *options, "--", self._address.url, f"+{self._ref}:{_THEIRS}")
@@ -114,18 +114,18 @@ class GitRemote(Transport):
         self._mirror.feed(stream(), "fast-import", "--quiet", "--force", "--done")
         return self._mirror.run("rev-parse", _NEXT).decode().strip()
 
-    def _rewrite(self, commit: str, has_news: bool) -> None:
+    def _rewrite(self, commit: str, has_changes: bool) -> None:
         """If the branch is protected, the erasure still goes, so that teammates' copies obey it."""
         tree = self._mirror.run("rev-parse", f"{commit}^{{tree}}").decode().strip()
         try:
             self._push(self._commit([], [], "", tree))
-            self.shortfall = None
+            self.unfinished = None
         except GitFailed as failure:
             if "[remote rejected]" not in str(failure):
                 raise
-            if has_news:
+            if has_changes:
                 self._push(self._commit([Put(_PENDING, b"This branch's history holds erased text.\n")], [], commit))
-            self.shortfall = (
+            self.unfinished = (
                 f"erased text is still in the history of {self._address.shown}, which refused to have it rewritten; "
                 f"allow force pushes to the branch {self._address.branch}, and sync again"
             )
@@ -143,7 +143,7 @@ class GitRemote(Transport):
         self._tip = commit
 
     @contextmanager
-    def _reaching(self) -> Iterator[None]:
+    def _remote_errors(self) -> Iterator[None]:
         try:
             yield
         except GitFailed as failure:
@@ -164,7 +164,7 @@ def _data(content: bytes) -> bytes:
 
 
 def _cause(failure: GitFailed) -> str:
-    """The first thing that git said which is no report of progress."""
-    said = next((line for line in str(failure).splitlines() if not _NOISE.match(line)), "git failed")
-    said = re.sub(r"^(?:(?:remote|fatal|error|ssh): *)+|unable to access '[^']*': ", "", said.strip())
-    return without_login(" ".join(said.split()))[:300].rstrip(".")
+    """The first line of git's output that is not a progress report."""
+    message = next((line for line in str(failure).splitlines() if not _NOISE.match(line)), "git failed")
+    message = re.sub(r"^(?:(?:remote|fatal|error|ssh): *)+|unable to access '[^']*': ", "", message.strip())
+    return without_login(" ".join(message.split()))[:300].rstrip(".")

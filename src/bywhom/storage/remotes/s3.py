@@ -13,7 +13,7 @@ from bywhom.base.errors import MissingExtra, RemoteError
 from bywhom.storage.remotes.address import Address
 from bywhom.storage.remotes.transport import SHELVES, ConcurrentWrite, File, Listing, Put, Transport
 
-_AT_ONCE = 8
+_THREADS = 8
 # In bytes. For less, asking whether it is there costs as much as sending it.
 _WORTH_ASKING = 256_000
 _LOST_A_RACE = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
@@ -22,14 +22,14 @@ _REFUSED = ("AccessDenied", "InvalidAccessKeyId", "SignatureDoesNotMatch", "Expi
 
 @cache
 def _loader() -> Any:
-    """It keeps S3's description, which is slow to read. Credentials are found afresh for each sync."""
+    """The loader caches S3's service description, which is slow to read. Credentials are not cached."""
     from botocore.session import get_session
 
     return get_session().get_component("data_loader")
 
 
 class S3Remote(Transport):
-    def __init__(self, address: Address, patience: int) -> None:
+    def __init__(self, address: Address, timeout: int) -> None:
         try:
             from botocore.config import Config
             from botocore.session import get_session
@@ -39,32 +39,32 @@ class S3Remote(Transport):
         options, prefix = dict(parse_qsl(parts.query)), parts.path.strip("/")
         self._bucket, self._prefix, self._shown = parts.netloc, prefix and f"{prefix}/", address.url.partition("?")[0]
         retries = {"mode": "standard", "total_max_attempts": 3}
-        config = Config(connect_timeout=min(patience, 10), read_timeout=patience, retries=retries)
-        with self._reaching():
+        config = Config(connect_timeout=min(timeout, 10), read_timeout=timeout, retries=retries)
+        with self._remote_errors():
             (session := get_session()).register_component("data_loader", _loader())
             self._client = session.create_client(
                 "s3", endpoint_url=options.get("endpoint"), region_name=options.get("region"), config=config
             )
 
     def list_files(self) -> Listing:
-        return Listing({name.rstrip("/") for name, _ in self._listed("", Delimiter="/")}, dict(self._listed("ledger/")))
+        return Listing({name.rstrip("/") for name, _ in self._list("", Delimiter="/")}, dict(self._list("ledger/")))
 
     def blobs(self) -> set[str]:
-        return {name for shelf in SHELVES for name, _ in self._listed(f"{shelf}/")}
+        return {name for shelf in SHELVES for name, _ in self._list(f"{shelf}/")}
 
     def read(self, names: Sequence[str]) -> Iterator[bytes | None]:
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            for start in range(0, len(names), 4 * _AT_ONCE):
-                yield from pool.map(self.get, names[start : start + 4 * _AT_ONCE])
+        with ThreadPoolExecutor(_THREADS) as pool:
+            for start in range(0, len(names), 4 * _THREADS):
+                yield from pool.map(self.get, names[start : start + 4 * _THREADS])
 
     def write(self, puts: Iterable[Put], erasing: bool) -> Iterator[tuple[str, str]]:
-        """Blobs go side by side. A file with a condition waits for all before it."""
+        """Blobs are sent in parallel. A conditional write waits for all the writes before it."""
         pending = deque[Future[tuple[str, str]]]()
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
+        with ThreadPoolExecutor(_THREADS) as pool:
             for put in puts:
-                while len(pending) > (2 * _AT_ONCE if put.over is None else 0):
+                while len(pending) > (2 * _THREADS if put.replaces is None else 0):
                     yield pending.popleft().result()
-                if put.over is None:
+                if put.replaces is None:
                     pending.append(pool.submit(self.put, put))
                 else:
                     yield self.put(put)
@@ -72,38 +72,38 @@ class S3Remote(Transport):
 
     def written(self, folder: str) -> dict[str, float]:
         """The files in a folder, each with its time."""
-        with self._reaching():
-            pages = self._client.get_paginator("list_objects_v2").paginate(**self._within(folder))
+        with self._remote_errors():
+            pages = self._client.get_paginator("list_objects_v2").paginate(**self._list_arguments(folder))
             found = (one for page in pages for one in page.get("Contents", ()))
             return {one["Key"].removeprefix(self._prefix): one["LastModified"].timestamp() for one in found}
 
-    def destroy(self, start: str) -> None:
-        """Removes each file whose name starts so, with the earlier versions that a bucket may keep of it."""
-        with self._reaching():
-            pages = self._client.get_paginator("list_object_versions").paginate(**self._within(start))
+    def destroy(self, prefix: str) -> None:
+        """Removes each file whose name has this prefix, with any earlier versions that the bucket keeps."""
+        with self._remote_errors():
+            pages = self._client.get_paginator("list_object_versions").paginate(**self._list_arguments(prefix))
             kept = [one for page in pages for kind in ("Versions", "DeleteMarkers") for one in page.get(kind, ())]
 
             def remove(one: dict[str, str]) -> None:
                 self._client.delete_object(Bucket=self._bucket, Key=one["Key"], VersionId=one["VersionId"])
 
-            with ThreadPoolExecutor(_AT_ONCE) as pool:
+            with ThreadPoolExecutor(_THREADS) as pool:
                 list(pool.map(remove, kept))
 
-    def _within(self, start: str) -> dict[str, str]:
-        return {"Bucket": self._bucket, "Prefix": self._prefix + start}
+    def _list_arguments(self, prefix: str) -> dict[str, str]:
+        return {"Bucket": self._bucket, "Prefix": self._prefix + prefix}
 
-    def _listed(self, folder: str, **options: str) -> Iterator[tuple[str, File]]:
-        """A console's empty object that stands for a folder is left out."""
+    def _list(self, folder: str, **options: str) -> Iterator[tuple[str, File]]:
+        """Leaves out the empty objects that a console creates to stand for folders."""
         pages = self._client.get_paginator("list_objects_v2")
-        with self._reaching():
-            for page in pages.paginate(**self._within(folder), **options):
+        with self._remote_errors():
+            for page in pages.paginate(**self._list_arguments(folder), **options):
                 for one in page.get("CommonPrefixes", ()):
                     yield one["Prefix"].removeprefix(self._prefix), File("", 0)
                 for one in (one for one in page.get("Contents", ()) if not one["Key"].endswith("/")):
                     yield one["Key"].removeprefix(self._prefix), File(one["ETag"], one["Size"])
 
     def get(self, name: str) -> bytes | None:
-        with self._reaching():
+        with self._remote_errors():
             try:
                 return bytes(self._client.get_object(Bucket=self._bucket, Key=self._prefix + name)["Body"].read())
             except self._client.exceptions.NoSuchKey:
@@ -111,19 +111,21 @@ class S3Remote(Transport):
 
     def put(self, put: Put) -> tuple[str, str]:
         key: dict[str, Any] = {"Bucket": self._bucket, "Key": self._prefix + put.name}
-        with self._reaching():
+        with self._remote_errors():
             if put.content is None:
                 self._client.delete_object(**key)
                 return put.name, ""
-            if put.over is None and len(put.content) > _WORTH_ASKING:
+            if put.replaces is None and len(put.content) > _WORTH_ASKING:
                 tag = f'"{hashlib.md5(put.content, usedforsecurity=False).hexdigest()}"'
-                if any(file.version == tag for _, file in self._listed(put.name)):
+                if any(file.version == tag for _, file in self._list(put.name)):
                     return put.name, tag
-            condition = {} if put.over is None else {"IfMatch": put.over} if put.over else {"IfNoneMatch": "*"}
+            condition = (
+                {} if put.replaces is None else {"IfMatch": put.replaces} if put.replaces else {"IfNoneMatch": "*"}
+            )
             return put.name, self._client.put_object(**key, Body=put.content, **condition)["ETag"]
 
     @contextmanager
-    def _reaching(self) -> Iterator[None]:
+    def _remote_errors(self) -> Iterator[None]:
         from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
         try:
@@ -133,12 +135,11 @@ class S3Remote(Transport):
             if code in _LOST_A_RACE:
                 raise ConcurrentWrite from error
             if code in _REFUSED:
-                raise RemoteError(
-                    f"{self._shown} refused the login ({code}); check your AWS keys and rights"
-                ) from error
+                hint = "check your AWS keys and rights"
+                raise RemoteError(f"{self._shown} refused the login ({code}); {hint}") from error
             raise RemoteError(f"cannot use {self._shown}: {message or code}") from error
         except NoCredentialsError as error:
-            way = "set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
-            raise RemoteError(f"there is no login for {self._shown}; {way}") from error
+            hint = "set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+            raise RemoteError(f"there is no login for {self._shown}; {hint}") from error
         except (BotoCoreError, ValueError) as error:
             raise RemoteError(f"cannot reach {self._shown}: {error}") from error

@@ -8,12 +8,12 @@ SHELVES = ("texts", "originals")
 
 
 class ConcurrentWrite(Exception):
-    """Somebody else wrote first. Look again, and try again."""
+    """Somebody else wrote first, so the remote must be listed again before another try."""
 
 
 class File(NamedTuple):
     version: str
-    """Changes whenever its content does."""
+    """A value that changes whenever the file's content does."""
     size: int
 
 
@@ -28,15 +28,15 @@ class Put(NamedTuple):
     name: str
     content: bytes | None
     """None deletes the file."""
-    over: str | None = None
+    replaces: str | None = None
     """The version that it replaces; "" if there must be no such file; None to write whatever is there."""
 
 
 class Transport(ABC):
     """Any call may raise `RemoteError`."""
 
-    shortfall: str | None = None
-    """What the last write had to leave undone."""
+    unfinished: str | None = None
+    """Why the last write could not be finished, if it could not."""
 
     @abstractmethod
     def list_files(self) -> Listing: ...
@@ -60,5 +60,5 @@ class Transport(ABC):
         """Each file under wiki/, with its git hash. None where the wiki is not published."""
         return None
 
-    def tidy(self) -> None:  # noqa: B027
-        """Drops what this machine has kept of the remote, but for what the remote now holds."""
+    def prune(self) -> None:  # noqa: B027
+        """Drops from this machine's copy of the remote whatever the remote itself has dropped."""
