@@ -1,1 +1,1 @@
-"""Taking in sources. `adding` has every way in, and `intake` is the one gate that they lead to."""
+"""Adds sources. `ingestor` has every entry point, and they all record through `intake`."""

@@ -1,4 +1,4 @@
-"""One run of adding: files what the readers give in the right audience, and keeps the tally."""
+"""One call that adds sources. It records what the readers give in the right audience, and builds the report."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -12,7 +12,7 @@ from bywhom.readers import Item, Notice
 
 log = logging.getLogger("bywhom")
 
-_HELD_BACK = {
+_SKIP_REASONS = {
     "withheld": "it has changed, but only the default branch records changes",
     "behind": "a teammate has since changed or removed it, so this checkout seems to be behind",
 }
@@ -26,26 +26,31 @@ class Batch:
         intake: Callable[[str], Intake],
         audience: str | None,
         fields: Mapping[str, str],
-        meant: Callable[[str | None, str], str],
+        choose_audience: Callable[[str | None, str], str],
     ) -> None:
-        self._open, self._chosen, self.fields, self._meant = intake, audience, fields, meant
+        self._open_intake, self._audience, self.fields, self._choose_audience = (
+            intake,
+            audience,
+            fields,
+            choose_audience,
+        )
         self._intakes: dict[str, Intake] = {}
         self.report = AddReport()
 
     @property
     def audience(self) -> str:
-        """That of all that is not private by nature."""
-        return self._meant(self._chosen, "")
+        """The audience of everything that is not private by nature."""
+        return self._choose_audience(self._audience, "")
 
     @property
     def key(self) -> str:
-        """What, besides a file, decides the result of adding it."""
-        return repr((self._chosen, sorted(self.fields.items())))
+        """The options that, besides a file's content, decide the result of adding it."""
+        return repr((self._audience, sorted(self.fields.items())))
 
     def intake(self, private: bool = False, origin: str = "") -> Intake:
-        audience = self._meant(self._chosen or (PRIVATE if private else None), origin)
+        audience = self._choose_audience(self._audience or (PRIVATE if private else None), origin)
         if audience not in self._intakes:
-            self._intakes[audience] = self._open(audience)
+            self._intakes[audience] = self._open_intake(audience)
         return self._intakes[audience]
 
     def take(
@@ -56,49 +61,49 @@ class Batch:
         title: str | None = None,
         date: str | None = None,
     ) -> bool:
-        """All that one file held. `title` and `date` serve where it gives none. Says whether all of it landed."""
-        listed = isinstance(items, list) and len(items) == 1
-        provenance, landed = (
-            replace(provenance, fields=self.fields, original=provenance.original if listed else None),
-            True,
-        )
+        """Records one file's items, with `title` and `date` as defaults. Returns whether all were recorded."""
+        is_single = isinstance(items, list) and len(items) == 1
+        provenance = replace(provenance, fields=self.fields, original=provenance.original if is_single else None)
+        complete = True
         for item in items:
-            where = f"{name}#{item.part}" if item.part else name
-            here = (
-                replace(provenance, origin=f"{provenance.origin}#{item.part}", original=None)
-                if item.part
-                else provenance
-            )
+            where, here = name, provenance
+            if item.part:
+                where = f"{name}#{item.part}"
+                here = replace(provenance, origin=f"{provenance.origin}#{item.part}", original=None)
             if isinstance(item, Notice):
-                (self.fail if item.failed else self.warn)(where, item.reason)
-                landed = landed and not item.failed
+                if item.failed:
+                    self.fail(where, item.reason)
+                    complete = False
+                else:
+                    self.warn(where, item.reason)
                 continue
             item = replace(item, title=item.title or title, date=item.date or date)
             try:
-                receipt = (
-                    self.intake(origin=here.origin).document(item, here)
-                    if isinstance(item, Document)
-                    else self._talk(item, where, here)
-                )
+                if isinstance(item, Document):
+                    result: IntakeResult | None = self.intake(origin=here.origin).document(item, here)
+                else:
+                    result = self._add_conversation(item, where, here)
             except Erased as error:
                 self.skip(where, str(error))
-                landed = False
+                complete = False
                 continue
-            if receipt and receipt.outcome in _HELD_BACK:
-                self.skip(where, f"{_HELD_BACK[receipt.outcome]}; name the file to add it")
-                landed = False
-            elif receipt:
-                self.count(receipt)
-        return landed
+            if result and result.outcome in _SKIP_REASONS:
+                self.skip(where, f"{_SKIP_REASONS[result.outcome]}; name the file to add it")
+                complete = False
+            elif result:
+                self.count(result)
+        return complete
 
-    def count(self, receipt: IntakeResult) -> Source:
+    def count(self, result: IntakeResult) -> Source:
         lists = {"added": self.report.added, "updated": self.report.updated, "moved": self.report.moved}
-        lists.get(receipt.outcome, []).append(receipt.source)
-        self.pass_over(receipt.outcome == "unchanged")
-        self.report = replace(self.report, masked=self.report.masked + receipt.masked)
-        return receipt.source
+        if result.outcome in lists:
+            lists[result.outcome].append(result.source)
+        elif result.outcome == "unchanged":
+            self.count_unchanged(1)
+        self.report = replace(self.report, masked=self.report.masked + result.masked)
+        return result.source
 
-    def pass_over(self, unchanged: int) -> None:
+    def count_unchanged(self, unchanged: int) -> None:
         self.report = replace(self.report, unchanged=self.report.unchanged + unchanged)
 
     def skip(self, name: str, reason: str) -> None:
@@ -111,25 +116,30 @@ class Batch:
         self.report.warnings.append(problem := Problem(masked(name), masked(reason)))
         log.warning("%s: %s", problem.path, problem.reason)
 
-    def _talk(self, talk: Conversation, name: str, provenance: Provenance) -> IntakeResult | None:
-        watched = _Watched(talk.messages)
+    def _add_conversation(self, conversation: Conversation, name: str, provenance: Provenance) -> IntakeResult | None:
+        watched = _WatchedMessages(conversation.messages)
         # A conversation with an id of its own outlives its file, which may be only an earlier copy of it.
-        placed = Provenance(talk.origin, provenance.fields, provenance.modified) if talk.origin else provenance
-        receipt = self.intake(talk.private, placed.origin).conversation(
-            replace(talk, messages=watched), placed, whole=not talk.origin
+        placed = (
+            Provenance(conversation.origin, provenance.fields, provenance.modified)
+            if conversation.origin
+            else provenance
         )
-        if talk.with_agent and not watched.heard:
-            self.warn(name, f"no message from a person was recognised in {talk.origin or 'it'}; its format may be new")
-        return receipt
+        intake = self.intake(conversation.private, placed.origin)
+        result = intake.conversation(replace(conversation, messages=watched), placed, whole=not conversation.origin)
+        if conversation.with_agent and not watched.has_person:
+            self.warn(
+                name, f"no message from a person was recognised in {conversation.origin or 'it'}; its format may be new"
+            )
+        return result
 
 
-class _Watched:
-    """Notes whether a person speaks, as the messages go by."""
+class _WatchedMessages:
+    """Wraps messages, and notes whether any that is read is from a person."""
 
     def __init__(self, messages: Iterable[Message]) -> None:
-        self._messages, self.heard = messages, False
+        self._messages, self.has_person = messages, False
 
     def __iter__(self) -> Iterator[Message]:
         for message in self._messages:
-            self.heard = self.heard or message.speaker == USER
+            self.has_person = self.has_person or message.speaker == USER
             yield message

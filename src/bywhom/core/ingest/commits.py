@@ -13,36 +13,26 @@ from bywhom.readers.layout import Layout
 from bywhom.storage.index import Index
 
 _AT_A_TIME = 500
+_LOG = ("log", "--no-walk=unsorted", "--no-show-signature", "--encoding=UTF-8", "-z", "--format=%H%n%P%n%aI%n%aN%n%B")
 
 
 def add_commits(folder: Path, batch: Batch, index: Index | None, progress: Progress) -> None:
-    """Those that lead to HEAD, the oldest first. A merge that says no more than its subject is left out."""
+    """Adds the commits that lead to HEAD, the oldest first. A merge with only a subject is left out."""
     if not folder.exists() or not (tree := work_tree(folder.resolve())) or not git(tree, "rev-parse", "--git-dir"):
         raise InvalidInput(f"{folder} is not in a git repository that can be read")
     prefix = f"{Origins().repository(tree)}@"
-    held = (
-        {origin.removeprefix(prefix) for origin, _ in index.origins_under(prefix, batch.audience)} if index else set()
-    )
+    origins = index.origins_under(prefix, batch.audience) if index else []
+    stored = {origin.removeprefix(prefix) for origin, _ in origins}
     listed = git(tree, "rev-list", "--reverse", "HEAD", "--", patient=True).split()
-    new = [commit for commit in listed if commit not in held]
-    batch.pass_over(len(listed) - len(new))
+    new = [commit for commit in listed if commit not in stored]
+    batch.count_unchanged(len(listed) - len(new))
     for start in range(0, len(new), _AT_A_TIME):
-        shown = (
-            "log",
-            "--no-walk=unsorted",
-            "--no-show-signature",
-            "--encoding=UTF-8",
-            "-z",
-            "--format=%H%n%P%n%aI%n%aN%n%B",
-        )
-        for record in filter(
-            None, git(tree, *shown, *new[start : start + _AT_A_TIME], "--", patient=True).split("\x00")
-        ):
+        log = git(tree, *_LOG, *new[start : start + _AT_A_TIME], "--", patient=True)
+        for done, record in enumerate(filter(None, log.split("\x00")), start=start + 1):
             commit, parents, date, author, message = f"{record}\n\n".split("\n", 4)
             subject, _, body = message.strip().partition("\n")
             if subject and (body or " " not in parents):
                 layout = Layout()
                 layout.add(message, f"commit {commit[:10]}")
                 batch.take([layout.document(subject, date, author)], commit, Provenance(prefix + commit, kind="commit"))
-            start += 1
-            progress("Reading commits", start, len(new))
+            progress("Reading commits", done, len(new))

@@ -14,16 +14,16 @@ def fingerprint(key: str, origin: str, message: str | None = None) -> str:
 
 
 class Erasures:
-    """Those that have not been lifted."""
+    """The erasures that have not been lifted."""
 
     def __init__(self, index: ClaimIndex) -> None:
         entries = [entry for entry in index.of_kind("erasure") if entry.body and entry.body.fingerprints]
         marks = index.referring(entry.id for entry in entries) if entries else []
         lifted = {id for mark in marks for id in mark.named("retracts")}
-        self._bars = [(e.id, e.body.key, set(e.body.fingerprints)) for e in entries if e.id not in lifted]
+        self._erasures = [(e.id, e.body.key, set(e.body.fingerprints)) for e in entries if e.id not in lifted]
 
     def __bool__(self) -> bool:
-        return bool(self._bars)
+        return bool(self._erasures)
 
     def require_absent(self, origin: str) -> None:
         if id := self.barring(origin, None):
@@ -33,11 +33,13 @@ class Erasures:
         return _FilteredMessages(self, origin, messages) if self else messages
 
     def barring(self, origin: str, message: str | None) -> str | None:
-        return next((id for id, key, known in self._bars if fingerprint(key, origin, message) in known), None)
+        return next(
+            (id for id, key, fingerprints in self._erasures if fingerprint(key, origin, message) in fingerprints), None
+        )
 
 
 class _FilteredMessages:
-    """Like the messages that it is made from, it can be gone through more than once."""
+    """Messages without the erased ones. Unlike a generator, it can be iterated more than once."""
 
     def __init__(self, erasures: Erasures, origin: str, messages: Iterable[Message]) -> None:
         self._erasures, self._origin, self._messages = erasures, origin, messages

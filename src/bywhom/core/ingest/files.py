@@ -51,19 +51,19 @@ class FileIntake:
         self._context = zlib.crc32(repr((batch.key, is_installed())).encode())
 
     def add(self, paths: Sequence[Path], alone: bool, progress: Progress) -> None:
-        """A file that is `alone` and cannot be read is an error. Among others it is reported, and the rest land."""
+        """An unreadable file is an error if it is `alone`. Among others it is reported, and the rest are added."""
         require_not_ours(paths)
         folders = [path.resolve() for path in paths if os.path.isdir(path)]  # noqa: PTH112
         named = [path for path in paths if not os.path.isdir(path)]  # noqa: PTH112
         if folders and (index := self._index()):
             self._stamps = index.stamps(self._batch.audience)
         pending = [_Pending(path, self._origins.of(Path(os.path.realpath(path.parent)) / path.name)) for path in named]
-        pending += [one for folder in folders for listing in walk(folder) for one in self._changed(listing, folder)]
+        pending += [file for folder in folders for listing in walk(folder) for file in self._changed(listing, folder)]
         read = {}
         try:
-            for done, one in enumerate(pending, start=1):
-                if (result := self._read(one, alone and not folders)) is not None and one.stamp:
-                    read[one.origin] = f"{one.stamp} {result}".strip()
+            for done, file in enumerate(pending, start=1):
+                if (result := self._read(file, alone and not folders)) is not None and file.stamp:
+                    read[file.origin] = f"{file.stamp} {result}".strip()
                 progress("Reading", done, len(pending))
         finally:
             if read and (index := self._index()):
@@ -84,56 +84,66 @@ class FileIntake:
             except OSError:
                 status = None
             stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{context}" if status else "?"
-            kept, _, passed_over = self._stamps.get(origin, "").partition(" ")
-            if kept == stamp and not passed_over:
+            old_stamp, _, skip_reason = self._stamps.get(origin, "").partition(" ")
+            if old_stamp == stamp and not skip_reason:
                 unchanged += 1
             elif listing.rules.ignore(entry.path) or self._refused.get(origin) == stamp:
                 continue
-            elif reason := passed_over if kept == stamp else why_not(entry, top, status):
+            elif reason := skip_reason if old_stamp == stamp else why_not(entry, top, status):
                 self._batch.skip(_shown(Path(entry.path)), reason)
             else:
-                changed.append(
-                    _Pending(Path(entry.path), origin, stamp if status and status.st_ctime_ns < settled else "")
-                )
-        self._batch.pass_over(unchanged)
+                is_settled = status and status.st_ctime_ns < settled
+                changed.append(_Pending(Path(entry.path), origin, stamp if is_settled else ""))
+        self._batch.count_unchanged(unchanged)
         return changed
 
-    def _read(self, one: _Pending, alone: bool) -> str | None:
-        """Gives what to keep beside its stamp: nothing if it landed, or why it was passed over. None, to try again."""
-        name, walked = _shown(one.path), one.stamp is not None
+    def _read(self, file: _Pending, alone: bool) -> str | None:
+        """Returns the note to keep with the file's stamp: empty if added, or why it was skipped. None means retry."""
+        name, walked = _shown(file.path), file.stamp is not None
         try:
-            items, content = self._readers.path(one.path)
-            modified = datetime.datetime.fromtimestamp(int(one.path.stat().st_mtime), datetime.UTC).isoformat()
-            may_replace = not walked or self._origins.on_default_branch(one.path)
+            items, content = self._readers.path(file.path)
+            modified = datetime.datetime.fromtimestamp(int(file.path.stat().st_mtime), datetime.UTC).isoformat()
+            may_replace = not walked or self._origins.on_default_branch(file.path)
             provenance = Provenance(
-                one.origin, {}, modified, content, may_replace=may_replace, walked=walked, is_gone=self._origins.is_gone
+                file.origin,
+                {},
+                modified,
+                content,
+                may_replace=may_replace,
+                walked=walked,
+                is_gone=self._origins.is_gone,
             )
-            date = next((m.iso() for m in find_dates(one.path.stem[:10]) if m.year and m.day and not m.ambiguous), None)
-            if self._batch.take(items, name, provenance, printable(one.path.stem), date):
+            date = next(
+                (m.iso() for m in find_dates(file.path.stem[:10]) if m.year and m.day and not m.ambiguous), None
+            )
+            if self._batch.take(items, name, provenance, printable(file.path.stem), date):
                 return ""
         except (InvalidInput, NotFound, FileNotFoundError) as error:
             if alone and not isinstance(error, FileNotFoundError):
                 raise error.about(name) from None
             if walked and isinstance(error, EmptyInput):
-                self._present.discard(one.origin)
-            harmless = walked and (is_harmless(one.path) or isinstance(error, EmptyInput))
-            (self._batch.skip if harmless else self._batch.fail)(name, str(error))
+                self._present.discard(file.origin)
+            harmless = walked and (is_harmless(file.path) or isinstance(error, EmptyInput))
+            if harmless:
+                self._batch.skip(name, str(error))
+            else:
+                self._batch.fail(name, str(error))
             if harmless and isinstance(error, EmptyInput | UnknownFormat | MissingExtra):
                 return str(error)
-        if one.stamp:
-            self._refused[one.origin] = one.stamp
+        if file.stamp:
+            self._refused[file.origin] = file.stamp
         return None
 
     def _remove_gone(self, folder: Path) -> None:
-        """Only what this copy has seen or this person added: a teammate's new file may just not be here yet."""
+        """Removes only what this copy has seen or this person added, since a teammate's file may not be here yet."""
         if not (index := self._index()):
             return
         prefix, gone = self._origins.within(folder), []
         for origin, person in index.origins_under(prefix, self._batch.audience):
             if origin not in self._present:
                 files = [origin, *(origin[: mark.start()] for mark in re.finditer("#", origin))]
-                known = person == self._person() or any(file in self._stamps for file in files)
-                if known and not self._present.intersection(files) and all(map(self._origins.is_gone, files)):
+                is_ours = person == self._person() or any(file in self._stamps for file in files)
+                if is_ours and not self._present.intersection(files) and all(map(self._origins.is_gone, files)):
                     gone.append(origin)
         if gone and self._origins.on_default_branch(folder / "_"):
             self._batch.report.removed.extend(self._batch.intake().remove(gone))

@@ -1,4 +1,4 @@
-"""Every way in. Each call is one batch, read within the limits and then embedded."""
+"""Every way to add a source. Each call is one batch, which is read within the limits and then embedded."""
 
 import logging
 import os
@@ -39,15 +39,14 @@ class Ingestor:
     def places(
         self, places: Sequence[object], public_only: bool = False, refused: dict[str, str] | None = None
     ) -> AddReport:
-        named = [_place(place) for place in places]
+        named = [_checked_path(place) for place in places]
         public_only = public_only or bool(self.store.caller)
         with self._batch() as batch, Readers(self.limits) as readers:
             paths = [Path(name).expanduser() for name in named if not is_url(name)]
             if public_only and paths:
                 raise InvalidInput("only http and https URLs can be added on a server's behalf")
-            files = FileIntake(
-                batch, readers, self._index, lambda: self.actor().person, {} if refused is None else refused
-            )
+            refused = {} if refused is None else refused
+            files = FileIntake(batch, readers, self._index, lambda: self.actor().person, refused)
             files.add(paths, len(named) == 1, self.store.progress)
             for url in filter(is_url, named):
                 self._download(url, batch, readers, public_only, len(named) == 1)
@@ -60,7 +59,9 @@ class Ingestor:
                 document, origin = described.of(read_text(text))
             except InvalidInput as error:
                 raise error.about("the text cannot be added") from None
-            return _told(batch, batch.intake(origin=origin).document(document, Provenance(origin, batch.fields)))
+            return _single_source(
+                batch, batch.intake(origin=origin).document(document, Provenance(origin, batch.fields))
+            )
 
     def content(self, content: bytes, described: Description) -> AddReport:
         with self._batch() as batch, Readers(self.limits) as readers:
@@ -71,18 +72,17 @@ class Ingestor:
             for item in items:
                 if isinstance(item, Document):
                     document, origin = described.of(item)
-                    batch.take(
-                        [document], "the input", Provenance(origin, original=content if len(items) == 1 else None)
-                    )
+                    original = content if len(items) == 1 else None
+                    batch.take([document], "the input", Provenance(origin, original=original))
                 elif isinstance(item, Conversation):
-                    talk, origin = described.of_conversation(item)
-                    batch.take([talk], "the input", Provenance(origin))
+                    conversation, origin = described.of_conversation(item)
+                    batch.take([conversation], "the input", Provenance(origin))
                 else:
                     batch.take([item], "the input", Provenance(""))
         return batch.report
 
     def file(self, content: bytes, name: str, described: Description) -> AddReport:
-        """One that was sent with its name. With no origin it replaces nothing, since many files share a name."""
+        """Adds an uploaded file. With no origin it replaces nothing, since many files share a name."""
         with self._batch() as batch, Readers(self.limits) as readers:
             name = _last_part(name)
             try:
@@ -95,32 +95,33 @@ class Ingestor:
         return batch.report
 
     def withdraw(self, source: Source) -> Source:
-        """As when its file has gone."""
+        """Takes a source out of recall, as if its file had gone."""
         with self._batch() as batch:
-            batch.report.removed.extend(batch.intake().remove([source.origin] * source.current))
+            batch.report.removed.extend(batch.intake().remove([source.origin] if source.current else []))
         return next(iter(batch.report.removed), source)
 
-    def conversation(self, talk: Conversation) -> Source:
+    def conversation(self, conversation: Conversation) -> Source:
         with self._batch() as batch:
-            intake, placed = batch.intake(origin=talk.origin or ""), Provenance(talk.origin or "", batch.fields)
-            receipt = (
-                intake.conversation(talk, placed) if talk.origin else intake.unplaced_conversation(talk, batch.fields)
-            )
-            if not receipt:
+            intake = batch.intake(origin=conversation.origin or "")
+            if conversation.origin:
+                result = intake.conversation(conversation, Provenance(conversation.origin, batch.fields))
+            else:
+                result = intake.conversation_without_origin(conversation, batch.fields)
+            if not result:
                 raise Erased("all its messages were erased, and are not taken in again")
-            return _told(batch, receipt)
+            return _single_source(batch, result)
 
     def commits(self, folder: object) -> AddReport:
         from bywhom.core.ingest.commits import add_commits
 
         with self._batch() as batch:
-            add_commits(Path(_place(folder)).expanduser(), batch, self._index(), self.store.progress)
+            add_commits(Path(_checked_path(folder)).expanduser(), batch, self._index(), self.store.progress)
         return batch.report
 
     def backfill(self, project: object | None, dry_run: bool) -> BackfillReport:
         from bywhom.core.ingest.transcripts import backfill
 
-        folder = None if project is None else Path(_place(project)).expanduser().resolve()
+        folder = None if project is None else Path(_checked_path(project)).expanduser().resolve()
         with self._batch() as batch, Readers(self.limits) as readers:
             found = backfill(folder, batch, readers, dry_run, self.store.progress)
         return BackfillReport(found, dry_run, batch.report)
@@ -128,7 +129,7 @@ class Ingestor:
     def transcript(self, path: object | None, host: str, conversation: str) -> list[Source]:
         from bywhom.core.ingest.transcripts import capture
 
-        file = None if path is None else Path(_place(path)).expanduser().absolute()
+        file = None if path is None else Path(_checked_path(path)).expanduser().absolute()
         if file and not file.is_file():
             raise NotFound(f"{file}: no such transcript")
         with self._batch() as batch, Readers(self.limits) as readers:
@@ -139,26 +140,26 @@ class Ingestor:
     @contextmanager
     def _batch(self) -> Iterator[Batch]:
         audience = None if self.audience is None else check_audience(self.audience)
-        yield (batch := Batch(self._intake, audience, checked_fields(self.fields, "fields"), self._meant))
+        yield (batch := Batch(self._intake, audience, checked_fields(self.fields, "fields"), self._choose_audience))
         # An unchanged file may be one whose embedding was interrupted.
         if (batch.report.changed or batch.report.unchanged) and not self.store.semantic.is_deferred:
             self.store.semantic.embed_new(self.store.progress)
         if batch.report.changed and self.store.state().index.citing_replaced():
             batch.report.stale.extend(self.on_changed())
 
-    def _meant(self, named: str | None, origin: str) -> str:
-        """What was added for few stays theirs when it is added again, unless an audience is named."""
-        usual, index = self.store.audience(named), self._index() if origin and not named else None
+    def _choose_audience(self, named: str | None, origin: str) -> str:
+        """A source that was added for a narrower audience keeps it when added again, unless an audience is named."""
+        default, index = self.store.audience(named), self._index() if origin and not named else None
         versions = index.versions(masked(origin), self.store.audiences) if index else []
-        held = {one.audience for one in versions if one.current}
-        return usual if usual in held else min(held - {TEAM}, default=usual)
+        current = {one.audience for one in versions if one.current}
+        return default if default in current else min(current - {TEAM}, default=default)
 
     def _intake(self, audience: str) -> Intake:
         self.prepare(audience)
         return Intake(self.store, self.actor(), audience)
 
     def _index(self) -> Index | None:
-        """Caught up; None while there is no store."""
+        """The index, caught up. None while there is no store."""
         if not self.store.exists:
             return None
         self.store.storage.require()
@@ -169,14 +170,14 @@ class Ingestor:
 
         origin = masked(urls.origin_of(url))
         try:
-            got = urls.fetch(url, self.limits, urls.is_public if public_only else None)
-            items = readers.content(got.content, got.name)
+            download = urls.fetch(url, self.limits, urls.is_public if public_only else None)
+            items = readers.content(download.content, download.name)
         except InvalidInput as error:
             if alone:
                 raise error.about(origin) from None
             batch.fail(origin, str(error))
         else:
-            batch.take(items, origin, Provenance(origin, original=got.content), PurePath(got.name).stem)
+            batch.take(items, origin, Provenance(origin, original=download.content), PurePath(download.name).stem)
 
 
 def upload_origin(mark: str, name: str) -> str:
@@ -187,7 +188,7 @@ def _last_part(name: str) -> str:
     return PurePath(name.replace("\\", "/")).name[-200:]
 
 
-def _place(given: object) -> str:
+def _checked_path(given: object) -> str:
     if not isinstance(given, str | os.PathLike):
         raise InvalidInput("each path must be a string or a Path; give several as add(a, b)")
     if not (name := os.fsdecode(given)) or "\x00" in name:
@@ -195,8 +196,10 @@ def _place(given: object) -> str:
     return name
 
 
-def _told(batch: Batch, receipt: IntakeResult) -> Source:
-    """A caller who gets a source, and no report, hears of secrets by the log."""
-    if receipt.masked:
-        log.warning("Masked %d secret%s in %r.", receipt.masked, "s" * (receipt.masked > 1), receipt.source.title)
-    return batch.count(receipt)
+def _single_source(batch: Batch, result: IntakeResult) -> Source:
+    """Counts a result. Masked secrets are logged, since a caller who gets a source sees no report."""
+    if result.masked:
+        log.warning(
+            "Masked %d %s in %r.", result.masked, "secrets" if result.masked > 1 else "secret", result.source.title
+        )
+    return batch.count(result)

@@ -27,15 +27,15 @@ class Provenance:
 
     origin: str
     fields: Mapping[str, str] = field(default_factory=dict)
-    """Set over those of the version before. An empty value removes one."""
+    """These override the fields of the version before. An empty value removes a field."""
     modified: str | None = None
     original: bytes | None = None
     kind: str = "document"
     may_replace: bool = True
     walked: bool = False
-    """It was found in a folder, and not named outright."""
+    """Whether the file was found in a folder, and not named outright."""
     is_gone: Callable[[str], bool] = lambda origin: False
-    """Whether the file at another origin has gone. If it had this text, it was moved here."""
+    """Whether the file at another origin has gone. If that file had this text, it was moved here."""
 
 
 @dataclass(frozen=True)
@@ -46,21 +46,15 @@ class IntakeResult:
 
 
 class _Edited(Exception):
-    """A message that the store holds now reads otherwise, or is no longer there."""
+    """A message that the store holds has changed, or is missing."""
 
 
 class Intake:
     """Each call looks and writes under the store's lock, so that two processes adding one thing record it once."""
 
     def __init__(self, store: Store, actor: Actor, audience: str) -> None:
-        self._log, self._blobs, self._index, self._actor, self._audience = (
-            store.log,
-            store.blobs,
-            store.index,
-            actor,
-            audience,
-        )
-        self._store, self._readable = store, store.audiences
+        self._store, self._actor, self._audience = store, actor, audience
+        self._log, self._blobs, self._index = store.log, store.blobs, store.index
 
     def document(self, document: Document, provenance: Provenance) -> IntakeResult:
         (document, secrets), origin = masked_document(document), masked(provenance.origin)
@@ -68,25 +62,19 @@ class Intake:
         original = provenance.original if provenance.original != text and not secrets else None
         original = None if original and holds_secret(original) else original
         with self._log.locked():
-            heads, name = self._heads(origin), self._blobs.name(text)
+            heads, name = self._current_versions(origin), self._blobs.name(text)
             self._erasures().require_absent(origin)
-            moved = (
-                []
-                if heads
-                else [s for s in self._index.with_text(name, self._audience) if provenance.is_gone(s.origin)][:1]
-            )
-            fields = _fields([*heads, *moved], provenance)
+            same_text = [] if heads else self._index.with_text(name, self._audience)
+            moved = [source for source in same_text if provenance.is_gone(source.origin)][:1]
+            fields = _merged_fields([*heads, *moved], provenance)
             described = (title, document.date, document.author, document.status, fields)
             # Naming a file settles which of two versions written apart holds.
             for head in heads if len(heads) == 1 or provenance.walked else ():
-                if (
-                    self._index.blobs_of(head)[0] == name
-                    and (head.title, head.date, head.author, head.status, head.fields) == described
-                ):
+                text_name, original_name = self._index.blobs_of(head)
+                if text_name == name and (head.title, head.date, head.author, head.status, head.fields) == described:
                     # Storing again restores a blob that was damaged.
-                    self._keep(
-                        text,
-                        original if original and self._blobs.name(original) == self._index.blobs_of(head)[1] else None,
+                    self._put_blobs(
+                        text, original if original and self._blobs.name(original) == original_name else None
                     )
                     return IntakeResult(head, "unchanged")
             if (heads or moved) and not provenance.may_replace:
@@ -94,15 +82,8 @@ class Intake:
             left = provenance.walked and self._index.left_behind(origin, self._audience, name, self._log.own())
             if left and (provenance.modified or "")[:19] <= left[:19]:
                 return IntakeResult(self._index.versions(origin, (self._audience,))[-1], "behind")
-            body = SourceBody(
-                provenance.kind,
-                origin,
-                title,
-                document.date,
-                document.author,
-                document.status,
-                *self._keep(text, original),
-            )
+            blobs = self._put_blobs(text, original)
+            body = SourceBody(provenance.kind, origin, title, document.date, document.author, document.status, *blobs)
             body.sections = [(s.start, s.end, s.locator, s.heading) for s in document.sections]
             body.fields, body.columns = fields, list(document.columns)
             # A document's own date says when this version began, unless the version before had it too.
@@ -112,100 +93,109 @@ class Intake:
             self._append([event])
             return IntakeResult(self._source(event.id), "updated" if heads else "moved" if moved else "added", secrets)
 
-    def conversation(self, talk: Conversation, provenance: Provenance, whole: bool = False) -> IntakeResult | None:
-        """New messages join the conversation at this origin, and an edited one makes a new version.
+    def conversation(
+        self, conversation: Conversation, provenance: Provenance, whole: bool = False
+    ) -> IntakeResult | None:
+        """Adds new messages to the conversation at this origin. An edited message makes a new version.
 
-        So does a missing one, if these are the `whole` of it. With no messages at all, nothing is recorded.
+        If these are the `whole` conversation, so does a missing one. With no messages, nothing is recorded.
         """
         provenance = replace(provenance, origin=masked(provenance.origin))
         self._index.catch_up()
         erasures = self._erasures()
         erasures.require_absent(provenance.origin)
-        talk = replace(talk, messages=erasures.without_erased(provenance.origin, talk.messages))
+        conversation = replace(conversation, messages=erasures.without_erased(provenance.origin, conversation.messages))
         try:
-            return self._extend(talk, provenance, whole, anew=False)
+            return self._extend(conversation, provenance, whole, new_version=False)
         except _Edited:
             if not provenance.may_replace:
-                return IntakeResult(self._heads(provenance.origin)[0], "withheld")
-            talk = talk if whole else replace(talk, messages=self._with_earlier(provenance.origin, talk.messages))
-            return self._extend(talk, provenance, whole, anew=True)
+                return IntakeResult(self._current_versions(provenance.origin)[0], "withheld")
+            conversation = (
+                conversation
+                if whole
+                else replace(conversation, messages=self._with_earlier(provenance.origin, conversation.messages))
+            )
+            return self._extend(conversation, provenance, whole, new_version=True)
 
-    def unplaced_conversation(self, talk: Conversation, fields: Mapping[str, str]) -> IntakeResult | None:
-        """With no origin, a conversation goes on from a stored one only if it begins with all of that one."""
-        first = [astuple(masked_message(message)[0]) for message in islice(talk.messages, 1)]
-        opening = from_content("conversation", masked(talk.title), talk.date, first)
-        origin, taken = opening, 1
+    def conversation_without_origin(self, conversation: Conversation, fields: Mapping[str, str]) -> IntakeResult | None:
+        """Adds a conversation with no origin. It continues a stored one only if it begins with all of that one."""
+        first = [astuple(masked_message(message)[0]) for message in islice(conversation.messages, 1)]
+        opening = from_content("conversation", masked(conversation.title), conversation.date, first)
+        origin, number = opening, 1
         with self._log.locked():
-            while heads := self._heads(origin):
-                kept = self._erasures().without_erased(origin, talk.messages)
+            while heads := self._current_versions(origin):
+                kept = self._erasures().without_erased(origin, conversation.messages)
                 messages = (masked_message(message)[0] for message in kept)
                 if all(old == new for old, new in zip(self._index.messages(heads[0]), messages, strict=False)):
                     break
-                taken += 1
-                origin = f"{opening}-{taken}"
-            return self.conversation(talk, Provenance(origin, fields))
+                number += 1
+                origin = f"{opening}-{number}"
+            return self.conversation(conversation, Provenance(origin, fields))
 
     def remove(self, origins: Iterable[str]) -> list[Source]:
-        """Takes these out of recall. They stay in the ledger, and are found as of an earlier date."""
+        """Takes these origins out of recall. They stay in the ledger, and are found as of an earlier date."""
         removed = []
         with self._log.locked():
             for origin in origins:
-                if heads := self._heads(origin):
+                if heads := self._current_versions(origin):
                     self._append([event_of(RemovalBody(), replaces=self._replaced(origin))])
                     removed.append(self._source(heads[0].id))
         return removed
 
-    def _extend(self, talk: Conversation, provenance: Provenance, whole: bool, anew: bool) -> IntakeResult | None:
+    def _extend(
+        self, conversation: Conversation, provenance: Provenance, whole: bool, new_version: bool
+    ) -> IntakeResult | None:
         """The lock is taken for one batch at a time, so that a long transcript does not keep other writers out."""
         id, outcome, secrets = "", "unchanged", 0
-        held, given, position = dict[str, int](), set[str](), 0
-        for batch in _batches(talk.messages, given):
-            with self._store.semantic.alongside([m for m, _ in batch if m.id not in held]), self._log.locked():
+        stored, seen, position = dict[str, int](), set[str](), 0
+        for batch in _batches(conversation.messages, seen):
+            with self._store.semantic.alongside([m for m, _ in batch if m.id not in stored]), self._log.locked():
                 self._index.catch_up()
                 events: list[Event] = []
                 if not id:
-                    id, events, outcome = self._opening(talk, provenance, anew)
+                    id, events, outcome = self._find_or_start(conversation, provenance, new_version)
                 for at, message in self._index.messages_from(id, self._audience, position):
-                    held[message.id], position = _gist(message), at + 1
-                if not anew and any(held.get(m.id, _gist(m)) != _gist(m) for m, _ in batch):
+                    stored[message.id], position = _digest(message), at + 1
+                if not new_version and any(stored.get(m.id, _digest(m)) != _digest(m) for m, _ in batch):
                     raise _Edited
-                new = [(message, count) for message, count in batch if message.id not in held]
+                new = [(message, count) for message, count in batch if message.id not in stored]
                 for at, (m, _) in enumerate(new, start=position):
                     events.append(event_of(MessageBody(at, m.id, m.text, m.speaker, m.date), source=[id]))
                 if events:
                     self._append(events)
                     outcome, secrets = outcome.replace("unchanged", "updated"), secrets + sum(n for _, n in new)
-        if whole and not anew and held.keys() - given:
+        if whole and not new_version and stored.keys() - seen:
             raise _Edited
         return IntakeResult(self._source(id), cast(Outcome, outcome), secrets) if id else None
 
     def _with_earlier(self, origin: str, messages: Iterable[Message]) -> list[Message]:
-        """A new version keeps, in their places, the messages that were not given again."""
-        held = [message for head in self._heads(origin)[:1] for message in self._index.messages(head)]
+        """The messages of a new version, which keeps in their places the stored ones that were not given again."""
+        stored = [message for head in self._current_versions(origin)[:1] for message in self._index.messages(head)]
         given = {masked(message.id): message for message in reversed(list(messages))}
-        return [*(given.pop(message.id, message) for message in held), *reversed(given.values())]
+        return [*(given.pop(message.id, message) for message in stored), *reversed(given.values())]
 
-    def _opening(self, talk: Conversation, provenance: Provenance, anew: bool) -> tuple[str, list[Event], str]:
-        heads = self._heads(provenance.origin)
-        fields = _fields(heads, provenance)
+    def _find_or_start(
+        self, conversation: Conversation, provenance: Provenance, new_version: bool
+    ) -> tuple[str, list[Event], str]:
+        heads = self._current_versions(provenance.origin)
+        fields = _merged_fields(heads, provenance)
         for head in heads:
-            if head.kind == "conversation" and head.fields == fields and not anew:
+            if head.kind == "conversation" and head.fields == fields and not new_version:
                 return head.id, [], "unchanged"
-        body = SourceBody(
-            "conversation", provenance.origin, masked(talk.title or "Conversation"), talk.date, fields=fields
-        )
-        body.since = (not heads and talk.date) or provenance.modified or _now()
+        title = masked(conversation.title or "Conversation")
+        body = SourceBody("conversation", provenance.origin, title, conversation.date, fields=fields)
+        body.since = (not heads and conversation.date) or provenance.modified or _now()
         event = event_of(body, replaces=self._replaced(provenance.origin))
         return event.id, [event], "updated" if heads else "added"
 
-    def _keep(self, text: bytes, original: bytes | None) -> tuple[str, str | None]:
+    def _put_blobs(self, text: bytes, original: bytes | None) -> tuple[str, str | None]:
         name = self._blobs.put("texts", self._audience, text)
         return name, self._blobs.put("originals", self._audience, original) if original else None
 
     def _erasures(self) -> Erasures:
-        return Erasures(self._index.claims(self._readable))
+        return Erasures(self._index.claims(self._store.audiences))
 
-    def _heads(self, origin: str) -> list[Source]:
+    def _current_versions(self, origin: str) -> list[Source]:
         self._index.catch_up()
         return [source for source in self._index.versions(origin, (self._audience,)) if source.current]
 
@@ -219,13 +209,13 @@ class Intake:
         return self._index.with_id(id, (self._audience,))[0]
 
 
-def _fields(earlier: list[Source], provenance: Provenance) -> dict[str, str]:
+def _merged_fields(earlier: list[Source], provenance: Provenance) -> dict[str, str]:
     merged = {**(earlier[0].fields if earlier else {}), **provenance.fields}
     # A field such as token=... is a secret only together with its name.
     return {key: masked(f"{key}={value}").partition("=")[2] for key, value in sorted(merged.items()) if value}
 
 
-def _gist(message: Message) -> int:
+def _digest(message: Message) -> int:
     return hash((message.speaker, message.text))
 
 
@@ -233,13 +223,13 @@ def _now() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
 
 
-def _batches(messages: Iterable[Message], given: set[str]) -> Iterator[list[tuple[Message, int]]]:
-    """Masked, each with its count of secrets. Their ids are added to `given`, and a repeated one is left out."""
+def _batches(messages: Iterable[Message], seen: set[str]) -> Iterator[list[tuple[Message, int]]]:
+    """Batches of masked messages, each with its count of secrets. Ids are added to `seen`, and repeats dropped."""
     batch: list[tuple[Message, int]] = []
     size = 0
     for message, count in map(masked_message, messages):
-        if message.id not in given:
-            given.add(message.id)
+        if message.id not in seen:
+            seen.add(message.id)
             batch.append((message, count))
             size += len(message.text) + _MESSAGE_OVERHEAD
         if size >= _OPERATION_SIZE:

@@ -1,4 +1,4 @@
-"""Takes the secrets out of all that is about to be stored, and counts them."""
+"""Masks the secrets in whatever is about to be stored, and counts them."""
 
 from bisect import bisect_right
 from dataclasses import replace
@@ -47,5 +47,5 @@ def masked_message(message: Message) -> tuple[Message, int]:
 
 
 def holds_secret(original: bytes) -> bool:
-    """Its text may have none where its markup, scripts or headers do."""
+    """Scans a file's bytes, since its markup, scripts or headers may have a secret that its text does not."""
     return bool(find_secrets(original.replace(b"\x00", b"").decode("latin-1")))

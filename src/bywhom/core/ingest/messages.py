@@ -37,8 +37,8 @@ def checked_fields(given: object, name: str) -> dict[str, str]:
         checked_text(key, "a field's name"): checked_text(value, f"the field {key!r}")
         for key, value in (given or {}).items()
     }
-    if odd := [key for key in fields if not re.fullmatch(r"[\w.-]{1,64}", key) or find_secrets(key)]:
-        raise InvalidInput(f"{mask(odd[0])!r} cannot name a field; use up to 64 letters, digits, ., - and _")
+    if invalid := [key for key in fields if not re.fullmatch(r"[\w.-]{1,64}", key) or find_secrets(key)]:
+        raise InvalidInput(f"{mask(invalid[0])!r} cannot name a field; use up to 64 letters, digits, ., - and _")
     return fields
 
 

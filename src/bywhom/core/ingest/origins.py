@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import cache
 from pathlib import Path
 
 from bywhom.base.paths import work_tree
@@ -10,16 +11,16 @@ from bywhom.base.text.secrets import MASK
 
 
 class Origins:
-    """Names files, asking git once for each repository."""
+    """Gives files their origins. It asks git only once for each folder or repository."""
 
     def __init__(self) -> None:
-        self._trees: dict[Path, Path | None] = {}
+        self._work_tree = cache(work_tree)
+        self._on_default_branch = cache(_on_default_branch)
         self._names: dict[Path, str] = {}
-        self._on_default: dict[Path, bool] = {}
 
     def of(self, path: Path) -> str:
         """`github.com/acme/shop:docs/a.md` within a repository; outside any, the absolute path."""
-        if (tree := self._tree(path)) is None:
+        if (tree := self._work_tree(path.parent)) is None:
             return printable(path.as_posix())
         return f"{self.repository(tree)}:{printable(path.relative_to(tree).as_posix())}"
 
@@ -33,7 +34,7 @@ class Origins:
         return self._names[tree]
 
     def is_gone(self, origin: str) -> bool:
-        """Whether it names a file of this machine, or of a repository met so far, that is now missing or empty."""
+        """Whether the origin is a file, on this machine or in a repository seen so far, that is missing or empty."""
         inside = (tree / origin[len(name) + 1 :] for tree, name in self._names.items() if origin.startswith(f"{name}:"))
         path = next(inside, Path(origin))
         try:
@@ -43,26 +44,21 @@ class Origins:
             return isinstance(error, FileNotFoundError | NotADirectoryError)
 
     def on_default_branch(self, path: Path) -> bool:
-        """Outside a repository, or in one with no plain default branch, any state counts as that."""
-        if (tree := self._tree(path)) is not None and tree not in self._on_default:
-            remote = git(tree, "symbolic-ref", "--short", "refs/remotes/origin/HEAD").partition("/")[2]
-            local = git(tree, "for-each-ref", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master")
-            defaults, branch = (remote or local).split(), git(tree, "branch", "--show-current")
-            # A build often checks out the default branch's commit without its name.
-            tips = (
-                [] if branch else git(tree, "branch", "--all", "--points-at=HEAD", "--format=%(refname:short)").split()
-            )
-            self._on_default[tree] = not defaults or any(
-                one.removeprefix("origin/") in defaults for one in (branch, *tips)
-            )
-        return tree is None or self._on_default[tree]
+        """A path outside any repository counts as on the default branch."""
+        tree = self._work_tree(path.parent)
+        return tree is None or self._on_default_branch(tree)
 
-    def _tree(self, path: Path) -> Path | None:
-        if path.parent not in self._trees:
-            self._trees[path.parent] = work_tree(path.parent)
-        return self._trees[path.parent]
+
+def _on_default_branch(tree: Path) -> bool:
+    """In a repository with no clear default branch, any branch counts."""
+    remote = git(tree, "symbolic-ref", "--short", "refs/remotes/origin/HEAD").partition("/")[2]
+    local = git(tree, "for-each-ref", "--format=%(refname:short)", "refs/heads/main", "refs/heads/master")
+    defaults, branch = (remote or local).split(), git(tree, "branch", "--show-current")
+    # A build often checks out the default branch's commit without its name.
+    tips = [] if branch else git(tree, "branch", "--all", "--points-at=HEAD", "--format=%(refname:short)").split()
+    return not defaults or any(name.removeprefix("origin/") in defaults for name in (branch, *tips))
 
 
 def from_content(scheme: str, *content: object) -> str:
-    """An origin for what has none, so that the same thing added again is known. It is erased with the source."""
+    """An origin made from content, so that it is recognised if added again. It is erased with the source."""
     return f"{scheme}:{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]}"

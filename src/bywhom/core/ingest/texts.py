@@ -2,6 +2,7 @@
 
 import datetime
 import os
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -13,12 +14,12 @@ from bywhom.base.text.dates import parse_date
 from bywhom.base.text.strings import checked_text
 from bywhom.core.ingest.masking import masked, masked_message
 from bywhom.core.ingest.origins import from_content
-from bywhom.readers import Notice, Readers
+from bywhom.readers import Item, Notice, Readers
 
 
 @dataclass(frozen=True)
 class Description:
-    """What the caller says of a text, which wins over what it says of itself."""
+    """What the caller says about a text. It overrides what the text says about itself."""
 
     title: str | None
     origin: str | None
@@ -32,15 +33,15 @@ class Description:
         return cls(date=parse_date(date) if date else None, **checked)
 
     def of(self, read: Document) -> tuple[Document, str]:
-        """With its origin. One made from the content is made after masking, so that it says nothing of secrets."""
+        """The document as described, with its origin. That is made after masking, so that it reveals no secret."""
         title, date = self.title or read.title or opening(read.text), self.date or read.date
         document = replace(read, title=title, date=date, author=self.author or read.author)
         return document, self.origin or from_content("text", *map(masked, (title, date, document.author, read.text)))
 
     def of_conversation(self, read: Conversation) -> tuple[Conversation, str]:
-        talk = replace(read, title=self.title or read.title, date=self.date or read.date)
-        said = [] if self.origin or read.origin else [astuple(masked_message(one)[0]) for one in read.messages]
-        return talk, self.origin or from_content("conversation", masked(talk.title), said)
+        conversation = replace(read, title=self.title or read.title, date=self.date or read.date)
+        messages = [] if self.origin or read.origin else [astuple(masked_message(one)[0]) for one in read.messages]
+        return conversation, self.origin or from_content("conversation", masked(conversation.title), messages)
 
 
 def evidence_text(evidence: str | bytes | os.PathLike[str], limits: Limits) -> str:
@@ -49,11 +50,10 @@ def evidence_text(evidence: str | bytes | os.PathLike[str], limits: Limits) -> s
         return checked_text(evidence, "the evidence")
     try:
         with Readers(limits) as readers:
-            items = (
-                readers.content(evidence, "")
-                if isinstance(evidence, bytes)
-                else readers.path(Path(evidence).expanduser())[0]
-            )
+            if isinstance(evidence, bytes):
+                items: Iterable[Item] = readers.content(evidence, "")
+            else:
+                items = readers.path(Path(evidence).expanduser())[0]
             return "\n\n".join(_text(item) for item in items if not isinstance(item, Notice))
     except (InvalidInput, NotFound) as error:
         raise error.about("the evidence" if isinstance(evidence, bytes) else str(evidence)) from None

@@ -15,7 +15,7 @@ from bywhom.base.repository import git, printable
 from bywhom.readers import is_wanted
 from bywhom.storage.ledger import is_store
 
-_NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages"}
+_THIRD_PARTY = {"node_modules", "__pycache__", "site-packages"}
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,14 @@ class Rules:
         return GitIgnoreSpec.from_lines(lines)
 
     def ignore(self, path: str) -> bool:
-        """A folder's path ends in a separator. The nearest file that speaks of a path decides."""
-        said = self._spec.check_file(path[len(self.folder) :].lstrip(os.sep)).include if self.text else None
-        return bool(self.above and self.above.ignore(path)) if said is None else bool(said)
+        """Whether a path is ignored. A folder's path ends in a separator. The nearest file with a match decides."""
+        verdict = self._spec.check_file(path[len(self.folder) :].lstrip(os.sep)).include if self.text else None
+        return bool(self.above and self.above.ignore(path)) if verdict is None else bool(verdict)
 
 
 @dataclass(frozen=True)
 class Listing:
-    """One folder's files. Their ignore rules are left to the caller, who need not ask again of an unchanged one."""
+    """One folder's files. The caller applies the ignore rules, so that it can skip them for an unchanged file."""
 
     folder: Path
     files: list[os.DirEntry[str]]
@@ -69,16 +69,13 @@ def walk(top: Path) -> Iterator[Listing]:
             continue
         if any(entry.name == ".gitignore" for entry in entries):
             rules = _with_file(Path(folder), Path(folder, ".gitignore"), rules)
-        shown = [entry for entry in entries if entry.name[0] != "."]
-        inner = [entry for entry in shown if entry.is_dir(follow_symlinks=False)]
-        yield Listing(Path(folder), [entry for entry in shown if not entry.is_dir(follow_symlinks=False)], rules)
+        visible = [entry for entry in entries if entry.name[0] != "."]
+        inner = [entry for entry in visible if entry.is_dir(follow_symlinks=False)]
+        yield Listing(Path(folder), [entry for entry in visible if not entry.is_dir(follow_symlinks=False)], rules)
         for entry in reversed(inner):
-            if (
-                entry.name not in _NOT_THE_TEAMS
-                and not rules.ignore(entry.path + os.sep)
-                and not is_ours(Path(entry.path))
-            ):
-                pending.append((entry.path, rules))
+            if entry.name in _THIRD_PARTY or rules.ignore(entry.path + os.sep) or is_store_or_export(Path(entry.path)):
+                continue
+            pending.append((entry.path, rules))
 
 
 def why_not(entry: os.DirEntry[str], top: Path, status: os.stat_result | None) -> str | None:
@@ -90,19 +87,18 @@ def why_not(entry: os.DirEntry[str], top: Path, status: os.stat_result | None) -
 
 
 def is_harmless(unread: Path) -> bool:
-    """A folder may well hold programs and logos. Nothing is lost by passing over those."""
+    """Whether an unreadable file is likely to be a program or a logo, which can be skipped without loss."""
     return unread.suffix.lower() in ("", ".png", ".jpg", ".jpeg")
 
 
 def require_not_ours(paths: Sequence[Path]) -> None:
     for path in paths:
-        if is_ours(place := Path(os.path.realpath(path))) or any(map(is_store, place.parents)):
-            raise InvalidInput(
-                f"{printable(str(path))} is part of a store or an export; open that with --store instead"
-            )
+        if is_store_or_export(place := Path(os.path.realpath(path))) or any(map(is_store, place.parents)):
+            shown = printable(str(path))
+            raise InvalidInput(f"{shown} is part of a store or an export; open that with --store instead")
 
 
-def is_ours(folder: Path) -> bool:
+def is_store_or_export(folder: Path) -> bool:
     """A store or an export holds old versions and narrower audiences, which must not come back as new team sources."""
     return is_store(folder) or (is_store(folder / "store") and os.path.exists(folder / "sources.jsonl"))  # noqa: PTH110
 
@@ -124,7 +120,7 @@ def _with_file(folder: Path, file: Path, above: Rules) -> Rules:
 
 
 def within_project(store: Path, given: str) -> Path:
-    """What an agent names may reach the whole team, so it must be in the project, and not what git ignores."""
+    """Resolves a path that an agent gave. It may reach the whole team, so it must be in the project and not ignored."""
     path, project = Path(os.path.realpath(os.path.expanduser(given))), project_of(store)  # noqa: PTH111
     if not project or not path.is_relative_to(project.resolve()):
         raise InvalidInput(f"{given} is outside the project; ask the user to add it with `bywhom add`")

@@ -1,4 +1,4 @@
-"""Keeps up with folders by looking again. An unchanged file costs a stat, and this works on any file system."""
+"""Watches folders by polling. An unchanged file costs one stat, and this works on any file system."""
 
 import os
 import time
@@ -8,15 +8,15 @@ from dataclasses import replace
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import AddReport
 
-# However large the folders, looking takes at most one part in this many of the time.
+# However large the folders, polling takes at most one part in this many of the time.
 _REST = 10
 
 
 def watching(
     add: Callable[[], AddReport], folders: Sequence[str | os.PathLike[str]], interval: float
 ) -> Iterator[AddReport]:
-    if odd := [folder for folder in folders if not os.path.isdir(os.path.expanduser(folder))]:  # noqa: PTH111, PTH112
-        raise InvalidInput(f"{odd[0]} is not a folder; only folders can be watched")
+    if invalid := [folder for folder in folders if not os.path.isdir(os.path.expanduser(folder))]:  # noqa: PTH111, PTH112
+        raise InvalidInput(f"{invalid[0]} is not a folder; only folders can be watched")
     report = add()
     yield report
     while True:
