@@ -97,10 +97,8 @@ def evaluate(cases: str, min_score: float, save: str | None, baseline: str | Non
     """
     from bywhom.api import evaluation
 
-    result = evaluation.evaluate(
-        memory(), cases, min_score=min_score, save=save, baseline=baseline, progress=progress()
-    )
-    return emit(result, maintenance_views.evaluation, failed=not result.passed)
+    run = evaluation.evaluate(memory(), cases, min_score=min_score, save=save, baseline=baseline, progress=progress())
+    return emit(run, maintenance_views.evaluation, failed=not run.passed)
 
 
 @command()

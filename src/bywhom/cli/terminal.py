@@ -106,12 +106,7 @@ class ProgressBars:
     def _show(self, step: str, done: int, total: int) -> None:
         from rich import console, progress
 
-        columns = (
-            "{task.description}",
-            progress.BarColumn(),
-            progress.MofNCompleteColumn(),
-            progress.TimeRemainingColumn(),
-        )
-        bar = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
+        columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+        bar = progress.Progress("{task.description}", *columns, console=console.Console(stderr=True), transient=True)
         self._shown = (step, bar, bar.add_task(step, total=total, completed=done))
         bar.start()

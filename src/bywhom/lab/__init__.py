@@ -170,9 +170,9 @@ class Lab:
     def _store(self) -> Path:
         if "BYWHOM_LAB_AGENT" in os.environ:
             raise NotAllowed("that is for the person who runs the lab; an agent works in its own work tree")
-        return (
-            Path(os.fsdecode((self._mailbox / "store").read_bytes())) if self._mailbox else find_store(self._location)
-        )
+        if self._mailbox:
+            return Path(os.fsdecode((self._mailbox / "store").read_bytes()))
+        return find_store(self._location)
 
     def _open_run(self) -> closing[RunFolder]:
         from bywhom.lab.run_folder import find_run

@@ -33,7 +33,6 @@ class RunCommands:
     def close(self) -> None:
         if "_notebook" in vars(self):
             self._notebook.close()
-        self._run.close()
 
     def submit(self, id: str, message: str, tuning: bool, tests: list[str]) -> Attempt:
         """Commits the work tree and queues it. If the id was submitted before, it returns that attempt."""
@@ -61,9 +60,8 @@ class RunCommands:
 
     def log(self, agent: str | None, best: bool, limit: int, offset: int) -> list[Attempt]:
         name = agent and self._database.agent(agent).name
-        return [
-            _without_log(one) for one in self._database.list_attempts(name, self._island, best, offset + limit)[offset:]
-        ]
+        attempts = self._database.list_attempts(name, self._island, best, offset + limit)
+        return [_without_log(attempt) for attempt in attempts[offset:]]
 
     def show(self, attempt: str) -> Attempt:
         return self.redact(self._find(attempt))

@@ -103,9 +103,8 @@ def resume(
                 if start:
                     run.repo.reset(run.tree(name), start.commit)
                     agent.base = start.id
-                    run.database.add_note(
-                        name, f"Your work tree has been set to attempt {start.number}. Go on from there."
-                    )
+                    note = f"Your work tree has been set to attempt {start.number}. Go on from there."
+                    run.database.add_note(name, note)
                 if instruction:
                     run.database.add_note(name, instruction)
         run.save()
@@ -150,8 +149,9 @@ def _create_run(folder: Path, store: Path, task: Task, origin: Path, bypass: boo
     commit = run.repo.create(seed, [(origin / name).resolve() for name in task.hidden])
     with closing(executor_for(task)) as executor:
         grade = run.grade(commit, False, executor.grade)
+    status = grade.failure or SAME
     run.database.put_attempt(
-        Attempt(new_id(), 0, SEED, 0, "The seed", commit, None, now(), 0, [], SEED, grade.failure or SAME, {}, grade)
+        Attempt(new_id(), 0, SEED, 0, "The seed", commit, None, now(), 0, [], SEED, status, {}, grade)
     )
     return run
 

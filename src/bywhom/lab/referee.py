@@ -35,9 +35,8 @@ def settle(run: RunFolder, attempt: Attempt, grade: Grade) -> Attempt:
         else:
             status, counted = grade.failure or against["agent"], attempt.counted_as
             database.set_fact("grader errors", 0)
-        attempt = database.put_attempt(
-            replace(attempt, status=status, counted_as=counted, against=against, grade=grade)
-        )
+        attempt = replace(attempt, status=status, counted_as=counted, against=against, grade=grade)
+        database.put_attempt(attempt)
         if counted == ATTEMPT:
             _count_attempt(run, attempt)
     return attempt

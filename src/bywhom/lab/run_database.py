@@ -64,10 +64,8 @@ class RunDatabase:
     # Attempts
 
     def put_attempt(self, attempt: Attempt) -> Attempt:
-        counted, merit = (
-            PENDING if attempt.status == PENDING else attempt.counted_as,
-            attempt.score and attempt.score * self._sign,
-        )
+        counted = PENDING if attempt.status == PENDING else attempt.counted_as
+        merit = None if attempt.score is None else attempt.score * self._sign
         values = [
             attempt.number,
             attempt.id,

@@ -32,9 +32,10 @@ def claim(shown: Claim) -> str:
 
 def recorded(listed: list[Claim], dry_run: bool) -> str:
     conflicts = dict.fromkeys(id[:8] for one in listed for id in one.conflicts)
-    notes = [f"It is in conflict; see `bywhom show {id}`." for id in conflicts if not dry_run]
+    hints = [f"It is in conflict; see `bywhom show {id}`." for id in conflicts]
+    notes = ["Nothing was recorded."] if dry_run else hints
     shown = "\n\n".join(map(claim, listed)) if len(listed) <= 5 else claims(listed)
-    return join_lines(shown, *notes, "Nothing was recorded." if dry_run else "")
+    return "\n".join([shown, *notes])
 
 
 def hit(found: Claim) -> str:
@@ -77,9 +78,8 @@ def conflicts(listed: list[Conflict]) -> str:
 
 
 def context(result: Context) -> str:
-    return clean(result.text) or dim(
-        "Nothing fits the budget." if result.omitted else "Nothing recorded bears on this."
-    )
+    nothing = "Nothing fits the budget." if result.omitted else "Nothing recorded bears on this."
+    return clean(result.text) or dim(nothing)
 
 
 def history(result: History) -> str:
@@ -94,10 +94,9 @@ def entity(shown: Entity) -> str:
     if shown.aliases:
         lines.append(f"  also called {line(', '.join(shown.aliases))}")
     names = [change.name for change in shown.properties]
-    lines += [
-        with_claim_id(c, f"{c.name} = {c.value}{' (disputed)' if names.count(c.name) > 1 else ''}")
-        for c in shown.properties
-    ]
+    for change in shown.properties:
+        disputed = " (disputed)" if names.count(change.name) > 1 else ""
+        lines.append(with_claim_id(change, f"{change.name} = {change.value}{disputed}"))
     lines += [with_claim_id(c, f"{c.name} → {c.value}") for c in shown.links]
     lines += [with_claim_id(c, f"← {c.entity} {c.name}") for c in shown.backlinks]
     for alias in shown.proposed:

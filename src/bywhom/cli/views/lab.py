@@ -37,9 +37,8 @@ def status(run: Run) -> str:
         used.append(f"${run.cost:.2f}")
     rows = [["agent", "state", "island", "attempts", "work tree, or problem"]]
     for agent in run.agents:
-        rows.append(
-            [agent.name, agent.state, str(agent.island), str(agent.attempts), line(agent.problem or agent.folder)]
-        )
+        where = line(agent.problem or agent.folder)
+        rows.append([agent.name, agent.state, str(agent.island), str(agent.attempts), where])
     return (
         f"{bold(run.id)} {'is going' if run.running else f'has ended: {run.ended}'}.\n"
         f"Best {best}; the seed {_score(run.seed.grade)}.\n"

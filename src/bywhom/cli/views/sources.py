@@ -83,9 +83,10 @@ def answer(result: Answer) -> str:
 def hits(found: list[Hit], query: str) -> str:
     entries = []
     for n, hit in enumerate(found, start=1):
-        text = (
-            claim_views.hit(hit.claim) if hit.claim else f"{_byline(hit)}\n{wrapped(_excerpt(hit.text, query), '    ')}"
-        )
+        if hit.claim:
+            text = claim_views.hit(hit.claim)
+        else:
+            text = f"{_byline(hit)}\n{wrapped(_excerpt(hit.text, query), '    ')}"
         entries.append(f"{dim(f'{n:>2}.')} {text}")
     return "\n\n".join(entries) or "Nothing found."
 
@@ -163,9 +164,8 @@ def _byline(found: Hit | Citation) -> str:
     said = dim("".join(f" · {line(part)}" for part in (found.speaker, (found.date or "")[:10]) if part))
     if not found.source:
         return f"{coloured(line(found.locator), 'cyan')}{said}{dim(f' · {found.claim!s:.8}')}"
-    place = " · ".join(
-        line(part) for part in (_short_origin(found.source), found.locator, found.source.id[:_SHORT_ID]) if part
-    )
+    parts = _short_origin(found.source), found.locator, found.source.id[:_SHORT_ID]
+    place = " · ".join(line(part) for part in parts if part)
     return f"{coloured(line(found.source.title), 'cyan')}{_audience(found.source)}{said}\n    {dim(place)}"
 
 

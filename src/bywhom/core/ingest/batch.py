@@ -28,12 +28,8 @@ class Batch:
         fields: Mapping[str, str],
         choose_audience: Callable[[str | None, str], str],
     ) -> None:
-        self._open_intake, self._audience, self.fields, self._choose_audience = (
-            intake,
-            audience,
-            fields,
-            choose_audience,
-        )
+        self._open_intake, self._choose_audience = intake, choose_audience
+        self._audience, self.fields = audience, fields
         self._intakes: dict[str, Intake] = {}
         self.report = AddReport()
 
@@ -119,17 +115,13 @@ class Batch:
     def _add_conversation(self, conversation: Conversation, name: str, provenance: Provenance) -> IntakeResult | None:
         watched = _WatchedMessages(conversation.messages)
         # A conversation with an id of its own outlives its file, which may be only an earlier copy of it.
-        placed = (
-            Provenance(conversation.origin, provenance.fields, provenance.modified)
-            if conversation.origin
-            else provenance
-        )
-        intake = self.intake(conversation.private, placed.origin)
-        result = intake.conversation(replace(conversation, messages=watched), placed, whole=not conversation.origin)
+        if conversation.origin:
+            provenance = Provenance(conversation.origin, provenance.fields, provenance.modified)
+        intake = self.intake(conversation.private, provenance.origin)
+        result = intake.conversation(replace(conversation, messages=watched), provenance, whole=not conversation.origin)
         if conversation.with_agent and not watched.has_person:
-            self.warn(
-                name, f"no message from a person was recognised in {conversation.origin or 'it'}; its format may be new"
-            )
+            where = conversation.origin or "it"
+            self.warn(name, f"no message from a person was recognised in {where}; its format may be new")
         return result
 
 

@@ -33,9 +33,7 @@ class Erasures:
         return _FilteredMessages(self, origin, messages) if self else messages
 
     def barring(self, origin: str, message: str | None) -> str | None:
-        return next(
-            (id for id, key, fingerprints in self._erasures if fingerprint(key, origin, message) in fingerprints), None
-        )
+        return next((id for id, key, hashes in self._erasures if fingerprint(key, origin, message) in hashes), None)
 
 
 class _FilteredMessages:

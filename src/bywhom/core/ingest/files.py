@@ -113,9 +113,8 @@ class FileIntake:
                 walked=walked,
                 is_gone=self._origins.is_gone,
             )
-            date = next(
-                (m.iso() for m in find_dates(file.path.stem[:10]) if m.year and m.day and not m.ambiguous), None
-            )
+            dates = find_dates(file.path.stem[:10])
+            date = next((found.iso() for found in dates if found.year and found.day and not found.ambiguous), None)
             if self._batch.take(items, name, provenance, printable(file.path.stem), date):
                 return ""
         except (InvalidInput, NotFound, FileNotFoundError) as error:

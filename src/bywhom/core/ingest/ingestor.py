@@ -59,9 +59,8 @@ class Ingestor:
                 document, origin = described.of(read_text(text))
             except InvalidInput as error:
                 raise error.about("the text cannot be added") from None
-            return _single_source(
-                batch, batch.intake(origin=origin).document(document, Provenance(origin, batch.fields))
-            )
+            result = batch.intake(origin=origin).document(document, Provenance(origin, batch.fields))
+            return _single_source(batch, result)
 
     def content(self, content: bytes, described: Description) -> AddReport:
         with self._batch() as batch, Readers(self.limits) as readers:
@@ -199,7 +198,6 @@ def _checked_path(given: object) -> str:
 def _single_source(batch: Batch, result: IntakeResult) -> Source:
     """Counts a result. Masked secrets are logged, since a caller who gets a source sees no report."""
     if result.masked:
-        log.warning(
-            "Masked %d %s in %r.", result.masked, "secrets" if result.masked > 1 else "secret", result.source.title
-        )
+        noun = "secrets" if result.masked > 1 else "secret"
+        log.warning("Masked %d %s in %r.", result.masked, noun, result.source.title)
     return batch.count(result)

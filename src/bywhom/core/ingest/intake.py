@@ -73,9 +73,8 @@ class Intake:
                 text_name, original_name = self._index.blobs_of(head)
                 if text_name == name and (head.title, head.date, head.author, head.status, head.fields) == described:
                     # Storing again restores a blob that was damaged.
-                    self._put_blobs(
-                        text, original if original and self._blobs.name(original) == original_name else None
-                    )
+                    is_same_original = original and self._blobs.name(original) == original_name
+                    self._put_blobs(text, original if is_same_original else None)
                     return IntakeResult(head, "unchanged")
             if (heads or moved) and not provenance.may_replace:
                 return IntakeResult([*heads, *moved][0], "withheld")
@@ -110,11 +109,9 @@ class Intake:
         except _Edited:
             if not provenance.may_replace:
                 return IntakeResult(self._current_versions(provenance.origin)[0], "withheld")
-            conversation = (
-                conversation
-                if whole
-                else replace(conversation, messages=self._with_earlier(provenance.origin, conversation.messages))
-            )
+            if not whole:
+                messages = self._with_earlier(provenance.origin, conversation.messages)
+                conversation = replace(conversation, messages=messages)
             return self._extend(conversation, provenance, whole, new_version=True)
 
     def conversation_without_origin(self, conversation: Conversation, fields: Mapping[str, str]) -> IntakeResult | None:

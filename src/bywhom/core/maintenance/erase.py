@@ -75,9 +75,8 @@ def _record(plan: ErasurePlan, actor: Actor, reasons: Mapping[str, str | None]) 
     store, ids = plan.store, {}
     for audience in sorted(set(plan.events.values())):
         key = secrets.token_hex(16)
-        fingerprints = sorted(
-            fingerprint(key, origin, part) for owner, origin, part in plan.places if owner == audience
-        )
+        places = [(origin, part) for owner, origin, part in plan.places if owner == audience]
+        fingerprints = sorted(fingerprint(key, origin, part) for origin, part in places)
         body = ErasureBody(reasons.get(audience), key, fingerprints)
         event = event_of(body, erases=[id for id, owner in plan.events.items() if owner == audience])
         store.log.append(audience, actor, [event], store.index.clock(audience))
@@ -107,9 +106,9 @@ def scrub(store: Store, erased: Collection[tuple[str, str]], spared: str | None 
     with store.log.locked(), writing(store.path):
         changed: dict[Segment, bytes] = {}
         blobs: set[Blob] = set()
-        ids = {
-            audience: {id for owner, id in erased if owner == audience} for audience in {owner for owner, _ in erased}
-        }
+        ids: dict[str, set[str]] = {}
+        for audience, id in erased:
+            ids.setdefault(audience, set()).add(id)
         for segment in store.log.segments():
             if (audience := segment.name.partition("/")[0]) in ids:
                 content = store.log.read(segment)

@@ -1,6 +1,6 @@
 """Everything that must go with a source, a message or a claim, so that none of its words are left."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from bywhom.base.errors import InvalidInput, NotFound
@@ -31,9 +31,7 @@ class ErasurePlan:
         if message is not None and message not in index.message_ids(source):
             raise NotFound(f"{source.id[:8]} has no message with the id {message!r}; `bywhom search` gives each hit's")
         is_derived = source.kind in ("code", "excerpt")
-        versions = (
-            [source] if is_derived else [v for id in index.lineage(source) for v in index.with_id(id, (audience,))]
-        )
+        versions = [source] if is_derived else self._with_ids(index.lineage(source), audience)
         for version in versions:
             messages = {name: ids for name, ids in index.message_ids(version).items() if message in (None, name)}
             ids = [id for ids in messages.values() for id in ids]
@@ -69,7 +67,7 @@ class ErasurePlan:
                 self._add_dependants(entry)
         for audience in {entry.audience for entry in erasures}:
             moved = index.successors([id for id, owner in erased.items() if owner == audience], audience)
-            for source in (one for id in moved for one in index.with_id(id, (audience,))):
+            for source in self._with_ids(moved, audience):
                 self.add_source(source)
             self._add_readded(audience, suspects)
         self.events = {id: audience for id, audience in self.events.items() if id not in erased}
@@ -79,12 +77,14 @@ class ErasurePlan:
         index, erasures = self.store.index, Erasures(self.store.index.claims((audience,)))
         if not erasures:
             return
-        given = (one for id in suspects or () for one in index.with_id(id, (audience,)))
-        for source in index.every_version((audience,)) if suspects is None else given:
+        for source in index.every_version((audience,)) if suspects is None else self._with_ids(suspects, audience):
             for message in [None] if erasures.barring(source.origin, None) else index.message_ids(source):
                 if erasures.barring(source.origin, message):
                     self.add_source(source, message)
         self.places = {place for place in self.places if place[0] != audience or not erasures.barring(*place[1:])}
+
+    def _with_ids(self, ids: Iterable[str], audience: str) -> list[Source]:
+        return [source for id in ids for source in self.store.index.with_id(id, (audience,))]
 
     def _is_in_scope(self, entry: Entry) -> bool:
         return self.within is None or entry.audience in self.within

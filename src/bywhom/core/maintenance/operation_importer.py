@@ -89,10 +89,8 @@ class OperationImporter:
         evidence_changed = self._interrupted or any(self.counts[kind] for kind in ("source", "removal", "citation"))
         stale = Rechecker(store, self._actor).run(code=False) if evidence_changed and judge else []
         index = store.state().index
-        to_compare = (
-            index.latest_by(store.log.own(), _MOST_COMPARED) if self.uncompared else index.with_ids(self._claims)
-        )
-        Comparer(store, self._actor).record(to_compare if judge else [])
+        claims = index.latest_by(store.log.own(), _MOST_COMPARED) if self.uncompared else index.with_ids(self._claims)
+        Comparer(store, self._actor).record(claims if judge else [])
         if complete:
             store.storage.files.remove(_UNSETTLED)
         return self._conflicts(store.state()), stale

@@ -38,19 +38,17 @@ def require_memory(transport: Transport, listing: Listing, address: Address, aud
     # In git, even a dotted file is somebody's work.
     if not any(address.kind == "git" or not is_junk(name) for name in listing.top):
         return
-    their_audience, format = (
-        (one or b"").strip().decode(errors="replace") for one in transport.read(["audience", "format"])
-    )
-    if not AUDIENCE.fullmatch(their_audience) and address.kind == "git":
+    theirs, format = ((one or b"").strip().decode(errors="replace") for one in transport.read(["audience", "format"]))
+    if not AUDIENCE.fullmatch(theirs) and address.kind == "git":
         raise RemoteError(
             f"the branch {address.branch} of {address.shown} holds files that are not a memory, and was left alone; "
             "nothing here is lost: name a new branch with `bywhom remote add --branch`, and the next sync fills it"
         )
-    if not AUDIENCE.fullmatch(their_audience):
+    if not AUDIENCE.fullmatch(theirs):
         raise RemoteError(f"{address.shown} holds files that are not a memory; give an empty place for the remote")
-    if their_audience != audience:
+    if theirs != audience:
         raise RemoteError(
-            f"{address.shown} holds the audience {their_audience}, not {audience}; each needs a remote of its own"
+            f"{address.shown} holds the audience {theirs}, not {audience}; each needs a remote of its own"
         )
     if format.isdecimal() and int(format) > FORMAT:
         raise too_new(int(format)).about(address.shown)

@@ -52,9 +52,8 @@ class SharedKnowledge:
         return self._memory.add_text(text, origin=origin, author=self._agent, fields={"lab": self._task.name})
 
     def skills(self) -> list[Source]:
-        return [
-            one for one in self._memory.sources(origin=self._skill_prefix) if one.origin.startswith(self._skill_prefix)
-        ]
+        sources = self._memory.sources(origin=self._skill_prefix)
+        return [source for source in sources if source.origin.startswith(self._skill_prefix)]
 
     def skill(self, name: str) -> SourceText:
         found = (self._memory.show(one.id) for one in self.skills() if one.origin == self._skill_prefix + name)

@@ -67,13 +67,9 @@ def _connect(address: str) -> str | None:
 
 
 def _outcome(request: dict[str, Any], address: str) -> dict[str, Any]:
-    wanted, runner = (
-        {"CPU": request["cpus"], "GPU": request["gpus"]},
-        Path(__file__).with_name("runner.py").read_bytes(),
-    )
-    task = _task().options(
-        num_cpus=request["cpus"], num_gpus=request["gpus"], max_retries=_RETRIES, name="bywhom grading"
-    )
+    wanted = {"CPU": request["cpus"], "GPU": request["gpus"]}
+    runner = Path(__file__).with_name("runner.py").read_bytes()
+    task = _task().options(num_cpus=wanted["CPU"], num_gpus=wanted["GPU"], max_retries=_RETRIES, name="bywhom grading")
     pending = task.remote(request["spec"], _packed(request["checkout"]), _private(request["private"]), runner)
     # A cluster that is not ours may add such a machine, once it is asked for.
     timeout, last_fit = 0 if address == LOCAL else request["wait"], time.monotonic()

@@ -78,10 +78,8 @@ def combine_grades(grades: list[Grade]) -> Grade:
         return grades[-1]
     values = {name: [one.scores[name] for one in grades if name in one.scores] for name in grades[0].scores}
     values[SCORE] = [one.score for one in grades if one.score is not None]
-    noise = {
-        name: statistics.stdev(samples) / len(samples) ** 0.5 for name, samples in values.items() if len(samples) > 1
-    }
-    means = {name: statistics.mean(samples) for name, samples in values.items()}
+    noise = {name: statistics.stdev(runs) / len(runs) ** 0.5 for name, runs in values.items() if len(runs) > 1}
+    means = {name: statistics.mean(runs) for name, runs in values.items()}
     return replace(grades[-1], score=means.pop(SCORE), scores=means, noise=noise)
 
 

@@ -110,19 +110,18 @@ class S3Remote(Transport):
                 return None
 
     def put(self, put: Put) -> tuple[str, str]:
-        key: dict[str, Any] = {"Bucket": self._bucket, "Key": self._prefix + put.name}
+        request: dict[str, Any] = {"Bucket": self._bucket, "Key": self._prefix + put.name}
         with self._remote_errors():
             if put.content is None:
-                self._client.delete_object(**key)
+                self._client.delete_object(**request)
                 return put.name, ""
             if put.replaces is None and len(put.content) > _WORTH_ASKING:
                 tag = f'"{hashlib.md5(put.content, usedforsecurity=False).hexdigest()}"'
                 if any(file.version == tag for _, file in self._list(put.name)):
                     return put.name, tag
-            condition = (
-                {} if put.replaces is None else {"IfMatch": put.replaces} if put.replaces else {"IfNoneMatch": "*"}
-            )
-            return put.name, self._client.put_object(**key, Body=put.content, **condition)["ETag"]
+            if put.replaces is not None:
+                request |= {"IfMatch": put.replaces} if put.replaces else {"IfNoneMatch": "*"}
+            return put.name, self._client.put_object(**request, Body=put.content)["ETag"]
 
     @contextmanager
     def _remote_errors(self) -> Iterator[None]:

@@ -122,9 +122,8 @@ def headline(text: str, longest: int = _LONGEST_HEADLINE) -> Markup:
     line = flattened(text) if "\n" in text.strip() else text
     short = textwrap.shorten(line[: 4 * longest], longest, placeholder="…")
     short = line[:longest] + "…" if short == "…" else short
-    return Markup(
-        _parser("words").renderInline(_without_markers(short), {"dialect": "words", "href": lambda href: None})
-    )
+    env = {"dialect": "words", "href": lambda href: None}
+    return Markup(_parser("words").renderInline(_without_markers(short), env))
 
 
 def verbatim(text: str, start: int, end: int) -> Markup:
@@ -151,9 +150,8 @@ def wiki_block(text: str, page: Page, note: Callable[[str], str]) -> Markup:
         return url(f"/wiki/{page.audience}/{path.removesuffix('.md')}") if target.endswith(".md") else None
 
     callout, env = _CALLOUT.match(text), {"dialect": "wiki", "href": href, "note": note}
-    html = _parser("wiki").render(
-        _without_markers(re.sub(r"(?m)^> ?", "", text[callout.end() :]) if callout else text), env
-    )
+    body = re.sub(r"(?m)^> ?", "", text[callout.end() :]) if callout else text
+    html = _parser("wiki").render(_without_markers(body), env)
     return Markup(f'<div class="callout {callout[1].lower()}" role="note">{html}</div>' if callout else html)
 
 

@@ -63,9 +63,8 @@ def _text(visit: Visit, content: SourceText, start: int, end: int) -> dict[str, 
 
 def _after_heading(content: SourceText, quoted: int) -> int:
     """Where the text starts after its front matter and title, which are left out unless they are quoted."""
-    heading = re.match(
-        rf"(?:---\n.*?\n---\n)?\s*(?:# {re.escape(content.source.title)}[ #]*\n)?", content.text, re.DOTALL
-    )
+    title = re.escape(content.source.title)
+    heading = re.match(rf"(?:---\n.*?\n---\n)?\s*(?:# {title}[ #]*\n)?", content.text, re.DOTALL)
     return heading.end() if heading and heading.end() <= quoted else 0
 
 
