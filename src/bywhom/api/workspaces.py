@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from bywhom.api.connect import storage_at
 from bywhom.base.disk import require_empty
-from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed, StoreError
+from bywhom.base.errors import BywhomError, Hint, InvalidInput, NotAllowed, StoreError
 from bywhom.base.paths import named_database, named_server
 from bywhom.base.records import Location, Progress, no_progress
 from bywhom.base.records.team import Workspace
@@ -34,7 +34,9 @@ class Workspaces:
 
     def __init__(self, url: str | None = None, *, progress: Progress | None = None) -> None:
         if not (named := named_database(url)):
-            raise InvalidInput("workspaces are in PostgreSQL; give its URL, like --store postgresql://HOST/DATABASE")
+            raise InvalidInput(
+                "workspaces are in PostgreSQL", Hint("--store", "give its URL, like {} postgresql://HOST/DATABASE")
+            )
         self._address = address_at(named)
         self._progress: Progress = progress or no_progress
 

@@ -60,13 +60,15 @@ def named_database(given: str | os.PathLike[str] | None = None) -> str | None:
 def find_store(given: str | os.PathLike[str] | None = None) -> Path:
     """The store that a command means. It need not exist: then this is where the first write creates it."""
     if named_server(given) or named_database(given):
-        from bywhom.base.errors import InvalidInput
+        from bywhom.base.errors import Hint, InvalidInput
 
         kind = "a team server" if named_server(given) else "a database"
-        raise InvalidInput(f"this needs a store on this machine, and not {kind}; name a folder with --store")
+        raise InvalidInput(
+            f"this needs a store on this machine, and not {kind}", Hint("--store", "name a folder with {}")
+        )
     if chosen := given or os.environ.get("BYWHOM_STORE"):
         if re.match(r"\s*[A-Za-z][\w+.-]+:/|.*\b(?:host|dbname|password)=", str(chosen)) and not Path(chosen).is_dir():
-            from bywhom.base.errors import InvalidInput
+            from bywhom.base.errors import Hint, InvalidInput
 
             # It is not repeated, since it may hold a password.
             raise InvalidInput("the store's name is no folder's; a URL starts with https://, http:// or postgresql://")

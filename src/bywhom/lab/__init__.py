@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from bywhom.base import records
 from bywhom.base.arguments import checked_count
-from bywhom.base.errors import InvalidInput, NotAllowed
+from bywhom.base.errors import Hint, InvalidInput, NotAllowed
 from bywhom.base.paths import find_store
 from bywhom.base.records import Location
 from bywhom.base.records.lab import PENDING, Attempt, Branch, Grade, LabAgent, Run
@@ -148,7 +148,7 @@ class Lab:
     def eval(self, message: str, *, tuning: bool = False, tests: Sequence[str] = (), wait: bool = True) -> Attempt:
         """Commits this agent's work tree, and has it graded."""
         if not self._mailbox:
-            raise InvalidInput("run this in an agent's work tree; `bywhom lab status` names them")
+            raise InvalidInput("run this in an agent's work tree", Hint("lab status", "{} names them"))
         return self._call(Attempt, "eval", message=message, tuning=tuning, tests=_as_list(tests), wait=wait)
 
     def finding(

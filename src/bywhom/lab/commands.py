@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bywhom.base.clock import now
 from bywhom.base.disk import require_empty
-from bywhom.base.errors import InvalidInput, NotAllowed, NotFound, errors_about, writing
+from bywhom.base.errors import Hint, InvalidInput, NotAllowed, NotFound, errors_about, writing
 from bywhom.base.records import Claim, Source, SourceText
 from bywhom.base.records.lab import ATTEMPT, PENDING, SEED, TUNING, Attempt, Branch, LabAgent, Run
 from bywhom.core.claims.proposals import text_of
@@ -45,7 +45,7 @@ class RunCommands:
             raise NotAllowed("this is the research phase; record your notes, and end your turn")
         for test in tests:
             if len(test) <= 3 or not any(claim.id.startswith(test) for claim in self.findings()):
-                raise NotFound(f"tests: there is no finding {test!r}; `bywhom lab findings` lists them")
+                raise NotFound(f"tests: there is no finding {test!r}", Hint("lab findings"))
         clock, commit = self._notebook.clock(), self._run.repo.commit(self._run.tree(agent.name), message)
         self._run.repo.keep(id, commit)
         with database.edit_agent(agent.name) as agent:
@@ -162,7 +162,7 @@ class RunCommands:
     def _require_agent(self) -> str:
         if not self._agent:
             raise InvalidInput(
-                "run this in the work tree of an agent whose run is going; `bywhom lab status` names them"
+                "run this in the work tree of an agent whose run is going", Hint("lab status", "{} names them")
             )
         return self._agent
 

@@ -16,7 +16,7 @@ from typing import Any
 import msgspec
 
 from bywhom.base.clock import now
-from bywhom.base.errors import InvalidInput, StoreError, writing
+from bywhom.base.errors import Hint, InvalidInput, StoreError, writing
 from bywhom.base.records.lab import GRADER_ERROR, SAME, SEED, Attempt, Grade, LabAgent
 from bywhom.base.repository import git
 from bywhom.lab import mailbox, processes
@@ -91,7 +91,7 @@ def resume(
         start = run.database.find_attempt(attempt) if attempt else None
         _require_runnable(run.task, bypass)
         if (reason := limit_reached(run)) and not run.database.pending():
-            raise InvalidInput(f"{reason}; raise it, as with --set limits.attempts=200")
+            raise InvalidInput(f"{reason}", Hint("--set", "raise it, as with {} limits.attempts=200"))
         processes.end_marked(run.mark)
         if any(key.partition(".")[0] in ("executor", "ray") for key in overrides):
             with closing(executor_for(run.task)) as executor:
@@ -172,11 +172,13 @@ def _create_work_tree(run: RunFolder, name: str, seed: Attempt) -> None:
 
 def _require_runnable(task: Task, bypass: bool) -> None:
     if not task.agents:
-        raise InvalidInput("agents: there are none; name them in the task, or give --agent claude")
+        raise InvalidInput("agents: there are none", Hint("--agent", "name them in the task, or give {} claude"))
     for member in task.agents:
         program = filled(RUNTIMES[member.runtime].start, {})[:1]
         if program and not shutil.which(program[0]):
-            raise InvalidInput(f"agents: {program[0]} is not on the PATH; install it, or give another --agent")
+            raise InvalidInput(
+                f"agents: {program[0]} is not on the PATH", Hint("--agent", "install it, or give another {}")
+            )
         if RUNTIMES[member.runtime].needs_bypass and not bypass:
             raise InvalidInput(f"agents: {member.runtime} can run commands only with --bypass-permissions")
     executor_for(task).close()

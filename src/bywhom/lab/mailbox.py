@@ -29,7 +29,7 @@ def hold(path: Path) -> IO[bytes]:
             return file
         time.sleep(0.01)
     file.close()
-    raise errors.InvalidInput("this run is going already; `bywhom lab stop` stops it")
+    raise errors.InvalidInput("this run is going already", errors.Hint("lab stop", "{} stops it"))
 
 
 def is_held(path: Path) -> bool:
@@ -50,7 +50,7 @@ def post(path: Path, content: bytes) -> None:
 def request(mailbox: Path, name: str, arguments: dict[str, Any]) -> Any:
     """The request's id becomes the attempt's id, so a request served again after a crash is not recorded twice."""
     if not is_held(mailbox / ALIVE):
-        raise errors.NotFound("this run has stopped; `bywhom lab resume` goes on with it")
+        raise errors.NotFound("this run has stopped", errors.Hint("lab resume", "{} goes on with it"))
     id, began = os.urandom(12).hex(), time.monotonic()
     post(mailbox / f"{id}{REQUEST}", json.dumps({"name": name, "given": arguments}).encode())
     while not (reply := mailbox / f"{id}{REPLY}").exists():

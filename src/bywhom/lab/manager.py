@@ -16,7 +16,7 @@ from typing import Any
 
 import msgspec
 
-from bywhom.base.errors import BywhomError, InvalidInput, NotAllowed
+from bywhom.base.errors import BywhomError, Hint, InvalidInput, NotAllowed
 from bywhom.base.failures import Failure
 from bywhom.base.records.lab import ATTEMPT, GRADER_ERROR, PENDING, Attempt, Grade
 from bywhom.lab import mailbox, processes, referee
@@ -182,7 +182,7 @@ class Manager:
             raise NotAllowed("the run has reached its limit, and takes no more attempts")
         if sum(one.agent == agent for one in pending) >= _MOST_PENDING:
             raise NotAllowed(
-                f"{_MOST_PENDING} of your attempts are waiting; `bywhom lab log` shows when they are graded"
+                f"{_MOST_PENDING} of your attempts are waiting", Hint("lab log", "{} shows when they are graded")
             )
 
     def _queue(self, attempt: Attempt) -> Future[Attempt]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from bywhom.base.errors import InvalidInput, StoreError
+from bywhom.base.errors import Hint, InvalidInput, StoreError
 from bywhom.base.paths import STORE_NAME, work_tree
 from bywhom.lab import mailbox
 
@@ -104,7 +104,7 @@ class Repo:
         """Makes one commit on a new branch of the seed's repository, without touching its work tree or index."""
         if not base or not (top := work_tree(seed)):
             raise InvalidInput(
-                f"{seed} was in no git repository with a commit; `bywhom lab checkout ID --to DIR` copies it"
+                f"{seed} was in no git repository with a commit", Hint("lab checkout", "{} copies it", "ID --to DIR")
             )
         if branch.startswith("-") or run_git(top, "for-each-ref", f"refs/heads/{branch}"):
             raise InvalidInput(f"there is already a branch {branch}, or it cannot be named so; give another")

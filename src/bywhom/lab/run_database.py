@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from bywhom.base.errors import InvalidInput, NotFound, StoreError
+from bywhom.base.errors import Hint, InvalidInput, NotFound, StoreError
 from bywhom.base.records.lab import ATTEMPT, PENDING, SEED, Attempt, LabAgent
 
 _COUNTED = f"counted_as IN ('{ATTEMPT}', '{SEED}')"
@@ -93,7 +93,7 @@ class RunDatabase:
         found = found or self._select_attempts("id >= ?1 AND id < ?1 || '~' AND length(?1) > 3 LIMIT 2", [name])
         if len(found) != 1:
             error = InvalidInput if found else NotFound
-            raise error(f"{name!r} is not one attempt; `bywhom lab log` lists them")
+            raise error(f"{name!r} is not one attempt", Hint("lab log"))
         return found[0]
 
     def best(self, agent: str | None = None, island: int | None = None) -> Attempt | None:
@@ -129,7 +129,7 @@ class RunDatabase:
 
     def agent(self, name: str) -> LabAgent:
         if not (found := [one for one in self.agents() if one.name == name]):
-            raise NotFound(f"there is no agent named {name!r}; `bywhom lab status` lists them")
+            raise NotFound(f"there is no agent named {name!r}", Hint("lab status"))
         return found[0]
 
     def put_agent(self, agent: LabAgent) -> None:

@@ -11,7 +11,7 @@ from typing import Self
 import msgspec
 
 from bywhom.base.disk import write_whole
-from bywhom.base.errors import NotFound, StoreTooNew
+from bywhom.base.errors import Hint, NotFound, StoreTooNew
 from bywhom.base.paths import home
 from bywhom.base.records.lab import ATTEMPT, CRASHED, GRADER_ERROR, PENDING, SEED, TUNING, Grade, Run
 from bywhom.lab.grading.executor import Job, combine_grades
@@ -62,8 +62,8 @@ def find_run(store: Path, name: str | None, audiences: Collection[str] | None = 
         if not name or folder.name.startswith(name) or folder.name.endswith(f"-{name}"):
             return RunFolder.at(folder)
     if name:
-        raise NotFound(f"there is no run named {name!r}; `bywhom lab runs` lists them")
-    raise NotFound("there is no run here; `bywhom lab start` starts one")
+        raise NotFound(f"there is no run named {name!r}", Hint("lab runs"))
+    raise NotFound("there is no run here", Hint("lab start", "{} starts one"))
 
 
 class RunFolder:

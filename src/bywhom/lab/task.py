@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.errors import Hint, InvalidInput, NotFound
 from bywhom.lab.agents.runtimes import RUNTIMES
 from bywhom.storage.ledger import check_audience
 
@@ -128,7 +128,7 @@ def load(place: Path, overrides: Mapping[str, Any]) -> tuple[Task, Path]:
 
     path = place / FILE if place.is_dir() else place
     if not path.is_file():
-        raise NotFound(f"there is no task at {path}; `bywhom lab init DIR` makes one")
+        raise NotFound(f"there is no task at {path}", Hint("lab init", "{} makes one", "DIR"))
     folder = path.resolve().parent
     try:
         text = decode(path.read_bytes())

@@ -12,7 +12,7 @@ from bywhom.agents.mcp import results
 from bywhom.agents.mcp.reading import Kind
 from bywhom.agents.mcp.results import result
 from bywhom.api.memory import Memory
-from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.errors import Hint, InvalidInput, NotFound
 from bywhom.base.network import is_url
 from bywhom.base.paths import work_tree
 from bywhom.base.records import PRIVATE, Claim, Conflict, is_private
@@ -151,7 +151,7 @@ class WriteTools:
         memory = self._opened()
         if not (self._named or is_store(memory.path) or work_tree(Path.cwd())):
             raise NotFound(
-                "this folder is no repository and has no store; ask the user to run `bywhom setup` in the project"
+                "this folder is no repository and has no store", Hint("setup", "ask the user to run {} in the project")
             )
         return memory
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import httpx2
 import msgspec
 
-from bywhom.base.errors import BywhomError, InvalidInput, RemoteError
+from bywhom.base.errors import BywhomError, Hint, InvalidInput, RemoteError
 from bywhom.base.failures import Failure
 from bywhom.base.network import is_loopback
 
@@ -29,7 +29,9 @@ class Connection:
         except httpx2.InvalidURL as error:
             raise InvalidInput(f"the server's URL cannot be used: {error}") from error
         if address.userinfo or address.query or not address.host:
-            raise InvalidInput("give the server's URL with no login or query; `bywhom login URL` takes the token")
+            raise InvalidInput(
+                "give the server's URL with no login or query", Hint("login", "{} takes the token", "URL")
+            )
         if token and not (token.isascii() and token.strip().isprintable()):
             raise InvalidInput("that is not a token; each starts with bywhom_")
         if token and address.scheme == "http" and not is_loopback(address.host):

@@ -16,7 +16,7 @@ from bywhom.api.client.transfers import Transfers
 from bywhom.api.operations import ONLY_LOCAL, OPERATIONS, Access, Operation, Operations
 from bywhom.api.signatures import signature_of
 from bywhom.base.arguments import as_list
-from bywhom.base.errors import InvalidInput, RemoteError
+from bywhom.base.errors import Hint, InvalidInput, RemoteError
 from bywhom.base.paths import work_tree
 from bywhom.base.records import TEAM, AddReport, Claim, Progress, Source
 from bywhom.base.settings import Settings
@@ -86,7 +86,7 @@ class RemoteSession:
         chosen = next((one for name in (audience, TEAM) for one in held if one.audience == name), None)
         chosen = chosen or next(iter(held), None)
         if dry_run and not chosen:
-            raise InvalidInput(f"source: a dry run uploads nothing; `bywhom add {os.fspath(file)}` first")
+            raise InvalidInput("source: a dry run uploads nothing", Hint("add", "{} first", os.fspath(file)))
         report = AddReport() if dry_run else self._transfers.add(file, audience=chosen.audience if chosen else audience)
         if len(found := report.changed or ([chosen] if chosen else [])) != 1:
             raise InvalidInput(f"source: {os.fspath(file)} does not hold exactly one new source; cite one by its id")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.arguments import as_list, checked_count, ids_or_all, page_bounds
-from bywhom.base.errors import InvalidInput
+from bywhom.base.errors import Hint, InvalidInput
 from bywhom.base.paths import work_tree
 from bywhom.base.records import PRIVATE, TEAM, Claim, Location
 
@@ -30,7 +30,9 @@ class AgentOperations(Operations):
         session.project.storage.require_hooks()
         project = None if user else work_tree(Path.cwd()) or session.project.tree or Path.cwd()
         if project == Path.home():
-            raise InvalidInput("this is your home folder, and no project; add --user to set up every project")
+            raise InvalidInput(
+                "this is your home folder, and no project", Hint("--user", "add {} to set up every project")
+            )
         done = HostSetup(project, remove).run(as_list(hosts or ()), dry_run)
         if project and not remove and not dry_run:
             session.prepare(session.project, TEAM)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bywhom.api.operations import Access, Operations, operation
-from bywhom.base.errors import InvalidInput
+from bywhom.base.errors import Hint, InvalidInput
 
 if TYPE_CHECKING:
     from bywhom.base.records.llm import Trial, Usage
@@ -27,5 +27,5 @@ class Llm(Operations, part="llm"):
         from bywhom.base.records.llm import Trial
 
         if not (model := self._session.as_owner("test the language model of").language_model()):
-            raise InvalidInput("no language model is set; `bywhom config llm.model` sets one")
+            raise InvalidInput("no language model is set", Hint("config", "{} sets one", "llm.model"))
         return Trial(model.name, model.try_once())

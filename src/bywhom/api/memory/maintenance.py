@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.arguments import as_list
-from bywhom.base.errors import NotFound
+from bywhom.base.errors import Hint, NotFound
 from bywhom.base.records import DoctorReport, ExportReport, Filter, Issue, Location, StoreStatus, is_private
 from bywhom.storage.ledger import FORMAT
 
@@ -65,6 +65,6 @@ class MaintenanceOperations(Operations):
         held = store.index.count_operations(store.audiences)
         wanted = [*map(store.audience, as_list(audiences))] if audiences else [n for n in held if not is_private(n)]
         if unknown := set(wanted) - set(held):
-            raise NotFound(f"there is no audience named {min(unknown)!r}; `bywhom status` lists them")
+            raise NotFound(f"there is no audience named {min(unknown)!r}", Hint("status"))
         target = Path(folder).expanduser().resolve()
         return export(target, tuple(sorted(set(wanted))), store.log, store.blobs, store.index)

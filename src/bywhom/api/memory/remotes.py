@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bywhom.api.memory.session import log
 from bywhom.api.operations import Access, Operations, operation
-from bywhom.base.errors import NotFound
+from bywhom.base.errors import Hint, NotFound
 from bywhom.base.records import TEAM, Actor, Location, Setting
 from bywhom.base.settings import REMOTE
 from bywhom.base.text.strings import checked_text
@@ -76,7 +76,7 @@ class Remotes(Operations, part="remotes"):
         """This store stops syncing it, whichever layer names it. The remote keeps what it has."""
         session = self._session
         if not (found := [remote for remote in self.list() if remote.audience == audience]):
-            raise NotFound(f"{audience} has no remote; `bywhom remote` lists them")
+            raise NotFound(f"{audience} has no remote", Hint("remote"))
         left = session.settings.set(REMOTE + audience, None, "store") if session.project.exists else None
         if not left or left.value or left.untrusted:
             session.prepare(session.project, audience)

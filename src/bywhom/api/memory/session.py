@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bywhom.base.arguments import Fields, as_list
-from bywhom.base.errors import InvalidInput, NotAllowed, StoreError
+from bywhom.base.errors import Hint, InvalidInput, NotAllowed, StoreError
 from bywhom.base.paths import home, project_of
 from bywhom.base.records import PERSONAL, TEAM, Actor, Claim, Progress, no_progress
 from bywhom.core.store.store import Store
@@ -120,7 +120,9 @@ class Session:
                 )
             raise InvalidInput(f"this memory was not opened for the audience {audience!r}")
         if audience == PERSONAL and store is not self.personal:
-            raise InvalidInput("personal is not an audience of a project; use --personal, or the audience private")
+            raise InvalidInput(
+                "personal is not an audience of a project", Hint("--personal", "use {}, or the audience private")
+            )
         _ = self.actor
         if store.storage.create():
             log.info("Created a store at %s", store.storage.name)

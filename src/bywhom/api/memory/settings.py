@@ -6,7 +6,7 @@ import builtins
 from collections.abc import Mapping
 
 from bywhom.api.operations import Access, LocalOnly, Operations, operation
-from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.errors import Hint, InvalidInput, NotFound
 from bywhom.base.records import ModelInfo, Setting
 from bywhom.base.settings import REMOTE
 from bywhom.base.text.strings import checked_text
@@ -47,7 +47,8 @@ class Configuration(Operations, part="settings"):
             session.require_owner("add a remote to" if is_remote else "change the settings beside")
         if layer == "store" and not store.exists:
             raise NotFound(
-                f"there is no store at {store.storage.name} to keep this setting; add --user to set it for all stores"
+                f"there is no store at {store.storage.name} to keep this setting",
+                Hint("--user", "add {} to set it for all stores"),
             )
         if is_remote and value:
             from bywhom.core.sync.remotes import checked_address

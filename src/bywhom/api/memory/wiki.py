@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from bywhom.api.operations import Access, LocalOnly, Operations, operation
 from bywhom.base.arguments import ids_or_all, page_bounds
-from bywhom.base.errors import InvalidInput
+from bywhom.base.errors import Hint, InvalidInput
 from bywhom.base.records import TEAM, Claim, Source
 from bywhom.base.text.strings import checked_text
 
@@ -61,7 +61,9 @@ class Wiki(Operations, part="wiki"):
         from bywhom.core.wiki.filing.librarian import estimate
 
         if not (model := self._librarian(llm=True).model):
-            raise InvalidInput("no language model is set, so filing costs nothing; `bywhom config llm.model` sets one")
+            raise InvalidInput(
+                "no language model is set, so filing costs nothing", Hint("config", "{} sets one", "llm.model")
+            )
         return estimate(self._session.store(), model, refile)
 
     @operation(Access.READ)

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bywhom.base.errors import ClaimRefused, InvalidInput, OutOfDate, errors_about
+from bywhom.base.errors import ClaimRefused, Hint, InvalidInput, OutOfDate, errors_about
 from bywhom.base.records import PERSONAL, TEAM, Claim, is_private
 from bywhom.base.records.claims import DECISION, SUPPORTED
 from bywhom.base.text.terms import fold
@@ -32,10 +32,8 @@ def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str 
     for change in (change for change in was.changes if state.slots.slot(change) not in given_anew):
         value = fold(change.value or "")
         if value and value in fold(was.statement) and value not in fold(body.statement):
-            raise InvalidInput(
-                f"{old.id[:8]} also sets {change.name} to {change.value}; "
-                f"give the right value, as in --set {change.entity[1]}.{change.name}=VALUE"
-            )
+            hint = Hint("--set", "give the right value, as in {}", f"{change.entity[1]}.{change.name}=VALUE")
+            raise InvalidInput(f"{old.id[:8]} also sets {change.name} to {change.value}", hint)
         body.changes.append(change)
     for name in ("reason", "about", "paths", "references"):
         setattr(body, name, getattr(body, name) or getattr(was, name))
@@ -111,7 +109,7 @@ def resolve(
     said = " ".join(f"“{side[0].statement}”" for side in kept)
     new = proposal({**given, "statement": given.get("statement") or said[:3900]}, DECISION, recorder.store.tree)
     if dispute.over_a_slot and not kept and not new.body.changes:
-        raise InvalidInput(f"{dispute.reason}; keep one, or give the value with --set")
+        raise InvalidInput(dispute.reason, Hint("--set", "keep one, or give the value with {}"))
     held = [side[0].audience for side in sides]
     chosen = recorder.store.audience(new.audience) if new.audience else None
     new.audience, new.amends = chosen or min(set(held) - {TEAM}, default=None), True
@@ -138,10 +136,10 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     histories, held = state.statuses.together(history), history.audience
     if recorder.actor.agent:
         raise ClaimRefused(
-            f"only a person may give a claim to more readers; ask one to run `bywhom share {history.id[:8]}`"
+            "only a person may give a claim to more readers", hint=Hint("share", "ask one to run {}", history.id[:8])
         )
     if held == PERSONAL:
-        raise InvalidInput(f"{history.id[:8]} is personal; to give it to a team, `bywhom remember` it there")
+        raise InvalidInput(f"{history.id[:8]} is personal", Hint("remember", "to give it to a team, {} it there"))
     if held in (audience, TEAM):
         raise InvalidInput(f"{history.id[:8]} belongs to {held} already")
     if audience != TEAM and (is_private(audience) or not is_private(held)):

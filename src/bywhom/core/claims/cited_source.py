@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.errors import Hint, InvalidInput, NotFound
 from bywhom.base.records import PRIVATE, TEAM, Document, Limits, Source
 from bywhom.base.text.strings import checked_text
 from bywhom.core.claims.evidence import EvidenceText, stored_text
@@ -24,7 +24,7 @@ def cited_text(named: str, store: Store, limits: Limits, audience: str | None) -
     found = found or _current_versions(store, named)[-1:]
     if not found:
         what = "no source's id or origin" if store.caller else "neither a source's id nor a file"
-        raise NotFound(f"{named!r} is {what}; `bywhom list` shows the sources")
+        raise NotFound(f"{named!r} is {what}", Hint("list", "{} shows the sources"))
     return stored_text(store, exactly_one([(source.id, source) for source in found], named, "source", "list"))
 
 

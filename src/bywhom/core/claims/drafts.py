@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from bywhom.base.errors import ClaimRefused, InvalidInput
+from bywhom.base.errors import ClaimRefused, Hint, InvalidInput
 from bywhom.base.records import TEAM, Actor
 from bywhom.base.records.claims import DEAD_END, SUPPORTED, UNCONFIRMED
 from bywhom.core.claims.evidence import CitedEvidence
@@ -34,10 +34,12 @@ def narrowest(mentioned: list[str], chosen: str | None = None) -> str:
     """The audience for an event that mentions records of these audiences. It may mention only its own and `team`."""
     narrow = sorted(set(mentioned) - {TEAM})
     if len(narrow) > 1:
-        raise InvalidInput(f"it draws on both {' and '.join(narrow)}, and can belong to only one; `bywhom share` one")
+        raise InvalidInput(
+            f"it draws on both {' and '.join(narrow)}, and can belong to only one", Hint("share", "{} one")
+        )
     if chosen and narrow not in ([], [chosen]):
         raise InvalidInput(
-            f"it draws on {narrow[0]}, so {chosen} may not read it; record it there, then `bywhom share` it"
+            f"it draws on {narrow[0]}, so {chosen} may not read it", Hint("share", "record it there, then {} it")
         )
     return chosen or next(iter(narrow), TEAM)
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bywhom.base.errors import ClaimRefused, InvalidInput, NotFound, errors_about
+from bywhom.base.errors import ClaimRefused, Hint, InvalidInput, NotFound, errors_about
 from bywhom.base.records import TEAM
 from bywhom.base.records.claims import FACT, SUPPORTED
 from bywhom.base.text.terms import fold
@@ -56,7 +56,7 @@ class EntityEditor:
         if rival is group and action != "rename":
             return group.label
         if rival and rival is not group and action != "merge" and self._state.naming.is_live(rival):
-            raise InvalidInput(f"{rival.label} is an entity already; if they are one, `bywhom entity merge` them")
+            raise InvalidInput(f"{rival.label} is an entity already", Hint("entity merge", "if they are one, {} them"))
         new = rival.name if rival and action == "merge" else (given[0] or group.name[0], given[1])
         body = naming_body(action, new, group.name) if action == "alias" else naming_body(action, group.name, new)
         evidence = self._evidence(group, rival.folded if rival else {fold(new[1])}, source, quote)
@@ -70,7 +70,7 @@ class EntityEditor:
     def keep_apart(self, name: str, other: str) -> str:
         groups = [self._state.naming.require(one) for one in (name, other)]
         if groups[0] is groups[1]:
-            raise InvalidInput(f"{name} and {other} are one entity; `bywhom entity unmerge` undoes a merge")
+            raise InvalidInput(f"{name} and {other} are one entity", Hint("entity unmerge", "{} undoes a merge"))
         self._require_person("keep two entities apart")
         body = ClaimBody(FACT, distinction(*groups), about=[group.name for group in groups])
         self._recorder.write([Draft(body, self._audience(groups))])
@@ -91,7 +91,7 @@ class EntityEditor:
             )
         if alias and any(c.action == "rename" for history, c in joins if history in chosen):
             raise InvalidInput(
-                f"older claims know it as {alias}; to undo the rename, `bywhom forget {chosen[0].id[:8]}`"
+                f"older claims know it as {alias}", Hint("forget", "to undo the rename, {}", chosen[0].id[:8])
             )
         self._recorder.append_about(chosen, lambda ids: event_of(RetractionBody(), retracts=ids))
         return name

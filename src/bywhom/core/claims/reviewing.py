@@ -1,6 +1,6 @@
 """The queue of private claims that wait for a person to give them to the team."""
 
-from bywhom.base.errors import ClaimRefused, InvalidInput
+from bywhom.base.errors import ClaimRefused, Hint, InvalidInput
 from bywhom.base.records import TEAM, Claim
 from bywhom.core.claims.changes import forget, share
 from bywhom.core.claims.recording import Recorder
@@ -25,7 +25,7 @@ def settle_review(recorder: Recorder, ids: list[str] | None, outcome: str) -> li
     store, state = recorder.store, recorder.store.state()
     histories = waiting_claims(state) if ids is None else list(dict.fromkeys(claim_named(state, id) for id in ids))
     if stray := next((history for history in histories if not state.is_waiting(history)), None):
-        raise InvalidInput(f"{stray.id[:8]} is not waiting for review; `bywhom review` lists those that are")
+        raise InvalidInput(f"{stray.id[:8]} is not waiting for review", Hint("review", "{} lists those that are"))
     if outcome == "accept":
         return [share(recorder, history.id, TEAM, dry_run=False) for history in histories]
     if outcome == "reject":

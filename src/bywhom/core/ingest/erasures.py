@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 
-from bywhom.base.errors import Erased
+from bywhom.base.errors import Erased, Hint
 from bywhom.base.records import Message
 from bywhom.core.ingest.masking import masked
 from bywhom.storage.index import ClaimIndex
@@ -27,7 +27,7 @@ class Erasures:
 
     def require_absent(self, origin: str) -> None:
         if id := self.barring(origin, None):
-            raise Erased(f"it was erased, and is not taken in again; `bywhom forget {id[:8]}` allows that")
+            raise Erased("it was erased, and is not taken in again", Hint("forget", "{} allows that", id[:8]))
 
     def without_erased(self, origin: str, messages: Iterable[Message]) -> Iterable[Message]:
         return _FilteredMessages(self, origin, messages) if self else messages

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from bywhom.base.errors import InvalidInput
+from bywhom.base.errors import Hint, InvalidInput
 from bywhom.base.paths import main_tree, project_of, work_tree
 from bywhom.base.repository import git, printable
 from bywhom.readers import is_wanted
@@ -95,7 +95,7 @@ def require_not_ours(paths: Sequence[Path]) -> None:
     for path in paths:
         if is_store_or_export(place := Path(os.path.realpath(path))) or any(map(is_store, place.parents)):
             shown = printable(str(path))
-            raise InvalidInput(f"{shown} is part of a store or an export; open that with --store instead")
+            raise InvalidInput(f"{shown} is part of a store or an export", Hint("--store", "open that with {} instead"))
 
 
 def is_store_or_export(folder: Path) -> bool:
@@ -123,7 +123,7 @@ def within_project(store: Path, given: str) -> Path:
     """Resolves a path that an agent gave. It may reach the whole team, so it must be in the project and not ignored."""
     path, project = Path(os.path.realpath(os.path.expanduser(given))), project_of(store)  # noqa: PTH111
     if not project or not path.is_relative_to(project.resolve()):
-        raise InvalidInput(f"{given} is outside the project; ask the user to add it with `bywhom add`")
+        raise InvalidInput(f"{given} is outside the project", Hint("add", "ask the user to add it with {}"))
     if ".git" in path.relative_to(project.resolve()).parts or git(project, "check-ignore", "--", str(path)):
-        raise InvalidInput(f"git ignores {given}; ask the user to add it with `bywhom add`")
+        raise InvalidInput(f"git ignores {given}", Hint("add", "ask the user to add it with {}"))
     return path

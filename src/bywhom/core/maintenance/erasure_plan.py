@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.errors import Hint, InvalidInput, NotFound
 from bywhom.base.records import Source
 from bywhom.core.ingest.erasures import Erasures
 from bywhom.core.state import ClaimHistory, ClaimState
@@ -29,7 +29,9 @@ class ErasurePlan:
         """Adds every version of a source, or one message in every version."""
         index, audience = self.store.index, source.audience
         if message is not None and message not in index.message_ids(source):
-            raise NotFound(f"{source.id[:8]} has no message with the id {message!r}; `bywhom search` gives each hit's")
+            raise NotFound(
+                f"{source.id[:8]} has no message with the id {message!r}", Hint("search", "{} gives each hit's")
+            )
         is_derived = source.kind in ("code", "excerpt")
         versions = [source] if is_derived else self._with_ids(index.lineage(source), audience)
         for version in versions:

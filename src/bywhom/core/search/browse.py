@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Mapping
 
-from bywhom.base.errors import InvalidInput, StoreError
+from bywhom.base.errors import Hint, InvalidInput, StoreError
 from bywhom.base.network import is_url
 from bywhom.base.records import SOURCE_KINDS, Filter, Source, SourceText
 from bywhom.base.records.browsing import Original
@@ -64,5 +64,5 @@ def content_of(source: Source, index: Index, blobs: Blobs) -> SourceText:
     elif (stored := blobs.get("texts", source.audience, name)) is not None:
         text = stored.decode(errors="replace")
     else:
-        raise StoreError(f"the text of {source.origin} is missing or altered; `bywhom doctor` gives the way out")
+        raise StoreError(f"the text of {source.origin} is missing or altered", Hint("doctor", "{} gives the way out"))
     return SourceText(source, text, messages, index.versions(source.origin, (source.audience,)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.errors import Hint, InvalidInput, NotFound
 from bywhom.core.state.claim_state import ClaimState
 from bywhom.core.state.histories import ClaimHistory
 
@@ -19,7 +19,7 @@ def prefix_of(id: object) -> str:
 def exactly_one(found: Sequence[tuple[str, _T]], id: str, what: str, listing: str) -> _T:
     """The only record in `found`, which holds those whose ids begin with `id`."""
     if not found:
-        raise NotFound(f"no {what} has the id {id!r}; `bywhom {listing}` shows them")
+        raise NotFound(f"no {what} has the id {id!r}", Hint(listing, "{} shows them"))
     if len(found) > 1:
         some = ", ".join(one[: len(id) + 6] for one, _ in found[:4])
         raise InvalidInput(f"{len(found)} ids begin with {id!r}, such as {some}; give more of it")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.errors import Hint, InvalidInput, NotFound
 from bywhom.base.text.terms import fold
 from bywhom.core.state.histories import ClaimHistories, ClaimHistory, Weight
 from bywhom.storage.ledger.bodies import ChangeBody, Name
@@ -95,8 +95,9 @@ class EntityNames:
         wanted, names = fold(parsed(given)[1]), self._index.names()
         near = [name for name in names if wanted in name][:3] or difflib.get_close_matches(wanted, names, 3, 0.7)
         labels = [group.label for group in self.called(*near)]
-        way = f"did you mean {' or '.join(dict.fromkeys(labels))}?" if labels else "`bywhom entity list` shows them"
-        raise NotFound(f"there is no entity named {given!r}; {way}")
+        if labels:
+            raise NotFound(f"there is no entity named {given!r}; did you mean {' or '.join(dict.fromkeys(labels))}?")
+        raise NotFound(f"there is no entity named {given!r}", Hint("entity list", "{} shows them"))
 
     def groups_of(self, history: ClaimHistory) -> list[EntityGroup]:
         return list(dict.fromkeys(self.group(name) for name in history.body.names if name not in history.detached))

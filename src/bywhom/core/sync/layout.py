@@ -2,7 +2,7 @@
 
 import re
 
-from bywhom.base.errors import RemoteError
+from bywhom.base.errors import Hint, RemoteError
 from bywhom.storage.ledger import FORMAT
 from bywhom.storage.ledger.audiences import AUDIENCE
 from bywhom.storage.ledger.lines import too_new
@@ -41,8 +41,10 @@ def require_memory(transport: Transport, listing: Listing, address: Address, aud
     theirs, format = ((one or b"").strip().decode(errors="replace") for one in transport.read(["audience", "format"]))
     if not AUDIENCE.fullmatch(theirs) and address.kind == "git":
         raise RemoteError(
-            f"the branch {address.branch} of {address.shown} holds files that are not a memory, and was left alone; "
-            "nothing here is lost: name a new branch with `bywhom remote add --branch`, and the next sync fills it"
+            f"the branch {address.branch} of {address.shown} holds files that are not a memory, and was left alone",
+            Hint(
+                "remote add", "nothing here is lost: name a new branch with {}, and the next sync fills it", "--branch"
+            ),
         )
     if not AUDIENCE.fullmatch(theirs):
         raise RemoteError(f"{address.shown} holds files that are not a memory; give an empty place for the remote")

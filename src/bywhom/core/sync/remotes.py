@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bywhom.base.disk import make_folder
-from bywhom.base.errors import BywhomError, InvalidInput, NotFound, StoreError, writing
+from bywhom.base.errors import BywhomError, Hint, InvalidInput, NotFound, StoreError, writing
 from bywhom.base.records import TEAM, Actor, Claim, Conflict, Setting
 from bywhom.base.records.reports import Exchange, Remote, SyncReport
 from bywhom.base.repository import hosted
@@ -63,7 +63,7 @@ def sync(
     remotes.sort(key=lambda one: _audience(one) != TEAM)
     if not remotes:
         option = "" if audience in (None, TEAM) else f" --audience {audience}"
-        raise NotFound(f"there is no remote; `bywhom remote add origin{option}` uses your git remote")
+        raise NotFound("there is no remote", Hint("remote add", "{} uses your git remote", f"origin{option}"))
     exchanges, conflicts, stale = list[Exchange](), list[Conflict](), list[Claim]()
     for setting in remotes:
         name, failure = _audience(setting), None
@@ -121,7 +121,9 @@ def _sync_lock(store: Store) -> Iterator[None]:
 def _trusted_value(setting: Setting) -> str:
     if not setting.value:
         shown = without_login(setting.untrusted or "")
-        raise InvalidInput(f"this project names the remote {shown}; if your memory may go there, run `bywhom trust`")
+        raise InvalidInput(
+            f"this project names the remote {shown}", Hint("trust", "if your memory may go there, run {}")
+        )
     return setting.value
 
 

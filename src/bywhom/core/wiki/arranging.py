@@ -1,6 +1,6 @@
 """What a person does to pages and folders. Each change is an event, so it reaches teammates and survives a rebuild."""
 
-from bywhom.base.errors import InvalidInput, NotFound, errors_about
+from bywhom.base.errors import Hint, InvalidInput, NotFound, errors_about
 from bywhom.base.records import Actor
 from bywhom.base.records.wiki import Folder, Move, Page
 from bywhom.core.claims.proposals import text_of
@@ -23,7 +23,7 @@ class Arranger:
         with errors_about("title"):
             title, page = " ".join(text_of(title, 120).split()), self.page_claims.named(name)
         if (other := self.page_claims.titled(title, page.fields)) and other is not page:
-            raise InvalidInput(f"{other.path} has or had that title; if they are one, `bywhom wiki merge` them")
+            raise InvalidInput(f"{other.path} has or had that title", Hint("wiki merge", "if they are one, {} them"))
         return self._change(page, PageBody(title=title))
 
     def merge(self, name: str, into: str) -> Page:
@@ -62,7 +62,7 @@ class Arranger:
     def _folder(self, path: str) -> Folder:
         if found := next((folder for folder in self.page_claims.folders() if folder.path == path), None):
             return found
-        raise NotFound(f"there is no folder named {path!r}; `bywhom wiki tree` lists them")
+        raise NotFound(f"there is no folder named {path!r}", Hint("wiki tree"))
 
     def _change(self, page: Page, body: PageBody, **refs: list[str]) -> Page:
         self._write([event_of(body, page=[page.id], **refs)])

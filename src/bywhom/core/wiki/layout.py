@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 from unicodedata import category
 
-from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.errors import Hint, InvalidInput, NotFound
 from bywhom.base.records.wiki import TOPIC, Folder, Page
 from bywhom.base.text.terms import fold, unaccented
 from bywhom.core.store.store import Store
@@ -79,7 +79,7 @@ class Layout:
         found = found or [page for page in self.pages.values() if slug(name) == page.path[:-3].rpartition("/")[2]]
         found = found or [page for page in self.pages.values() if len(wanted) > 3 and page.id.startswith(wanted)]
         if not found:
-            raise NotFound(f"there is no page named {name!r}; `bywhom wiki tree` lists them")
+            raise NotFound(f"there is no page named {name!r}", Hint("wiki tree"))
         if len(found) > 1:
             raise InvalidInput(f"{name!r} could be {' or '.join(page.path for page in found)}; give its path")
         return found[0]

@@ -8,7 +8,7 @@ from dataclasses import replace
 import msgspec
 
 from bywhom.api.memory.session import Session
-from bywhom.base.errors import ClaimRefused, Erased, InvalidInput, NotFound, errors_about
+from bywhom.base.errors import ClaimRefused, Erased, Hint, InvalidInput, NotFound, errors_about
 from bywhom.base.records import Actor, Claim, Source
 from bywhom.base.records.claims import DEAD_END, FINDING, SUPPORTED
 from bywhom.base.records.lab import ATTEMPT, Attempt
@@ -67,7 +67,7 @@ class Notebook:
         with errors_about("statement"):
             statement = statement_of(given)
         if not cited:
-            raise ClaimRefused("a finding or a dead end must cite attempts; give --attempt")
+            raise ClaimRefused("a finding or a dead end must cite attempts", hint=Hint("--attempt", "give {}"))
         with self.session.lock:
             self.catch_up()
             store = self.session.store()
@@ -130,7 +130,7 @@ class Notebook:
             origins = store.index.origins_under(self._prefix + name, self._task.audience) if len(name) > 3 else []
             sources = [one for origin, _ in origins[:2] for one in store.index.versions(origin, (self._task.audience,))]
             if len(sources) != 1 or sources[0].kind != ATTEMPT:
-                raise NotFound(f"{name!r} is not one graded attempt at this task; `bywhom lab log` lists them")
+                raise NotFound(f"{name!r} is not one graded attempt at this task", Hint("lab log"))
             parts = stored_text(store, sources[0]).text.split("\n\n")
             measured = msgspec.json.decode(parts[-1].strip("`\n"), type=MeasuredAttempt)
             measured.message, name = parts[2], measured.id

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from bywhom.api.memory import Memory
-from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.errors import Hint, InvalidInput, NotFound
 from bywhom.base.network import is_url
 from bywhom.base.records import TEAM, Claim, Source, SourceText
 from bywhom.base.records.team import Caller
@@ -58,7 +58,7 @@ class SharedKnowledge:
     def skill(self, name: str) -> SourceText:
         found = (self._memory.show(one.id) for one in self.skills() if one.origin == self._skill_prefix + name)
         if not isinstance(shown := next(found, None), SourceText):
-            raise NotFound(f"there is no skill named {name!r}; `bywhom lab skill` lists them")
+            raise NotFound(f"there is no skill named {name!r}", Hint("lab skill"))
         return shown
 
     def _save_source(self, location: str) -> str:

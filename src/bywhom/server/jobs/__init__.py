@@ -1,6 +1,6 @@
 """A server's background work: reading uploads, embedding, filing and gardening."""
 
-from bywhom.base.errors import InvalidInput
+from bywhom.base.errors import Hint, InvalidInput
 from bywhom.base.paths import named_database
 
 __all__ = ["work"]
@@ -11,7 +11,9 @@ def work(store: str | None, at_once: int) -> None:
     from bywhom.storage.postgres import address_at
 
     if not (url := named_database(store)):
-        raise InvalidInput("a worker needs --store postgresql://...; on a folder, `bywhom serve` does this work itself")
+        raise InvalidInput(
+            "a worker needs --store postgresql://...", Hint("serve", "on a folder, {} does this work itself")
+        )
     address = address_at(url)
     from bywhom.server.jobs.database_worker import DatabaseWorker
 

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 import procrastinate
 
-from bywhom.base.errors import NotFound, Suspended
+from bywhom.base.errors import Hint, NotFound, Suspended
 from bywhom.server.jobs.planner import Planner
 from bywhom.server.jobs.scheduler import Scheduler
 from bywhom.server.jobs.uploads import Uploads
@@ -33,7 +33,9 @@ class DatabaseWorker:
         """Until SIGINT or SIGTERM. A job that is under way is put back at its next step."""
         with closing(Connection(self._address)) as connection:
             if not catalog.rows(connection):
-                raise NotFound(f"{self._address.database} has no workspace; `bywhom admin workspace create` makes one")
+                raise NotFound(
+                    f"{self._address.database} has no workspace", Hint("admin workspace create", "{} makes one")
+                )
             dispatch.prepare(connection)
         # Their messages are of outages that are told of here, and their tracebacks may hold stored text.
         for name in ("procrastinate", "psycopg", "asyncio"):

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from bywhom.base.errors import InvalidInput, MissingExtra
+from bywhom.base.errors import Hint, InvalidInput, MissingExtra
 from bywhom.storage.backend import Storage
 
 __all__ = ["manifest", "run"]
@@ -22,7 +22,7 @@ def run(store: Storage) -> None:
     for variable, prefix in (("SLACK_APP_TOKEN", "xapp-"), ("SLACK_BOT_TOKEN", "xoxb-")):
         if not os.environ.get(variable, "").startswith(prefix):
             raise InvalidInput(
-                f"set {variable} to the app's {prefix} token; `bywhom slack --manifest` describes the app"
+                f"set {variable} to the app's {prefix} token", Hint("slack", "{} describes the app", "--manifest")
             )
     store.require()
     listen(store, os.environ["SLACK_APP_TOKEN"], os.environ["SLACK_BOT_TOKEN"])

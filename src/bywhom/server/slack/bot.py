@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from bywhom.base.errors import InvalidInput, NotAllowed
+from bywhom.base.errors import Hint, InvalidInput, NotAllowed
 from bywhom.base.records import PRIVATE, TEAM, Answer, Progress
 from bywhom.base.records.team import Caller
 from bywhom.server.session_pool import SessionPool
@@ -56,10 +56,12 @@ class Bot:
         person = self._person(user)
         if channel.startswith("D"):
             if not person:
-                raise NotAllowed(f"I don't know you; an admin can run `bywhom admin person add NAME --slack {user}`")
+                raise NotAllowed(
+                    "I don't know you", Hint("admin person add", "an admin can run {}", f"NAME --slack {user}")
+                )
             return person
         if not (listed := self._directory.channels.get(channel)):
-            raise NotAllowed(f"this channel may read nothing; an admin can run `bywhom admin channel add {channel}`")
+            raise NotAllowed("this channel may read nothing", Hint("admin channel add", "an admin can run {}", channel))
         name = person.person if person else f"{self._slack.name(user)} (Slack)"
         return Caller(name, audiences=sorted({TEAM, listed.audience}), default_audience=listed.audience)
 

@@ -16,7 +16,7 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bywhom.base.errors import BywhomError, NotAllowed
+from bywhom.base.errors import BywhomError, Hint, NotAllowed
 from bywhom.base.network import is_loopback
 from bywhom.base.records.team import Caller
 from bywhom.server.session_pool import SessionPool
@@ -110,14 +110,16 @@ class RequestGuard:
         tokens = self._pool.accounts.tokens
         if self._on_loopback and not tokens.were_ever_made():
             if any(name in headers for name in ("forwarded", "x-forwarded-for", "x-real-ip")):
-                raise NotAllowed("through a proxy, this server needs tokens; `bywhom admin token create` makes one")
+                raise NotAllowed(
+                    "through a proxy, this server needs tokens", Hint("admin token create", "{} makes one")
+                )
             caller = self._pool.owner
         elif is_page(scope["path"]):
             return self._pool.accounts.sessions.caller(Cookies(HTTPConnection(scope)).get("key"))
         elif scheme.lower() == "bearer" and secret.strip():
             caller = tokens.caller(secret.strip())
         else:
-            raise NotAllowed("this server needs a token; ask an admin for one, then run `bywhom login URL`")
+            raise NotAllowed("this server needs a token", Hint("login", "ask an admin for one, then run {}", "URL"))
         # A caller may say that it is an agent, since that can only take rights away.
         agent = re.sub(r"[^\w. -]", "", unquote(headers.get("bywhom-agent", "")))[:40]
         return replace(caller, agent=caller.agent or agent, admin=False) if agent else caller

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bywhom.base.errors import InvalidInput, NotFound
+from bywhom.base.errors import Hint, InvalidInput, NotFound
 from bywhom.base.records import PERSONAL, PRIVATE, TEAM, is_private
 from bywhom.base.records.team import Agent, Audience, Caller, Channel, Group, Person
 from bywhom.base.text.strings import checked_text
@@ -48,7 +48,8 @@ class Directory:
         self.people.put(name, person := replace(person, slack=_slack(slack) if slack is not None else person.slack))
         if default_audience and default_audience not in (PRIVATE, *(self.caller(name).audiences or ())):
             raise InvalidInput(
-                f"default_audience: {name} cannot read {default_audience!r}; `bywhom admin audience grant` it first"
+                f"default_audience: {name} cannot read {default_audience!r}",
+                Hint("admin audience grant", "{} it first"),
             )
         return person
 
@@ -107,7 +108,9 @@ class Directory:
     def _reader(self, name: str) -> str:
         if found := self.people.get(name) or self.groups.get(name):
             return found.name
-        raise NotFound(f"readers: there is no person or group named {name!r}; `bywhom admin person add` them first")
+        raise NotFound(
+            f"readers: there is no person or group named {name!r}", Hint("admin person add", "{} them first")
+        )
 
     def _strike(self, reader: str) -> None:
         """So that whoever takes the name later gains nothing by it."""

@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from bywhom.base.errors import NotFound
+from bywhom.base.errors import Hint, NotFound
 from bywhom.base.text.strings import checked_text
 from bywhom.base.text.terms import fold
 from bywhom.storage.accounts.database import Database
@@ -28,7 +28,7 @@ class RecordTable(Generic[_T]):
 
     def require(self, key: str) -> _T:
         if (found := self.get(key)) is None:
-            raise NotFound(f"there is no {self._kind} named {key!r}; `bywhom admin {self._kind}` lists them")
+            raise NotFound(f"there is no {self._kind} named {key!r}", Hint("admin", "{} lists them", self._kind))
         return found
 
     def put(self, key: str, record: _T) -> _T:

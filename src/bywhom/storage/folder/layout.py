@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bywhom.base.disk import DRAFT_SUFFIX, make_folder, write_whole
-from bywhom.base.errors import InvalidInput, NotFound, StoreError, explain, writing
+from bywhom.base.errors import Hint, InvalidInput, NotFound, StoreError, explain, writing
 from bywhom.base.paths import PROJECT_FILE
 from bywhom.storage.ledger.lines import FORMAT, too_new
 
@@ -40,8 +40,10 @@ def require_store(root: Path) -> None:
         _require_format(root)
         if not (root / "ledger").is_dir():
             is_teams = (committed := root.parent / PROJECT_FILE).is_file() and b"remote" in committed.read_bytes()
-            way = "`bywhom trust` and `bywhom sync` bring the team's" if is_teams else "`bywhom add PATH` creates one"
-            raise NotFound(f"there is no store at {root}; {way}")
+            to_join = Hint("trust", "{} and `bywhom sync` bring the team's")
+            raise NotFound(
+                f"there is no store at {root}", to_join if is_teams else Hint("add", "{} creates one", "PATH")
+            )
     except OSError as error:
         raise StoreError(f"cannot read the store at {root}: {explain(error)}") from error
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.base.errors import InvalidInput, NotFound, StoreError, Suspended
+from bywhom.base.errors import Hint, InvalidInput, NotFound, StoreError, Suspended
 from bywhom.base.files import Files
 from bywhom.base.paths import home
 from bywhom.base.records import Issue, Progress
@@ -91,7 +91,7 @@ class PostgresStorage(Storage):
         if not (row := self._read_row()):
             name = self._address.workspace
             raise NotFound(
-                f"{self._address.database} has no workspace {name}; `bywhom admin workspace create {name}` makes it"
+                f"{self._address.database} has no workspace {name}", Hint("admin workspace create", "{} makes it", name)
             )
         return row
 

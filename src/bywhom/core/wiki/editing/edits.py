@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from bywhom.base.disk import write_whole
-from bywhom.base.errors import InvalidInput, writing
+from bywhom.base.errors import Hint, InvalidInput, writing
 from bywhom.base.records import Actor, Claim
 from bywhom.base.records.claims import FACT
 from bywhom.base.records.wiki import TOPIC
@@ -94,7 +94,9 @@ class Edits:
         state, waiting, done = self._store.state(), self.removals(), []
         histories = waiting if ids is None else [claim_named(state, id) for id in ids]
         if stray := next((history for history in histories if history.id not in self._pending.removals), None):
-            raise InvalidInput(f"{stray.id[:8]} was not taken off a page; `bywhom wiki build` lists those that were")
+            raise InvalidInput(
+                f"{stray.id[:8]} was not taken off a page", Hint("wiki build", "{} lists those that were")
+            )
         for history in histories:
             left = _without(history.statement, self._pending.removals.pop(history.id))
             if retract and left != history.statement and re.search(r"\w", left):
