@@ -1,4 +1,4 @@
-"""A ZIP file, told by what it holds: an office file, a book, a Slack export, or just files."""
+"""A ZIP file. Its members show whether it is an office file, a book, a Slack export, or just files."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -10,7 +10,7 @@ from bywhom.readers.file import File, Item
 from bywhom.readers.formats import is_wanted, read_member
 from bywhom.readers.package import open_package
 
-_BY_MEMBER = {"word/": "word", "ppt/presentation.xml": "slides", "META-INF/container.xml": "epub"}
+_MODULES = {"word/": "word", "ppt/presentation.xml": "slides", "META-INF/container.xml": "epub"}
 _OPENDOCUMENT = b"application/vnd.oasis.opendocument."
 
 
@@ -18,13 +18,13 @@ def read(file: File) -> Iterator[Item]:
     package = open_package(file)
     names = package.namelist()
     kind = package.read("mimetype").removeprefix(_OPENDOCUMENT).strip() if "mimetype" in names else b""
-    typed = "[Content_Types].xml" in names or "mimetype" in names
-    module = next((module for start, module in _BY_MEMBER.items() if any(n.startswith(start) for n in names)), None)
-    if kind.startswith(b"spreadsheet") or (typed and any(name.startswith("xl/") for name in names)):
+    is_office_file = "[Content_Types].xml" in names or "mimetype" in names
+    module = next((module for start, module in _MODULES.items() if any(n.startswith(start) for n in names)), None)
+    if kind.startswith(b"spreadsheet") or (is_office_file and any(name.startswith("xl/") for name in names)):
         yield from workbook.read(file)
-    elif module == "epub" or (typed and module) or kind.startswith(b"text"):
+    elif module == "epub" or (is_office_file and module) or kind.startswith(b"text"):
         yield from import_module(f"bywhom.readers.{module or 'opendocument'}").read(file, package)
-    elif typed:
+    elif is_office_file:
         raise UnknownFormat("it is a kind of office file that is not read; save it as PDF")
     elif (root := slack.root_of(names)) is not None:
         yield from slack.read(file, package, root)
@@ -41,4 +41,4 @@ def _members(file: File, package: ZipFile) -> Iterator[Item]:
     for name in chats if chats and "chat.html" in names else names:
         if not name.endswith("/") and is_wanted(name.rpartition("/")[2]):
             yield from read_member(file, package.read(name), name)
-            file.pulse()
+            file.heartbeat()

@@ -11,7 +11,7 @@ from bywhom.readers.decoding import decode
 from bywhom.readers.file import DAMAGED, File, Item
 from bywhom.readers.layout import Layout
 
-_SHOWN_FIELDS = {
+_LABELS = {
     "DTSTART": "Starts",
     "DTEND": "Ends",
     "DUE": "Due",
@@ -32,9 +32,7 @@ def read(file: File) -> Iterator[Item]:
     layout, days = Layout(), set()
     for entry in entries:
         summary, day = str(entry.get("SUMMARY", "Event")), _format_value(entry.get("DTSTART", ""))[:10]
-        facts = "; ".join(
-            f"{label}: {_format_value(entry[name])}" for name, label in _SHOWN_FIELDS.items() if name in entry
-        )
+        facts = "; ".join(f"{label}: {_format_value(entry[name])}" for name, label in _LABELS.items() if name in entry)
         layout.add(f"{summary}. {facts}\n\n{entry.get('DESCRIPTION', '')}", f"{summary}, {day}".strip(", "), summary)
         days.add(day)
     title = entries[0].get("SUMMARY") if len(entries) == 1 else calendars[0].get("X-WR-CALNAME")

@@ -6,10 +6,10 @@ It bounds time and memory. It is no security boundary: the child has the user's 
 import os
 import pickle
 import queue
-import subprocess
 import sys
 import threading
 from contextlib import suppress
+from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, Any
 
 from bywhom.base.errors import InvalidInput, OverLimit
@@ -17,7 +17,7 @@ from bywhom.base.records import Limits
 from bywhom.readers import formats
 from bywhom.readers.file import File, InflationBudget, Item
 
-_PULSE, _EXITED = "pulse", "gone"
+_BEAT, _EXITED = "heartbeat", "exited"
 
 
 class Child:
@@ -25,7 +25,7 @@ class Child:
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Popen[bytes] | None = None
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def read(self, content: bytes, name: str) -> list[Item]:
@@ -54,22 +54,20 @@ class Child:
     def _exchange(self, content: bytes, name: str) -> Any:
         if self._process is None:
             # -P keeps the current folder, which may be anyone's, off the import path.
-            command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
+            command = [sys.executable, "-P", "-m", __name__]
             environment = os.environ | {"ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1"}
-            self._process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment
-            )
+            self._process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
             self._replies = queue.SimpleQueue()
-            threading.Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
+            threading.Thread(target=_queue_replies, args=(self._process.stdout, self._replies), daemon=True).start()
         assert self._process.stdin
         with suppress(OSError):
             _send(self._process.stdin, (content, name, self._limits))
-        while (reply := self._replies.get(timeout=self._limits.parse_seconds)) == _PULSE:
+        while (reply := self._replies.get(timeout=self._limits.parse_seconds)) == _BEAT:
             pass
         return reply
 
 
-def _relay(stream: IO[bytes], replies: "queue.SimpleQueue[Any]") -> None:
+def _queue_replies(stream: IO[bytes], replies: "queue.SimpleQueue[Any]") -> None:
     with stream, suppress(EOFError, pickle.UnpicklingError):
         while True:
             replies.put(pickle.load(stream))
@@ -82,7 +80,7 @@ def _send(stream: IO[bytes], value: object) -> None:
 
 
 def _cap_memory(megabytes: int) -> None:
-    """Linux enforces this. Windows has no such call, and macOS ignores it."""
+    """Only Linux enforces the limit. Windows has no such call, and macOS ignores it."""
     with suppress(ImportError, ValueError, OSError):
         import resource
 
@@ -97,7 +95,7 @@ def _serve() -> None:
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         content, name, limits = pickle.load(sys.stdin.buffer)
         _cap_memory(limits.parse_memory_mb)
-        file = File(content, name, limits, InflationBudget(limits.inflated_mb), pulse=lambda: _send(replies, _PULSE))
+        file = File(content, name, limits, InflationBudget(limits.inflated_mb), heartbeat=lambda: _send(replies, _BEAT))
         _send(replies, _read_or_error(file))
 
 
@@ -107,7 +105,7 @@ def _read_or_error(file: File) -> list[Item] | InvalidInput | None:
     except MemoryError:
         return None
     except Exception as error:
-        return error if isinstance(error, InvalidInput) else InvalidInput(formats.cause_of(error))
+        return error if isinstance(error, InvalidInput) else InvalidInput(formats.describe_error(error))
 
 
 if __name__ == "__main__":

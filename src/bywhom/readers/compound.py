@@ -13,7 +13,7 @@ from bywhom.readers import html, workbook
 from bywhom.readers.decoding import as_text
 from bywhom.readers.file import ENCRYPTED, File, Item, Notice
 from bywhom.readers.formats import read_member
-from bywhom.readers.mail import letter
+from bywhom.readers.mail import mail_document
 
 # Property ids and types, from Microsoft's MS-OXPROPS.
 _HEADERS = {"To": "0E04", "Cc": "0E03", "Subject": "0037"}
@@ -35,28 +35,28 @@ def read(file: File) -> Iterator[Item]:
 
 
 def _message(file: File, container: Any) -> Iterator[Item]:
-    listed = container.openstream(_PROPERTIES).read()[32:]
-    fixed = {tag: value for tag, _, value in struct.iter_unpack("<IIQ", listed[: len(listed) // 16 * 16])}
+    table = container.openstream(_PROPERTIES).read()[32:]
+    properties = {tag: value for tag, _, value in struct.iter_unpack("<IIQ", table[: len(table) // 16 * 16])}
 
-    def stream(id: str, kind: str, within: str = "") -> bytes:
-        name = f"{within}__substg1.0_{id}{kind}"
+    def stream(id: str, kind: str, folder: str = "") -> bytes:
+        name = f"{folder}__substg1.0_{id}{kind}"
         return bytes(container.openstream(name).read()) if container.exists(name) else b""
 
-    def text(id: str, within: str = "") -> str:
-        narrow = as_text(stream(id, "001E", within), f"cp{fixed.get(_CODE_PAGE, 0) & 0xFFFFFFFF}")
-        return (stream(id, "001F", within).decode("utf-16-le", errors="replace") or narrow).rstrip("\x00")
+    def text(id: str, folder: str = "") -> str:
+        narrow = as_text(stream(id, "001E", folder), f"cp{properties.get(_CODE_PAGE, 0) & 0xFFFFFFFF}")
+        return (stream(id, "001F", folder).decode("utf-16-le", errors="replace") or narrow).rstrip("\x00")
 
-    ticks = fixed.get(_SENT) or fixed.get(_DELIVERED)
+    ticks = properties.get(_SENT) or properties.get(_DELIVERED)
     sent = datetime.datetime(1601, 1, 1, tzinfo=datetime.UTC) + datetime.timedelta(seconds=(ticks or 0) // 10**7)
     date, address = sent.isoformat() if ticks else None, text(_SENDER_ADDRESS)
     headers = {name: text(id) for name, id in _HEADERS.items()} | {"Date": date or ""}
     headers["From"] = " ".join(filter(None, (text(_SENDER), f"<{address}>" if "@" in address else "")))
     body, page = text(_BODY), stream(_HTML, "0102")
     if not body.strip() and page.strip():
-        body = html.markdown(html.parse(html.decode_markup(page)))
+        body = html.to_markdown(html.decode_markup(page))
     elif not body.strip() and stream("1009", "0102"):
         yield Notice("its body is only in RTF, and was not read; save it as .eml")
-    yield letter(headers, body, date)
+    yield mail_document(headers, body, date)
     for folder in sorted({path[0] for path in container.listdir() if path[0].startswith("__attach")}):
         if content := stream(_ATTACHMENT, "0102", f"{folder}/"):
             yield from read_member(file, content, text(_ATTACHMENT_NAME, f"{folder}/"))

@@ -15,12 +15,12 @@ _BOMS = (
 )
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # Programs that name these write the larger Windows page.
-_SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
+_WINDOWS_SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
 _SAMPLE_SIZE = 1 << 16
 
 
 def decode(content: bytes, declared: str | None = None) -> str:
-    """A whole file's text, as it is stored."""
+    """Decodes a whole file into the text that is stored. A binary or empty file is refused."""
     text = as_text(content, declared).rstrip("\x00\x1a")
     if len(_CONTROL.findall(text[:_SAMPLE_SIZE])) > max(1, len(text[:_SAMPLE_SIZE]) / 100):
         raise UnknownFormat("it is binary, and not of a kind that is read")
@@ -39,7 +39,7 @@ def cleaned(text: str) -> str:
     return re.sub("\x1b\\[[0-9;]*m", "", re.sub("\r+\n|\r", "\n", text).replace("\x00", "\ufffd"))
 
 
-def marked_encoding(content: bytes) -> str | None:
+def unicode_encoding(content: bytes) -> str | None:
     """The encoding that a byte order mark shows, or the zero bytes of UTF-16."""
     if marked := next((encoding for mark, encoding in _BOMS if content.startswith(mark)), None):
         return marked
@@ -49,8 +49,8 @@ def marked_encoding(content: bytes) -> str | None:
 
 
 def as_text(content: bytes, declared: str | None = None) -> str:
-    """What a file declares is often wrong, so valid UTF-8 wins over it. Only 7-bit codes could pass for that."""
-    if marked := marked_encoding(content):
+    """A declared encoding is often wrong, so valid UTF-8 wins over it, unless it is a 7-bit one such as UTF-7."""
+    if marked := unicode_encoding(content):
         return content.decode(marked, errors="replace")
     declared = re.sub(r"-[ie]$", "", (declared or "").lower())
     if "2022" not in declared and declared != "utf-7":
@@ -58,10 +58,10 @@ def as_text(content: bytes, declared: str | None = None) -> str:
             return content.decode()
     if not declared.startswith(("utf-16", "utf-32")) or b"\x00" in content:
         with suppress(LookupError, ValueError):
-            return content.decode(_SUPERSETS.get(declared, declared))
-    nearly = content.decode(errors="replace")
-    if len(re.findall("[^\x00-\x7f\ufffd]", nearly)) > 2 * nearly.count("\ufffd"):
-        return nearly
+            return content.decode(_WINDOWS_SUPERSETS.get(declared, declared))
+    lenient = content.decode(errors="replace")
+    if len(re.findall("[^\x00-\x7f\ufffd]", lenient)) > 2 * lenient.count("\ufffd"):
+        return lenient
     return _decode_legacy(content)
 
 

@@ -1,4 +1,4 @@
-"""CSV and its kin, with whichever separator cuts the rows most evenly."""
+"""CSV and similar files, split by whichever separator gives the most even rows."""
 
 import csv
 import io
@@ -44,10 +44,8 @@ def _rows(text: str, separator: str, strict: bool = False) -> Iterator[list[str]
 def _evenness(text: str, separator: str) -> float:
     """The share of rows that have the commonest number of cells. One column that holds 1,5 and 2,5 is not two."""
     rows = [row for row in islice(_rows(text[:1_000_000], separator), _SAMPLED_ROWS) if row]
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    cut = [row for row in rows if len(row) > 1]
-    if not widths or (
-        separator == "," and len(rows[0]) == 1 and all(re.fullmatch(r"[-\d.]+,\d+", ",".join(row)) for row in cut)
-    ):
+    split = [row for row in rows if len(row) > 1]
+    has_decimal_commas = separator == "," and all(re.fullmatch(r"[-\d.]+,\d+", ",".join(row)) for row in split)
+    if not split or (has_decimal_commas and len(rows[0]) == 1):
         return 0.0
-    return max(widths.values()) / len(rows)
+    return max(Counter(map(len, split)).values()) / len(rows)

@@ -26,7 +26,7 @@ def read(file: File, package: ZipFile) -> Iterator[Item]:
     locked = xml(package, _ENCRYPTION_FILE).iter("{*}CipherReference") if _ENCRYPTION_FILE in package.namelist() else ()
     if {unquote(reference.get("URI", "")) for reference in locked} & set(names):
         raise InvalidInput("it is encrypted (DRM)")
-    chapters = (html.markdown(html.parse(html.decode_markup(package.read(name)))) for name in dict.fromkeys(names))
+    chapters = (html.to_markdown(html.decode_markup(package.read(name))) for name in dict.fromkeys(names))
     title = property_of(book, "title") or file.name
     text = "\n\n".join([f"# {' '.join(title.split())}", *filter(None, chapters)])
     document = converted(text, title, date_or_none(property_of(book, "date")), property_of(book, "creator"))

@@ -1,6 +1,6 @@
 """What every reader is given, and what it gives back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -40,9 +40,9 @@ class File:
     content: bytes
     name: str
     limits: Limits
-    allowance: InflationBudget
+    inflation_budget: InflationBudget
     depth: int = 0
-    pulse: Callable[[], None] = lambda: None
+    heartbeat: Callable[[], None] = lambda: None
     """Called after each slow step, such as a scanned page, to show that the reader has not hung."""
 
     @property
@@ -58,6 +58,3 @@ class File:
     def require_pages(self, count: int) -> None:
         if count > self.limits.pages:
             raise OverLimit(f"it has {count:,} pages, over the limit of {self.limits.pages:,}", "pages")
-
-
-Reader = Callable[[File], Iterator[Item]]

@@ -8,8 +8,8 @@ from pathlib import PurePath
 
 from bywhom.base.errors import EmptyInput, InvalidInput, MissingExtra, OverLimit, UnknownFormat
 from bywhom.readers import plugins
-from bywhom.readers.decoding import as_text, marked_encoding
-from bywhom.readers.file import File, Item, Notice, Reader
+from bywhom.readers.decoding import as_text, unicode_encoding
+from bywhom.readers.file import File, Item, Notice
 
 _SIGNATURES = {
     b"%PDF-": "pdf",
@@ -55,7 +55,7 @@ def is_wanted(name: str) -> bool:
 
 
 def format_of(file: File) -> str:
-    """The name of its reader's module."""
+    """The name of the module that reads the file."""
     if file.suffix in plugins.suffixes():
         return "plugins"
     if not file.content.strip():
@@ -67,14 +67,16 @@ def format_of(file: File) -> str:
     if file.content.startswith(b"{\\rtf"):
         raise UnknownFormat("it is an RTF file; save it as .docx")
     start = file.content[:8192]
-    opening = (as_text(start) if marked_encoding(start) else start.decode("latin-1")).replace("\r\n", "\n").lstrip()
-    seen = next((module for module, pattern in _OPENINGS.items() if re.match(pattern, opening)), None)
-    if file.suffix in _BINARY and not (file.suffix == ".msg" and seen == "mail"):
+    opening = (as_text(start) if unicode_encoding(start) else start.decode("latin-1")).replace("\r\n", "\n").lstrip()
+    by_content = next((module for module, pattern in _OPENINGS.items() if re.match(pattern, opening)), None)
+    if file.suffix in _BINARY and not (file.suffix == ".msg" and by_content == "mail"):
         raise InvalidInput(f"it is named {file.suffix} but is not such a file; it may be damaged or misnamed")
-    named = _BY_SUFFIX.get(file.suffix)
+    by_suffix = _BY_SUFFIX.get(file.suffix)
     # Code and Markdown may well open with HTML or JSON.
-    whole_page = seen == "html" and named == "markdown" and re.match(r"(?i)<!doctype|<html", opening)
-    return named if named in ("code", "markdown", "rst") and not whole_page and named else seen or named or "markdown"
+    whole_page = by_content == "html" and by_suffix == "markdown" and re.match(r"(?i)<!doctype|<html", opening)
+    if by_suffix and by_suffix in ("code", "markdown", "rst") and not whole_page:
+        return by_suffix
+    return by_content or by_suffix or "markdown"
 
 
 def is_plain(file: File) -> bool:
@@ -82,12 +84,12 @@ def is_plain(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Item]:
-    reader: Reader = import_module(f"bywhom.readers.{format_of(file)}").read
-    return reader(file)
+    items: Iterator[Item] = import_module(f"bywhom.readers.{format_of(file)}").read(file)
+    return items
 
 
 def read_member(parent: File, content: bytes, name: str) -> Iterator[Item]:
-    """A file within another. If it cannot be read, the rest still are."""
+    """Reads an archive's member or an attachment. A failure becomes a notice, so that the rest are still read."""
     try:
         if not is_wanted(name.rpartition("/")[2]):
             return
@@ -98,12 +100,12 @@ def read_member(parent: File, content: bytes, name: str) -> Iterator[Item]:
     except Exception as error:
         if isinstance(error, MemoryError) or (isinstance(error, OverLimit) and error.setting == "inflated_mb"):
             raise
-        items = [Notice(cause_of(error), failed=not isinstance(error, MissingExtra))]
+        items = [Notice(describe_error(error), failed=not isinstance(error, MissingExtra))]
     for item in items:
         item = item if isinstance(item, Notice) else replace(item, title=item.title or PurePath(name).stem)
         yield replace(item, part="/".join(filter(None, (name, item.part))))
 
 
-def cause_of(error: Exception) -> str:
-    """Parsers raise errors of every kind on a damaged file, and their messages may quote it."""
+def describe_error(error: Exception) -> str:
+    """Leaves out a parser's own message, which may quote the file."""
     return str(error) if isinstance(error, InvalidInput) else f"it is cut short or damaged ({type(error).__name__})"

@@ -7,7 +7,6 @@ from itertools import product
 from lxml import etree, html
 
 from bywhom.base.errors import EmptyInput, InvalidInput
-from bywhom.base.records import Document
 from bywhom.base.text.dates import date_or_none
 from bywhom.readers.decoding import decode
 from bywhom.readers.file import File, Item
@@ -22,27 +21,25 @@ _BOILERPLATE_NAME = re.compile(
     r"|headerlink|hash-link)(?:$|[\s_-])"
 )
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCKS = {
-    *"address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form"
-    " header hr main nav ol p section summary table tbody td tfoot th thead tr ul".split(),
-    *_HEADINGS,
-    "li",
-    "pre",
-}
+_BLOCKS = set(_HEADINGS).union(
+    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form"
+    " header hr li main nav ol p pre section summary table tbody td tfoot th thead tr ul".split()
+)
+_OPENS_A_SECTION = "@aria-expanded or parent::*[self::h2 or self::h3 or self::h4]"
 # A part that holds less of the page's words than this is not its main content, and one that holds more is no menu.
 _MAIN_SHARE = 0.4
 
 
 def read(file: File) -> Iterator[Item]:
-    yield page(file.content)
-
-
-def page(content: bytes) -> Document:
-    root = parse(decode_markup(content))
+    root = _parse(decode_markup(file.content))
     meta = {(m.get("name") or m.get("property") or "").lower(): m.get("content") for m in root.iter("meta")}
     title = " ".join((root.findtext(".//title") or "").split())
     date = date_or_none(meta.get("article:published_time") or meta.get("date"))
-    return converted(markdown(_main_content(root)), title, date, meta.get("author"))
+    yield converted(_markdown(_main_content(root)), title, date, meta.get("author"))
+
+
+def to_markdown(page: str) -> str:
+    return _markdown(_parse(page))
 
 
 def decode_markup(content: bytes) -> str:
@@ -50,7 +47,7 @@ def decode_markup(content: bytes) -> str:
     return decode(content, declared[1].decode() if declared else None)
 
 
-def parse(text: str) -> Element:
+def _parse(text: str) -> Element:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # XHTML may close an element as <title/>, which to an HTML parser swallows all that follows.
     text = re.sub(r"<(title|script|style|textarea|iframe)\b[^<>]*/>", "", text)
@@ -63,7 +60,7 @@ def parse(text: str) -> Element:
     return root
 
 
-def markdown(root: Element) -> str:
+def _markdown(root: Element) -> str:
     _drop_invisible(root)
     writer = _MarkdownWriter()
     writer.walk(root)
@@ -75,9 +72,7 @@ def _drop_invisible(root: Element) -> None:
         hidden = element.get("hidden") == "" or re.search(r"display:\s*none", element.get("style", ""))
         # A tab, or the answer under a question that opens it, is one click from being seen.
         folded = hidden and element.xpath("@role='tabpanel' or @aria-labelledby or preceding-sibling::*[1]//button")
-        control = element.tag == "button" and not element.xpath(
-            "@aria-expanded or parent::*[self::h2 or self::h3 or self::h4]"
-        )
+        control = element.tag == "button" and not element.xpath(_OPENS_A_SECTION)
         if element.tag in ("img", "svg") and element.xpath("ancestor::td"):
             element.tail = f"{element.get('alt') or element.get('aria-label') or ''}{element.tail or ''}"
         if element.tag == "sup" and re.fullmatch(r"[-−+]?\d+", element.text or ""):
@@ -90,14 +85,14 @@ def _main_content(root: Element) -> Element:
     _drop_invisible(root)
     marked = (root.xpath(path) for path in ("//main | //*[@role='main']", "//article"))
     main = next((found[0] for found in marked if len(found) == 1 and _size(found[0]) > _size(root) * _MAIN_SHARE), root)
-    most = _size(main) * _MAIN_SHARE
+    max_size = _size(main) * _MAIN_SHARE
+    boilerplate_tags = _BOILERPLATE if main is root else {"nav", "navigation"}
     for element in list(main.iterdescendants()):
         named = _BOILERPLATE_NAME.search(f"{element.get('class', '')} {element.get('id', '')}".lower())
         # A heading's id is made from its words, and a margin note within the main content is content.
-        boilerplate = (named and element.tag not in _HEADINGS and not _opens_with_heading(element)) or (
-            {element.tag, element.get("role")} & (_BOILERPLATE if main is root else {"nav", "navigation"})
-        )
-        if boilerplate and _size(element) < most:
+        by_name = named and element.tag not in _HEADINGS and not _opens_with_heading(element)
+        by_tag = {element.tag, element.get("role")} & boilerplate_tags
+        if (by_name or by_tag) and _size(element) < max_size:
             element.drop_tree()
     return main
 
@@ -121,7 +116,7 @@ class _MarkdownWriter:
         return re.sub(r"(?m)^( *(?:-|\d+\.) .*)\n\n(?= *(?:-|\d+\.) )", "\\1\n", "\n\n".join(self._blocks))
 
     def walk(self, root: Element) -> None:
-        """Without recursion, since generated pages nest hundreds deep."""
+        """Walks the tree without recursion, since generated pages nest hundreds deep."""
         walker, numbers = etree.iterwalk(root, events=("start", "end")), [0]
         for event, element in walker:
             if element.tag in _BLOCKS:
@@ -167,7 +162,7 @@ class _MarkdownWriter:
 
 
 def _code_or_table(element: Element) -> str | None:
-    """Code, and a table of data. A table that only lays out the page is read cell by cell, as paragraphs."""
+    """Markdown for a code block or a table of data. None for all else, including a table used only for layout."""
     if element.tag == "pre":
         for line_end in element.iter("br"):
             line_end.tail = f"\n{line_end.tail or ''}"

@@ -29,21 +29,21 @@ class Layout:
         return Document("\n\n".join(self._parts) + "\n", tuple(self._sections), title or None, date, author or None)
 
 
-def converted(markdown: str, title: str | None = None, date: str | None = None, author: str | None = None) -> Document:
-    """A document that was turned into Markdown. Its lines are not the original's, so places are by paragraph."""
-    if not markdown.strip():
+def converted(text: str, title: str | None = None, date: str | None = None, author: str | None = None) -> Document:
+    """Builds a document from converted Markdown. Its lines are not the original's, so locators count paragraphs."""
+    if not text.strip():
         raise EmptyInput("it has no text")
-    read = read_markdown(cleaned(markdown).strip() + "\n")
+    parsed = read_markdown(cleaned(text).strip() + "\n")
     sections, number, counted = [], 1, 0
-    for section in read.sections:
-        number, counted = number + read.text.count("\n\n", counted, section.start), section.start
+    for section in parsed.sections:
+        number, counted = number + parsed.text.count("\n\n", counted, section.start), section.start
         sections.append(replace(section, locator=", ".join(filter(None, (section.heading, f"paragraph {number}")))))
-    title, date, author = read.title or title, read.date or date, read.author or author
-    return replace(read, sections=tuple(sections), title=title or None, date=date, author=author or None)
+    title, date, author = parsed.title or title, parsed.date or date, parsed.author or author
+    return replace(parsed, sections=tuple(sections), title=title or None, date=date, author=author or None)
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
-    """In Markdown, with the first row as its header."""
+    """A Markdown table, with the first row as its header."""
     lines = [[" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows if any(map(str.strip, row))]
     if not lines:
         return ""

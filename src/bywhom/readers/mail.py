@@ -14,18 +14,19 @@ from email.utils import parsedate_to_datetime
 from bywhom.base.errors import EmptyInput
 from bywhom.base.records import Document
 from bywhom.readers import html
-from bywhom.readers.decoding import as_text, marked_encoding
+from bywhom.readers.decoding import as_text, unicode_encoding
 from bywhom.readers.file import File, Item
 from bywhom.readers.formats import read_member
 from bywhom.readers.layout import Layout
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date", "Subject", "Attachments")
+_BODY_TYPES = ("text/plain", "text/html")
 _PLACEHOLDER_BODY = re.compile(rb"(?is)|(?=.{1,400}\Z).*\b(?:browser|html|plain.text)\b.*")
 _MBOX_SEPARATOR = re.compile(rb"(?m)^From \S+ .*\d\d:\d\d.*\n")
 
 
 def read(file: File) -> Iterator[Item]:
-    content = as_text(file.content).encode() if marked_encoding(file.content) else file.content
+    content = as_text(file.content).encode() if unicode_encoding(file.content) else file.content
     messages = [part for part in _MBOX_SEPARATOR.split(content) if part.strip()]
     is_mailbox = file.suffix == ".mbox" or (len(messages) > 1 and content.startswith(b"From "))
     for raw in messages if is_mailbox else [content.lstrip()]:
@@ -38,10 +39,10 @@ def read(file: File) -> Iterator[Item]:
                     yield replace(item, part="/".join(filter(None, (part, item.part))))
         else:
             yield from _items(file, message)
-        file.pulse()
+        file.heartbeat()
 
 
-def letter(headers: Mapping[str, str], body: str, date: str | None) -> Document:
+def mail_document(headers: Mapping[str, str], body: str, date: str | None) -> Document:
     layout = Layout()
     layout.add("\n".join(f"{name}: {headers[name]}" for name in _SHOWN_HEADERS if headers.get(name)), "headers")
     layout.add(body, "body")
@@ -53,11 +54,9 @@ def _items(file: File, message: EmailMessage) -> Iterator[Item]:
     with suppress(ValueError, OverflowError):
         date = parsedate_to_datetime(headers["Date"]).isoformat()
     parts = list(_leaves(message))
-    shown = [
-        part for part in parts if part.get_content_type() in ("text/plain", "text/html") and not part.get_filename()
-    ]
+    shown = [part for part in parts if part.get_content_type() in _BODY_TYPES and not part.get_filename()]
     headers["Attachments"] = ", ".join(filter(None, (part.get_filename() for part in parts if part.is_attachment())))
-    yield letter(headers, "\n\n".join(map(_body, shown)), date)
+    yield mail_document(headers, "\n\n".join(map(_body, shown)), date)
     for number, part in enumerate((part for part in parts if part not in shown), start=1):
         if part.get_content_type() == "message/rfc822":
             content, name = next(part.iter_parts()).as_bytes(), f"message-{number}.eml"
@@ -69,18 +68,15 @@ def _items(file: File, message: EmailMessage) -> Iterator[Item]:
 
 
 def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:
-    """Of alternatives, the plain one, unless it is empty or only points to the other."""
+    """Yields the innermost parts. Of alternatives it takes the plain text, unless that is only a placeholder."""
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         yield part
         return
     inner = [one for one in part.iter_parts() if isinstance(one, EmailMessage)]
     if part.get_content_subtype() == "alternative":
-        plain = [
-            one
-            for one in inner
-            if one.get_content_type() == "text/plain" and not _PLACEHOLDER_BODY.fullmatch(_payload(one).strip())
-        ]
-        inner = plain[:1] or inner[-1:]
+        plain = [one for one in inner if one.get_content_type() == "text/plain"]
+        usable = [one for one in plain if not _PLACEHOLDER_BODY.fullmatch(_payload(one).strip())]
+        inner = usable[:1] or inner[-1:]
     for one in inner:
         yield from _leaves(one)
 
@@ -88,7 +84,7 @@ def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:
 def _body(part: EmailMessage) -> str:
     text = as_text(_payload(part), part.get_content_charset())
     if part.get_content_subtype() == "html" and text.strip():
-        return html.markdown(html.parse(text))
+        return html.to_markdown(text)
     return re.sub(r" \r?\n(?=\S)", " ", text) if part.get_param("format") == "flowed" else text
 
 
@@ -98,7 +94,7 @@ def _payload(part: EmailMessage) -> bytes:
 
 
 def _header(message: EmailMessage, name: str) -> str:
-    """From its raw form, since the standard parser raises on some real headers, and loses bytes that are not UTF-8."""
+    """Decodes the raw header, as the standard parser raises on some real ones, and loses bytes that are not UTF-8."""
     raw = next((str(value) for key, value in message.raw_items() if key.lower() == name.lower()), "")
     text = " ".join(as_text(raw.encode(errors="surrogateescape"), message.get_content_charset()).split())
     with suppress(email.errors.HeaderParseError):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 # A Date or Status line describes the document only near its top. Further down it belongs to something within it.
-_HEAD = 1500
+_METADATA_CHARS = 1500
 _LONGEST_HEADING = 200
 
 
@@ -43,28 +43,27 @@ def read(file: File) -> Iterator[Item]:
 
 def read_markdown(text: str) -> Document:
     declared, body = metadata.front_matter(text)
-    return outlined(text, list(_headings(text, body)), declared, body)
+    return build_document(text, list(_headings(text, body)), declared, body)
 
 
-def outlined(text: str, headings: list[Heading], declared: dict[str, str], body: int) -> Document:
-    """The document that a text makes, given its headings, and the fields and end of its front matter."""
+def build_document(text: str, headings: list[Heading], declared: dict[str, str], body: int) -> Document:
+    """`declared` has the fields of the front matter, and `body` is the offset at which the front matter ends."""
     lines, ends = line_starts(text), [*(heading.start for heading in headings), len(text)]
     parts = [_Part(*heading, end) for heading, end in zip([Heading(0, "", body, body), *headings], ends, strict=True)]
-    titled = _title_part(parts)
-    head = [part for part in parts[:2] if part.level == 0 or part is titled]
-    found = metadata.fields("\n".join(text[part.start : part.end][:_HEAD] for part in head))
+    title_part = _title_part(parts)
+    head = [part for part in parts[:2] if part.level == 0 or part is title_part]
+    found = metadata.fields("\n".join(text[part.start : part.end][:_METADATA_CHARS] for part in head))
     for part in parts[:4]:
         found = metadata.section_field(part.heading, text[part.start : part.end]) | found
-    title = declared.get("title") or (titled.heading if titled else found.get("title"))
+    title = declared.get("title") or (title_part.heading if title_part else found.get("title"))
     found |= declared
     sections = tuple(
         Section(start, end, locator(heading, lines, start, end), heading)
         for heading, first, last in _bodies(text, parts, title, body)
         for start, end in chunks(text, PASSAGE_SIZE, first, last)
     )
-    return Document(
-        text, sections, title, metadata.date_of(found, title), found.get("author"), metadata.status_of(found)
-    )
+    date = metadata.date_of(found, title)
+    return Document(text, sections, title, date, found.get("author"), metadata.status_of(found))
 
 
 def line_starts(text: str) -> list[int]:

@@ -30,7 +30,7 @@ _LONGEST_VALUE, _LONGEST_DATE = 300, 60
 
 
 def front_matter(text: str) -> tuple[dict[str, str], int]:
-    """Its fields, and where the body starts. It is read line by line, as what people write is often not valid YAML."""
+    """Returns the front matter's fields and its end. It is parsed by line, as people often write invalid YAML."""
     match = _FRONT_MATTER.match(text)
     if not match or not re.match(r"(?:\s*#.*\n)*\s*(?:[\w -]+[:=]|\Z)", match[2]):
         return {}, 0

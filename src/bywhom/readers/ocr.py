@@ -36,7 +36,7 @@ def read(file: File) -> Iterator[Item]:
 
 
 def lines(picture: Any) -> list[str]:
-    """From the top. Pieces that stand side by side, as in a table's row, make one line."""
+    """The picture's lines of text, from the top. Pieces side by side, as in a table's row, make one line."""
     found = _engine()(picture.convert("RGB"))
     if not getattr(found, "txts", None):
         return []
@@ -56,7 +56,6 @@ def _engine() -> Any:
         from rapidocr import RapidOCR
     except ImportError as error:
         # OpenCV needs libGL, which servers often lack.
-        raise MissingExtra(
-            f"OCR does not load ({error}); on Debian or Ubuntu, install libgl1 and libglib2.0-0"
-        ) from error
+        remedy = "on Debian or Ubuntu, install libgl1 and libglib2.0-0"
+        raise MissingExtra(f"OCR does not load ({error}); {remedy}") from error
     return RapidOCR(params={"Global.log_level": "critical"})

@@ -20,11 +20,9 @@ _AS_HTML = {
     "table-row": "tr",
     "table-cell": "td",
     "covered-table-cell": "td",
-    # Deleted text, and the marks of notes, are not part of what a reader sees.
-    **dict.fromkeys(
-        ("tracked-changes", "note-citation", "table-of-content", "creator", "date", "binary-data"), "template"
-    ),
 }
+# Deleted text, and the marks of notes, are not part of what a reader sees.
+_HIDDEN = ("tracked-changes", "note-citation", "table-of-content", "creator", "date", "binary-data")
 
 
 def read(file: File, package: ZipFile) -> Iterator[Item]:
@@ -38,8 +36,8 @@ def read(file: File, package: ZipFile) -> Iterator[Item]:
         if name == "h" or element.get(f"{_TEXT}style-name") == "Title":
             element.tag = f"h{level if level in ('1', '2', '3', '4', '5') else 6}"
         else:
-            element.tag = _AS_HTML.get(name, "span")
+            element.tag = "template" if name in _HIDDEN else _AS_HTML.get(name, "span")
         element.text = " " if name in ("s", "tab") else element.text
         element.attrib.clear()
     page = etree.tostring(body, method="html", encoding="unicode")
-    yield converted(html.markdown(html.parse(page)), None, *date_and_author(package))
+    yield converted(html.to_markdown(page), None, *date_and_author(package))

@@ -22,7 +22,7 @@ def open_package(file: File) -> zipfile.ZipFile:
         raise InvalidInput(DAMAGED) from error
     if any(member.flag_bits & 1 for member in package.infolist()):
         raise InvalidInput(ENCRYPTED)
-    file.allowance.spend(sum(member.file_size for member in package.infolist()))
+    file.inflation_budget.spend(sum(member.file_size for member in package.infolist()))
     if _MANIFEST in package.namelist() and b"encryption-data" in package.read(_MANIFEST):
         raise InvalidInput(ENCRYPTED)
     return package
@@ -37,7 +37,7 @@ def property_of(root: etree._Element, name: str) -> str | None:
 
 
 def date_and_author(package: zipfile.ZipFile) -> tuple[str | None, str | None]:
-    """When it was last saved, and by whom it was made. Its stated title is left out: that is mostly its template's."""
+    """The date of the last save, and the author. The stated title is not read, as it is mostly the template's."""
     name = next((name for name in ("docProps/core.xml", "meta.xml") if name in package.namelist()), None)
     if name is None:
         return None, None

@@ -36,26 +36,24 @@ def read(file: File) -> Iterator[Item]:
             else:
                 unread.append(number)
         page.close()
-        file.pulse()
+        file.heartbeat()
     if unread and not layout.length:
         raise ocr.missing("it is a scan")
     if unread:
         pages = ", ".join(map(str, unread[:8])) + (f" and {len(unread) - 8} more" if unread[8:] else "")
         yield Notice(str(ocr.missing(f"the picture on page {pages} was not read")))
-    said = pdf.get_metadata_dict()
-    stamp = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", said.get("ModDate") or said.get("CreationDate") or "")
-    yield layout.document(
-        _title(said.get("Title", "")), date_or_none("-".join(stamp.groups()) if stamp else None), said.get("Author")
-    )
+    metadata = pdf.get_metadata_dict()
+    stamp = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", metadata.get("ModDate") or metadata.get("CreationDate") or "")
+    date = date_or_none("-".join(stamp.groups()) if stamp else None)
+    yield layout.document(_title(metadata.get("Title", "")), date, metadata.get("Author"))
 
 
 def _open_pdf(content: bytes) -> Any:
     try:
         return pypdfium2.PdfDocument(content)
     except pypdfium2.PdfiumError as error:
-        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise InvalidInput(ENCRYPTED) from error
-        raise InvalidInput(DAMAGED) from error
+        is_encrypted = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
+        raise InvalidInput(ENCRYPTED if is_encrypted else DAMAGED) from error
 
 
 def _text(page: Any) -> str:
@@ -78,6 +76,6 @@ def _is_scan(page: Any, text: str) -> bool:
 
 
 def _title(stated: str) -> str | None:
-    """Programs fill this in with a file's name or their own."""
+    """Returns None for a title that a program made up from a file's name or its own."""
     made_up = re.search(r"^(?:untitled|microsoft|powerpoint|slide \d|document\d*$)|\.\w{3,4}$", stated.strip(), re.I)
     return None if made_up else stated.strip()

@@ -29,15 +29,15 @@ class Readers:
         return list(formats.read(file)) if formats.is_plain(file) else self._child.read(content, name)
 
     def path(self, path: Path) -> tuple[Iterable[Item], bytes | None]:
-        """What the file holds, and its bytes, unless it is a transcript: those are read as they are used."""
+        """Returns the file's items and its bytes. A transcript is streamed, so its bytes are None."""
         try:
             status = path.stat()
             if stat.S_ISDIR(status.st_mode):
                 raise InvalidInput("it is a folder; name one file in it")
             if not stat.S_ISREG(status.st_mode):
                 raise InvalidInput("it is not an ordinary file; to read from a pipe, give - as the path")
-            if (talks := transcripts.in_file(path)) is not None:
-                return talks, None
+            if (conversations := transcripts.in_file(path)) is not None:
+                return conversations, None
             self.limits.require_size(status.st_size)
             content = path.read_bytes()
         except FileNotFoundError as error:

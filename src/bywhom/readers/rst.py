@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bywhom.readers.decoding import decode
 from bywhom.readers.file import File, Item
-from bywhom.readers.markdown import Heading, outlined
+from bywhom.readers.markdown import Heading, build_document
 
 _HEADING = re.compile(
     r"(?:\A"
@@ -23,4 +23,4 @@ def read(file: File) -> Iterator[Item]:
         for m in _HEADING.finditer(text)
         if len(m["under"]) >= min(3, len(m["words"].strip()))
     ]
-    yield outlined(text, headings, {}, 0)
+    yield build_document(text, headings, {}, 0)

@@ -11,7 +11,7 @@ from bywhom.base.records import Conversation, Message
 from bywhom.base.text.dates import moment
 from bywhom.readers.file import File, Item, Notice
 
-_LISTS = ("channels", "groups", "mpims", "dms")
+_ROOM_KINDS = ("channels", "groups", "mpims", "dms")
 SAID = (None, "thread_broadcast", "bot_message", "file_share", "me_message")
 _MARKUP = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 
@@ -25,11 +25,11 @@ def root_of(names: list[str]) -> str | None:
 def read(file: File, package: ZipFile, root: str) -> Iterator[Item]:
     names = set(package.namelist())
 
-    def listed(name: str) -> list[Any]:
+    def read_list(name: str) -> list[Any]:
         return list(json.loads(package.read(f"{root}{name}.json"))) if f"{root}{name}.json" in names else []
 
-    people = {user["id"]: real_name(user) for user in (*listed("org_users"), *listed("users"))}
-    rooms = {room.get("name") or room["id"]: (kind, room) for kind in _LISTS for room in listed(kind)}
+    people = {user["id"]: real_name(user) for user in (*read_list("org_users"), *read_list("users"))}
+    rooms = {room.get("name") or room["id"]: (kind, room) for kind in _ROOM_KINDS for room in read_list(kind)}
     known = people | {room["id"]: name for name, (_, room) in rooms.items()}
     days: dict[str, list[str]] = {}
     for name in sorted(names):
@@ -38,12 +38,9 @@ def read(file: File, package: ZipFile, root: str) -> Iterator[Item]:
     for folder, members in days.items():
         # A room that is in no list is not known to be public.
         kind, room = rooms.get(folder, ("groups", {"id": folder}))
-        label = (
-            ", ".join(people.get(id, id) for id in room.get("members", ()))
-            if kind in ("dms", "mpims")
-            else f"#{folder}"
-        )
-        talks: dict[str, list[Any]] = {}
+        is_direct = kind in ("dms", "mpims")
+        label = ", ".join(people.get(id, id) for id in room.get("members", ())) if is_direct else f"#{folder}"
+        threads: dict[str, list[Any]] = {}
         for name in members:
             try:
                 records = [r for r in json.loads(package.read(name)) if r.get("subtype") in SAID and "ts" in r]
@@ -51,13 +48,13 @@ def read(file: File, package: ZipFile, root: str) -> Iterator[Item]:
                 yield Notice("it is not a list of messages", name, failed=True)
                 continue
             for record in records:
-                talks.setdefault(record.get("thread_ts") or name[-15:-5], []).append(record)
-        for key, records in talks.items():
+                threads.setdefault(record.get("thread_ts") or name[-15:-5], []).append(record)
+        for key, records in threads.items():
             if messages := messages_of(records, known):
                 title = f"{label}, {key}" if "-" in key else f"{label}, thread of {(messages[0].date or '')[:10]}"
                 private = kind != "channels" or bool(room.get("is_private"))
                 yield Conversation(messages, title, f"slack:{room['id']}/{key}", messages[0].date, private)
-        file.pulse()
+        file.heartbeat()
 
 
 def messages_of(records: list[Any], known: Mapping[str, str]) -> list[Message]:
@@ -74,20 +71,15 @@ def messages_of(records: list[Any], known: Mapping[str, str]) -> list[Message]:
 
 def real_name(user: Any) -> str:
     profile = user.get("profile", {})
-    return str(
-        profile.get("real_name")
-        or user.get("real_name")
-        or profile.get("display_name")
-        or user.get("name")
-        or user["id"]
-    )
+    full_name = profile.get("real_name") or user.get("real_name")
+    return str(full_name or profile.get("display_name") or user.get("name") or user["id"])
 
 
 def readable(text: str, known: Mapping[str, str]) -> str:
-    def shown(match: re.Match[str]) -> str:
+    def expand(match: re.Match[str]) -> str:
         mark, target, label = match.groups()
         if mark:
             return f"{'#' if mark == '#' else '@'}{(known.get(target) or label or target).lstrip('@')}"
         return f"{label} ({target})" if label and label not in target else str(target)
 
-    return html.unescape(_MARKUP.sub(shown, text))
+    return html.unescape(_MARKUP.sub(expand, text))

@@ -26,9 +26,8 @@ def read(file: File, package: ZipFile) -> Iterator[Item]:
 
 
 def _texts(shapes: Any) -> Iterator[str]:
-    for shape in sorted(
-        shapes, key=lambda shape: (shape != getattr(shapes, "title", None), shape.top or 0, shape.left or 0)
-    ):
+    title = getattr(shapes, "title", None)
+    for shape in sorted(shapes, key=lambda shape: (shape != title, shape.top or 0, shape.left or 0)):
         if hasattr(shape, "shapes"):
             yield from _texts(shape.shapes)
         elif shape.has_text_frame:

@@ -14,14 +14,14 @@ from bywhom.readers.layout import Layout
 
 def read(file: File) -> Iterator[Item]:
     text, layout = decode(file.content), Layout()
-    if (talks := transcripts.in_bytes(text.encode(), file.name)) is not None:
-        yield from talks
+    if (conversations := transcripts.in_bytes(text.encode(), file.name)) is not None:
+        yield from conversations
         return
     try:
         values = _values(text)
         for place, value in values:
             for path, lines in _groups(value, "$"):
-                layout.add("\n\n".join(lines), path if len(values) == 1 else f"line {place}", "")
+                layout.add("\n\n".join(lines), path if len(values) == 1 else f"line {place}")
     except ValueError as error:
         # Settings files have comments and trailing commas, and are worth reading all the same.
         yield Notice(f"it is not valid JSON ({error}), so it is read as plain text")

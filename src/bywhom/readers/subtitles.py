@@ -19,13 +19,13 @@ _TURN_LENGTH = 400
 def read(file: File) -> Iterator[Item]:
     turns: list[Message] = []
     ids: set[str] = set()
-    shown: list[str] = []
+    previous: list[str] = []
     cues = _CUE.findall(decode(file.content))
     labelled = 2 * sum(bool(_SPEAKER.match(cue)) for *_, cue in cues) > len(cues)
     for hours, minutes, seconds, cue in cues:
         speaker, lines = _parse_cue(cue, labelled)
         # Rolling captions repeat the line before.
-        words, shown = " ".join(line for line in lines if line not in shown or speaker), lines
+        words, previous = " ".join(line for line in lines if line not in previous or speaker), lines
         if words and turns and speaker in (None, turns[-1].speaker) and _can_extend(turns[-1].text):
             turns[-1] = replace(turns[-1], text=f"{turns[-1].text} {words}")
         elif words:
@@ -43,11 +43,10 @@ def _parse_cue(cue: str, labelled: bool) -> tuple[str | None, list[str]]:
     # Unless most cues open with a name, "So the plan is: ..." must not be taken for one.
     if match and match[3] and not labelled and not all(word[0].isupper() for word in match[3].split()):
         match = None
-    lines = (
-        html.unescape(re.sub(r"<[^<>]*>|\{\\[^{}]*\}", "", line)).strip()
-        for line in cue[match.end() if match else 0 :].split("\n")
-    )
-    return (html.unescape(next(filter(None, match.groups()))).strip() if match else None), list(filter(None, lines))
+    speaker = html.unescape(next(filter(None, match.groups()))).strip() if match else None
+    words = cue[match.end() :] if match else cue
+    lines = (html.unescape(re.sub(r"<[^<>]*>|\{\\[^{}]*\}", "", line)).strip() for line in words.split("\n"))
+    return speaker, list(filter(None, lines))
 
 
 def _can_extend(text: str) -> bool:

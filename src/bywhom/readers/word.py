@@ -22,4 +22,4 @@ def read(file: File, package: ZipFile) -> Iterator[Item]:
         external_file_access=False,
         convert_image=lambda image: [],
     ).value
-    yield converted(html.markdown(html.parse(f"<body>{page}</body>")), None, *date_and_author(package))
+    yield converted(html.to_markdown(f"<body>{page}</body>"), None, *date_and_author(package))

@@ -15,47 +15,47 @@ from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Conversation
 from bywhom.readers.file import DAMAGED, Item, Notice
 from bywhom.readers.transcripts import chat, chatgpt, claude, codex, cursor, gemini, opencode, pi
-from bywhom.readers.transcripts.common import Opener, loads, records
+from bywhom.readers.transcripts.common import JsonLines, loads, records
 
 _LINE_READERS = (gemini.read, codex.read, pi.read, claude.read, cursor.read, chat.read)
 _DOCUMENT_READERS = (chatgpt.read_whole, gemini.read_whole, opencode.read_whole, chat.read_whole)
 _CHAT_KEYS = re.compile(rb'"(?:mapping|messages)"\s*:')
-# The lines that start within this many bytes are what a file is known by.
+# A file's format is told from the lines that start within this many bytes.
 _HEAD_BYTES = 1 << 18
 _ZSTANDARD, _SQLITE = b"\x28\xb5\x2f\xfd", b"SQLite format 3\x00"
 
 
 def in_file(path: Path) -> Iterable[Item] | None:
-    """None unless it is a transcript that can be streamed. One small enough to be read whole is also found later."""
+    """Returns None unless the file is a transcript that can be streamed. `in_bytes` finds the smaller ones later."""
     with path.open("rb") as stream:
         start = stream.read(1 << 16)
     if start.startswith(_SQLITE):
         return opencode.read_database(path) if opencode.is_database(path) else None
     if start.startswith(_ZSTANDARD):
-        return _read_lines(Opener(lambda: _open_zstd(path)), path.name)
+        return _read_lines(JsonLines(lambda: _open_zstd(path)), path.name)
     if not re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"', start):
         return None
-    found = _read_lines(Opener(lambda: path.open("rb")), path.name) if re.match(rb"[^\[\n]{0,4}\{.", start) else None
+    found = _read_lines(JsonLines(lambda: path.open("rb")), path.name) if re.match(rb"[^\[\n]{0,4}\{.", start) else None
     return found or (_read_document(path.read_bytes()) if _CHAT_KEYS.search(start) else None)
 
 
 def in_bytes(content: bytes, name: str) -> Iterable[Item] | None:
-    lined = re.match(rb"\s*\{.", content)
-    return (_read_lines(Opener(lambda: io.BytesIO(content)), name) if lined else None) or _read_document(content)
+    found = _read_lines(JsonLines(lambda: io.BytesIO(content)), name) if re.match(rb"\s*\{.", content) else None
+    return found or _read_document(content)
 
 
-def _read_lines(opener: Opener, name: str) -> Iterator[Item] | None:
-    head = [record for _, record in records(opener, _HEAD_BYTES)]
+def _read_lines(lines: JsonLines, name: str) -> Iterator[Item] | None:
+    head = [record for _, record in records(lines, _HEAD_BYTES)]
     stem = PurePath(name).name.partition(".")[0]
-    return next((_with_notice(found, opener) for read in _LINE_READERS if (found := read(head, opener, stem))), None)
+    return next((_with_notice(found, lines) for read in _LINE_READERS if (found := read(head, lines, stem))), None)
 
 
-def _with_notice(found: Conversation, opener: Opener) -> Iterator[Item]:
+def _with_notice(found: Conversation, lines: JsonLines) -> Iterator[Item]:
     """Which lines are broken is known only once the caller has been through the messages."""
     yield found
-    if opener.broken:
-        others = f" and {len(opener.broken) - 1:,} more" if len(opener.broken) > 1 else ""
-        yield Notice(f"line {min(opener.broken)}{others} could not be read as JSON, and is left out")
+    if lines.broken:
+        others = f" and {len(lines.broken) - 1:,} more" if len(lines.broken) > 1 else ""
+        yield Notice(f"line {min(lines.broken)}{others} could not be read as JSON, and is left out")
 
 
 def _read_document(content: bytes) -> Iterator[Conversation] | None:

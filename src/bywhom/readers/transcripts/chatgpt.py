@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from bywhom.base.records import Conversation, Message
-from bywhom.readers.transcripts.common import Record, at, conversation, replied, returned, texts, typed
+from bywhom.readers.transcripts.common import Record, at
+from bywhom.readers.transcripts.turns import assistant_message, conversation, texts, tool_message, user_message
 
 _CITATION = re.compile("【[^【】]*†[^【】]*】|\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue20f]")
 
@@ -27,11 +28,11 @@ def _messages(value: Record) -> Iterator[Message | None]:
         if at(message, "metadata", "is_visually_hidden_from_conversation"):
             continue
         if role == "user":
-            yield typed(id, parts, time)
+            yield user_message(id, parts, time)
         elif role == "assistant" and at(message, "recipient") in (None, "all"):
-            yield replied(id, [_CITATION.sub("", part) for part in parts], time)
+            yield assistant_message(id, [_CITATION.sub("", part) for part in parts], time)
         elif role == "tool":
-            yield returned(id, parts or at(content, "text") or at(content, "result"), time)
+            yield tool_message(id, parts or at(content, "text") or at(content, "result"), time)
 
 
 def _parts(content: object) -> list[str]:

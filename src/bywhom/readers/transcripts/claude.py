@@ -3,51 +3,40 @@
 from collections.abc import Iterator
 
 from bywhom.base.records import Conversation, Message
-from bywhom.readers.transcripts.common import (
-    Opener,
-    Record,
-    at,
-    conversation,
-    objects,
-    records,
-    replied,
-    returned,
-    typed,
-)
+from bywhom.readers.transcripts.common import JsonLines, Record, at, objects, records
+from bywhom.readers.transcripts.turns import assistant_message, conversation, tool_message, user_message
 
 _NOT_FROM_USER = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "toolUseResult")
 
 
-def read(head: list[Record], opener: Opener, name: str) -> Conversation | None:
-    own = [record for record in head if "sessionId" in record and "type" in record]
-    if not own:
+def read(head: list[Record], lines: JsonLines, name: str) -> Conversation | None:
+    session = [record for record in head if "sessionId" in record and "type" in record]
+    if not session:
         return None
     # A forked session starts with copies of another's records, so a file named for an id is trusted over them.
-    id = name if len(name) == 36 and name.count("-") == 4 else own[0]["sessionId"]
-    agent = f"/{own[0].get('agentId') or name}" if own[0].get("isSidechain") else ""
-    folder = next((record["cwd"] for record in own if "cwd" in record), None)
-    return conversation(f"claude-code:{id}{agent}", lambda: _messages(opener), folder=folder)
+    id = name if len(name) == 36 and name.count("-") == 4 else session[0]["sessionId"]
+    agent = f"/{session[0].get('agentId') or name}" if session[0].get("isSidechain") else ""
+    folder = next((record["cwd"] for record in session if "cwd" in record), None)
+    return conversation(f"claude-code:{id}{agent}", lambda: _messages(lines), folder=folder)
 
 
-def _messages(opener: Opener) -> Iterator[Message | None]:
-    for number, record in records(opener):
-        id, time, content = (
-            record.get("uuid") or f"line {number}",
-            record.get("timestamp"),
-            at(record, "message", "content"),
-        )
+def _messages(lines: JsonLines) -> Iterator[Message | None]:
+    for number, record in records(lines):
+        id = record.get("uuid") or f"line {number}"
+        time = record.get("timestamp")
+        content = at(record, "message", "content")
         if record.get("type") == "assistant" and not record.get("isApiErrorMessage"):
-            yield replied(id, content, time)
+            yield assistant_message(id, content, time)
         elif record.get("type") == "user":
             results = [block for block in objects(content) if block.get("type") == "tool_result"]
             for n, result in enumerate(results):
-                yield returned(f"{id}/{n}" if n else id, result.get("content"), time)
+                yield tool_message(f"{id}/{n}" if n else id, result.get("content"), time)
             if not results and _is_from_user(record):
-                yield typed(id, content, time)
+                yield user_message(id, content, time)
         elif at(record, "attachment", "type") == "queued_command" and not record.get("isSidechain"):
             queued = record["attachment"]
             if (at(queued, "origin", "kind") or queued.get("commandMode")) in ("human", "prompt"):
-                yield typed(id, queued.get("prompt"), time)
+                yield user_message(id, queued.get("prompt"), time)
 
 
 def _is_from_user(record: Record) -> bool:

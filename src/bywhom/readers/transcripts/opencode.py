@@ -9,20 +9,19 @@ from typing import Any
 
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Conversation, Message
-from bywhom.readers.transcripts.common import Record, at, conversation, loads, objects, replied, returned, typed
+from bywhom.readers.transcripts.common import Record, at, loads, objects
+from bywhom.readers.transcripts.turns import assistant_message, conversation, tool_message, user_message
 
 
 def read_whole(value: Record) -> Conversation | None:
     turns = objects(value.get("messages"))
     if not at(value, "info", "id") or not any("parts" in turn for turn in turns):
         return None
-    about = value["info"]
-    kept = [
-        m
-        for turn in turns
-        for m in _turn(at(turn, "info", "id"), turn.get("info"), objects(turn.get("parts")), about.get("parentID"))
-    ]
-    return conversation(f"opencode:{about['id']}", lambda: iter(kept), about.get("title"), about.get("directory"))
+    info = value["info"]
+    kept: list[Message | None] = []
+    for turn in turns:
+        kept += _turn(at(turn, "info", "id"), turn.get("info"), objects(turn.get("parts")), info.get("parentID"))
+    return conversation(f"opencode:{info['id']}", lambda: iter(kept), info.get("title"), info.get("directory"))
 
 
 def is_database(path: Path) -> bool:
@@ -46,32 +45,28 @@ def read_database(path: Path) -> Iterator[Conversation]:
 
 def _messages_v1(path: Path, session: str) -> Iterator[Message | None]:
     for row in _rows(path, "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", session):
-        parts = [
-            loads(part["data"])
-            for part in _rows(path, "SELECT data FROM part WHERE message_id = ? ORDER BY id", row["id"])
-        ]
-        yield from _turn(row["id"], loads(row["data"]), objects(parts), None)
+        part_rows = _rows(path, "SELECT data FROM part WHERE message_id = ? ORDER BY id", row["id"])
+        parts = objects([loads(part["data"]) for part in part_rows])
+        yield from _turn(row["id"], loads(row["data"]), parts)
 
 
 def _messages_v2(path: Path, session: str) -> Iterator[Message | None]:
     for row in _rows(path, "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq", session):
         data = loads(row["data"])
         if row["type"] == "user":
-            yield typed(row["id"], at(data, "text"), at(data, "time", "created"))
+            yield user_message(row["id"], at(data, "text"), at(data, "time", "created"))
         elif row["type"] == "assistant":
-            yield from _turn(
-                row["id"], {"role": "assistant", "time": at(data, "time")}, objects(at(data, "content")), None
-            )
+            yield from _turn(row["id"], {"role": "assistant", "time": at(data, "time")}, objects(at(data, "content")))
 
 
-def _turn(id: object, about: Any, parts: list[Record], parent: object) -> Iterator[Message | None]:
-    time, shown = at(about, "time", "created"), [p for p in parts if not p.get("synthetic") and not p.get("ignored")]
-    if at(about, "role") == "user" and not parent:
-        yield typed(id, shown, time)
-    elif at(about, "role") == "assistant" and at(about, "summary") is not True:
-        yield replied(id, shown, time)
+def _turn(id: object, info: Any, parts: list[Record], parent: object = None) -> Iterator[Message | None]:
+    time, shown = at(info, "time", "created"), [p for p in parts if not p.get("synthetic") and not p.get("ignored")]
+    if at(info, "role") == "user" and not parent:
+        yield user_message(id, shown, time)
+    elif at(info, "role") == "assistant" and at(info, "summary") is not True:
+        yield assistant_message(id, shown, time)
         for n, part in enumerate((part for part in parts if part.get("type") == "tool"), start=1):
-            yield returned(f"{id}/{n}", at(part, "state", "output") or at(part, "state", "content"), time)
+            yield tool_message(f"{id}/{n}", at(part, "state", "output") or at(part, "state", "content"), time)
 
 
 def _tables(path: Path) -> set[str]:
