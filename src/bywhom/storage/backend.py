@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
 class Storage(ABC):
     name: str
-    """For people. It holds no password."""
+    """The store's name as shown to people. It holds no password."""
     path: Path
-    """Its folder on this machine. A back end that keeps the store elsewhere uses it only within `scratch`."""
+    """The store's folder on this machine. A back end that keeps the store elsewhere uses it only within `scratch`."""
     wiki_root: Path | None = None
     """The folder in which the rendered wiki is kept between builds, if there is one."""
     dispatched_jobs: tuple[str, ...] = ()
@@ -32,7 +32,7 @@ class Storage(ABC):
     blobs: Blobs
     tables: Tables
     files: Files
-    """Its marks of progress, and a language model's costs and replies."""
+    """The store's small files: progress markers, and a language model's costs and cached replies."""
     settings: Settings
 
     @property
@@ -57,14 +57,14 @@ class Storage(ABC):
 
     @abstractmethod
     def writing(self) -> AbstractContextManager[object]:
-        """Around a write to the log and its indexing. Where the two can be kept or undone together, they are."""
+        """Wraps a write to the log and its indexing, in one transaction if the back end can."""
 
     @abstractmethod
     def vectors(self, name: str) -> Vectors: ...
 
     @abstractmethod
     def vector_names(self) -> list[str]:
-        """Those of every model that was ever used."""
+        """The names of the vector sets of every model that was ever used."""
 
     @property
     @abstractmethod
@@ -76,7 +76,7 @@ class Storage(ABC):
 
     @abstractmethod
     def discard_index(self, only_if_unsound: bool = False) -> bool:
-        """Says whether it did."""
+        """Discards the index, and returns whether it did."""
 
     @abstractmethod
     def purge(self) -> None:
@@ -88,7 +88,7 @@ class Storage(ABC):
 
     @abstractmethod
     def issues(self) -> list[Issue]:
-        """What `doctor` should say of the place itself."""
+        """The problems with the storage itself, for `doctor` to report."""
 
     def startup_issues(self) -> list[Issue]:
         """What a server should warn of when it starts."""
@@ -103,12 +103,12 @@ class Storage(ABC):
         """Raises unless a coding agent's hooks can read the store."""
 
     def scratch(self) -> AbstractContextManager[object]:
-        """Around work that writes caches or a wiki under `path`. The back end removes what may not stay there."""
+        """Wraps work that writes caches or a wiki under `path`. Afterwards the back end removes what may not stay."""
         return nullcontext()
 
     @abstractmethod
     def snapshot(self, target: Path, progress: Progress) -> Storage:
-        """A copy in a new folder, for a dry run."""
+        """Copies the store into a new folder, for a dry run."""
 
     @abstractmethod
     def reopen(self) -> Storage:
@@ -116,4 +116,4 @@ class Storage(ABC):
 
     @abstractmethod
     def close(self) -> None:
-        """It can still be used, and then opens again."""
+        """Closes the connections. They open again on the next use."""

@@ -8,52 +8,52 @@ from bywhom.storage.ledger import DamagedLine, Segment
 from bywhom.storage.ledger.blobs import Blob
 from bywhom.storage.ledger.receiving import Line
 
-_BESIDE = ("config.toml", "local/compared", "local/expired", "local/unsettled", "local/usage.jsonl")
+_OTHER_FILES = ("config.toml", "local/compared", "local/expired", "local/unsettled", "local/usage.jsonl")
 
 
 def copy_store(source: Storage, target: Storage, progress: Progress, only_to_read: bool = False) -> list[Blob]:
-    """Gives the blobs that were missing. A copy that is `only_to_read` has no originals, and nothing of a server's."""
+    """Returns the blobs that were missing. A copy that is `only_to_read` has no originals and no accounts."""
     # An upload that is read meanwhile is then copied twice, which does no harm, and never left out.
     if source.has_accounts and not only_to_read:
         source.accounts.copy_to(target.accounts)
-    copy = _Copy(source, target, progress, only_to_read)
+    copier = _Copier(source, target, progress, only_to_read)
     with source.log.locked():
-        copy.ledger()
-    if not copy.blobs():
+        copier.copy_ledger()
+    if not copier.copy_blobs():
         return []
     # They may have been erased meanwhile, so what has changed is copied with the writers kept out.
     with source.log.locked():
-        copy.ledger()
-        return copy.blobs()
+        copier.copy_ledger()
+        return copier.copy_blobs()
 
 
-class _Copy:
+class _Copier:
     def __init__(self, source: Storage, target: Storage, progress: Progress, only_texts: bool) -> None:
         self._source, self._target, self._progress, self._only_texts = source, target, progress, only_texts
-        self._named: dict[Segment, list[Blob]] = {}
+        self._blobs: dict[Segment, list[Blob]] = {}
         self._copied: set[Blob] = set()
 
-    def ledger(self) -> None:
-        source, target, earlier, self._named = self._source, self._target, self._named, {}
+    def copy_ledger(self) -> None:
+        source, target, earlier, self._blobs = self._source, self._target, self._blobs, {}
         with target.log.locked():
             for done, segment in enumerate(segments := source.log.segments(), start=1):
                 if segment not in earlier:
                     target.log.rewrite(segment.name, content := source.log.read(segment))
                     earlier[segment] = _blobs_in(segment, content)
-                self._named[segment] = earlier[segment]
+                self._blobs[segment] = earlier[segment]
                 self._progress("Copying the ledger", done, len(segments))
-        for name in _BESIDE:
-            if (kept := source.files.get(name)) is not None:
-                target.files.put(name, kept)
+        for name in _OTHER_FILES:
+            if (stored := source.files.get(name)) is not None:
+                target.files.put(name, stored)
 
-    def blobs(self) -> list[Blob]:
-        """Gives those that were missing."""
-        named = {one for some in self._named.values() for one in some if one.shelf == "texts" or not self._only_texts}
+    def copy_blobs(self) -> list[Blob]:
+        """Copies the blobs that the ledger names, and returns those that were missing."""
+        named = {one for some in self._blobs.values() for one in some if one.shelf == "texts" or not self._only_texts}
         for blob in self._copied - named:
             self._target.blobs.remove(*blob)
         for done, blob in enumerate(wanted := sorted(named - self._copied), start=1):
-            if (held := self._source.blobs.get(*blob)) is not None:
-                self._target.blobs.files.put(blob.place, held)
+            if (content := self._source.blobs.get(*blob)) is not None:
+                self._target.blobs.files.put(blob.place, content)
                 self._copied.add(blob)
             self._progress("Copying texts", done, len(wanted))
         return sorted(named - self._copied)

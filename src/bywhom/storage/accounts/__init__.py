@@ -1,4 +1,4 @@
-"""What a team server keeps beside the ledger: who may do what, who did, and what is still to be done."""
+"""What a team server keeps beside the ledger: people and their rights, the audit log, and the job queue."""
 
 from bywhom.base.files import Files
 from bywhom.storage.accounts.audit import Audit
@@ -12,7 +12,7 @@ __all__ = ["Accounts"]
 
 
 class Accounts:
-    """Threads and processes may share it."""
+    """Threads and processes may share one instance."""
 
     def __init__(self, database: Database, spool: Files) -> None:
         self._database = database
@@ -21,7 +21,7 @@ class Accounts:
         self.sessions = Sessions(database, self.tokens)
 
     def copy_to(self, other: "Accounts") -> None:
-        """All of it, into an empty one."""
+        """Copies every record, job, audit entry and spooled file into `other`, which must be empty."""
         with other._database.transaction():
             for table in ("records", "jobs"):
                 for row in self._database.rows(f"SELECT * FROM {table}"):

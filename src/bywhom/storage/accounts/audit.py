@@ -1,4 +1,4 @@
-"""Who asked a server for what."""
+"""The audit log: who asked the server for what."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -7,7 +7,7 @@ from bywhom.base.clock import now
 from bywhom.base.records.team import AuditEntry, Caller
 from bywhom.storage.accounts.database import Database
 
-_KEPT_DAYS = 400
+_RETENTION_DAYS = 400
 _COLUMNS = "time, person, agent, token, address, action, status, subject"
 
 
@@ -17,25 +17,25 @@ class Audit:
 
     def note(self, caller: Caller | None, address: str, action: str, status: int, subject: str = "") -> None:
         who = (caller.person, caller.agent, caller.token) if caller else (None, None, None)
-        self._keep((now(), *who, address, action, status, subject[:500]))
+        self._insert((now(), *who, address, action, status, subject[:500]))
 
     def latest(self, person: str | None, limit: int, offset: int) -> list[AuditEntry]:
-        """The latest first."""
-        found = f"""SELECT {_COLUMNS} FROM audit WHERE person = ?1 OR ?1 IS NULL
+        """The entries of one person, or of everyone, newest first."""
+        sql = f"""SELECT {_COLUMNS} FROM audit WHERE person = ?1 OR ?1 IS NULL
             ORDER BY time DESC, number DESC LIMIT ?2 OFFSET ?3"""
-        return [AuditEntry(*row) for row in self._database.rows(found, [person, limit, offset])]
+        return [AuditEntry(*row) for row in self._database.rows(sql, [person, limit, offset])]
 
     def copy_to(self, other: "Audit") -> None:
-        for line in self._database.rows(f"SELECT {_COLUMNS} FROM audit ORDER BY number"):
-            other._keep(line)
+        for row in self._database.rows(f"SELECT {_COLUMNS} FROM audit ORDER BY number"):
+            other._insert(row)
 
-    def _keep(self, line: Sequence[object]) -> None:
+    def _insert(self, row: Sequence[object]) -> None:
         with self._database.transaction(flushed=False):
-            self._database.rows(f"INSERT INTO audit ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", line)
+            self._database.rows(f"INSERT INTO audit ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def prune(self) -> None:
         with self._database.transaction():
-            self._database.rows("DELETE FROM audit WHERE time < ?", [days_ago(_KEPT_DAYS)])
+            self._database.rows("DELETE FROM audit WHERE time < ?", [days_ago(_RETENTION_DAYS)])
 
 
 def days_ago(days: float) -> str:

@@ -23,13 +23,13 @@ class Database(Protocol):
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]: ...
 
     def transaction(self, flushed: bool = True) -> AbstractContextManager[object]:
-        """What is not `flushed` survives a killed process, but maybe not a power cut."""
+        """A transaction that is not `flushed` survives a killed process, but maybe not a power cut."""
 
     def exclusive(self, name: str) -> AbstractContextManager[bool]:
-        """Takes a lock that no other process may share, if it is free, and says whether it was."""
+        """Tries to take a lock that no other process may share, and yields whether it did."""
 
     def announce(self, id: str, kind: str, lane: str, seconds: float) -> None:
-        """Tells the workers of a job that is due in so long. It is called within the job's transaction."""
+        """Tells the workers that a job is due in `seconds`. It is called within the job's transaction."""
 
     def has_workers(self) -> bool: ...
 

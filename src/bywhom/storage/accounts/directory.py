@@ -24,17 +24,16 @@ class Directory:
         self.channels = RecordTable(database, "channel", Channel)
 
     def caller(self, name: str, agent: str | None = None) -> Caller:
-        """With what they may read now. An agent never has more than its person, and is never an admin."""
+        """The caller, with the audiences they may read. An agent never has more than its person, and is no admin."""
         person, listed = self.people.require(name), self.agents.require(agent).audiences if agent else None
         own = {person.name, *(group.name for group in self.groups.all() if person.name in group.members)}
         granted = [one.name for one in self.audiences.all() if own.intersection(one.readers)]
         audiences = [TEAM, *(one for one in granted if listed is None or one in listed), person.private_audience]
-        return Caller(
-            person.name, agent, person.admin and not agent, audiences, person.default_audience, person.private_audience
-        )
+        is_admin = person.admin and not agent
+        return Caller(person.name, agent, is_admin, audiences, person.default_audience, person.private_audience)
 
     def set_person(self, name: str, admin: bool | None, default_audience: str | None, slack: str | None) -> Person:
-        """What is None stays as it was."""
+        """Adds or updates a person. An argument that is None leaves its field unchanged."""
         if self.groups.get(name := checked_name(name)):
             raise InvalidInput(f"name: {name} is a group")
         person = self.people.get(name) or Person(name, False, TEAM, f"{PRIVATE}-{secrets.token_hex(6)}")
@@ -44,8 +43,9 @@ class Directory:
             person,
             admin=person.admin if admin is None else admin,
             default_audience=default_audience or person.default_audience,
+            slack=person.slack if slack is None else _checked_slack_id(slack),
         )
-        self.people.put(name, person := replace(person, slack=_slack(slack) if slack is not None else person.slack))
+        self.people.put(name, person)
         if default_audience and default_audience not in (PRIVATE, *(self.caller(name).audiences or ())):
             raise InvalidInput(
                 f"default_audience: {name} cannot read {default_audience!r}; `bywhom admin audience grant` it first"
@@ -58,7 +58,7 @@ class Directory:
             self.agents.remove(agent.name)
         for group in self.groups.all():
             self.groups.put(group.name, replace(group, members=_without(group.members, [person.name])))
-        self._strike(person.name)
+        self._revoke_everywhere(person.name)
         return person
 
     def set_agent(self, name: str, person: str, audiences: Sequence[str] | None) -> Agent:
@@ -77,40 +77,39 @@ class Directory:
         return self.groups.put(name, replace(group, members=sorted({*group.members, *added})))
 
     def leave(self, name: str, people: Sequence[str]) -> Group:
-        """With no people, the group itself goes."""
+        """Removes people from a group. With no people, removes the group itself."""
         group, gone = self.groups.require(name), [self.people.require(one).name for one in people]
         if gone:
             return self.groups.put(name, replace(group, members=_without(group.members, gone)))
-        self._strike(group.name)
+        self._revoke_everywhere(group.name)
         return self.groups.remove(name)
 
     def grant(self, name: str, readers: Sequence[str]) -> Audience:
         if check_audience(name) in (TEAM, PERSONAL) or is_private(name):
             raise InvalidInput(f"audience: {'everyone reads team' if name == TEAM else 'that is one person’s own'}")
-        had = self.audiences.get(name) or Audience(name, [])
-        return self.audiences.put(name, Audience(name, sorted({*had.readers, *map(self._reader, readers)})))
+        audience = self.audiences.get(name) or Audience(name, [])
+        return self.audiences.put(name, Audience(name, sorted({*audience.readers, *map(self._reader_name, readers)})))
 
     def revoke(self, name: str, readers: Sequence[str]) -> Audience:
-        had, gone = self.audiences.require(name), list(map(self._reader, readers))
-        if stray := next((one for one in gone if one not in had.readers), None):
+        audience, gone = self.audiences.require(name), list(map(self._reader_name, readers))
+        if stray := next((one for one in gone if one not in audience.readers), None):
             raise NotFound(f"readers: {stray} is not named for {name}; if it is through a group, take them out of that")
-        return self.audiences.put(name, replace(had, readers=_without(had.readers, gone)))
+        return self.audiences.put(name, replace(audience, readers=_without(audience.readers, gone)))
 
     def set_channel(self, id: str, audience: str | None) -> Channel:
         if not _SLACK_ID.fullmatch(id):
             raise InvalidInput("id: give the channel's id, like C0123ABCD, from the foot of its details in Slack")
         audience = audience or (self.channels.get(id) or Channel(id, TEAM)).audience
-        return self.channels.put(
-            id, Channel(id, audience if audience == TEAM else self.audiences.require(audience).name)
-        )
+        name = TEAM if audience == TEAM else self.audiences.require(audience).name
+        return self.channels.put(id, Channel(id, name))
 
-    def _reader(self, name: str) -> str:
+    def _reader_name(self, name: str) -> str:
         if found := self.people.get(name) or self.groups.get(name):
             return found.name
         raise NotFound(f"readers: there is no person or group named {name!r}; `bywhom admin person add` them first")
 
-    def _strike(self, reader: str) -> None:
-        """So that whoever takes the name later gains nothing by it."""
+    def _revoke_everywhere(self, reader: str) -> None:
+        """Takes a reader off every audience, so that whoever takes the name later gains nothing by it."""
         for audience in self.audiences.all():
             self.audiences.put(audience.name, replace(audience, readers=_without(audience.readers, [reader])))
 
@@ -121,7 +120,7 @@ def checked_name(given: str) -> str:
     return name
 
 
-def _slack(id: str) -> str | None:
+def _checked_slack_id(id: str) -> str | None:
     if id and not _SLACK_ID.fullmatch(id):
         raise InvalidInput("slack: give the member id, like U0123ABCD, from their profile in Slack")
     return id or None

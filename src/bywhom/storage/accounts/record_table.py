@@ -23,7 +23,7 @@ class RecordTable(Generic[_T]):
         return [self._decoder.decode(value) for (value,) in rows]
 
     def get(self, key: str) -> _T | None:
-        rows = self._database.rows("SELECT value FROM records WHERE kind = ? AND key = ?", self._place(key))
+        rows = self._database.rows("SELECT value FROM records WHERE kind = ? AND key = ?", self._primary_key(key))
         return self._decoder.decode(rows[0][0]) if rows else None
 
     def require(self, key: str) -> _T:
@@ -32,16 +32,16 @@ class RecordTable(Generic[_T]):
         return found
 
     def put(self, key: str, record: _T) -> _T:
-        kept = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value"
+        upsert = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value"
         with self._database.transaction():
-            self._database.rows(kept, [*self._place(key), msgspec.json.encode(record).decode()])
+            self._database.rows(upsert, [*self._primary_key(key), msgspec.json.encode(record).decode()])
         return record
 
     def remove(self, key: str) -> _T:
         with self._database.transaction():
             found = self.require(key)
-            self._database.rows("DELETE FROM records WHERE kind = ? AND key = ?", self._place(key))
+            self._database.rows("DELETE FROM records WHERE kind = ? AND key = ?", self._primary_key(key))
         return found
 
-    def _place(self, key: str) -> list[str]:
+    def _primary_key(self, key: str) -> list[str]:
         return [self._kind, fold(checked_text(key, "a name"))]

@@ -23,20 +23,20 @@ class _Session:
 
 class Sessions:
     def __init__(self, database: Database, tokens: Tokens) -> None:
-        self._tokens, self._kept = tokens, RecordTable(database, "session", _Session)
+        self._tokens, self._table = tokens, RecordTable(database, "session", _Session)
 
     def begin(self, token: str) -> tuple[Caller, str]:
-        """With the session's own secret."""
+        """Signs in with a token, and returns the caller and the new session's secret."""
         if (caller := self._tokens.caller(token)).agent or not caller.token:
             raise NotAllowed("that token is an agent's; sign in with your own")
-        for old in (one for one in self._kept.all() if one.began < days_ago(DAYS)):
+        for old in (one for one in self._table.all() if one.began < days_ago(DAYS)):
             self._remove(old.hash)
         key = hashed(secret := secrets.token_urlsafe(32))
-        self._kept.put(key, _Session(key, caller.token, days_ago(0)))
+        self._table.put(key, _Session(key, caller.token, days_ago(0)))
         return caller, secret
 
     def caller(self, secret: str) -> Caller | None:
-        if (session := self._kept.get(hashed(secret))) and session.began > days_ago(DAYS):
+        if (session := self._table.get(hashed(secret))) and session.began > days_ago(DAYS):
             with suppress(NotAllowed, NotFound):
                 return self._tokens.holder(session.token)
         return None
@@ -46,4 +46,4 @@ class Sessions:
 
     def _remove(self, key: str) -> None:
         with suppress(NotFound):
-            self._kept.remove(key)
+            self._table.remove(key)

@@ -46,10 +46,10 @@ class SqliteDatabase:
             yield lock.is_locked
 
     def announce(self, id: str, kind: str, lane: str, seconds: float) -> None:
-        """Its workers look for themselves."""
+        """Does nothing, since the workers poll the table."""
 
     def has_workers(self) -> bool:
-        """A server is its own."""
+        """A server with a SQLite file is its own worker."""
         return True
 
     def compact(self) -> None:
@@ -65,12 +65,12 @@ class SqliteDatabase:
     def _connected(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
             try:
-                self._connection = self._connection or self._opened()
+                self._connection = self._connection or self._open()
                 yield self._connection
             except sqlite3.Error as error:
                 raise StoreError(f"cannot use {self.folder}: {error}; if it is damaged, restore a backup") from error
 
-    def _opened(self) -> sqlite3.Connection:
+    def _open(self) -> sqlite3.Connection:
         from filelock import FileLock
 
         with writing(self.folder):

@@ -18,7 +18,7 @@ def index_tables(root: Path) -> SqliteTables:
 
 
 def read_only_lookup(root: Path) -> Lookup:
-    """For a hook, which may not wait or write. It raises `CacheError` unless the index can be trusted as it is."""
+    """Opens the index for a hook, which may not wait or write. Raises `CacheError` if it cannot be trusted as it is."""
     tables = index_tables(root)
     tables.open_to_read()
     if tables.value("SELECT 1 FROM notes WHERE name IN ('partial', 'tainted')"):

@@ -8,7 +8,7 @@ from bywhom.base.errors import InvalidInput, NotFound, StoreError, explain, writ
 from bywhom.base.paths import PROJECT_FILE
 from bywhom.storage.ledger.lines import FORMAT, too_new
 
-_OURS = "ledger texts originals cache local wiki server format config.toml .gitignore .DS_Store".split()
+_STORE_ENTRIES = "ledger texts originals cache local wiki server format config.toml .gitignore .DS_Store".split()
 
 
 def is_store(folder: Path) -> bool:
@@ -26,7 +26,7 @@ def create_store(root: Path) -> bool:
             raise InvalidInput(f"{root} is a file; a store is a folder")
         make_folder(root)
         # The store's .gitignore hides all beside it, which must not befall a folder of the user's own files.
-        if any(path.name not in _OURS and path.suffix != DRAFT_SUFFIX for path in root.iterdir()):
+        if any(path.name not in _STORE_ENTRIES and path.suffix != DRAFT_SUFFIX for path in root.iterdir()):
             raise InvalidInput(f"{root} holds other files; give an empty or a new folder for the store")
         _require_format(root)
         write_whole(root / ".gitignore", b"*\n")
@@ -47,7 +47,7 @@ def require_store(root: Path) -> None:
 
 
 def _require_format(root: Path) -> None:
-    """Each line states its own format too, so this file may be lost."""
+    """Refuses a newer format. Each ledger line states its format too, so a missing file is no error."""
     stated = (root / "format").read_bytes().strip() if (root / "format").is_file() else b""
     if stated.isdigit() and int(stated) > FORMAT:
         raise too_new(int(stated))

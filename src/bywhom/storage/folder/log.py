@@ -29,12 +29,11 @@ class FolderLog(Log):
         found = []
         for audience in _entries(self._root / "ledger"):
             for writer in _entries(audience.path) if AUDIENCE.fullmatch(audience.name) else ():
-                for file in _entries(writer.path):
-                    if file.name.endswith(".jsonl") and not file.name.startswith("."):
-                        with suppress(FileNotFoundError):
-                            stat = file.stat()
-                            stamp = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
-                            found.append(Segment(f"{audience.name}/{writer.name}/{file.name}", stamp))
+                for file in _segment_files(writer.path):
+                    with suppress(FileNotFoundError):
+                        stat = file.stat()
+                        stamp = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+                        found.append(Segment(f"{audience.name}/{writer.name}/{file.name}", stamp))
         return sorted(found)
 
     def read(self, segment: Segment) -> bytes:
@@ -44,14 +43,14 @@ class FolderLog(Log):
             raise StoreError(f"cannot read ledger/{segment.name}: {explain(error)}") from error
 
     @contextmanager
-    def locked(self, patience: float = LOCK_SECONDS) -> Iterator[None]:
+    def locked(self, timeout: float = LOCK_SECONDS) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
         with writing(self._root):
             make_folder(self._root / "local")
             self._lock = self._lock or FileLock(self._root / "local" / "lock")
             try:
-                self._lock.acquire(patience, poll_interval=0.005)
+                self._lock.acquire(timeout, poll_interval=0.005)
             except Timeout as error:
                 raise StoreError(f"another process has held {self._root} for too long; end it or wait") from error
         try:
@@ -64,10 +63,10 @@ class FolderLog(Log):
             write_whole(self._root / "ledger" / name, content)
 
     def own(self) -> str | None:
-        """A copied store must not go on with its original's log, so an id holds only in place."""
+        """A copied store must not append to its original's log, so a writer id is valid only where it was made."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             saved = json.loads((self._root / "local" / "writer").read_bytes())
-            if saved["place"] == self._place() and WRITER.fullmatch(saved["id"]):
+            if saved["place"] == self._location() and WRITER.fullmatch(saved["id"]):
                 return str(saved["id"])
         return None
 
@@ -79,22 +78,22 @@ class FolderLog(Log):
         return sorted((self._root / "local" / "torn").glob("*"))
 
     def _tip(self, audience: str, writer: str) -> Tip | None:
-        """Once any torn line is out of the way."""
+        """Finds the last segment, after repairing or setting aside a torn last line."""
         folder = self._root / "ledger" / audience / writer
-        names = [entry.name for entry in _entries(folder) if entry.name.endswith(".jsonl") and entry.name[0] != "."]
+        names = [file.name for file in _segment_files(folder)]
         if not names:
             return None
         with writing(self._root):
             content = (path := folder / max(names)).read_bytes()
             if not content.endswith(b"\n"):
-                content = self._mend(path, content)
+                content = self._repair_last_line(path, content)
         return Tip(f"{audience}/{writer}/{path.name}", len(content), last_line(content))
 
     def _extend(self, name: str, line: bytes) -> None:
         with writing(self._root):
             append_whole(self._root / "ledger" / name, line)
 
-    def _mend(self, path: Path, content: bytes) -> bytes:
+    def _repair_last_line(self, path: Path, content: bytes) -> bytes:
         whole = content.rfind(b"\n") + 1
         with suppress(DamagedLine):
             # Only its line end is missing, as when an editor has saved the file.
@@ -105,12 +104,16 @@ class FolderLog(Log):
         os.truncate(path, whole)
         return content[:whole]
 
-    def _keep_writer(self, writer: str) -> None:
+    def _save_writer(self, writer: str) -> None:
         with writing(self._root):
-            write_whole(self._root / "local" / "writer", json.dumps({"id": writer, "place": self._place()}).encode())
+            write_whole(self._root / "local" / "writer", json.dumps({"id": writer, "place": self._location()}).encode())
 
-    def _place(self) -> list[str]:
+    def _location(self) -> list[str]:
         return [platform.node(), str(self._root.resolve()), str((self._root / "local").stat().st_ino)]
+
+
+def _segment_files(folder: str | Path) -> list[os.DirEntry[str]]:
+    return [entry for entry in _entries(folder) if entry.name.endswith(".jsonl") and not entry.name.startswith(".")]
 
 
 def _entries(folder: str | Path) -> list[os.DirEntry[str]]:

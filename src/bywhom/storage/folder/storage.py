@@ -83,7 +83,7 @@ class FolderStorage(Storage):
             path.unlink(missing_ok=True)
 
     def compact(self) -> None:
-        """A file is replaced whole."""
+        """Does nothing, since an erasure replaces whole files."""
 
     def issues(self) -> list[Issue]:
         problem = "part of a write that was never acknowledged was set aside here"
@@ -91,10 +91,10 @@ class FolderStorage(Storage):
         return [Issue("note", f"local/torn/{path.name}", problem, remedy) for path in self.log.set_aside()]
 
     def require_hooks(self) -> None:
-        """Hooks read the index file."""
+        """Never raises, since hooks read the index file."""
 
     def snapshot(self, target: Path, progress: Progress) -> FolderStorage:
-        """With the caches, which would take long to make again."""
+        """Copies the caches too, since they would take long to rebuild."""
         with self.log.locked(), writing(target):
             self.close()
             shutil.copytree(self.path, target, ignore=shutil.ignore_patterns("originals", "remotes", "replies"))

@@ -13,9 +13,9 @@ from bywhom.storage.index.tables import WEIGHTS, CacheDamaged, CacheError, Havin
 from bywhom.storage.sql import Dialect, fill
 
 _WAIT_SECONDS, _BRIEF_WAIT_SECONDS = 600, 0.2
-_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
+_DAMAGE_CODES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
 _DAMAGE_MESSAGES = ("no such table", "vtable constructor failed", "invalid fts5", "Could not decode", "malformed")
-_UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
+_UNWRITABLE_CODES = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
 
 
 SQLITE = Dialect(
@@ -40,7 +40,7 @@ class _Unwritable(CacheError):
 
 
 class _CacheErrors:
-    """Within it, SQLite's errors are raised as `CacheError`. It is a class because every statement passes through."""
+    """Turns SQLite's errors into `CacheError`. It is a class for speed, since every statement passes through it."""
 
     def __enter__(self) -> None:
         pass
@@ -48,9 +48,9 @@ class _CacheErrors:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if not isinstance(error, sqlite3.Error):
             return
-        if _named(error, _DAMAGE) or any(words in str(error) for words in _DAMAGE_MESSAGES):
+        if _has_code(error, _DAMAGE_CODES) or any(words in str(error) for words in _DAMAGE_MESSAGES):
             raise CacheDamaged(str(error)) from error
-        raise (_Unwritable if _named(error, _UNWRITABLE) else CacheError)(str(error)) from error
+        raise (_Unwritable if _has_code(error, _UNWRITABLE_CODES) else CacheError)(str(error)) from error
 
 
 _cache_errors = _CacheErrors()
@@ -63,7 +63,7 @@ class SqliteTables(Tables):
         self._connection: sqlite3.Connection | None = None
 
     def open_to_read(self) -> None:
-        """Opens the file as it is, without waiting. It raises where the usual way would start the cache again."""
+        """Opens the file read-only, without waiting. Raises `CacheDamaged` where a normal open would rebuild it."""
         with _cache_errors:
             self._connection = _connect(f"{self._path.as_uri()}?mode=ro", _BRIEF_WAIT_SECONDS)
             if _version(self._connection) != self._version:
@@ -117,7 +117,7 @@ class SqliteTables(Tables):
 
     def clear(self) -> None:
         with _cache_errors:
-            _create(self._connected(), self._schema, self._version)
+            _recreate_schema(self._connected(), self._schema, self._version)
 
     def is_sound(self) -> bool:
         try:
@@ -131,12 +131,13 @@ class SqliteTables(Tables):
             for suffix in ("-wal", "-shm", ""):
                 Path(f"{self._path}{suffix}").unlink(missing_ok=True)
         if self._path.exists():
-            self._connection = self._prepared(_connect(":memory:"))
+            self._connection = self._with_schema(_connect(":memory:"))
 
     def recover_from(self, error: Exception) -> bool:
-        if isinstance(error, _Unwritable):
-            self._move_to_memory()
-        return isinstance(error, _Unwritable)
+        if not isinstance(error, _Unwritable):
+            return False
+        self._move_to_memory()
+        return True
 
     def _move_to_memory(self) -> None:
         """A read-only store or a full disk can still be read: the cache is copied, and caught up in memory."""
@@ -145,7 +146,7 @@ class SqliteTables(Tables):
         with suppress(sqlite3.Error), closing(_connect(f"{self._path.as_uri()}?immutable=1")) as original:
             original.backup(copy)
         with _cache_errors:
-            self._connection = self._prepared(copy)
+            self._connection = self._with_schema(copy)
 
     def close(self) -> None:
         if self._connection:
@@ -159,13 +160,13 @@ class SqliteTables(Tables):
         if self._connection is None:
             try:
                 with _cache_errors:
-                    self._connection = self._opened()
+                    self._connection = self._open()
             except (OSError, _Unwritable):
                 self._move_to_memory()
         assert self._connection is not None
         return self._connection
 
-    def _opened(self) -> sqlite3.Connection:
+    def _open(self) -> sqlite3.Connection:
         self._path.parent.mkdir(exist_ok=True)
         if not os.access(self._path.parent, os.W_OK):
             raise PermissionError(self._path)
@@ -178,17 +179,17 @@ class SqliteTables(Tables):
             # Ids are random, so each write touches pages all over the indexes. Keep more, and copy them back seldom.
             connection.execute("PRAGMA cache_size = -65536")
             connection.execute("PRAGMA wal_autocheckpoint = 16000")
-            return self._prepared(connection)
+            return self._with_schema(connection)
         except BaseException:
             connection.close()
             raise
 
-    def _prepared(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+    def _with_schema(self, connection: sqlite3.Connection) -> sqlite3.Connection:
         if _version(connection) != self._version:
             connection.execute("BEGIN IMMEDIATE")
             with connection:
                 if _version(connection) != self._version:
-                    _create(connection, self._schema, self._version)
+                    _recreate_schema(connection, self._schema, self._version)
         return connection
 
 
@@ -198,19 +199,19 @@ def _connect(uri: str, timeout: float = _WAIT_SECONDS) -> sqlite3.Connection:
 
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """SQLite does not wait its turn for this statement, so processes that open a new file together must."""
+    """Retries while the file is busy, since SQLite's own timeout does not apply to this statement."""
     deadline = time.monotonic() + _WAIT_SECONDS
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
-            if not _named(error, ("SQLITE_BUSY",)) or time.monotonic() > deadline:
+            if not _has_code(error, ("SQLITE_BUSY",)) or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
 
 
-def _create(connection: sqlite3.Connection, schema: Sequence[str], version: int) -> None:
+def _recreate_schema(connection: sqlite3.Connection, schema: Sequence[str], version: int) -> None:
     # Virtual tables go first, and take their own tables with them.
     tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rootpage"
     for (name,) in connection.execute(tables).fetchall():
@@ -224,5 +225,5 @@ def _version(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _named(error: BaseException, names: tuple[str, ...]) -> bool:
+def _has_code(error: BaseException, names: tuple[str, ...]) -> bool:
     return (getattr(error, "sqlite_errorname", None) or "").startswith(names)

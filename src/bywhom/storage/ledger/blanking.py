@@ -9,7 +9,7 @@ from bywhom.storage.ledger.bodies import SourceBody, body_of
 
 
 def blanked(content: bytes, ids: Set[str], audience: str) -> tuple[bytes, set[Blob]]:
-    """With the blobs that those bodies named. A damaged line that names one cannot be blanked, and is dropped."""
+    """Returns the blanked content, and the blobs that those bodies named. A damaged line with such an id is dropped."""
     kept, blobs = [], set[Blob]()
     for line in content.splitlines(keepends=True):
         if ids.isdisjoint(lines.ids_in(line)):

@@ -78,7 +78,7 @@ class ClaimBody(msgspec.Struct, omit_defaults=True):
     statement: str
     reason: str | None = None
     date: str | None = None
-    """With none, it took effect when it was recorded, unless it is `undated`."""
+    """If None, the claim took effect when it was recorded, unless it is `undated`."""
     undated: bool = False
     said_by: str | None = None
     """Whose own words these are, if not the actor's."""
@@ -92,13 +92,13 @@ class ClaimBody(msgspec.Struct, omit_defaults=True):
     via: str | None = None
     """How it was drawn from a source, if it was: `consolidate`, `import`, or one of `FILED`."""
     offered: bool = False
-    """It is private only until a person has reviewed it."""
+    """The claim is private only until a person has reviewed it."""
     asked: str | None = None
     """With a request id, a hash of what was asked for."""
 
     @property
     def is_only_for_the_wiki(self) -> bool:
-        """Search has its passage already, and an agent is better served by that."""
+        """Search already finds the passage that such a claim came from, which serves an agent better."""
         return self.via == BACKGROUND or (self.via == EXCERPT and self.kind == "fact")
 
     @property

@@ -41,7 +41,7 @@ class Operation:
     events: list[Event]
 
 
-class _Stub(msgspec.Struct):
+class _EventHeader(msgspec.Struct):
     kind: str
     id: str
     refs: dict[str, list[str]]
@@ -56,16 +56,16 @@ class _Envelope(msgspec.Struct):
     clock: _Count
     time: str
     actor: str
-    events: list[_Stub]
+    events: list[_EventHeader]
 
 
-class _AnyLine(msgspec.Struct):
+class _Versioned(msgspec.Struct):
     """All that a line of any format is known to have."""
 
     v: int
 
 
-class _Line(_AnyLine):
+class _Line(_Versioned):
     hash: str
     envelope: msgspec.Raw
     bodies: list[msgspec.Raw]
@@ -74,10 +74,10 @@ class _Line(_AnyLine):
 def encode(
     audience: str, writer: str, previous: Operation | None, clock: int, actor: Actor, events: Sequence[Event]
 ) -> bytes:
-    bodies = [_salted(body) for body in (asdict(actor), *(event.body for event in events))]
-    stubs = [_Stub(e.kind, e.id, e.refs, _hash(body)) for e, body in zip(events, bodies[1:], strict=True)]
+    bodies = [_encode_with_salt(body) for body in (asdict(actor), *(event.body for event in events))]
+    headers = [_EventHeader(e.kind, e.id, e.refs, _hash(body)) for e, body in zip(events, bodies[1:], strict=True)]
     sequence, link = (previous.sequence + 1, previous.hash) if previous else (1, None)
-    envelope = msgspec.json.encode(_Envelope(audience, writer, sequence, link, clock, now(), _hash(bodies[0]), stubs))
+    envelope = msgspec.json.encode(_Envelope(audience, writer, sequence, link, clock, now(), _hash(bodies[0]), headers))
     line = _Line(FORMAT, _hash(envelope), msgspec.Raw(envelope), [msgspec.Raw(body) for body in bodies])
     return msgspec.json.encode(line) + b"\n"
 
@@ -85,24 +85,24 @@ def encode(
 def decode(raw: bytes) -> Operation:
     """The operation in a line, once every hash in it has been verified."""
     try:
-        if (version := msgspec.json.decode(raw, type=_AnyLine).v) > FORMAT:
+        if (version := msgspec.json.decode(raw, type=_Versioned).v) > FORMAT:
             raise too_new(version)
         line = msgspec.json.decode(raw, type=_Line)
         if line.v != FORMAT or _hash(line.envelope) != line.hash:
             raise DamagedLine("its envelope does not match its hash")
         head = msgspec.json.decode(line.envelope, type=_Envelope)
-        seals = [head.actor, *(stub.seal for stub in head.events)]
-        actor, *bodies = (_opened(body, seal) for body, seal in zip(line.bodies, seals, strict=True))
+        seals = [head.actor, *(event.seal for event in head.events)]
+        actor, *bodies = (_verified_body(body, seal) for body, seal in zip(line.bodies, seals, strict=True))
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise DamagedLine("it is not a whole operation") from error
-    events = [Event(stub.kind, stub.id, body, stub.refs) for stub, body in zip(head.events, bodies, strict=True)]
+    events = [Event(e.kind, e.id, body, e.refs) for e, body in zip(head.events, bodies, strict=True)]
     return Operation(
         line.hash, head.audience, head.writer, head.sequence, head.previous, head.clock, head.time, actor, events
     )
 
 
 def blank(raw: bytes, ids: Collection[str]) -> bytes:
-    """The line without the bodies of these events. Its hash, and so its chain, is as it was."""
+    """Returns the line without the bodies of these events. Its hash, and so its chain, is unchanged."""
     line = msgspec.json.decode(raw, type=_Line)
     for n, event in enumerate(decode(raw).events, start=1):
         if event.id in ids:
@@ -111,7 +111,7 @@ def blank(raw: bytes, ids: Collection[str]) -> bytes:
 
 
 def ids_in(raw: bytes) -> list[str]:
-    """Its events' ids, found without decoding it, so that a damaged line gives them too."""
+    """The ids of a line's events, found without decoding it, so that this works on a damaged line too."""
     return [id.decode() for id in re.findall(rb'"id": ?"(\w+)"', raw)]
 
 
@@ -124,12 +124,12 @@ def too_new(version: int) -> StoreTooNew:
     return StoreTooNew(f"the store is in format {version} and this bywhom reads format {FORMAT}; upgrade bywhom")
 
 
-def _salted(body: dict[str, Any] | None) -> bytes:
+def _encode_with_salt(body: dict[str, Any] | None) -> bytes:
     """The salt stops anyone from confirming a guess at an erased body against its seal."""
     return msgspec.json.encode({"salt": secrets.token_hex(16), **(body or {})})
 
 
-def _opened(body: msgspec.Raw, seal: str) -> dict[str, Any] | None:
+def _verified_body(body: msgspec.Raw, seal: str) -> dict[str, Any] | None:
     if len(body) == len(_BLANK) and bytes(body) == _BLANK:
         return None
     if _hash(body) != seal:

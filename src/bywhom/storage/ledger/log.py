@@ -22,9 +22,9 @@ WRITER = re.compile(r"[0-9a-f]{16}")
 
 class Segment(NamedTuple):
     name: str
-    """Its path below ledger/: audience, writer and file."""
+    """The segment's path below ledger/: audience, writer and file."""
     stamp: str
-    """Changes whenever its content may have."""
+    """A value that changes whenever the segment's content may have changed."""
 
     def operation(self, line: bytes) -> Operation:
         """Decodes one of its lines. A line put in another audience's or writer's folder is refused."""
@@ -40,26 +40,26 @@ class Tip(NamedTuple):
     name: str
     size: int
     line: bytes
-    """Its last."""
+    """The segment's last line."""
 
 
 class Log(ABC):
     @abstractmethod
     def segments(self) -> list[Segment]:
-        """In order of name."""
+        """Every segment, in order of name."""
 
     @abstractmethod
     def read(self, segment: Segment) -> bytes:
-        """All its bytes. What follows the last line end is an append under way, or a torn one."""
+        """The segment's bytes. Anything after the last line end is an append under way, or a torn one."""
 
     def read_on(self, segment: Segment, consumed: int, checksum: int) -> bytes | None:
-        """What follows the bytes that were consumed; or None, if those no longer have this CRC-32."""
+        """The bytes after the first `consumed`; or None, if those first bytes no longer have this CRC-32."""
         content = self.read(segment)
         is_same = len(content) >= consumed and zlib.crc32(memoryview(content)[:consumed]) == checksum
         return content[consumed:] if is_same else None
 
     @abstractmethod
-    def locked(self, patience: float = LOCK_SECONDS) -> AbstractContextManager[object]:
+    def locked(self, timeout: float = LOCK_SECONDS) -> AbstractContextManager[object]:
         """Keeps out this store's other writers. It may be nested, and it is freed if its holder dies."""
 
     def append(self, audience: str, actor: Actor, events: Sequence[Event], seen_clock: int) -> None:
@@ -85,18 +85,18 @@ class Log(ABC):
 
     @abstractmethod
     def own(self) -> str | None:
-        """This copy's writer."""
+        """The writer id of this copy of the store, if it has one."""
 
     @abstractmethod
     def disown(self) -> None:
-        """Another copy writes under this one's id, so the next write takes a new one."""
+        """Drops the writer id, because another copy uses it too. The next write takes a new one."""
 
     def _new_writer(self) -> str:
-        self._keep_writer(writer := secrets.token_hex(8))
+        self._save_writer(writer := secrets.token_hex(8))
         return writer
 
     @abstractmethod
-    def _keep_writer(self, writer: str) -> None: ...
+    def _save_writer(self, writer: str) -> None: ...
 
     @abstractmethod
     def _tip(self, audience: str, writer: str) -> Tip | None: ...

@@ -1,4 +1,4 @@
-"""Takes another copy's operations into this one. Which files held them there does not matter."""
+"""Takes another copy's operations into this one. Which files content them there does not matter."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _LATEST_CLOCK = 2**53
 class Line(NamedTuple):
     operation: Operation
     raw: bytes
-    """With its line end."""
+    """The line's bytes, with its line end."""
 
     def follows(self, other: "Line") -> bool:
         ours, theirs = self.operation, other.operation
@@ -28,18 +28,16 @@ class Line(NamedTuple):
 
     @property
     def blobs(self) -> list[tuple[str, Blob]]:
-        """Each with the event that names it."""
-        sources = ((event.id, body_of(event)) for event in self.operation.events if event.kind == "source")
-        return [
-            (id, Blob(shelf, self.operation.audience, name))
-            for id, body in sources
-            if isinstance(body, SourceBody)
-            for shelf, name in body.blobs
-        ]
+        """The blobs that the line names, each with the id of the event that names it."""
+        found = []
+        for event in self.operation.events:
+            if event.kind == "source" and isinstance(body := body_of(event), SourceBody):
+                found += [(event.id, Blob(shelf, self.operation.audience, name)) for shelf, name in body.blobs]
+        return found
 
 
 def checked(segment: Segment, raw: bytes) -> Line:
-    """More is asked of a line that travels than of one at rest, since every replica would take it in."""
+    """Decodes a line for sync. The checks are stricter than for a stored line, as every replica would take it in."""
     line = Line(operation := segment.operation(raw), raw.strip() + b"\n")
     if not WRITER.fullmatch(operation.writer) or not _TIME.fullmatch(operation.time) or operation.clock > _LATEST_CLOCK:
         raise DamagedLine("its writer, time or clock is not valid")
@@ -52,7 +50,7 @@ def checked(segment: Segment, raw: bytes) -> Line:
 
 
 def verified(segment: Segment, content: bytes) -> list[Line]:
-    """All its lines, if each is sound and they form one chain from where its name says. Else `DamagedLine`."""
+    """Decodes a segment. Raises `DamagedLine` unless its lines are sound and form one chain from its named start."""
     found: list[Line] = []
     for number, raw in enumerate(filter(bytes.strip, content.split(b"\n")), start=1):
         try:
@@ -68,7 +66,7 @@ def verified(segment: Segment, content: bytes) -> list[Line]:
 
 
 def runs(given: Sequence[Line]) -> Iterator[list[Line]]:
-    """Unbroken pieces of chain, each of which fits a segment."""
+    """Splits lines into unbroken pieces of chain, each of which fits in a segment."""
     run: list[Line] = []
     size = 0
     for line in sorted(given, key=lambda one: (one.operation.audience, one.operation.writer, one.operation.sequence)):
@@ -82,25 +80,25 @@ def runs(given: Sequence[Line]) -> Iterator[list[Line]]:
 
 
 def receive(log: Log, new: Sequence[Line]) -> None:
-    """The caller holds the lock. A log that has forked, as after a restored backup, gets a segment for each side."""
+    """Stores new lines, under the caller's lock. A log forked by a restored backup gets a segment for each side."""
     last = {segment.name.rpartition("/")[0]: segment for segment in log.segments()}
     for run in runs(new):
         first, added = run[0].operation, b"".join(line.raw for line in run)
         folder = f"{first.audience}/{first.writer}"
-        held = log.read(last[folder]) if folder in last else b""
-        tip = lines.hash_in(last_line(held)) if held.endswith(b"\n") else ""
-        if tip != first.previous or not tip or len(held) + len(added) > SEGMENT_BYTES:
-            last[folder], held = Segment(new_segment(folder, first.sequence), ""), b""
-        log.rewrite(last[folder].name, held + added)
+        content = log.read(last[folder]) if folder in last else b""
+        tip = lines.hash_in(last_line(content)) if content.endswith(b"\n") else ""
+        if tip != first.previous or not tip or len(content) + len(added) > SEGMENT_BYTES:
+            last[folder], content = Segment(new_segment(folder, first.sequence), ""), b""
+        log.rewrite(last[folder].name, content + added)
 
 
 def repair_log(log: Log, new: Sequence[Line]) -> list[Line]:
-    """Puts lines that this copy lacks in the place of their damaged selves, and gives the rest."""
-    waiting = {line.operation.hash: line for line in new}
+    """Replaces damaged lines with their sound copies from `new`, and returns the rest of `new`."""
+    missing = {line.operation.hash: line for line in new}
     folders = {f"{line.operation.audience}/{line.operation.writer}" for line in new}
     for segment in (one for one in log.segments() if one.name.rpartition("/")[0] in folders):
-        held = log.read(segment).split(b"\n")
-        mended = [line.raw[:-1] if (line := waiting.pop(lines.hash_in(raw) or "", None)) else raw for raw in held]
-        if mended != held:
+        stored = log.read(segment).split(b"\n")
+        mended = [line.raw[:-1] if (line := missing.pop(lines.hash_in(raw) or "", None)) else raw for raw in stored]
+        if mended != stored:
             log.rewrite(segment.name, b"\n".join(mended))
-    return list(waiting.values())
+    return list(missing.values())

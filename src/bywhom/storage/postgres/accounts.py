@@ -19,7 +19,7 @@ class PostgresDatabase:
         return self._connection.rows(sql, values)
 
     def transaction(self, flushed: bool = True) -> AbstractContextManager[object]:
-        """Those that are not flushed are single statements, and need no lock."""
+        """A transaction that is not flushed is a single statement, and needs no lock."""
         return self._connection.transaction("office" if flushed else None, flushed)
 
     @contextmanager

@@ -14,22 +14,21 @@ DEFAULT = "default"
 # With the longest prefix of a schema's name, it fits PostgreSQL's 63 bytes.
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 # A database that has gone silent is noticed within half a minute.
-_USUAL = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
-_USUAL |= {"tcp_user_timeout": 25_000}
+_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
+_TIMEOUTS |= {"tcp_user_timeout": 25_000}
 
 
 @dataclass(frozen=True)
 class Address:
     options: dict[str, Any] = field(repr=False)
     database: str
-    """Its URL, with no login."""
+    """The database's URL, with no login."""
     workspace: str = DEFAULT
 
     def at(self, workspace: str) -> "Address":
         if not isinstance(workspace, str) or not _NAME.fullmatch(workspace):
-            raise InvalidInput(
-                f"{workspace!r} cannot name a workspace; use up to 40 lower-case letters, digits, - and _"
-            )
+            remedy = "use up to 40 lower-case letters, digits, - and _"
+            raise InvalidInput(f"{workspace!r} cannot name a workspace; {remedy}")
         return replace(self, workspace=workspace)
 
     @property
@@ -54,8 +53,8 @@ def address_of(url: str) -> Address:
     try:
         given = conninfo_to_dict(f"postgresql://{place}?{rest}" if rest else f"postgresql://{place}")
     except (psycopg.Error, ValueError) as error:
-        if "@" not in query and (odd := re.search(r'invalid URI query parameter: "(\w+)"', str(error))):
-            raise InvalidInput(f"the URL has no parameter named {odd[1]}; it takes workspace, and libpq's") from None
+        if "@" not in query and (bad := re.search(r'invalid URI query parameter: "(\w+)"', str(error))):
+            raise InvalidInput(f"the URL has no parameter named {bad[1]}; it takes workspace, and libpq's") from None
         given = {"port": "none"}
     host, port, name = (str(given.get(key, "")) for key in ("host", "port", "dbname"))
     # A password with a bare @ or / spills into the other parts.
@@ -64,6 +63,6 @@ def address_of(url: str) -> Address:
             "that is no PostgreSQL URL; write postgresql://USER@HOST:PORT/DATABASE?workspace=NAME, with any other "
             "parameters as libpq names them, and a password in PGPASSWORD or percent-encoded"
         )
-    options = {**_USUAL, "application_name": "bywhom", **given, "client_encoding": "utf8"}
+    options = {**_TIMEOUTS, "application_name": "bywhom", **given, "client_encoding": "utf8"}
     address = Address(options, f"postgresql://{host}:{port}/{name}" if port else f"postgresql://{host}/{name}")
     return address.at(names[0]) if names else address

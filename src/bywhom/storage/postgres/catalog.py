@@ -15,8 +15,8 @@ from bywhom.storage.postgres.connection import Connection, MissingTable
 ACTIVE, SUSPENDED, COPYING, ERASING = "active", "suspended", "copying", "erasing"
 LOCK = "/catalog"
 
-_LEAST_SERVER, _LEAST_VECTOR = 15, [0, 8]
-_SHARED = (
+_MIN_POSTGRES, _MIN_PGVECTOR = 15, [0, 8]
+_SHARED_SCHEMA = (
     "CREATE SCHEMA IF NOT EXISTS bywhom",
     """CREATE TABLE bywhom.workspaces (
         name text COLLATE "C" PRIMARY KEY, state text NOT NULL, blobs text, created text NOT NULL,
@@ -26,7 +26,7 @@ _SHARED = (
     """CREATE FUNCTION bywhom.workspace() RETURNS text LANGUAGE sql IMMUTABLE
         RETURN current_setting('bywhom.workspace', true)""",
 )
-_LEDGER = (
+_LEDGER_SCHEMA = (
     """CREATE TABLE log_segments (
         name text COLLATE "C" PRIMARY KEY, stamp text NOT NULL, size bigint NOT NULL, checksum bigint NOT NULL)""",
     # A segment is its pieces, joined. `checksum` is of all that is before a piece.
@@ -49,25 +49,25 @@ _LEDGER = (
 class Row(NamedTuple):
     workspace: Workspace
     writes: int
-    """It grows with each write, which tells the workers."""
+    """A counter of writes, by which workers notice a change."""
     version: str | None
     """The version of its index, if it has one."""
 
 
 def rows(connection: Connection, name: str | None = None) -> list[Row]:
-    found = """SELECT name, state, blobs, created, format, writes,
+    sql = """SELECT name, state, blobs, created, format, writes,
         obj_description(to_regnamespace(quote_ident('bywhom_index_' || name)), 'pg_namespace')
         FROM bywhom.workspaces WHERE name = ?1 OR ?1 IS NULL ORDER BY name"""
     try:
-        held = connection.rows(found, [name])
+        found = connection.rows(sql, [name])
     except MissingTable:
         return []
-    if name and held and held[0][4] > FORMAT:
-        raise too_new(held[0][4])
-    return [Row(Workspace(*row[:4]), *row[5:]) for row in held]
+    if name and found and found[0][4] > FORMAT:
+        raise too_new(found[0][4])
+    return [Row(Workspace(*row[:4]), *row[5:]) for row in found]
 
 
-def own(connection: Connection) -> Row | None:
+def current(connection: Connection) -> Row | None:
     return next(iter(rows(connection, connection.address.workspace)), None)
 
 
@@ -77,7 +77,7 @@ def is_prepared(connection: Connection) -> bool:
 
 
 def create(connection: Connection, bucket: str | None, state: str) -> bool:
-    """Says whether it did. `bucket` is a place in S3, within which it gets a folder of its own."""
+    """Creates the workspace unless it exists, and returns whether it did. It gets its own folder in the S3 `bucket`."""
     from bywhom.storage.postgres import dispatch
 
     address = connection.address
@@ -85,21 +85,20 @@ def create(connection: Connection, bucket: str | None, state: str) -> bool:
         if not is_prepared(connection):
             _prepare(connection)
             dispatch.prepare(connection)
-        if own(connection):
+        if current(connection):
             return False
         # Another database may use the same bucket, and the same name.
         place, mark, options = (bucket or "").partition("?")
         folder = f"{place.rstrip('/')}/{address.workspace}-{secrets.token_hex(4)}{mark}{options}" if bucket else None
-        connection.run(
-            "INSERT INTO bywhom.workspaces VALUES (?, ?, ?, ?, ?)", [address.workspace, state, folder, now(), FORMAT]
-        )
+        insert = "INSERT INTO bywhom.workspaces VALUES (?, ?, ?, ?, ?)"
+        connection.run(insert, [address.workspace, state, folder, now(), FORMAT])
         connection.run(f"CREATE SCHEMA {address.ledger_schema}")
-        make(connection, address.ledger_schema, _LEDGER)
+        create_tables(connection, address.ledger_schema, _LEDGER_SCHEMA)
     return True
 
 
-def make(connection: Connection, schema: str, statements: Iterable[str]) -> None:
-    """Within a transaction. Each new table shows its rows only to a connection of this workspace."""
+def create_tables(connection: Connection, schema: str, statements: Iterable[str]) -> None:
+    """Runs within a transaction. Each new table shows its rows only to a connection of this workspace."""
     path = connection.value("SHOW search_path")
     connection.run("; ".join([f"SET LOCAL search_path = {schema}", *statements, f"SET LOCAL search_path = {path}"]))
     unguarded = """SELECT relname::text FROM pg_class
@@ -110,8 +109,8 @@ def make(connection: Connection, schema: str, statements: Iterable[str]) -> None
 
 
 def set_state(connection: Connection, state: str) -> None:
-    changed = "UPDATE bywhom.workspaces SET state = ?, writes = writes + 1 WHERE name = ?"
-    connection.run(changed, [state, connection.address.workspace])
+    sql = "UPDATE bywhom.workspaces SET state = ?, writes = writes + 1 WHERE name = ?"
+    connection.run(sql, [state, connection.address.workspace])
 
 
 def drop(connection: Connection) -> None:
@@ -122,22 +121,20 @@ def drop(connection: Connection) -> None:
 
 def _prepare(connection: Connection) -> None:
     database = connection.address.database
-    if int(connection.value("SHOW server_version_num")) < _LEAST_SERVER * 10_000:
-        raise StoreError(f"{database} is too old; bywhom needs PostgreSQL {_LEAST_SERVER} or later")
+    if int(connection.value("SHOW server_version_num")) < _MIN_POSTGRES * 10_000:
+        raise StoreError(f"{database} is too old; bywhom needs PostgreSQL {_MIN_POSTGRES} or later")
     if connection.value("SHOW server_encoding") != "UTF8":
         raise StoreError(f"{database} is not in UTF-8; make one with `createdb --encoding UTF8 --template template0`")
     if not connection.value("SELECT has_database_privilege(current_database(), 'CREATE')"):
         raise StoreError(f"this role may not make schemas in {database}; make it the owner, or GRANT CREATE on it")
-    connection.run("; ".join(_SHARED))
+    connection.run("; ".join(_SHARED_SCHEMA))
     try:
         role = connection.value("SELECT quote_ident(current_user)")
-        connection.run(
-            f"SET LOCAL ROLE NONE; CREATE EXTENSION IF NOT EXISTS vector SCHEMA bywhom; SET LOCAL ROLE {role}"
-        )
+        create_extension = "CREATE EXTENSION IF NOT EXISTS vector SCHEMA bywhom"
+        connection.run(f"SET LOCAL ROLE NONE; {create_extension}; SET LOCAL ROLE {role}")
     except StoreError:
-        raise StoreError(
-            f"{database} lacks pgvector; install it, and as a superuser run CREATE EXTENSION vector"
-        ) from None
+        remedy = "install it, and as a superuser run CREATE EXTENSION vector"
+        raise StoreError(f"{database} lacks pgvector; {remedy}") from None
     version = connection.value("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
-    if [int(part) for part in version.split(".")[:2]] < _LEAST_VECTOR:
+    if [int(part) for part in version.split(".")[:2]] < _MIN_PGVECTOR:
         raise StoreError(f"{database} has pgvector {version}, and bywhom needs 0.8 or later")

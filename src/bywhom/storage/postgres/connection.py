@@ -1,10 +1,10 @@
-"""One connection, bound to one workspace for life. It comes back by itself, but never while it holds a lock."""
+"""One connection, bound to one workspace for life. It reconnects by itself, but never while it holds a lock."""
 
 import hashlib
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import psycopg
@@ -18,8 +18,8 @@ from bywhom.storage.postgres.address import Address
 
 QUEUE_SCHEMA = "bywhom_queue"
 # After a failure to connect, the callers that were waiting fail at once, and do not each try in turn.
-_QUIET_SECONDS = 0.5
-_SESSION = {
+_RECONNECT_SECONDS = 0.5
+_SESSION_SETTINGS = {
     "jit": "off",
     "random_page_cost": "1.1",
     "default_transaction_isolation": "read committed",
@@ -32,7 +32,7 @@ _SESSION = {
     "hnsw.ef_search": "200",
 }
 # What a superuser made as itself, such as a new index, would be closed to the role that the servers use.
-_AS_THE_OWNER = """SELECT set_config('role', pg_get_userbyid(owner), false) FROM (SELECT coalesce(
+_SET_ROLE_TO_OWNER = """SELECT set_config('role', pg_get_userbyid(owner), false) FROM (SELECT coalesce(
     (SELECT nspowner FROM pg_namespace WHERE nspname = 'bywhom'),
     (SELECT datdba FROM pg_database WHERE datname = current_database())) AS owner) found
     WHERE pg_has_role(owner, 'MEMBER')"""
@@ -50,15 +50,15 @@ class Connection:
     """Threads may share it, and then take turns by statement or by transaction."""
 
     def __init__(self, address: Address) -> None:
-        self.address, self._turn = address, threading.RLock()
+        self.address, self._mutex = address, threading.RLock()
         self._connection: psycopg.Connection[Any] | None = None
-        self._held: dict[str, int] = {}
-        self._later: list[Callable[[], None]] = []
+        self._lock_depths: dict[str, int] = {}
+        self._deferred: list[Callable[[], None]] = []
         self._in_transaction = False
-        self._failed: tuple[float, str] = (0.0, "")
+        self._last_failure: tuple[float, str] = (0.0, "")
 
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
-        with self._turn:
+        with self._mutex:
             cursor = self._execute(sql, values)
             return cursor.fetchall() if cursor.rownumber is not None else []
 
@@ -66,13 +66,13 @@ class Connection:
         return next((row[0] for row in self.rows(sql, values)), None)
 
     def run(self, sql: str, values: Sequence[Any] = ()) -> int:
-        with self._turn:
+        with self._mutex:
             return self._execute(sql, values).rowcount
 
     @contextmanager
     def transaction(self, lock: str | None = None, flushed: bool = True, kept: bool = True) -> Iterator[None]:
-        """One within another is part of it. A `lock` is held until the outermost ends."""
-        with self._turn:
+        """A nested transaction is part of the outer one. A `lock` is held until the outermost ends."""
+        with self._mutex:
             locking = f"SELECT pg_advisory_xact_lock({self.key(lock)})" if lock else ""
             if self._in_transaction:
                 assert kept
@@ -103,74 +103,72 @@ class Connection:
     def lock_held(self, lock: str, seconds: float) -> Iterator[None]:
         """A lock that outlasts transactions, and may be nested. It raises `LockTimeout` after so many seconds."""
         key = self.key(lock)
-        with self._turn:
-            if lock not in self._held and not self.value("SELECT pg_try_advisory_lock(?)", [key]):
-                self._await(key, seconds)
-            self._held[lock] = self._held.get(lock, 0) + 1
+        with self._mutex:
+            if lock not in self._lock_depths and not self.value("SELECT pg_try_advisory_lock(?)", [key]):
+                self._wait_for_lock(key, seconds)
+            self._lock_depths[lock] = self._lock_depths.get(lock, 0) + 1
         try:
             yield
         finally:
-            with self._turn:
-                self._held[lock] -= 1
-                if not self._held[lock]:
+            with self._mutex:
+                self._lock_depths[lock] -= 1
+                if not self._lock_depths[lock]:
                     self._release(lock)
-        while self._later and not self._held:
-            self._later.pop(0)()
+        while self._deferred and not self._lock_depths:
+            self._deferred.pop(0)()
 
-    def when_free(self, act: Callable[[], None]) -> None:
-        """Does it once no lock is held."""
-        if self._held:
-            self._later.append(act)
+    def when_unlocked(self, action: Callable[[], None]) -> None:
+        """Runs the action as soon as no lock is held."""
+        if self._lock_depths:
+            self._deferred.append(action)
         else:
-            act()
+            action()
 
     @contextmanager
     def borrow(self) -> Iterator[psycopg.Connection[Any]]:
-        """For a library that writes its own SQL, within one of our transactions."""
+        """Lends the raw connection to a library that writes its own SQL, within one of our transactions."""
         assert self._in_transaction
-        with self._turn:
+        with self._mutex:
             assert self._connection
             yield self._connection
 
     def key(self, lock: str) -> int:
-        """A name that starts with a slash is the whole database's."""
+        """The number of an advisory lock. A name that starts with a slash locks across all workspaces."""
         name = f"bywhom {'' if lock.startswith('/') else self.address.workspace} {lock}"
         return int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])
 
     def close(self) -> None:
-        with self._turn:
+        with self._mutex:
             if self._connection:
                 self._connection.close()
 
     def failure(self, error: psycopg.Error) -> BywhomError:
-        """Only the first line is told, since the details may quote stored text."""
+        """Translates psycopg's error. Only its first line is kept, since the details may quote stored text."""
         shown, cause = self.address.shown, error.diag.message_primary or str(error).strip().partition("\n")[0]
         if isinstance(error, errors.LockNotAvailable):
             return LockTimeout(f"another process has held {shown} for too long; end it or wait")
         if isinstance(error, errors.UndefinedTable | errors.InvalidSchemaName):
             return MissingTable(f"cannot use {shown}: {cause}; the workspace may have been erased")
         if isinstance(error, errors.ProgramLimitExceeded) and "index row" in cause:
-            return InvalidInput(
-                "an origin, a name, a path or a field's key is too long for PostgreSQL: keep it to 2 kB"
-            )
-        if not self._connection or self._connection.closed:
+            fields = "an origin, a name, a path or a field's key"
+            return InvalidInput(f"{fields} is too long for PostgreSQL: keep it to 2 kB")
+        if not self._is_open:
             cause = cause.rpartition("failed: ")[2].removeprefix("FATAL:").strip(" .")
             return StoreError(f"cannot reach {self.address.database}: {cause}; check that it is running, and the login")
         return StoreError(f"cannot use {shown}: {cause}")
 
     def _execute(self, sql: str, values: Sequence[Any]) -> psycopg.RawCursor[Any]:
-        text, sent = dialect.query(sql), [*map(dialect.sent, values)]
-        is_free, was_open = not self._held and not self._in_transaction, self._is_open
+        text, parameters = dialect.translate(sql), [*map(dialect.parameter, values)]
+        may_reconnect, was_open = not self._lock_depths and not self._in_transaction, self._is_open
         try:
-            if is_free and not was_open:
+            if may_reconnect and not was_open:
                 self._connect()
             assert self._connection
-            return psycopg.RawCursor(self._connection).execute(
-                text, sent or None, prepare=False if ";" in sql else None
-            )
+            cursor = psycopg.RawCursor(self._connection)
+            return cursor.execute(text, parameters or None, prepare=False if ";" in sql else None)
         except psycopg.Error as error:
             # The connection had died while it was idle, as when the database restarts.
-            if is_free and was_open and not self._is_open:
+            if may_reconnect and was_open and not self._is_open:
                 return self._execute(sql, values)
             raise self.failure(error) from None
 
@@ -179,11 +177,11 @@ class Connection:
         return bool(self._connection and not self._connection.closed)
 
     def _connect(self) -> None:
-        if time.monotonic() < self._failed[0]:
-            raise StoreError(self._failed[1])
+        if time.monotonic() < self._last_failure[0]:
+            raise StoreError(self._last_failure[1])
         address = self.address
         path = f"{address.ledger_schema}, {address.index_schema}, {QUEUE_SCHEMA}"
-        settings = {**_SESSION, "search_path": path, "bywhom.workspace": address.workspace}
+        settings = {**_SESSION_SETTINGS, "search_path": path, "bywhom.workspace": address.workspace}
         try:
             self._connection = connection = psycopg.connect(**address.options, autocommit=True)
             connection.adapters.register_dumper(int, Int8Dumper)
@@ -194,13 +192,13 @@ class Connection:
                 WHERE current_setting('synchronous_commit') = 'off'""",
                 [list(settings), list(settings.values())],
             )
-            connection.execute(_AS_THE_OWNER)
+            connection.execute(_SET_ROLE_TO_OWNER)
         except psycopg.Error as error:
             self.close()
-            self._failed = time.monotonic() + _QUIET_SECONDS, str(self.failure(error))
-            raise StoreError(self._failed[1]) from None
+            self._last_failure = time.monotonic() + _RECONNECT_SECONDS, str(self.failure(error))
+            raise StoreError(self._last_failure[1]) from None
 
-    def _await(self, key: int, seconds: float) -> None:
+    def _wait_for_lock(self, key: int, seconds: float) -> None:
         if not seconds:
             raise LockTimeout(f"another process is using {self.address.shown}")
         try:
@@ -212,19 +210,17 @@ class Connection:
 
     def _roll_back(self) -> None:
         if self._connection and self._is_open and self._connection.info.transaction_status != TransactionStatus.IDLE:
-            with self._or_closed():
+            try:
                 self._connection.execute("ROLLBACK", prepare=False)
+            except psycopg.Error:
+                # Closing ends the transaction too.
+                self.close()
 
     def _release(self, lock: str) -> None:
-        del self._held[lock]
+        del self._lock_depths[lock]
         if self._connection and self._is_open:
-            with self._or_closed():
+            try:
                 self._connection.execute("SELECT pg_advisory_unlock(%s)", [self.key(lock)])
-
-    @contextmanager
-    def _or_closed(self) -> Iterator[None]:
-        """Closing ends a transaction and frees a lock too."""
-        with suppress(psycopg.Error):
-            yield
-            return
-        self.close()
+            except psycopg.Error:
+                # Closing frees the lock too.
+                self.close()

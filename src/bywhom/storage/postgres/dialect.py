@@ -37,8 +37,8 @@ _GLOB_PART = re.compile(r"\[(\^?)(\]?[^\]]*)\]|.", re.DOTALL)
 
 
 @lru_cache(maxsize=1024)
-def query(sql: str) -> str:
-    """With PostgreSQL's fragments, and its numbered parameters."""
+def translate(sql: str) -> str:
+    """Fills in PostgreSQL's fragments, and numbers the parameters."""
     text, *rest = fill(sql, POSTGRES).split("?")
     numbers = itertools.count(1)
     for part in rest:
@@ -46,16 +46,16 @@ def query(sql: str) -> str:
     return text
 
 
-def sent(value: object) -> object:
+def parameter(value: object) -> object:
     if isinstance(value, Listed):
         return _escaped(_array(json.loads(value)))
     if isinstance(value, Glob):
-        return _expression(_escaped(value))
+        return _glob_to_regex(_escaped(value))
     return _escaped(value) if isinstance(value, str) else value
 
 
 def records(rows: Iterable[Iterable[object]]) -> str:
-    """As an array of a table's own type."""
+    """Writes rows as an array literal of a table's row type."""
     return _array(f"({','.join('' if one is None else _quoted(one) for one in row)})" for row in rows)
 
 
@@ -66,12 +66,12 @@ class TextLoader(Loader):
 
 
 def _escaped(text: str) -> str:
-    """PostgreSQL's text cannot hold a NUL. This keeps the order."""
+    """Escapes NUL, which PostgreSQL's text cannot hold, in a way that keeps the sort order."""
     return text.replace("\1", "\1\2").replace("\0", "\1\1")
 
 
 def _array(values: Iterable[object]) -> str:
-    """It has no type of its own, and so takes that of the column."""
+    """An untyped array literal, which takes the type of its column."""
     return "{" + ",".join(_quoted(one) for one in values if one is not None) + "}"
 
 
@@ -80,15 +80,15 @@ def _quoted(value: object) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-def _expression(pattern: str) -> str:
-    def plain(character: str) -> str:
+def _glob_to_regex(pattern: str) -> str:
+    def literal(character: str) -> str:
         return f"\\U{ord(character):08x}"
 
     def part(found: re.Match[str]) -> str:
         if found[2] is None:
-            return {"*": ".*", "?": ".", "[": "(?!.*)"}.get(found[0]) or plain(found[0])
+            return {"*": ".*", "?": ".", "[": "(?!.*)"}.get(found[0]) or literal(found[0])
         spans = ((low, high or low) for low, high in re.findall("(.)(?:-(.))?", found[2], re.DOTALL))
-        inside = "".join(f"{plain(low)}-{plain(max(low, high))}" for low, high in spans)
+        inside = "".join(f"{literal(low)}-{literal(max(low, high))}" for low, high in spans)
         return f"[{found[1]}{inside}]" if inside else "(?!.*)"
 
     return f"^{_GLOB_PART.sub(part, pattern)}$"

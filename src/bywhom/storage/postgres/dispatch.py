@@ -37,7 +37,7 @@ def prepare(connection: Connection) -> None:
 
 
 def send(connection: Connection, id: str, kind: str, lane: str, seconds: float) -> None:
-    """Within the caller's transaction, so that a job is never stored and left unsent."""
+    """Sends a job within the caller's transaction, so that it is never stored and left unsent."""
     workspace = connection.address.workspace
     job = Job(
         queue=kind,
@@ -57,10 +57,8 @@ def send(connection: Connection, id: str, kind: str, lane: str, seconds: float) 
 
 def sent(connection: Connection) -> set[str]:
     """The ids of this workspace's jobs that a worker has, or will be given."""
-    known = (
-        "SELECT args ->> 'id' FROM procrastinate_jobs WHERE args ->> 'workspace' = ? AND status IN ('todo', 'doing')"
-    )
-    return {id for (id,) in connection.rows(known, [connection.address.workspace])}
+    sql = "SELECT args ->> 'id' FROM procrastinate_jobs WHERE args ->> 'workspace' = ? AND status IN ('todo', 'doing')"
+    return {id for (id,) in connection.rows(sql, [connection.address.workspace])}
 
 
 def forget(connection: Connection) -> None:
@@ -77,5 +75,5 @@ def has_workers(connection: Connection) -> bool:
 
 @cache
 def _sender() -> procrastinate.App:
-    """It is never opened, since it is lent a connection each time."""
+    """The app is never opened, since it is lent a connection each time."""
     return procrastinate.App(connector=procrastinate.SyncPsycopgConnector())

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 _SETTINGS = "config.toml"
 # Each operation reads the settings anew. Between operations, as in a server's `RequestGuard`, they are kept this long.
 _FRESH_SECONDS = 1
-# Of silence. It is short, since a document is stored under the lock that other writers wait for.
-_S3_SECONDS = 8
+# How long S3 may be silent. It is short, since a document is stored under the lock that other writers wait for.
+_S3_TIMEOUT_SECONDS = 8
 
 
 class TableFiles(Files):
@@ -39,40 +39,40 @@ class TableFiles(Files):
         self._connection.run("DELETE FROM files WHERE name = ?", [name])
 
     def listed(self, folder: str) -> dict[str, float]:
-        within = "SELECT name, date_part('epoch', written) FROM files WHERE name > ? AND name < ?"
-        return dict(self._connection.rows(within, [f"{folder}/", f"{folder}0"]))
+        sql = "SELECT name, date_part('epoch', written) FROM files WHERE name > ? AND name < ?"
+        return dict(self._connection.rows(sql, [f"{folder}/", f"{folder}0"]))
 
-    def _write(self, name: str, content: bytes, if_there: str) -> None:
-        kept = "INSERT INTO files VALUES (?, now(), ?) ON CONFLICT (name) DO UPDATE SET written = now(), content = "
-        self._connection.run(kept + if_there, [name, content])
+    def _write(self, name: str, content: bytes, on_conflict: str) -> None:
+        upsert = "INSERT INTO files VALUES (?, now(), ?) ON CONFLICT (name) DO UPDATE SET written = now(), content = "
+        self._connection.run(upsert + on_conflict, [name, content])
 
 
 class BucketFiles(Files):
-    """What is removed goes with all its versions, and so does any file whose name starts with its name."""
+    """Removing a file removes all its versions, and every file whose name starts with its name."""
 
     def __init__(self, url: str) -> None:
         self._url = url
 
     def get(self, name: str) -> bytes | None:
-        with self._reaching() as bucket:
+        with self._connected() as bucket:
             return bucket.get(name)
 
     def put(self, name: str, content: bytes) -> None:
         from bywhom.storage.remotes import Put
 
-        with self._reaching() as bucket:
+        with self._connected() as bucket:
             bucket.put(Put(name, content))
 
     def remove(self, name: str) -> None:
-        with self._reaching() as bucket:
+        with self._connected() as bucket:
             bucket.destroy(name)
 
     def listed(self, folder: str) -> dict[str, float]:
-        with self._reaching() as bucket:
+        with self._connected() as bucket:
             return bucket.written(f"{folder}/")
 
     @contextmanager
-    def _reaching(self) -> Iterator["S3Remote"]:
+    def _connected(self) -> Iterator["S3Remote"]:
         try:
             yield _bucket(self._url)
         except RemoteError as error:
@@ -81,23 +81,23 @@ class BucketFiles(Files):
             raise StoreError(str(error)) from error
 
 
-class ChosenFiles(Files):
-    """Those that the workspace names, which is not known until the database has been asked."""
+class LazyFiles(Files):
+    """Forwards to the table or the bucket, whichever the workspace uses. Only the database knows which."""
 
-    def __init__(self, chosen: Callable[[], Files]) -> None:
-        self._chosen = chosen
+    def __init__(self, resolve: Callable[[], Files]) -> None:
+        self._resolve = resolve
 
     def get(self, name: str) -> bytes | None:
-        return self._chosen().get(name)
+        return self._resolve().get(name)
 
     def put(self, name: str, content: bytes) -> None:
-        self._chosen().put(name, content)
+        self._resolve().put(name, content)
 
     def remove(self, name: str) -> None:
-        self._chosen().remove(name)
+        self._resolve().remove(name)
 
     def listed(self, folder: str) -> dict[str, float]:
-        return self._chosen().listed(folder)
+        return self._resolve().listed(folder)
 
 
 class TableSettings:
@@ -132,4 +132,4 @@ def _bucket(url: str) -> "S3Remote":
     from bywhom.storage.remotes.address import bucket_at
     from bywhom.storage.remotes.s3 import S3Remote
 
-    return S3Remote(bucket_at(url), _S3_SECONDS)
+    return S3Remote(bucket_at(url), _S3_TIMEOUT_SECONDS)

@@ -43,7 +43,7 @@ _SCORED = """SELECT hit, sum(
 
 
 def lexemes_of(table: str, first: Sequence[str], second: Sequence[str]) -> str:
-    """The first part is there as many times as its weight. No phrase runs from one part into the next."""
+    """Builds a tsvector. The first part is repeated by its weight, and no phrase runs from one part into the next."""
     places: dict[str, list[int]] = {_START: [1]}
     position = 1
     for part in [first] * WEIGHTS[table] + [second]:
@@ -66,7 +66,7 @@ def hits(table: str, having: Having, terms: Sequence[str], scored: bool) -> tupl
 
 @lru_cache(maxsize=50_000)
 def _lexeme(term: str) -> str:
-    """It needs no escape between quotes, and is never too long."""
+    """A term's stem or hash, which needs no escaping between quotes and is never too long."""
     if len(term) > _LONGEST_STEMMED or not re.fullmatch(r"[^\0- '\\]+", term):
         return f"#{hashlib.blake2b(term.encode(errors='replace'), digest_size=12).hexdigest()}"
     # A stemmer must not be shared between threads, and is cheap to make.

@@ -24,7 +24,7 @@ from bywhom.storage.postgres import catalog, tables
 from bywhom.storage.postgres.accounts import DISPATCHED, PostgresDatabase
 from bywhom.storage.postgres.address import DEFAULT, Address
 from bywhom.storage.postgres.connection import Connection
-from bywhom.storage.postgres.files import BucketFiles, ChosenFiles, TableFiles, TableSettings
+from bywhom.storage.postgres.files import BucketFiles, LazyFiles, TableFiles, TableSettings
 from bywhom.storage.postgres.log import PostgresLog
 from bywhom.storage.postgres.vacuum import vacuum
 from bywhom.storage.postgres.vectors import PostgresVectors
@@ -32,13 +32,13 @@ from bywhom.storage.postgres.vectors import PostgresVectors
 if TYPE_CHECKING:
     from bywhom.storage.accounts import Accounts
 
-_UNUSABLE = {
+_WHY_UNUSABLE = {
     catalog.SUSPENDED: "is suspended; `bywhom admin workspace resume {}` ends that",
     catalog.COPYING: "is still being copied; if that was cut off, `bywhom admin workspace erase {}` and start again",
     catalog.ERASING: "is being erased; if that was cut off, `bywhom admin workspace erase {}` again",
 }
-# Those whose index this process has used. If another version then makes it again, the two must not take turns at that.
-_used: set[str] = set()
+# Workspaces whose index this process has used. If another version rebuilds one, this process must not rebuild it back.
+_used_indexes: set[str] = set()
 
 
 class PostgresStorage(Storage):
@@ -50,13 +50,13 @@ class PostgresStorage(Storage):
         self.connection = connection = Connection(address)
         self.name, self._address, self._may_create = address.shown, address, may_create
         self.path = home() / "workspaces" / hashlib.sha256(self.name.encode()).hexdigest()[:16]
-        self.files, self._kept = TableFiles(connection), TableSettings(connection)
-        self.settings = Settings(self.path, self._kept)
+        self.files, self._settings_table = TableFiles(connection), TableSettings(connection)
+        self.settings = Settings(self.path, self._settings_table)
         self.log, self.tables = PostgresLog(connection, self.files), tables.PostgresTables(connection)
-        self.blobs = Blobs(ChosenFiles(self._blob_files))
+        self.blobs = Blobs(LazyFiles(self._blob_files))
         self._row: catalog.Row | None = None
         self._created: str | None = None
-        """When the workspace that it first found was made. A later one of that name is another tenant."""
+        """When the workspace was created, as first seen. A later workspace of the same name is another tenant."""
 
     @property
     def refusals(self) -> Files:
@@ -67,7 +67,7 @@ class PostgresStorage(Storage):
         return bool(self._row or self._read_row())
 
     def create(self) -> bool:
-        """Unasked, it makes only the first workspace of a database, so that an erased one does not come back."""
+        """Without `may_create`, creates only a database's first workspace, so that an erased one stays erased."""
         is_default = self._address.workspace == DEFAULT
         if self.exists or not (self._may_create or (is_default and not catalog.is_prepared(self.connection))):
             return False
@@ -76,18 +76,18 @@ class PostgresStorage(Storage):
     def require(self) -> None:
         row = self.found()
         if (state := row.workspace.state) != catalog.ACTIVE:
-            raise Suspended(f"the workspace {row.workspace.name} {_UNUSABLE[state].format(row.workspace.name)}")
+            raise Suspended(f"the workspace {row.workspace.name} {_WHY_UNUSABLE[state].format(row.workspace.name)}")
         self.require_index(row)
-        self._kept.forget()
+        self._settings_table.forget()
 
     def require_whole(self) -> catalog.Row:
-        """It may be suspended."""
+        """Raises unless the workspace is active or suspended."""
         if (row := self.found()).workspace.state not in (catalog.ACTIVE, catalog.SUSPENDED):
             self.require()
         return row
 
     def found(self) -> catalog.Row:
-        """In any state."""
+        """The workspace's row in the catalog, whatever its state."""
         if not (row := self._read_row()):
             name = self._address.workspace
             raise NotFound(
@@ -96,23 +96,23 @@ class PostgresStorage(Storage):
         return row
 
     def require_index(self, row: catalog.Row) -> None:
-        if row.version and row.version != tables.VERSION and self.name in _used:
+        if row.version and row.version != tables.VERSION and self.name in _used_indexes:
             raise StoreError(f"another version of bywhom has taken over {self.name}; run that version here too")
         if row.version != tables.VERSION:
             with self.tables.transaction():
                 if self.found().version != tables.VERSION:
                     self.tables.clear()
-        _used.add(self.name)
+        _used_indexes.add(self.name)
 
     def is_writable(self) -> bool:
         return bool(self.connection.value("SHOW transaction_read_only") == "off")
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """One transaction, so that the log never has what the index could not take. It fences a suspension too."""
-        counted = "UPDATE bywhom.workspaces SET writes = writes + 1 WHERE name = ? AND state = ?"
+        """Uses one transaction, so that the log never has what the index refused. A suspended workspace raises."""
+        count_write = "UPDATE bywhom.workspaces SET writes = writes + 1 WHERE name = ? AND state = ?"
         with self.log.locked(), self.connection.transaction(tables.LOCK):
-            if not self.connection.run(counted, [self._address.workspace, catalog.ACTIVE]):
+            if not self.connection.run(count_write, [self._address.workspace, catalog.ACTIVE]):
                 self.require()
             yield
 
@@ -133,11 +133,11 @@ class PostgresStorage(Storage):
         return self.exists
 
     def discard_index(self, only_if_unsound: bool = False) -> bool:
-        """PostgreSQL looks after its own files."""
+        """Never discards the index, since PostgreSQL looks after its own files."""
         return False
 
     def purge(self) -> None:
-        """A write that was not finished was undone."""
+        """Does nothing, since an unfinished write was rolled back."""
 
     def compact(self) -> None:
         vacuum(self.connection, "log_pieces", "files")
@@ -198,7 +198,7 @@ class PostgresStorage(Storage):
         self.connection.close()
 
     def _read_row(self) -> catalog.Row | None:
-        self._row = row = catalog.own(self.connection)
+        self._row = row = catalog.current(self.connection)
         if row and row.workspace.created != (self._created or row.workspace.created):
             self._row = None
             raise StoreError(f"{self.name} was erased, and another has its name; start this program again to use that")

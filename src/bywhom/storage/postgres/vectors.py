@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from bywhom.base.records import Filter
     from bywhom.storage.index.vectors import Array
 
-_SET = "SELECT identity, reached, count, total FROM vector_sets WHERE name = ?"
-_KEEP_SET = """INSERT INTO vector_sets VALUES (?1, ?2, ?3, ?4, ?5)
+_SELECT_SUMMARY = "SELECT identity, reached, count, total FROM vector_sets WHERE name = ?"
+_SAVE_SUMMARY = """INSERT INTO vector_sets VALUES (?1, ?2, ?3, ?4, ?5)
     ON CONFLICT (name) DO UPDATE SET identity = ?2, reached = ?3, count = ?4, total = ?5"""
 
 
 class PostgresVectors(Vectors):
-    """Its table is made with the first vectors, which give its width. Their sum is kept, for the usual cosine."""
+    """The table is created with the first vectors, which give its width. Their sum is kept, for the mean cosine."""
 
     def __init__(self, connection: Connection, name: str) -> None:
         self.connection, self._name = connection, name
@@ -32,18 +32,17 @@ class PostgresVectors(Vectors):
 
     @cached_property
     def extension(self) -> str:
-        """Its schema, which is kept off the search path since it may have tables of the same names as ours."""
-        return str(
-            self.connection.value("SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'")
-        )
+        """pgvector's schema. It is kept off the search path, since it may have tables of the same names as ours."""
+        sql = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'"
+        return str(self.connection.value(sql))
 
     def reached(self, identity: str) -> int:
-        known, reached, _, _ = self._set()
+        known, reached, _, _ = self._summary()
         return int(reached) if known == identity else 0
 
     def lacking(self, keys: Sequence[int]) -> list[bool]:
         held = f"SELECT key FROM {self.table} WHERE key = ANY(?)"
-        found = {key for (key,) in self.connection.rows(held, [listed(keys)])} if self._set()[3] else set()
+        found = {key for (key,) in self.connection.rows(held, [listed(keys)])} if self._summary()[3] else set()
         return [key not in found for key in keys]
 
     def add(self, keys: Sequence[int], vectors: Array | None, identity: str, reached: int) -> None:
@@ -53,61 +52,60 @@ class PostgresVectors(Vectors):
             # An erasure since they were made may have covered their texts.
             if not self.connection.value("SELECT 1 FROM notes WHERE name = 'identity' AND value = ?", [identity]):
                 return
-            known, before, count, total = self._set()
+            known, before, count, total = self._summary()
             if vectors is not None:
-                total = total or self._make(vectors.shape[1])
+                total = total or self._create_table(vectors.shape[1])
                 added = f"""INSERT INTO {self.table} SELECT key, cells::{self.extension}.halfvec
                     FROM unnest(?::bigint[], ?::text[]) AS given (key, cells) ON CONFLICT DO NOTHING RETURNING key"""
-                new = self.connection.rows(added, [listed(keys), listed(map(_written, vectors))])
+                new = self.connection.rows(added, [listed(keys), listed(map(_literal, vectors))])
                 row_of = {key: n for n, key in enumerate(keys)}
                 total = (np.frombuffer(total) + vectors[[row_of[key] for (key,) in new]].sum(0)).tobytes()
                 count += len(new)
             if known == identity:
                 reached = max(reached, before)
-            self.connection.run(_KEEP_SET, [self._name, identity, reached, count, total])
+            self.connection.run(_SAVE_SUMMARY, [self._name, identity, reached, count, total])
 
     def compare(self, index: Index, query: Array) -> Similarity | None:
         import numpy as np
 
-        _, _, count, total = self._set()
-        return _Near(self, index, query, float(np.frombuffer(total) @ query), count) if count else None
+        _, _, count, total = self._summary()
+        return _HnswSimilarity(self, index, query, float(np.frombuffer(total) @ query), count) if count else None
 
     def keep_only(self, wanted: Collection[int]) -> None:
         import numpy as np
 
         connection = self.connection
         with connection.transaction(self.table):
-            identity, reached, _, total = self._set()
+            identity, reached, _, total = self._summary()
             held = connection.rows(f"SELECT key FROM {self.table}") if total else []
             if not (unwanted := [key for (key,) in held if key not in wanted]):
                 return
             connection.run(f"DELETE FROM {self.table} WHERE key = ANY(?)", [listed(unwanted)])
-            summed = connection.value(
-                f"SELECT {self.extension}.sum(cells::{self.extension}.vector)::real[] FROM {self.table}"
-            )
+            sum_all = f"SELECT {self.extension}.sum(cells::{self.extension}.vector)::real[] FROM {self.table}"
+            summed = connection.value(sum_all)
             total = np.array(summed, float).tobytes() if summed else bytes(len(total))
-            connection.run(_KEEP_SET, [self._name, identity, reached, len(held) - len(unwanted), total])
+            connection.run(_SAVE_SUMMARY, [self._name, identity, reached, len(held) - len(unwanted), total])
         vacuum(connection, self.table, "vector_sets")
 
-    def _set(self) -> Any:
-        return next(iter(self.connection.rows(_SET, [self._name])), ("", 0, 0, None))
+    def _summary(self) -> Any:
+        return next(iter(self.connection.rows(_SELECT_SUMMARY, [self._name])), ("", 0, 0, None))
 
-    def _make(self, width: int) -> bytes:
+    def _create_table(self, width: int) -> bytes:
         statements = (
             f"CREATE TABLE {self.table} (key bigint PRIMARY KEY, cells {self.extension}.halfvec({width}) NOT NULL)",
             f"ALTER TABLE {self.table} ALTER cells SET STATISTICS 0",
             f"CREATE INDEX ON {self.table} USING hnsw (cells {self.extension}.halfvec_ip_ops)",
         )
-        catalog.make(self.connection, self.connection.address.ledger_schema, statements)
+        catalog.create_tables(self.connection, self.connection.address.ledger_schema, statements)
         return bytes(8 * width)
 
 
-class _Near(Similarity):
+class _HnswSimilarity(Similarity):
     def __init__(self, vectors: PostgresVectors, index: Index, query: Array, total: float, count: int) -> None:
         super().__init__(total, count)
-        self._connection, self._index, self._query, self._count = vectors.connection, index, _written(query), count
+        self._connection, self._index, self._query, self._count = vectors.connection, index, _literal(query), count
         distance = f"cells OPERATOR({vectors.extension}.<#>) ?::{vectors.extension}.halfvec"
-        self._all = f"SELECT key, {distance} AS distance FROM {vectors.table} v"
+        self._select = f"SELECT key, {distance} AS distance FROM {vectors.table} v"
 
     def nearest(self, seen: Filter, limit: int, narrow: bool = False) -> list[PassageInfo]:
         where, values = conditions(seen, "p")
@@ -123,19 +121,19 @@ class _Near(Similarity):
         return cosines if len(cosines) >= min(count, self._count) else self._exact("TRUE", [], count)
 
     def of(self, places: Iterable[PassageInfo]) -> dict[int, float]:
-        return self._cosines(f"{self._all} WHERE key = ANY(?)", [listed({place.key for place in places})])
+        return self._cosines(f"{self._select} WHERE key = ANY(?)", [listed({place.key for place in places})])
 
     def _approximate(self, where: str, values: list[Any], limit: int) -> dict[int, float]:
-        """It gives up after some thousands have been turned away."""
-        return self._cosines(f"{self._all} WHERE {where} ORDER BY distance LIMIT ?", [*values, limit])
+        """Searches the HNSW index, which gives up after the filter has rejected some thousands of rows."""
+        return self._cosines(f"{self._select} WHERE {where} ORDER BY distance LIMIT ?", [*values, limit])
 
     def _exact(self, where: str, values: list[Any], limit: int) -> dict[int, float]:
-        every = f"WITH every AS MATERIALIZED ({self._all} WHERE {where}) SELECT * FROM every"
+        every = f"WITH every AS MATERIALIZED ({self._select} WHERE {where}) SELECT * FROM every"
         return self._cosines(f"{every} ORDER BY distance LIMIT ?", [*values, limit])
 
     def _cosines(self, sql: str, values: list[Any]) -> dict[int, float]:
         return {key: -distance for key, distance in self._connection.rows(sql, [self._query, *values])}
 
 
-def _written(vector: Array) -> str:
+def _literal(vector: Array) -> str:
     return f"[{','.join(f'{cell:.5f}' for cell in vector.tolist())}]"
