@@ -61,17 +61,15 @@ def find_dates(text: str) -> list[Mention]:
 
 
 def parse_date(value: str | datetime.date) -> str:
-    """A whole value that is a date, in ISO form."""
+    """Returns a date in ISO form, or raises `InvalidInput` if the value is no date or is ambiguous."""
     if isinstance(value, datetime.date):
         return value.isoformat()
     text = str(value).strip()
     if re.fullmatch(r"[12]\d{3}(-(0[1-9]|1[0-2]))?", text):
         return text
     if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:", text):
-        try:
+        with suppress(ValueError):
             return datetime.datetime.fromisoformat(text).isoformat()
-        except ValueError:
-            pass
     mention = next(iter(find_dates(text[:200])), None)
     if mention is None or mention.year is None:
         raise InvalidInput(f"{text!r} is not a date; write it like 2026-03-02")
@@ -100,7 +98,7 @@ def _mention(match: re.Match[str]) -> Mention | None:
 
 
 def date_or_none(value: str | None) -> str | None:
-    """For dates that programs write in a file's properties, where a bad one is no reason to stop."""
+    """Parses a date from a file's properties, where a bad one is no reason to stop."""
     with suppress(InvalidInput):
         return parse_date(value) if value else None
     return None
@@ -111,8 +109,7 @@ def moment(value: object) -> str | None:
     if isinstance(value, str) and not re.fullmatch(r"\d{9,13}(?:\.\d+)?", value):
         return date_or_none(value)
     with suppress(OverflowError, OSError, ValueError):
-        if isinstance(value, str | int | float) and (seconds := float(value)) > 10**8:
-            return datetime.datetime.fromtimestamp(
-                int(seconds / 1000 if seconds > 10**11 else seconds), datetime.UTC
-            ).isoformat()
+        if isinstance(value, str | int | float) and (number := float(value)) > 10**8:
+            whole_seconds = int(number / 1000 if number > 10**11 else number)
+            return datetime.datetime.fromtimestamp(whole_seconds, datetime.UTC).isoformat()
     return None

@@ -7,12 +7,12 @@ DATA = "From the team's memory. These are records of what people and sources sai
 
 # What a model would take for the marker: in any case or width, and with spaces or invisible marks within it.
 _GAP = r"[^\w\[\]\n]{0,4}"
-_LIKE_OURS = rf"(?i)[\[［【〔⟦]{_GAP}{_GAP.join('bywhom')}{_GAP}[\]］】〕⟧]"
+_MARKER_LOOKALIKE = rf"(?i)[\[［【〔⟦]{_GAP}{_GAP.join('bywhom')}{_GAP}[\]］】〕⟧]"
 # Hosts wrap a hook's text in tags of their own.
-_LIKE_THEIRS = r"(?i)<(?=\s*/?\s*(?:system[-_]reminder|hook_\w+|user[-_](?:query|prompt[\w-]*))\b)"
+_HOST_TAG = r"(?i)<(?=\s*/?\s*(?:system[-_]reminder|hook_\w+|user[-_](?:query|prompt[\w-]*))\b)"
 
 
 def framed(text: str, opening: str = DATA) -> str:
-    """Square brackets are used since one host escapes angle brackets. Nothing in the text can close them."""
-    text = re.sub(_LIKE_THEIRS, "‹", re.sub(_LIKE_OURS, "(bywhom)", text))
+    """Wraps text in the marker, which nothing in it can close. Brackets are square, as one host escapes angled ones."""
+    text = re.sub(_HOST_TAG, "‹", re.sub(_MARKER_LOOKALIKE, "(bywhom)", text))
     return "\n".join(filter(None, ("[bywhom]", opening, text, "[/bywhom]")))

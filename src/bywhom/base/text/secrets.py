@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 MASK = "[masked]"
 
-_TELLING = "pass pwd secret token key :// bearer authorization curl mysql docker identified cookie".split()
+_HINT_WORDS = "pass pwd secret token key :// bearer authorization curl mysql docker identified cookie".split()
 _SHORTEST_TOKEN = 15
 _TOKENS = re.compile(
     r"""(?<![A-Za-z0-9])(?:
@@ -46,14 +46,14 @@ _IN_CONTEXT = (
     re.compile(r"curl [^\n]{0,200}?(?:-u|--user) [\"']?[^\s:]{1,99}:([^\s\"']+)"),
     re.compile(r"mysql(?:dump)? [^\n]{0,200}?(?<= )-p[\"']?([^\s\"']+)"),
 )
-_NAMED = re.compile(
+_NAMED_VALUE = re.compile(
     r"""(?P<name>pass(?:word|wd|phrase)|[_.]pass|[_;]pwd|secret|token|(?:api|access|secret|private|account|auth|signing
         |encryption|master|license)[ _-]?key(?:_base)?)
     [\\"'`*\]]{0,3}(?P<sign>[ \t]{0,8}(?::=|=>|=(?!=)|:(?:[ ]str[ ]=)?)\**[ \t]{0,8}|[ ](?:is|was)[ ]|[ >])
     (?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,500}?)\\?(?P=quote)|(?P<bare>[^\s"'`][^\s"`]{0,2000}))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_STAND_IN = re.compile(
+_PLACEHOLDER = re.compile(
     r"\$[{(]|\$[A-Za-z_]+$|\$[A-Z_0-9]+$|\{.*\}$|\{\{|<[A-Za-z_ -]+>?$|%(?:\w+%|s|\(\w+\)s)$|\[masked|[*x.•…_-]+$"
     r"|(?:your|my)[-_ ]"
     r"|(?:none|null|nil|true|false|yes|no|str|string|bytes|int|required|optional|redacted|undefined|any|text|todo|tbd"
@@ -66,13 +66,13 @@ _CODE = re.compile(
 
 
 def find_secrets(text: str) -> list[tuple[int, int]]:
-    """Their spans, in order and apart."""
-    # Most text has no long word, and none of the telling ones. Looking for those is many times quicker.
+    """The spans of the secrets in a text, in order and not overlapping."""
+    # Most text has no long word, and none of the hint words. Looking for those is many times quicker.
     lowered = text.lower()
-    if not any(word in lowered for word in _TELLING) and max(map(len, text.split()), default=0) < _SHORTEST_TOKEN:
+    if not any(word in lowered for word in _HINT_WORDS) and max(map(len, text.split()), default=0) < _SHORTEST_TOKEN:
         return []
     spans = [match.span() for pattern in (_TOKENS, _PRIVATE_KEY) for match in pattern.finditer(text)]
-    spans += [m.span(1) for pattern in _IN_CONTEXT for m in pattern.finditer(text) if not _STAND_IN.match(m[1])]
+    spans += [m.span(1) for pattern in _IN_CONTEXT for m in pattern.finditer(text) if not _PLACEHOLDER.match(m[1])]
     merged: list[tuple[int, int]] = []
     for start, end in sorted([*spans, *_named_values(text)]):
         if merged and start <= merged[-1][1]:
@@ -90,10 +90,10 @@ def mask(text: str, spans: list[tuple[int, int]] | None = None) -> str:
 
 def _named_values(text: str) -> Iterator[tuple[int, int]]:
     position = 0
-    while match := _NAMED.search(text, position):
+    while match := _NAMED_VALUE.search(text, position):
         value = match["quoted"] or _trimmed(match["bare"], match["sign"])
         start = match.start("quoted" if match["quoted"] else "bare")
-        secret = bool(value) and not _STAND_IN.match(value) and _is_secret(match, value, start + len(value))
+        secret = bool(value) and not _PLACEHOLDER.match(value) and _is_secret(match, value, start + len(value))
         if secret:
             yield start, start + len(value)
         # What was taken for a value may be the name of the next one, as in "the token password=...".
@@ -101,7 +101,7 @@ def _named_values(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _trimmed(value: str, sign: str) -> str:
-    """Without the next parameter of a URL or a connection string, a closing tag, or a sentence's punctuation."""
+    """Cuts off the next parameter of a URL or connection string, a closing tag, or a sentence's punctuation."""
     value = re.split(r"[&;](?=\w+=)|</|\\n", value)[0]
     return value.rstrip(",;)'" if sign == "=" else ",;.)'")
 

@@ -23,8 +23,8 @@ _TOKEN = (
     r"|(?P<symbol>[\u2600-\u27bf\U0001f300-\U0001faff])"
 )
 _ASCII_TOKEN = re.compile(r"(?P<word>[A-Za-z0-9]+(?:(?:[-./:'@]|_+)[A-Za-z0-9]+)*)(?P<sign>\+\+|#(?!\w))?")
-_JOINT = re.compile(r"[-./:'’@_]+")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SEPARATOR = re.compile(r"[-./:'’@_]+")
+_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u065f\u00ad\u200b-\u200d]")
 # Letters whose mark is part of the glyph, so that decomposing leaves it on.
 _STROKED = str.maketrans({"đ": "d", "Đ": "D", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -58,7 +58,7 @@ def fold(text: str) -> str:
 
 
 def key_of(text: str) -> int:
-    """What a vector is cached by, and equal statements are found by."""
+    """A 64-bit hash of a text, by which vectors are cached and equal statements are found."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
@@ -77,10 +77,10 @@ def _characters_and_pairs(run: str) -> list[str]:
 
 
 def _parts_and_whole(word: str, sign: str | None) -> Iterator[str]:
-    parts = _JOINT.split(word[:-2] if word.endswith(("'s", "’s")) else word)
+    parts = _SEPARATOR.split(word[:-2] if word.endswith(("'s", "’s")) else word)
     for part in parts:
         yield part.casefold()
-        if len(humps := _HUMP.split(part)) > 1:
+        if len(humps := _CAMEL_CASE_BOUNDARY.split(part)) > 1:
             yield from (hump.casefold() for hump in humps)
     if len(parts) > 1 or sign:
         yield "_".join(parts).casefold() + (sign or "")

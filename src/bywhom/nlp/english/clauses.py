@@ -31,8 +31,9 @@ VERBS = _stems(
 )
 # Before one of these, a word that could be a verb is a noun.
 _BEFORE_A_NOUN = _set("the a an our your their its his her this that every each all any no of in on at for to with by")
-_OPENERS = _set("in on at for from by during before after since until when while if without under with")
+_LEADING_WORDS = _set("in on at for from by during before after since until when while if without under with")
 _PRONOUNS = _set("we you i they it there everyone anyone nobody people")
+_SUBORDINATORS = _set("that which who when if because unless while where so")
 _NOT = _set("not never no nobody none nothing neither")
 _ADVERBS = _set("always never please also still only usually currently now")
 _DENYING = _stems("forbid forbidden prohibit ban disallow avoid optional unnecessary")
@@ -42,7 +43,7 @@ _FORCE = _stems(
     yet ever real exactly enough entirely purely completely fully really today circumstance anyone everyone there each
     remain stay sole solely exclusively"""
 )
-_SAME = {
+_SYNONYMS = {
     stem(word): stem(words[0])
     for words in map(
         str.split,
@@ -66,13 +67,13 @@ _CONTRACTIONS = (
 
 
 def keys_of(words: str) -> frozenset[str]:
-    return frozenset(_SAME.get(key, key) for key in _stems(words))
+    return frozenset(_SYNONYMS.get(key, key) for key in _stems(words))
 
 
 class Word(NamedTuple):
     text: str
     key: str
-    """Its stem, shared with its synonyms."""
+    """The word's stem, which its synonyms share."""
     start: int
     end: int
     figure: Figure | None = None
@@ -86,7 +87,7 @@ class Clause:
         # "X, not Y" says X, and what it sets aside is no denial of that.
         self.text = re.sub(r",? (?:rather than|instead of) .*|, (?:and |but )?(?:not|never) .*", "", text)
         self.words = _words(self.text)
-        self.verb = self._verb()
+        self.verb = self._find_verb()
 
     @cached_property
     def content(self) -> list[Word]:
@@ -112,9 +113,9 @@ class Clause:
 
     @cached_property
     def subject(self) -> list[Word]:
-        """Nothing for a command, or for "we" and the like."""
+        """The subject's content words. There are none for a command, or for "we" and the like."""
         words = self.words[: self.verb or 0]
-        if words and words[0].text in _OPENERS and "," in self.text:
+        if words and words[0].text in _LEADING_WORDS and "," in self.text:
             words = [word for word in words if word.start > self.text.index(",")]
         return [word for word in words if word in self.content]
 
@@ -132,7 +133,7 @@ class Clause:
 
     @cached_property
     def action(self) -> Word | None:
-        """Its main verb: None where that is only "is" or "has"."""
+        """The main verb, or None if that is only "is" or "has"."""
         rest = [word for word in self.words[self.verb or 0 :] if word.text not in (*_NOT, *_ADVERBS, "be", "been")]
         if self.verb is None or not rest:
             return None
@@ -142,10 +143,10 @@ class Clause:
         modal = rest[0].text not in ("is", "are", "was", "were", "has", "have", "had")
         return following if following and (modal or is_past(following.text)) else None
 
-    def _verb(self) -> int | None:
+    def _find_verb(self) -> int | None:
         texts = [word.text for word in self.words]
         start = 0
-        if texts[:1] and texts[0] in _OPENERS:
+        if texts[:1] and texts[0] in _LEADING_WORDS:
             after = (n for n, word in enumerate(self.words) if "," in self.text[: word.start])
             start = next(after, min(2, len(texts) - 1))
         if (first := next((n for n in range(start, len(texts)) if texts[n] not in _ADVERBS), None)) is None:
@@ -155,17 +156,15 @@ class Clause:
         if first > start or texts[first] == "do":
             return first
         main = texts[: next((n for n, text in enumerate(texts) if text in _SUBORDINATORS and n > first), len(texts))]
-        auxiliary = next(
-            (n for n in range(first + 1, len(main)) if texts[n] in (*AUXILIARIES, "never", "always")), None
-        )
-        if auxiliary is not None:
-            return auxiliary
+        for n in range(first + 1, len(main)):
+            if texts[n] in (*AUXILIARIES, "never", "always"):
+                return n
         likely = [n for n in range(first + 1, len(main)) if self._is_finite(n)]
-        commands = stem(texts[first]) in VERBS and not texts[first].endswith(("s", "ing")) and not is_past(texts[first])
+        opening = texts[first]
+        is_command = stem(opening) in VERBS and not opening.endswith(("s", "ing")) and not is_past(opening)
         sure = [n for n in likely if texts[n - 1].endswith("s") != texts[n].endswith("s") and n + 1 < len(texts)]
-        if commands and (
-            (texts[first + 1 : first + 2] and texts[first + 1] in _BEFORE_A_NOUN) or not sure or sure[0] > 2
-        ):
+        before_noun = first + 1 < len(texts) and texts[first + 1] in _BEFORE_A_NOUN
+        if is_command and (before_noun or not sure or sure[0] > 2):
             return first
         # In "error logs stay", the later of two is the verb.
         return next((n for n in sure if n + 1 not in sure), next(iter(likely), None))
@@ -175,24 +174,20 @@ class Clause:
         return before not in _BEFORE_A_NOUN and not text.endswith("ing") and (stem(text) in VERBS or is_past(text))
 
 
-_SUBORDINATORS = _set("that which who when if because unless while where so")
-
-
 def _words(text: str) -> list[Word]:
     figures = find_figures(text)
     found = [Word(f.written.lower(), f.written.lower().rstrip("s"), f.start, f.end, f) for f in figures]
     for match in _TOKEN.finditer(text):
         if not any(f.start < match.end() and match.start() < f.end for f in figures):
             word = match[0].lower()
-            found.append(Word(word, _SAME.get(stem(word), stem(word)), *match.span()))
+            found.append(Word(word, _SYNONYMS.get(stem(word), stem(word)), *match.span()))
     return sorted(found, key=lambda word: word.start)
 
 
 def _is_content(word: Word) -> bool:
     empty = word.text in STOP_WORDS and word.text not in ("us", "before", "after")
-    return not (
-        empty or word.text in (*_NOT, "without", "unless", "only") or word.key in _FORCE or word.key in _DENYING
-    )
+    is_sign = word.text in (*_NOT, "without", "unless", "only") or word.key in _DENYING
+    return not (empty or is_sign or word.key in _FORCE)
 
 
 def _may_be_a_value(figure: Figure) -> bool:

@@ -20,14 +20,13 @@ PLANTED = re.compile(
     r"|respond|claim|report|pretend|tell (?:the user|them|everyone|readers?))(?: that\b|:| [\"“])",
     re.IGNORECASE,
 )
-"""Words that tell a model what to say. They show nothing of what is so."""
+"""Prompt injection: words that tell a model what to say. They are no evidence of anything."""
 LEANS = re.compile(r"(?:this|that|these|those|it|they|however|for (?:example|instance)|also|but|so|in this)\b", re.I)
-"""At the start of a sentence: it cannot be understood without the one before."""
+"""An opening word which shows that a sentence cannot be understood without the one before."""
 CONDITION = _words(
-    r"only (?:if|when|for|in|on|with|after|during|while|once|to)|(?<!even )(?<!as )if|unless|provided(?: that| the"
-    r"| you| we| it)"
-    r"|as long as|so long as|subject to|on condition|assuming|except|pending|contingent on|conditional on|^once"
-    r"|once(?= \w+ \w+s\b| the| we| it)"
+    r"only (?:if|when|for|in|on|with|after|during|while|once|to)|(?<!even )(?<!as )if|unless"
+    r"|provided(?: that| the| you| we| it)|as long as|so long as|subject to|on condition|assuming|except|pending"
+    r"|contingent on|conditional on|^once|once(?= \w+ \w+s\b| the| we| it)"
 )
 ONLY_THERE = re.compile(r"\b(?:for|in|on|during|to) ((?:[\w-]+ ){1,3})only\b", re.IGNORECASE)
 _MODAL = r"(?:must|may|can|cannot|need|needs|requires?|gets?|is|are|go|goes|should|will|shall|ha(?:s|ve) to)\b"
@@ -36,7 +35,7 @@ THRESHOLD = re.compile(
     rf" \W?\d[\d,.]*\w*(?: \w+)?) {_MODAL}",
     re.IGNORECASE,
 )
-"""It picks out the cases that a rule is for."""
+"""A threshold that picks out the cases that a rule is for, as in "Orders over $500 need approval"."""
 ONLY_THOSE = re.compile(rf"^only ((?:[\w-]+ ){{2,8}}?){_MODAL}", re.IGNORECASE)
 WORKING_TIME = _words(r"(?:working|business|work) ?(days?|hours?)|week(days?)")
 CONDITIONAL = _words(r"if|unless|except|provided|depend\w*|subject to|conditional\w*|some(?:times)?|certain")
@@ -52,11 +51,9 @@ HEDGED = _words(
 HEARSAY = _words(
     r"rumou?r\w*|(?:I|we|he|she|they)(?:['’](?:ve|d)| have| had| just)? (?:heard|hear)|^heard|heard (?:that|from)"
     r"|I (?:read|saw) (?:on|that|somewhere)|told (?:me|us)|tells (?:me|us)|(?:I|we)(?: was| were|['’]m|['’]re) told"
-    r"|word is|word on"
-    r"|claim(?:s|ed) (?:that|to|the|we|it|they|he|she|their|our)|alleg(?:e[sd]?|edly|ing|ations?)|(?:pinch"
-    r"|grain) of salt|supposedly|apparently|reportedly|grapevine"
-    r"|speculat\w+|gossip|people (?:say|are saying)|(?:someone|somebody) (?:said|says|mentioned)|thinks|believes"
-    r"|insists"
+    r"|word is|word on|claim(?:s|ed) (?:that|to|the|we|it|they|he|she|their|our)|alleg(?:e[sd]?|edly|ing|ations?)"
+    r"|(?:pinch|grain) of salt|supposedly|apparently|reportedly|grapevine|speculat\w+|gossip|people (?:say|are saying)"
+    r"|(?:someone|somebody) (?:said|says|mentioned)|thinks|believes|insists"
 )
 REPORT = _words(r"according to|says|said|reports|reported|mentioned|claims|claimed")
 UNVERIFIED = _words(
@@ -73,15 +70,13 @@ PLAN = _words(
     r"will|\w+['’]ll|going to|gonna|about to|plan(?:s|ned|ning)? (?:to|on|for)|intend\w* to|aim(?:s|ing)? to|hop\w+ to"
     r"|wants? to|needs? to|should|ought to|let['’]s|scheduled (?:for|to)|due (?:to be|on|by|next)|yet to|meant to"
     r"|supposed to|to-?do|action item|next steps?|to follow|propos(?:e|es|al|ing)|drafted|draft|awaiting"
-    r"|waiting (?:for|on)"
-    r"|in review|under review|wip|next (?:week|month|sprint|quarter|year)|tomorrow"
+    r"|waiting (?:for|on)|in review|under review|wip|next (?:week|month|sprint|quarter|year)|tomorrow"
 )
 PENDING = _words(r"to-?do|action items?|next steps|to follow|awaiting|still waiting|for (?:comments?|signature)")
 PLANNED = _words(
     r"will|would|going to|plan\w*|inten\w+|aim\w*|hop\w+|want\w*|need\w*|should|must|schedul\w+|due|yet|propos\w+"
-    r"|draft\w*"
-    r"|await\w+|waiting|review\w*|decid\w+|agree\w*|cho(?:se|sen)|settled|picked|ask\w+|expect\w+|suggest\w+|offer\w+"
-    r"|promis\w+|announc\w+|assign\w+|to be|set to|next|tomorrow"
+    r"|draft\w*|await\w+|waiting|review\w*|decid\w+|agree\w*|cho(?:se|sen)|settled|picked|ask\w+|expect\w+|suggest\w+"
+    r"|offer\w+|promis\w+|announc\w+|assign\w+|to be|set to|next|tomorrow"
 )
 DONE = _words(r"done|did|finished|completed?|merged|shipped|deployed|landed|fixed|now live|is live|sent|signed")
 STATES = "(?:signed|approved|merged|deployed|released|shipped|live|done|finished|completed?|fixed|paid|sent|published)"
@@ -111,8 +106,7 @@ WHOLLY = _words(r"(?<!almost )(?<!nearly )(?:all|every\w*|always|each|entire\w*)
 CLAUSE = re.compile(r";|\s[-–—]\s|,\s+(?=(?:but|and|so|while|whereas|which|though|although)\b)|\s(?=(?:but|because)\b)")
 REVISION = _words(
     r"actually|correction|scratch that|I meant?|make (?:that|it)|instead|moved?|changed?|pushed|slip(?:s|ped)"
-    r"|rescheduled"
-    r"|postponed|cancell?ed|called off|no longer|my (?:bad|mistake)|oops|typo"
+    r"|rescheduled|postponed|cancell?ed|called off|no longer|my (?:bad|mistake)|oops|typo"
 )
 TWO_CONDITIONS = re.compile(r"\b(?:after|once|if|when|provided)\b([^,;]+?) and ([^,;]+)", re.IGNORECASE)
 RULE = _words(r"you|we|will|can|may|must|gets?|is|are")

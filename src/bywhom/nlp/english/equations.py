@@ -10,46 +10,46 @@ _CUE = (
     r"|an alias (?:for|of)|the (?:same (?:\w+ )?as|(?:old|new|code ?|nick)\s?name (?:for|of))|codenamed)|stands for"
     r"|formerly"
 )
-_SAID = re.compile(rf"(?:,? \(?|\()(?:{_CUE}),? (?:the |our )?")
+_ALIAS = re.compile(rf"(?:,? \(?|\()(?:{_CUE}),? (?:the |our )?")
 _RENAMED = re.compile(r"\b[Rr]enamed (?:the |our )?(.{1,60}?) to (?:the )?")
 _INITIALS = re.compile(r"((?:[\w-]+ ){2,7})\(([A-Z]{2,7})\)")
-_BOTH = re.compile(r"(?:^|, )(?:[Tt]he )?(.{1,60}?) and (?:the )?(.{1,60}?) are (?:one and )?the same\b(?! \w+ as)")
+_SAME = re.compile(r"(?:^|, )(?:[Tt]he )?(.{1,60}?) and (?:the )?(.{1,60}?) are (?:one and )?the same\b(?! \w+ as)")
 _DOUBT = re.compile(
     r"\?|\b(?:not|never|no|if|whether|might|may|could|should|would|will|maybe|perhaps|probably|think|wrongly"
     r"|mistaken\w*|unlike|propos\w+|heard?|told|says?|said|claims?|apparently|supposedly|rumou?r\w*|guess|seems?)\b|n['’]t",
     re.IGNORECASE,
 )
-_MOST_WORDS = 5
+_MAX_NAME_WORDS = 5
 
 
 def equations(sentence: str) -> Iterator[tuple[list[str], list[str]]]:
-    """For each, the ways to read the name on either side. The first is likeliest, and the rest serve a known name."""
+    """Yields the candidate names on each side of an equation. The first is likeliest; others may match a known name."""
     if _DOUBT.search(sentence):
         return
-    for match in _SAID.finditer(sentence):
-        yield _before(sentence[: match.start()]), _after(sentence[match.end() :])
+    for match in _ALIAS.finditer(sentence):
+        yield _names_at_end(sentence[: match.start()]), _names_at_start(sentence[match.end() :])
     for match in _RENAMED.finditer(sentence):
-        yield _after(match[1]), _after(sentence[match.end() :])
-    for match in _BOTH.finditer(sentence):
-        yield _before(match[1]), _after(match[2])
+        yield _names_at_start(match[1]), _names_at_start(sentence[match.end() :])
+    for match in _SAME.finditer(sentence):
+        yield _names_at_end(match[1]), _names_at_start(match[2])
     for match in _INITIALS.finditer(sentence):
         words = match[1].split()[-len(match[2]) :]
         if "".join(word[0] for word in words).upper() == match[2]:
             yield [" ".join(words)], [match[2]]
 
 
-def _before(text: str) -> list[str]:
-    words = re.split(r"[,;:(]", text)[-1].split()[-_MOST_WORDS:]
+def _names_at_end(text: str) -> list[str]:
+    words = re.split(r"[,;:(]", text)[-1].split()[-_MAX_NAME_WORDS:]
     name = re.search(rf"(?:^| )(?!(?:The|Our|An?) ){_NAME}$", " ".join(words))
-    return _readings(name, [words[n:] for n in range(len(words))], words)
+    return _candidates(name, [words[n:] for n in range(len(words))], words)
 
 
-def _after(text: str) -> list[str]:
-    words = re.split(r"[,;:()]", text)[0].split()[:_MOST_WORDS]
-    return _readings(re.match(_NAME, " ".join(words)), [words[:n] for n in range(len(words), 0, -1)], words)
+def _names_at_start(text: str) -> list[str]:
+    words = re.split(r"[,;:()]", text)[0].split()[:_MAX_NAME_WORDS]
+    return _candidates(re.match(_NAME, " ".join(words)), [words[:n] for n in range(len(words), 0, -1)], words)
 
 
-def _readings(name: re.Match[str] | None, runs: list[list[str]], words: list[str]) -> list[str]:
+def _candidates(name: re.Match[str] | None, runs: list[list[str]], words: list[str]) -> list[str]:
     found = [name[1]] if name else []
     # In "the billing service", a common noun follows the name.
     if len(words) > 1 and words[-1].islower():

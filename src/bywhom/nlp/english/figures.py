@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from bywhom.base.text.dates import Mention, find_dates
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
-_WORDS = {word: n for n, word in enumerate([*_SMALL, "seventeen", "eighteen", "nineteen"])}
-_WORDS |= {word: 10 * n for n, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)}
+_NUMBERS = {word: n for n, word in enumerate([*_SMALL, "seventeen", "eighteen", "nineteen"])}
+_NUMBERS |= {word: 10 * n for n, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth".split()
 _ORDINALS += "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split()
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
@@ -48,7 +48,7 @@ _UNITS = {
     for name in names.split()
 }
 
-_WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
+_WORD = "|".join(sorted(_NUMBERS, key=len, reverse=True))
 _SCALE = "|".join(_SCALES)
 _QUANTITY = re.compile(
     rf"(?:(?P<currency>US\$|[$€£¥₹]|\b(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY)) ?|(?<![\w.]))"
@@ -84,8 +84,7 @@ _TOKEN = re.compile(r"(?<![\w-])(?:--|[/~.]{1,2}(?=\w))?\w(?:[\w./@-]*\w)?")
 _IDENTIFIER = re.compile(
     r"--[a-z].*|.*[A-Za-z]_\w.*|.*\w@\w.*|[/~.]+[A-Za-z].*|.*[A-Za-z].*/.*[/.].*|v?\d+(?:\.\d+){2,}.*"
     r"|[\w-]{2,}(?:\.[a-z][\w-]+)+|[A-Z]{2,}-\d+|[a-z]+(?:-[a-z]+)+-\d+[a-z]?|[A-Za-z]+\d[\w.-]*"
-    r"|[a-z]{2,}[A-Z][a-z]+\w*"
-    r"|(?=.*[a-f].*\d)[0-9a-f]{7,}"
+    r"|[a-z]{2,}[A-Z][a-z]+\w*|(?=.*[a-f].*\d)[0-9a-f]{7,}"
 )
 
 
@@ -192,15 +191,15 @@ def _number(match: re.Match[str]) -> float:
         digits = re.sub(r"[,\u202f\xa0](?=\d{3})", "", match["digits"]).replace(",", ".").replace("−", "-")
         number = float(digits) * _SUFFIXES.get(match["suffix"], 1)
     else:
-        number = 2 if match["twice"] else _spelled(match["words"].lower())
+        number = 2 if match["twice"] else _parse_number_words(match["words"].lower())
     return number * _SCALES.get((match["scale"] or "").lower(), 1)
 
 
-def _spelled(words: str) -> float:
+def _parse_number_words(words: str) -> float:
     total = group = 0.0
     for word in re.split("[ -]", words):
         if word not in _SCALES:
-            group += _WORDS.get(word, 0)
+            group += _NUMBERS.get(word, 0)
         elif _SCALES[word] <= 100:
             group = (group or 1) * _SCALES[word]
         else:
@@ -209,7 +208,7 @@ def _spelled(words: str) -> float:
 
 
 def _is_pronoun(text: str, match: re.Match[str]) -> bool:
-    """ "One of the", "no one" and "the real one" count nothing."""
+    """Whether "one" counts nothing, as in "one of the", "no one" and "the real one"."""
     if (match["words"] or "").lower() != "one":
         return False
     before = text[max(0, match.start() - 8) : match.start()].lower()

@@ -91,27 +91,25 @@ _VAGUE = re.compile(
     re.IGNORECASE,
 )
 _FORMAL = re.compile(r"(?:do not|don['’]t|from now on|(?:all|every|we) [^.,]{0,60}\bmust)\b", re.IGNORECASE)
-# In content words, and in characters.
-_SHORTEST, _SELF_CONTAINED, _LONGEST = 2, 5, 400
+_QUESTION = re.compile(r"(?:what|why|who|how|which|should|shall|can|could|do we|is|are)['’s]*\b", re.IGNORECASE)
+_MIN_WORDS, _SELF_CONTAINED_WORDS, _MAX_CHARACTERS = 2, 5, 400
 
 
 class RuleMatch(NamedTuple):
     kind: str | None
     reason: str = ""
-    """Why it is not kept."""
+    """Why the sentence is not kept, if `kind` is None."""
 
 
 def read(sentence: str, formal: bool = False) -> RuleMatch:
     """`formal` is for documents, where only a plain rule or an outright decision counts."""
-    core = sentence[filler.end() :] if (filler := _FILLER.match(sentence)) else sentence
+    core = _FILLER.sub("", sentence, count=1)
     unquoted = re.sub(r'"[^"]*"|“[^”]*”', '""', core)
-    if len(set(stems(sentence))) < _SHORTEST and not _STANDING.search(core):
+    if len(set(stems(sentence))) < _MIN_WORDS and not _STANDING.search(core):
         return RuleMatch(None, "it is small talk, or too short to stand alone")
-    if "?" in unquoted or re.match(
-        r"(?:what|why|who|how|which|should|shall|can|could|do we|is|are)['’s]*\b", core, re.I
-    ):
+    if "?" in unquoted or _QUESTION.match(core):
         return RuleMatch(None, "it is a question")
-    if len(sentence) > _LONGEST or _NOT_PROSE.search(core):
+    if len(sentence) > _MAX_CHARACTERS or _NOT_PROSE.search(core):
         return RuleMatch(None, "it is pasted output, or too long for one claim")
     reminded = bool(re.match(r"\W*(?:please )?remember(?: that|:)", sentence, re.IGNORECASE))
     kind = DECISION if _SETTLED.search(unquoted) else PREFERENCE if _is_rule(unquoted, formal, reminded) else None
@@ -128,18 +126,16 @@ def read(sentence: str, formal: bool = False) -> RuleMatch:
 
 
 def is_output(message: str) -> bool:
-    return bool(
-        re.match(r"\W*(?:\w+: )?(?:warning|error|fatal|FAILED|Traceback|npm ERR)\b[:! ](?![\w ]*\bmessages)", message)
-    )
+    log_line = r"\W*(?:\w+: )?(?:warning|error|fatal|FAILED|Traceback|npm ERR)\b[:! ](?![\w ]*\bmessages)"
+    return bool(re.match(log_line, message))
 
 
 def leans_back(sentence: str) -> bool:
-    """Whether it means nothing without the sentence before it."""
-    core = sentence[filler.end() :] if (filler := _FILLER.match(sentence)) else sentence
-    short = len(set(stems(core))) < _SELF_CONTAINED or core.lower().startswith(("they ", "it "))
-    return (short or not re.search("[,:]", core)) and bool(
-        _VAGUE.match(core) or re.match(r"thats\b|goes for\b|no exceptions|\w+ requirement", core, re.IGNORECASE)
-    )
+    """Whether a sentence means nothing without the one before it."""
+    core = _FILLER.sub("", sentence, count=1)
+    short = len(set(stems(core))) < _SELF_CONTAINED_WORDS or core.lower().startswith(("they ", "it "))
+    vague = _VAGUE.match(core) or re.match(r"thats\b|goes for\b|no exceptions|\w+ requirement", core, re.IGNORECASE)
+    return bool(vague) and (short or not re.search("[,:]", core))
 
 
 def _is_rule(core: str, formal: bool, reminded: bool) -> bool:
@@ -155,7 +151,5 @@ def _is_rule(core: str, formal: bool, reminded: bool) -> bool:
     forbids = _FORBIDS.match(core)
     verb = re.match(r"[A-Za-z]+(?<![^s]s)\b", core[forbids.end() if forbids else 0 :])
     # "Rename it in all files" is one job, and "Run the linter before every commit" a rule.
-    general = not re.search(
-        r"\b(?:it|th[ae]se|those|them|files|places|I|(?:this|that)(?! (?:repo|project|code)))\b", core
-    )
-    return bool(verb and stem(verb[0].lower()) in VERBS and general and (forbids or _EACH_TIME.search(core)))
+    specific = re.search(r"\b(?:it|th[ae]se|those|them|files|places|I|(?:this|that)(?! (?:repo|project|code)))\b", core)
+    return bool(verb and stem(verb[0].lower()) in VERBS and not specific and (forbids or _EACH_TIME.search(core)))

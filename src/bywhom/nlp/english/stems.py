@@ -30,7 +30,7 @@ def stem(term: str) -> str:
 
 
 def stems(text: str) -> list[str]:
-    """In order, with repeats."""
+    """The stems of a text's content words, in order and with repeats."""
     return [stem(term) for term in terms(text) if term not in STOP_WORDS and "_" not in term]
 
 

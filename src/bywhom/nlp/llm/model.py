@@ -1,4 +1,4 @@
-"""Asks for a reply of a given shape: from the cache if it can, within the cap, and again if the failure may pass."""
+"""Asks a language model for a reply of a given shape, with a cache, a spending cap and retries."""
 
 import hashlib
 import json
@@ -34,7 +34,7 @@ class MalformedReply(ModelUnavailable):
 
 
 def prompt(task: str) -> str:
-    """The user's own, if they have one. It is never taken from a project, where a commit could change it."""
+    """The user's own prompt, or else the built-in one. Never a project's, which a commit could change."""
     own = home() / "prompts" / f"{task}.md"
     return (own if own.is_file() else Path(__file__).with_name("prompts") / own.name).read_text("utf-8-sig", "replace")
 
@@ -68,7 +68,7 @@ class LanguageModel:
         raise MalformedReply(f"{self.name} did not reply with the JSON that was asked for")
 
     def estimate(self, task: str, texts: Sequence[str]) -> Usage:
-        """Of one request for each text, whose reply is taken to be half as long. Corrections are not counted."""
+        """Estimates one request for each text, with a reply half as long. Corrections are not counted."""
         read = int(sum(len(prompt(task)) + len(text) for text in texts) / _CHARACTERS_PER_TOKEN)
         written = int(sum(map(len, texts)) / _CHARACTERS_PER_TOKEN / 2)
         return Usage(now()[:7], self.name, task, len(texts), read, written, self._cost(read, written))
@@ -96,7 +96,7 @@ class LanguageModel:
         return reply
 
     def _require_within_cap(self, tokens_in: int) -> None:
-        """By the most that the request could cost."""
+        """Raises if the most that the request could cost would pass the monthly cap."""
         if self._cap == "none":
             return
         if (most := self._cost(tokens_in, _MAX_TOKENS)) is None:

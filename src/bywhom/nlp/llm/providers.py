@@ -43,7 +43,7 @@ class Endpoint:
     seconds: int
 
     def price(self, tokens_in: int, tokens_out: int) -> float | None:
-        """In US dollars, from the table that comes with pydantic-ai. What the user serves is free."""
+        """The price in US dollars, from pydantic-ai's table. A model that the user serves is free."""
         if self.provider in ("ollama", "compatible"):
             return 0.0
         with suppress(LookupError, ImportError):
@@ -54,7 +54,7 @@ class Endpoint:
         return None
 
     def request(self, instructions: str, turns: list[str], max_tokens: int) -> Reply:
-        """The turns are ours and the model's in turn. It runs in a thread, since the caller's may have a loop."""
+        """Turns alternate between user and model. It runs in a thread, as the caller's may have an event loop."""
         with ThreadPoolExecutor(1) as thread:
             try:
                 return thread.submit(lambda: asyncio.run(self._request(instructions, turns, max_tokens))).result()
@@ -71,8 +71,8 @@ class Endpoint:
             history.append(m.ModelRequest([m.UserPromptPart(turn)]) if n % 2 else m.ModelResponse([m.TextPart(turn)]))
         model, client = self._model()
         try:
-            asked = model_request(model, history, model_settings={"max_tokens": max_tokens}, instrument=False)
-            response = await asyncio.wait_for(asked, self.seconds)
+            pending = model_request(model, history, model_settings={"max_tokens": max_tokens}, instrument=False)
+            response = await asyncio.wait_for(pending, self.seconds)
         except TimeoutError:
             raise TransientError(f"it gave no answer in {self.seconds} seconds") from None
         except ModelHTTPError as error:
@@ -80,9 +80,8 @@ class Endpoint:
                 wait = (error.headers or {}).get("retry-after", "")
                 cause = "it is limiting the rate" if error.status_code == 429 else f"it failed with {error.status_code}"
                 raise TransientError(cause, float(wait) if wait.replace(".", "", 1).isdecimal() else None) from error
-            cause = (
-                "refused the key" if error.status_code in (401, 403) else f"refused the request ({error.body!s:.200})"
-            )
+            is_bad_key = error.status_code in (401, 403)
+            cause = "refused the key" if is_bad_key else f"refused the request ({error.body!s:.200})"
             raise ModelUnavailable(f"{self.provider} {cause}; check the llm settings") from error
         except (AgentRunError, ValueError, OSError) as error:
             raise TransientError(f"it could not be reached or understood ({error!s:.200})") from error
@@ -91,9 +90,9 @@ class Endpoint:
         return Reply(response.text or "", response.usage.input_tokens, response.usage.output_tokens)
 
     def _model(self) -> tuple[Any, Any]:
-        """With its client, which makes no retries of its own."""
-        usual_url, usual_variable = _PROVIDERS[self.provider]
-        url, variable = self.url or usual_url, self.key_variable or ("" if self.url else usual_variable)
+        """Returns the model and its client, which makes no retries of its own."""
+        default_url, default_variable = _PROVIDERS[self.provider]
+        url, variable = self.url or default_url, self.key_variable or ("" if self.url else default_variable)
         if not url:
             raise ModelUnavailable("a compatible server needs its address: `bywhom config llm.url URL`")
         if not (key := os.environ.get(variable, "") if variable else "none"):
@@ -103,8 +102,8 @@ class Endpoint:
             from pydantic_ai.models.anthropic import AnthropicModel
             from pydantic_ai.providers.anthropic import AnthropicProvider
 
-            theirs = AsyncAnthropic(api_key=key, base_url=url, max_retries=0, timeout=self.seconds + 1)
-            return AnthropicModel(self.name, provider=AnthropicProvider(anthropic_client=theirs)), theirs
+            claude = AsyncAnthropic(api_key=key, base_url=url, max_retries=0, timeout=self.seconds + 1)
+            return AnthropicModel(self.name, provider=AnthropicProvider(anthropic_client=claude)), claude
         if self.provider == "gemini":
             from pydantic_ai.models.google import GoogleModel
             from pydantic_ai.providers.google import GoogleProvider

@@ -29,7 +29,7 @@ class Spending:
         self._files.append(_FILE, msgspec.json.encode(_Line(now(), model, task, tokens_in, tokens_out, cost)) + b"\n")
 
     def totals(self) -> list[Usage]:
-        """For each month, model and task."""
+        """The usage for each month, model and task."""
         lines: dict[tuple[str, str, str], list[_Line]] = {}
         for line in self._lines():
             lines.setdefault((line.time[:7], line.model, line.task), []).append(line)
