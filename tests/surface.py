@@ -11,8 +11,8 @@ import click
 
 import bywhom
 from bywhom.agents.mcp.server import server_for
-from bywhom.api.memory import LocalModels
 from bywhom.api.memory.recording import Details
+from bywhom.api.memory.settings import LocalModels
 from bywhom.api.operations import PARTS
 from bywhom.base.hosts import EVENTS, HOOKED_HOSTS
 from bywhom.base.settings import DEFAULTS

@@ -23,37 +23,11 @@ if TYPE_CHECKING:
         StoreTooNew,
         Suspended,
     )
-    from bywhom.base.records import (
-        AddReport,
-        Alias,
-        Answer,
-        BackfillReport,
-        Change,
-        Citation,
-        Claim,
-        Conflict,
-        Context,
-        DeadEnd,
-        DoctorReport,
-        Entity,
-        ExportReport,
-        History,
-        HistoryStep,
-        Hit,
-        Issue,
-        Message,
-        ModelInfo,
-        Problem,
-        Progress,
-        Setting,
-        Source,
-        SourceText,
-        StoreStatus,
-        Task,
-        Transcript,
-        Verdict,
-    )
+    from bywhom.base.records import Progress
     from bywhom.base.records.browsing import Article, Block, Footnote, Neighbour, News, Original, Twins
+    from bywhom.base.records.claims import Change, Claim, Conflict, DeadEnd
+    from bywhom.base.records.contents import Message
+    from bywhom.base.records.entities import Alias, Entity, History, HistoryStep, Task
     from bywhom.base.records.lab import Attempt, Branch, Grade, LabAgent, Run
     from bywhom.base.records.llm import CheckedAnswer, Refusal, Trial, Usage
     from bywhom.base.records.reports import (
@@ -70,6 +44,24 @@ if TYPE_CHECKING:
         Tally,
         WritebackReport,
     )
+    from bywhom.base.records.results import (
+        AddReport,
+        Answer,
+        BackfillReport,
+        Context,
+        DoctorReport,
+        ExportReport,
+        Hit,
+        Issue,
+        ModelInfo,
+        Problem,
+        Setting,
+        SourceText,
+        StoreStatus,
+        Transcript,
+        Verdict,
+    )
+    from bywhom.base.records.sources import Citation, Source
     from bywhom.base.records.team import (
         Agent,
         Audience,
@@ -191,9 +183,8 @@ if not TYPE_CHECKING:
 
             return version("bywhom")
         records = (f"base.records{part}" for part in ("", ".reports", ".wiki", ".team", ".browsing", ".llm", ".lab"))
-        return lazy_exports(
-            __name__, "base.errors", *records, "api.connect", "api.memory", "api.evaluation", "lab", "api.workspaces"
-        )(name)
+        heavy = ("api.connect", "api.memory", "api.evaluation", "lab", "api.workspaces")
+        return lazy_exports(__name__, "base.errors", *records, *heavy)(name)
 
     def __dir__() -> list[str]:
         return __all__

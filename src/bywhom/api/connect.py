@@ -13,8 +13,6 @@ from bywhom.base.text.strings import checked_text
 from bywhom.storage.backend import Storage
 from bywhom.storage.folder.storage import FolderStorage
 
-__all__ = ["open"]
-
 
 def open(
     store: Location | None = None,
@@ -49,7 +47,7 @@ def memory_at(
     audiences: Sequence[str] | None = None,
     token: str | None = None,
 ) -> Memory:
-    """A store need not be there yet."""
+    """Opens a memory without checking that its store exists."""
     if url := named_server(named):
         from bywhom.api.client import RemoteMemory
 
@@ -58,7 +56,7 @@ def memory_at(
 
 
 def storage_at(named: Location | None, may_create: bool = False) -> Storage:
-    """A workspace that is named is made only if it `may_create`, since a slip must not make a tenant."""
+    """A missing workspace is created only with `may_create`, so that a typo does not make a tenant."""
     if url := named_database(named):
         from bywhom.storage.postgres import workspace_at
 

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from bywhom.api.memory import Memory
+from bywhom.base.arguments import as_list
 from bywhom.base.errors import InvalidInput, writing
 from bywhom.base.records import Answer, Location, Progress
 from bywhom.base.text.terms import fold
@@ -57,11 +58,11 @@ def evaluate(
     progress: Progress | None = None,
 ) -> Evaluation:
     """Asks each question in a file of cases. It passes at `min_score`, if no case is worse than in `baseline`."""
-    wanted, earlier = _cases(Path(cases)), _saved(Path(baseline)) if baseline else None
+    wanted, earlier = _read_cases(Path(cases)), _read_baseline(Path(baseline)) if baseline else None
     outcomes = []
     for case in wanted:
         answer = memory.ask(case.question)
-        fault = _fault(case, answer)
+        fault = _failure_reason(case, answer)
         outcomes.append(CaseResult(case.question, not fault, fault, answer.text))
         if progress:
             progress("Asking", len(outcomes), len(wanted))
@@ -78,33 +79,31 @@ def evaluate(
     return run
 
 
-def _fault(case: _Case, answer: Answer) -> str:
-    """A forbidden phrase counts in the short answer alone, since a quote may rightly show what was replaced."""
-    if case.must_refuse or not answer.answered:
-        return "" if case.must_refuse != answer.answered else "it should refuse" if answer.answered else "it refused"
-    if said := next((phrase for phrase in _phrases(case.forbid) if _says(answer.text, phrase)), None):
+def _failure_reason(case: _Case, answer: Answer) -> str:
+    """Empty if the case passes. Only the short answer counts for `forbid`, as a quote may show what was replaced."""
+    if case.must_refuse:
+        return "it should refuse" if answer.answered else ""
+    if not answer.answered:
+        return "it refused"
+    if said := next((phrase for phrase in as_list(case.forbid) if _contains(answer.text, phrase)), None):
         return f"it says {said!r}"
     shown = " ".join([answer.text, *(citation.quote for citation in answer.citations)])
-    if case.expect and not any(_says(shown, phrase) for phrase in _phrases(case.expect)):
-        return f"it lacks {' or '.join(map(repr, _phrases(case.expect)))}"
+    if case.expect and not any(_contains(shown, phrase) for phrase in as_list(case.expect)):
+        return f"it lacks {' or '.join(map(repr, as_list(case.expect)))}"
     return ""
 
 
-def _says(text: str, phrase: str) -> bool:
-    """ "30 days" is not in "130 days", nor "yes" in "Reyes"."""
+def _contains(text: str, phrase: str) -> bool:
+    """Matches whole words: "30 days" is not in "130 days", nor "yes" in "Reyes"."""
     edge, wanted = "[a-z0-9]", fold(phrase)
     before = f"(?<!{edge})" if re.match(edge, wanted) else ""
     after = f"(?!{edge})" if re.match(edge, wanted[-1:]) else ""
     return bool(re.search(before + re.escape(wanted) + after, fold(text)))
 
 
-def _phrases(given: str | list[str]) -> list[str]:
-    return [given] if isinstance(given, str) else given
-
-
-def _cases(path: Path) -> list[_Case]:
+def _read_cases(path: Path) -> list[_Case]:
     cases = []
-    for where, item in _items(path):
+    for where, item in _read_json(path):
         try:
             case = msgspec.convert(item, _Case)
         except msgspec.ValidationError as error:
@@ -115,7 +114,7 @@ def _cases(path: Path) -> list[_Case]:
                 raise InvalidInput(f'{path}, {where}: there is no field "{key}"; write "{meant}"')
         if bool(case.expect or (case.forbid and not case.must_refuse)) == case.must_refuse:
             raise InvalidInput(f'{path}, {where}: give either "expect" or "forbid" phrases, or "refuse": true')
-        if not all(map(str.strip, [case.question, *_phrases(case.expect or []), *_phrases(case.forbid)])):
+        if not all(map(str.strip, [case.question, *as_list(case.expect or []), *as_list(case.forbid)])):
             raise InvalidInput(f"{path}, {where}: a question or a phrase is empty")
         cases.append(case)
     if not cases:
@@ -123,9 +122,9 @@ def _cases(path: Path) -> list[_Case]:
     return cases
 
 
-def _items(path: Path) -> list[tuple[str, Any]]:
-    """JSON Lines, one JSON list, or objects set out over several lines."""
-    text, items, position = _text(path), [], 0
+def _read_json(path: Path) -> list[tuple[str, Any]]:
+    """Each case with its place in the file, which holds JSON Lines, one JSON list, or multi-line objects."""
+    text, items, position = _read_text(path), [], 0
     while (position := len(text) - len(text[position:].lstrip())) < len(text):
         line = text.count("\n", 0, position) + 1
         try:
@@ -137,14 +136,14 @@ def _items(path: Path) -> list[tuple[str, Any]]:
     return items
 
 
-def _saved(path: Path) -> Evaluation:
+def _read_baseline(path: Path) -> Evaluation:
     try:
-        return msgspec.json.decode(_text(path), type=Evaluation)
+        return msgspec.json.decode(_read_text(path), type=Evaluation)
     except msgspec.DecodeError as error:
         raise InvalidInput(f"{path} is not a run saved by `bywhom eval --save`: {error}") from error
 
 
-def _text(path: Path) -> str:
+def _read_text(path: Path) -> str:
     try:
         return decode(path.read_bytes())
     except (OSError, InvalidInput) as error:

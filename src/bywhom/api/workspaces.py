@@ -30,7 +30,7 @@ log = logging.getLogger("bywhom")
 
 
 class Workspaces:
-    """`url` is the database's, or else BYWHOM_STORE. Its login is the only right that is asked for."""
+    """`url` names the database, and defaults to BYWHOM_STORE. Whoever can log in to it may make every call."""
 
     def __init__(self, url: str | None = None, *, progress: Progress | None = None) -> None:
         if not (named := named_database(url)):
@@ -41,7 +41,7 @@ class Workspaces:
     def list(self) -> builtins.list[Workspace]:
         from bywhom.storage.postgres import catalog
 
-        with self._opened(self._address.workspace) as storage:
+        with self._open(self._address.workspace) as storage:
             return [row.workspace for row in catalog.rows(storage.connection)]
 
     def create(self, name: str, *, blobs: str | None = None, copy_of: Location | None = None) -> Workspace:
@@ -49,9 +49,9 @@ class Workspaces:
         from bywhom.storage.postgres import catalog
 
         if blobs is not None:
-            _try_bucket(blobs)
-        source = None if copy_of is None else _source(copy_of)
-        with self._opened(name) as storage:
+            _test_bucket(blobs)
+        source = None if copy_of is None else _open_source(copy_of)
+        with self._open(name) as storage:
             if not catalog.create(storage.connection, blobs, catalog.COPYING if source else catalog.ACTIVE):
                 storage.require_whole()
                 raise InvalidInput(f"there is a workspace named {name} already; give another name")
@@ -60,16 +60,16 @@ class Workspaces:
             return storage.found().workspace
 
     def suspend(self, name: str) -> Workspace:
-        """Nothing of it can then be read or written, and its queue waits. It can still be exported."""
-        return self._set(name, "suspended")
+        """Stops all reads, writes and jobs of a workspace. It can still be exported."""
+        return self._set_state(name, "suspended")
 
     def resume(self, name: str) -> Workspace:
-        return self._set(name, "active")
+        return self._set_state(name, "active")
 
     def export(self, name: str, folder: Location) -> Workspace:
-        """Writes all of it as a store in a new folder: every audience, its settings, people, tokens and audit trail."""
+        """Copies a workspace to a new folder store: every audience, its settings, people, tokens and audit trail."""
         target = FolderStorage(Path(folder).expanduser().absolute())
-        with self._opened(name) as storage, closing(target):
+        with self._open(name) as storage, closing(target):
             workspace = storage.require_whole().workspace
             require_empty(target.path)
             target.create()
@@ -82,14 +82,15 @@ class Workspaces:
             return workspace
 
     def erase(self, name: str, *, yes: bool = False) -> Workspace:
-        """With its blobs, for good. Without `yes`, it only gives what would go."""
-        with self._opened(name) as storage:
+        """Erases a workspace and its blobs for good. Without `yes`, it only returns what would be erased."""
+        with self._open(name) as storage:
             workspace = storage.found().workspace
-            if yes and running_agent():
+            if not yes:
+                return workspace
+            if running_agent():
                 raise NotAllowed("an agent cannot erase a workspace; ask a person")
-            if yes:
-                storage.destroy()
-            return replace(workspace, state="erased") if yes else workspace
+            storage.destroy()
+            return replace(workspace, state="erased")
 
     def _fill(self, storage: PostgresStorage, source: Storage) -> None:
         from bywhom.storage.index import Index
@@ -110,23 +111,23 @@ class Workspaces:
         if missing := copy_store(source, target, self._progress):
             log.warning("%d texts or originals were missing or altered; `bywhom doctor` names them.", len(missing))
 
-    def _set(self, name: str, state: str) -> Workspace:
+    def _set_state(self, name: str, state: str) -> Workspace:
         from bywhom.storage.postgres import catalog
 
-        with self._opened(name) as storage:
+        with self._open(name) as storage:
             storage.require_whole()
             catalog.set_state(storage.connection, state)
             return storage.found().workspace
 
     @contextmanager
-    def _opened(self, name: str) -> Iterator[PostgresStorage]:
+    def _open(self, name: str) -> Iterator[PostgresStorage]:
         from bywhom.storage.postgres.storage import PostgresStorage
 
         with closing(PostgresStorage(self._address.at(name))) as storage:
             yield storage
 
 
-def _source(named: Location) -> Storage:
+def _open_source(named: Location) -> Storage:
     from bywhom.storage.postgres.storage import PostgresStorage
 
     if not named or named_server(named):
@@ -138,8 +139,8 @@ def _source(named: Location) -> Storage:
     return source
 
 
-def _try_bucket(url: str) -> None:
-    """So that a missing right shows now, and not at the first erasure."""
+def _test_bucket(url: str) -> None:
+    """Writes, reads and removes a file, so that a missing permission shows now and not at the first erasure."""
     from bywhom.storage.ledger import new_id
     from bywhom.storage.postgres.files import BucketFiles
     from bywhom.storage.remotes.address import bucket_at

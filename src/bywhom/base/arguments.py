@@ -11,7 +11,7 @@ Fields = Mapping[str, str] | None
 
 
 def as_list(values: object) -> list[Any]:
-    """One value stands for a list of it."""
+    """The values as a list. A single value becomes a list of one."""
     return list(values) if isinstance(values, list | tuple | set | frozenset) else [values]
 
 
@@ -28,7 +28,7 @@ def page_bounds(limit: int | None, offset: int) -> tuple[int, int | None]:
 
 
 def ids_or_all(ids: Sequence[str], every: bool) -> list[str] | None:
-    """None is all."""
+    """The ids, or None for all claims. The caller must give either ids or `every`."""
     if bool(ids) == every:
         raise InvalidInput("name the claims by their ids, or give --all")
     return None if every else [*ids]

@@ -13,7 +13,7 @@ _MOST_LINES, _KEPT_SECONDS, _QUIET_SECONDS = 200, 7 * 24 * 3600, 600
 
 
 def log_failure(store: Path, problem: str) -> None:
-    """A problem that comes again keeps one line. Nothing here may fail."""
+    """Logs a problem, in one line however often it recurs. This function never raises."""
     with suppress(Exception):
         own, lines = [os.path.realpath(store), " ".join(problem.split())[:300]], _lines()
         if not any(line[1:] == own and line[0] > time.time() - _QUIET_SECONDS for line in lines):
@@ -25,7 +25,7 @@ def log_failure(store: Path, problem: str) -> None:
 
 
 def recent_failures(store: Path) -> list[tuple[str, str]]:
-    """The last week's, each with its time."""
+    """A store's failures in the last week, each with its time."""
     own = (line for line in _lines() if line[1] == os.path.realpath(store))
     return [(time.strftime("%Y-%m-%d %H:%M", time.localtime(when)), problem) for when, _, problem in own]
 

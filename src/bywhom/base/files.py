@@ -22,11 +22,11 @@ class Files(ABC):
 
     @abstractmethod
     def remove(self, name: str) -> None:
-        """It need not be there."""
+        """Does nothing if the file is missing."""
 
     @abstractmethod
     def listed(self, folder: str) -> dict[str, float]:
-        """The files in it at any depth, each with when it was written, in seconds since 1970."""
+        """The files in a folder at any depth, each with when it was written, in seconds since 1970."""
 
     def append(self, name: str, content: bytes) -> None:
         self.put(name, (self.get(name) or b"") + content)

@@ -11,5 +11,5 @@ def is_loopback(host: str) -> bool:
 
 
 def is_url(place: object) -> bool:
-    """One on the web."""
+    """Whether this is an http or https URL."""
     return isinstance(place, str) and place[:8].lower().startswith(("http://", "https://"))

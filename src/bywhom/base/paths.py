@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from bywhom.base.errors import InvalidInput
+
 STORE_NAME = ".bywhom"
 PROJECT_FILE = "bywhom.toml"
 
@@ -46,9 +48,8 @@ def project_of(store: Path) -> Path | None:
 def named_server(given: str | os.PathLike[str] | None = None) -> str | None:
     """The team server's URL, if that is what names the store."""
     chosen = given or os.environ.get("BYWHOM_STORE")
-    return (
-        chosen.rstrip("/") if isinstance(chosen, str) and chosen.lower().startswith(("http://", "https://")) else None
-    )
+    is_server = isinstance(chosen, str) and chosen.lower().startswith(("http://", "https://"))
+    return str(chosen).rstrip("/") if is_server else None
 
 
 def named_database(given: str | os.PathLike[str] | None = None) -> str | None:
@@ -60,15 +61,11 @@ def named_database(given: str | os.PathLike[str] | None = None) -> str | None:
 def find_store(given: str | os.PathLike[str] | None = None) -> Path:
     """The store that a command means. It need not exist: then this is where the first write creates it."""
     if named_server(given) or named_database(given):
-        from bywhom.base.errors import InvalidInput
-
         kind = "a team server" if named_server(given) else "a database"
         raise InvalidInput(f"this needs a store on this machine, and not {kind}; name a folder with --store")
     if chosen := given or os.environ.get("BYWHOM_STORE"):
         if re.match(r"\s*[A-Za-z][\w+.-]+:/|.*\b(?:host|dbname|password)=", str(chosen)) and not Path(chosen).is_dir():
-            from bywhom.base.errors import InvalidInput
-
-            # It is not repeated, since it may hold a password.
+            # The message does not repeat the name, since it may hold a password.
             raise InvalidInput("the store's name is no folder's; a URL starts with https://, http:// or postgresql://")
         return Path(chosen).expanduser().absolute()
     here = Path.cwd()

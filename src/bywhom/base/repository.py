@@ -12,21 +12,17 @@ def git(folder: Path | None, *arguments: str, patient: bool = False) -> str:
     """What git prints, or nothing if it fails or is not installed."""
     import subprocess
 
+    timeout = None if patient else 10
     with suppress(OSError, subprocess.SubprocessError):
-        done = subprocess.run(
-            ["git", *arguments],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=None if patient else 10,
-            check=True,
+        output = subprocess.check_output(
+            ["git", *arguments], cwd=folder, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=timeout
         )
-        return done.stdout.decode(errors="replace").strip()
+        return output.decode(errors="replace").strip()
     return ""
 
 
 def repository_name(tree: Path) -> str:
-    """Its remote's host and path; for a remote on a disk, its name; or else its own folder's name."""
+    """The host and path of the repository's remote; or the name of a remote on a disk; or its folder's name."""
     url = git(tree, "config", "remote.origin.url")
     on_disk = re.sub(r"[/\\]?\.git$", "", url.rstrip("/\\")).replace("\\", "/").rpartition("/")[2].strip(".")
     return printable(hosted(url) or on_disk or main_tree(tree).name)
@@ -39,12 +35,12 @@ def are_different(name: str | None, other: str | None) -> bool:
 
 
 def printable(path: str) -> str:
-    """A file's name need not be valid Unicode."""
+    """A path with any bytes that are not valid Unicode escaped."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def hosted(url: str) -> str:
-    """Host and path, the same over SSH and HTTPS, and without any credentials. Nothing for a remote on a disk."""
+    """A remote's host and path, the same over SSH and HTTPS, without credentials. Empty for a remote on a disk."""
     match = re.fullmatch(r"\w[\w+]*://(?:[^/]*@)?([^/:@]+)(?::\d+)?/(.+)|(?:[^/]*@)?([^/:@]{2,}):(?!//)/?(.+)", url)
     if not match:
         return ""

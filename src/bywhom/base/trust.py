@@ -11,26 +11,26 @@ from bywhom.base.paths import home
 
 
 class Approvals:
-    """For one store. An approval is of a key with its value, so a changed value needs a new one."""
+    """One store's approvals. Each is of a key with its value, so a changed value needs a new approval."""
 
     def __init__(self, store: Path) -> None:
         self._path, self._store = home() / "trusted.json", os.path.realpath(store)
 
     def has(self, key: str, value: str) -> bool:
-        return [key, value] in self._every().get(self._store, [])
+        return [key, value] in self._load().get(self._store, [])
 
     def add(self, pairs: Iterable[tuple[str, str]]) -> None:
         new = [[key, value] for key, value in pairs if not self.has(key, value)]
         if new:
-            self._keep([*self._every().get(self._store, []), *new])
+            self._save([*self._load().get(self._store, []), *new])
 
     def revoke(self) -> None:
-        self._keep([])
+        self._save([])
 
-    def _every(self) -> dict[str, list[list[str]]]:
+    def _load(self) -> dict[str, list[list[str]]]:
         with suppress(OSError, ValueError, TypeError, AttributeError):
             return {store: list(pairs) for store, pairs in json.loads(self._path.read_bytes()).items()}
         return {}
 
-    def _keep(self, pairs: list[list[str]]) -> None:
-        replace_text(self._path, json.dumps(self._every() | {self._store: pairs}, indent=1))
+    def _save(self, pairs: list[list[str]]) -> None:
+        replace_text(self._path, json.dumps(self._load() | {self._store: pairs}, indent=1))

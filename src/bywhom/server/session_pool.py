@@ -14,7 +14,7 @@ from bywhom.core.store.actors import current_actor
 from bywhom.nlp.models import Models
 from bywhom.storage.backend import Storage
 
-# Each has its own connections and vectors. The models are shared.
+# Each session has its own connections and vectors. The models are shared.
 _SESSIONS = 8
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
@@ -28,7 +28,7 @@ class SessionPool:
             self._free.put(None)
         self.models = Models(self.settings)
         self.owner = Caller(current_actor(self.settings["actor"], None, "server").person, admin=True)
-        logging.getLogger("bywhom").addFilter(_is_for_the_log)
+        logging.getLogger("bywhom").addFilter(_divert_warning)
 
     @contextmanager
     def lend(self, caller: Caller, door: str, progress: Progress | None = None) -> Iterator[Memory]:
@@ -37,7 +37,7 @@ class SessionPool:
 
     @contextmanager
     def session(self, caller: Caller, door: str, progress: Progress | None = None) -> Iterator[Session]:
-        """It waits until a session is free."""
+        """Lends a session for a caller, and waits if none is free."""
         session = self._free.get()
         try:
             session = session or self._new_session()
@@ -47,7 +47,7 @@ class SessionPool:
             self._free.put(session)
 
     def close(self) -> None:
-        """It can still be used, and then opens again."""
+        """Closes the idle sessions and the storage. They open again if the pool is used."""
         for session in filter(None, list(self._free.queue)):
             Memory(session).close()
         self.storage.close()
@@ -61,22 +61,22 @@ class SessionPool:
 @contextmanager
 def collect_warnings() -> Iterator[list[str]]:
     """The library's warnings may quote stored text, so they are for the caller, and not for the server's log."""
-    told: list[str] = []
-    earlier = _warnings.set(told)
+    warnings: list[str] = []
+    earlier = _warnings.set(warnings)
     try:
-        yield told
+        yield warnings
     finally:
         _warnings.reset(earlier)
 
 
-def _is_for_the_log(record: logging.LogRecord) -> bool:
-    if (told := _warnings.get()) is not None:
-        told.append(record.getMessage())
-    return told is None
+def _divert_warning(record: logging.LogRecord) -> bool:
+    if (warnings := _warnings.get()) is not None:
+        warnings.append(record.getMessage())
+    return warnings is None
 
 
 def make_first_admin(memory: Memory, person: str) -> None:
-    """Before a server's first token, after which its owner is a caller like any other: they keep what they had."""
+    """Makes the owner an admin of every audience, since the first token makes them a caller like any other."""
     memory.admin.add_person(person, admin=True)
     for name in (name for name in memory.audiences() if name != TEAM and not is_private(name)):
         memory.admin.grant(name, [person])

@@ -12,7 +12,7 @@ import time
 
 # Hosts give a hook longer. Only a stuck disk, or input that never ends, takes this long.
 _DEADLINE_SECONDS = 4
-_replying = _thread.allocate_lock()
+_reply_lock = _thread.allocate_lock()
 
 
 def main() -> None:
@@ -36,8 +36,8 @@ def _give_up() -> None:
 
 
 def _finish(reply: dict[str, object]) -> None:
-    """In ASCII, which every console's encoding leaves alone. The exit skips Python's slow tidying."""
-    with _replying:
+    """Prints the reply in ASCII, which suits every console, and exits without Python's slow clean-up."""
+    with _reply_lock:
         try:
             os.write(1, f"{json.dumps(reply)}\n".encode())
         finally:

@@ -13,23 +13,20 @@ def add(store: Path, host: str, conversation: str, transcript: str) -> None:
     if conversation or transcript:
         folder = store / "local" / "captures"
         folder.mkdir(parents=True, exist_ok=True)
-        job = {
-            "host": host,
-            "conversation": conversation,
-            "transcript": transcript and str(Path(transcript).expanduser().absolute()),
-        }
+        path = transcript and str(Path(transcript).expanduser().absolute())
+        job = {"host": host, "conversation": conversation, "transcript": path}
         draft = folder / f".{os.getpid()}"
         draft.write_text(json.dumps(job), encoding="ascii")
         draft.replace(folder / f"{key(host, conversation or transcript)}.new")
 
 
 def jobs(store: Path) -> list[Path]:
-    """Those that are `.new`, and any that were `.taken` by a process which did not finish."""
+    """The `.new` jobs, and any that were `.taken` by a process which did not finish."""
     return sorted((store / "local" / "captures").glob("[!.]*"))
 
 
 def wake(store: Path) -> None:
-    """The worker is given a locked file as its input. While it keeps that open, it will yet see any new job."""
+    """Starts a worker, unless one holds the lock on `awake`, its standard input. That one will see any new job."""
     import subprocess
 
     (store / "local").mkdir(exist_ok=True)

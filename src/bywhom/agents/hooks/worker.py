@@ -18,8 +18,8 @@ from bywhom.base.errors import BywhomError, StoreError
 from bywhom.base.settings import Settings
 from bywhom.storage.folder.log import FolderLog
 
-# In seconds. Whatever it leaves undone is still queued, for the next one.
-_LONGEST_LIFE, _FOR_THE_STORE = 600, 2
+# Whatever a worker leaves undone stays queued for the next one.
+_LIFETIME_SECONDS, _LOCK_WAIT_SECONDS = 600, 2
 
 
 class _ToErrorLog(logging.Handler):
@@ -32,9 +32,9 @@ class _ToErrorLog(logging.Handler):
 
 
 def main(store: Path) -> None:
-    ending = threading.Timer(_LONGEST_LIFE, os._exit, [0])
-    ending.daemon = True
-    ending.start()
+    deadline = threading.Timer(_LIFETIME_SECONDS, os._exit, [0])
+    deadline.daemon = True
+    deadline.start()
     if sys.platform != "win32":
         os.nice(10)
     logging.getLogger("bywhom").addHandler(_ToErrorLog(store))
@@ -52,7 +52,7 @@ def main(store: Path) -> None:
 
 def _run(store: Path) -> None:
     with FileLock(store / "local" / "capture.lock", timeout=0), memory_at(store, None, "hook") as memory:
-        with FolderLog(store).locked(_FOR_THE_STORE):
+        with FolderLog(store).locked(_LOCK_WAIT_SECONDS):
             drop_old(store)
         while jobs := queue.jobs(store):
             _capture(memory, jobs[0])
@@ -61,7 +61,7 @@ def _run(store: Path) -> None:
 
 
 def _capture(memory: Memory, job: Path) -> None:
-    """Renamed first, so that the same conversation can be queued again meanwhile."""
+    """The job is renamed first, so that the same conversation can be queued again meanwhile."""
     taken = job.replace(job.with_suffix(".taken"))
     try:
         given = json.loads(taken.read_bytes())

@@ -10,17 +10,17 @@ Offset = Annotated[int, Field(ge=0)]
 
 
 def part_of(text: str, offset: int) -> tuple[str, int | None]:
-    """With where the next part starts."""
+    """One page of a text, and the offset of the next page if there is one."""
     end = offset + CHARACTERS
     return text[offset:end], end if end < len(text) else None
 
 
 def paged(
-    items: Sequence[Any], worded: Callable[[Any], str], offset: int, most: int = PAGE
+    items: Sequence[Any], to_line: Callable[[Any], str], offset: int, most: int = PAGE
 ) -> tuple[list[Any], list[str], int | None]:
     """As many whole items as fit, and at least one; their lines; and where the next page starts."""
     lines: list[str] = []
-    for line in map(worded, items[:most]):
+    for line in map(to_line, items[:most]):
         if lines and sum(map(len, [*lines, line])) > CHARACTERS:
             break
         lines.append(line)

@@ -33,9 +33,8 @@ class ReadTools:
         answer = self._memory().ask(question, as_of=as_of or None, llm=False)
         lead = bullet(f"Answer: {answer.text}" if answer.answered else f"No answer. {answer.reason}")
         quotes = [results.passage(cited.quote, cited) for cited in answer.citations if cited.source]
-        return result(
-            [lead, *map(results.claim, answer.claims), *quotes, *map(results.hit, answer.nearest)], **vars(answer)
-        )
+        lines = [lead, *map(results.claim, answer.claims), *quotes, *map(results.hit, answer.nearest)]
+        return result(lines, **vars(answer))
 
     def context(
         self,
@@ -55,9 +54,8 @@ class ReadTools:
         shown = self._memory().show(id)
         if isinstance(shown, SourceText):
             text, more = part_of(shown.text, offset)
-            return result(
-                [results.source(shown.source), text, more_from(more)], source=shown.source, text=text, next_offset=more
-            )
+            lines = [results.source(shown.source), text, more_from(more)]
+            return result(lines, source=shown.source, text=text, next_offset=more)
         if isinstance(shown, Claim):
             return result([results.claim(shown)], claim=shown)
         if isinstance(shown, Conflict):
@@ -78,22 +76,19 @@ class ReadTools:
         """List all of one sort, in pages. Claims can be narrowed by kind (decision, dead-end, preference, fact), status
         (stale, superseded, all), entity or path. review lists private claims that wait for a person."""
         memory, page = self._memory(), dict[str, Any](limit=PAGE + 1, offset=offset)
-        only: dict[str, Any] = {
-            "kind": kind or None,
-            "status": status or None,
-            "about": about or None,
-            "path": path or None,
-        }
-        if what != "claims" and any(only.values()):
+        given = {"kind": kind, "status": status, "about": about, "path": path}
+        filters: dict[str, Any] = {name: value for name, value in given.items() if value}
+        if what != "claims" and filters:
             raise InvalidInput("kind, status, about and path are for claims; leave them out")
-        ways: dict[str, tuple[Callable[[], Sequence[Any]], Callable[[Any], str]]] = {
-            "claims": (lambda: memory.claims(**only, **page), results.claim),
+        listings: dict[str, tuple[Callable[[], Sequence[Any]], Callable[[Any], str]]] = {
+            "claims": (lambda: memory.claims(**filters, **page), results.claim),
             "conflicts": (lambda: memory.conflicts(**page), conflict_brief),
             "entities": (lambda: memory.entities.list(**page), results.entity),
             "sources": (lambda: memory.sources(**page), results.source),
             "review": (lambda: memory.review.list(**page), results.claim),
         }
-        items, lines, more = paged(ways[what][0](), ways[what][1], offset)
+        fetch, to_line = listings[what]
+        items, lines, more = paged(fetch(), to_line, offset)
         return result(lines, **{what: items}, next_offset=more)
 
     def history(self, entity: str, as_of: str = "", offset: Offset = 0) -> CallToolResult:

@@ -1,4 +1,4 @@
-"""A result twice over: as framed text for the model, and as the library's own fields for a program."""
+"""Each result has two forms: framed text for the model, and the library's own fields for a program."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -14,8 +14,8 @@ from bywhom.core.context.briefs import brief, bullet, worded
 def result(lines: Iterable[str], **fields: object) -> CallToolResult:
     """Some hosts show the model the fields in place of the text, so those say what they are too."""
     text = framed("\n".join(filter(None, lines)) or "Nothing was found.")
-    structured = {"note": DATA, **{name: _lean(msgspec.to_builtins(value)) for name, value in fields.items()}}
-    return CallToolResult(content=[TextContent(text=text)], structured_content=structured)
+    data = {name: _without_empties(msgspec.to_builtins(value)) for name, value in fields.items()}
+    return CallToolResult(content=[TextContent(text=text)], structured_content={"note": DATA, **data})
 
 
 def claim(one: Claim) -> str:
@@ -28,13 +28,13 @@ def hit(one: Hit) -> str:
 
 def passage(text: str, found: Hit | Citation) -> str:
     warning = f"\nWarning: {found.warning}" if isinstance(found, Citation) and found.warning else ""
-    named = _named(found.source) if found.source else []
+    named = _source_labels(found.source) if found.source else []
     speaker = found.speaker or (found.source.author if found.source else None)
     return bullet(f"“{text}” {_byline(*named, found.locator, speaker, (found.date or '')[:10])}{warning}")
 
 
 def source(one: Source) -> str:
-    return bullet(_byline(*_named(one), one.origin, one.author, (one.date or "")[:10]))
+    return bullet(_byline(*_source_labels(one), one.origin, one.author, (one.date or "")[:10]))
 
 
 def entity(one: Entity) -> str:
@@ -51,16 +51,13 @@ def step(one: HistoryStep) -> str:
 
 
 def task(one: Task) -> str:
-    details = (
-        one.state,
-        f"version {one.version}",
-        one.assignee and f"for {one.assignee}",
-        one.due and f"due {one.due}",
-    )
-    return bullet(f"{one.title} {_byline(one.id[:8], one.author, *details)}\n{one.notes or ''}")
+    assignee = one.assignee and f"for {one.assignee}"
+    due = one.due and f"due {one.due}"
+    byline = _byline(one.id[:8], one.author, one.state, f"version {one.version}", assignee, due)
+    return bullet(f"{one.title} {byline}\n{one.notes or ''}")
 
 
-def _named(one: Source) -> list[str | None]:
+def _source_labels(one: Source) -> list[str | None]:
     return [f"source {one.id[:8]}", one.title, one.status, one.audience if one.audience != TEAM else None]
 
 
@@ -68,8 +65,7 @@ def _byline(*parts: str | None) -> str:
     return f"[{' '.join(', '.join(filter(None, parts)).split())}]"
 
 
-def _lean(value: Any) -> Any:
-    """Fields that are empty are left out."""
+def _without_empties(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _lean(one) for key, one in value.items() if one not in (None, [], {})}
-    return [_lean(one) for one in value] if isinstance(value, list) else value
+        return {key: _without_empties(one) for key, one in value.items() if one not in (None, [], {})}
+    return [_without_empties(one) for one in value] if isinstance(value, list) else value

@@ -39,7 +39,7 @@ _WRITES = {
     "wiki": (False, False),
 }
 # What a hint's command or option is called here.
-_IN_TOOLS = {
+_HINT_NAMES = {
     **dict.fromkeys(("list", "list claims", "conflicts", "entity list"), "the list tool"),
     "wiki tree": "the action tree",
     "task list": "the tasks tool",
@@ -51,7 +51,7 @@ class _Server(MCPServer):
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()
         shape = {"type": "object"}
-        return [t.model_copy(update={"input_schema": _lean(t.input_schema), "output_schema": shape}) for t in tools]
+        return [t.model_copy(update={"input_schema": _trim(t.input_schema), "output_schema": shape}) for t in tools]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         known = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
@@ -67,7 +67,7 @@ class _Server(MCPServer):
                 faults = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in cause.errors())
                 return _failed(f"{'; '.join(faults)}. Mend that, and call {name} again.")
             if isinstance(cause, BywhomError):
-                return _explained(cause)
+                return _error_result(cause)
             raise
 
 
@@ -75,13 +75,13 @@ def server_for(lend: Lend, named: bool = True, has_files: bool = True) -> MCPSer
     """Unless the store was `named`, none is made outside a repository. A caller on another machine has no files."""
     instructions = " ".join(Path(__file__).with_name("instructions.md").read_text(encoding="utf-8").split())
     server = _Server("bywhom", instructions=instructions, version=version("bywhom"), log_level="WARNING")
-    holders = ReadTools(_memory.get), WriteTools(_memory.get, named, has_files), WikiTools(_memory.get)
+    groups = ReadTools(_memory.get), WriteTools(_memory.get, named, has_files), WikiTools(_memory.get)
     for name in (*_READS, *_WRITES):
-        tool = next(getattr(one, name) for one in holders if hasattr(one, name))
-        ends, reaches = _WRITES.get(name, (False, False))
-        hints = ToolAnnotations(read_only_hint=name in _READS, destructive_hint=ends, open_world_hint=reaches)
-        told = " ".join(str(inspect.getdoc(tool)).split())
-        server.add_tool(_with_memory(tool, lend), description=told, annotations=hints)
+        tool = next(getattr(one, name) for one in groups if hasattr(one, name))
+        destructive, remote = _WRITES.get(name, (False, False))
+        hints = ToolAnnotations(read_only_hint=name in _READS, destructive_hint=destructive, open_world_hint=remote)
+        description = " ".join(str(inspect.getdoc(tool)).split())
+        server.add_tool(_with_memory(tool, lend), description=description, annotations=hints)
     return server
 
 
@@ -95,9 +95,9 @@ def _with_memory(tool: Callable[..., CallToolResult], lend: Lend) -> Callable[..
     return called
 
 
-def _explained(error: BywhomError) -> CallToolResult:
+def _error_result(error: BywhomError) -> CallToolResult:
     """An error may quote what is stored, so it is framed like any result."""
-    message = f"{error.cause}; {_worded(error.hint)}" if error.hint else str(error)
+    message = f"{error.cause}; {_hint_text(error.hint)}" if error.hint else str(error)
     failure = replace(Failure.of(error), message=message, hint=None)
     if not isinstance(error, ClaimRefused):
         return _failed(framed(message, "The call failed:"), failure)
@@ -107,25 +107,25 @@ def _explained(error: BywhomError) -> CallToolResult:
     return _failed(f"{framed(message, 'The claim was refused:')}\n{advice}", failure)
 
 
-def _worded(hint: Hint) -> str:
+def _hint_text(hint: Hint) -> str:
     """A command that has no tool is left as it is, for the agent to pass on to its person."""
     if hint.command == "--set" and hint.arguments:
         key, _, value = hint.arguments.rpartition("=")
         return hint.worded(f'properties {{"{key}": "{value}"}}')
     if (hint.command, hint.arguments) == ("add", "PATH"):
         return hint.worded("recording anything")
-    return hint.worded(_IN_TOOLS[hint.command]) if hint.command in _IN_TOOLS else str(hint)
+    return hint.worded(_HINT_NAMES[hint.command]) if hint.command in _HINT_NAMES else str(hint)
 
 
 def _failed(text: str, failure: Failure | None = None) -> CallToolResult:
-    """Its fields are those that HTTP gives."""
+    """A failed call's result, with the same fields as an HTTP error."""
     fields = {name: value for name, value in vars(failure or Failure.of(InvalidInput(text))).items() if value}
     return CallToolResult(content=[TextContent(text=text)], structured_content=fields, is_error=True)
 
 
-def _lean(schema: Any) -> Any:
-    """Without the titles and empty defaults that pydantic adds, which every request to the model would carry."""
+def _trim(schema: Any) -> Any:
+    """A schema without pydantic's titles and empty defaults, which every request to the model would carry."""
     if not isinstance(schema, dict):
         return schema
     kept = {key: value for key, value in schema.items() if key != "default" or value}
-    return {key: _lean(value) for key, value in kept.items() if key != "title" or isinstance(value, dict)}
+    return {key: _trim(value) for key, value in kept.items() if key != "title" or isinstance(value, dict)}

@@ -45,9 +45,8 @@ class WikiTools:
         if action == "unfiled":
             if not (found := memory.wiki.unfiled()):
                 return result(["Every source is filed."], source=None)
-            return result(
-                [results.source(found.source), f"Part {found.part} of {found.parts}:", found.text], **vars(found)
-            )
+            lines = [results.source(found.source), f"Part {found.part} of {found.parts}:", found.text]
+            return result(lines, **vars(found))
         if action == "file":
             done = memory.wiki.file(source, list(claims), part=part)
             lines = [f"{done.claims} filed.", *map(_refused, done.refused), *map(conflict_brief, done.conflicts)]

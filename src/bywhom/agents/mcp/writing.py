@@ -25,12 +25,12 @@ _MOST_NAMED = 20
 
 class WriteTools:
     def __init__(self, memory: Callable[[], Memory], named: bool, has_files: bool) -> None:
-        self._opened, self._named, self._has_files = memory, named, has_files
+        self._memory, self._named, self._has_files = memory, named, has_files
 
     def add(self, text: str = "", title: str = "", path: str = "", private: bool = False) -> CallToolResult:
         """Store evidence for the team to search and cite: a text with a title, or the path of a file or folder in the
         project, or a public URL."""
-        memory, audience = self._memory(), PRIVATE if private else None
+        memory, audience = self._writable_memory(), PRIVATE if private else None
         if bool(text) == bool(path):
             raise InvalidInput("give either text or path")
         if text:
@@ -39,15 +39,13 @@ class WriteTools:
         is_public = is_url(path)
         if not is_public and not self._has_files:
             raise InvalidInput("path: this server cannot see your files; give a public URL, or the file's text")
-        report = memory.add(
-            path if is_public else within_project(memory.path, path), audience=audience, public_only=is_public
-        )
+        place = path if is_public else within_project(memory.path, path)
+        report = memory.add(place, audience=audience, public_only=is_public)
         sources, problems = report.changed[:_MOST_NAMED], [*report.failed, *report.skipped][:_MOST_NAMED]
-        lines = [f"{len(report.changed)} changed, {report.unchanged} unchanged.", *map(results.source, sources)]
+        changed = len(report.changed)
+        lines = [f"{changed} changed, {report.unchanged} unchanged.", *map(results.source, sources)]
         lines += [bullet(f"Not added: {one.path}: {one.reason}") for one in problems]
-        return result(
-            lines, sources=sources, changed=len(report.changed), unchanged=report.unchanged, problems=problems
-        )
+        return result(lines, sources=sources, changed=changed, unchanged=report.unchanged, problems=problems)
 
     def remember(
         self,
@@ -68,9 +66,8 @@ class WriteTools:
         given = self._details(
             reason=reason, source=source, quote=quote, code=code, about=about, paths=paths, expires=expires
         )
-        return self._recorded(
-            self._memory().remember(statement, kind=kind, audience=PRIVATE if private else None, **given)
-        )
+        claim = self._writable_memory().remember(statement, kind=kind, audience=PRIVATE if private else None, **given)
+        return self._recorded(claim)
 
     def decide(
         self,
@@ -92,7 +89,7 @@ class WriteTools:
         claim ids. Without evidence it is marked unchecked, and cannot replace a person's claim."""
         given = self._details(reason=reason, rejected=rejected, paths=paths, about=about, properties=properties)
         given |= self._details(links=links, supersedes=supersedes, source=source, quote=quote, code=code)
-        return self._recorded(self._memory().decide(title, audience=PRIVATE if private else None, **given))
+        return self._recorded(self._writable_memory().decide(title, audience=PRIVATE if private else None, **given))
 
     def change(
         self,
@@ -110,7 +107,7 @@ class WriteTools:
         """correct replaces a claim with a new statement. forget takes one out of recall; use it only if the user
         asks, or the claim is your own. resolve settles a conflict, with keep (a claim's id), both (they both hold) or a
         new statement. Correcting a person needs evidence."""
-        memory = self._memory()
+        memory = self._writable_memory()
         given = self._details(reason=reason, properties=properties, source=source, quote=quote, code=code)
         if action == "correct":
             return self._recorded(memory.correct(id, statement, **given))
@@ -133,22 +130,20 @@ class WriteTools:
         notes: str = "",
     ) -> CallToolResult:
         """The team's small task list. An update needs the id, and the version that you read."""
-        given = self._details(assignee=assignee, due=due, notes=notes)
+        given = self._details(state=state, assignee=assignee, due=due, notes=notes)
         if action == "list":
-            tasks = self._opened().tasks.list(state=state or None, assignee=assignee or None)
+            tasks = self._memory().tasks.list(state=state or None, assignee=assignee or None)
         elif action == "add":
-            tasks = [self._memory().tasks.add(title, state=state or None, **given)]
+            tasks = [self._writable_memory().tasks.add(title, **given)]
         elif not version:
             raise InvalidInput("version: give the one that you read, so that nobody's change is lost")
         else:
-            tasks = [
-                self._memory().tasks.update(id, version=version, title=title or None, state=state or None, **given)
-            ]
+            tasks = [self._writable_memory().tasks.update(id, version=version, title=title or None, **given)]
         return result(map(results.task, tasks), tasks=tasks)
 
-    def _memory(self) -> Memory:
+    def _writable_memory(self) -> Memory:
         """A host may start the server in the home folder, where a store would be found by every project below it."""
-        memory = self._opened()
+        memory = self._memory()
         if not (self._named or is_store(memory.path) or work_tree(Path.cwd())):
             raise NotFound(
                 "this folder is no repository and has no store; ask the user to run `bywhom setup` in the project"
@@ -156,7 +151,8 @@ class WriteTools:
         return memory
 
     def _details(self, **given: Any) -> dict[str, Any]:
-        store = self._opened().path
+        """The arguments that are not empty. It refuses a cited file that is outside the project."""
+        store = self._memory().path
         files = [re.sub(r"(?::|#L)\d[\dL–-]*$", "", place) for place in given.get("code", ())]
         for path in filter(None, [given.get("source"), *files] if self._has_files else []):
             if path.startswith("~") or os.path.lexists(path):
@@ -164,7 +160,7 @@ class WriteTools:
         return {name: value for name, value in given.items() if value}
 
     def _recorded(self, claim: Claim) -> CallToolResult:
-        shown = (self._opened().show(id) for id in claim.conflicts)
+        shown = (self._memory().show(id) for id in claim.conflicts)
         conflicts = [one for one in shown if isinstance(one, Conflict)]
         unsupported = "Recorded, but it is not relied on until it cites evidence that supports it."
         lines = ["Recorded." if claim.relied_on else unsupported, results.claim(claim)]

@@ -49,9 +49,9 @@ class Connection:
 
     @contextmanager
     def stream(self, method: str, route: str, **request: Any) -> Iterator[httpx2.Response]:
-        """It waits out a rate limit."""
+        """Sends a request, and sends it again after a rate limit."""
         try:
-            for left in reversed(range(_MOST_WAITS + 1)):
+            for retries_left in reversed(range(_MOST_WAITS + 1)):
                 with self._http.stream(method, route, **request) as response:
                     if response.is_success:
                         for warning in json.loads(response.headers.get("bywhom-warnings", "[]")):
@@ -59,13 +59,13 @@ class Connection:
                         yield response
                         return
                     wait = response.headers.get("retry-after", "") if response.status_code == 429 else ""
-                    if not left or not wait.isdecimal() or int(wait) > _LONGEST_WAIT:
+                    if not retries_left or not wait.isdecimal() or int(wait) > _LONGEST_WAIT:
                         raise self._error(response)
                 time.sleep(int(wait))
         except httpx2.HTTPError as error:
-            unsure = "" if isinstance(error, httpx2.ConnectError) else "; it may or may not have done this"
-            unsure = "; SSL_CERT_FILE names a certificate of your own" if "CERTIFICATE" in str(error) else unsure
-            raise RemoteError(f"cannot reach {self.url}: {str(error).rstrip('.') or 'it timed out'}{unsure}") from error
+            advice = "" if isinstance(error, httpx2.ConnectError) else "; it may or may not have done this"
+            advice = "; SSL_CERT_FILE names a certificate of your own" if "CERTIFICATE" in str(error) else advice
+            raise RemoteError(f"cannot reach {self.url}: {str(error).rstrip('.') or 'it timed out'}{advice}") from error
         except (json.JSONDecodeError, msgspec.MsgspecError) as error:
             raise RemoteError(f"{self.url} does not answer as a bywhom server does; check the URL") from error
 

@@ -10,26 +10,27 @@ from bywhom.base.records.team import Caller
 
 
 def token_for(url: str) -> str | None:
-    return os.environ.get("BYWHOM_TOKEN") or _saved().get(url)
+    return os.environ.get("BYWHOM_TOKEN") or _load().get(url)
 
 
 def log_in(url: str, token: str) -> Caller:
-    """The token is kept only if the server takes it."""
+    """Saves a token, if the server accepts it."""
     from bywhom.api.client.remote import RemoteMemory
 
     with RemoteMemory(url, token, None, None) as server:
-        caller: Caller = server.me()
-    _save({**_saved(), url: token})
+        caller = server.me()
+    _save({**_load(), url: token})
     return caller
 
 
 def log_out(url: str) -> None:
-    if url not in (saved := _saved()):
+    if url not in (saved := _load()):
         raise NotFound(f"no token is kept for {url}")
-    _save({one: token for one, token in saved.items() if one != url})
+    del saved[url]
+    _save(saved)
 
 
-def _saved() -> dict[str, str]:
+def _load() -> dict[str, str]:
     with suppress(OSError, ValueError, TypeError):
         return dict(json.loads((home() / "tokens.json").read_bytes()))
     return {}

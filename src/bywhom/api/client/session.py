@@ -1,7 +1,6 @@
 """Sends operations to a server. What needs the user's files is done here, and the result is sent."""
 
 import dataclasses
-import functools
 import os
 import types
 import typing
@@ -39,52 +38,53 @@ class RemoteSession:
         for key in given.keys() - signature.fields.keys():
             if given.pop(key):
                 raise InvalidInput(f"{key}: that is not for a team server")
-        return self._call(operation.name, **self._portable(given))
+        return self._call(operation.name, **self._resolve_paths(given))
 
     def _call(self, name: str, /, **given: Any) -> Any:
         operation, headers = OPERATIONS[name], {"Content-Type": "application/json"}
         try:
-            content = msgspec.json.encode(_plain(given))
+            content = msgspec.json.encode(_to_json(given))
         except (TypeError, UnicodeError) as error:
             raise InvalidInput(f"the arguments of {name} cannot be sent: {error}") from error
         sent = self._connection.json("POST", operation.route, content=content, headers=headers)
         try:
-            return _result(signature_of(operation).result, sent)
+            return _decode_result(signature_of(operation).result, sent)
         except msgspec.ValidationError as error:
             raise RemoteError(f"the server's answer cannot be read ({error}); use the version that it does") from error
 
-    def _portable(self, given: dict[str, Any], dry_run: bool = False) -> dict[str, Any]:
+    def _resolve_paths(self, given: dict[str, Any], dry_run: bool = False) -> dict[str, Any]:
         """Replaces each path with what the server could not find for itself."""
-        tree, dry_run = self.tree, dry_run or bool(given.get("dry_run"))
-        each = functools.partial(_each, given)
-        if isinstance(given.get("items"), list | tuple):
-            given["items"] = [self._portable(dict(i), dry_run) if isinstance(i, Mapping) else i for i in given["items"]]
+        dry_run = dry_run or bool(given.get("dry_run"))
+        items = given.get("items")
+        if isinstance(items, list | tuple):
+            given["items"] = [self._resolve_paths(dict(i), dry_run) if isinstance(i, Mapping) else i for i in items]
         for key in ("paths", "path"):
-            each(key, lambda path: project_path(tree, path))
+            _map_paths(given, key, lambda path: project_path(self.tree, path))
         if given.get("code"):
             from bywhom.core.claims.code import lines_at
 
-            each("code", lambda place: lines_at(place, tree)._asdict())
+            _map_paths(given, "code", lambda place: lines_at(place, self.tree)._asdict())
         if isinstance(evidence := given.get("evidence"), bytes | os.PathLike):
             from bywhom.core.ingest.texts import evidence_text
 
             given["evidence"] = evidence_text(evidence, Settings().limits())
         if isinstance(source := given.get("source"), str | os.PathLike) and os.path.lexists(source):
-            given["source"] = self._cited(source, given.get("audience") or self._audience_changed(given), dry_run)
+            audience = given.get("audience") or self._restricted_audience(given)
+            given["source"] = self._upload_cited(source, audience, dry_run)
         return given
 
-    def _audience_changed(self, given: Mapping[str, Any]) -> str | None:
+    def _restricted_audience(self, given: Mapping[str, Any]) -> str | None:
         """The audience of a restricted claim or conflict that the call changes."""
         shown = [self._call("show", id=id) for id in filter(None, [given.get("id"), *as_list(given.get("supersedes"))])]
         claims = (claim for one in shown for claim in getattr(one, "claims", [one]))
         return min({getattr(claim, "audience", TEAM) for claim in claims} - {TEAM}, default=None)
 
-    def _cited(self, file: str | os.PathLike[str], audience: str | None, dry_run: bool) -> str:
-        """A file that the server has keeps its audience, so that citing it gives it no more readers."""
+    def _upload_cited(self, file: str | os.PathLike[str], audience: str | None, dry_run: bool) -> str:
+        """Returns the source's id. A file that the server has keeps its audience, so citing it adds no readers."""
         origin = self._transfers.origin(Path(file))
-        held = [one for one in self._call("sources", origin=origin) if one.origin == origin]
-        chosen = next((one for name in (audience, TEAM) for one in held if one.audience == name), None)
-        chosen = chosen or next(iter(held), None)
+        stored = [source for source in self._call("sources", origin=origin) if source.origin == origin]
+        preferred = [source for name in (audience, TEAM) for source in stored if source.audience == name]
+        chosen = next(iter(preferred or stored), None)
         if dry_run and not chosen:
             raise InvalidInput(f"source: a dry run uploads nothing; `bywhom add {os.fspath(file)}` first")
         report = AddReport() if dry_run else self._transfers.add(file, audience=chosen.audience if chosen else audience)
@@ -93,7 +93,7 @@ class RemoteSession:
         return str(found[0].id)
 
 
-def _each(given: dict[str, Any], key: str, change: Callable[[str], object]) -> None:
+def _map_paths(given: dict[str, Any], key: str, change: Callable[[str], object]) -> None:
     def changed(one: object) -> object:
         return change(os.fspath(one)) if isinstance(one, str | os.PathLike) else one
 
@@ -101,19 +101,19 @@ def _each(given: dict[str, Any], key: str, change: Callable[[str], object]) -> N
         given[key] = list(map(changed, value)) if isinstance(value, list | tuple) else changed(value)
 
 
-def _plain(value: Any) -> Any:
-    """A record that is given for its id, and an iterator, as JSON can have them."""
+def _to_json(value: Any) -> Any:
+    """Makes a value fit for JSON: a record becomes its id, and an iterator becomes a list."""
     if isinstance(value, Mapping):
-        return {key: _plain(one) for key, one in value.items()}
+        return {key: _to_json(one) for key, one in value.items()}
     if isinstance(value, list | tuple | set | Iterator):
-        return list(map(_plain, value))
+        return list(map(_to_json, value))
     if isinstance(value, str):
         return value.encode(errors="replace").decode()
     return value.id if isinstance(value, Source | Claim) else value
 
 
-def _result(expected: Any, sent: Any) -> Any:
-    """If several kinds of record are possible, the result is the kind that shares the most fields with it."""
+def _decode_result(expected: Any, sent: Any) -> Any:
+    """If `expected` is a union of records, the one that shares the most fields with the reply is used."""
     kinds = typing.get_args(expected) if isinstance(expected, types.UnionType) and sent else ()
     fitting = {kind: sent.keys() & kind.__dataclass_fields__ for kind in kinds if dataclasses.is_dataclass(kind)}
     return msgspec.convert(sent, max(fitting, key=lambda kind: len(fitting[kind]), default=expected))

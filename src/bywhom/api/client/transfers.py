@@ -23,6 +23,7 @@ from bywhom.base.repository import printable
 from bywhom.base.settings import Settings
 from bywhom.core.ingest.origins import Origins
 from bywhom.core.ingest.walk import is_harmless, require_not_ours, walk, why_not
+from bywhom.core.ingest.watching import watching
 from bywhom.core.state.ids import prefix_of
 
 _Sent = dict[tuple[str, int, int], AddReport]
@@ -57,16 +58,14 @@ class Transfers:
         reports = [self._call("add", path=urls[0], more=urls[1:], audience=audience, fields=fields)] if urls else []
         for path in paths:
             if path.is_dir():
-                reports += self._folder(path.resolve(), audience, fields, sent)
+                reports += self._upload_folder(path.resolve(), audience, fields, sent)
             else:
-                reports.append(self._file(path, audience, fields, alone=len(places) == 1))
-        return _summed(reports)
+                reports.append(self._upload(path, audience, fields, alone=len(places) == 1))
+        return _sum_reports(reports)
 
     def watch(
         self, path: Location, *more: Location, audience: str | None = None, fields: Fields = None, interval: float = 1.0
     ) -> Iterator[AddReport]:
-        from bywhom.core.ingest.watching import watching
-
         folders, sent = (path, *more), _Sent()
 
         def add() -> AddReport:
@@ -111,36 +110,37 @@ class Transfers:
             done = msgspec.json.decode(response.headers["bywhom-export"], type=ExportReport)
         return dataclasses.replace(done, path=str(target))
 
-    def _folder(self, top: Path, audience: str | None, fields: Fields, sent: _Sent) -> list[AddReport]:
+    def _upload_folder(self, top: Path, audience: str | None, fields: Fields, sent: _Sent) -> list[AddReport]:
         """As in a local store, only the default branch changes or removes what is there."""
-        prefix, decides = self._origins.within(top), self._origins.on_default_branch(top / "_")
+        prefix = self._origins.within(top)
+        on_default_branch = self._origins.on_default_branch(top / "_")
         me, report, reports = self._call("me"), AddReport(), []
         wanted = me.private_audience if (named := audience or me.default_audience) == PRIVATE else named
-        held: list[Source] = [one for one in self._call("sources", origin=prefix) if one.audience == wanted]
-        origins = {one.origin for one in held}
+        stored: list[Source] = [one for one in self._call("sources", origin=prefix) if one.audience == wanted]
+        origins = {one.origin for one in stored}
         entries = [entry for one in walk(top) for entry in one.files if not one.rules.ignore(entry.path)]
         for done, entry in enumerate(entries):
             self._progress("Uploading", done, len(entries))
             status = entry.stat() if (path := Path(entry.path)).exists() else None
             if reason := why_not(entry, top, status) or ("it is empty" if status and not status.st_size else None):
                 report.skipped.append(Problem(printable(entry.path), reason))
-            elif not decides and self.origin(path) in origins:
+            elif not on_default_branch and self.origin(path) in origins:
                 report.skipped.append(Problem(printable(entry.path), "only the default branch records changes"))
-            elif status and (look := (entry.path, status.st_size, status.st_mtime_ns)) in sent:
-                reports.append(sent[look])
+            elif status and (key := (entry.path, status.st_size, status.st_mtime_ns)) in sent:
+                reports.append(sent[key])
             elif status:
-                reports.append(new := self._file(path, audience, fields, alone=False, walked=True))
-                sent[look] = AddReport([], [], new.unchanged + len(new.changed), new.skipped, new.failed)
+                reports.append(new := self._upload(path, audience, fields, alone=False, walked=True))
+                sent[key] = AddReport([], [], new.unchanged + len(new.changed), new.skipped, new.failed)
         self._progress("Uploading", len(entries), len(entries))
-        for one in held if decides else ():
+        for one in stored if on_default_branch else ():
             own = one.added_by == me.person and one.origin.startswith(prefix) and "#" not in one.origin
             if own and self._origins.is_gone(one.origin):
                 report.removed.append(self._call("forget", id=one.id))
-        for gone in [look for look in sent if not os.path.lexists(look[0])] if report.removed else ():
+        for gone in [key for key in sent if not os.path.lexists(key[0])] if report.removed else ():
             del sent[gone]
         return [*reports, report]
 
-    def _file(self, path: Path, audience: str | None, fields: Fields, alone: bool, walked: bool = False) -> AddReport:
+    def _upload(self, path: Path, audience: str | None, fields: Fields, alone: bool, walked: bool = False) -> AddReport:
         name = printable(str(path))
         try:
             if not path.is_file():
@@ -156,6 +156,6 @@ class Transfers:
             return AddReport(skipped=problems) if walked and is_harmless(path) else AddReport(failed=problems)
 
 
-def _summed(reports: list[AddReport]) -> AddReport:
-    totals = {name: sum((getattr(one, name) for one in reports), none) for name, none in vars(AddReport()).items()}
+def _sum_reports(reports: list[AddReport]) -> AddReport:
+    totals = {name: sum((getattr(one, name) for one in reports), zero) for name, zero in vars(AddReport()).items()}
     return AddReport(**totals)

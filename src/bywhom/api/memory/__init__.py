@@ -1,10 +1,8 @@
-"""`Memory` holds every operation. Each imports what it needs, so that a command pays only for its own work."""
-
-from __future__ import annotations
+"""`Memory` holds every operation. Each imports its heavy modules itself, so that commands start fast."""
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from bywhom.api.memory.admin import Admin
 from bywhom.api.memory.agents import AgentOperations, Review
@@ -21,13 +19,9 @@ from bywhom.api.memory.tasks import Tasks
 from bywhom.api.memory.wiki import GardenOperations, Wiki
 from bywhom.api.operations import Access, Invoker, operation
 from bywhom.base.records import Verdict
+from bywhom.base.records.team import Caller
 from bywhom.base.settings import Settings
 from bywhom.nlp.models import Models
-
-if TYPE_CHECKING:
-    from bywhom.base.records.team import Caller
-
-__all__ = ["LocalModels", "Memory", "check"]
 
 
 class Memory(
@@ -59,8 +53,6 @@ class Memory(
     @operation(Access.READ)
     def me(self) -> Caller:
         """Who is calling, and what they may read."""
-        from bywhom.base.records.team import Caller
-
         session = self._session
         audiences = None if session.audiences is None else [*session.audiences]
         return session.project.caller or Caller(session.actor.person, session.actor.agent, audiences is None, audiences)

@@ -10,10 +10,10 @@ from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.arguments import as_list, checked_count
 from bywhom.base.errors import NotAllowed
 from bywhom.base.records import TEAM
+from bywhom.base.records.team import Agent, Audience, AuditEntry, Caller, Channel, Group, Person, Receipt, Token
 from bywhom.base.text.strings import checked_text
 
 if TYPE_CHECKING:
-    from bywhom.base.records.team import Agent, Audience, AuditEntry, Channel, Group, Person, Receipt, Token
     from bywhom.storage.accounts import Accounts
 
 
@@ -29,15 +29,14 @@ class Admin(Operations, part="admin"):
     def add_person(
         self, name: str, *, admin: bool | None = None, default_audience: str | None = None, slack: str | None = None
     ) -> Person:
-        """Adds a person, or changes what is given of one."""
-        with self._accounts(
-            "add_person", name, f"admin={admin}, default={default_audience}, slack={slack}"
-        ) as accounts:
+        """Adds a person, or changes the given fields of an existing one."""
+        details = f"admin={admin}, default={default_audience}, slack={slack}"
+        with self._accounts("add_person", name, details) as accounts:
             return accounts.directory.set_person(name, admin, default_audience, slack)
 
     @operation(Access.ADMIN)
     def remove_person(self, name: str) -> Person:
-        """With their agents and tokens. What they recorded stays."""
+        """Removes a person, with their agents and tokens. What they recorded stays."""
         with self._accounts("remove_person", name) as accounts:
             person = accounts.directory.remove_person(name)
             accounts.tokens.revoke_orphans()
@@ -50,8 +49,8 @@ class Admin(Operations, part="admin"):
 
     @operation(Access.ADMIN)
     def add_agent(self, name: str, person: str, *, audiences: Sequence[str] | None = None) -> Agent:
-        """It has all its person's audiences, or only these besides `team` and the person's private one. Given
-        again with none, it keeps those that it had."""
+        """Adds an agent with all its person's audiences, or only `audiences`, `team` and the person's private one.
+        An agent that is added again without `audiences` keeps those that it had."""
         with self._accounts("add_agent", name, person, *as_list(audiences or ())) as accounts:
             return accounts.directory.set_agent(name, person, None if audiences is None else as_list(audiences))
 
@@ -69,13 +68,13 @@ class Admin(Operations, part="admin"):
 
     @operation(Access.ADMIN)
     def add_to_group(self, name: str, people: Sequence[str] = ()) -> Group:
-        """It makes the group, if there is none."""
+        """Adds people to a group. A missing group is created."""
         with self._accounts("add_to_group", name, *as_list(people)) as accounts:
             return accounts.directory.join(name, as_list(people))
 
     @operation(Access.ADMIN)
     def remove_from_group(self, name: str, people: Sequence[str] = ()) -> Group:
-        """With no people, the group itself goes."""
+        """Removes people from a group. With no people, it removes the group."""
         with self._accounts("remove_from_group", name, *as_list(people)) as accounts:
             return accounts.directory.leave(name, as_list(people))
 
@@ -102,7 +101,7 @@ class Admin(Operations, part="admin"):
 
     @operation(Access.ADMIN)
     def create_token(self, person: str, *, agent: str | None = None, days: float = 90) -> Token:
-        """Its `secret` is given only now."""
+        """Creates a token. Only this result holds its `secret`."""
         with self._accounts("create_token", person, *filter(None, [agent])) as accounts:
             return accounts.tokens.create(person, agent, days)
 
@@ -129,7 +128,7 @@ class Admin(Operations, part="admin"):
 
     @operation(Access.ADMIN)
     def audit(self, *, person: str | None = None, limit: int = 100, offset: int = 0) -> list[AuditEntry]:
-        """The latest first."""
+        """The audit trail, the latest first."""
         with self._accounts() as accounts:
             name = checked_text(person, "person") if person else None
             return accounts.audit.latest(name, checked_count(limit, "limit"), checked_count(offset, "offset", 0))
@@ -142,9 +141,7 @@ class Admin(Operations, part="admin"):
 
     @contextmanager
     def _accounts(self, change: str = "", *subjects: str) -> Iterator[Accounts]:
-        """A change is made whole or not at all, with its line in the audit trail."""
-        from bywhom.base.records.team import Caller
-
+        """Lends the accounts in a transaction. A `change` is committed together with its line in the audit trail."""
         if (actor := self._session.actor).agent:
             raise NotAllowed("an agent cannot administer; ask a person")
         session = self._session.as_owner("administer")

@@ -1,20 +1,17 @@
 """The calls that connect coding agents to the memory."""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.arguments import as_list, checked_count, ids_or_all, page_bounds
 from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import work_tree
 from bywhom.base.records import PRIVATE, TEAM, Claim, Location
-
-if TYPE_CHECKING:
-    from bywhom.base.records.reports import SetupReport, WritebackReport
+from bywhom.base.records.reports import SetupReport, WritebackReport
+from bywhom.core.search.listing import doubted
+from bywhom.core.state import ClaimState
 
 
 class AgentOperations(Operations):
@@ -60,7 +57,6 @@ class AgentOperations(Operations):
     ) -> WritebackReport:
         """Keeps a block of the team's relied-on claims in AGENTS.md or CLAUDE.md. The budget is in characters."""
         from bywhom.core.hosts.writeback import usual_file, writeback
-        from bywhom.core.state import ClaimState
 
         self._session.require_owner("write back from")
         tree = self._session.project.tree
@@ -70,11 +66,11 @@ class AgentOperations(Operations):
 
 
 class Review(Operations, part="review"):
-    """Claims that need a person. With `all`, a call is for every private one that waits."""
+    """Claims that need a person's review. With `all`, a call applies to every private claim that waits."""
 
     @operation(Access.READ)
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Claim]:
-        """The oldest first."""
+        """The claims that wait for review, the oldest first."""
         from bywhom.core.claims.reviewing import waiting_claims
 
         state = self._session.store().state()
@@ -82,24 +78,22 @@ class Review(Operations, part="review"):
 
     @operation(Access.WRITE)
     def accept(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
-        """Gives them to the team, as `share` does."""
+        """Gives the claims to the team, as `share` does."""
         return self._settle(ids, all, "accept")
 
     @operation(Access.WRITE)
     def keep(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
-        """They stay in force, and private."""
+        """Keeps the claims in force, and private."""
         return self._settle(ids, all, "keep")
 
     @operation(Access.WRITE)
     def reject(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
-        """Forgets them."""
+        """Forgets the claims."""
         return self._settle(ids, all, "reject")
 
     @operation(Access.READ)
     def doubted(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Claim]:
         """Claims in force that are stale or unconfirmed, or that rest on an agent's word alone. The latest first."""
-        from bywhom.core.search.listing import doubted
-
         return doubted(self._session.store().state(), *page_bounds(limit, offset))
 
     @operation(Access.WRITE)

@@ -9,6 +9,8 @@ from bywhom.api.operations import Access, LocalOnly, Operations, operation
 from bywhom.base.arguments import Date, Fields
 from bywhom.base.records import AddReport, BackfillReport, Conversation, Location, Message, Source
 from bywhom.base.text.strings import checked_text
+from bywhom.core.ingest.messages import checked_messages
+from bywhom.core.ingest.watching import watching
 
 if TYPE_CHECKING:
     from bywhom.core.ingest.texts import Description
@@ -35,9 +37,7 @@ class IngestOperations(Operations):
     def watch(
         self, path: Location, *more: Location, audience: str | None = None, fields: Fields = None, interval: float = 1.0
     ) -> Iterator[AddReport]:
-        """Adds these again and again, for ever. It gives the first report, and then each that has news."""
-        from bywhom.core.ingest.watching import watching
-
+        """Adds the paths again and again, for ever. It yields the first report, and then each that has changes."""
         paths, refused = (path, *more), dict[str, str]()
 
         def add() -> AddReport:
@@ -58,9 +58,8 @@ class IngestOperations(Operations):
         fields: Fields = None,
     ) -> Source:
         """Takes in a text. Another text at the same origin becomes its new version."""
-        return self._session.ingestor(audience, fields).text(
-            checked_text(text, "the text"), _described(title, origin, date, author)
-        )
+        ingestor = self._session.ingestor(audience, fields)
+        return ingestor.text(checked_text(text, "the text"), _description(title, origin, date, author))
 
     @operation(Access.WRITE, has_route=False, guarded=False)
     def add_stream(
@@ -76,7 +75,7 @@ class IngestOperations(Operations):
     ) -> AddReport:
         """Takes in an open binary file, such as standard input, whose kind its content or its file `name` tells."""
         content = stream.read(self._session.settings.limits().file_mb * 1_000_000 + 1)
-        described = _described(title, origin, date)
+        described = _description(title, origin, date)
 
         def add() -> AddReport:
             ingestor = self._session.ingestor(audience, fields)
@@ -101,9 +100,7 @@ class IngestOperations(Operations):
 
         Given again with more messages, the conversation gains only the new ones.
         """
-        from bywhom.core.ingest.messages import checked_messages
-
-        checked, given = checked_messages(messages), _described(title, origin, date)
+        checked, given = checked_messages(messages), _description(title, origin, date)
         conversation = Conversation(checked, given.title, given.origin, given.date or checked[0].date)
         return self._session.guarded(lambda: self._session.ingestor(audience, fields).conversation(conversation))
 
@@ -118,7 +115,7 @@ class IngestOperations(Operations):
         return self._session.ingestor(None, None).backfill(None if all else folder, dry_run)
 
 
-def _described(title: str | None, origin: str | None, date: Date | None, author: str | None = None) -> Description:
+def _description(title: str | None, origin: str | None, date: Date | None, author: str | None = None) -> Description:
     from bywhom.core.ingest.texts import Description
 
     return Description.given(title, origin, date, author)

@@ -1,14 +1,8 @@
 """`memory.llm`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.errors import InvalidInput
-
-if TYPE_CHECKING:
-    from bywhom.base.records.llm import Trial, Usage
+from bywhom.base.records.llm import Trial, Usage
 
 
 class Llm(Operations, part="llm"):
@@ -16,16 +10,14 @@ class Llm(Operations, part="llm"):
 
     @operation(Access.ADMIN)
     def usage(self) -> list[Usage]:
-        """Its tokens and cost, for each month, model and task."""
+        """The language model's tokens and cost, for each month, model and task."""
         from bywhom.nlp.llm.spending import Spending
 
         return Spending(self._session.as_owner("read the usage of").store().storage.files).totals()
 
     @operation(Access.ADMIN, guarded=False)
     def test(self) -> Trial:
-        """Asks it one short thing, with no stored text."""
-        from bywhom.base.records.llm import Trial
-
+        """Sends the language model one short request, which holds no stored text."""
         if not (model := self._session.as_owner("test the language model of").language_model()):
             raise InvalidInput("no language model is set; `bywhom config llm.model` sets one")
         return Trial(model.name, model.try_once())

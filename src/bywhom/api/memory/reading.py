@@ -26,16 +26,24 @@ from bywhom.base.records import (
     Verdict,
     is_private,
 )
+from bywhom.base.records.browsing import News, Original
+from bywhom.base.records.llm import CheckedAnswer
+from bywhom.base.records.reports import Erasure, Table
 from bywhom.base.settings import Settings
+from bywhom.base.text.dates import parse_date
 from bywhom.base.text.strings import checked_text
+from bywhom.core.ingest.messages import checked_fields
+from bywhom.core.search.browse import filter_of, original_of
+from bywhom.core.search.listing import claims
+from bywhom.core.search.recent import recent
 from bywhom.core.state import ClaimState, EntityGroup
+from bywhom.core.state.entities import history
+from bywhom.core.state.paths import project_path
+from bywhom.core.store.lookup import find_record, show_record
 from bywhom.core.store.store import Store
 from bywhom.nlp.models import Models
 
 if TYPE_CHECKING:
-    from bywhom.base.records.browsing import News, Original
-    from bywhom.base.records.llm import CheckedAnswer
-    from bywhom.base.records.reports import Erasure, Table
     from bywhom.core.search.finder import Finder
 
 
@@ -60,10 +68,8 @@ class ReadOperations(Operations):
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, speaker, kind, where, as_of)
         finder = _finder(stores, [store.state(seen.as_of) for store in stores])
-        return [
-            found.hit()
-            for found in text_first(finder.find(checked_text(query, "query"), seen, checked_count(limit, "limit")))
-        ]
+        matches = finder.find(checked_text(query, "query"), seen, checked_count(limit, "limit"))
+        return [match.hit() for match in text_first(matches)]
 
     @operation(Access.READ)
     def ask(
@@ -90,14 +96,12 @@ class ReadOperations(Operations):
 
     @operation(Access.READ)
     def check_answer(self, question: str, sentences: Sequence[Mapping[str, Any]] = ()) -> CheckedAnswer:
-        """For a caller that is itself a model. Each sentence has a `text`, and `passages`: numbers counted from 1."""
-        from bywhom.base.records.llm import CheckedAnswer
+        """Checks a model's draft answer. Each sentence has a `text`, and `passages`: numbers counted from 1."""
         from bywhom.core.ask.prose import Prose, draft_of
 
         stores = self._session.stores()
-        prose = Prose(
-            _finder(stores, [one.state() for one in stores]), stores[0].models, Filter(stores[0].audiences), None
-        )
+        finder = _finder(stores, [store.state() for store in stores])
+        prose = Prose(finder, stores[0].models, Filter(stores[0].audiences), None)
         prose.gather(checked_text(question, "question"))
         return CheckedAnswer([one.hit() for one in prose.given], prose.checked(draft_of(sentences)), prose.refused)
 
@@ -113,10 +117,9 @@ class ReadOperations(Operations):
     ) -> Context:
         """What to know before a task, or before changing some paths or an entity. The budget is in characters."""
         from bywhom.core.context.task import context
-        from bywhom.core.state.paths import project_path
 
         stores = self._session.stores()
-        states = [store.state(_day(as_of)) for store in stores]
+        states = _states(stores, as_of)
         named = (os.fspath(path) if isinstance(path, os.PathLike) else path for path in as_list(paths or ()))
         places = [project_path(stores[0].tree, checked_text(path, "a path")) for path in named]
         groups = [_entity(states, name) for name in as_list(about or ())]
@@ -126,13 +129,11 @@ class ReadOperations(Operations):
     @operation(Access.READ)
     def history(self, entity: str, *, as_of: Date | None = None) -> History:
         """An entity's whole story, the oldest first, with full reasons."""
-        from bywhom.core.state.entities import history
-
-        return history(*_entity([store.state(_day(as_of)) for store in self._session.stores()], entity))
+        return history(*_entity(_states(self._session.stores(), as_of), entity))
 
     @operation(Access.READ)
     def conflicts(self, *, limit: int | None = None, offset: int = 0) -> list[Conflict]:
-        """The open ones, the oldest first."""
+        """The open conflicts, the oldest first."""
         states = (store.state() for store in self._session.stores())
         disputes = [(state, dispute) for state in states for dispute in state.disputes()]
         return [state.conflict(dispute) for state, dispute in disputes[slice(*page_bounds(limit, offset))]]
@@ -140,7 +141,6 @@ class ReadOperations(Operations):
     @operation(Access.READ)
     def recent(self, *, limit: int = 50, offset: int = 0) -> list[News]:
         """What was added, recorded, forgotten, erased or done to a page, the latest first."""
-        from bywhom.core.search.recent import recent
         from bywhom.core.wiki.articles import page_finder
 
         store, (start, stop) = self._session.store(), page_bounds(limit, offset)
@@ -148,7 +148,7 @@ class ReadOperations(Operations):
 
     @operation(Access.READ)
     def audiences(self) -> list[str]:
-        """Those that hold something for this reader, or that they have been granted. `team` is first."""
+        """The audiences that hold something for this reader, or that the reader was granted. `team` is first."""
         store = self._session.store()
         names = store.audiences or {TEAM, PRIVATE, *store.state().lists.audiences()}
         return sorted(names, key=lambda name: (name != TEAM, is_private(name), name))
@@ -176,9 +176,6 @@ class ReadOperations(Operations):
         offset: int = 0,
     ) -> list[Claim]:
         """Every claim in force, or every one with a status, the latest to take effect first."""
-        from bywhom.core.search.listing import claims
-        from bywhom.core.state.paths import project_path
-
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, author, kind, where, as_of)
         states = [store.state(seen.as_of) for store in stores]
@@ -189,16 +186,11 @@ class ReadOperations(Operations):
     @operation(Access.READ)
     def show(self, id: str) -> SourceText | Claim | Conflict | Task | Erasure:
         """Any record, by its id or a unique prefix of that. A source comes with its text."""
-        from bywhom.core.store.lookup import show_record
-
         return show_record(self._session.stores(), id)
 
     @operation(Access.READ, has_route=False)
     def original(self, id: str) -> Original:
         """A source's file as it was added; or its text, if the file held a secret or was not kept."""
-        from bywhom.core.search.browse import original_of
-        from bywhom.core.store.lookup import find_record
-
         store, source = find_record(self._session.stores(), id)
         if not isinstance(source, Source):
             raise InvalidInput(f"id: {id} is not a source's")
@@ -209,11 +201,9 @@ class ReadOperations(Operations):
         """Runs one read-only SELECT over the views. With no SQL, it lists them."""
         from bywhom.core.maintenance.query import describe_views, query
 
-        return (
-            describe_views()
-            if sql is None
-            else query(self._session.store(), checked_text(sql, "sql"), checked_count(limit, "limit"))
-        )
+        if sql is None:
+            return describe_views()
+        return query(self._session.store(), checked_text(sql, "sql"), checked_count(limit, "limit"))
 
     @operation(Access.READ, guarded=False)
     def check(self, statement: str, evidence: str | bytes | os.PathLike[str], *, quote: str | None = None) -> Verdict:
@@ -246,9 +236,8 @@ def check_statement(
     from bywhom.core.ingest.texts import evidence_text
 
     text = evidence_text(evidence, settings.limits())
-    return judge(
-        checked_text(statement, "statement"), text, models, None if quote is None else checked_text(quote, "quote")
-    )
+    statement = checked_text(statement, "statement")
+    return judge(statement, text, models, None if quote is None else checked_text(quote, "quote"))
 
 
 def _filter(
@@ -261,8 +250,6 @@ def _filter(
     where: Fields,
     as_of: Date | None,
 ) -> Filter:
-    from bywhom.core.ingest.messages import checked_fields
-    from bywhom.core.search.browse import filter_of
 
     fields = checked_fields(where, "where")
     return filter_of(store.index, store.audiences, since, until, origin, speaker, kind, fields, as_of)
@@ -274,21 +261,16 @@ def _finder(stores: list[Store], states: list[ClaimState]) -> Finder:
     from bywhom.core.search.passages import Searcher
 
     first = stores[0]
-    claims = [
-        ClaimSearch(state, s.claim_semantic, s.models, s.progress) for s, state in zip(stores, states, strict=True)
-    ]
-    return Finder(first.index, Searcher(first.index, first.semantic, first.models, first.progress), claims)
+    pairs = zip(stores, states, strict=True)
+    searches = [ClaimSearch(state, store.claim_semantic, store.models, store.progress) for store, state in pairs]
+    return Finder(first.index, Searcher(first.index, first.semantic, first.models, first.progress), searches)
+
+
+def _states(stores: list[Store], as_of: Date | None) -> list[ClaimState]:
+    return [store.state(parse_date(as_of) if as_of else None) for store in stores]
 
 
 def _entity(states: list[ClaimState], name: str) -> tuple[ClaimState, EntityGroup]:
     name = checked_text(name, "an entity's name")
     state = next((state for state in states if state.naming.find(name)), states[0])
     return state, state.naming.require(name)
-
-
-def _day(date: Date | None) -> str | None:
-    if not date:
-        return None
-    from bywhom.base.text.dates import parse_date
-
-    return parse_date(date)

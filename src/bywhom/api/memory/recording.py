@@ -11,9 +11,11 @@ from bywhom.base.arguments import Date
 from bywhom.base.errors import NotAllowed
 from bywhom.base.records import TEAM, Claim, Location, Source
 from bywhom.base.records.claims import DECISION, FACT
+from bywhom.base.records.reports import ConsolidateReport, Erasure, ImportReport
+from bywhom.core.state.ids import exactly_one, prefix_of
+from bywhom.core.store.lookup import find_record
 
 if TYPE_CHECKING:
-    from bywhom.base.records.reports import ConsolidateReport, Erasure, ImportReport
     from bywhom.core.claims.recording import Recorder
 
 
@@ -95,16 +97,15 @@ class ClaimOperations(Operations):
         """Supersedes a claim with a new one, which keeps the details that are not given anew."""
         from bywhom.core.claims.changes import correct
 
-        return correct(self._holder(id), id, {"statement": statement, **details}, request_id, dry_run)
+        return correct(self._recorder_for(id), id, {"statement": statement, **details}, request_id, dry_run)
 
     @operation(Access.WRITE)
     def forget(self, id: str, *, reason: str | None = None) -> Claim | Source | Erasure:
         """Takes a claim or a source out of recall; it stays in history. Given an erasure, it allows adding again."""
         from bywhom.core.claims.changes import forget
         from bywhom.core.maintenance.erase import lift_erasure
-        from bywhom.core.state.ids import exactly_one, prefix_of
 
-        recorder = self._holder(id)
+        recorder = self._recorder_for(id)
         if found := recorder.store.index.with_id(prefix_of(id), recorder.store.audiences):
             source = exactly_one([(one.id, one) for one in found], id, "source", "list")
             return self._session.ingestor(source.audience, None).withdraw(source)
@@ -124,14 +125,14 @@ class ClaimOperations(Operations):
         """Settles a conflict with a new decision: to keep one claim, that both hold, or a statement in their place."""
         from bywhom.core.claims.changes import resolve
 
-        return resolve(self._holder(id), id, keep, both, {"statement": statement, **details}, dry_run)
+        return resolve(self._recorder_for(id), id, keep, both, {"statement": statement, **details}, dry_run)
 
     @operation(Access.WRITE)
     def share(self, id: str, *, audience: str = TEAM, dry_run: bool = False) -> Claim:
         """Gives a private claim to the team, with only its cited words."""
         from bywhom.core.claims.changes import share
 
-        return share(self._holder(id), id, self._session.project.audience(audience), dry_run)
+        return share(self._recorder_for(id), id, self._session.project.audience(audience), dry_run)
 
     @operation(Access.WRITE)
     def consolidate(self, *, all: bool = False, explain: bool = False, dry_run: bool = False) -> ConsolidateReport:
@@ -152,7 +153,6 @@ class ClaimOperations(Operations):
     def erase(self, id: str, *, message: str | None = None, reason: str | None = None, yes: bool = False) -> Erasure:
         """Says what would go with a source, one of its messages, a claim or a task. With `yes`, erases it for good."""
         from bywhom.core.maintenance.erase import erase
-        from bywhom.core.store.lookup import find_record
 
         session = self._session
         if not (caller := session.project.caller):
@@ -161,16 +161,16 @@ class ClaimOperations(Operations):
         store, target = find_record(session.stores(), id)
         if not caller.admin and (caller.agent or target.audience != caller.private_audience):
             raise NotAllowed("only an admin may erase from the store")
-        # It reaches what rests on the target in hidden audiences too, but tells nothing of that.
+        # The erasure also reaches hidden audiences, so the caller is told only what the preview showed.
         within = caller.audiences if caller.admin else [caller.private_audience]
-        seen = erase(store, target, session.actor, message, reason, False, within)
+        preview = erase(store, target, session.actor, message, reason, False, within)
         if not yes:
-            return seen
+            return preview
         done = erase(session.as_owner("erase from").store(), target, session.actor, message, reason, yes, within)
-        return replace(done, messages=seen.messages, remaining=seen.remaining)
+        return replace(done, messages=preview.messages, remaining=preview.remaining)
 
     def _recorder(self, personal: bool) -> Recorder:
         return self._session.recorder(self._session.personal if personal else self._session.project)
 
-    def _holder(self, id: str) -> Recorder:
+    def _recorder_for(self, id: str) -> Recorder:
         return self._session.recorder(self._session.store_with(id))

@@ -1,20 +1,15 @@
 """`memory.remotes`, and the calls that share a store."""
 
-from __future__ import annotations
-
 import builtins
 import os
-from typing import TYPE_CHECKING
 
 from bywhom.api.memory.session import log
 from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.errors import NotFound
 from bywhom.base.records import TEAM, Actor, Location, Setting
+from bywhom.base.records.reports import Remote, SyncReport
 from bywhom.base.settings import REMOTE
 from bywhom.base.text.strings import checked_text
-
-if TYPE_CHECKING:
-    from bywhom.base.records.reports import Remote, SyncReport
 
 
 class SyncOperations(Operations):
@@ -63,17 +58,16 @@ class Remotes(Operations, part="remotes"):
 
     @operation(Access.ADMIN)
     def list(self) -> builtins.list[Remote]:
-        """With those that are committed and not yet trusted."""
+        """The remotes, including those that are committed and not yet trusted."""
         from bywhom.core.sync.remotes import describe_remote
 
         session = self._session.as_owner("list the remotes of")
-        return [
-            describe_remote(session.project, one) for one in session.settings.remotes() if one.value or one.untrusted
-        ]
+        named = [setting for setting in session.settings.remotes() if setting.value or setting.untrusted]
+        return [describe_remote(session.project, setting) for setting in named]
 
     @operation(Access.LOCAL)
     def remove(self, audience: str = TEAM) -> Remote:
-        """This store stops syncing it, whichever layer names it. The remote keeps what it has."""
+        """Stops syncing an audience, whichever layer names its remote. The remote keeps what it has."""
         session = self._session
         if not (found := [remote for remote in self.list() if remote.audience == audience]):
             raise NotFound(f"{audience} has no remote; `bywhom remote` lists them")

@@ -9,10 +9,14 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from bywhom.api.operations import Operation, Operations
 from bywhom.base.arguments import Fields, as_list
 from bywhom.base.errors import InvalidInput, NotAllowed, StoreError
 from bywhom.base.paths import home, project_of
 from bywhom.base.records import PERSONAL, TEAM, Actor, Claim, Progress, no_progress
+from bywhom.base.records.team import Caller
+from bywhom.core.state.ids import prefix_of
+from bywhom.core.store.actors import current_actor
 from bywhom.core.store.store import Store
 from bywhom.nlp.models import Models
 from bywhom.storage.backend import Storage
@@ -21,8 +25,6 @@ from bywhom.storage.index.tables import CacheDamaged, CacheError
 from bywhom.storage.ledger import check_audience
 
 if TYPE_CHECKING:
-    from bywhom.api.operations import Operation, Operations
-    from bywhom.base.records.team import Caller
     from bywhom.core.claims.recording import Recorder
     from bywhom.core.ingest.ingestor import Ingestor
     from bywhom.nlp.llm import LanguageModel
@@ -39,19 +41,19 @@ class Session:
         self.audiences = None if audiences is None else tuple(map(check_audience, as_list(audiences)))
         self.progress: Progress = progress or no_progress
         self.lock, self._agent, self._door = threading.RLock(), agent, door
-        self._owners, self.settings = self, storage.settings
+        self._unrestricted, self.settings = self, storage.settings
         self.models = Models(self.settings)
         self.project = Store(storage, self.audiences, self.models, self.progress, project_of(storage.path))
         own = FolderStorage(home() / PERSONAL)
         self.personal = Store(own, (PERSONAL,), self.models, self.progress, self.project.tree)
 
     def for_caller(self, caller: Caller, door: str, progress: Progress | None = None) -> Session:
-        seen = copy.copy(self)
-        seen.progress = progress or self.progress
-        seen.project, seen._agent = self.project.for_caller(caller, seen.progress), caller.agent
-        seen.audiences, seen.actor = seen.project.audiences, Actor(caller.person, caller.agent, door)
-        seen._owners = self
-        return seen
+        view = copy.copy(self)
+        view.progress = progress or self.progress
+        view.project, view._agent = self.project.for_caller(caller, view.progress), caller.agent
+        view.audiences, view.actor = view.project.audiences, Actor(caller.person, caller.agent, door)
+        view._unrestricted = self
+        return view
 
     def invoke(self, operation: Operation, group: Operations, /, *args: Any, **kwargs: Any) -> Any:
         if self.project.caller:
@@ -78,32 +80,29 @@ class Session:
         if not self.project.caller:
             self.require_owner(action)
             return self
-        unrestricted = copy.copy(self._owners)
+        unrestricted = copy.copy(self._unrestricted)
         unrestricted.actor = self.actor
         return unrestricted
 
     @functools.cached_property
     def actor(self) -> Actor:
-        from bywhom.core.store.actors import current_actor
-
         return current_actor(self.settings["actor"], self._agent, self._door)
 
     def store(self) -> Store:
-        """The project's, caught up."""
+        """The project's store, with its index up to date."""
         self.project.storage.require()
-        return _current(self.project)
+        return _caught_up(self.project)
 
     def stores(self) -> list[Store]:
-        """The project's, and for its owner the personal one. In a project with no store, that alone."""
-        if not self._is_owners or not self.personal.exists or self.personal.path == self.project.path:
+        """The project's store and, for its owner, the personal store; only the latter if the project has none."""
+        is_owner = self.audiences is None and not self.project.caller
+        if not is_owner or not self.personal.exists or self.personal.path == self.project.path:
             return [self.store()]
         self.personal.storage.require()
-        return [self.store(), _current(self.personal)] if self.project.exists else [_current(self.personal)]
+        return [self.store(), _caught_up(self.personal)] if self.project.exists else [_caught_up(self.personal)]
 
     def store_with(self, id: str) -> Store:
         """The store that has a claim or a conflict with this id; if neither does, the first."""
-        from bywhom.core.state.ids import prefix_of
-
         stores, prefix = self.stores(), prefix_of(id)
         for store in stores[1:]:
             state = store.state()
@@ -112,12 +111,11 @@ class Session:
         return stores[0]
 
     def prepare(self, store: Store, audience: str) -> None:
-        """Before a write."""
+        """Checks that this session may write to the audience, and creates the store if it is missing."""
         if check_audience(audience) not in (store.audiences or (audience,)) or store.audiences == ():
             if store.caller:
-                raise NotAllowed(
-                    f"audience: you have none named {audience!r}; yours are {', '.join(store.audiences or ())}"
-                )
+                own = ", ".join(store.audiences or ())
+                raise NotAllowed(f"audience: you have none named {audience!r}; yours are {own}")
             raise InvalidInput(f"this memory was not opened for the audience {audience!r}")
         if audience == PERSONAL and store is not self.personal:
             raise InvalidInput("personal is not an audience of a project; use --personal, or the audience private")
@@ -161,7 +159,7 @@ class Session:
         )
 
     def language_model(self) -> LanguageModel | None:
-        """A key in the environment is not consent: only the setting is."""
+        """The model that `llm.model` names, if any. An API key in the environment is not consent to use one."""
         if not self.settings["llm.model"] or not self.project.exists:
             return None
         from bywhom.nlp.llm import LanguageModel
@@ -175,13 +173,9 @@ class Session:
             raise InvalidInput(f"to {action} a store, open it without naming audiences")
 
     def require_team(self, action: str) -> None:
-        """For work that reads the team's audience beside any other."""
+        """Refuses a session that cannot read the audience `team`."""
         if self.audiences is not None and TEAM not in self.audiences:
             raise InvalidInput(f"to {action} a store, open it with the audience team among the others")
-
-    @property
-    def _is_owners(self) -> bool:
-        return self.audiences is None and not self.project.caller
 
     def _discard_damaged_caches(self) -> None:
         """Vectors take long to make again, so they are kept if they are sound."""
@@ -191,8 +185,8 @@ class Session:
                 store.discard_unsound()
 
 
-def _current(store: Store) -> Store:
-    """An erasure that was interrupted, or that came from another copy, is finished here."""
+def _caught_up(store: Store) -> Store:
+    """Updates the index, and finishes any erasure that was interrupted or that came from another copy."""
     if erased := store.current().erased.lingering():
         from bywhom.core.maintenance.erase import scrub
 

@@ -1,7 +1,5 @@
 """`memory.settings` and `memory.models`."""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Mapping
 
@@ -16,7 +14,7 @@ from bywhom.nlp.models import Models
 class Configuration(Operations, part="settings"):
     @operation(Access.ADMIN)
     def list(self) -> builtins.list[Setting]:
-        """Each with the layer that it comes from."""
+        """Every setting, with the layer that it comes from."""
         return self._session.settings.all()
 
     @operation(Access.ADMIN)
@@ -35,7 +33,7 @@ class Configuration(Operations, part="settings"):
 
     @operation(Access.ADMIN)
     def update(self, values: Mapping[str, str | None]) -> builtins.list[Setting]:
-        """Changes several of this store's: all of them, or if one is not valid, none."""
+        """Changes several of this store's settings. If one value is not valid, nothing is changed."""
         checked = {key: self._checked(key, value, "store") for key, value in values.items()}
         return self._session.settings.set_all(checked, "store")
 
@@ -57,7 +55,7 @@ class Configuration(Operations, part="settings"):
 
 
 class LocalModels:
-    """Those on this machine. Each call is for the jobs named, or with none for all four."""
+    """The models on this machine. Each call applies to the jobs that it names, or by default to all four."""
 
     def __init__(self, models: Models) -> None:
         self._models = models
@@ -66,9 +64,9 @@ class LocalModels:
         return self._models.describe(jobs)
 
     def download(self, *jobs: str) -> builtins.list[ModelInfo]:
-        """Makes them ready, or raises `ModelUnavailable`."""
+        """Makes the models ready to use, or raises `ModelUnavailable`."""
         return self._models.download(jobs)
 
     def remove(self, *jobs: str) -> builtins.list[ModelInfo]:
-        """Deletes all that was downloaded or converted for them."""
+        """Deletes all that was downloaded or converted for the models."""
         return self._models.remove(jobs)

@@ -1,7 +1,5 @@
 """`memory.tasks`."""
 
-from __future__ import annotations
-
 import builtins
 
 from bywhom.api.operations import Access, Operations, operation
@@ -40,7 +38,7 @@ class Tasks(Operations, part="tasks"):
         due: Date | None = None,
         notes: str | None = None,
     ) -> Task:
-        """With the `version` that was read, it raises `OutOfDate` if the task has changed since. "" clears a field."""
+        """Changes a task; "" clears a field. It raises `OutOfDate` if the task has changed since `version`."""
         from bywhom.core.claims.tasks import task_body, update_task
 
         body = task_body({"title": title, "state": state, "assignee": assignee, "due": due, "notes": notes})
@@ -50,7 +48,7 @@ class Tasks(Operations, part="tasks"):
     def list(
         self, *, state: str | None = None, assignee: str | None = None, limit: int | None = None, offset: int = 0
     ) -> builtins.list[Task]:
-        """Those not done or dropped, or those in one state, or with "all" every one. The oldest first."""
+        """Tasks that are not done or dropped, or those in one `state`, or with "all" every task. The oldest first."""
         from bywhom.core.claims.tasks import listed_tasks
 
         return listed_tasks(self._session.store(), state, assignee)[slice(*page_bounds(limit, offset))]

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from bywhom.api.operations import Access, LocalOnly, Operations, operation
 from bywhom.base.arguments import ids_or_all, page_bounds
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import TEAM, Claim, Source
+from bywhom.base.records.browsing import Article
+from bywhom.base.records.llm import Usage
+from bywhom.base.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page, Unfiled
 from bywhom.base.text.strings import checked_text
+from bywhom.core.store.lookup import find_record
 
 if TYPE_CHECKING:
-    from bywhom.base.records.browsing import Article
-    from bywhom.base.records.llm import Usage
-    from bywhom.base.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page, Unfiled
     from bywhom.core.wiki.arranging import Arranger
     from bywhom.core.wiki.filing.librarian import Librarian
 
-_T = TypeVar("_T")
 Step = LocalOnly[Callable[..., Any] | None]
 
 
@@ -57,7 +58,7 @@ class Wiki(Operations, part="wiki"):
 
     @operation(Access.ADMIN)
     def estimate(self, *, refile: bool = False) -> Usage:
-        """What `build` would ask of the language model. It asks nothing."""
+        """What `build` would cost in requests to the language model. No request is made."""
         from bywhom.core.wiki.filing.librarian import estimate
 
         if not (model := self._librarian(llm=True).model):
@@ -66,13 +67,12 @@ class Wiki(Operations, part="wiki"):
 
     @operation(Access.READ)
     def unfiled(self) -> Unfiled | None:
-        """The next part of a source, for a caller that is itself a model."""
+        """The next unfiled part of a source, for a caller that is itself a model."""
         return self._librarian().unfiled()
 
     @operation(Access.WRITE)
     def file(self, source: str, claims: Sequence[Mapping[str, Any]], *, part: int = 1) -> BuildReport:
         """Files the claims proposed for a part, each with a `statement` and a `quote`, if they pass the check."""
-        from bywhom.core.store.lookup import find_record
         from bywhom.core.wiki.building import build
 
         librarian = self._librarian()
@@ -95,14 +95,11 @@ class Wiki(Operations, part="wiki"):
     def tree(
         self, *, folder: str | None = None, limit: int | None = None, offset: int = 0, audience: str | None = None
     ) -> list[Folder]:
-        """Every folder, with those of its pages that have something on them. Given a `folder`, only that has pages."""
+        """Every folder, with its pages that are not empty. Given a `folder`, only that folder's pages are listed."""
         from bywhom.core.wiki.articles import tree
 
-        return tree(
-            self._arranger(audience or TEAM).page_claims,
-            folder and checked_text(folder, "folder"),
-            *page_bounds(limit, offset),
-        )
+        page_claims = self._arranger(audience or TEAM).page_claims
+        return tree(page_claims, folder and checked_text(folder, "folder"), *page_bounds(limit, offset))
 
     @operation(Access.WRITE)
     def write(
@@ -117,50 +114,54 @@ class Wiki(Operations, part="wiki"):
     ) -> Claim:
         """Puts a person's words on a page, as a claim. Given a `folder`, a page with a new title is made there.
 
-        If it `replaces` a claim, it keeps that one's section, and its quote if that supports the new words.
+        A claim that `replaces` another keeps the old section, and the old quote if that supports the new words.
         """
         from bywhom.core.wiki.articles import write
 
-        recorder, said = self._session.recorder(self._session.project), checked_text(text, "text")
-        place = folder and checked_text(folder, "folder")
-        return self._arrange(
-            audience, lambda one: write(recorder, one.page_claims, page, said, section, replaces, place)
-        )
+        recorder = self._session.recorder(self._session.project)
+        text = checked_text(text, "text")
+        folder = folder and checked_text(folder, "folder")
+        with self._arranging(audience) as arranger:
+            return write(recorder, arranger.page_claims, page, text, section, replaces, folder)
 
     @operation(Access.WRITE)
     def move(self, page: str, folder: str, *, audience: str | None = None) -> Page:
-        return self._arrange(audience, lambda one: one.move(checked_text(page, "page"), checked_text(folder, "folder")))
+        with self._arranging(audience) as arranger:
+            return arranger.move(checked_text(page, "page"), checked_text(folder, "folder"))
 
     @operation(Access.WRITE)
     def rename(self, page: str, title: str, *, audience: str | None = None) -> Page:
-        return self._arrange(audience, lambda one: one.rename(checked_text(page, "page"), title))
+        with self._arranging(audience) as arranger:
+            return arranger.rename(checked_text(page, "page"), title)
 
     @operation(Access.WRITE)
     def merge(self, page: str, into: str, *, audience: str | None = None) -> Page:
-        return self._arrange(audience, lambda one: one.merge(checked_text(page, "page"), checked_text(into, "into")))
+        with self._arranging(audience) as arranger:
+            return arranger.merge(checked_text(page, "page"), checked_text(into, "into"))
 
     @operation(Access.WRITE)
     def describe(self, folder: str, description: str, *, audience: str | None = None) -> Folder:
-        """New pages that fit the description are routed there. It makes the folder, if there is none."""
-        return self._arrange(
-            audience,
-            lambda one: one.set_folder(checked_text(folder, "folder"), checked_text(description, "description")),
-        )
+        """Sets the description by which new pages are routed to a folder. A missing folder is created."""
+        with self._arranging(audience) as arranger:
+            return arranger.set_folder(checked_text(folder, "folder"), checked_text(description, "description"))
 
     @operation(Access.WRITE)
     def close(self, folder: str, *, reopen: bool = False, audience: str | None = None) -> Folder:
-        """No more pages are routed into it."""
-        return self._arrange(audience, lambda one: one.set_folder(checked_text(folder, "folder"), closed=not reopen))
+        """Stops new pages from being routed into a folder."""
+        with self._arranging(audience) as arranger:
+            return arranger.set_folder(checked_text(folder, "folder"), closed=not reopen)
 
     @operation(Access.WRITE)
     def split(self, folder: str | None = None, *, dry_run: bool = False, audience: str | None = None) -> list[Move]:
         """Sorts a folder's pages into subfolders; with none named, those of each crowded one."""
-        return self._arrange(audience, lambda one: one.split(folder, dry_run), render=not dry_run)
+        with self._arranging(audience, render=not dry_run) as arranger:
+            return arranger.split(folder, dry_run)
 
     @operation(Access.WRITE)
     def audit(self, *, apply: bool = False, audience: str | None = None) -> list[Move]:
         """The pages that would fit another folder better."""
-        return self._arrange(audience, lambda one: one.audit(apply), render=apply)
+        with self._arranging(audience, render=apply) as arranger:
+            return arranger.audit(apply)
 
     @operation(Access.LOCAL)
     def forget(self, *ids: str, all: bool = False) -> list[Claim]:
@@ -169,7 +170,7 @@ class Wiki(Operations, part="wiki"):
 
     @operation(Access.LOCAL)
     def restore(self, *ids: str, all: bool = False) -> list[Claim]:
-        """Leaves claims that were taken off a page by hand as they are, on their pages."""
+        """Puts claims that were taken off a page by hand back on their pages."""
         return self._settle(ids, all, forget=False)
 
     @operation(Access.READ)
@@ -186,9 +187,8 @@ class Wiki(Operations, part="wiki"):
         if (librarian := self._librarian()).actor.agent:
             raise InvalidInput("only a person may settle what was taken off a page")
         with librarian.store.log.locked():
-            settled = Edits(librarian.store).settle(
-                self._session.recorder(librarian.store), ids_or_all(ids, every), forget
-            )
+            recorder = self._session.recorder(librarian.store)
+            settled = Edits(librarian.store).settle(recorder, ids_or_all(ids, every), forget)
         refresh(librarian)
         return settled
 
@@ -208,11 +208,12 @@ class Wiki(Operations, part="wiki"):
         self._session.prepare(store, audience := store.audience(audience))
         return Arranger(store, self._session.actor, audience)
 
-    def _arrange(self, audience: str | None, act: Callable[[Arranger], _T], render: bool = True) -> _T:
+    @contextmanager
+    def _arranging(self, audience: str | None, render: bool = True) -> Iterator[Arranger]:
+        """Lends an arranger for a change, and renders the wiki afterwards."""
         from bywhom.core.wiki.building import build
 
         librarian = self._librarian()
-        done = act(self._arranger(audience))
+        yield self._arranger(audience)
         if render:
             build(librarian, file=False)
-        return done

@@ -21,7 +21,7 @@ class Entity:
     aliases: list[str]
     description: str | None
     properties: list[Change]
-    """Those in force. A disputed property is here once for each value."""
+    """The properties in force. A disputed property is here once for each value."""
     links: list[Change]
     backlinks: list[Change]
     claims: int

@@ -44,7 +44,7 @@ class Attempt:
     notes: list[str] = field(default_factory=list)
     """From `eval`: the heartbeats and instructions that are due to its agent."""
     score: float | None = None
-    """Its grade's."""
+    """A copy of `grade.score`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "score", self.grade.score if self.grade else None)
@@ -66,7 +66,7 @@ class LabAgent:
     """How many attempts it has made since it last improved."""
     turns: int
     crashes: int
-    """In a row."""
+    """How many times in a row it has crashed."""
     cost: float
     conversation: str | None
     problem: str | None

@@ -18,7 +18,7 @@ class Skip:
 @dataclass(frozen=True)
 class ConsolidateReport:
     sources: int
-    """How many had something new to read."""
+    """How many sources had something new to read."""
     claims: list[Claim]
     stale: list[Claim]
     conflicts: list[Conflict]
@@ -36,7 +36,7 @@ class ImportReport:
     skipped: list[Problem] = field(default_factory=list)
     failed: list[Problem] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
-    """Those that an export brought."""
+    """The conflicts that an export brought."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Remote:
     kind: str
     """`git`, `s3` or `folder`; or `unknown`, for a setting that is none of those."""
     layer: str
-    """That of the setting which names it."""
+    """The layer of the setting that names the remote."""
     readers: str
     """Who will be able to read what."""
     trusted: bool = True
@@ -79,7 +79,7 @@ class Exchange:
 class SyncReport:
     remotes: list[Exchange]
     conflicts: list[Conflict]
-    """The new ones."""
+    """The new conflicts."""
     stale: list[Claim]
     failed: bool
     """Whether any exchange has an error, or set something aside."""

@@ -41,7 +41,7 @@ class Answer:
     computed: bool = False
     """The text is a figure worked out from a sheet's rows, and not the source's own words."""
     claims: list[Claim] = field(default_factory=list)
-    """Those that it rests on."""
+    """The claims that the answer rests on."""
     written: bool = False
     """The text is a model's prose, of which each sentence passed the check."""
     dropped: int = 0

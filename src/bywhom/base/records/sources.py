@@ -69,7 +69,7 @@ class Column:
     rows: int
     count: int
     locator: str
-    """This, `start` and `end` are of the sheet's header."""
+    """`locator`, `start` and `end` point at the sheet's header."""
     start: int
     end: int
     sum: str | None = None

@@ -16,12 +16,12 @@ class Caller:
     agent: str | None = None
     admin: bool = False
     audiences: list[str] | None = None
-    """Those that they may read and write. None is all."""
+    """The audiences that they may read and write. None means all."""
     default_audience: str = TEAM
     private_audience: str = PRIVATE
     """The audience that they mean by `private`."""
     token: str | None = None
-    """Its id."""
+    """The id of their token."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Person:
     """Where their captures go, if they name no audience."""
     private_audience: str
     slack: str | None = None
-    """Their member id."""
+    """Their Slack member id."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Agent:
     name: str
     person: str
     audiences: list[str] | None = None
-    """Which of the person's it has, besides `team` and their private one. None is all."""
+    """Which of its person's audiences it has, besides `team` and their private one. None means all."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class AuditEntry:
 
 @dataclass(frozen=True)
 class Receipt:
-    """For work that is on the disk, and is done even if the server is killed."""
+    """The state of a queued job. The job is on the disk, so it is done even if the server is killed."""
 
     id: str
     kind: str

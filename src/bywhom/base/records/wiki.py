@@ -17,7 +17,7 @@ class Page:
     type: str
     folder: str
     path: str
-    """Within its audience's bundle."""
+    """The page's file, within its audience's bundle."""
     audience: str
     fields: dict[str, str] = field(default_factory=dict, hash=False)
 
@@ -51,7 +51,7 @@ class Unfiled:
 class BuildReport:
     path: str
     sources: int = 0
-    """How many were filed."""
+    """How many sources were filed."""
     claims: int = 0
     refused: list[Refusal] = field(default_factory=list)
     failed: list[Problem] = field(default_factory=list)
@@ -60,9 +60,9 @@ class BuildReport:
     written: list[str] = field(default_factory=list)
     """The files that changed, by audience and path."""
     edited: list[Claim] = field(default_factory=list)
-    """Those made of a person's new sentences."""
+    """The claims made of a person's new sentences."""
     removals: list[Claim] = field(default_factory=list)
-    """Those that a person took off a page, which wait for `wiki.forget` or `wiki.restore`."""
+    """The claims that a person took off a page, which wait for `wiki.forget` or `wiki.restore`."""
 
 
 @dataclass(frozen=True)

@@ -35,10 +35,10 @@ DEFAULTS = {
     "hooks.nudge": "on",
 }
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), "on") | dict.fromkeys(("off", "false", "no", "0"), "off")
-# Only these count as they are committed. Any other could send data elsewhere, or choose what judges it.
+# Only these committed settings apply without approval. Any other could leak data, or choose what judges it.
 HARMLESS = ("limits.", "sync.timeout_seconds", "hooks.nudge")
 _PROVIDERS = ("openai", "anthropic", "gemini", "openrouter", "ollama", "compatible")
-_FORMS = {
+_PATTERNS = {
     "llm.model": (rf"|(?:{'|'.join(_PROVIDERS)}):\S+", f"PROVIDER:NAME, with one of {', '.join(_PROVIDERS)}"),
     "llm.url": (r"|https?://[^@\s]+", "an http or https URL, with no login in it"),
     "server.garden_hours": (r"\d{1,5}(?:\.\d+)?", "a number of hours, or 0 for never"),
@@ -46,6 +46,7 @@ _FORMS = {
     "llm.monthly_usd": (r"none|\d+(?:\.\d+)?", "US dollars a month, or none"),
     "llm.price": (r"|\d+(?:\.\d+)?, ?\d+(?:\.\d+)?", "the dollars for a million tokens in and out, like 0.5,2"),
 }
+_COUNTS = ("limits.", "sync.timeout_seconds", "llm.timeout_seconds", "server.requests_per_minute", "server.request_mb")
 _REVIEWS = ("transcripts", "agents", "all", "none")
 REMOTE_KEY = re.compile(rf"remote\.(?!(?:{PRIVATE}(?:-.*)?|{PERSONAL})$)[a-z0-9][a-z0-9_-]*")
 
@@ -54,27 +55,24 @@ def variable_of(key: str) -> str:
     return "BYWHOM_" + re.sub("[.-]", "_", key.removesuffix(".enabled").upper())
 
 
-def known(key: str) -> str:
+def checked_key(key: str) -> str:
     if key in (REMOTE + PRIVATE, REMOTE + PERSONAL) or key.startswith(f"{REMOTE}{PRIVATE}-"):
         raise InvalidInput(f"what is {key.removeprefix(REMOTE)} never leaves this machine, so it can have no remote")
     if key not in DEFAULTS and not REMOTE_KEY.fullmatch(key):
-        raise InvalidInput(
-            f"there is no setting named {key!r}; the settings are {', '.join(DEFAULTS)}, remote.AUDIENCE"
-        )
+        names = ", ".join(DEFAULTS)
+        raise InvalidInput(f"there is no setting named {key!r}; the settings are {names}, remote.AUDIENCE")
     return key
 
 
-def valid(key: str, value: str, origin: str = "") -> str:
-    if key in _FORMS and not re.fullmatch(_FORMS[key][0], value):
-        raise InvalidInput(f"{key} must be {_FORMS[key][1]}, not {value!r}{origin}")
+def checked_value(key: str, value: str, origin: str = "") -> str:
+    if key in _PATTERNS and not re.fullmatch(_PATTERNS[key][0], value):
+        raise InvalidInput(f"{key} must be {_PATTERNS[key][1]}, not {value!r}{origin}")
     if key == "review" and value not in _REVIEWS:
         raise InvalidInput(f"review must be one of {', '.join(_REVIEWS)}, not {value!r}{origin}")
     if key in ("models.enabled", "llm.decides", "server.filing", "hooks.capture", "hooks.nudge"):
         if value.lower() not in _SWITCH:
             raise InvalidInput(f"{key} must be on or off, not {value!r}{origin}")
         return _SWITCH[value.lower()]
-    if key.startswith(
-        ("limits.", "sync.timeout_seconds", "llm.timeout_seconds", "server.requests_per_minute", "server.request_mb")
-    ) and not (value.isdecimal() and int(value)):
+    if key.startswith(_COUNTS) and not (value.isdecimal() and int(value)):
         raise InvalidInput(f"{key} must be a whole number above zero, not {value!r}{origin}")
     return value

@@ -12,7 +12,7 @@ from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import PROJECT_FILE, home, project_of
 from bywhom.base.records import Limits, Setting
 from bywhom.base.repository import git
-from bywhom.base.settings.keys import DEFAULTS, HARMLESS, REMOTE, REMOTE_KEY, known, valid, variable_of
+from bywhom.base.settings.keys import DEFAULTS, HARMLESS, REMOTE, REMOTE_KEY, checked_key, checked_value, variable_of
 from bywhom.base.trust import Approvals
 
 
@@ -27,8 +27,8 @@ class StoredLayer(Protocol):
 
 
 class Settings:
-    def __init__(self, store: Path | None = None, kept: StoredLayer | None = None) -> None:
-        self._kept, self._files = kept, {"user": home() / "config.toml"}
+    def __init__(self, store: Path | None = None, stored: StoredLayer | None = None) -> None:
+        self._stored_layer, self._files = stored, {"user": home() / "config.toml"}
         if store and (project := project_of(store)):
             self._files["project"] = project / PROJECT_FILE
         if store:
@@ -37,7 +37,7 @@ class Settings:
 
     def __getitem__(self, key: str) -> str:
         setting = self.get(key)
-        return valid(key, setting.value, f" (from {setting.layer})")
+        return checked_value(key, setting.value, f" (from {setting.layer})")
 
     def limits(self) -> Limits:
         return Limits(**{name: int(self[f"limits.{name}"]) for name in vars(Limits())})
@@ -50,7 +50,7 @@ class Settings:
         return [*map(self.get, DEFAULTS), *self.remotes()]
 
     def remotes(self) -> list[Setting]:
-        """One for each audience that any layer names."""
+        """The remote setting of each audience that any layer names."""
         keys = {key for layer in self._files for key in self._values(layer)}
         prefix = variable_of(REMOTE)
         # A variable's name cannot tell - from _, so it is taken for a file's key where it can be.
@@ -59,7 +59,7 @@ class Settings:
         return [self.get(key) for key in sorted(keys) if REMOTE_KEY.fullmatch(key)]
 
     def get(self, key: str) -> Setting:
-        if value := os.environ.get(variable := variable_of(known(key))):
+        if value := os.environ.get(variable := variable_of(checked_key(key))):
             return Setting(key, value, variable)
         untrusted = None
         for layer in reversed(self._files):
@@ -74,16 +74,16 @@ class Settings:
         """Writes a value to a layer's file, or with None removes it. Returns what is then in force."""
         import tomli_w
 
-        key, kept = known(key), self._kept if layer == "store" else None
+        key, stored = checked_key(key), self._stored_layer if layer == "store" else None
         if value is not None:
-            value = valid(key, value)
+            value = checked_value(key, value)
             if key.startswith("models.") and key != "models.enabled" and Path(value).expanduser().is_dir():
                 value = str(Path(value).expanduser().resolve())
-        with kept.changing() if kept else nullcontext():
+        with stored.changing() if stored else nullcontext():
             values = {name: one for name, one in self._values(layer).items() if name != key}
             text = tomli_w.dumps(values if value is None else values | {key: value})
-            if kept:
-                kept.write(text.encode())
+            if stored:
+                stored.write(text.encode())
             else:
                 replace_text(self._files[layer], text)
         if value is not None and self._needs_trust(layer, key):
@@ -91,13 +91,13 @@ class Settings:
         return self.get(key)
 
     def set_all(self, values: dict[str, str | None], layer: str) -> list[Setting]:
-        """All of them, or if one is not valid, none."""
+        """Sets several values. If one is not valid, none is set."""
         for key, value in values.items():
-            valid(known(key), DEFAULTS.get(key, "") if value is None else value)
+            checked_value(checked_key(key), DEFAULTS.get(key, "") if value is None else value)
         return [self.set(key, value, layer) for key, value in values.items()]
 
     def trust(self, revoke: bool, dry_run: bool) -> list[Setting]:
-        """Gives the committed values that need approval, each marked as untrusted unless it then has that."""
+        """Approves or revokes the committed values that need approval, and returns them as they then stand."""
         committed = [
             (key, str(value), layer)
             for layer in self._files
@@ -114,8 +114,8 @@ class Settings:
         ]
 
     def _values(self, layer: str) -> dict[str, Any]:
-        if self._kept and layer == "store":
-            return _flat(tomllib.loads(self._kept.read().decode("utf-8-sig")))
+        if self._stored_layer and layer == "store":
+            return _flatten(tomllib.loads(self._stored_layer.read().decode("utf-8-sig")))
         return _read(self._files[layer])
 
     def _needs_trust(self, layer: str, key: str) -> bool:
@@ -126,14 +126,13 @@ class Settings:
         """A repository can bring a store's own file with it, or a link to one."""
         path = self._files["store"]
         places = {path.parent.resolve() / path.name, path.resolve()}
-        return not self._kept and any(
-            git(place.parent, "ls-files", "--", f":(icase,literal){place.name}") for place in places
-        )
+        tracked = (git(place.parent, "ls-files", "--", f":(icase,literal){place.name}") for place in places)
+        return not self._stored_layer and any(tracked)
 
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return _flat(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return _flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:
@@ -143,9 +142,9 @@ def _read(path: Path) -> dict[str, Any]:
         raise InvalidInput(f"cannot read the settings in {path}: {error}; mend or delete that file") from error
 
 
-def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """People write `[models]` tables as readily as dotted names."""
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return flat

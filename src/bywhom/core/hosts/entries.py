@@ -19,11 +19,11 @@ HOOK = "bywhom-hook"
 # In each file that is wholly ours.
 MARK = "Written by `bywhom setup`"
 _HERE = Path(__file__).parent
-_SECONDS, _SECONDS_AT_THE_END = 10, 3
+_TIMEOUT_SECONDS, _END_TIMEOUT_SECONDS = 10, 3
 
 
 def program(name: str, portable: bool) -> str:
-    """If it may be `portable`, and any shell would find it, its bare name. An activated environment does not count."""
+    """A program's path; or its bare name, if `portable` and a shell finds it outside any activated environment."""
     folders = (sysconfig.get_path("scripts"), str(Path(sys.argv[0]).absolute().parent))
     own, found = shutil.which(name, path=os.pathsep.join(folders)), shutil.which(name)
     in_environment = found and sys.prefix != sys.base_prefix and Path(found).is_relative_to(sys.prefix)
@@ -41,7 +41,7 @@ def hooks(host: Host, command: str) -> dict[str, dict[str, Any]]:
         # Where bywhom is not installed, as on a teammate's machine, the shell's failure would block some hosts.
         line = f"{shlex.quote(command)} {host.name} {event} || echo '{{}}'"
         line = line if os.name == "posix" else subprocess.list2cmdline([command, host.name, event])
-        seconds = _SECONDS_AT_THE_END if event == "end" else _SECONDS
+        seconds = _END_TIMEOUT_SECONDS if event == "end" else _TIMEOUT_SECONDS
         handler = {"command": line, "timeout": seconds * 1000 if host.name == "gemini" else seconds}
         matcher = {"matcher": host.edit_tools} if event == "edit" else {}
         if host.name == "cursor":
@@ -61,7 +61,7 @@ def server(host: Host, command: str) -> dict[str, Any]:
 
 
 def server_paths(host: Host) -> list[tuple[str, ...]]:
-    """Where its entry may be. OpenCode moved that in its second version."""
+    """Where our server's entry may be in a host's settings. OpenCode moved it in version 2."""
     return [("mcp", "bywhom"), ("mcp", "servers", "bywhom")] if host.name == "opencode" else [("mcpServers", "bywhom")]
 
 

@@ -17,8 +17,8 @@ class FileChanges:
         self._what: dict[Path, dict[str, None]] = {}
 
     def text(self, path: Path) -> str | None:
-        """As it will be. None if there is no such file. Bytes that are not UTF-8 pass through unharmed."""
-        path = self._named(path)
+        """A file's text after the changes, or None if there is no file. Bytes that are not UTF-8 pass unharmed."""
+        path = self._first_path(path)
         if path not in self._before:
             try:
                 self._before[path] = path.read_bytes().decode(errors="surrogateescape")
@@ -31,7 +31,7 @@ class FileChanges:
         return self._after.get(path, self._before[path])
 
     def set(self, path: Path, text: str | None, what: str) -> None:
-        path = self._named(path)
+        path = self._first_path(path)
         if self.text(path) is not None or text is not None:
             self._after[path] = text
             self._what.setdefault(path, {})[what] = None
@@ -47,20 +47,17 @@ class FileChanges:
             elif text is not None and text != self._before[path]:
                 replace_text(path, text)
 
-    def _named(self, path: Path) -> Path:
-        """A file that is reached by two paths goes by the first."""
+    def _first_path(self, path: Path) -> Path:
+        """A file that is reached by two paths is tracked under the first."""
         return next((known for known in self._before if known.resolve() == path.resolve()), path)
 
     def _edit(self, path: Path, before: str | None, after: str | None) -> FileEdit:
-        action = (
-            "unchanged"
-            if before == after
-            else "created"
-            if before is None
-            else "removed"
-            if after is None
-            else "changed"
-        )
+        if before == after:
+            action = "unchanged"
+        elif before is None:
+            action = "created"
+        else:
+            action = "removed" if after is None else "changed"
         lines = difflib.unified_diff((before or "").splitlines(), (after or "").splitlines(), lineterm="", n=0)
         diff = "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))
         return FileEdit(str(path), action, ", ".join(self._what[path]), mask(diff.encode(errors="replace").decode()))

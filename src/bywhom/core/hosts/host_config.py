@@ -21,41 +21,38 @@ class HostConfig:
     """A JSON file. `empties` has the text of each object or list that was there, and empty, before we added to it."""
 
     def __init__(self, text: str | None, empties: dict[str, str]) -> None:
-        self._empties, blank = empties, not (text or "").strip("\ufeff \t\r\n")
-        self._document, self._original = Document("{}\n" if blank else text or ""), text
-        self._is_blank = blank
+        self._empties, self._original = empties, text
+        self._is_blank = not (text or "").strip("\ufeff \t\r\n")
+        self._document = Document("{}\n" if self._is_blank else text or "")
 
     @property
     def text(self) -> str | None:
-        """None if nothing is left of a file that we made."""
+        """The file's new text, or None if nothing is left of a file that we made."""
         text = self._document.text
         if self.get():
             return text
-        was = (
-            self._original
-            if self._is_blank or not Document(self._original or "").get(())
-            else self._empties.pop("", None)
-        )
+        was_empty = self._is_blank or not Document(self._original or "").get(())
+        former = self._original if was_empty else self._empties.pop("", None)
         # A comment may have been added since.
-        return was if "".join(text.split()).strip("\ufeff") in ("{}", "".join((was or "").split())) else text
+        return former if "".join(text.split()).strip("\ufeff") in ("{}", "".join((former or "").split())) else text
 
     def get(self, *path: Step) -> Any:
         return self._document.get(path)
 
     def set_hooks(self, items: dict[str, dict[str, Any]]) -> None:
-        """Ours are those that run our command and nothing else. With no items, they are all taken out."""
+        """Replaces our hooks, which are those that run only our command. With no items, it removes them all."""
         for event in dict.fromkeys([*items, *(self.get("hooks") if isinstance(self.get("hooks"), dict) else ())]):
             wanted = [items[event]] if event in items else []
-            if [self.get(*path) for path in self._hooks(event)] != wanted:
-                for path in reversed(list(self._hooks(event))):
+            if [self.get(*path) for path in self._our_hooks(event)] != wanted:
+                for path in reversed(list(self._our_hooks(event))):
                     self.remove(path)
                 if event in items:
                     self.add(("hooks", event), items[event], listed=True)
 
     def set_server(self, path: Sequence[str], entry: dict[str, Any]) -> None:
-        """What the user has added to our entry stays."""
-        held = self.get(*path)
-        if (wanted := (held if isinstance(held, dict) else {}) | entry) != held:
+        """Sets our server's entry, and keeps what the user has added to it."""
+        existing = self.get(*path)
+        if (wanted := (existing if isinstance(existing, dict) else {}) | entry) != existing:
             self.remove(path)
             self.add(path, wanted)
 
@@ -68,17 +65,17 @@ class HostConfig:
         self._document.add(path, value, listed)
 
     def remove(self, path: Sequence[Step]) -> None:
-        """With whatever held only that, unless it was there before."""
+        """Removes an entry, and any parent that this leaves empty, unless that parent was there before."""
         if self._document.source(path) is None:
             return
         self._document.remove(path)
         if len(path) > 1 and not self.get(*path[:-1]):
-            if was := self._empties.pop("/".join(map(str, path[:-1])), None):
-                self._document.rewrite(path[:-1], was)
+            if former := self._empties.pop("/".join(map(str, path[:-1])), None):
+                self._document.rewrite(path[:-1], former)
             else:
                 self.remove(path[:-1])
 
-    def _hooks(self, event: str) -> Iterator[tuple[Step, ...]]:
+    def _our_hooks(self, event: str) -> Iterator[tuple[Step, ...]]:
         def is_ours(handler: object) -> bool:
             return isinstance(handler, dict) and bool(_OUR_COMMAND.fullmatch(str(handler.get("command"))))
 
@@ -94,14 +91,14 @@ class HostConfig:
 def with_table(text: str | None, entry: dict[str, Any] | None) -> str | None:
     """Codex's TOML with our server, or given None without it. It raises `ValueError` rather than change more."""
 
-    def parted(toml: str) -> tuple[dict[str, Any], Any]:
+    def split(toml: str) -> tuple[dict[str, Any], Any]:
         rest = tomllib.loads(toml.removeprefix("\ufeff"))
         servers = rest.setdefault("mcp_servers", {})
         return rest, servers.pop("bywhom", None) if isinstance(servers, dict) else None
 
-    others, held = parted(text or "")
-    wanted = entry and (held or {}) | entry
-    if wanted == held:
+    others, existing = split(text or "")
+    wanted = entry and (existing or {}) | entry
+    if wanted == existing:
         return text
     result = _TABLE.sub("", text or "")
     if wanted:
@@ -109,6 +106,6 @@ def with_table(text: str | None, entry: dict[str, Any] | None) -> str | None:
 
         table = ("\n" if result else "") + tomli_w.dumps({"mcp_servers": {"bywhom": wanted}})
         result += table.replace("\n", "\r\n") if "\r\n" in result else table
-    if parted(result) != (others, wanted):
+    if split(result) != (others, wanted):
         raise ValueError("its mcp_servers are not laid out as tables")
     return result or None

@@ -17,14 +17,14 @@ class _Node:
     end: int
     value: Any
     lead: int = 0
-    """Where its key starts, or in a list where it does."""
+    """Where the node's key starts; in a list, where the node itself starts."""
     comma: int | None = None
     """Where the comma after it is."""
     children: dict[Step, "_Node"] = field(default_factory=dict)
 
 
 class Document:
-    """It raises `ValueError` for what is not JSON, with comments and trailing commas allowed."""
+    """JSON text, which may have comments and trailing commas. Other text raises `ValueError`."""
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -44,7 +44,7 @@ class Document:
             self._load(self.text[: node.start] + source + self.text[node.end :])
 
     def add(self, path: Sequence[str], value: Any, listed: bool = False) -> None:
-        """Sets a member that is not there, or if `listed` appends to the list that is. What leads to it is made."""
+        """Sets a member that is not there, or if `listed` appends to the list that is. Missing parents are made."""
         depth = next(n for n in range(len(path), -1, -1) if self._find(path[:n]))
         node, missing = self._find(path[:depth]), path[depth:]
         assert node
@@ -73,7 +73,7 @@ class Document:
 
     def _append(self, node: _Node, key: str, value: Any) -> None:
         text, last = self.text, max(node.children.values(), key=lambda child: child.start, default=None)
-        own = self._margin(last.lead) if last else self._margin(node.start) + self._indent
+        own = self._indent_at(last.lead) if last else self._indent_at(node.start) + self._indent
         if last and "\n" not in text[node.start : last.lead]:
             added = f" {key}{json.dumps(value, ensure_ascii=False)}"
         else:
@@ -83,10 +83,10 @@ class Document:
             self._load(f"{text[: last.end]},{added}{text[last.end :]}")
         else:
             inside = text[node.start + 1 : node.end - 1].rstrip()
-            closing = self._newline + self._margin(node.start)
+            closing = self._newline + self._indent_at(node.start)
             self._load(text[: node.start + 1] + inside + added + closing + text[node.end - 1 :])
 
-    def _margin(self, at: int) -> str:
+    def _indent_at(self, at: int) -> str:
         line = self.text[self.text.rfind("\n", 0, at) + 1 : at]
         return line[: len(line) - len(line.lstrip(" \t"))]
 

@@ -52,13 +52,13 @@ class HookCall:
         return value.encode(errors="replace").decode() if isinstance(value, str) else ""
 
     @property
-    def is_borrowed(self) -> bool:
+    def is_run_by_cursor(self) -> bool:
         """Cursor also runs Claude Code's hooks, with no limit on loops. It has its own."""
         return self.host == "claude" and "cursor_version" in self._given
 
     @property
-    def may_go_on(self) -> bool:
-        """Not if a hook has already kept this turn going, or the person has stopped it."""
+    def may_continue(self) -> bool:
+        """Whether we may keep the turn going: not if a hook already has, or if the person has stopped it."""
         looped = self._given.get("stop_hook_active") or self._given.get("loop_count")
         return not looped and self.text("status") in ("", "completed")
 

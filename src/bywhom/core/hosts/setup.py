@@ -17,31 +17,31 @@ from bywhom.core.hosts.host_config import HostConfig, with_table
 
 
 class HostSetup:
-    """For a project, or with None for the user."""
+    """Sets up hosts for a project, or for the user if `project` is None."""
 
     def __init__(self, project: Path | None, remove: bool) -> None:
         self._project, self._remove, self._changes = project, remove, FileChanges()
         # For each file and folder, what was in it that held nothing. `--remove` leaves those, and prunes the rest.
         self._record, self._empties = home() / "setup.json", dict[str, dict[str, str]]()
         with suppress(OSError, ValueError, TypeError, AttributeError):
-            self._empties = {path: dict(held) for path, held in json.loads(self._record.read_bytes()).items()}
+            self._empties = {path: dict(existing) for path, existing in json.loads(self._record.read_bytes()).items()}
 
     def run(self, names: Sequence[str], dry_run: bool) -> SetupReport:
-        hosts = self._chosen(names)
+        hosts = self._choose_hosts(names)
         for host in hosts:
-            self._hooks(host)
-            self._server(host)
+            self._set_hooks(host)
+            self._set_server(host)
         others = (host for host in HOOKED_HOSTS.values() if self._remove and self._is_set_up(host))
         kept = {host.skill_file(self._project).resolve() for host in others}
         for path in dict.fromkeys(host.skill_file(self._project) for host in hosts):
             if path.resolve() not in kept:
-                self._own(path, entries.skill(), "the skill")
+                self._set_own_file(path, entries.skill(), "the skill")
         edits = [edit for edit in self._changes.edits() if not (self._remove and edit.action == "unchanged")]
         if not dry_run:
             self._apply([Path(edit.path) for edit in edits])
         return SetupReport([host.name for host in hosts], edits, [] if self._remove else self._notes(hosts), dry_run)
 
-    def _chosen(self, names: Sequence[str]) -> list[Host]:
+    def _choose_hosts(self, names: Sequence[str]) -> list[Host]:
         known = {name: host.name for host in HOOKED_HOSTS.values() for name in (host.name, host.agent)}
         if unknown := [name for name in names if name not in known]:
             raise InvalidInput(f"there is no host named {unknown[0]!r}; the hosts are {', '.join(HOOKED_HOSTS)}")
@@ -53,10 +53,10 @@ class HostSetup:
     def _program(self, name: str) -> str:
         return name if self._remove else entries.program(name, portable=bool(self._project))
 
-    def _hooks(self, host: Host) -> None:
+    def _set_hooks(self, host: Host) -> None:
         path, command = host.root(self._project) / host.hooks, self._program(entries.HOOK)
         if not host.events:
-            return self._own(path, entries.plugin(host, command), "the plugin")
+            return self._set_own_file(path, entries.plugin(host, command), "the plugin")
         if self._remove and not self._is_set_up(host):
             return None
         with self._settings(path, "hooks") as settings:
@@ -70,15 +70,14 @@ class HostSetup:
                 settings.remove(["version"])
         return None
 
-    def _server(self, host: Host) -> None:
+    def _set_server(self, host: Host) -> None:
         path, entry = host.servers_file(self._project), entries.server(host, self._program("bywhom"))
         if self._remove and "bywhom" not in (self._changes.text(path) or ""):
             return
         if path.suffix == ".toml":
-            with _reading(path):
-                self._changes.set(
-                    path, with_table(self._changes.text(path), None if self._remove else entry), "the MCP server"
-                )
+            with _parsing(path):
+                text = with_table(self._changes.text(path), None if self._remove else entry)
+                self._changes.set(path, text, "the MCP server")
             return
         with self._settings(path, "the MCP server") as settings:
             places = entries.server_paths(host)
@@ -91,9 +90,9 @@ class HostSetup:
                 else:
                     settings.set_server(place, entry)
 
-    def _own(self, path: Path, text: str, what: str) -> None:
-        held = self._changes.text(path)
-        if held is None or entries.MARK in held:
+    def _set_own_file(self, path: Path, text: str, what: str) -> None:
+        existing = self._changes.text(path)
+        if existing is None or entries.MARK in existing:
             self._changes.set(path, None if self._remove else text, what)
         elif not self._remove:
             raise InvalidInput(f"{path} is not one that bywhom wrote; move it away, and run this again")
@@ -103,7 +102,7 @@ class HostSetup:
 
     @contextmanager
     def _settings(self, path: Path, what: str) -> Iterator[HostConfig]:
-        with _reading(path):
+        with _parsing(path):
             yield (settings := HostConfig(self._changes.text(path), self._empties.setdefault(str(path), {})))
             self._changes.set(path, settings.text, what)
 
@@ -118,7 +117,7 @@ class HostSetup:
             if str(folder) not in self._empties:
                 with suppress(OSError):
                     folder.rmdir()
-        replace_text(self._record, json.dumps({path: held for path, held in self._empties.items() if held}))
+        replace_text(self._record, json.dumps({path: existing for path, existing in self._empties.items() if existing}))
 
     def _notes(self, hosts: list[Host]) -> list[str]:
         notes = [f"Start {host.title} again{host.next_step and f', and {host.next_step}'}." for host in hosts]
@@ -132,7 +131,7 @@ class HostSetup:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _parsing(path: Path) -> Iterator[None]:
     try:
         yield
     except InvalidInput:

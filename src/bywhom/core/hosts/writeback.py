@@ -29,30 +29,28 @@ def usual_file(project: Path) -> Path:
 def writeback(state: ClaimState | None, path: Path, budget: int, dry_run: bool) -> WritebackReport:
     """`state` holds only what the whole team may read. With none, the block is taken out."""
     changes = FileChanges()
-    held = changes.text(path)
-    text, newline = (held or "").removeprefix("\ufeff"), "\r\n" if "\r\n" in (held or "") else "\n"
+    original = changes.text(path)
+    text, newline = (original or "").removeprefix("\ufeff"), "\r\n" if "\r\n" in (original or "") else "\n"
     found = _BLOCK.search(text)
     before, after = (text[: found.start()], text[found.end() :]) if found else (text, "")
-    if re.search(r"(?m)^<!-- bywhom:(?:begin|end)\b", before + after) or (
-        found and found[0].count("\n<!-- bywhom:begin")
-    ):
+    has_stray_marker = re.search(r"(?m)^<!-- bywhom:(?:begin|end)\b", before + after)
+    if has_stray_marker or (found and "\n<!-- bywhom:begin" in found[0]):
         raise InvalidInput(f"{path} has a bywhom marker without its pair, or two blocks; mend that, and run this again")
-    page, omitted = (
-        Budget(budget - len(framed("", DATA)) - len(_BEGIN + _END) - 5, size=lambda item: len(_inert(item))),
-        0,
-    )
+    overhead = len(framed("", DATA)) + len(_BEGIN + _END) + 5
+    page = Budget(budget - overhead, size=lambda item: len(_escape(item)))
+    omitted = 0
     if state:
-        said = _ExistingText(before + after)
-        omitted = len(page.fill([(state, history) for history in _candidates(state) if not said.has(history)]))
+        existing = _ExistingText(before + after)
+        omitted = len(page.fill([(state, history) for history in _candidates(state) if not existing.has(history)]))
     if omitted and not page.claims:
         raise InvalidInput(f"no claim fits within {budget:,} characters; raise the budget")
     if page.claims:
-        block = f"{_BEGIN}\n{framed(_inert(page.text(omitted)))}\n{_END}\n".replace("\n", newline)
+        block = f"{_BEGIN}\n{framed(_escape(page.text(omitted)))}\n{_END}\n".replace("\n", newline)
         text = before + (newline if before and not found else "") + block + after
     else:
         text = before.removesuffix(newline) if found and not after else before + after
-    kept = f"\ufeff{text}" if held and held.startswith("\ufeff") else text
-    changes.set(path, kept or (None if found or held is None else ""), "the block")
+    kept = f"\ufeff{text}" if original and original.startswith("\ufeff") else text
+    changes.set(path, kept or (None if found or original is None else ""), "the block")
     if not dry_run:
         changes.apply()
     edit = next(iter(changes.edits()), FileEdit(str(path), "unchanged", "the block", ""))
@@ -63,13 +61,12 @@ def _candidates(state: ClaimState) -> list[ClaimHistory]:
     """Rules first, and of each kind the latest. Those for a path come after those that hold everywhere."""
     kinds = (PREFERENCE, DECISION, DEAD_END, FACT, FINDING)
     pages = (map(state.histories.of, islice(state.index.latest(kind), _MOST_PAGES)) for kind in kinds)
-    histories = [
-        history for some in pages for history in usable(state, some) if state.support.is_here(history.body.repository)
-    ]
-    return sorted(histories, key=lambda history: (history.body.kind in (FACT, FINDING), bool(history.body.paths)))
+    histories = [history for batches in pages for history in usable(state, batches)]
+    here = [history for history in histories if state.support.is_here(history.body.repository)]
+    return sorted(here, key=lambda history: (history.body.kind in (FACT, FINDING), bool(history.body.paths)))
 
 
-def _inert(text: str) -> str:
+def _escape(text: str) -> str:
     """Hosts take `@path` for a file to include, and leave out what is in a comment."""
     return re.sub(r"(?<![^\s(\[“])@(?=\S)", r"\\@", text).replace("<!--", "<\\!--")
 
@@ -81,7 +78,7 @@ class _ExistingText:
         self._clauses = [Clause(plain(text[piece.start : piece.end])[:400]) for piece in pieces(text)]
 
     def has(self, history: ClaimHistory) -> bool:
-        """A sentence with all its words and the same sign. A reason is news, even so."""
+        """Whether a sentence has all the claim's words and its polarity. A reason or a dead end is always new."""
         ours = Clause(history.body.statement)
         wanted = ours.keys | {word.key for word in ours.values}
         same = (one for one in self._clauses if one.is_negative == ours.is_negative)

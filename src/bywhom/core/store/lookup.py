@@ -11,11 +11,11 @@ from bywhom.storage.index import Entry
 
 
 def find_record(stores: list[Store], id: str) -> tuple[Store, Source | Entry]:
-    """A source, a claim, a task or an erasure."""
+    """The source, claim, task or erasure with this id, and the store that has it."""
     prefix = prefix_of(id)
     found: list[tuple[str, tuple[Store, Source | Entry]]] = []
     for store in stores:
-        entries = (entry for entry in store.state().index.with_prefix(prefix) if _is_shown(entry))
+        entries = (entry for entry in store.state().index.with_prefix(prefix) if _is_record(entry))
         records: list[Source | Entry] = [*store.index.with_id(prefix, store.audiences), *entries]
         found += [(one.id, (store, one)) for one in records]
     return exactly_one(found, id, "record", "list")
@@ -26,9 +26,8 @@ def show_record(stores: list[Store], id: str) -> SourceText | Claim | Conflict |
         store, record = find_record(stores, id)
     except NotFound:
         states = (store.state() for store in stores)
-        disputes = [
-            (d.id, state.conflict(d)) for state in states for d in state.disputes() if d.id.startswith(prefix_of(id))
-        ]
+        prefix = prefix_of(id)
+        disputes = [(d.id, state.conflict(d)) for state in states for d in state.disputes() if d.id.startswith(prefix)]
         return exactly_one(disputes, id, "record", "list")
     if isinstance(record, Source):
         return content_of(record, store.index, store.blobs)
@@ -45,5 +44,5 @@ def erasure_record(entry: Entry) -> Erasure:
     return Erasure(entry.id, True, entry.named("erases"), author=entry.actor, date=entry.recorded, reason=reason)
 
 
-def _is_shown(entry: Entry) -> bool:
+def _is_record(entry: Entry) -> bool:
     return entry.kind == "erasure" or (entry.kind in ("claim", "task") and bool(entry.body) and not entry.named("task"))

@@ -35,18 +35,18 @@ class Store:
         self.claim_semantic = SemanticSearch(storage.vectors, self.index, models, claims=True)
         self.caller: Caller | None = None
         self.layouts: dict[str, tuple[object, Any]] = {}
-        """The wiki keeps each audience's here."""
+        """The wiki's cached layout for each audience."""
         self._warned = False
 
     def for_caller(self, caller: Caller, progress: Progress) -> Store:
-        """The same open parts, for someone on another machine. The two must not be in use at once."""
-        seen = copy.copy(self)
-        seen.audiences = None if caller.audiences is None else tuple(caller.audiences)
-        seen.caller, seen.progress, seen.tree = caller, progress, None
-        return seen
+        """This store as a remote caller sees it. The two share connections, so only one may be in use at a time."""
+        view = copy.copy(self)
+        view.audiences = None if caller.audiences is None else tuple(caller.audiences)
+        view.caller, view.progress, view.tree = caller, progress, None
+        return view
 
     def audience(self, named: str | None) -> str:
-        """The one that this reader means, or their default."""
+        """The audience that this reader means by a name, or their default audience."""
         named = named or (self.caller.default_audience if self.caller else TEAM)
         return self.caller.private_audience if self.caller and named == PRIVATE else named
 
@@ -56,7 +56,7 @@ class Store:
 
     @property
     def has_wiki(self) -> bool:
-        """Whether one has been rendered to its folder."""
+        """Whether a wiki has been rendered to its folder."""
         root = self.storage.wiki_root
         return root is not None and (root / "wiki").is_dir()
 
@@ -71,11 +71,11 @@ class Store:
         return self.index
 
     def state(self, as_of: str | None = None) -> ClaimState:
-        """Of the index as it is. The caller has caught it up."""
+        """The claims as this reader sees them. Call `current` first, to bring the index up to date."""
         return ClaimState(self.index, self.audiences, as_of, self.tree)
 
     def state_for(self, audience: str) -> ClaimState:
-        """As every reader of an audience knows it, whoever is reading now and whatever their working tree holds."""
+        """The claims as every reader of an audience sees them, whoever reads and whatever their work tree holds."""
         return ClaimState(self.index, tuple({audience, TEAM}), None, None)
 
     def append(self, audience: str, actor: Actor, events: Sequence[Event]) -> None:

@@ -2,13 +2,11 @@
 
 from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import named_database
-
-__all__ = ["work"]
+from bywhom.storage.postgres import address_at
 
 
 def work(store: str | None, at_once: int) -> None:
     """Does a database's jobs, until it is interrupted."""
-    from bywhom.storage.postgres import address_at
 
     if not (url := named_database(store)):
         raise InvalidInput("a worker needs --store postgresql://...; on a folder, `bywhom serve` does this work itself")

@@ -30,12 +30,12 @@ class DatabaseWorker:
         self._ended: set[tuple[int | None, int]] = set()
 
     def run(self) -> None:
-        """Until SIGINT or SIGTERM. A job that is under way is put back at its next step."""
+        """Runs until SIGINT or SIGTERM. A job that is under way is put back at its next step."""
         with closing(Connection(self._address)) as connection:
             if not catalog.rows(connection):
                 raise NotFound(f"{self._address.database} has no workspace; `bywhom admin workspace create` makes one")
             dispatch.prepare(connection)
-        # Their messages are of outages that are told of here, and their tracebacks may hold stored text.
+        # These libraries only report outages that we log ourselves, and their tracebacks may hold stored text.
         for name in ("procrastinate", "psycopg", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         threading.Thread(target=Planner(self._address).run, args=[self._stopped], daemon=True).start()
@@ -83,12 +83,12 @@ class DatabaseWorker:
 
     def _run_job(self, context: procrastinate.JobContext, workspace: str, id: str) -> None:
         try:
-            self._do(workspace, id)
+            self._run_in_workspace(workspace, id)
         finally:
             self._ended.add((context.job.id, context.job.attempts))
 
-    def _do(self, workspace: str, id: str) -> None:
-        """It holds no connection between jobs, since there may be many workspaces."""
+    def _run_in_workspace(self, workspace: str, id: str) -> None:
+        """Connects for this job alone, since there may be too many workspaces to keep a connection to each."""
         with closing(PostgresStorage(self._address.at(workspace))) as storage:
             try:
                 storage.require()
@@ -109,7 +109,7 @@ class DatabaseWorker:
             try:
                 stalled = await manager.get_stalled_jobs(seconds_since_heartbeat=dispatch.STALLED_SECONDS)
                 doing = await manager.list_jobs_async(status="doing") if ended else ()
-                # After an outage, the living first get time to be heard from.
+                # After an outage, live workers first get time to send a heartbeat.
                 lost = [*([] if failed else stalled), *(job for job in doing if (job.id, job.attempts) in ended)]
                 for job in {job.id: job for job in lost}.values():
                     await manager.retry_job(job)

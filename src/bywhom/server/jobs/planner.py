@@ -22,7 +22,7 @@ _POLL_SECONDS, _ROUND_SECONDS = 1, 600
 class Planner:
     def __init__(self, address: Address) -> None:
         self._address, self._connection = address, Connection(address)
-        self._settled: dict[tuple[str, str], tuple[int, float]] = {}
+        self._planned: dict[tuple[str, str], tuple[int, float]] = {}
         """For each workspace: the count of writes that has been planned for, and when to look anyway."""
         self._schedulers: dict[tuple[str, str], tuple[PostgresStorage, Scheduler]] = {}
         self._failing: set[str] = set()
@@ -43,14 +43,14 @@ class Planner:
     def _plan_all(self) -> None:
         rows = [row for row in catalog.rows(self._connection) if row.workspace.state == catalog.ACTIVE]
         self._log_state("", None)
-        living = {(row.workspace.name, row.workspace.created) for row in rows}
-        self._schedulers = {key: held for key, held in self._schedulers.items() if key in living}
+        active = {(row.workspace.name, row.workspace.created) for row in rows}
+        self._schedulers = {key: held for key, held in self._schedulers.items() if key in active}
         for row in rows:
             name, _ = key = row.workspace.name, row.workspace.created
-            writes, due = self._settled.get(key, (-1, 0.0))
+            writes, due = self._planned.get(key, (-1, 0.0))
             try:
                 if (row.writes != writes or time.monotonic() > due) and self._plan(*key):
-                    self._settled[key] = row.writes, time.monotonic() + _ROUND_SECONDS
+                    self._planned[key] = row.writes, time.monotonic() + _ROUND_SECONDS
                 self._log_state(name, None)
             except BywhomError as error:
                 self._log_state(name, error)

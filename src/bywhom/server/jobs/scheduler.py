@@ -13,9 +13,9 @@ from bywhom.storage.accounts.queue import Job
 from bywhom.storage.ledger import Segment
 
 TENDING, _EMBEDDING, _FILING, _GARDEN = "tending", "embedding", "filing", "garden"
-_RESTING = "local/resting"
-# So that on a busy server it takes at most about one part in this many of the time.
-_REST = 4
+_REST_FILE = "local/resting"
+# Filing rests this many times as long as it ran, so that it does not hog a busy server.
+_REST_FACTOR = 3
 _PRUNING_SECONDS, _RETRY_SECONDS = 3600, 600
 
 
@@ -26,10 +26,10 @@ class Scheduler:
         self._pool, self._queue, self._files = pool, pool.accounts.queue, pool.storage.files
         self._queued_for: dict[str, list[Segment]] = {}
         self._prune_at = 0.0
-        self.work = JobHandler(TENDING, self._do, _RETRY_SECONDS)
+        self.work = JobHandler(TENDING, self._run, _RETRY_SECONDS)
 
     def plan(self) -> bool:
-        """Queues what is due. It says whether all that is in the ledger now has its job."""
+        """Queues the jobs that are due. True if everything in the ledger now has its job."""
         settings, segments = self._pool.settings, self._pool.storage.log.segments()
         if time.monotonic() > self._prune_at:
             self._prune_at = time.monotonic() + _PRUNING_SECONDS
@@ -47,11 +47,11 @@ class Scheduler:
         return all(self._queued_for.get(id) == segments for id in due)
 
     def _has_rested(self) -> bool:
-        until = self._files.get(_RESTING) or b""
+        until = self._files.get(_REST_FILE) or b""
         return not until.isdigit() or int(until) < time.time() * 1000
 
-    def _do(self, job: Job, progress: Progress) -> None:
-        began = time.monotonic()
+    def _run(self, job: Job, progress: Progress) -> None:
+        started = time.monotonic()
         # Counts would tell an admin of audiences that are hidden from them.
         with self._pool.session(self._pool.owner, "server", lambda step, done, total: progress(step, 0, 0)) as session:
             if job.id == _EMBEDDING:
@@ -63,6 +63,7 @@ class Scheduler:
             # Each writer's claims were compared only with those that they may read.
             Comparer(session.store(), session.actor).catch_up()
             failed = Memory(session).wiki.build().failed
-        self._files.put(_RESTING, b"%d" % (1000 * (time.time() + (_REST - 1) * (time.monotonic() - began))))
+        rest_seconds = _REST_FACTOR * (time.monotonic() - started)
+        self._files.put(_REST_FILE, b"%d" % (1000 * (time.time() + rest_seconds)))
         if failed:
             raise ModelUnavailable(failed[0].reason)

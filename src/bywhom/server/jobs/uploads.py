@@ -26,7 +26,7 @@ _MOST_WAITING, _RETRY_SECONDS = 1000, 5
 
 @dataclass(frozen=True)
 class Upload:
-    """As for `Memory.add_stream`."""
+    """The arguments of `Memory.add_stream`."""
 
     name: str | None = None
     title: str | None = None
@@ -43,7 +43,7 @@ class Uploads:
         self.worker = Worker(self._queue, self.work)
 
     def admit(self, caller: Caller, upload: Upload) -> None:
-        """Refuses at once what can be told without the file."""
+        """Refuses an upload for any fault that shows before the file is received."""
         Description.given(upload.title, upload.origin, upload.date)
         checked_fields(upload.fields, "fields")
         with self._pool.session(caller, "http") as session:
@@ -53,7 +53,7 @@ class Uploads:
 
     @contextmanager
     def spooled(self) -> Iterator[BinaryIO]:
-        """A file to fill, and then to `accept`."""
+        """A temporary file to fill, and then pass to `accept`."""
         with writing(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as file:
             yield file
 
@@ -64,9 +64,8 @@ class Uploads:
         self._queue.spool(id := new_id(), file.read())
         # Versions of one file must be read in the order that they came.
         lane = Blobs.name(upload.origin.encode(errors="replace")) if upload.origin else id
-        self._queue.put(
-            id, UPLOAD, caller.private_audience, {"caller": asdict(caller), "upload": asdict(upload)}, lane=lane
-        )
+        given = {"caller": asdict(caller), "upload": asdict(upload)}
+        self._queue.put(id, UPLOAD, caller.private_audience, given, lane=lane)
         self.worker.wake()
         return self.receipt(caller, id)
 

@@ -14,7 +14,7 @@ log = logging.getLogger("bywhom")
 
 # A job that kills the process must not do so for ever.
 _MOST_ATTEMPTS = 5
-_IDLE_SECONDS, _RETRY_SECONDS, _LAST_SECONDS = 1, 30, 10
+_IDLE_SECONDS, _RETRY_SECONDS, _GRACE_SECONDS = 1, 30, 10
 
 
 class _Stopped(BaseException):
@@ -54,7 +54,7 @@ def attempt(queue: Queue, job: Job, work: JobHandler, is_stopped: Callable[[], b
 
 
 class Worker:
-    """A thread for one kind, in one process at a time. `when_idle` may queue more."""
+    """A thread that does one kind of job, in one process at a time. `when_idle` may queue more jobs."""
 
     def __init__(self, queue: Queue, work: JobHandler, when_idle: Callable[[], object] | None = None) -> None:
         self.kind, self._queue, self._work, self._when_idle = work.kind, queue, work, when_idle
@@ -70,7 +70,7 @@ class Worker:
     def stop(self) -> None:
         self._stopped = True
         self.wake()
-        self._thread.join(_LAST_SECONDS)
+        self._thread.join(_GRACE_SECONDS)
 
     def _run(self) -> None:
         while not self._stopped:
@@ -83,5 +83,5 @@ class Worker:
                         self._when_idle()
             except (BywhomError, OSError) as error:
                 log.warning("The queue cannot be worked on: %s.", error)
-                self._woken.wait(_LAST_SECONDS)
+                self._woken.wait(_GRACE_SECONDS)
             self._woken.wait(_IDLE_SECONDS)

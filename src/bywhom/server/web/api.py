@@ -40,20 +40,20 @@ def _endpoint(operation: Operation, pool: SessionPool) -> Callable[..., Response
                 result = signature.call(memory, given)
         except BywhomError as error:
             return failed(error, given)
-        request.state.subject = " ".join(_ids(result)) if operation.access is Access.WRITE else ""
+        request.state.subject = " ".join(_written_ids(result)) if operation.access is Access.WRITE else ""
         return reply(result, warnings=warnings)
 
     fields: dict[str, Any] = {
         name: (kind, ... if default is REQUIRED else default) for name, (kind, default) in signature.fields.items()
     }
     title = f"{operation.name.title().replace('.', '').replace('_', '')}Arguments"
-    shape = pydantic.create_model(title, __config__=pydantic.ConfigDict(extra="forbid", strict=True), **fields)
-    endpoint.__annotations__["body"] = Annotated[shape, Body()]
+    model = pydantic.create_model(title, __config__=pydantic.ConfigDict(extra="forbid", strict=True), **fields)
+    endpoint.__annotations__["body"] = Annotated[model, Body()]
     if any(default is REQUIRED for _, default in signature.fields.values()):
         endpoint.__defaults__ = None
     return endpoint
 
 
-def _ids(result: object) -> list[str]:
+def _written_ids(result: object) -> list[str]:
     records = result.changed if isinstance(result, AddReport) else result if isinstance(result, list) else [result]
     return [id[:8] for one in records if (id := getattr(one, "id", None))]

@@ -35,12 +35,12 @@ class Cookies:
         self._secure = "https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto"))
 
     def get(self, name: str) -> str:
-        return self._request.cookies.get(self._named(name), "")
+        return self._request.cookies.get(self._full_name(name), "")
 
     def set(self, response: Response, name: str, value: str, seconds: int | None) -> None:
-        response.set_cookie(self._named(name), value, seconds, secure=self._secure, httponly=True, samesite="lax")
+        response.set_cookie(self._full_name(name), value, seconds, secure=self._secure, httponly=True, samesite="lax")
 
-    def _named(self, name: str) -> str:
+    def _full_name(self, name: str) -> str:
         """Servers on one host share their cookies, whatever their ports."""
         port = re.search(r":(\d{1,5})$", self._request.headers.get("host", ""))
         prefix = "__Host-" if self._secure else ""
@@ -48,7 +48,7 @@ class Cookies:
 
 
 def proof_of(key: str) -> str:
-    """Another site can have the cookie sent, but cannot read it, so it cannot work this out."""
+    """The CSRF token for forms. Another site can have the cookie sent, but cannot read it to work this out."""
     return hashed(f"form {key}")
 
 

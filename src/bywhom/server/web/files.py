@@ -24,7 +24,7 @@ from bywhom.server.web.replies import download, reply
 
 UPLOADS = "/v1/uploads"
 # In seconds: the first and the longest wait between looks at a receipt, and the longest silence.
-_SOON, _SELDOM, _SILENCE = 0.02, 0.5, 15
+_FIRST_POLL, _SLOWEST_POLL, _KEEPALIVE = 0.02, 0.5, 15
 _BYTES = {"schema": {"type": "string", "format": "binary"}}
 
 
@@ -73,7 +73,7 @@ def add_routes(router: APIRouter, pool: SessionPool, uploads: Uploads) -> None:
 
     @router.get(UPLOADS + "/{id}", **described("receipt", 200, model=Receipt))
     def receipt(request: Request, id: str) -> Response:
-        """How an upload stands. Only its sender can see that."""
+        """The state of an upload. Only its sender can see it."""
         return reply(uploads.receipt(request.state.caller, id))
 
     streamed = described("progress", 200, content={"text/event-stream": {}})
@@ -83,7 +83,7 @@ def add_routes(router: APIRouter, pool: SessionPool, uploads: Uploads) -> None:
         """Server-sent events: the receipt each time that it changes, until it is done or has failed."""
         caller = request.state.caller
 
-        def looked_up(last: Receipt) -> Receipt:
+        def poll(last: Receipt) -> Receipt:
             """The status has been sent, so trouble with the store is told in the receipt."""
             try:
                 return uploads.receipt(caller, id)
@@ -93,29 +93,27 @@ def add_routes(router: APIRouter, pool: SessionPool, uploads: Uploads) -> None:
         async def events(now: Receipt) -> AsyncIterator[str]:
             while True:
                 # In ASCII, since some clients take more characters for line ends than the standard does.
-                yield f"data: {json.dumps(msgspec.to_builtins(told := now))}\n\n"
+                yield f"data: {json.dumps(msgspec.to_builtins(sent := now))}\n\n"
                 if now.state in (DONE, FAILED):
                     return
                 waited = 0.0
-                while now == told and waited < _SILENCE:
-                    await anyio.sleep(pause := min(_SELDOM, _SOON + waited / 5))
-                    now, waited = await run_in_threadpool(looked_up, now), waited + pause
+                while now == sent and waited < _KEEPALIVE:
+                    await anyio.sleep(pause := min(_SLOWEST_POLL, _FIRST_POLL + waited / 5))
+                    now, waited = await run_in_threadpool(poll, now), waited + pause
 
         return StreamingResponse(events(uploads.receipt(caller, id)), media_type="text/event-stream")
 
-    @router.get(
-        "/v1/originals/{id}",
-        response_class=Response,
-        **described("original", 200, content={"application/octet-stream": _BYTES}),
-    )
+    binary = described("original", 200, content={"application/octet-stream": _BYTES})
+
+    @router.get("/v1/originals/{id}", response_class=Response, **binary)
     def original(request: Request, id: str) -> Response:
         """A source's file as it was added, or else its text. It is only ever sent as a download."""
         with pool.lend(request.state.caller, "http") as memory:
             return download(memory.original(id))
 
-    @router.post(
-        "/v1/export", response_class=FileResponse, **described("export", 200, content={"application/zip": _BYTES})
-    )
+    zipped = described("export", 200, content={"application/zip": _BYTES})
+
+    @router.post("/v1/export", response_class=FileResponse, **zipped)
     def export(request: Request, body: Annotated[ExportArguments | None, Body()] = None) -> Response:
         """A ZIP of what `bywhom export` writes, for the audiences that the caller may read."""
         scratch = Path(tempfile.mkdtemp(prefix="bywhom-"))
@@ -126,5 +124,6 @@ def add_routes(router: APIRouter, pool: SessionPool, uploads: Uploads) -> None:
         except BaseException:
             shutil.rmtree(scratch)
             raise
-        told = {"Bywhom-Export": msgspec.json.encode({**vars(done), "path": ""}).decode()}
-        return FileResponse(packed, 200, told, "application/zip", BackgroundTask(shutil.rmtree, scratch), "export.zip")
+        headers = {"Bywhom-Export": msgspec.json.encode({**vars(done), "path": ""}).decode()}
+        cleanup = BackgroundTask(shutil.rmtree, scratch)
+        return FileResponse(packed, 200, headers, "application/zip", cleanup, "export.zip")

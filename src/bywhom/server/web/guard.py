@@ -30,26 +30,24 @@ log = logging.getLogger("bywhom")
 
 _PUBLIC = (HEALTH, "/openapi.json")
 # Each minute, from one address. Past that they are still refused, but no longer fill the audit trail.
-_REFUSALS = 30
+_AUDITED_REFUSALS = 30
 
 
 class RequestGuard:
     def __init__(self, app: ASGIApp, pool: SessionPool, on_loopback: bool, metrics: Metrics) -> None:
         self._app, self._pool, self._on_loopback, self._metrics = app, pool, on_loopback, metrics
         self._hosts = pool.settings["server.names"].lower().replace(",", " ").split()
-        self._rates, self._refusals = (
-            RateLimiter(int(pool.settings["server.requests_per_minute"])),
-            RateLimiter(_REFUSALS),
-        )
+        self._rates = RateLimiter(int(pool.settings["server.requests_per_minute"]))
+        self._refusals = RateLimiter(_AUDITED_REFUSALS)
         self._request_mb = int(pool.settings["server.request_mb"])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        began, status, state = time.monotonic(), 500, scope.setdefault("state", {})
+        started, status, state = time.monotonic(), 500, scope.setdefault("state", {})
         state["address"] = (scope.get("client") or ("",))[0]
 
-        async def sending(message: Message) -> None:
+        async def send_audited(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status, state["answered"] = message["status"], True
@@ -60,7 +58,7 @@ class RequestGuard:
 
         try:
             app = await self._refusal(scope, Headers(scope=scope)) or self._app
-            await app(scope, self._limited(state.get("limit") or self._limit(False), receive), sending)
+            await app(scope, self._limited(state.get("limit") or self._limit(), receive), send_audited)
         except ClientDisconnect:
             status = 499
         except asyncio.CancelledError:
@@ -68,17 +66,17 @@ class RequestGuard:
             if not state.get("answered"):
                 await refusal(503, "StoreError", "the server is stopping; send this again")(scope, receive, send)
         finally:
-            self._metrics.note(_action(scope), status, time.monotonic() - began)
+            self._metrics.note(_action(scope), status, time.monotonic() - started)
 
     async def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
-        if misplaced := self._misplaced(headers):
-            return misplaced
+        if refused := self._cross_site_refusal(headers):
+            return refused
         if _is_public(scope):
             return None
         try:
             caller = scope["state"]["caller"] = await run_in_threadpool(self._caller, scope, headers)
             is_file = scope["path"] in (UPLOADS, FILE_DROP)
-            limit = await run_in_threadpool(self._limit, True) if is_file else self._limit(False)
+            limit = await run_in_threadpool(self._limit, True) if is_file else self._limit()
         except NotAllowed as error:
             return refusal(401, "NotAllowed", str(error), "Authorization", **{"WWW-Authenticate": "Bearer"})
         except BywhomError as error:
@@ -86,11 +84,11 @@ class RequestGuard:
         if wait := math.ceil(self._rates.wait(caller.token) if caller and caller.token else 0):
             message = f"too many requests; wait {wait} s, or ask an admin to raise server.requests_per_minute"
             return refusal(429, "RemoteError", message, None, **{"Retry-After": str(wait)})
-        size, said = scope["state"]["limit"] = limit
+        size, problem = scope["state"]["limit"] = limit
         too_long = headers.get("content-length", "").isdecimal() and int(headers["content-length"]) > size
-        return refusal(413, "InvalidInput", f"body: {said}", "body") if too_long else None
+        return refusal(413, "InvalidInput", f"body: {problem}", "body") if too_long else None
 
-    def _misplaced(self, headers: Headers) -> Response | None:
+    def _cross_site_refusal(self, headers: Headers) -> Response | None:
         """A page from another site must not reach the server through a visitor's browser."""
         host, name = headers.get("host", "").lower(), ""
         with suppress(ValueError):
@@ -105,7 +103,7 @@ class RequestGuard:
         return None
 
     def _caller(self, scope: Scope, headers: Headers) -> Caller | None:
-        """A visitor who is not signed in is nobody, and the pages see to that."""
+        """None for a visitor to a page who is not signed in. The pages deal with that themselves."""
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         tokens = self._pool.accounts.tokens
         if self._on_loopback and not tokens.were_ever_made():
@@ -122,24 +120,24 @@ class RequestGuard:
         agent = re.sub(r"[^\w. -]", "", unquote(headers.get("bywhom-agent", "")))[:40]
         return replace(caller, agent=caller.agent or agent, admin=False) if agent else caller
 
-    def _limit(self, is_file: bool) -> tuple[int, str]:
-        """In bytes, and in words."""
+    def _limit(self, is_file: bool = False) -> tuple[int, str]:
+        """The largest body in bytes, and the message for a body that is larger."""
         mb = int(self._pool.settings["limits.file_mb"]) if is_file else self._request_mb
         setting = "limits.file_mb" if is_file else "server.request_mb"
         return mb * 1_000_000, f"it is over the limit of {mb} MB; an admin can raise {setting}"
 
     def _limited(self, limit: tuple[int, str], receive: Receive) -> Receive:
-        """For a body that does not give its length."""
-        left, said = limit
+        """Enforces the limit as the body is read, since a request need not give its length."""
+        left, problem = limit
 
-        async def receiving() -> Message:
+        async def receive_limited() -> Message:
             nonlocal left
             message = await receive()
             if (left := left - len(message.get("body", b""))) < 0:
-                raise HTTPException(413, said)
+                raise HTTPException(413, problem)
             return message
 
-        return receiving
+        return receive_limited
 
     async def _audit(self, scope: Scope, status: int) -> None:
         state, action = scope["state"], _action(scope)
@@ -160,8 +158,6 @@ def _is_public(scope: Scope) -> bool:
 
 def _action(scope: Scope) -> str:
     """The route's name, and never the path, which a stranger could fill with anything. Empty if none was reached."""
-    return (
-        "mcp"
-        if scope["path"] == "/mcp" and "endpoint" in scope
-        else getattr(scope.get("route"), "operation_id", "") or ""
-    )
+    if scope["path"] == "/mcp" and "endpoint" in scope:
+        return "mcp"
+    return getattr(scope.get("route"), "operation_id", "") or ""

@@ -1,4 +1,4 @@
-"""Health, and figures for Prometheus. Neither says anything of what is stored."""
+"""Health, and prometheus_metrics for Prometheus. Neither says anything of what is stored."""
 
 import anyio
 from fastapi import APIRouter, Response
@@ -36,15 +36,15 @@ def _is_healthy(pool: SessionPool) -> bool:
 
 
 def add_routes(public: APIRouter, guarded: APIRouter, pool: SessionPool, metrics: Metrics) -> None:
-    apart = anyio.CapacityLimiter(1)
+    own_thread = anyio.CapacityLimiter(1)
 
     @public.get(HEALTH, operation_id="health", tags=["monitoring"], responses={503: {"description": "It cannot"}})
     async def health() -> Response:
         """Whether the store can be used. It needs no token, and waits for no other request."""
-        healthy = await anyio.to_thread.run_sync(_is_healthy, pool, limiter=apart)
+        healthy = await anyio.to_thread.run_sync(_is_healthy, pool, limiter=own_thread)
         return reply({"healthy": healthy}, 200 if healthy else 503)
 
     @guarded.get("/metrics", operation_id="metrics", tags=["monitoring"], response_class=PlainTextResponse)
-    def figures() -> Response:
+    def prometheus_metrics() -> Response:
         """In Prometheus's text format."""
         return PlainTextResponse(generate_latest(metrics.registry), media_type="text/plain; version=0.0.4")

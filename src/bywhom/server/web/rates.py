@@ -6,13 +6,13 @@ _MOST_KNOWN = 10_000
 
 
 class RateLimiter:
-    """Each may spend a minute's allowance at once, and earns it back evenly. It is used from the event loop alone."""
+    """A caller may spend a minute's allowance at once, and earns it back evenly. Only the event loop uses this."""
 
-    def __init__(self, each_minute: int) -> None:
-        self._cost, self._clear_at = 60 / each_minute, dict[str, float]()
+    def __init__(self, per_minute: int) -> None:
+        self._cost, self._clear_at = 60 / per_minute, dict[str, float]()
 
     def wait(self, key: str) -> float:
-        """In how many seconds a request may be made. If that is none, it is counted."""
+        """The seconds to wait before a request is allowed. If that is 0, the request is counted."""
         now = time.monotonic()
         if len(self._clear_at) > _MOST_KNOWN:
             self._clear_at = {one: at for one, at in self._clear_at.items() if at > now}

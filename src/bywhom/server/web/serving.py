@@ -19,12 +19,12 @@ log = logging.getLogger("bywhom")
 
 
 def serve(store: Storage, host: str, port: int, certificate: str | None, key: str | None, browse: bool = False) -> None:
-    """Until it is interrupted."""
+    """Serves a store until the process is interrupted."""
     if key and not certificate:
         raise InvalidInput("--key needs its --certificate")
     if not is_loopback(host):
         _require_a_token(store, host)
-    with _listening(host, port) as listener:
+    with _listen(host, port) as listener:
         if store.create():
             log.info("Created a store at %s", store.name)
         store.require()
@@ -73,7 +73,7 @@ def _require_a_token(store: Storage, host: str) -> None:
         )
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
