@@ -12,7 +12,7 @@ import workload
 import bywhom
 from bywhom.base.records import Filter
 from bywhom.core.search.passages import Searcher
-from bywhom.core.search.query import understand
+from bywhom.core.search.query import parse_query
 
 MESSAGES_IN_A_CONVERSATION, SECTIONS_IN_A_FILE, QUERIES = 100, 20, 40
 
@@ -50,7 +50,7 @@ def search_times(memory, questions):
     searcher = Searcher(store.index, store.semantic, store.models, store.progress)
     memory.search(questions[0])
     for question in questions:
-        query, found = understand(question, store.index.speakers(None)), []
+        query, found = parse_query(question, store.index.speakers(None)), []
         finding = workload.seconds(lambda q=query, f=found: f.extend(searcher.candidates(q, Filter(), 30)))
         times.append((finding, workload.seconds(lambda q=query, f=found: searcher.rerank(q, f))))
     return [1000 * statistics.median(stage) for stage in zip(*times, strict=True)]

@@ -145,9 +145,9 @@ def _test_bucket(url: str) -> None:
     """Writes, reads and removes a file, so that a missing permission shows now and not at the first erasure."""
     from bywhom.storage.ledger import new_id
     from bywhom.storage.postgres.files import BucketFiles
-    from bywhom.storage.remotes.address import bucket_at
+    from bywhom.storage.remotes.address import parse_s3_url
 
-    files, name = BucketFiles(bucket_at(url).url), f"trial-{new_id()}"
+    files, name = BucketFiles(parse_s3_url(url).url), f"trial-{new_id()}"
     files.put(name, b"trial")
     content = files.get(name)
     files.remove(name)

@@ -22,7 +22,7 @@ from bywhom.base.records.team import DONE, FAILED, Receipt
 from bywhom.base.repository import printable
 from bywhom.base.settings import Settings
 from bywhom.core.ingest.origins import Origins
-from bywhom.core.ingest.walk import is_harmless, require_not_ours, walk, why_not
+from bywhom.core.ingest.walk import is_harmless, require_not_a_store, skip_reason, walk
 from bywhom.core.ingest.watching import watching
 from bywhom.core.state.ids import prefix_of
 
@@ -54,7 +54,7 @@ class Transfers:
         paths = [Path(one).expanduser() for one in places if one not in urls]
         if public_only and paths:
             raise InvalidInput("only http and https URLs can be added on a server's behalf")
-        require_not_ours(paths)
+        require_not_a_store(paths)
         reports = [self._call("add", path=urls[0], more=urls[1:], audience=audience, fields=fields)] if urls else []
         for path in paths:
             if path.is_dir():
@@ -122,7 +122,7 @@ class Transfers:
         for done, entry in enumerate(entries):
             self._progress("Uploading", done, len(entries))
             status = entry.stat() if (path := Path(entry.path)).exists() else None
-            if reason := why_not(entry, top, status) or ("it is empty" if status and not status.st_size else None):
+            if reason := skip_reason(entry, top, status) or ("it is empty" if status and not status.st_size else None):
                 report.skipped.append(Problem(printable(entry.path), reason))
             elif not on_default_branch and self.origin(path) in origins:
                 report.skipped.append(Problem(printable(entry.path), "only the default branch records changes"))

@@ -46,7 +46,7 @@ class AgentOperations(Operations):
         if not (sources := session.ingestor(PRIVATE, None).transcript(transcript, host, conversation)):
             return []
         store = session.store()
-        claims = Consolidator(store, session.actor, explain=False, dry_run=False).draw_from(sources)[1]
+        claims = Consolidator(store, session.actor, explain=False, dry_run=False).extract_from(sources)[1]
         if session.settings.reviews("transcripts") or session.actor.agent:
             return claims
         state = store.state()

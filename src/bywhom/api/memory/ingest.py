@@ -31,7 +31,7 @@ class IngestOperations(Operations):
         With no audience, transcripts and private chats go to `private`, and the rest to `team`. A server that adds
         for someone else passes `public_only`, which allows only URLs, and only at public addresses.
         """
-        return self._session.ingestor(audience, fields).places((path, *more), public_only)
+        return self._session.ingestor(audience, fields).add_paths((path, *more), public_only)
 
     @operation(Access.WRITE, has_route=False, guarded=False)
     def watch(
@@ -41,7 +41,7 @@ class IngestOperations(Operations):
         paths, refused = (path, *more), dict[str, str]()
 
         def add() -> AddReport:
-            return self._session.ingestor(audience, fields).places(paths, refused=refused)
+            return self._session.ingestor(audience, fields).add_paths(paths, refused=refused)
 
         return watching(lambda: self._session.guarded(add), paths, interval)
 

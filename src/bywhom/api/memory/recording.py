@@ -108,7 +108,7 @@ class ClaimOperations(Operations):
         recorder = self._recorder_for(id)
         if found := recorder.store.index.with_id(prefix_of(id), recorder.store.audiences):
             source = exactly_one([(one.id, one) for one in found], id, "source", "list")
-            return self._session.ingestor(source.audience, None).withdraw(source)
+            return self._session.ingestor(source.audience, None).remove(source)
         return lift_erasure(recorder.store, recorder.actor, id) or forget(recorder, id, reason)
 
     @operation(Access.WRITE)

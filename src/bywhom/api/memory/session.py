@@ -156,7 +156,7 @@ class Session:
             self.actor,
             self.settings.limits(),
             functools.partial(self.prepare, store),
-            lambda path, audience: self.ingestor(audience, None).places([path]),
+            lambda path, audience: self.ingestor(audience, None).add_paths([path]),
             for_review=bool(self._agent) and self.settings.reviews("agents"),
         )
 

@@ -25,7 +25,7 @@ def claim_lead(ranked: list[Candidate], finder: Finder) -> Candidate | None:
             None,
         )
     unit = first.reading.units[first.unit]
-    overtaken = finder.overtaken(first.reading.passage, unit.start, unit.end)
+    overtaken = finder.ended_claims_from(first.reading.passage, unit.start, unit.end)
     reach = _SAME_POINT_IF_OVERTAKEN if overtaken else _SAME_POINT
     for candidate in ranked:
         if (claim := candidate.reading.ranked.claim) and candidate.logit >= first.logit - reach:
@@ -54,7 +54,7 @@ def attributed(question: Question, text: str, quotes: list[Quote], finder: Finde
         if claim := quote.reading.ranked.claim:
             citations += citations_of(claim)
         else:
-            ended = finder.overtaken(quote.reading.passage, *quote.span)
+            ended = finder.ended_claims_from(quote.reading.passage, *quote.span)
             note = f"The claim drawn from this was {ended[0].warning}" if ended else None
             citations += [replace(cited, warning=cited.warning or note) for cited in quote.citations()]
             text += f" ({note})" if note and quote is quotes[0] else ""

@@ -59,7 +59,9 @@ class Prose:
         for one in self._finder.find(query[:1000], self._seen, 2 * limit, relied_on=True):
             source, passage = one.passage.source, one.passage
             retired = warning(source) and not is_partly_retired(source)
-            ended = not one.claim and self._finder.overtaken(passage, passage.start, passage.start + len(passage.text))
+            ended = not one.claim and self._finder.ended_claims_from(
+                passage, passage.start, passage.start + len(passage.text)
+            )
             allowed = self._audiences is None or source.audience in self._audiences
             if (
                 allowed

@@ -71,7 +71,7 @@ def forget(recorder: Recorder, id: str, reason: str | None) -> Claim:
         store.current()
         state = store.state()
         history = claim_named(state, id)
-        histories = state.statuses.together(history)
+        histories = state.statuses.with_equals(history)
         is_firm = state.statuses.latest(history).weight == Weight.FIRM
         if recorder.actor.agent and is_firm and state.statuses.disputes(history):
             raise ClaimRefused(
@@ -99,7 +99,7 @@ def resolve(
         raise InvalidInput("say how it is resolved: the claim to keep, or that both hold, or a new statement")
     state = recorder.store.state()
     dispute = dispute_named(state, id)
-    sides = [state.statuses.together(side) for side in dispute.sides]
+    sides = [state.statuses.with_equals(side) for side in dispute.sides]
     if both and dispute.over_a_slot:
         raise InvalidInput(f"both cannot hold, since {dispute.reason}; keep one")
     kept = sides if both else [side for side in sides if keep and claim_named(state, keep) in side]
@@ -133,7 +133,7 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     """Copies a claim to a wider audience. Only the cited words go with it, not their source's title or other text."""
     store, state = recorder.store, recorder.store.state()
     history = claim_named(state, id)
-    histories, held = state.statuses.together(history), history.audience
+    histories, held = state.statuses.with_equals(history), history.audience
     if recorder.actor.agent:
         raise ClaimRefused(
             "only a person may give a claim to more readers", hint=Hint("share", "ask one to run {}", history.id[:8])
@@ -174,7 +174,7 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
 
 def _current_body(state: ClaimState, history: ClaimHistory) -> ClaimBody:
     """The claim's body with what its equals add, and without the changes and entities that it has lost."""
-    claim, histories = state.claim(history), state.statuses.together(history)
+    claim, histories = state.claim(history), state.statuses.with_equals(history)
     held = (own.change for one in histories for own in state.slots.of(one) if not own.replaced_by)
     changes: dict[object, ChangeBody] = {state.slots.slot(change): change for change in held}
     return replace(

@@ -119,8 +119,8 @@ def _audience_of(audiences: set[str]) -> str | None:
 def _may_conflict(state: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
     if one.statement == other.statement:
         return False
-    known = [event for equal in state.statuses.together(one) for event in equal.events_of("conflict", "disputes")]
-    if any(equal.id in event.named("disputes") for event in known for equal in state.statuses.together(other)):
+    known = [event for equal in state.statuses.with_equals(one) for event in equal.events_of("conflict", "disputes")]
+    if any(equal.id in event.named("disputes") for event in known for equal in state.statuses.with_equals(other)):
         return False
     for ours, theirs in product(state.support.sources(one.citations), state.support.sources(other.citations)):
         # Sources with different fields are about different things, and one source's parts are taken to agree.

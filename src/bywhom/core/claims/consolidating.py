@@ -43,7 +43,7 @@ class Consolidator:
         store = self.store
         before = {dispute.id for dispute in store.state().disputes()}
         stale = [] if self.dry_run else Rechecker(store, self.actor).run(code=True)
-        read, claims = self.draw_from(store.index.sources(Filter(store.audiences)), again)
+        read, claims = self.extract_from(store.index.sources(Filter(store.audiences)), again)
         if not self.dry_run:
             Comparer(store, self.actor).catch_up()
             state = store.state()
@@ -53,7 +53,7 @@ class Consolidator:
         conflicts = [state.conflict(dispute) for dispute in state.disputes() if dispute.id not in before]
         return ConsolidateReport(read, claims, stale, conflicts, self._passed_over, self._skipped, self.dry_run)
 
-    def draw_from(self, given: list[Source], again: bool = False) -> tuple[int, list[Claim]]:
+    def extract_from(self, given: list[Source], again: bool = False) -> tuple[int, list[Claim]]:
         """Returns how many of these sources had something new to read, and the claims drawn from them."""
         store, claims, read = self.store, list[Claim](), 0
         reached = {} if again else store.index.checkpoints()
@@ -159,7 +159,7 @@ class _EarlierClaims:
                 return f"it is already cited by {citation.named('claim')[0][:8]}"
         if any(history.statement == statement for history in self._histories):
             return "it was drawn from this source before"
-        equals = state.histories.saying(statement)
+        equals = state.histories.with_statement(statement)
         if any(history.is_retracted for history in equals) and all(map(state.statuses.ended, equals)):
             return "it was forgotten; `bywhom remember` it to bring it back"
         return ""

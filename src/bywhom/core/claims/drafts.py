@@ -72,7 +72,7 @@ class EventBuilder:
     def identical_claim(self, draft: Draft, body: ClaimBody) -> ClaimHistory | None:
         """The claim in force that this actor has already recorded in exactly this form."""
         state, actor = self._state, self._actor
-        for history in () if draft.refs else state.histories.saying(body.statement):
+        for history in () if draft.refs else state.histories.with_statement(body.statement):
             entry = history.entry
             same = (entry.audience, entry.person, entry.agent) == (draft.audience, actor.person, actor.agent)
             if same and history.body == body and not history.detached and state.statuses.latest(history) is history:

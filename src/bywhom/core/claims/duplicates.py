@@ -27,7 +27,9 @@ def _may_be_one(state: ClaimState, one: EntityGroup, other: EntityGroup) -> bool
     kinds = {one.name[0], other.name[0]} - {""}
     if one is other or len(kinds) > 1 or not (state.naming.is_live(one) and state.naming.is_live(other)):
         return False
-    told_apart = any(not state.statuses.ended(history) for history in state.histories.saying(distinction(one, other)))
+    told_apart = any(
+        not state.statuses.ended(history) for history in state.histories.with_statement(distinction(one, other))
+    )
     return not told_apart and not any(was_undone(state, group.name[1]) for group in (one, other))
 
 

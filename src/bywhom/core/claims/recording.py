@@ -84,7 +84,7 @@ class Recorder:
             if given.supersedes and not self.store.exists:
                 raise InvalidInput("there are no claims yet")
             state = self.store.state()
-            old = [history for id in given.supersedes for history in state.statuses.together(claim_named(state, id))]
+            old = [history for id in given.supersedes for history in state.statuses.with_equals(claim_named(state, id))]
         mentioned = [history.audience for history in old]
         evidence = self._check_evidence(given, given.audience or min(set(mentioned) - {TEAM}, default=None))
         mentioned += [one.text.audience for one in evidence if one.text]

@@ -13,7 +13,7 @@ def waiting_claims(state: ClaimState) -> list[ClaimHistory]:
     """The claims that wait for review, the oldest first. One that the team already relies on needs none."""
 
     def is_known(history: ClaimHistory) -> bool:
-        equals = state.histories.saying(history.statement)
+        equals = state.histories.with_statement(history.statement)
         return any(one.audience == TEAM and state.is_relied_on(one) for one in equals)
 
     offered = state.in_force(entry for entry in state.index.private() if entry.body.offered)

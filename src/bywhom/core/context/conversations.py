@@ -10,7 +10,7 @@ from bywhom.base.text.framing import OURS
 from bywhom.core.context.briefs import bullet
 from bywhom.core.search.finder import Finder, drawn_from
 from bywhom.core.search.passages import Ranked
-from bywhom.core.search.query import understand
+from bywhom.core.search.query import parse_query
 
 _SEARCHED = 30
 _MOST_TALKS, _MOST_AMENDING = 4, 2
@@ -104,7 +104,7 @@ def conversations_on(task: str, finder: Finder, seen: Filter) -> list[PastConver
 def _amending(talk: PastConversation, finder: Finder, seen: Filter) -> Iterator[PastConversation]:
     """An amendment is worded like what it amends, and may have nothing in common with the task."""
     said = " ".join(line.message.text for line in sorted(talk.lines, key=lambda line: -line.worth))[:_LONGEST_QUERY]
-    found = _by_source(finder.passages.candidates(understand(said, []), seen, _SEARCHED))
+    found = _by_source(finder.passages.candidates(parse_query(said, []), seen, _SEARCHED))
     for source in [source for source in found if source != talk.source][:_MOST_AMENDING]:
         later = PastConversation(source, talk.score, _lines(finder, found[source], seen), amends=True)
         if later.date + "~" >= talk.date and any(_REVISITS.search(line.message.text) for line in later.lines):

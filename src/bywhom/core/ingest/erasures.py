@@ -26,13 +26,13 @@ class Erasures:
         return bool(self._erasures)
 
     def require_absent(self, origin: str) -> None:
-        if id := self.barring(origin, None):
+        if id := self.matching(origin, None):
             raise Erased("it was erased, and is not taken in again", Hint("forget", "{} allows that", id[:8]))
 
     def without_erased(self, origin: str, messages: Iterable[Message]) -> Iterable[Message]:
         return _FilteredMessages(self, origin, messages) if self else messages
 
-    def barring(self, origin: str, message: str | None) -> str | None:
+    def matching(self, origin: str, message: str | None) -> str | None:
         return next((id for id, key, hashes in self._erasures if fingerprint(key, origin, message) in hashes), None)
 
 
@@ -43,4 +43,4 @@ class _FilteredMessages:
         self._erasures, self._origin, self._messages = erasures, origin, messages
 
     def __iter__(self) -> Iterator[Message]:
-        return (one for one in self._messages if not self._erasures.barring(self._origin, masked(one.id)))
+        return (one for one in self._messages if not self._erasures.matching(self._origin, masked(one.id)))

@@ -16,7 +16,7 @@ from bywhom.base.text.dates import find_dates
 from bywhom.core.ingest.batch import Batch
 from bywhom.core.ingest.intake import Provenance
 from bywhom.core.ingest.origins import Origins
-from bywhom.core.ingest.walk import Listing, is_harmless, require_not_ours, walk, why_not
+from bywhom.core.ingest.walk import Listing, is_harmless, require_not_a_store, skip_reason, walk
 from bywhom.readers import Readers
 from bywhom.readers.ocr import is_installed
 from bywhom.storage.index import Index
@@ -52,7 +52,7 @@ class FileIntake:
 
     def add(self, paths: Sequence[Path], alone: bool, progress: Progress) -> None:
         """An unreadable file is an error if it is `alone`. Among others it is reported, and the rest are added."""
-        require_not_ours(paths)
+        require_not_a_store(paths)
         folders = [path.resolve() for path in paths if os.path.isdir(path)]  # noqa: PTH112
         named = [path for path in paths if not os.path.isdir(path)]  # noqa: PTH112
         if folders and (index := self._index()):
@@ -84,12 +84,12 @@ class FileIntake:
             except OSError:
                 status = None
             stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{context}" if status else "?"
-            old_stamp, _, skip_reason = self._stamps.get(origin, "").partition(" ")
-            if old_stamp == stamp and not skip_reason:
+            old_stamp, _, earlier_reason = self._stamps.get(origin, "").partition(" ")
+            if old_stamp == stamp and not earlier_reason:
                 unchanged += 1
             elif listing.rules.ignore(entry.path) or self._refused.get(origin) == stamp:
                 continue
-            elif reason := skip_reason if old_stamp == stamp else why_not(entry, top, status):
+            elif reason := earlier_reason if old_stamp == stamp else skip_reason(entry, top, status):
                 self._batch.skip(_shown(Path(entry.path)), reason)
             else:
                 is_settled = status and status.st_ctime_ns < settled

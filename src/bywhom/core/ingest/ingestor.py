@@ -36,7 +36,7 @@ class Ingestor:
     on_changed: Callable[[], list[Claim]]
     """Called when a cited source has a new version. It returns the claims that have gone stale."""
 
-    def places(
+    def add_paths(
         self, places: Sequence[object], public_only: bool = False, refused: dict[str, str] | None = None
     ) -> AddReport:
         named = [_checked_path(place) for place in places]
@@ -93,7 +93,7 @@ class Ingestor:
                 raise error.about(masked(name)) from None
         return batch.report
 
-    def withdraw(self, source: Source) -> Source:
+    def remove(self, source: Source) -> Source:
         """Takes a source out of recall, as if its file had gone."""
         with self._batch() as batch:
             batch.report.removed.extend(batch.intake().remove([source.origin] if source.current else []))

@@ -78,7 +78,7 @@ def walk(top: Path) -> Iterator[Listing]:
             pending.append((entry.path, rules))
 
 
-def why_not(entry: os.DirEntry[str], top: Path, status: os.stat_result | None) -> str | None:
+def skip_reason(entry: os.DirEntry[str], top: Path, status: os.stat_result | None) -> str | None:
     if entry.is_symlink() and (not status or not Path(os.path.realpath(entry.path)).is_relative_to(top)):
         return "it is a link that leads nowhere, or outside the folder"
     if not entry.is_file():
@@ -91,7 +91,7 @@ def is_harmless(unread: Path) -> bool:
     return unread.suffix.lower() in ("", ".png", ".jpg", ".jpeg")
 
 
-def require_not_ours(paths: Sequence[Path]) -> None:
+def require_not_a_store(paths: Sequence[Path]) -> None:
     for path in paths:
         if is_store_or_export(place := Path(os.path.realpath(path))) or any(map(is_store, place.parents)):
             shown = printable(str(path))

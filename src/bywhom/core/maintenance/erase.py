@@ -163,9 +163,9 @@ def _remaining(plan: ErasurePlan) -> list[str]:
             if version.body and version.id not in plan.events:
                 found.append(f"claim {version.id[:8]} is another version of a claim")
     if plan.store.has_wiki and not plan.store.caller:
-        from bywhom.core.wiki.editing.edits import kept_by_hand
+        from bywhom.core.wiki.editing.edits import user_files
 
-        found += [f"{path} is yours, and is left as it is; look through it" for path in kept_by_hand(plan.store)]
+        found += [f"{path} is yours, and is left as it is; look through it" for path in user_files(plan.store)]
     found += plan.store.storage.erasure_notes()
     return list(dict.fromkeys(found))
 

@@ -54,7 +54,7 @@ class ErasurePlan:
         if entry.kind == "task" or not entry.body:
             self._add(entry)
             return
-        for history in self.state.histories.saying(entry.body.statement):
+        for history in self.state.histories.with_statement(entry.body.statement):
             if self._is_in_scope(history.entry):
                 self._add(history.entry)
 
@@ -80,10 +80,10 @@ class ErasurePlan:
         if not erasures:
             return
         for source in index.every_version((audience,)) if suspects is None else self._with_ids(suspects, audience):
-            for message in [None] if erasures.barring(source.origin, None) else index.message_ids(source):
-                if erasures.barring(source.origin, message):
+            for message in [None] if erasures.matching(source.origin, None) else index.message_ids(source):
+                if erasures.matching(source.origin, message):
                     self.add_source(source, message)
-        self.places = {place for place in self.places if place[0] != audience or not erasures.barring(*place[1:])}
+        self.places = {place for place in self.places if place[0] != audience or not erasures.matching(*place[1:])}
 
     def _with_ids(self, ids: Iterable[str], audience: str) -> list[Source]:
         return [source for id in ids for source in self.store.index.with_id(id, (audience,))]

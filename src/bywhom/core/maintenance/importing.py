@@ -27,7 +27,7 @@ def import_folder(given: object, recorder: Recorder, ingestor: Ingestor) -> Impo
             raise InvalidInput("an export keeps its audiences" if ingestor.audience else f"{given} is this very store")
         recorder.prepare(next(iter(store.audiences or ()), TEAM))
         return restore(store, recorder.actor, exported)
-    report = ingestor.places([folder])
+    report = ingestor.add_paths([folder])
     prefix = Origins().within(folder) if folder.is_dir() else Origins().of(folder)
     origins = [origin for origin, _ in store.index.origins_under(prefix, audience)] if store.exists else []
     versions = (one for origin in dict.fromkeys(origins) for one in store.index.versions(origin, (audience,)))

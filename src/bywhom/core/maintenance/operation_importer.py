@@ -124,7 +124,7 @@ class OperationImporter:
 
     def _conflicts(self, state: ClaimState) -> list[Conflict]:
         def is_among(side: ClaimHistory, ids: set[str]) -> bool:
-            return any(history.id in ids for history in state.statuses.together(side))
+            return any(history.id in ids for history in state.statuses.with_equals(side))
 
         mentioned = self._mentioned
         if self.uncompared:

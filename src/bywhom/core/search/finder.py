@@ -49,7 +49,7 @@ class Finder:
                 rivals += [state.claim(side) for side in dispute.sides if side.id != claim.id]
         return rivals
 
-    def overtaken(self, passage: Passage, start: int, end: int) -> list[Claim]:
+    def ended_claims_from(self, passage: Passage, start: int, end: int) -> list[Claim]:
         """The claims that were drawn from these words, if none of them is in force any longer."""
         state = self.states[0]
         message = passage.locator if passage.source.kind == "conversation" else None

@@ -33,7 +33,7 @@ def every_claim(index: Index, audiences: tuple[str, ...] | None, tree: Path | No
     for page in index.claims(audiences).latest():
         state = ClaimState(index, audiences, None, tree)
         for history in state.histories.of(page):
-            if state.statuses.together(history)[0] is history:
+            if state.statuses.with_equals(history)[0] is history:
                 yield state.claim(history)
 
 
@@ -83,7 +83,7 @@ def _listed(
         histories = chain.from_iterable(map(state.histories.of, _candidates(state, seen, status)))
     shown: set[ClaimHistory] = set()
     for history in (history for history in histories if passes(state, history, seen)):
-        if (first := state.statuses.together(history)[0]) not in shown:
+        if (first := state.statuses.with_equals(history)[0]) not in shown:
             shown.add(first)
             end = state.statuses.ended(history)
             if status in ("all", end) or (not end and status in IN_FORCE and state.claim(first).status == status):

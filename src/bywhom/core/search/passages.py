@@ -7,7 +7,7 @@ from bywhom.base.records import TOOL, Claim, Filter, Hit, Passage, Progress
 from bywhom.base.records.claims import CLAIM_KINDS
 from bywhom.base.records.results import claim_hit
 from bywhom.base.text.captions import caption
-from bywhom.core.search.query import AFTERMATH, Query, understand
+from bywhom.core.search.query import AFTERMATH, Query, parse_query
 from bywhom.core.search.semantic import SemanticSearch
 from bywhom.nlp.models import Models
 from bywhom.storage.index import Index, PassageInfo
@@ -68,7 +68,7 @@ class Searcher:
     def search(self, text: str, seen: Filter, limit: int) -> list[Ranked]:
         if seen.kind in ("claim", *CLAIM_KINDS):
             return []
-        query = understand(text, self._index.speakers(seen.audiences))
+        query = parse_query(text, self._index.speakers(seen.audiences))
         return self.rerank(query, self.candidates(query, seen, max(limit, _MOST_RERANKED)))[:limit]
 
     def candidates(self, query: Query, seen: Filter, limit: int) -> list[Ranked]:

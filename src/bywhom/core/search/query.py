@@ -45,7 +45,7 @@ class Query:
         return _AFTERMATH_SHARE if is_near else 0.0
 
 
-def understand(text: str, speakers: list[str]) -> Query:
+def parse_query(text: str, speakers: list[str]) -> Query:
     text = text[:_LONGEST].encode(errors="replace").decode().strip()
     named, topic = set(), text
     for speaker in speakers:

@@ -49,7 +49,9 @@ class ClaimState:
         """Whether the claim is private until a person has reviewed it."""
         if not is_private(history.audience) or self.statuses.ended(history):
             return False
-        return all(one.body.offered and not one.events_of("review", "keeps") for one in self.statuses.together(history))
+        return all(
+            one.body.offered and not one.events_of("review", "keeps") for one in self.statuses.with_equals(history)
+        )
 
     def citations_of(self, source_ids: Iterable[str]) -> list[Entry]:
         """The citations of these sources, erased ones included."""
@@ -60,7 +62,7 @@ class ClaimState:
 
     def claim(self, history: ClaimHistory, alone: bool = False) -> Claim:
         """The public record of a claim. It includes what its equals add, unless it is wanted `alone`."""
-        equals = self.statuses.together(history)
+        equals = self.statuses.with_equals(history)
         shown = [history] if alone else equals
         # An agent's unchecked repeat must not put words in the mouth of a claim that is relied on.
         heaviest = [one for one in shown if one.weight == max(other.weight for other in shown)]

@@ -140,7 +140,7 @@ class ClaimHistories:
             self._entries.update(dict.fromkeys(unknown) | {entry.id: entry for entry in self.index.with_ids(unknown)})
         return [entry for id in wanted if (entry := self._entries[id])]
 
-    def saying(self, statement: str) -> list[ClaimHistory]:
+    def with_statement(self, statement: str) -> list[ClaimHistory]:
         """Every claim with exactly this statement, the first recorded first."""
         if (key := key_of(statement)) not in self._equals:
             self._equals[key] = self.of(self.index.with_keys([key]))
@@ -148,7 +148,7 @@ class ClaimHistories:
 
     def equals(self, history: ClaimHistory) -> list[ClaimHistory]:
         scope = _scope(history)
-        return [other for other in self.saying(history.statement) if _scope(other) == scope]
+        return [other for other in self.with_statement(history.statement) if _scope(other) == scope]
 
     def knew(self, later: Entry, earlier: Entry) -> bool:
         """Whether one claim's writer had seen another, directly or through those between."""

@@ -50,7 +50,7 @@ class Statuses:
             ids += filter(None, winners)
         return list(dict.fromkeys(ids))
 
-    def together(self, history: ClaimHistory) -> list[ClaimHistory]:
+    def with_equals(self, history: ClaimHistory) -> list[ClaimHistory]:
         """The claim and its equals that are in force, the first recorded first. One that has ended stands alone."""
         if self._retracted_or_superseded(history):
             return [history]
@@ -58,16 +58,16 @@ class Statuses:
 
     def distinct(self, histories: Iterable[ClaimHistory]) -> list[ClaimHistory]:
         """These claims without repeats: equal claims are given as the first of them to be recorded."""
-        return list(dict.fromkeys(self.together(history)[0] for history in histories))
+        return list(dict.fromkeys(self.with_equals(history)[0] for history in histories))
 
     def latest(self, history: ClaimHistory) -> ClaimHistory:
         """Of the claim's equals that carry the most weight, the last recorded."""
-        return max(self.together(history), key=lambda other: (other.weight, other.entry.order))
+        return max(self.with_equals(history), key=lambda other: (other.weight, other.entry.order))
 
     def deadline(self, history: ClaimHistory, name: str) -> str | None:
         """The claim's `expires` or `review_by` date. A repeat that gives none keeps the last, unless it had passed."""
         latest = self.latest(history)
-        dated = [one for one in self.together(history) if one.weight == latest.weight and getattr(one.body, name)]
+        dated = [one for one in self.with_equals(history) if one.weight == latest.weight and getattr(one.body, name)]
         date: str | None = getattr(dated[-1].body, name) if dated else None
         return date if date and (dated[-1] is latest or date + "~" > latest.entry.recorded) else None
 
@@ -80,10 +80,10 @@ class Statuses:
 
     def disputes(self, history: ClaimHistory) -> list[Dispute]:
         if history.id not in self._disputes:
-            ours = self.together(history) if self._may_dispute(history) else []
+            ours = self.with_equals(history) if self._may_dispute(history) else []
             found: dict[str, Dispute] = {}
             for other, reason, over_a_slot in (rival for one in ours for rival in self._rivals(one)):
-                theirs = self.together(other)
+                theirs = self.with_equals(other)
                 # A resolution that is forgotten does not give a slot back, so it cannot reopen such a conflict.
                 if self._may_dispute(other) and other not in ours and (over_a_slot or not self._resolved(ours, theirs)):
                     first, second = sorted((ours[0], theirs[0]), key=lambda side: side.date_order)

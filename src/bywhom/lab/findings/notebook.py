@@ -180,7 +180,7 @@ class Notebook:
         alone, verdict = (weigh(statement, [first], is_dead_end, later, steps) for later in ([], [trial]))
         if verdict.label == "contradicted" != alone.label:
             refuted = RetractionBody(f"refuted: {verdict.reasons[0]}")
-            ids = [one.id for one in store.state().statuses.together(history)]
+            ids = [one.id for one in store.state().statuses.with_equals(history)]
             store.append(history.entry.audience, actor, [event_of(refuted, retracts=ids)])
             author = self._run.database.find_attempt(trial.after.id).agent
             self._run.database.add_note(author, f'"{statement}" is {refuted.reason}.')

@@ -34,7 +34,7 @@ class SharedKnowledge:
             state = store.state()
             visible = []
             for history in self._notebook.histories(store):
-                if any(equal.id not in hidden for equal in state.statuses.together(history)):
+                if any(equal.id not in hidden for equal in state.statuses.with_equals(history)):
                     visible.append(history.id)
             claims = [state.claim(history) for history in state.histories.named(visible)]
         return sorted(claims, key=lambda claim: (claim.relied_on, claim.recorded), reverse=True)[:_MOST_CLAIMS]

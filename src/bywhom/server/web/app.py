@@ -54,6 +54,6 @@ def app_for(pool: SessionPool, on_loopback: bool) -> FastAPI:
     monitoring.add_routes(app.router, guarded, pool, metrics)
     app.include_router(guarded)
     app.router.routes.extend(mcp.routes)
-    pages.add_to(app, pool, uploads)
+    pages.add_pages(app, pool, uploads)
     app.add_middleware(RequestGuard, pool=pool, on_loopback=on_loopback, metrics=metrics)
     return app

@@ -129,7 +129,7 @@ class TableSettings:
 
 @lru_cache(maxsize=64)
 def _bucket(url: str) -> "S3Remote":
-    from bywhom.storage.remotes.address import bucket_at
+    from bywhom.storage.remotes.address import parse_s3_url
     from bywhom.storage.remotes.s3 import S3Remote
 
-    return S3Remote(bucket_at(url), _S3_TIMEOUT_SECONDS)
+    return S3Remote(parse_s3_url(url), _S3_TIMEOUT_SECONDS)

@@ -55,7 +55,7 @@ def address_of(given: str, project: Path | None, base: Path | None = None) -> Ad
     if re.search(r"://(?:[^/@]*:[^/]*|[^/@]{25,})@", text):
         raise InvalidInput("the URL holds a password or a token; leave it out, and let git or AWS supply the login")
     if text.lower().startswith("s3://"):
-        return bucket_at(text)
+        return parse_s3_url(text)
     place, _, branch = text.rpartition("#") if "#" in text else (text, "", "")
     if match := _GIT_URL.fullmatch(place) or _SCP.fullmatch(place):
         url = match[match.lastindex or 0]
@@ -78,7 +78,7 @@ def address_of(given: str, project: Path | None, base: Path | None = None) -> Ad
     return Address("folder", text if text.startswith("~") else str(folder), str(folder))
 
 
-def bucket_at(text: str) -> Address:
+def parse_s3_url(text: str) -> Address:
     if not re.fullmatch(r"s3://[a-z0-9][\w.-]{1,254}(?:/[^?#]*)?(?:\?[^#]*)?", text):
         raise InvalidInput(f"{text} names no bucket; write it like s3://BUCKET/PREFIX")
     if unknown := {name for name, _ in parse_qsl(urlsplit(text).query, True)} - {"endpoint", "region"}:

@@ -161,7 +161,7 @@ def clear(store: Store) -> None:
         bundle.save()
 
 
-def kept_by_hand(store: Store) -> list[str]:
+def user_files(store: Store) -> list[str]:
     """Files that an erasure leaves, since they are a person's own, and that may hold its words."""
     others = (path for path in (store.path / "wiki").glob("*/**/*") if path.is_file() and path.suffix != ".md")
     found = [path.relative_to(store.path) for path in (Edits(store).leftovers, *others) if path.exists()]

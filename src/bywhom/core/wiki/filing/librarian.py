@@ -102,7 +102,7 @@ class Librarian:
     def _drafts(self, source: Source) -> tuple[list[Draft], str]:
         """A source's drafts, and who wrote them."""
         if source.kind == "conversation":
-            self.claims += Consolidator(self.store, self.actor, explain=False, dry_run=False).draw_from([source])[1]
+            self.claims += Consolidator(self.store, self.actor, explain=False, dry_run=False).extract_from([source])[1]
         if source.kind != "document" or not is_prose(source):
             return [], _BY_EXCERPTS
         proposer = Proposer(self.store, source, stored_text(self.store, source), self.refused)

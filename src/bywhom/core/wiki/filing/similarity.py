@@ -37,7 +37,7 @@ def near_pages(store: Store, page_claims: PageClaims, histories: Sequence[ClaimH
     for history in histories:
         best: dict[Page, float] = {}
         for likeness, other in nearest(store, page_claims.state, history.statement):
-            equals = (one for one in page_claims.state.statuses.together(other) if one not in own)
+            equals = (one for one in page_claims.state.statuses.with_equals(other) if one not in own)
             for page in filter(None, map(page_claims.page_of, equals)):
                 best.setdefault(page, likeness)
         scores.update(best)

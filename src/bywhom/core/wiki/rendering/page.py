@@ -90,7 +90,7 @@ def _shown(page_claims: PageClaims, histories: list[ClaimHistory]) -> list[Claim
     """The claims that may be relied on, one of any equals, in their sources' order."""
     state = page_claims.state
     held = [history for history in histories if state.is_relied_on(history) and not history.is_naming]
-    distinct = {state.statuses.together(history)[0]: history for history in reversed(held)}.values()
+    distinct = {state.statuses.with_equals(history)[0]: history for history in reversed(held)}.values()
 
     def place(history: ClaimHistory) -> tuple[object, ...]:
         cited = history.verdicts(history.citations[0])[0] if history.citations and history.body.via else None

@@ -14,5 +14,5 @@ ROUTES = [
 ]
 
 
-def add_to(app: FastAPI, pool: SessionPool, uploads: Uploads) -> None:
+def add_pages(app: FastAPI, pool: SessionPool, uploads: Uploads) -> None:
     add_routes(app, ROUTES, pool, uploads)
