@@ -9,72 +9,19 @@ if TYPE_CHECKING:
     from bywhom.api.evaluation import CaseResult, Evaluation, evaluate
     from bywhom.api.memory import Memory, check
     from bywhom.api.workspaces import Workspaces
-    from bywhom.base.errors import (
-        BywhomError,
-        ClaimRefused,
-        InvalidInput,
-        MissingExtra,
-        ModelUnavailable,
-        NotAllowed,
-        NotFound,
-        OutOfDate,
-        RemoteError,
-        StoreError,
-        StoreTooNew,
-        Suspended,
-    )
+    from bywhom.base.errors import *
     from bywhom.base.records import Progress
-    from bywhom.base.records.browsing import Article, Block, Footnote, Neighbour, News, Original, Twins
-    from bywhom.base.records.claims import Change, Claim, Conflict, DeadEnd
-    from bywhom.base.records.contents import Message
-    from bywhom.base.records.entities import Alias, Entity, History, HistoryStep, Task
-    from bywhom.base.records.lab import Attempt, Branch, Grade, LabAgent, Run
-    from bywhom.base.records.llm import CheckedAnswer, Refusal, Trial, Usage
-    from bywhom.base.records.reports import (
-        ConsolidateReport,
-        Erasure,
-        Exchange,
-        FileEdit,
-        ImportReport,
-        Remote,
-        SetupReport,
-        Skip,
-        SyncReport,
-        Table,
-        Tally,
-        WritebackReport,
-    )
-    from bywhom.base.records.results import (
-        AddReport,
-        Answer,
-        BackfillReport,
-        Context,
-        DoctorReport,
-        ExportReport,
-        Hit,
-        Issue,
-        ModelInfo,
-        Problem,
-        Setting,
-        SourceText,
-        StoreStatus,
-        Transcript,
-        Verdict,
-    )
-    from bywhom.base.records.sources import Citation, Source
-    from bywhom.base.records.team import (
-        Agent,
-        Audience,
-        AuditEntry,
-        Caller,
-        Channel,
-        Group,
-        Person,
-        Receipt,
-        Token,
-        Workspace,
-    )
-    from bywhom.base.records.wiki import BuildReport, Folder, GardenReport, LintReport, Move, Page, Unfiled
+    from bywhom.base.records.browsing import *
+    from bywhom.base.records.claims import *
+    from bywhom.base.records.contents import *
+    from bywhom.base.records.entities import *
+    from bywhom.base.records.lab import *
+    from bywhom.base.records.llm import *
+    from bywhom.base.records.reports import *
+    from bywhom.base.records.results import *
+    from bywhom.base.records.sources import *
+    from bywhom.base.records.team import *
+    from bywhom.base.records.wiki import *
     from bywhom.lab import Lab
 
 __all__ = [

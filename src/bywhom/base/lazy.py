@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 
 def lazy_exports(package: str, *modules: str) -> Callable[[str], object]:
-    """A `__getattr__` that finds each name of `__all__` in the first of these modules to have it."""
+    """A `__getattr__` that finds a name in the first of these modules to have it. An `__all__` limits the names."""
 
     def find(name: str) -> object:
         own = vars(sys.modules[package])
-        for module in (f"{package}.{one}" for one in modules if name in own["__all__"]):
+        is_offered = name in own["__all__"] if "__all__" in own else not name.startswith("_")
+        for module in (f"{package}.{one}" for one in modules if is_offered):
             __import__(module)
             if hasattr(sys.modules[module], name):
                 return own.setdefault(name, getattr(sys.modules[module], name))

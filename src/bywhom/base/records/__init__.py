@@ -7,42 +7,12 @@ from typing import TYPE_CHECKING
 from bywhom.base.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from bywhom.base.records.claims import Change, Claim, Conflict, DeadEnd
-    from bywhom.base.records.contents import Actor, Conversation, Document, Filter, Message, Passage, Section
-    from bywhom.base.records.entities import Alias, Entity, History, HistoryStep, Task
-    from bywhom.base.records.limits import Limits
-    from bywhom.base.records.results import (
-        AddReport,
-        Answer,
-        BackfillReport,
-        Context,
-        DoctorReport,
-        ExportReport,
-        Hit,
-        Issue,
-        ModelInfo,
-        Problem,
-        Setting,
-        SourceText,
-        StoreStatus,
-        Transcript,
-        Verdict,
-    )
-    from bywhom.base.records.sources import (
-        ASSISTANT,
-        MACHINE_READ,
-        PASSAGE_SIZE,
-        PERSONAL,
-        PRIVATE,
-        SOURCE_KINDS,
-        TEAM,
-        TOOL,
-        USER,
-        Citation,
-        Column,
-        Source,
-        is_private,
-    )
+    from bywhom.base.records.claims import *
+    from bywhom.base.records.contents import *
+    from bywhom.base.records.entities import *
+    from bywhom.base.records.limits import *
+    from bywhom.base.records.results import *
+    from bywhom.base.records.sources import *
 else:
     __getattr__ = lazy_exports(__name__, "sources", "claims", "contents", "entities", "results", "limits")
 
@@ -53,55 +23,3 @@ Location = str | os.PathLike[str]
 
 def no_progress(step: str, done: int, total: int) -> None:
     """The `Progress` of a caller who gave none."""
-
-
-__all__ = [
-    "ASSISTANT",
-    "MACHINE_READ",
-    "PASSAGE_SIZE",
-    "PERSONAL",
-    "PRIVATE",
-    "SOURCE_KINDS",
-    "TEAM",
-    "TOOL",
-    "USER",
-    "Actor",
-    "AddReport",
-    "Alias",
-    "Answer",
-    "BackfillReport",
-    "Change",
-    "Citation",
-    "Claim",
-    "Column",
-    "Conflict",
-    "Context",
-    "Conversation",
-    "DeadEnd",
-    "DoctorReport",
-    "Document",
-    "Entity",
-    "ExportReport",
-    "Filter",
-    "History",
-    "HistoryStep",
-    "Hit",
-    "Issue",
-    "Limits",
-    "Location",
-    "Message",
-    "ModelInfo",
-    "Passage",
-    "Problem",
-    "Progress",
-    "Section",
-    "Setting",
-    "Source",
-    "SourceText",
-    "StoreStatus",
-    "Task",
-    "Transcript",
-    "Verdict",
-    "is_private",
-    "no_progress",
-]
