@@ -1,4 +1,4 @@
-"""Two corpora from a dump of Wikipedia: a few long articles, and single paragraphs from all the others."""
+"""Corpora from a dump of Wikipedia: the openings of a few articles, their endings, and paragraphs of the others."""
 
 import bz2
 import re
@@ -15,6 +15,15 @@ def articles(dump: bytes) -> dict[Path, bytes]:
     for title, paragraphs in _pages(dump)[:_LONG_ARTICLES]:
         text = "\n\n".join(paragraphs)[:_LONGEST_ARTICLE].rpartition("\n\n")[0]
         found[Path(f"{title}.md")] = f"# {title}\n\n{text}\n".encode()
+    return found
+
+
+def endings(dump: bytes) -> dict[Path, bytes]:
+    """What `articles` leaves out."""
+    found = {}
+    for title, paragraphs in _pages(dump)[:_LONG_ARTICLES]:
+        if text := "\n\n".join(paragraphs)[_LONGEST_ARTICLE:].partition("\n\n")[2]:
+            found[Path(f"{title}.md")] = f"# {title}\n\n{text}\n".encode()
     return found
 
 
