@@ -10,10 +10,11 @@ SPEAKER = re.compile(r"(?:\[[^\]\n]{1,30}\] *)?\**([A-Z][\w.'’-]*(?: [A-Z][\w.
 BULLET = re.compile(r"[ \t]*(?:[-*+•][ \t]+(?:\[[ xX]\] )?|(?:\d{1,3}|[a-z])[.)][ \t]+)")
 
 _LINE = re.compile(r"[^\n]*\n?")
-_FENCE = re.compile(r"[ \t]*(```|~~~)")
+_FENCE = re.compile(r"[ \t]*(```|~~~|<!--(?!.*-->))")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t\xa0]")
 _RULE = re.compile(r"[\s|:+]*[-=*_]{2}[-=*_\s|:+]*$")
-_END = re.compile(r"[.!?]{1,9}[\"'”’)\]*_`]{0,4}(?:\[\w{1,3}\])*(?=\s+\S)|[。！？]+[”」』]?")
+_COMMENT = r"<!--(?:(?!<!--)[\s\S])*?-->"
+_END = re.compile(_COMMENT + r"|[.!?]{1,9}[\"'”’)\]*_`]{0,4}(?:\[\w{1,3}\])*(?=\s+\S)|[。！？]+[”」』]?")
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof st sr jr vs e.g i.e eg ie cf fig approx inc ltd co corp gen gov sen rep rev lt col sgt capt mt "
     "jan feb mar apr jun jul aug sep sept oct nov dec u.s u.k a.m p.m ca al vol dept".split()
@@ -21,6 +22,33 @@ _ABBREVIATIONS = frozenset(
 # Text wrapped by an editor fills most of its lines. A shorter line was ended by its writer.
 _WRAPPED_WIDTH = 55
 _WIDEST_WRAP = 130
+
+# Only HTML's own elements, since <name> or <version> in prose stands for a word.
+_INLINE_TAGS = "a|abbr|b|code|del|em|font|i|ins|kbd|mark|s|small|span|strong|tt|u"
+_SPACING_TAGS = (
+    "blockquote|br|center|dd|details|div|dl|dt|figcaption|figure|h[1-6]|hr|iframe|img|li|ol|p|picture|pre|section|"
+    "sub|summary|sup|table|tbody|td|th|thead|tr|ul|video"
+)
+_ATTRIBUTES = r"(?:\s[^<>=]{0,40}=[^<>]{0,1000}|\s(?:open|markdown))?\s?/?>"
+# Code is matched too, so that nothing within it is. Each part is bounded, or stops where its like begins.
+_MARKUP = re.compile(
+    r"""(?P<fence>`{3,6}|(?<!\S)~{3}(?!~))(?:\{(?P<fenced_directive>[\w:-]{1,40})\}|[\w+-]{1,20}(?=\n))?
+        (?P<fenced>.*?)(?:(?P=fence)|\Z)
+    | (?:(?<![\w:]):[\w:+-]{1,40}:|\{[\w:-]{1,40}\})`[~!]?(?P<role>[^`]{1,300}?)(?:\s<[^`<>]{1,300}>)?`
+    | `(?P<link>[^`<>]{1,300})\s<[^`<>]{1,500}>`__?
+    | (?P<code>``[^`].{0,500}?``|`[^`]{1,500}`)
+    | ^<!--(?:.*?-->|.*) | \{%(?:(?!\{%).){0,500}?%\} | \{:[ \t]?[.\#a-z]{2}[^{}\n]{0,200}\}
+    | (?<=\]\()\{\{[^()\n]{1,300}(?=\))
+    | (?<![\w\]])!?\[(?!\d+\])(?P<reference>[^\[\]]{1,300})\]\[[^\[\]\n]{0,100}\](?!\()
+    | ^[ ]{0,3}\[[^\[\]\n^]{1,100}\]:[ ]+<?(?:https?:|[./\#{])[^\n]*
+    | ^[ \t]{0,20}(?:\.\.[ ]_[^\n]{1,200}:(?:[ ]\S+)?|\([\w:.-]{1,100}\)=|:{3,200})$
+    | ^[ \t]{0,20}(?:\.\.[ ](?=[\w:-]{1,40}::)|(?:!!!|\?\?\?\+?)[ ](?=[a-z]+(?:[ ]"|$))|:{3,9}[ ]?\{?)
+        (?P<directive>[\w-]{1,40}(?::[\w-]{1,40})?)(?:::|\})?(?P<argument>[^\n]*)(?:\n[ \t]*:[\w-]+:(?!`)[^\n]*)*
+    """
+    rf"| {_COMMENT} | </?(?:{_INLINE_TAGS}){_ATTRIBUTES} | (?P<gap></?(?:{_SPACING_TAGS}){_ATTRIBUTES})",
+    re.VERBOSE | re.MULTILINE | re.DOTALL,
+)
+_CODE_DIRECTIVE = re.compile(r"code|sourcecode|highlight|(?:literal)?include|image|figure")
 
 
 class Piece(NamedTuple):
@@ -37,7 +65,9 @@ def pieces(text: str) -> list[Piece]:
         spans = _sentences(text, start, end) if kind in ("sentence", "item") else [(start, end)]
         for first, last in (_trimmed(text, *span) for span in spans):
             if first < last:
-                found.append(Piece(first, last, kind, number))
+                # Like a rule, bare markup says nothing.
+                is_markup = text[first] in "<{[(.:!?`" and not plain(text[first:last])
+                found.append(Piece(first, last, "rule" if is_markup else kind, number))
     return found
 
 
@@ -55,9 +85,10 @@ def chunks(text: str, size: int, start: int = 0, end: int | None = None) -> Iter
 
 
 def plain(text: str) -> str:
-    """A piece as a model should read it: on one line, without bullets, emphasis and link targets."""
+    """A piece as a model should read it: on one line, without bullets, emphasis, link targets and other markup."""
     if bullet := BULLET.match(text):
         text = text[bullet.end() :]
+    text = _MARKUP.sub(_words_of, text)
     text = re.sub(r"!?\[\[(?:[^\[\]|\n]{0,300}\|)?([^\[\]\n]{1,300})\]\]", r"\1", text)
     text = re.sub(r"!?\[([^\[\]\n]{0,300})\]\([^()\s]*(?: \"[^\"]*\")?\)", r"\1", text)
     text = re.sub(r"(?<![\w*])\*(\w[^*\n]{0,80})\*(?![\w*])", r"\1", text)
@@ -78,6 +109,20 @@ def cells(row: str) -> list[str]:
     return [plain(cell.strip()) for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
 
 
+def _words_of(markup: re.Match[str]) -> str:
+    """What a reader would see in the place of some markup."""
+    name = markup["directive"] or markup["fenced_directive"]
+    if not name:
+        kept = ("fenced", "role", "link", "code", "reference")
+        return next(filter(None, markup.group(*kept)), " " if markup["gap"] else "")
+    words = markup["argument"] or markup["fenced"] or ""
+    if _CODE_DIRECTIVE.match(name):
+        return words.partition("\n")[2]
+    # A version says nothing without its directive, as in "deprecated 2.0".
+    label = name if re.match(r" +v?\d", words) else ""
+    return label + _MARKUP.sub(_words_of, words if markup["fence"] else " " + words.strip(' "').lstrip(".:!?"))
+
+
 def _blocks(text: str) -> Iterator[tuple[int, int, Kind]]:
     block: tuple[int, int, Kind] | None = None
     fence, before = None, ""
@@ -85,7 +130,8 @@ def _blocks(text: str) -> Iterator[tuple[int, int, Kind]]:
         line, marker = match[0].rstrip(), _FENCE.match(match[0])
         if block and (fence or (line and not marker and _continues(block[2], before, line))):
             block = (block[0], match.end(), block[2])
-            fence = None if marker and marker[1] == fence else fence
+            closes = "-->" in line if fence == "<!--" else marker and marker[1] == fence
+            fence = None if closes else fence
         else:
             if block:
                 yield block
@@ -126,7 +172,7 @@ def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 def _ends_sentence(text: str, match: re.Match[str], start: int) -> bool:
     if match[0][0] != ".":
-        return True
+        return match[0][0] != "<"
     word = re.split(r"[\s(\[\"“]", text[max(start, match.start() - 12) : match.start()])[-1]
     following = text[match.end() : match.end() + 20].lstrip()[:1]
     if word.lower() in _ABBREVIATIONS or re.fullmatch(r"(?:[A-Za-z]\.)*[A-Za-z]", word):

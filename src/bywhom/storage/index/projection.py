@@ -6,7 +6,7 @@ from dataclasses import astuple, replace
 from typing import Any
 
 from bywhom.base.records import PASSAGE_SIZE
-from bywhom.base.text.captions import captioned
+from bywhom.base.text.captions import captioned, path_words
 from bywhom.base.text.sentences import chunks
 from bywhom.base.text.terms import key_of, terms
 from bywhom.storage.index.entries import add_entry
@@ -139,10 +139,11 @@ class Projection:
         speaker: str | None,
         date: str | None,
     ) -> None:
-        key = key_of(captioned(text, source["kind"], source["title"], heading, speaker))
+        key = key_of(captioned(text, source["kind"], source["title"], heading, speaker, source["origin"]))
         row = (source["number"], position, key, speaker, date, len(text), "?" in text, event, start, locator, heading)
         number = self._db.insert_numbered("passages", *row, text)
-        self._db.add_words("words", number, terms(text), terms(f"{source['title']} {heading} {speaker or ''}"))
+        path = " ".join(path_words(source["origin"], source["title"], 3))
+        self._db.add_words("words", number, terms(text), terms(f"{path} {source['title']} {heading} {speaker or ''}"))
 
     def _blank(self, audience: str, id: str, indexed: bool = False) -> None:
         """Deleted rows leave their words in the file, so an index that holds what is erased must start again."""

@@ -1,7 +1,7 @@
 """The index's tables. Each engine adds its own for full text. Any change to these statements rebuilds every index."""
 
 # Raise this when the same ledger would fill the same tables differently, as when terms are cut another way.
-_PROJECTION = 1
+_PROJECTION = 2
 NEWS = "kind IN ('claim', 'retraction', 'erasure', 'page')"
 IS_PRIVATE = "substr(audience || '-', 1, 8) = 'private-'"
 
