@@ -84,11 +84,15 @@ def chunks(text: str, size: int, start: int = 0, end: int | None = None) -> Iter
     return ((start + first, start + last) for first, last in spans if first < last)
 
 
-def plain(text: str) -> str:
-    """A piece as a model should read it: on one line, without bullets, emphasis, link targets and other markup."""
+def plain(text: str, keep_markup: bool = False) -> str:
+    """A piece as a model should read it: on one line, without bullets, emphasis, link targets and other markup.
+
+    Comments and tags can hide words. Whatever vouches for a text must `keep_markup`, and so read those too.
+    """
     if bullet := BULLET.match(text):
         text = text[bullet.end() :]
-    text = _MARKUP.sub(_words_of, text)
+    if not keep_markup:
+        text = _MARKUP.sub(_words_of, text)
     text = re.sub(r"!?\[\[(?:[^\[\]|\n]{0,300}\|)?([^\[\]\n]{1,300})\]\]", r"\1", text)
     text = re.sub(r"!?\[([^\[\]\n]{0,300})\]\([^()\s]*(?: \"[^\"]*\")?\)", r"\1", text)
     text = re.sub(r"(?<![\w*])\*(\w[^*\n]{0,80})\*(?![\w*])", r"\1", text)

@@ -9,14 +9,13 @@ from bywhom.core.ask.question import Question
 from bywhom.core.ask.reading import PassageLoader, PassageView
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.sections import decides, is_fields, names_a_cause
-from bywhom.core.search.succession import is_partly_retired, is_retired, successor
+from bywhom.core.search.succession import is_partly_retired, is_retired, successions
 from bywhom.nlp.models.jobs import Reranker
 from bywhom.storage.index import Index
 
 _PASSAGES = 5
 _MOST_OF_A_SUCCESSOR = 12
 _LONGEST_RECORD = 8
-_LONGEST_SUCCESSION = 5
 # In logits: how far behind a retired passage its successor's best may be, and still be taken to cover the same ground.
 _SAME_GROUND, _SAME_GROUND_IF_PARTLY = 9.0, 2.5
 
@@ -58,10 +57,7 @@ class Gatherer:
         source, logit = reading.passage.source, reading.ranked.logit
         if not is_retired(source) or logit is None:
             return []
-        latest = source
-        for _ in range(_LONGEST_SUCCESSION):
-            if is_retired(latest) and (latest is source or not is_partly_retired(latest)):
-                latest = successor(latest, self._loader.text(latest), self._index, self._seen) or latest
+        latest = successions([source], self._index, self._seen)[source].successor or source
         if latest != source:
             options = [ranked for ranked in found if ranked.passage.source == latest and ranked.logit is not None]
             options = options or self._scored(self._index.passages_of(latest, 0, _MOST_OF_A_SUCCESSOR))

@@ -1,14 +1,17 @@
 """Search: full text and vectors find candidates, their surroundings adjust them, and the reranker has a say."""
 
+import datetime
 import math
 from dataclasses import dataclass, replace
 
 from bywhom.base.records import TOOL, Claim, Filter, Hit, Passage, Progress
 from bywhom.base.records.claims import CLAIM_KINDS
 from bywhom.base.records.results import claim_hit
-from bywhom.base.text.captions import caption
-from bywhom.core.search.query import AFTERMATH, Query, understand
+from bywhom.base.text.captions import caption, path_words
+from bywhom.base.text.terms import terms
+from bywhom.core.search.query import AFTERMATH, LONGEST_QUERY, Query, understand
 from bywhom.core.search.semantic import SemanticSearch
+from bywhom.core.search.succession import is_retired
 from bywhom.nlp.models import Models
 from bywhom.storage.index import Index, PassageInfo
 
@@ -68,8 +71,13 @@ class Searcher:
     def search(self, text: str, seen: Filter, limit: int) -> list[Ranked]:
         if seen.kind in ("claim", *CLAIM_KINDS):
             return []
-        query = understand(text, self._index.speakers(seen.audiences))
+        query = self.understand(text, seen)
         return self.rerank(query, self.candidates(query, seen, max(limit, _MOST_RERANKED)))[:limit]
+
+    def understand(self, text: str, seen: Filter) -> Query:
+        words = terms(text[:LONGEST_QUERY])
+        defined = self._index.abbreviations({*words, *(word.removesuffix("s") for word in words)}, seen)
+        return understand(text, self._index.speakers(seen.audiences), defined, datetime.date.today())
 
     def candidates(self, query: Query, seen: Filter, limit: int) -> list[Ranked]:
         if not query.terms:
@@ -90,14 +98,7 @@ class Searcher:
             own = _own_scores(places, matches, cosines, similarity.usual)
         scores = _in_context(own, query)
         related = [place for place in places if place in matches or cosines.get(place.key, 0.0) >= _UNRELATED]
-        best = {place.number: place for place in sorted(related, key=lambda p: (-scores[p], p.key))[: 2 * limit]}
-        ranked: dict[tuple[str, ...], Ranked] = {}
-        for passage in self._index.passages(list(best), seen):
-            place = best[passage.number]
-            # Replicas that each took in part of one conversation hold some of its messages twice.
-            same = (passage.source.origin, passage.locator, passage.text)
-            ranked.setdefault(same, Ranked(passage, scores[place] + _AS_TYPED * query.literalness(passage.text)))
-        return sorted(ranked.values(), key=lambda candidate: -candidate.score)[:limit]
+        return self._distinct({place: scores[place] for place in related}, query, seen, limit)
 
     def rerank(self, query: Query, candidates: list[Ranked]) -> list[Ranked]:
         if not candidates or not (reranker := self._models.reranker()):
@@ -106,7 +107,7 @@ class Searcher:
         for candidate in candidates[:_MOST_RERANKED]:
             if sum(map(len, texts)) < _RERANKED_CHARACTERS:
                 texts.append(caption(candidate.passage))
-        logits = reranker.score(query.text, texts)
+        logits = reranker.score(query.wording, texts)
         read = [
             replace(c, score=c.score + _gain(c, logit), logit=logit)
             for c, logit in zip(candidates, logits, strict=False)
@@ -115,6 +116,32 @@ class Searcher:
         rest = candidates[len(read) :]
         drop = max(0.0, rest[0].score - read[-1].score) if rest else 0.0
         return read + [replace(candidate, score=candidate.score - drop) for candidate in rest]
+
+    def _distinct(self, scores: dict[PassageInfo, float], query: Query, seen: Filter, limit: int) -> list[Ranked]:
+        """The best passages. Copies take one place, with the best of their scores."""
+        groups: dict[int, list[PassageInfo]] = {}
+        for place in sorted(scores, key=lambda place: (-scores[place], place.key)):
+            groups.setdefault(place.likeness, []).append(place)
+        best = list(groups.values())[: 2 * limit]
+        found = {one.number: one for one in self._index.passages([p.number for group in best for p in group], seen)}
+        ranked = []
+        for group in best:
+            if shown := [place for place in group if place.number in found]:
+                passage = _best_copy([found[place.number] for place in shown], query)
+                ranked.append(Ranked(passage, scores[shown[0]] + _AS_TYPED * query.literalness(passage.text)))
+        return sorted(ranked, key=lambda candidate: -candidate.score)[:limit]
+
+
+def _best_copy(copies: list[Passage], query: Query) -> Passage:
+    """The one that the query singles out, by its date or name; else the latest in force; else the first."""
+
+    def merit(passage: Passage) -> tuple[float, int, bool, str]:
+        source = passage.source
+        names = " ".join([*path_words(source.origin, source.title, 3), source.title, passage.heading])
+        named = len(set(terms(names)).intersection(query.terms))
+        return query.timeliness(passage.date), named, not is_retired(source), passage.date or ""
+
+    return max(copies, key=merit) if len(copies) > 1 else copies[0]
 
 
 def _gain(candidate: Ranked, logit: float) -> float:

@@ -2,14 +2,17 @@
 
 import datetime
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bywhom.base.text.dates import Mention, find_dates
+from bywhom.base.text.relative_dates import find_relative_dates
 from bywhom.base.text.terms import STOP_WORDS, fold, query_terms, terms
 
 # Every term costs a pass over its matches, and a pasted page says no more than its first lines.
 _MOST_TERMS = 64
-_LONGEST = 4000
+LONGEST_QUERY = 4000
+_MOST_MEANINGS = 2
 _ROLES = {"user", "assistant", "tool", "system"}
 
 # People tell of a thing in the days after it, so those days count too, for a little less.
@@ -25,6 +28,8 @@ class Query:
     """The text without speakers' names, which would make everything said by or to them look similar."""
     speakers: frozenset[str]
     dates: list[Mention]
+    wording: str
+    """The text with the other form of each abbreviation, as the models should read it."""
 
     def literalness(self, text: str) -> float:
         """The share of the query's words that are unusual, such as 3.12.1 or C++, and are in the text as typed."""
@@ -45,16 +50,40 @@ class Query:
         return _AFTERMATH_SHARE if is_near else 0.0
 
 
-def understand(text: str, speakers: list[str]) -> Query:
-    text = text[:_LONGEST].encode(errors="replace").decode().strip()
-    named, topic = set(), text
+def understand(
+    text: str, speakers: list[str], abbreviations: Sequence[tuple[str, str]] = (), today: datetime.date | None = None
+) -> Query:
+    """Without `today`, as for words that were said long ago, "yesterday" is no date."""
+    text = text[:LONGEST_QUERY].encode(errors="replace").decode().strip()
+    wording = _expanded(text, abbreviations)
+    named, topic = set(), wording
     for speaker in speakers:
         if pattern := _name_pattern(speaker, text):
             named.add(speaker)
             topic = pattern.sub("", topic)
     if STOP_WORDS.issuperset(terms(topic)):
-        topic = text
-    return Query(text, query_terms(text)[:_MOST_TERMS], topic, frozenset(named), find_dates(text))
+        topic = wording
+    periods = find_relative_dates(text, today) if today else []
+    # A day's note is often named by its date.
+    days = [f"{period.first:%Y_%m_%d}" for period in periods if period.first == period.last]
+    wanted = [*query_terms(wording), *days][:_MOST_TERMS]
+    return Query(text, wanted, topic, frozenset(named), [*find_dates(text), *periods], wording)
+
+
+def _expanded(text: str, abbreviations: Sequence[tuple[str, str]]) -> str:
+    """Where the text has only one form of an abbreviation, the other follows it in brackets."""
+    added: dict[int, dict[str, str]] = {}
+    for short, long in abbreviations:
+        # "cat" is not "CAT", unless its writer uses no capitals.
+        any_case = text[1:].islower() and short.lower() not in STOP_WORDS
+        brief = re.search(rf"\b{re.escape(short)}s?\b", text, re.IGNORECASE if any_case else 0)
+        words = r"\W+".join(re.findall(r"\w+", long.removesuffix("s")))
+        full = re.search(rf"\b{words}s?\b", text, re.IGNORECASE)
+        if not (brief and full) and (match := brief or full):
+            added.setdefault(match.end(), {}).setdefault(words.lower() if brief else short, long if brief else short)
+    for end in sorted(added, reverse=True):
+        text = f"{text[:end]} ({' or '.join(list(added[end].values())[:_MOST_MEANINGS])}){text[end:]}"
+    return text
 
 
 def _name_pattern(speaker: str, text: str) -> re.Pattern[str] | None:

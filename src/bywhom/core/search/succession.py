@@ -1,30 +1,42 @@
 """What a document's own status means for an answer, and which document took its place."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from bywhom.base.records import Filter, Source
 from bywhom.base.text.captions import unnumbered
 from bywhom.base.text.terms import fold
-from bywhom.storage.index import Index
+from bywhom.storage.index import Index, pointers
 
-_RETIRED = re.compile(
-    r"(?<!not )\b(?:super[sc]eded|replaced|deprecated|obsolete|outdated|retired|withdrawn|amended by)\b", re.I
-)
+_ENDED = r"(?:super[sc]eded|replaced|deprecated|obsolete|outdated|retired|withdrawn|reverted|reversed|rolled[ -]back)"
+_RETIRED = re.compile(rf"(?<!not )\b(?:{_ENDED}|amended by)\b", re.IGNORECASE)
+# The word must be set apart from the title. A text with no title goes by its first sentence, which is not marked.
+_LABEL = rf"(?:part(?:ly|ially) )?{_ENDED}(?:(?: by| in| on|,? see| \d)[^\[\]()]{{0,80}})?"
+_MARK = re.compile(rf"[\[(]{_LABEL}[\])]|^{_LABEL}(?::| [-–—]) (?!.*[.…]$)| [-–—] {_LABEL}$(?<![.…])", re.IGNORECASE)
 _UNSETTLED = re.compile(r"\W*(?:proposed|draft|rejected|declined|abandoned)\b", re.IGNORECASE)
 _UNDECIDED = re.compile(
     r"\W*(?:proposed|draft|pending|open|wip|(?:in|under) (?:review|discussion|progress)|rfc)\b", re.IGNORECASE
 )
-_PARTLY = re.compile(r"\bpart(?:ly|ially)\b|\bin part\b|\bamended\b", re.IGNORECASE)
-_POINTER = re.compile(r"\b(?:super[sc]eded|replaced|amended)[ _-]by\b(.{0,200})", re.IGNORECASE)
+_LONGEST_LINE = 5
+
+
+class Succession(NamedTuple):
+    warning: str | None
+    successor: Source | None
+    retired: bool
+    partly: bool
+    """Retired only on the points that its successor covers."""
 
 
 def is_retired(source: Source) -> bool:
-    return bool(_RETIRED.search(source.status or ""))
+    return bool(_RETIRED.search(_status(source)))
 
 
 def is_partly_retired(source: Source) -> bool:
-    return is_retired(source) and bool(_PARTLY.search(source.status or ""))
+    return is_retired(source) and bool(pointers.PARTLY.search(_status(source)))
 
 
 def is_wholly_retired(source: Source) -> bool:
@@ -41,36 +53,64 @@ def is_undecided(source: Source) -> bool:
 
 
 def status_of(source: Source) -> str:
-    return f"This document's status is: {source.status}"
+    return f"This document's status is: {_status(source)}"
 
 
 def warning(source: Source) -> str | None:
+    """Going by the document's own words. `successions` knows those of later records too."""
     return status_of(source) if is_retired(source) or is_unsettled(source) else None
 
 
-def successor(source: Source, text: str, index: Index, seen: Filter) -> Source | None:
-    """The document that a "superseded by" names, by a link, a record's number or a title."""
-    others = [other for other in index.sources(seen) if other.origin != source.origin and other.kind == "document"]
-    folder = source.origin.rpartition("/")[0]
-    others.sort(key=lambda other: other.origin.rpartition("/")[0] != folder)
-    return next(filter(None, (pointed_at(one, others) for one in _POINTER.findall(f"{text}\n{source.status}"))), None)
+def successions(sources: Iterable[Source], index: Index, seen: Filter) -> dict[Source, Succession]:
+    """How each source stands. Its successor is the last of a line, or the first that is only partly retired."""
+    found = {}
+    for source in dict.fromkeys(sources):
+        marked, later = _step(source, index, seen)
+        line = [source]
+        while later and later not in line and len(line) <= _LONGEST_LINE:
+            line.append(later)
+            state, following = _step(later, index, seen)
+            later = following if is_wholly_retired(state) else None
+        last = line[-1] if len(line) > 1 else None
+        found[source] = Succession(warning(marked), last, is_retired(marked), is_partly_retired(marked))
+    return found
 
 
 def pointed_at(pointer: str, others: list[Source]) -> Source | None:
-    files = [unquote(name).casefold() for name in re.findall(r"[^\s/()\[\]\"']+\.(?:md|markdown|txt|rst)\b", pointer)]
-    number = re.match(r"\W*(?:(?:ADR|RFC|record|decision)\W*)?0*(\d{1,5})\b(?!-\d\d)", pointer, re.IGNORECASE)
+    files = [unquote(name).casefold() for name in pointers.FILE.findall(pointer)]
+    number = pointers.NUMBER.match(pointer)
     tests = (
-        [other for other in others if _file_name(other) in files],
-        [other for other in others if number and _number(other) == number[1]],
+        [other for other in others if pointers.file_name(other.origin) in files],
+        [other for other in others if number and pointers.record_number(other.origin, other.title) == number[1]],
         [other for other in others if len(other.title) > 5 and fold(unnumbered(other.title)) in fold(pointer)],
     )
     return next((named[0] for named in tests if named), None)
 
 
-def _file_name(source: Source) -> str:
-    return re.split("[/:]", source.origin)[-1].casefold()
+def _status(source: Source) -> str:
+    """A mark in the title overrules a status that nobody brought up to date."""
+    if source.kind == "document" and not _RETIRED.search(source.status or "") and (mark := _MARK.search(source.title)):
+        return mark[0].strip(" []():-–—")
+    return source.status or ""
 
 
-def _number(source: Source) -> str | None:
-    numbered = (re.match(r"(?:adr|rfc)?\W*0*(\d{1,5})\b", name) for name in (_file_name(source), source.title.lower()))
-    return next((match[1] for match in numbered if match), None)
+def _step(source: Source, index: Index, seen: Filter) -> tuple[Source, Source | None]:
+    """The source with the status that it should have, and the document that took its place."""
+    for name in index.named_successors(source) if is_retired(source) else ():
+        if meant := _meant(name, source, index, seen):
+            return source, meant[0]
+    names = pointers.own_names(source.origin, source.title) if source.kind == "document" else []
+    roles = (pointers.SUPERSEDED, pointers.REVERTED, pointers.PARTLY_SUPERSEDED)
+    for name, role, later in sorted(index.pointing(names, roles, seen), key=lambda one: one[1] == roles[-1]):
+        is_earlier = later.date and later.date + "~" < (source.date or "")
+        if is_earlier or is_unsettled(later) or is_undecided(later):
+            continue
+        if {one.origin for one in _meant(name, later, index, seen)} == {source.origin}:
+            return source if is_retired(source) else replace(source, status=f"{role} by {later.title}"), later
+    return source, None
+
+
+def _meant(name: str, by: Source, index: Index, seen: Filter) -> list[Source]:
+    """The documents that another may mean by a name. Each folder numbers its own records."""
+    named = [one for _, _, one in index.pointing([name], [pointers.OWN], seen) if one.origin != by.origin]
+    return [one for one in named if one.origin.rpartition("/")[0] == by.origin.rpartition("/")[0]] or named

@@ -9,11 +9,16 @@ from bywhom.base.records import PASSAGE_SIZE
 from bywhom.base.text.captions import captioned, path_words
 from bywhom.base.text.sentences import chunks
 from bywhom.base.text.terms import key_of, terms
+from bywhom.storage.index.abbreviations import defined_in
 from bywhom.storage.index.entries import add_entry
+from bywhom.storage.index.pointers import file_name, pointers
 from bywhom.storage.index.tables import Tables
 from bywhom.storage.ledger import Blobs, Event, Operation
 from bywhom.storage.ledger.bodies import SHAPES, MessageBody, SourceBody, body_of
 from bywhom.storage.sql import listed
+
+# A shorter text, such as "Agreed" or "None", takes its meaning from where it stands.
+_STANDS_ALONE = 200
 
 
 class Projection:
@@ -116,13 +121,22 @@ class Projection:
 
     def _index_document(self, source: dict[str, Any], content: bytes, sections: list[Any]) -> None:
         text = content.decode(errors="replace")
+        for name, role in pointers(source["origin"], source["title"], text) if source["kind"] == "document" else ():
+            self._db.insert("pointers", name, role, source["number"])
+        # A document with no title goes by its file's name, which its copies do not share.
+        is_titled = file_name(source["origin"]).rpartition(".")[0] != source["title"].casefold() or len(sections) > 1
         for position, (start, end, locator, heading) in enumerate(sections):
-            self._insert(source, source["id"], position, start, text[start:end], locator, heading, None, source["date"])
+            place = f"{source['title'] if is_titled else ''} {heading}"
+            part, date = text[start:end], source["date"]
+            self._insert(source, source["id"], position, start, part, locator, heading, None, date, place)
 
     def _index_message(self, source: dict[str, Any], id: str, body: MessageBody) -> None:
         date = body.date or source["date"]
+        # Replicas that each took in part of one conversation hold some of its messages twice.
+        place = f"{source['origin']} {body.locator}"
         for start, end in chunks(body.text, PASSAGE_SIZE):
-            self._insert(source, id, body.position, start, body.text[start:end], body.locator, "", body.speaker, date)
+            part = body.text[start:end]
+            self._insert(source, id, body.position, start, part, body.locator, "", body.speaker, date, place)
         if body.speaker:
             self._db.insert("speakers", source["audience"], body.speaker)
         self._add_to_digest(source, body.locator, body.speaker, body.text)
@@ -138,10 +152,16 @@ class Projection:
         heading: str,
         speaker: str | None,
         date: str | None,
+        place: str,
     ) -> None:
         key = key_of(captioned(text, source["kind"], source["title"], heading, speaker, source["origin"]))
         row = (source["number"], position, key, speaker, date, len(text), "?" in text, event, start, locator, heading)
-        number = self._db.insert_numbered("passages", *row, text)
+        undated = text.replace(date or "", "") if heading == "Front matter" else text
+        likeness = key_of(" ".join([place if len(text) < _STANDS_ALONE else "", speaker or "", *undated.split()]))
+        number = self._db.insert_numbered("passages", *row, likeness, text)
+        for short, long in defined_in(text):
+            for word in terms(short)[:1] + terms(long)[:1]:
+                self._db.insert("abbreviations", word, short, long, source["number"])
         path = " ".join(path_words(source["origin"], source["title"], 3))
         self._db.add_words("words", number, terms(text), terms(f"{path} {source['title']} {heading} {speaker or ''}"))
 

@@ -17,7 +17,7 @@ from bywhom.storage.ledger import Blobs, Log, Operation
 from bywhom.storage.ledger.blobs import Blob
 from bywhom.storage.sql import listed
 
-_PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks"
+_PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks, p.likeness"
 
 # Most matches pass most filters, so this many times the wanted number are ranked before any is joined.
 _SURPLUS = 4
@@ -35,6 +35,7 @@ class PassageInfo(NamedTuple):
     date: str | None
     size: int
     asks: bool
+    likeness: int
 
 
 class Index(Lookup):
@@ -180,6 +181,27 @@ class Index(Lookup):
     def speakers(self, audiences: Audiences) -> list[str]:
         where, values = visible(audiences)
         return [name for (name,) in self._db.rows(f"SELECT DISTINCT name FROM speakers s WHERE {where}", values)]
+
+    def abbreviations(self, words: Iterable[str], seen: Filter) -> list[tuple[str, str]]:
+        """Short and long forms of which one starts with any of these words, the most often defined first."""
+        where, values = conditions(Filter(seen.audiences, fields=seen.fields, as_of=seen.as_of), "s")
+        defined = f"""SELECT short, long FROM abbreviations a $JOIN sources s ON s.number = a.source
+            WHERE word $IN_LIST AND {where} GROUP BY short, long ORDER BY count(DISTINCT a.source) DESC, short, long"""
+        return self._db.rows(defined, [listed(words), *values])
+
+    def pointing(self, names: Iterable[str], roles: Iterable[str], seen: Filter) -> list[tuple[str, str, Source]]:
+        """The documents that hold these names in these roles, each after its name and role, the latest first."""
+        where, values = conditions(replace(seen, speakers=None), "s")
+        found = f"""SELECT n.name, n.role, {SOURCE} FROM pointers n $JOIN sources s ON s.number = n.source
+            WHERE n.name $IN_LIST AND n.role $IN_LIST AND {where} ORDER BY coalesce(s.date, '') DESC, s.origin DESC"""
+        rows = self._db.rows(found, [listed(names), listed(roles), *values])
+        return [(row[0], row[1], source_of(row[2:])) for row in rows]
+
+    def named_successors(self, source: Source) -> list[str]:
+        """The names that follow a document's "superseded by": files, then numbers, then titles."""
+        named = """SELECT name FROM pointers WHERE role = 'successor'
+            AND source = (SELECT number FROM sources WHERE id = ? AND audience = ?) ORDER BY name"""
+        return [name for (name,) in self._db.rows(named, (source.id, source.audience))]
 
     # Passages
 

@@ -46,14 +46,22 @@ SCHEMA = (
     "CREATE INDEX messages_by_source ON messages (source, position)",
     "CREATE TABLE speakers (audience $TEXT, name $TEXT, PRIMARY KEY (audience, name)) $WITHOUT_ROWID",
     # `key` is a hash of the words that are embedded. Numbers only grow, so one marks how far embedding has got.
+    # Passages with one `likeness` are copies of each other.
     """CREATE TABLE passages (
         number $INTEGER PRIMARY KEY $AUTOINCREMENT, source $INTEGER NOT NULL, position $INTEGER NOT NULL,
         key $INTEGER NOT NULL, speaker $TEXT, date $TEXT, size $INTEGER NOT NULL, asks BOOLEAN NOT NULL,
         event $TEXT NOT NULL, start $INTEGER NOT NULL, locator $TEXT NOT NULL, heading $TEXT NOT NULL,
-        text $TEXT NOT NULL)""",
+        likeness $INTEGER NOT NULL, text $TEXT NOT NULL)""",
     "CREATE INDEX passages_by_place ON passages (source, position)",
     "CREATE INDEX passages_by_key ON passages (key)",
     "CREATE INDEX passages_by_date ON passages (date $NULLS_FIRST)",
+    # Each is filed twice: `word` is the first term of either form.
+    """CREATE TABLE abbreviations (
+        word $TEXT, short $TEXT, long $TEXT, source $INTEGER,
+        PRIMARY KEY (word, short, long, source)) $WITHOUT_ROWID""",
+    """CREATE TABLE pointers (
+        name $TEXT, role $TEXT, source $INTEGER, PRIMARY KEY (name, role, source)) $WITHOUT_ROWID""",
+    "CREATE INDEX named_successors ON pointers (source) WHERE role = 'successor'",
     # Every event but sources and messages, as it was written. What they add up to is worked out when they are read.
     """CREATE TABLE entries (
         number $INTEGER PRIMARY KEY $AUTOINCREMENT, id $TEXT NOT NULL, audience $TEXT NOT NULL, kind $TEXT NOT NULL,
