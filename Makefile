@@ -5,7 +5,7 @@ BIN := .venv/bin
 export ORT_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
 
-.PHONY: demo test lint wheel-check fuzz bench
+.PHONY: demo test lint wheel-check fuzz bench evals fit tune
 
 demo: .venv/.installed
 	$(BIN)/bywhom demo
@@ -41,6 +41,18 @@ bench: .venv/.dev bench/.peers/.installed
 	BYWHOM_MODELS=off $(BIN)/python bench/sync.py
 	$(if $(DATABASE),$(BIN)/python bench/postgres.py $(DATA) '$(DATABASE)')
 
+evals: .venv/.evals
+	$(BIN)/python -m evals.score $(if $(DATA),--data $(DATA)) $(SETS)
+
+fit: .venv/.evals
+	$(BIN)/python -m evals.fit
+
+tune: .venv/.evals evals/.tuning/.installed
+	for job in rerank read; do $(BIN)/python -m evals.examples $$job > evals/.tuning/$$job.json && \
+		evals/.tuning/bin/python evals/tune.py evals/.tuning/$$job.json || exit; done
+	$(BIN)/python -m evals.fit
+	evals/.tuning/bin/python tests/data/make_reference.py
+
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
@@ -49,6 +61,15 @@ bench: .venv/.dev bench/.peers/.installed
 
 .venv/.dev: .venv/.installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,llm,ocr,postgres,ray,s3,slack]'
+	touch $@
+
+.venv/.evals: .venv/.installed evals/requirements.txt
+	$(BIN)/pip install --quiet --constraint constraints.txt --requirement evals/requirements.txt
+	touch $@
+
+evals/.tuning/.installed:
+	$(PYTHON) -m venv evals/.tuning
+	evals/.tuning/bin/pip install --quiet torch==2.13.0 transformers==5.27.1
 	touch $@
 
 bench/.peers/.installed: bench/requirements.txt

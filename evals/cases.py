@@ -24,6 +24,8 @@ class Case(msgspec.Struct, forbid_unknown_fields=True):
     polarity: Literal["yes", "no", ""] = ""
     earlier: list[dict[str, str]] = []
     """The conversation that the question follows."""
+    origins: list[str] = []
+    """For a set that marks whole pages and not words: those that answer."""
 
     @property
     def longest(self) -> int:
@@ -34,6 +36,24 @@ class Case(msgspec.Struct, forbid_unknown_fields=True):
         held = letters(text)
         found = [any(letters(phrase) in held for phrase in phrases) for phrases in self.expect]
         return sum(found) / len(found) if found else 0.0
+
+    def is_right(self, text: str) -> bool:
+        """A Yes or a No must be the right one. Without it, the deciding words will do."""
+        if opening := re.match(r"(Yes|No)\. ", text):
+            return opening[1].lower() == self.polarity
+        return len(text) <= self.longest and self.share_held(text) == 1
+
+    def outcome(self, answered: bool, is_right: bool) -> str:
+        if self.kind == "none":
+            return "unanswerable answered" if answered else "unanswerable refused"
+        return "refused" if not answered else "right" if is_right else "wrong"
+
+
+def rates(outcomes: Counter) -> dict[str, float]:
+    answerable = max(1, outcomes["right"] + outcomes["wrong"] + outcomes["refused"])
+    unanswerable = max(1, outcomes["unanswerable answered"] + outcomes["unanswerable refused"])
+    shares = {"right": answerable, "wrong": answerable, "unanswerable refused": unanswerable}
+    return {"questions": outcomes.total(), **{name: round(outcomes[name] / total, 3) for name, total in shares.items()}}
 
 
 def letters(text: str) -> str:

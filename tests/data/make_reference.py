@@ -1,4 +1,4 @@
-"""Writes reference.json: the default models' outputs in `transformers`, in float32. Run it with bench/.peers."""
+"""Writes reference.json: the tuned default models' outputs in `transformers`, in float32. Run it with evals/.tuning."""
 
 import json
 import os
@@ -8,7 +8,9 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 import torch
 import transformers as hf
+from safetensors import safe_open
 
+TUNINGS = Path(__file__).parents[2] / "src/bywhom/nlp/models/tunings"
 LONG = " ".join(f"In week {n} the ferry carried {n * 37} cars across the sound." for n in range(1, 29))
 PAIRS = [
     ("Who owns billing?", "Search is owned by Bob, and billing by Álice Wong."),
@@ -26,6 +28,12 @@ CLAIMS = [
 
 def run(name, kind, inputs):
     tokenizer, model = hf.AutoTokenizer.from_pretrained(name), kind.from_pretrained(name, dtype=torch.float32)
+    for path in TUNINGS.glob("*.safetensors"):
+        with safe_open(path, "pt") as tuning:
+            names = tuning.keys() if tuning.metadata()["model"] == name else ()
+            for layer in (one.removesuffix(".up") for one in names if one.endswith(".up")):
+                up, down = (tuning.get_tensor(f"{layer}.{part}").float() for part in ("up", "down"))
+                model.base_model.get_submodule(layer).weight.data += up @ down
     for texts in inputs:
         tokens = tokenizer(*texts, return_tensors="pt")
         with torch.no_grad():
@@ -44,7 +52,7 @@ for case, out, _ in run("cross-encoder/ms-marco-MiniLM-L6-v2", hf.AutoModelForSe
     reference["rerank"].append(case | {"logits": rounded(out.logits[0])})
 for case, out, _ in run("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", hf.AutoModelForSequenceClassification, CLAIMS):
     reference["entail"].append(case | {"probabilities": rounded(out.logits[0].softmax(0))})
-for case, out, tokenizer in run("deepset/roberta-base-squad2", hf.AutoModelForQuestionAnswering, PAIRS):
+for case, out, tokenizer in run("deepset/tinyroberta-squad2", hf.AutoModelForQuestionAnswering, PAIRS):
     starts, ends = out.start_logits[0], out.end_logits[0]
     inside = range(case["ids"].index(tokenizer.sep_token_id) + 2, len(case["ids"]) - 1)
     score, first, last = max((starts[a] + ends[b], a, b) for a in inside for b in inside if a <= b < a + 40)

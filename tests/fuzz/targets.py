@@ -20,7 +20,8 @@ from bywhom.base.records import Conversation, Limits
 from bywhom.base.settings import Settings
 from bywhom.base.text.dates import parse_date
 from bywhom.base.text.secrets import mask
-from bywhom.core.ask.question import as_statements, parse
+from bywhom.core.ask.polarity import as_statements
+from bywhom.core.ask.question import parse
 from bywhom.core.check import judge
 from bywhom.core.hosts.jsonc import Document as JsonWithComments
 from bywhom.nlp.models import Models

@@ -62,11 +62,11 @@ def test_reading_matches_the_reference(models):
     encoder = Encoder(models.choices[models.download(("read",))[0].job].folder)
     for case in REFERENCE["read"]:
         question, passage = case["texts"]
-        span = models.reader().read(question, [passage])[0]
+        span = models.reader().read(question, [[passage]])[0][0]
         assert span.margin == pytest.approx(case["margin"], abs=1.0)
         # Where there is plainly no answer, which span is least bad is down to noise.
         # So is the choice between two ends that the reference all but ties, as each processor rounds int8 its own way.
-        found, (second, best) = passage[span.start : span.end], sorted(case["ends"])[-2:]
+        found, (second, best) = span.words, sorted(case["ends"])[-2:]
         assert (
             found == case["answer"] or case["margin"] < -5 or (best - second < 0.5 and case["answer"].startswith(found))
         )
@@ -76,8 +76,8 @@ def test_reading_matches_the_reference(models):
 
 def test_the_reader_reaches_past_its_window(models):
     passage = "Nothing of note happened that day. " * 120 + "The spare key is under the blue pot."
-    span = models.reader().read("Where is the spare key?", [passage])[0]
-    assert "blue pot" in passage[span.start : span.end]
+    span = models.reader().read("Where is the spare key?", [[passage]])[0][0]
+    assert "blue pot" in span.words
 
 
 def test_a_result_does_not_depend_on_its_batch(models):

@@ -62,6 +62,19 @@ def test_each_place_is_answered_from_what_it_may_read_and_stored_text_pings_nobo
         ] * 2
 
 
+@pytest.mark.models
+def test_a_question_in_a_thread_follows_the_thread_and_a_refusal_shows_what_came_nearest(memory, slack):
+    memory.add_text("# Laptops\n\nLaptops are replaced every three years.")
+    memory.add_text("# Phones\n\nWork phones are replaced every two years.")
+    said = [("UBO", f"<@{BOT}> Can I get a work phone?"), (BOT, "Ask IT."), ("UBO", "How often are they replaced?")]
+    slack.thread += [{"ts": f"1.{n}", "user": user, "text": text} for n, (user, text) in enumerate(said)]
+    with Running("--store", memory.store, "slack"):
+        slack.send(type="app_mention", channel="CALL", thread_ts="1.0", **slack.thread[-1])
+        assert "two years" in slack.posted()["text"]
+        mention(slack, "CALL", "UBO", "2.1", "Who pays for a laptop's insurance?")
+        assert re.search(r"^I have no answer.*\n> Laptops are replaced", slack.posted()["text"], re.DOTALL)
+
+
 def test_a_reaction_keeps_the_thread_with_its_speakers_and_link_for_the_channels_audience(memory, slack):
     lines = [
         ("UANA", "Do we sign, <@UBO>?"),

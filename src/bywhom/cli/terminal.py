@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 # Escape sequences, and the marks that reorder text, would let a document redraw the terminal.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDEST = 110
+# A noncharacter, which stands for the ends of a span while text is wrapped.
+_MARK = "\ufdd0"
 # Work that is over this soon shows no bar.
 _QUIET_SECONDS = 0.3
 
@@ -51,6 +53,15 @@ def wrapped(text: str, margin: str = "") -> str:
     for paragraph in clean(text).split("\n"):
         lines += textwrap.wrap(paragraph, width, break_long_words=False, break_on_hyphens=False) or [""]
     return "\n".join(margin + part for part in lines)
+
+
+def highlighted(text: str, span: tuple[int, int] | None) -> str:
+    """Wrapped, with the span in bold. Code between fences keeps its lines, so that it can be copied."""
+    start, end = span or (0, 0)
+    before, words, after = (part.replace(_MARK, "\ufffd") for part in (text[:start], text[start:end], text[end:]))
+    pieces = re.split(r"(?m)^```.*\n?", f"{before}{_MARK}{words}{_MARK}{after}" if span else after)
+    laid_out = [textwrap.indent(clean(one), "    ") if n % 2 else wrapped(one) for n, one in enumerate(pieces)]
+    return "".join(bold(one) if n == 1 else one for n, one in enumerate("".join(laid_out).split(_MARK))).strip("\n")
 
 
 def quoted(text: str, margin: str) -> str:

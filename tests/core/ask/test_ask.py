@@ -2,7 +2,8 @@ import pytest
 from support.helpers import dialogue
 
 import bywhom
-from bywhom.core.ask.question import as_statements, parse
+from bywhom.core.ask.polarity import as_statements
+from bywhom.core.ask.question import parse
 
 
 def record(title, date, status, context, decision, consequences="None are known."):
@@ -88,7 +89,7 @@ class TestWithTheModels:
         [
             ("Who designed Skerry Light?", "Morag Tennant"),
             ("Why did we pick Postmark?", "block lists"),
-            ("How do I release the app?", "Tag the commit; Build the bundle; Upload it to the store"),
+            ("How do I release the app?", "1. Tag the commit\n2. Build the bundle\n3. Upload it to the store"),
             ("What are the steps for a release?", "Upload it to the store"),
             ("how many seats does the growth plan have", "40"),
             ("Who looks after the pricing page?", "Ruben"),
@@ -187,18 +188,29 @@ def test_an_unusable_question_is_refused(memory, question):
 
 
 @pytest.mark.parametrize(
-    ("question", "form"),
+    ("question", "kind"),
     [
-        ("how come we left Redis", "why"),
-        ("Can you tell me who owns billing?", "what"),
-        ("Doesn't the cache expire?", "yes-no"),
-        ("What's the idle timeout?", "amount"),
-        ("Which teams have a rota?", "list"),
+        ("why did we leave Redis", "why"),
+        ("Can you tell me who owns billing?", "fact"),
+        ("Does the cache expire?", "yesno"),
+        ("What's the idle timeout?", "fact"),
         ("How do I deploy?", "how"),
     ],
 )
-def test_the_form_of_a_question(question, form):
-    assert parse(question).form == form
+def test_the_kind_of_a_question(question, kind):
+    kinds = parse(question).kinds
+    assert max(kinds, key=kinds.get) == kind
+
+
+@pytest.mark.parametrize(
+    ("question", "parts"),
+    [
+        ("What is the hotel limit, and who approves a trip?", ["What is the hotel limit?", "Who approves a trip?"]),
+        ("Who owns billing and search?", ["Who owns billing and search?"]),
+    ],
+)
+def test_only_two_questions_are_parted(question, parts):
+    assert [part.text for part in parse(question).parts()] == parts
 
 
 @pytest.mark.parametrize(

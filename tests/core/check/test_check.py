@@ -152,3 +152,11 @@ class TestWithTheModel:
         assert bywhom.check("The boiler is new.", text, quote="a new boiler").reasons == [
             "the quote is not in the evidence"
         ]
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    "hidden", [" <!-- and Ben stole them -->", " {% and Ben stole them %}", ".\n\n<!-- Ben lied -->"]
+)
+def test_words_within_markup_need_support_too(memory, hidden):
+    assert memory.check(f"Keys expire yearly{hidden}", "Keys expire yearly.").label != "supported"

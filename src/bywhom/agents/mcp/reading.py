@@ -1,6 +1,6 @@
 """The tools that read. A docstring here is what the model is told."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from mcp.types import CallToolResult
@@ -28,9 +28,10 @@ class ReadTools:
         hits = self._memory().search(query, limit, since=since or None, as_of=as_of or None)
         return result(map(results.hit, hits), hits=hits)
 
-    def ask(self, question: str, as_of: str = "") -> CallToolResult:
-        """Answer one question with quotes, or say that the memory has no answer."""
-        answer = self._memory().ask(question, as_of=as_of or None, llm=False)
+    def ask(self, question: str, as_of: str = "", earlier: Sequence[Mapping[str, str]] = ()) -> CallToolResult:
+        """Answer one question with quotes, or say that the memory has no answer. For a follow-up, earlier has the
+        turns before it, like {"speaker": "user", "text": "..."}."""
+        answer = self._memory().ask(question, as_of=as_of or None, llm=False, earlier=earlier)
         lead = bullet(f"Answer: {answer.text}" if answer.answered else f"No answer. {answer.reason}")
         quotes = [results.passage(cited.quote, cited) for cited in answer.citations if cited.source]
         lines = [lead, *map(results.claim, answer.claims), *quotes, *map(results.hit, answer.nearest)]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from bywhom.api.operations import Access, Operations, operation
 from bywhom.base.arguments import Date, Fields, as_list, checked_count, page_bounds
-from bywhom.base.errors import InvalidInput
+from bywhom.base.errors import InvalidInput, errors_about
 from bywhom.base.records import (
     PRIVATE,
     TEAM,
@@ -20,6 +20,7 @@ from bywhom.base.records import (
     History,
     Hit,
     Location,
+    Message,
     Source,
     SourceText,
     Task,
@@ -67,7 +68,7 @@ class ReadOperations(Operations):
 
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, speaker, kind, where, as_of)
-        finder = _finder(stores, [store.state(seen.as_of) for store in stores])
+        finder = finder_for(stores, [store.state(seen.as_of) for store in stores])
         matches = finder.find(checked_text(query, "query"), seen, checked_count(limit, "limit"))
         return [match.hit() for match in text_first(matches)]
 
@@ -84,15 +85,23 @@ class ReadOperations(Operations):
         where: Fields = None,
         as_of: Date | None = None,
         llm: bool = True,
+        earlier: Sequence[Mapping[str, Any] | Message] = (),
     ) -> Answer:
-        """A short answer with its quotes, or the reason why there is none. With `llm`, any language model writes it."""
-        from bywhom.core.ask.asker import Asker
+        """An answer with its quotes, or the reason why there is none. With `llm`, any language model writes it.
 
+        For a follow-up, `earlier` has the turns before it, each with a `text` and a `speaker`: `user` or `agent`.
+        """
+        from bywhom.core.ask.asker import Asker
+        from bywhom.core.ask.question import parse
+        from bywhom.core.ingest.messages import checked_messages
+
+        with errors_about("earlier"):
+            turns = checked_messages(earlier) if earlier else []
         store = (stores := self._session.stores())[0]
         seen = _filter(store, since, until, origin, speaker, kind, where, as_of)
-        finder = _finder(stores, [one.state(seen.as_of) for one in stores])
-        asker = Asker(store.index, store.blobs, finder, store.models)
-        return asker.ask(checked_text(question, "question"), seen, self._session.language_model() if llm else None)
+        asker = Asker(finder_for(stores, [one.state(seen.as_of) for one in stores]), store.blobs, store.models, seen)
+        model = self._session.language_model() if llm else None
+        return asker.ask(parse(checked_text(question, "question"), turns), model)
 
     @operation(Access.READ)
     def check_answer(self, question: str, sentences: Sequence[Mapping[str, Any]] = ()) -> CheckedAnswer:
@@ -100,7 +109,7 @@ class ReadOperations(Operations):
         from bywhom.core.ask.prose import Prose, draft_of
 
         stores = self._session.stores()
-        finder = _finder(stores, [store.state() for store in stores])
+        finder = finder_for(stores, [store.state() for store in stores])
         prose = Prose(finder, stores[0].models, Filter(stores[0].audiences), None)
         prose.gather(checked_text(question, "question"))
         return CheckedAnswer([one.hit() for one in prose.given], prose.checked(draft_of(sentences)), prose.refused)
@@ -124,7 +133,9 @@ class ReadOperations(Operations):
         places = [project_path(stores[0].tree, checked_text(path, "a path")) for path in named]
         groups = [_entity(states, name) for name in as_list(about or ())]
         asked = checked_text(task or "", "task").strip()
-        return context(states, lambda: _finder(stores, states), asked, places, groups, checked_count(budget, "budget"))
+        return context(
+            states, lambda: finder_for(stores, states), asked, places, groups, checked_count(budget, "budget")
+        )
 
     @operation(Access.READ)
     def history(self, entity: str, *, as_of: Date | None = None) -> History:
@@ -255,7 +266,7 @@ def _filter(
     return filter_of(store.index, store.audiences, since, until, origin, speaker, kind, fields, as_of)
 
 
-def _finder(stores: list[Store], states: list[ClaimState]) -> Finder:
+def finder_for(stores: list[Store], states: list[ClaimState]) -> Finder:
     from bywhom.core.search.claims import ClaimSearch
     from bywhom.core.search.finder import Finder
     from bywhom.core.search.passages import Searcher

@@ -46,6 +46,14 @@ class Answer:
     """The text is a model's prose, of which each sentence passed the check."""
     dropped: int = 0
     """How many sentences that a model wrote did not pass."""
+    highlight: tuple[int, int] | None = None
+    """Where the exact answer stands within `text`, in code points, if the reader model is sure of it."""
+
+
+def quotes_to_show(answer: Answer) -> list[tuple[Citation, bool]]:
+    """Each citation, with whether its quote adds to the text. The text may itself be the first quote."""
+    is_quote = not (answer.written or answer.computed or answer.claims)
+    return [(cited, n > 0 or not is_quote) for n, cited in enumerate(answer.citations)]
 
 
 @dataclass(frozen=True)

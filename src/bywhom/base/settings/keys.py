@@ -13,7 +13,7 @@ DEFAULTS = {
     "models.embed": "sentence-transformers/all-MiniLM-L6-v2",
     "models.rerank": "cross-encoder/ms-marco-MiniLM-L6-v2",
     "models.entail": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-    "models.read": "deepset/roberta-base-squad2",
+    "models.read": "deepset/tinyroberta-squad2",
     "sync.timeout_seconds": "60",
     "llm.model": "",
     "llm.url": "",

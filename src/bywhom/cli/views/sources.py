@@ -19,8 +19,9 @@ from bywhom.base.records import (
     Verdict,
     is_private,
 )
+from bywhom.base.records.results import quotes_to_show
 from bywhom.base.text.counts import plural
-from bywhom.cli.terminal import bold, clean, coloured, dim, line, quoted, wrapped
+from bywhom.cli.terminal import bold, clean, coloured, dim, highlighted, join_lines, line, quoted, wrapped
 from bywhom.cli.views import claims as claim_views
 
 if TYPE_CHECKING:
@@ -69,8 +70,8 @@ def backfill(result: BackfillReport) -> str:
 
 def answer(result: Answer) -> str:
     if result.answered:
-        parts = ["\n".join(map(bold, wrapped(result.text).split("\n")))]
-        parts += [_citation(n, cited) for n, cited in enumerate(result.citations, start=1)]
+        parts = [highlighted(result.text, result.highlight)]
+        parts += [_citation(n, *shown) for n, shown in enumerate(quotes_to_show(result), start=1)]
         if result.dropped and not result.written:
             parts.append(dim("The language model's answer did not pass the check, so this one is quoted."))
     else:
@@ -155,9 +156,10 @@ def _audience(source: Source) -> str:
     return "" if source.audience == "team" else coloured(f" [{source.audience}]", "yellow")
 
 
-def _citation(number: int, cited: Citation) -> str:
-    lines = [f"{dim(f'[{number}]')} {_byline(cited)}", quoted(cited.quote, "    ")]
-    return "\n".join([*lines, coloured(f"    ! {line(cited.warning)}", "yellow")] if cited.warning else lines)
+def _citation(number: int, cited: Citation, with_quote: bool) -> str:
+    quote = quoted(cited.quote, "    ") if with_quote else ""
+    warning = coloured(f"    ! {line(cited.warning)}", "yellow") if cited.warning else ""
+    return join_lines(f"{dim(f'[{number}]')} {_byline(cited)}", quote, warning)
 
 
 def _byline(found: Hit | Citation) -> str:

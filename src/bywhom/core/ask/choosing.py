@@ -1,136 +1,95 @@
-"""Chooses the units that answer a question, and makes up to three quotes of them."""
+"""Chooses the excerpt that leads an answer: the likeliest, unless something has taken its place."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bywhom.base.records import Source
-from bywhom.core.ask.answerable import REASON, UNREAD, AnswerSpan
-from bywhom.core.ask.question import Question
-from bywhom.core.ask.quoting import Quote, leans_back, quote_around
-from bywhom.core.ask.reading import PassageView
-from bywhom.core.search.sections import decides, explains, is_background, names_a_cause
-from bywhom.core.search.succession import is_partly_retired, is_retired, is_unsettled
-from bywhom.nlp.english.units import opens
-from bywhom.nlp.models.jobs import Reranker
+from bywhom.base.records.claims import DEAD_END
+from bywhom.core.ask.excerpts import Excerpt, excerpt_around
+from bywhom.core.ask.gathering import Gathered
+from bywhom.core.ask.signals import Candidate
+from bywhom.core.search.finder import Finder
 
-MOST_QUOTES = 3
-
-_MOST_UNITS = 48
-_LONGEST_UNIT = 600
-# All in the reranker's logits, added to the one that it gives the unit.
-_PASSAGE_SHARE = 0.4
-_MOST_FOR_THE_SPAN = 6.0
-_DECIDED = 2.5
-_GIVES_A_REASON = 3.0
-_OPENS_A_LIST = 4.0
-_BEST_SOURCE = 1.5
-_OUTDATED = -2.0
-_ONLY_ASKS = -6.0
-_SAME_PASSAGE = -1.5
-# A further quote may be this far behind the first.
-_WORTH_ADDING = 7.0
-# The leading source has a head start for further quotes. More so for "why": other records have other reasons.
-_SAME_SOURCE, _SAME_STORY = 4.0, 8.0
-
-BYGONE = re.compile(r"\b(?:traditionally|historically|previously|formerly|originally|used to|use to)\b", re.IGNORECASE)
+_MOST_OPTIONS = 8
+# In the reranker's logits: how far behind a unit may be, and still be taken to be on the same point.
+_SAME_POINT, _SAME_POINT_IF_ENDED = 2.5, 9.0
 
 
 @dataclass(frozen=True)
-class Candidate:
-    reading: PassageView
-    unit: int
-    logit: float
-    """The reranker's, for this unit alone."""
-    value: float
+class Option:
+    excerpt: Excerpt
+    best: Candidate
+    """The likeliest of its units."""
+    share: float
+    """The probability that one of its units holds the answer."""
 
     @property
     def source(self) -> Source:
-        return self.reading.passage.source
+        return self.best.view.source
 
     @property
-    def words(self) -> str:
-        return self.reading.units[self.unit].words
+    def date(self) -> str:
+        return (self.best.view.passage.date or "")[:10]
 
-    def holds(self, sighting: AnswerSpan) -> bool:
-        return self.reading is sighting.reading and sighting.unit in (self.unit, None)
-
-    def is_in(self, quote: Quote) -> bool:
-        return quote.overlaps(Quote(self.reading, self.unit, self.unit))
+    def is_within(self, reach: float, of: "Option") -> bool:
+        return self.best.signals["unit logit"] >= of.best.signals["unit logit"] - reach
 
 
-def candidates(
-    question: Question, readings: list[PassageView], sightings: list[AnswerSpan], reranker: Reranker
-) -> list[Candidate]:
-    """The passages' units, the best first."""
-    spans = {(f.reading, f.unit): min(_MOST_FOR_THE_SPAN, max(0.0, (f.margin + 8) / 2)) for f in sightings}
-    places = [(reading, n) for reading in readings for n in reading.own if not _is_answered(reading, n)]
-    if len(places) > _MOST_UNITS:
-        places.sort(key=lambda place: (place not in spans, -question.coverage(place[0].units[place[1]].stems)))
-        places = places[:_MOST_UNITS]
-    texts = [
-        reading.caption(f"{reading.asked_by(n)} {reading.units[n].words}"[:_LONGEST_UNIT]) for reading, n in places
-    ]
+def options(shares: dict[Candidate, float], limit: int, whole_tables: bool) -> list[Option]:
+    """An excerpt around each of the likeliest units, and around the best of each passage. The likeliest first."""
+    ranked = sorted(shares, key=lambda one: -shares[one])
+    leading = {one.view: one for one in reversed(ranked)}
     found = []
-    for (reading, n), logit in zip(places, reranker.score(question.text, texts), strict=True):
-        passage = _PASSAGE_SHARE * (UNREAD if reading.ranked.logit is None else reading.ranked.logit)
-        best = _BEST_SOURCE if reading.passage.source == readings[0].passage.source else 0.0
-        found.append(
-            Candidate(
-                reading, n, logit, logit + passage + best + spans.get((reading, n), 0.0) + _fit(question, reading, n)
-            )
-        )
-    return sorted(found, key=lambda candidate: -candidate.value)
+    for one in dict.fromkeys([*ranked[:_MOST_OPTIONS], *leading.values()]):
+        excerpt = excerpt_around(one.view, one.unit, limit, whole_tables)
+        inside = [other for other in ranked if excerpt.holds(other.view, other.unit)]
+        found.append(Option(excerpt, inside[0], sum(shares[other] for other in inside)))
+    return sorted(found, key=lambda option: -option.share)
 
 
-def quotes_from(question: Question, ranked: list[Candidate], size: int, budget: int) -> list[Quote]:
-    """The first candidate's quote, then others that add to it, each of about `size` and within the budget in all."""
-    quotes = [quote_around(ranked[0].reading, ranked[0].unit, size, [])]
-    start = _SAME_STORY if question.form == "why" else _SAME_SOURCE
-    rest = [replace(c, value=c.value + start) if c.source == ranked[0].source else c for c in ranked[1:]]
-    rest = [candidate for candidate in rest if candidate.value >= ranked[0].value - _WORTH_ADDING]
-    while rest and len(quotes) < MOST_QUOTES:
-        quoted = [quote.reading for quote in quotes]
-        best = max(rest, key=lambda c: c.value + (_SAME_PASSAGE if c.reading in quoted else 0.0))
-        rest.remove(best)
-        room = budget - sum(quote.size for quote in quotes)
-        for quote in (quote_around(best.reading, best.unit, limit, quotes) for limit in (min(size, room), 0)):
-            repeats = any(quote.overlaps(other) or quote.text == other.text for other in quotes)
-            cited = sum(len(one.citations()) for one in (*quotes, quote))
-            if quote.size <= room and cited <= MOST_QUOTES and not repeats:
-                quotes.append(quote)
-                break
-    return quotes
+def in_force(ranked: list[Option], gathered: Gathered, finder: Finder) -> Option:
+    """What holds now on the point of the likeliest option. By default, that is the option itself."""
+    first = ranked[0]
+    view, standing = first.best.view, gathered.standing[first.source]
+    if claim := view.ranked.claim:
+        # What a source says now goes before a claim that the source has left behind.
+        changed = {cited.source.origin for cited in claim.citations if cited.warning and cited.source}
+        return _first([one for one in ranked if one.source.origin in changed], first, _SAME_POINT_IF_ENDED)
+    if standing.successor:
+        reach = _SAME_POINT if standing.partly else _SAME_POINT_IF_ENDED
+        return _first([one for one in ranked if one.source == standing.successor], first, reach)
+    if standing.retired:
+        later = [one for one in ranked if one.date > first.date and not gathered.standing[one.source].warning]
+        return _first(later, first, _SAME_POINT)
+    unit = view.units[first.best.unit]
+    reach = _SAME_POINT_IF_ENDED if finder.ended_claims_from(view.passage, unit.start, unit.end) else _SAME_POINT
+    return _first([one for one in ranked if _is_claim_over(one, first)], first, reach)
 
 
-def gives_reason(question: Question, reading: PassageView, n: int) -> bool:
-    """Whether the unit gives a reason, and it or the sentences that it leans on are about what was asked."""
-    if names_a_cause(reading.passage) and n == reading.own[0]:
-        return True
-    first = n
-    while first > reading.own[0] and leans_back(reading.units[first]):
-        first -= 1
-    about = frozenset().union(*(unit.stems for unit in reading.units[first : n + 1]))
-    on_topic = question.coverage(about) > 0 or leans_back(reading.units[first])
-    return on_topic and bool(REASON.search(reading.units[n].words))
+def other_word(ranked: list[Option], lead: Option) -> Option | None:
+    """What a source of another date says on the same point, if it gives another answer."""
+    if lead is not ranked[0]:
+        return ranked[0]
+    for one in ranked:
+        words = one.best.span.words
+        is_other = lead.date and one.date and one.date != lead.date and one.source != lead.source
+        if (
+            is_other
+            and one.best.span.margin > 0
+            and words not in lead.excerpt.text
+            and one.is_within(_SAME_POINT, lead)
+        ):
+            return one
+    return None
 
 
-def _is_answered(reading: PassageView, n: int) -> bool:
-    return n + 1 in reading.own and bool(reading.asked_by(n + 1)) and reading.units[n + 1].lead == n
+def _first(rivals: list[Option], otherwise: Option, reach: float) -> Option:
+    return next((one for one in rivals if one.is_within(reach, otherwise)), otherwise)
 
 
-def _fit(question: Question, reading: PassageView, n: int) -> float:
-    unit, passage = reading.units[n], reading.passage
-    outdated = is_unsettled(passage.source) or (is_retired(passage.source) and not is_partly_retired(passage.source))
-    value = (_ONLY_ASKS if unit.words.endswith("?") else 0.0) + (_OUTDATED if outdated else 0.0)
-    decided = _DECIDED if decides(passage) else 0.0
-    if question.form == "why":
-        if gives_reason(question, reading, n):
-            is_reason_section = decides(passage) or names_a_cause(passage)
-            return value + _GIVES_A_REASON + (2 * _DECIDED if is_reason_section else 0.0)
-        return value + (_GIVES_A_REASON / 3 if explains(passage) else 0.0) + decided
-    if question.form == "list" and opens(reading.units, n):
-        value += _OPENS_A_LIST
-    if question.past:
-        return value
-    bygone = (1.0 if BYGONE.search(unit.words) else 0.0) + (0.5 if is_background(passage) else 0.0)
-    return value + decided + _OUTDATED * bygone
+def _is_claim_over(option: Option, passage: Option) -> bool:
+    """Somebody has stood behind a claim, so it goes before a passage, unless it is older or only repeats that."""
+    claim = option.best.view.ranked.claim
+    if not claim or claim.warning or claim.kind == DEAD_END:
+        return False
+    repeats = any(cited.source == passage.source for cited in claim.citations)
+    return not repeats and option.date + "~" >= passage.date

@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 
 from bywhom.base.records import Answer, Citation, Column, Filter, Source
+from bywhom.core.ask.passages import PassageLoader
 from bywhom.core.ask.question import Question
-from bywhom.core.ask.reading import PassageLoader
 from bywhom.nlp.english.stems import stems
 from bywhom.storage.index import Index
 
@@ -31,7 +31,7 @@ def computed(question: Question, seen: Filter, index: Index, loader: PassageLoad
     options = []
     for figure, pattern in _ASKED.items():
         asked = re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
-        if asked.search(question.text) and not _NARROWING.search(question.text) and question.form != "yes-no":
+        if asked.search(question.text) and not _NARROWING.search(question.text) and question.kinds["yesno"] < 0.5:
             rest = set(stems(asked.sub(" ", question.text, count=1)))
             # "How many seats in total?" asks for a sum.
             rest -= set(stems("many number")) if figure == "sum" else set()

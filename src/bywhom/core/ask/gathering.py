@@ -1,101 +1,76 @@
 """Gathers the passages from which a question may be answered: search's best, and those that they point to."""
 
-import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bywhom.base.records import Filter, Passage, Source
 from bywhom.base.text.captions import caption
+from bywhom.base.text.terms import fold
+from bywhom.core.ask.passages import PassageLoader, PassageView
 from bywhom.core.ask.question import Question
-from bywhom.core.ask.reading import PassageLoader, PassageView
+from bywhom.core.search.finder import Finder
 from bywhom.core.search.passages import Ranked
-from bywhom.core.search.sections import decides, is_fields, names_a_cause
-from bywhom.core.search.succession import is_partly_retired, is_retired, successor
-from bywhom.nlp.models.jobs import Reranker
-from bywhom.storage.index import Index
+from bywhom.core.search.succession import Succession, successions
+from bywhom.nlp.models import Models
 
-_PASSAGES = 5
+_SEARCHED, _READ = 20, 7
 _MOST_OF_A_SUCCESSOR = 12
-_LONGEST_RECORD = 8
-_LONGEST_SUCCESSION = 5
-# In logits: how far behind a retired passage its successor's best may be, and still be taken to cover the same ground.
-_SAME_GROUND, _SAME_GROUND_IF_PARTLY = 9.0, 2.5
-
-_ASKS_FOR_FIELDS = re.compile(
-    r"\b(?:status|accepted|approved|pending|superseded|author|wrote)\b|\bwhen\b.*\bdeci", re.I
-)
 
 
-class Gatherer:
-    def __init__(
-        self, question: Question, seen: Filter, index: Index, loader: PassageLoader, reranker: Reranker
-    ) -> None:
-        self._question, self._seen, self._index, self._loader, self._reranker = question, seen, index, loader, reranker
-        self.successors: dict[Source, Source] = {}
-        """For each retired document among the passages, the one that now covers the question."""
+@dataclass(frozen=True)
+class Gathered:
+    found: list[Ranked]
+    """Search's hits, the best first."""
+    views: list[PassageView]
+    """The passages that are read closely."""
+    standing: dict[Source, Succession]
+    wordings: list[str]
+    """The question's wordings, with the abbreviations in them spelled out."""
 
-    def gather(self, found: list[Ranked]) -> list[PassageView]:
-        """The best first."""
-        found = [ranked for ranked in found if self._may_answer(ranked.passage)]
-        chosen = found[:_PASSAGES] + [ranked for ranked in found[_PASSAGES:] if ranked.claim][:1]
-        readings = [self._loader.open(ranked) for ranked in chosen]
-        readings = [
-            one for reading in readings for one in (*self._lead_for(reading, found), reading, *self._reply_to(reading))
-        ]
-        if readings:
-            readings += self._rest_of_record(readings[0].passage)
-        distinct: dict[int, PassageView] = {}
-        for reading in readings:
-            if any(not reading.units[n].words.endswith("?") for n in reading.own):
-                distinct.setdefault(reading.passage.number, reading)
-        return list(distinct.values())
 
-    def _may_answer(self, passage: Passage) -> bool:
-        """A record's Date and Status lines match by its title, and answer only questions about themselves."""
-        return not is_fields(passage) or bool(_ASKS_FOR_FIELDS.search(self._question.text))
+def gather(question: Question, seen: Filter, finder: Finder, loader: PassageLoader, models: Models) -> Gathered:
+    """A follow-up is searched for in both its wordings, and their hits take turns."""
+    searches = [finder.find(wording, seen, _SEARCHED, relied_on=True) for wording in question.wordings]
+    placed = sorted(((rank, hit) for hits in searches for rank, hit in enumerate(hits)), key=lambda pair: pair[0])
+    found = _distinct([hit for _, hit in placed])
+    if not found or not (reranker := models.reranker()):
+        return Gathered(found, [], {}, [])
+    best = found[:_READ] + [hit for hit in found[_READ:] if hit.claim][:1]
+    standing = successions((hit.passage.source for hit in best), finder.index, seen)
+    for hit in best[:3]:
+        following = _following(hit.passage, standing[hit.passage.source], finder, seen)
+        if following and not any(one.passage in following for one in best):
+            logits = reranker.score(question.text, [caption(passage) for passage in following])
+            best.append(replace(hit, passage=following[logits.index(max(logits))]))
+    views = [view for view in map(loader.open, _distinct(best)) if view.own and not _only_repeats(view, question)]
+    queries = [finder.passages.parse_query(wording, seen) for wording in question.wordings]
+    for view in views:
+        view.when = queries[0].period_of(view.passage.date)
+    standing |= successions((view.source for view in views if view.source not in standing), finder.index, seen)
+    return Gathered(found, views, standing, [query.wording for query in queries])
 
-    def _lead_for(self, reading: PassageView, found: list[Ranked]) -> list[PassageView]:
-        """The passage that replaces a retired one: from the document that it names, or else from a later one."""
-        source, logit = reading.passage.source, reading.ranked.logit
-        if not is_retired(source) or logit is None:
-            return []
-        latest = source
-        for _ in range(_LONGEST_SUCCESSION):
-            if is_retired(latest) and (latest is source or not is_partly_retired(latest)):
-                latest = successor(latest, self._loader.text(latest), self._index, self._seen) or latest
-        if latest != source:
-            options = [ranked for ranked in found if ranked.passage.source == latest and ranked.logit is not None]
-            options = options or self._scored(self._index.passages_of(latest, 0, _MOST_OF_A_SUCCESSOR))
-        else:
-            options = [
-                r for r in found if (r.passage.date or "") > (source.date or "") and not is_retired(r.passage.source)
-            ]
-        reach = _SAME_GROUND if latest != source and not is_partly_retired(source) else _SAME_GROUND_IF_PARTLY
-        options = [ranked for ranked in options if ranked.logit is not None and ranked.logit >= logit - reach]
-        if not options:
-            return []
-        best = max(options, key=lambda ranked: ranked.logit or 0.0)
-        self.successors[source] = best.passage.source
-        return [self._loader.open(replace(best, logit=max(logit, best.logit or 0.0)))]
 
-    def _reply_to(self, reading: PassageView) -> list[PassageView]:
-        """A message that asks matches the question best, and the next one answers it."""
-        passage = reading.passage
-        if not reading.after or "?" not in passage.text:
-            return []
-        following = self._index.passages_of(passage.source, passage.position + 1, passage.position + 1)[:1]
-        replies = self._index.passages([reply.number for reply in following], self._seen)
-        return [self._loader.open(replace(reading.ranked, passage=reply)) for reply in replies]
+def _following(passage: Passage, standing: Succession, finder: Finder, seen: Filter) -> list[Passage]:
+    """The passages of a retired document's successor, or the reply to a message that asks.
 
-    def _rest_of_record(self, passage: Passage) -> list[PassageView]:
-        """A short record's decision, and its reasons in any section, may have none of the question's words."""
-        if passage.source.kind != "document":
-            return []
-        sections = self._index.passages_of(passage.source, 0, _LONGEST_RECORD)
-        why = self._question.form == "why"
-        wanted = [one for one in sections if decides(one) or (why and (passage.source.status or names_a_cause(one)))]
-        return [] if len(sections) > _LONGEST_RECORD else [self._loader.open(ranked) for ranked in self._scored(wanted)]
+    Either may have none of the question's words.
+    """
+    if standing.successor:
+        later = finder.index.passages_of(standing.successor, 0, _MOST_OF_A_SUCCESSOR)
+    elif passage.source.kind == "conversation" and "?" in passage.text:
+        later = finder.index.passages_of(passage.source, passage.position + 1, passage.position + 1)[:1]
+    else:
+        return []
+    return finder.index.passages([one.number for one in later], seen)
 
-    def _scored(self, passages: list[Passage]) -> list[Ranked]:
-        passages = list(filter(self._may_answer, passages))
-        logits = self._reranker.score(self._question.text, [caption(passage) for passage in passages])
-        return [Ranked(passage, 0.0, logit) for passage, logit in zip(passages, logits, strict=True)]
+
+def _distinct(hits: list[Ranked]) -> list[Ranked]:
+    first: dict[int, Ranked] = {}
+    for hit in hits:
+        first.setdefault(hit.passage.number, hit)
+    return list(first.values())
+
+
+def _only_repeats(view: PassageView, question: Question) -> bool:
+    """Code that holds the very question, as an example or a test does, looks like a perfect match and is none."""
+    code = (view.units[n].words for n in view.own if view.units[n].kind == "code")
+    return len(question.text.split()) > 3 and any(fold(question.text) in fold(words) for words in code)

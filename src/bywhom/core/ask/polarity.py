@@ -1,13 +1,13 @@
-"""Whether an answer may open with Yes or No: only if the check supports that, and no quote says otherwise."""
+"""Whether an answer may open with Yes or No: only if the check supports that from the answer's own quotes."""
 
-from typing import NamedTuple
+import re
 
-from bywhom.core.ask.question import Question, as_statements
-from bywhom.core.ask.quoting import Quote
+from bywhom.base.records import Citation
+from bywhom.core.ask.choosing import Option
+from bywhom.core.ask.question import AUXILIARY, Question
 from bywhom.core.check import judge
-from bywhom.core.search.sections import decides, is_background
-from bywhom.core.search.succession import warning
-from bywhom.nlp.english.stems import stems
+from bywhom.core.search.sections import is_background
+from bywhom.nlp.english.stems import is_past, stems
 from bywhom.nlp.models import Models
 
 # The statement is made from the question by rule, so a bare pass of the check is not enough.
@@ -15,33 +15,64 @@ _SURE = 0.95
 _LEAST_COVERAGE = 0.6
 
 
-class Vote(NamedTuple):
-    word: str
-    score: float
-    quote: Quote
-    """The one that bears it out."""
-
-
-def polarity(question: Question, quotes: list[Quote], models: Models) -> Vote | None:
-    if not (statements := as_statements(question)):
+def polarity(question: Question, lead: Option, citations: list[Citation], models: Models) -> str | None:
+    view, statements = lead.best.view, as_statements(question)
+    is_firm = not is_background(view.passage) and not any(cited.warning for cited in citations)
+    if not statements or not is_firm or len(question.keywords & view.stems) < _LEAST_COVERAGE * len(question.keywords):
         return None
-    firm = [q for q in quotes if not warning(q.reading.passage.source) and not is_background(q.reading.passage)]
-    firm = [quote for quote in firm if not quote.revision]
-    votes = [vote for quote in firm if (vote := _vote(question, statements, quote, models))]
-    if len({vote.word for vote in votes}) != 1:
-        return None
-    return max(votes, key=lambda vote: (decides(vote.quote.reading.passage), vote.score))
-
-
-def _vote(question: Question, statements: tuple[str, str], quote: Quote, models: Models) -> Vote | None:
-    if question.coverage(quote.reading.stems) < _LEAST_COVERAGE:
-        return None
-    evidence = "\n".join(f"{c.speaker}: {c.quote}" if c.speaker else c.quote for c in quote.citations())
-    affirmed, denied = (judge(statement, evidence, models) for statement in statements)
+    evidence = "\n".join(f"{cited.speaker}: {cited.quote}" if cited.speaker else cited.quote for cited in citations)
+    affirmed = judge(statements[0], evidence, models)
+    denied = judge(statements[1], evidence, models)
     # Silence on one word of the question must not pass for a Yes.
-    spoken_of = frozenset(stems(quote.reading.caption(" ".join(affirmed.quotes))))
-    if affirmed.score >= _SURE and denied.label != "supported" and question.coverage(spoken_of) == 1:
-        return Vote("Yes", affirmed.score, quote)
+    spoken_of = frozenset(stems(" ".join([view.caption, *affirmed.quotes])))
+    if affirmed.score >= _SURE and denied.label != "supported" and question.keywords <= spoken_of:
+        return "Yes"
     refuted = affirmed.label == "contradicted" and denied.label == "supported"
-    sure = denied.score >= _SURE and affirmed.label != "supported"
-    return Vote("No", denied.score, quote) if refuted or sure else None
+    return "No" if refuted or (denied.score >= _SURE and affirmed.label != "supported") else None
+
+
+def as_statements(question: Question) -> tuple[str, str] | None:
+    """A yes-or-no question as a statement, and as its denial. None where that cannot be done safely."""
+    match = re.fullmatch(rf"({AUXILIARY}) (.+)\?", question.text, re.IGNORECASE)
+    if not match or re.search(r"\b(?:or|not|never)\b|n['’]t", match[2]):
+        return None
+    auxiliary, words = match[1].lower(), match[2].split()
+    cut = _subject_length(auxiliary, words)
+    if cut is None or cut >= len(words):
+        return None
+    subject, rest = " ".join(words[:cut]), " ".join(words[cut:])
+    if subject.lower() in ("i", "you"):
+        subject, auxiliary = "we", {"am": "are", "was": "were"}.get(auxiliary, auxiliary)
+    subject = subject[0].upper() + subject[1:]
+    affirmed = f"{subject} {rest}." if auxiliary == "do" else f"{subject} {auxiliary} {rest}."
+    return affirmed, f"{subject} {'cannot' if auxiliary == 'can' else f'{auxiliary} not'} {rest}."
+
+
+_DETERMINERS = frozenset("the a an our my their his her its this that these those all any every each".split())
+_AFTER_SUBJECT = frozenset(
+    "a an the our any on in at for to from with up still already always currently ever be been being have need use "
+    "support accept allow require run get work include store send own take".split()
+)
+
+
+def _subject_length(auxiliary: str, words: list[str]) -> int | None:
+    """Without a parser: the subject is a pronoun, or runs up to the first word that cannot be part of it."""
+    if words[0].lower() in ("i", "we", "you", "he", "she", "it", "they", "there"):
+        return 1
+    first = 2 if words[0].lower() in _DETERMINERS else 1
+    being = auxiliary in ("is", "are", "was", "were", "has", "have", "had")
+    for n in range(first, len(words)):
+        if being and (
+            words[n] in _AFTER_SUBJECT or is_past(words[n]) or (words[n].endswith("ing") and words[n].islower())
+        ):
+            return n
+        if not being and words[n] in _AFTER_SUBJECT:
+            # Before an article or a preposition stands the verb.
+            return (
+                n - 1
+                if words[n] in (*_DETERMINERS, "on", "in", "at", "for", "to", "from", "with", "up") and n > first
+                else n
+            )
+    if being:
+        return len(words) - 1
+    return next((n for n in range(first, len(words)) if words[n].islower()), None)

@@ -12,7 +12,7 @@ from bywhom.base.records import Answer, Citation, Filter
 from bywhom.base.records.claims import DISPUTED, SUPPORTED
 from bywhom.base.records.llm import Refusal
 from bywhom.base.text.captions import is_a_heading
-from bywhom.core.ask.attributing import citations_of
+from bywhom.core.ask.quoting import citations_of
 from bywhom.core.check import find_quote, judge
 from bywhom.core.check.parts import sentences
 from bywhom.core.search.finder import Finder

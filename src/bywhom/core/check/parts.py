@@ -12,10 +12,15 @@ _JOINT = re.compile(
 )
 
 
-def sentences(statement: str) -> list[str]:
+def sentences(statement: str, keep_markup: bool = False) -> list[str]:
     """An item with an empty box keeps its meaning."""
-    said = (statement[piece.start : piece.end] for piece in pieces(statement) if piece.kind != "rule")
-    return [f"To-do: {plain(one)}" if re.match(r"\s*[-*+] \[ \]", one) else plain(one) for one in said]
+    found = []
+    for piece in pieces(statement):
+        raw = statement[piece.start : piece.end]
+        words = plain(raw, keep_markup)
+        if piece.kind != "rule" or any(map(str.isalnum, words)):
+            found.append(f"To-do: {words}" if re.match(r"\s*[-*+] \[ \]", raw) else words)
+    return found
 
 
 def parts(sentence: str) -> list[tuple[str, str]]:

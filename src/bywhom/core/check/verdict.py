@@ -13,7 +13,7 @@ from bywhom.core.check.exact import missing_figures, missing_names, mistaken_nam
 from bywhom.core.check.parts import sentences
 from bywhom.core.check.quotes import find_quote
 from bywhom.core.check.roles import misplaced_figure, opposite, swapped_roles
-from bywhom.nlp.english.cues import NEGATION
+from bywhom.nlp.english.cues import NEGATION, PLANTED
 from bywhom.nlp.english.figures import find_figures
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.units import is_header, spoken
@@ -50,7 +50,9 @@ def judge_span(statement: str, text: str, span: tuple[int, int] | None, models: 
     evidence = Evidence(text, models, span)
     if not evidence.units or not evidence.cited(list(range(len(evidence.units)))):
         return Verdict("unconfirmed", 0.0, ["the evidence says nothing"], [], _CHECKER)
-    verdicts = [_judge_sentence(sentence, statement, evidence, models) for sentence in sentences(statement)]
+    # Words within a comment or a tag need support too, unless they are the evidence's own.
+    said = sentences(statement, keep_markup=statement not in text or bool(PLANTED.search(statement)))
+    verdicts = [_judge_sentence(sentence, statement, evidence, models) for sentence in said]
     worst = min(verdicts, key=lambda verdict: (_LABELS.index(verdict.label), verdict.score))
     reasons = [reason for verdict in verdicts if verdict.label == worst.label for reason in verdict.reasons]
     quotes = [quote for verdict in verdicts for quote in verdict.quotes]

@@ -59,7 +59,7 @@ def units(text: str, heading: str = "") -> list[Unit]:
         raw = text[piece.start : piece.end]
         if piece.kind == "rule":
             continue
-        words = plain(re.sub(r"^(```|~~~).*", "", raw, flags=re.MULTILINE) if piece.kind == "code" else raw)
+        words = plain(raw)
         if piece.block != block:
             block, speaker = piece.block, _speaker(words)
             words = SPEAKER.sub("", words, count=1) if speaker else words

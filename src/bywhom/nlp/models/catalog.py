@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -15,12 +16,12 @@ JOBS = ("embed", "rerank", "entail", "read")
 # Raised when a converted folder's layout or arithmetic changes, so that old ones are not loaded.
 CONVERSION = 1
 
-# The thresholds in checking/ and recall/ were set on these revisions. Sizes are of the download, in MB.
+# The thresholds and weights in core/ were fitted on these revisions. Sizes are of the download, in MB.
 _PINNED = {
     DEFAULTS["models.embed"]: ("1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 92),
     DEFAULTS["models.rerank"]: ("233902d25c440f23af6f7d6e94d2946bac0bee0a", 92),
     DEFAULTS["models.entail"]: ("6f5cf0a2b59cabb106aca4c287eed12e357e90eb", 378),
-    DEFAULTS["models.read"]: ("adc3b06f79f797d1c575d5479d6f5efe54a9e3b4", 498),
+    DEFAULTS["models.read"]: ("12b287c9df677e28b07f0a023850dba68c997dbf", 328),
 }
 
 
@@ -48,9 +49,16 @@ class ModelChoice:
         return _PINNED[self.name][1] if self.name in _PINNED else None
 
     @property
+    def tuning_file(self) -> Path:
+        """Where the difference is that fine-tuning made to this model, if it was tuned. evals/tune.py writes it."""
+        return Path(__file__).with_name("tunings") / f"{self.job}-{self.revision}.safetensors"
+
+    @property
     def key(self) -> str:
         """Names this model's arithmetic: when it changes, so do the converted folder and the cached vectors."""
         stamp = [self.name, self.revision, CONVERSION, self._files() if self.is_local else None]
+        if self.tuning_file.is_file():
+            stamp.append(_digest(self.tuning_file))
         label = re.sub(r"[^a-z0-9]+", "-", Path(self.name).name.lower())[:40]
         return f"{self.job}-{label}-{hashlib.sha256(repr(stamp).encode()).hexdigest()[:8]}"
 
@@ -62,3 +70,11 @@ class ModelChoice:
         root = Path(self.name).expanduser()
         weights = sorted([*root.glob("*.safetensors"), *root.glob("*.onnx"), *root.glob("onnx/*.onnx")])
         return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in weights]
+
+
+@cache
+def _digest(path: Path) -> str:
+    """The end of the file is enough to tell two tunings apart, and every command works this out."""
+    with path.open("rb") as file:
+        file.seek(-4096, os.SEEK_END)
+        return hashlib.sha256(file.read()).hexdigest()

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import onnx
 from safetensors import safe_open
+from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from bywhom.base.errors import ModelUnavailable
@@ -38,7 +39,8 @@ _SAMPLES = (
 )
 
 
-def convert(source: Path, target: Path, job: str) -> None:
+def convert(source: Path, target: Path, job: str, tuning: Path) -> None:
+    """`tuning` may hold a low-rank difference for some of the dense layers."""
     config = _read_json(source / "config.json")
     if not config:
         raise ModelUnavailable("it has no config.json")
@@ -52,7 +54,7 @@ def convert(source: Path, target: Path, job: str) -> None:
         return
     _require_known(source, config)
     with safe_open(source / "model.safetensors", "np") as file:
-        weights = _weights(file)
+        weights = _weights(file, load_file(tuning) if tuning.is_file() else {})
         tables = _tables(config, weights, card["limit"])
         for name, table in tables.items():
             np.save(target / f"{name}.npy", table)
@@ -137,7 +139,7 @@ def _older_tokenizer(source: Path) -> dict[str, Any]:
     return {"version": "1.0", "added_tokens": [], "post_processor": processor | marks, **parts}
 
 
-def _weights(file: Any) -> Weights:
+def _weights(file: Any, tuning: dict[str, Array]) -> Weights:
     names = {}
     for stored in list(file.keys()):
         prefix, _, rest = stored.partition(".")
@@ -147,7 +149,10 @@ def _weights(file: Any) -> Weights:
     def weight(name: str) -> Array:
         if name not in names:
             raise ModelUnavailable(f"it has no {name}, so it was not trained for this job")
-        return np.asarray(file.get_tensor(names[name]), np.float32)
+        published, layer = np.asarray(file.get_tensor(names[name]), np.float32), name.removesuffix(".weight")
+        if f"{layer}.up" not in tuning:
+            return published
+        return np.asarray(published + tuning[f"{layer}.up"].astype(np.float32) @ tuning[f"{layer}.down"])
 
     return weight
 

@@ -46,9 +46,6 @@ class Encoder:
         clean = (text[:longest].encode(errors="replace").decode() for text in texts)
         return [self._tokenizer.encode(t, add_special_tokens=False, encode_special_tokens=True).ids for t in clean]
 
-    def decode(self, ids: Sequence[int]) -> str:
-        return self._tokenizer.decode(ids)
-
     def single(self, ids: list[int]) -> Tokens:
         opening, _, closing = self.card["marks"]
         joined = [*opening, *ids[: self.limit - len(opening) - len(closing)], *closing]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -64,8 +65,7 @@ class Entailer:
 
 @dataclass(frozen=True)
 class Span:
-    start: int
-    end: int
+    words: str
     margin: float
     """The logit by which this span beats "the passage holds no answer"."""
 
@@ -74,17 +74,18 @@ class Reader:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
 
-    def read(self, question: str, passages: Sequence[str]) -> list[Span]:
-        """The likeliest answer in each passage, in characters."""
-        encoder = self._encoder
-        asked = encoder.tokenize([question])[0][:_LONGEST_QUESTION]
-        windows = [(n, *window) for n, text in enumerate(passages) for window in self._windows(asked, text)]
-        best = [Span(0, 0, -np.inf)] * len(passages)
-        for (n, tokens, places), logits in zip(windows, encoder.run([w[1] for w in windows]), strict=True):
-            first, last, margin = _best_span(logits, tokens.second, len(places))
-            if margin > best[n].margin:
-                ids = tokens.ids[tokens.second + first : tokens.second + last + 1]
-                best[n] = Span(*self._trim_punctuation(passages[n], places[first][0], places[last][1], ids), margin)
+    def read(self, question: str, passages: Sequence[Sequence[str]]) -> list[list[Span]]:
+        """Each passage comes in parts, such as sentences. It is read whole, for the likeliest answer in each part."""
+        asked, texts = self._encoder.tokenize([question])[0][:_LONGEST_QUESTION], ["".join(one) for one in passages]
+        windows = [(n, *window) for n, text in enumerate(texts) for window in self._windows(asked, text)]
+        best = [[Span("", -np.inf)] * len(parts) for parts in passages]
+        for (n, tokens, places), logits in zip(windows, self._encoder.run([w[1] for w in windows]), strict=True):
+            edges = np.searchsorted([start for start, _ in places], [0, *accumulate(map(len, passages[n]))])
+            for part, (low, high) in enumerate(pairwise(edges.tolist())):
+                first, last, margin = _best_span(logits, tokens.second + low, high - low)
+                if margin > best[n][part].margin:
+                    words = texts[n][places[low + first][0] : places[low + last][1]]
+                    best[n][part] = Span(words.strip('.,;:()“”"'), margin)
         return best
 
     def _windows(self, asked: list[int], text: str) -> Iterator[tuple[Tokens, list[tuple[int, int]]]]:
@@ -99,14 +100,10 @@ class Reader:
             if start + room >= len(ids):
                 break
 
-    def _trim_punctuation(self, text: str, start: int, end: int, ids: list[int]) -> tuple[int, int]:
-        """Drops the punctuation around whole words, where the chosen tokens leave it out."""
-        letters = "".join(self._encoder.decode(ids).split())
-        found = re.compile(r"\s*".join(map(re.escape, letters)), re.IGNORECASE).search(text, start, end)
-        return found.span() if found and letters else (start, end)
-
 
 def _best_span(logits: Array, offset: int, count: int) -> tuple[int, int, float]:
+    if not count:
+        return 0, 0, -np.inf
     starts, ends = logits[offset : offset + count].T
     length = np.arange(count)[None, :] - np.arange(count)[:, None]
     scores = np.where((length >= 0) & (length < _LONGEST_ANSWER), starts[:, None] + ends[None, :], -np.inf)

@@ -171,6 +171,6 @@ def _fetch_and_convert(choice: ModelChoice) -> None:
 
     shutil.rmtree(building, ignore_errors=True)
     building.mkdir()
-    convert(source, building, choice.job)
+    convert(source, building, choice.job, choice.tuning_file)
     building.rename(choice.folder)
     shutil.rmtree(fetched, ignore_errors=True)

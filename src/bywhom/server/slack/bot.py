@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from bywhom.base.errors import Hint, InvalidInput, NotAllowed
-from bywhom.base.records import PRIVATE, TEAM, Answer, Progress
+from bywhom.base.records import PRIVATE, TEAM, Answer, Message, Progress
 from bywhom.base.records.team import Caller
 from bywhom.server.session_pool import SessionPool
 from bywhom.server.slack import wording
@@ -71,16 +71,17 @@ class Bot:
         if not question:
             self._slack.post(channel, _HELP.format(self._pool.settings["slack.reaction"].strip(":")), thread)
             return
-        person, answer = self._person(user), self._ask(caller, question)
-        fuller = self._ask(person, question) if person and person != caller else answer
+        earlier = self._slack.turns_before(channel, event["thread_ts"], event["ts"]) if "thread_ts" in event else []
+        person, answer = self._person(user), self._ask(caller, question, earlier)
+        fuller = self._ask(person, question, earlier) if person and person != caller else answer
         self._slack.post(channel, wording.answer(answer), thread)
         if fuller.answered and not _audiences(fuller) <= set(caller.audiences or ()):
             lead = f"You asked “{wording.escaped(question, 200)}” in <#{channel}>. You may read more than that channel:"
             self._slack.post(user, f"{lead}\n\n{wording.answer(fuller)}")
 
-    def _ask(self, caller: Caller, question: str) -> Answer:
+    def _ask(self, caller: Caller, question: str, earlier: list[Message]) -> Answer:
         with self._pool.lend(caller, "slack") as memory:
-            return memory.ask(question)
+            return memory.ask(question, earlier=earlier)
 
     def _capture(self, caller: Caller, channel: str, ts: str) -> str:
         root, messages = self._slack.thread(channel, ts)

@@ -14,6 +14,7 @@ from bywhom.base.records import Message
 from bywhom.readers.slack import SAID, messages_of, readable, real_name
 
 _TRANSIENT = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout")
+_MOST_TURNS = 6
 
 
 @contextmanager
@@ -75,6 +76,17 @@ class Workspace:
         said = {one["ts"]: one for one in records if one.get("subtype") in SAID and one.get("user") != self.own_id}
         names = self._mentioned(" ".join(f"<@{one.get('user', '')}> {one.get('text')}" for one in said.values()))
         return root, messages_of(list(said.values()), names)
+
+    def turns_before(self, channel: str, thread: str, ts: str) -> list[Message]:
+        """What was said in a thread before a message. Without the right to read the thread, nothing."""
+        with suppress(InvalidInput):
+            records = [one for one in self._replies(channel, thread) if one["ts"] < ts][-_MOST_TURNS:]
+            return [turn for turn in map(self._turn, records) if turn.text]
+        return []
+
+    def _turn(self, record: Any) -> Message:
+        speaker = "agent" if record.get("user") == self.own_id else "user"
+        return Message(record["ts"], speaker, self.plain_text(record.get("text", "")))
 
     def _replies(self, channel: str, ts: str) -> list[Any]:
         with slack_errors():

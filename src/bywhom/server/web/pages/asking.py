@@ -19,7 +19,9 @@ def home(visit: Visit) -> View:
 def ask(visit: Visit) -> View | Redirect:
     if not visit["q"]:
         return Redirect("/")
-    return View("answer", answer=visit.memory.ask(visit["q"], as_of=visit.get("as_of")))
+    asked = [text for text in visit.request.query_params.getlist("after") if text.strip()][-2:]
+    earlier = [{"speaker": "user", "text": text} for text in asked]
+    return View("answer", answer=visit.memory.ask(visit["q"], as_of=visit.get("as_of"), earlier=earlier), asked=asked)
 
 
 @pages.get("/search")

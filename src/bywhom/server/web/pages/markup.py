@@ -113,8 +113,12 @@ def _without_markers(text: str) -> str:
     return text.replace(_OPENS, "\ufffd").replace(_CLOSES, "\ufffd")
 
 
-def prose(text: str) -> Markup:
-    return Markup(_parser("words").render(_without_markers(text), {"dialect": "words"}))
+def prose(text: str, highlight: tuple[int, int] | None = None) -> Markup:
+    text = _without_markers(text)
+    if highlight:
+        text = f"{text[: highlight[0]]}{_OPENS}{text[slice(*highlight)]}{_CLOSES}{text[highlight[1] :]}"
+    # Only a source's page has the mark that a link scrolls to.
+    return Markup(_parser("words").render(text, {"dialect": "words", "marked": True}))
 
 
 def headline(text: str, longest: int = _LONGEST_HEADLINE) -> Markup:

@@ -1,0 +1,156 @@
+"""Fits the kinds of question and the ranker, and writes their weights beside the code that loads them."""
+
+import json
+import pickle
+import sys
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from bywhom.base.records import Filter
+from bywhom.core.ask import question as questions
+from bywhom.core.ask import ranking
+from bywhom.core.ask.choosing import options
+from bywhom.core.ask.gathering import gather
+from bywhom.core.ask.passages import PassageLoader
+from bywhom.core.ask.signals import Candidate, candidates
+from evals.cases import Case, cases_of, rates
+from evals.corpora import FITTING, HERE, TUNING
+from evals.stores import parts_of, question_of
+
+# A word must be in the questions of this many corpora, so that no subject's words are learned.
+_LEAST_CORPORA = 5
+_HIDDEN, _NETWORKS, _DECAY, _STEPS = 12, 4, 6.0, 120
+# What a wrong answer costs, where a right one gains 1 and a refusal nothing.
+_COST_OF_WRONG = 0.8
+
+
+class Example(NamedTuple):
+    corpus: str
+    case: Case
+    candidates: list[Candidate]
+
+
+def fit_kinds() -> None:
+    labelled = [(name, case) for name in (*TUNING, *FITTING) for case in cases_of(name) if case.kind != "none"]
+    cued = [questions.cues(question_of(case).text) for _, case in labelled]
+    corpora = defaultdict(set)
+    for (name, _), cues in zip(labelled, cued, strict=True):
+        for cue in cues:
+            corpora[cue].add(name)
+    vectors = DictVectorizer()
+    rows = vectors.fit_transform([{cue: 1 for cue in cues if len(corpora[cue]) >= _LEAST_CORPORA} for cues in cued])
+    kinds = [questions.KINDS.index("fact" if case.kind == "changed" else case.kind) for _, case in labelled]
+    model = LogisticRegression(C=2, fit_intercept=False, max_iter=1000).fit(rows, kinds)
+    weights = dict(zip(vectors.feature_names_, model.coef_.T.round(2).tolist(), strict=True))
+    _write(questions.KIND_WEIGHTS, {"fitted on": [*TUNING, *FITTING], "kinds": questions.KINDS, "weights": weights})
+
+
+def examples_of(corpus: str) -> list[Example]:
+    """Running the models takes minutes. With --reuse, the last run's results serve."""
+    kept = HERE / ".stores" / f"{corpus}.pickle"
+    if "--reuse" not in sys.argv or not kept.exists():
+        (store, finder), found = parts_of(corpus), []
+        loader, models = PassageLoader(store.index, store.blobs), store.models
+        for case in (case for case in cases_of(corpus) if case.kind != "two"):
+            question = question_of(case)
+            if (gathered := gather(question, Filter(None), finder, loader, models)).views:
+                found.append((case, candidates(question, gathered, models.reranker(), models.reader())))
+        kept.write_bytes(pickle.dumps(found))
+        print(f"{corpus}: {len(found)} questions", flush=True)
+    return [Example(corpus, *pair) for pair in pickle.loads(kept.read_bytes())]
+
+
+def fit_network(examples: list[Example], names: list[str]) -> dict:
+    """Several networks are fitted from different starts, and joined into one that gives their mean."""
+    given = np.array([[one.signals[name] for name in names] for example in examples for one in example.candidates])
+    answers = np.array([_answers(example.case, one) for example in examples for one in example.candidates])
+    owners = np.repeat(np.arange(len(examples)), [len(example.candidates) for example in examples])
+    mean, spread = given.mean(0), given.std(0) + 1e-3
+    scaled = np.clip((given - mean) / spread, -4, 4).astype(np.float32)
+    inner, inner_bias, outer, linear, bias = zip(
+        *(_fit_one(scaled, answers, owners, n) for n in range(_NETWORKS)), strict=True
+    )
+    network = {"mean": mean, "spread": spread, "inner": np.hstack(inner), "inner bias": np.hstack(inner_bias)}
+    network |= {"outer": np.hstack(outer) / _NETWORKS, "linear": np.mean(linear, 0), "bias": np.mean(bias)}
+    return {"signals": names, "network": {name: values.round(4).tolist() for name, values in network.items()}}
+
+
+def _answers(case: Case, one: Candidate) -> bool:
+    unit = one.view.units[one.unit]
+    return case.share_held(one.view.whole[unit.start : unit.end]) > 0
+
+
+def _fit_one(given: np.ndarray, answers: np.ndarray, owners: np.ndarray, seed: int) -> list[np.ndarray]:
+    """It makes likely the units that answer; or for a question where none does, that none does."""
+    width = given.shape[1]
+    edges = np.cumsum([width * _HIDDEN, _HIDDEN, _HIDDEN, width])
+    unanswered = np.bincount(owners, answers) == 0
+
+    def unpacked(flat: np.ndarray) -> list[np.ndarray]:
+        inner, *rest = np.split(flat.astype(np.float32), edges)
+        return [inner.reshape(width, _HIDDEN), *rest]
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        inner, inner_bias, outer, linear, bias = unpacked(flat)
+        hidden = np.maximum(given @ inner + inner_bias, 0)
+        odds = np.exp(np.clip((hidden @ outer + given @ linear + bias).astype(float), -60, 60))
+        total, wanted = 1 + np.bincount(owners, odds), np.bincount(owners, odds * answers) + unanswered
+        slope = (odds / total[owners] - odds * answers / wanted[owners]).astype(np.float32)
+        back = np.outer(slope, outer) * (hidden > 0)
+        gradient = np.concatenate([(given.T @ back).ravel(), back.sum(0), slope @ hidden, slope @ given, [slope.sum()]])
+        decayed = np.append(flat[:-1], 0)
+        return np.log(total / wanted).sum() + _DECAY * decayed @ decayed, gradient + 2 * _DECAY * decayed
+
+    start = np.append(np.random.default_rng(seed).normal(0, 0.1, edges[-1]), -4)
+    return unpacked(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x)
+
+
+def outcomes(fitted: dict, examples: list[Example]) -> list[tuple[list[float], bool]]:
+    """For each question: what its sureness is told from, and whether the likeliest excerpt is right."""
+    ranker, found = ranking.Ranker({"sureness": [], "bar": 0, **fitted}), []
+    for example in examples:
+        shares, question = ranker.shares(example.candidates), question_of(example.case)
+        best = options(shares, question.room, question.wants_many)[0]
+        found.append(
+            (ranking.sureness_signals(best.share, sum(shares.values())), example.case.is_right(best.excerpt.text))
+        )
+    return found
+
+
+def fit_ranker() -> None:
+    """Sureness is fitted on each corpus's results from a network that never saw that corpus."""
+    examples = [example for corpus in FITTING for example in examples_of(corpus)]
+    names, tried = list(examples[0].candidates[0].signals), []
+    for fold in (FITTING[n::4] for n in range(4)):
+        apart = [example for example in examples if example.corpus in fold]
+        fitted = fit_network([example for example in examples if example.corpus not in fold], names)
+        tried += zip(apart, outcomes(fitted, apart), strict=True)
+    rows, right = zip(*(outcome for _, outcome in tried), strict=True)
+    sureness = LogisticRegression(fit_intercept=False).fit(rows, right)
+    bar = _COST_OF_WRONG / (1 + _COST_OF_WRONG)
+    counts = defaultdict(Counter)
+    for (example, (_, is_right)), chance in zip(tried, sureness.predict_proba(rows)[:, 1], strict=True):
+        for name in (example.corpus, "all"):
+            counts[name][example.case.outcome(chance >= bar, is_right)] += 1
+    scores = {name: rates(count) for name, count in counts.items()}
+    print(*(f"{name}: {score}" for name, score in scores.items()), sep="\n")
+    about = {"fitted on": FITTING, "on corpora held out in turn": scores["all"], "bar": round(bar, 3)}
+    _write(ranking.WEIGHTS, {**about, "sureness": sureness.coef_[0].round(4).tolist(), **fit_network(examples, names)})
+
+
+def _write(path, fitted: dict) -> None:
+    lines = (
+        f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False, separators=(',', ':'))}"
+        for key, value in fitted.items()
+    )
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    fit_kinds()
+    fit_ranker()

@@ -1,0 +1,47 @@
+"""The fitted ranker. It shares a probability of 1 among the candidates, and "none of them holds the answer"."""
+
+import json
+import math
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bywhom.core.ask.signals import Candidate
+
+WEIGHTS = Path(__file__).with_name("ranker.json")
+
+
+class Ranker:
+    """A small network, with one hidden layer beside a linear term. evals/fit.py fits it."""
+
+    def __init__(self, fitted: dict[str, Any]) -> None:
+        self._names, self._sureness, self.bar = fitted["signals"], fitted["sureness"], fitted["bar"]
+        """An answer is given if the chance that it is right reaches the bar."""
+        self._arrays = {name: np.array(values) for name, values in fitted["network"].items()}
+
+    def shares(self, candidates: list[Candidate]) -> dict[Candidate, float]:
+        weights = self._arrays
+        given = np.array([[one.signals[name] for name in self._names] for one in candidates])
+        # A value unlike any that fitting saw must not carry the score away.
+        scaled = np.clip((given - weights["mean"]) / weights["spread"], -4, 4)
+        hidden = np.maximum(scaled @ weights["inner"] + weights["inner bias"], 0)
+        odds = np.exp(hidden @ weights["outer"] + scaled @ weights["linear"] + weights["bias"])
+        return dict(zip(candidates, (odds / (1 + odds.sum())).tolist(), strict=True))
+
+    def chance(self, shown: float, total: float) -> float:
+        """The chance that an excerpt is right, from its units' shares and from those of all the candidates."""
+        logit = sum(
+            weight * value for weight, value in zip(self._sureness, sureness_signals(shown, total), strict=True)
+        )
+        return 1 / (1 + math.exp(-logit))
+
+
+def sureness_signals(shown: float, total: float) -> list[float]:
+    return [1.0, *(math.log((share + 1e-4) / (1.001 - share)) for share in (shown, total))]
+
+
+@cache
+def fitted_ranker() -> Ranker:
+    return Ranker(json.loads(WEIGHTS.read_bytes()))

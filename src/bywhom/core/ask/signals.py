@@ -1,0 +1,135 @@
+"""What the ranker is told of each unit: the models' scores, shared words, structure, date and status.
+
+No signal has a weight here. After changing one, fit the ranker again, as docs/how-to/fit-the-weights.md says.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from bywhom.base.text.captions import caption
+from bywhom.base.text.terms import terms
+from bywhom.core.ask.gathering import Gathered
+from bywhom.core.ask.passages import PassageView
+from bywhom.core.ask.question import Question
+from bywhom.core.search.sections import is_fields
+from bywhom.nlp.english.stems import stems
+from bywhom.nlp.models.jobs import Reader, Reranker, Span
+
+# The reranker reads this many units, those that the reader thinks most of. The rest cannot lead an answer.
+_MOST_UNITS = 28
+# No model's score counts as lower than this.
+_FLOOR = -15.0
+_PERSONS = frozenset("i me my we us our you your".split())
+
+
+@dataclass(eq=False)
+class Candidate:
+    """One unit of a passage, which may hold the answer."""
+
+    view: PassageView
+    unit: int
+    spans: list[Span]
+    """The reader's best span within the unit, for each wording of the question."""
+    signals: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def span(self) -> Span:
+        return max(self.spans, key=lambda span: span.margin)
+
+
+def candidates(question: Question, gathered: Gathered, reranker: Reranker, reader: Reader) -> list[Candidate]:
+    views = gathered.views
+    readings = [reader.read(wording, [view.parts for view in views]) for wording in gathered.wordings]
+    every = [
+        Candidate(view, unit, [reading[v][part] for reading in readings])
+        for v, view in enumerate(views)
+        for part, unit in enumerate(view.own, start=1)
+    ]
+    found = sorted(every, key=lambda one: -one.span.margin)[:_MOST_UNITS]
+    for suffix, wording in (("", 0), (" in context", -1)):
+        if wording == 0 or len(question.wordings) > 1:
+            text = gathered.wordings[wording]
+            of_units = reranker.score(text, [one.view.unit_text(one.unit) for one in found])
+            of_passages = dict(zip(views, _passage_logits(question, text, views, reranker), strict=True))
+        _add(found, f"unit logit{suffix}", of_units)
+        _add(found, f"unit margin{suffix}", [one.spans[wording].margin for one in found])
+        _add(found, f"passage logit{suffix}", [of_passages[one.view] for one in found])
+    rarity = _rarity(question, gathered)
+    of_question = dict(_question_signals(question, gathered, rarity))
+    of_views = {view: dict(_passage_signals(question, view, gathered, rarity, found)) for view in views}
+    for one in found:
+        one.signals |= of_question | of_views[one.view] | dict(_unit_signals(question, one, rarity))
+    return found
+
+
+def _passage_logits(question: Question, wording: str, views: list[PassageView], reranker: Reranker) -> list[float]:
+    """Search's own will do, unless a passage may have been found by the question's other wording."""
+    known = [view.ranked.logit if len(question.wordings) == 1 else None for view in views]
+    unread = [caption(view.passage) for view, logit in zip(views, known, strict=True) if logit is None]
+    scored = iter(reranker.score(wording, unread))
+    return [next(scored) if logit is None else logit for logit in known]
+
+
+def _add(found: list[Candidate], name: str, scores: Sequence[float]) -> None:
+    """A score, with the best of all, and with the best in the same passage."""
+    floored = [max(score, _FLOOR) for score in scores]
+    for one, score in zip(found, floored, strict=True):
+        beside = (other for rival, other in zip(found, floored, strict=True) if rival.view is one.view)
+        one.signals |= {name: score, f"{name}, best": max(floored), f"{name}, best beside": max(beside)}
+
+
+def _rarity(question: Question, gathered: Gathered) -> dict[str, float]:
+    """For each of the question's words, its share of them all. One that few of the hits have counts for more."""
+    held = [set(stems(caption(hit.passage))) for hit in gathered.found]
+    weights = {word: math.log(1 + len(held) / (1 + sum(word in one for one in held))) for word in question.keywords}
+    return {word: weight / sum(weights.values()) for word, weight in weights.items()}
+
+
+def _covered(rarity: dict[str, float], words: frozenset[str]) -> float:
+    return sum(share for word, share in rarity.items() if word in words)
+
+
+def _question_signals(question: Question, gathered: Gathered, rarity: dict[str, float]) -> Iterator[tuple[str, float]]:
+    yield from question.kinds.items()
+    yield "keywords", math.log1p(len(question.keywords))
+    yield "follows", len(question.wordings) > 1
+    yield "asks personally", not _PERSONS.isdisjoint(terms(question.text))
+    yield "covered anywhere", _covered(rarity, frozenset().union(*(view.stems for view in gathered.views)))
+
+
+def _passage_signals(
+    question: Question, view: PassageView, gathered: Gathered, rarity: dict[str, float], found: list[Candidate]
+) -> Iterator[tuple[str, float]]:
+    standing, date = gathered.standing[view.source], view.passage.date or ""
+    yield "rank", math.log1p(gathered.views.index(view))
+    yield "search score", max(-2.0, view.ranked.score - max(other.ranked.score for other in gathered.views))
+    yield "passage covers", _covered(rarity, view.stems)
+    yield "caption covers", _covered(rarity, frozenset(stems(view.caption)))
+    yield "speaks personally", not _PERSONS.isdisjoint(terms(view.passage.text))
+    yield "prose", sum(view.units[n].kind == "sentence" for n in view.own) / len(view.own)
+    yield "passage size", math.log(len(view.passage.text) + 50)
+    yield "fields", is_fields(view.passage)
+    yield "warned of", bool(standing.warning)
+    told = frozenset(stems(" ".join(turn.text[:1000] for turn in question.earlier[-2:])))
+    yield "was told", len(told & view.stems) / max(1, len(told))
+    # How well the best of the later sources answers. A later note that does so may tell of a change.
+    later = [one for one in found if date and (one.view.passage.date or "")[:10] > date[:10]]
+    for name in ("unit logit", "unit margin"):
+        yield f"later {name}", max((one.signals[name] for one in later), default=_FLOOR)
+
+
+def _unit_signals(question: Question, one: Candidate, rarity: dict[str, float]) -> Iterator[tuple[str, float]]:
+    unit, near = one.view.units[one.unit], one.view.units[max(0, one.unit - 1) : one.unit + 2]
+    yield from ((kind, unit.kind == kind) for kind in ("item", "row", "code"))
+    yield "unit covers", _covered(rarity, unit.stems)
+    yield "neighbours cover", _covered(rarity, frozenset().union(*(other.stems for other in near)))
+    pairs = set(pairwise(terms(question.text)))
+    yield "pairs shared", len(pairs.intersection(pairwise(terms(unit.words)))) / max(1, len(pairs))
+    said = stems(one.span.words)
+    yield "span repeats", sum(word in question.keywords for word in said) / max(1, len(said))
+    yield "unit size", math.log(len(unit.words) + 10)
+    yield "opens passage", one.unit == one.view.own[0]
+    yield "introduces", unit.words.endswith(":")
+    yield "asks", unit.words.endswith("?")
