@@ -30,6 +30,7 @@ fuzz: .venv/.dev
 
 bench: .venv/.dev bench/.peers/.installed
 	$(BIN)/python bench/peers.py $(DATA)
+	$(BIN)/python bench/ask.py $(DATA)
 	$(BIN)/python bench/scale.py $(DATA)
 	$(BIN)/python bench/intake.py
 	$(BIN)/python bench/decisions.py

@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from bywhom.base.records import Filter
 from bywhom.core.ask import question as questions
 from bywhom.core.ask import ranking
-from bywhom.core.ask.choosing import options
+from bywhom.core.ask.choosing import shown
 from bywhom.core.ask.gathering import gather
 from bywhom.core.ask.passages import PassageLoader
 from bywhom.core.ask.signals import Candidate, candidates
@@ -59,7 +59,8 @@ def examples_of(corpus: str) -> list[Example]:
         for case in (case for case in cases_of(corpus) if case.kind != "two"):
             question = question_of(case)
             if (gathered := gather(question, Filter(None), finder, loader, models)).views:
-                found.append((case, candidates(question, gathered, models.reranker(), models.reader())))
+                jobs = models.reranker(), models.reader(), models.embedder()
+                found.append((case, candidates(question, gathered, *jobs)))
         kept.write_bytes(pickle.dumps(found))
         print(f"{corpus}: {len(found)} questions", flush=True)
     return [Example(corpus, *pair) for pair in pickle.loads(kept.read_bytes())]
@@ -111,14 +112,13 @@ def _fit_one(given: np.ndarray, answers: np.ndarray, owners: np.ndarray, seed: i
 
 
 def outcomes(fitted: dict, examples: list[Example]) -> list[tuple[list[float], bool]]:
-    """For each question: what its sureness is told from, and whether the likeliest excerpt is right."""
+    """For each question: what its sureness is told from, and whether what would be shown is right."""
     ranker, found = ranking.Ranker({"sureness": [], "bar": 0, **fitted}), []
     for example in examples:
         shares, question = ranker.shares(example.candidates), question_of(example.case)
-        best = options(shares, question.room, question.wants_many)[0]
-        found.append(
-            (ranking.sureness_signals(best.share, sum(shares.values())), example.case.is_right(best.excerpt.text))
-        )
+        chosen = shown(shares, question.room, question.wants_many)
+        signals = ranking.sureness_signals(sum(one.share for one in chosen), sum(shares.values()))
+        found.append((signals, example.case.is_right("\n\n".join(one.excerpt.text for one in chosen))))
     return found
 
 

@@ -77,6 +77,18 @@ def test_from_an_empty_store_to_an_answer_and_the_words_in_their_source(page, me
     expect(page.locator(".answer")).to_contain_text("can’t answer that")
 
 
+@pytest.mark.models
+def test_a_follow_up_is_asked_from_the_box_under_an_answer(page, memory):
+    memory.add_text("# Laptops\n\nLaptops are replaced every three years.\n\n## Orders\n\nIT orders laptops.")
+    memory.add_text("# Phones\n\nWork phones are replaced every two years.\n\n## Orders\n\nFinance orders phones.")
+    for thing, years in (("laptops", "three years"), ("phones", "two years")):
+        page.goto(f"/ask?q=Who orders {thing}?")
+        page.get_by_label("A follow-up").fill("How often are they replaced?")
+        page.keyboard.press("Enter")
+        expect(page.locator(".answer")).to_contain_text(f"Following “Who orders {thing}?”")
+        expect(page.locator(".answer .text mark")).to_contain_text(years)
+
+
 def test_a_failed_upload_says_why_and_can_be_tried_again_and_a_form_keeps_what_was_typed(page, memory):
     page.goto("/add")
     page.locator("[type=file]").set_input_files(write("broken.pdf", b"%PDF-1.7\n\x00\x01"))

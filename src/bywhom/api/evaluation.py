@@ -80,7 +80,7 @@ def evaluate(
 
 
 def _failure_reason(case: _Case, answer: Answer) -> str:
-    """Empty if the case passes. Only the short answer counts for `forbid`, as a quote may show what was replaced."""
+    """Empty if the case passes. Only the answer's text counts for `forbid`, as a quote may show what was replaced."""
     if case.must_refuse:
         return "it should refuse" if answer.answered else ""
     if not answer.answered:

@@ -11,7 +11,8 @@ from bywhom.core.ask import ranking
 
 pytestmark = pytest.mark.models
 PAGES = {
-    "travel.md": "# Travel\n\nHotels may cost up to 140 euros a night.\n\n## Approval\n\nYour manager approves each trip.",
+    "travel.md": "# Travel\n\nHotels may cost up to 140 euros a night.\n\n"
+    "## Approval\n\nYour manager approves each trip.",
     "laptops.md": "# Laptops\n\nLaptops are replaced every three years.",
     "phones.md": "# Phones\n\nWork phones are replaced every two years.",
     "testing.md": "# Development\n\nTo run the linter:\n\n```sh\ncd shop\nmake lint STRICT=1\n```",

@@ -1,5 +1,6 @@
 """What the library returns. With `--json`, a command prints one of these with the same field names."""
 
+import re
 from dataclasses import dataclass, field
 
 from bywhom.base.records.claims import Claim, Conflict
@@ -51,9 +52,13 @@ class Answer:
 
 
 def quotes_to_show(answer: Answer) -> list[tuple[Citation, bool]]:
-    """Each citation, with whether its quote adds to the text. The text may itself be the first quote."""
-    is_quote = not (answer.written or answer.computed or answer.claims)
-    return [(cited, n > 0 or not is_quote) for n, cited in enumerate(answer.citations)]
+    """Each citation, with whether its quote adds to the text. A quoted answer's text starts with its first quote."""
+    from bywhom.base.text.sentences import plain
+
+    if answer.written or answer.computed or answer.claims:
+        return [(cited, True) for cited in answer.citations]
+    said, *quotes = (re.sub(r"[\W_]", "", plain(text)) for text in (answer.text, *(c.quote for c in answer.citations)))
+    return [(cited, n > 0 and quotes[n] not in said) for n, cited in enumerate(answer.citations)]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,10 @@ from bywhom.core.ask.signals import Candidate
 from bywhom.core.search.finder import Finder
 
 _MOST_OPTIONS = 8
+# A second excerpt costs the reader's time, so it must add this much probability.
+_GAIN_FROM_TWO = 0.1
+# In characters: for the name of the second excerpt's source.
+_ROOM_FOR_A_LABEL = 50
 # In the reranker's logits: how far behind a unit may be, and still be taken to be on the same point.
 _SAME_POINT, _SAME_POINT_IF_ENDED = 2.5, 9.0
 
@@ -46,6 +50,25 @@ def options(shares: dict[Candidate, float], limit: int, whole_tables: bool) -> l
     return sorted(found, key=lambda option: -option.share)
 
 
+def shown(shares: dict[Candidate, float], limit: int, whole_tables: bool) -> list[Option]:
+    """The likeliest excerpt; or two of half its size, if together they are much likelier to hold the answer."""
+    single = options(shares, limit, whole_tables)[0]
+    if single.share + _GAIN_FROM_TWO >= sum(shares.values()):
+        return [single]
+    first, *rest = options(shares, (limit - _ROOM_FOR_A_LABEL) // 2, whole_tables)
+    room = limit - _ROOM_FOR_A_LABEL - len(first.excerpt.text)
+    second = next((one for one in rest if len(one.excerpt.text) <= room and _may_follow(one, first)), None)
+    return [first, second] if second and first.share + second.share > single.share + _GAIN_FROM_TWO else [single]
+
+
+def _may_follow(second: Option, first: Option) -> bool:
+    """Only other words of a document, and none that may be out of date beside the first."""
+    views = first.best.view, second.best.view
+    are_documents = all(view.source.kind == "document" and not view.ranked.claim for view in views)
+    is_current = not second.best.signals["warned of"] and not "" < second.date < first.date
+    return are_documents and is_current and not first.excerpt.overlaps(second.excerpt)
+
+
 def in_force(ranked: list[Option], gathered: Gathered, finder: Finder) -> Option:
     """What holds now on the point of the likeliest option. By default, that is the option itself."""
     first = ranked[0]
@@ -67,7 +90,7 @@ def in_force(ranked: list[Option], gathered: Gathered, finder: Finder) -> Option
 
 def other_word(ranked: list[Option], lead: Option) -> Option | None:
     """What a source of another date says on the same point, if it gives another answer."""
-    if lead is not ranked[0]:
+    if lead.excerpt != ranked[0].excerpt:
         return ranked[0]
     for one in ranked:
         words = one.best.span.words

@@ -26,6 +26,13 @@ class Excerpt:
         same_text = view is self.view or (view.source == self.view.source and view.source.kind == "document")
         return same_text and self.span[0] <= view.units[unit].start < self.span[1]
 
+    def overlaps(self, other: "Excerpt") -> bool:
+        """Whether they share words of one source, or are copies."""
+        (start, end), (other_start, other_end) = self.span, other.span
+        return (self.view.source == other.view.source and start < other_end and other_start < end) or (
+            self.text == other.text
+        )
+
     @cached_property
     def text(self) -> str:
         """With the table's header or the list's opening, even if other rows or items are left out between."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from textwrap import shorten
 
 from bywhom.base.records import MACHINE_READ, Answer, Citation, Claim, Message
 from bywhom.base.records.claims import DEAD_END, DISPUTED, SUPPORTED
@@ -14,7 +15,7 @@ from bywhom.core.search.succession import Succession
 from bywhom.nlp.english.units import units
 
 _MISREAD = "This was read from a picture by a machine, which can mistake letters and digits."
-_LONGEST_TURN = 300
+_LONGEST_TURN, _LONGEST_NAME = 300, 40
 
 
 def quoted(question: Question, option: Option, standing: Succession, finder: Finder) -> Answer:
@@ -43,6 +44,25 @@ def with_highlight(answer: Answer, option: Option) -> Answer:
     start = answer.text.find(span.words, max(0, answer.text.find(unit.words[:40])))
     is_sure = span.words and span.margin > 0 and start >= 0
     return replace(answer, highlight=(start, start + len(span.words))) if is_sure else answer
+
+
+def labelled(answer: Answer, second: Option, lead: Option) -> Answer:
+    """A second excerpt says where it is from, so that it is not read as the rest of the first."""
+    heading, title = second.best.view.passage.heading.rpartition(" > ")[2], second.source.title
+    if second.source != lead.source:
+        place = shorten(title, _LONGEST_NAME, placeholder="…")
+        label = f"From {place}, {second.date}:" if second.date and second.date != lead.date else f"From {place}:"
+    elif heading and second.best.view.passage.heading != lead.best.view.passage.heading:
+        label = f"Under {shorten(heading, _LONGEST_NAME, placeholder='…')}:"
+    else:
+        label = "[…]"
+    return replace(answer, text=f"{label}\n\n{answer.text}")
+
+
+def joined(first: Answer, second: Answer) -> Answer:
+    text = "\n\n".join(filter(None, (first.text, second.text)))
+    claims = first.claims + [claim for claim in second.claims if claim not in first.claims]
+    return replace(first, text=text, citations=list(dict.fromkeys(first.citations + second.citations)), claims=claims)
 
 
 def citations_of(claim: Claim) -> list[Citation]:

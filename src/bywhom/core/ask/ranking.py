@@ -23,7 +23,9 @@ class Ranker:
 
     def shares(self, candidates: list[Candidate]) -> dict[Candidate, float]:
         weights = self._arrays
-        given = np.array([[one.signals[name] for name in self._names] for one in candidates])
+        # Without the embedding model, its signals count as they do on average.
+        usual = dict(zip(self._names, weights["mean"], strict=True))
+        given = np.array([[one.signals.get(name, mean) for name, mean in usual.items()] for one in candidates])
         # A value unlike any that fitting saw must not carry the score away.
         scaled = np.clip((given - weights["mean"]) / weights["spread"], -4, 4)
         hidden = np.maximum(scaled @ weights["inner"] + weights["inner bias"], 0)

@@ -15,7 +15,7 @@ from bywhom.core.ask.passages import PassageView
 from bywhom.core.ask.question import Question
 from bywhom.core.search.sections import is_fields
 from bywhom.nlp.english.stems import stems
-from bywhom.nlp.models.jobs import Reader, Reranker, Span
+from bywhom.nlp.models.jobs import Embedder, Reader, Reranker, Span
 
 # The reranker reads this many units, those that the reader thinks most of. The rest cannot lead an answer.
 _MOST_UNITS = 28
@@ -39,7 +39,9 @@ class Candidate:
         return max(self.spans, key=lambda span: span.margin)
 
 
-def candidates(question: Question, gathered: Gathered, reranker: Reranker, reader: Reader) -> list[Candidate]:
+def candidates(
+    question: Question, gathered: Gathered, reranker: Reranker, reader: Reader, embedder: Embedder | None
+) -> list[Candidate]:
     views = gathered.views
     readings = [reader.read(wording, [view.parts for view in views]) for wording in gathered.wordings]
     every = [
@@ -56,6 +58,8 @@ def candidates(question: Question, gathered: Gathered, reranker: Reranker, reade
         _add(found, f"unit logit{suffix}", of_units)
         _add(found, f"unit margin{suffix}", [one.spans[wording].margin for one in found])
         _add(found, f"passage logit{suffix}", [of_passages[one.view] for one in found])
+    if embedder:
+        _add_cosines(found, gathered, embedder)
     rarity = _rarity(question, gathered)
     of_question = dict(_question_signals(question, gathered, rarity))
     of_views = {view: dict(_passage_signals(question, view, gathered, rarity, found)) for view in views}
@@ -72,12 +76,24 @@ def _passage_logits(question: Question, wording: str, views: list[PassageView], 
     return [next(scored) if logit is None else logit for logit in known]
 
 
+def _add_cosines(found: list[Candidate], gathered: Gathered, embedder: Embedder) -> None:
+    asked = embedder.embed(gathered.wordings, "query")
+    units = embedder.embed([one.view.unit_text(one.unit) for one in found]) @ asked.T
+    captions = embedder.embed([view.caption for view in gathered.views]) @ asked.T
+    _add(found, "unit cosine", units[:, 0].tolist())
+    _add(found, "unit cosine in context", units[:, -1].tolist())
+    for one in found:
+        one.signals["caption cosine"] = float(captions[gathered.views.index(one.view), -1])
+
+
 def _add(found: list[Candidate], name: str, scores: Sequence[float]) -> None:
-    """A score, with the best of all, and with the best in the same passage."""
+    """A score and the best of all, with how far it is behind its passage's best, and that behind the best of all."""
     floored = [max(score, _FLOOR) for score in scores]
+    best = max(floored)
     for one, score in zip(found, floored, strict=True):
-        beside = (other for rival, other in zip(found, floored, strict=True) if rival.view is one.view)
-        one.signals |= {name: score, f"{name}, best": max(floored), f"{name}, best beside": max(beside)}
+        beside = max(other for rival, other in zip(found, floored, strict=True) if rival.view is one.view)
+        one.signals |= {name: score, f"{name}, best": best}
+        one.signals |= {f"{name}, behind": beside - score, f"{name}, passage behind": best - beside}
 
 
 def _rarity(question: Question, gathered: Gathered) -> dict[str, float]:

@@ -5,10 +5,7 @@ import re
 from bywhom.base.records import Passage
 
 _FIELD = re.compile(r"\W*(?:(?:date|status|deciders?|authors?|title)[*_ ]*[:|=].{0,120})?", re.IGNORECASE)
-_DECISION = re.compile(r"\b(?:decisions?|outcome|resolution|conclusion)\b(?! drivers)[^>]*$", re.IGNORECASE)
 BACKGROUND = re.compile(r"\b(?:context|background|problem|history|alternatives?|options|rejected)\b[^>]*$", re.I)
-_CAUSE = re.compile(r"(?:^|> )(?:(?:root )?causes?|why|rationale|reasons?|motivation|what went wrong)\W*$", re.I)
-_EXPLAINING = re.compile(r"\b(?:context|why|rationale|reasons?|motivation|drivers|consequences|cause|problem)\b", re.I)
 
 
 def is_fields(passage: Passage) -> bool:
@@ -17,19 +14,6 @@ def is_fields(passage: Passage) -> bool:
     return passage.source.kind == "document" and (only_fields or passage.heading in ("Status", "Date", "Front matter"))
 
 
-def decides(passage: Passage) -> bool:
-    return bool(_DECISION.search(passage.heading))
-
-
 def is_background(passage: Passage) -> bool:
     """Whether the passage tells how things stood, or might have gone, before the decision."""
     return bool(BACKGROUND.search(passage.heading))
-
-
-def names_a_cause(passage: Passage) -> bool:
-    """Whether the heading makes all that stands under it a reason, whatever its wording."""
-    return bool(_CAUSE.search(passage.heading))
-
-
-def explains(passage: Passage) -> bool:
-    return bool(_EXPLAINING.search(passage.heading))

@@ -127,11 +127,6 @@ def _labelled(words: str, raw: str, heading: str, parent: Unit | None) -> str:
     return f"{label}: {words}" if NOT_SO.fullmatch(label) or label.lower() in ("added", "fixed") else words
 
 
-def opens(all_units: list[Unit], n: int) -> bool:
-    """Whether a list, a table or an answer hangs from this unit."""
-    return any(unit.lead == n for unit in all_units[n + 1 : n + 4])
-
-
 def is_header(all_units: list[Unit], n: int) -> bool:
     return all_units[n].kind == "row" and n + 1 < len(all_units) and all_units[n + 1].lead == n
 
