@@ -16,7 +16,7 @@ LONGEST, LONGEST_WITH_PARTS = 700, 1200
 
 class Case(msgspec.Struct, forbid_unknown_fields=True):
     question: str
-    kind: Literal["fact", "why", "how", "list", "two", "yesno", "changed", "none"]
+    kind: Literal["fact", "why", "how", "list", "two", "yesno", "open", "changed", "none"]
     file: str = ""
     """Within the corpus: a file that answers."""
     expect: list[list[str]] = []

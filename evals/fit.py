@@ -4,6 +4,7 @@ import json
 import pickle
 import sys
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from bywhom.base.records import Filter
 from bywhom.core.ask import question as questions
 from bywhom.core.ask import ranking
 from bywhom.core.ask.choosing import shown
-from bywhom.core.ask.gathering import gather
+from bywhom.core.ask.gathering import Gathered, gather
 from bywhom.core.ask.passages import PassageLoader
 from bywhom.core.ask.signals import Candidate, candidates
 from evals.cases import Case, cases_of, rates
@@ -33,6 +34,8 @@ class Example(NamedTuple):
     corpus: str
     case: Case
     candidates: list[Candidate]
+    is_made: bool
+    """Made from another by taking the answer away. It is fitted on, and never scored."""
 
 
 def fit_kinds() -> None:
@@ -56,14 +59,24 @@ def examples_of(corpus: str) -> list[Example]:
     if "--reuse" not in sys.argv or not kept.exists():
         (store, finder), found = parts_of(corpus), []
         loader, models = PassageLoader(store.index, store.blobs), store.models
+        jobs = models.reranker(), models.reader(), models.embedder()
         for case in (case for case in cases_of(corpus) if case.kind != "two"):
             question = question_of(case)
-            if (gathered := gather(question, Filter(None), finder, loader, models)).views:
-                jobs = models.reranker(), models.reader(), models.embedder()
-                found.append((case, candidates(question, gathered, *jobs)))
+            if not (gathered := gather(question, Filter(None), finder, loader, models)).views:
+                continue
+            found.append((case, candidates(question, gathered, *jobs), False))
+            if corpus.startswith("wikipedia") and case.kind not in ("none", "open"):
+                rest = _without_the_answer(case, gathered)
+                found += [(case, candidates(question, rest, *jobs), True)] if rest.views else []
         kept.write_bytes(pickle.dumps(found))
-        print(f"{corpus}: {len(found)} questions", flush=True)
-    return [Example(corpus, *pair) for pair in pickle.loads(kept.read_bytes())]
+        print(f"{corpus}: {len(found)} examples", flush=True)
+    return [Example(corpus, *one) for one in pickle.loads(kept.read_bytes())]
+
+
+def _without_the_answer(case: Case, gathered: Gathered) -> Gathered:
+    """What would have been gathered if the answer were not written down. An encyclopedia seldom says a thing twice."""
+    found = [hit for hit in gathered.found if not case.share_held(hit.passage.text)]
+    return replace(gathered, found=found, views=[view for view in gathered.views if view.ranked in found])
 
 
 def fit_network(examples: list[Example], names: list[str]) -> dict:
@@ -116,7 +129,7 @@ def outcomes(fitted: dict, examples: list[Example]) -> list[tuple[list[float], b
     ranker, found = ranking.Ranker({"sureness": [], "bar": 0, **fitted}), []
     for example in examples:
         shares, question = ranker.shares(example.candidates), question_of(example.case)
-        chosen = shown(shares, question.room, question.wants_many)
+        chosen = shown(shares, question, question.room)
         signals = ranking.sureness_signals(sum(one.share for one in chosen), sum(shares.values()))
         found.append((signals, example.case.is_right("\n\n".join(one.excerpt.text for one in chosen))))
     return found
@@ -127,7 +140,7 @@ def fit_ranker() -> None:
     examples = [example for corpus in FITTING for example in examples_of(corpus)]
     names, tried = list(examples[0].candidates[0].signals), []
     for fold in (FITTING[n::4] for n in range(4)):
-        apart = [example for example in examples if example.corpus in fold]
+        apart = [example for example in examples if example.corpus in fold and not example.is_made]
         fitted = fit_network([example for example in examples if example.corpus not in fold], names)
         tried += zip(apart, outcomes(fitted, apart), strict=True)
     rows, right = zip(*(outcome for _, outcome in tried), strict=True)

@@ -7,6 +7,7 @@ from bywhom.base.errors import InvalidInput
 from bywhom.base.text.dates import parse_date
 from bywhom.base.text.secrets import mask
 from bywhom.base.text.sentences import plain
+from bywhom.base.text.statuses import without_blank_successor
 
 log = logging.getLogger("bywhom")
 
@@ -65,7 +66,7 @@ def date_of(found: dict[str, str], title: str | None) -> str | None:
 
 def status_of(found: dict[str, str]) -> str | None:
     successor = f"Superseded by {found['successor']}" if "successor" in found else None
-    return "; ".join(filter(None, (found.get("status"), successor))) or None
+    return without_blank_successor("; ".join(filter(None, (found.get("status"), successor)))) or None
 
 
 def _unquoted(value: str) -> str:

@@ -24,7 +24,7 @@ _WRAPPED_WIDTH = 55
 _WIDEST_WRAP = 130
 
 # Only HTML's own elements, since <name> or <version> in prose stands for a word.
-_INLINE_TAGS = "a|abbr|b|code|del|em|font|i|ins|kbd|mark|s|small|span|strong|tt|u"
+_INLINE_TAGS = "a|abbr|b|code|del|em|font|i|input|ins|kbd|label|mark|s|small|span|strong|tt|u"
 _SPACING_TAGS = (
     "blockquote|br|center|dd|details|div|dl|dt|figcaption|figure|h[1-6]|hr|iframe|img|li|ol|p|picture|pre|section|"
     "sub|summary|sup|table|tbody|td|th|thead|tr|ul|video"
@@ -37,6 +37,7 @@ _MARKUP = re.compile(
     | (?:(?<![\w:]):[\w:+-]{1,40}:|\{[\w:-]{1,40}\})`[~!]?(?P<role>[^`]{1,300}?)(?:\s<[^`<>]{1,300}>)?`
     | `(?P<link>[^`<>]{1,300})\s<[^`<>]{1,500}>`__?
     | (?P<code>``[^`].{0,500}?``|`[^`]{1,500}`)
+    | \{%[ ]\w{1,40}[ ]["'](?P<shortcode>[\w\#@ -]{1,100})["'][ ]%\}
     | ^<!--(?:.*?-->|.*) | \{%(?:(?!\{%).){0,500}?%\} | \{:[ \t]?[.\#a-z]{2}[^{}\n]{0,200}\}
     | (?<=\]\()\{\{[^()\n]{1,300}(?=\))
     | (?<![\w\]])!?\[(?!\d+\])(?P<reference>[^\[\]]{1,300})\]\[[^\[\]\n]{0,100}\](?!\()
@@ -119,7 +120,7 @@ def _words_of(markup: re.Match[str]) -> str:
     """What a reader would see in the place of some markup."""
     name = markup["directive"] or markup["fenced_directive"]
     if not name:
-        kept = ("fenced", "role", "link", "code", "reference")
+        kept = ("fenced", "role", "link", "code", "reference", "shortcode")
         return next(filter(None, markup.group(*kept)), " " if markup["gap"] else "")
     words = markup["argument"] or markup["fenced"] or ""
     if _CODE_DIRECTIVE.match(name):
@@ -160,7 +161,7 @@ def _kind(line: str) -> Kind:
 
 def _continues(kind: Kind, before: str, line: str) -> bool:
     """Whether a line carries on the paragraph or item above it."""
-    if kind not in ("sentence", "item") or _kind(line) != "sentence":
+    if kind not in ("sentence", "item") or _kind(line) != "sentence" or line.lstrip().startswith("<tr"):
         return False
     if SPEAKER.match(line) and (SPEAKER.match(before) or len(before) < _WRAPPED_WIDTH or before[-1] in ".!?"):
         return False

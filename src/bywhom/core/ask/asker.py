@@ -84,23 +84,19 @@ class Asker:
         ranker = fitted_ranker()
         shares = ranker.shares(candidates(question, gathered, reranker, reader, models.embedder()))
         ranked = options(shares, room, question.wants_many)
-        chosen = shown(shares, room, question.wants_many)
+        chosen = shown(shares, question, room)
         chance = ranker.chance(sum(one.share for one in chosen), sum(shares.values()))
-        lead = in_force(ranked, gathered, self._finder)
+        lead = in_force(ranked, self._finder)
         return _Finding(question, gathered, ranked, chosen if lead is ranked[0] else [lead], chance)
 
     def _answer(self, finding: _Finding) -> Answer:
         question, (lead, *more) = finding.question, finding.shown
-
-        def quote(option: Option) -> Answer:
-            return quoted(question, option, finding.gathered.standing[option.source], self._finder)
-
-        answer = quote(lead)
+        answer = quoted(question, lead, self._finder)
         if not more and (opening := polarity(question, lead, answer.citations, self._models)):
             answer = replace(answer, text=f"{opening}. {answer.text}")
         answer = with_highlight(answer, lead)
         for second in more:
-            answer = joined(answer, labelled(quote(second), second, lead))
+            answer = joined(answer, labelled(quoted(question, second, self._finder), second, lead))
         if not more and (other := other_word(finding.ranked, lead)):
-            answer = joined(answer, replace(quote(other), text="", claims=[]))
+            answer = joined(answer, replace(quoted(question, other, self._finder), text="", claims=[]))
         return answer

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from bywhom.base.records import Source
 from bywhom.base.records.claims import DEAD_END
 from bywhom.core.ask.excerpts import Excerpt, excerpt_around
-from bywhom.core.ask.gathering import Gathered
+from bywhom.core.ask.question import Question
 from bywhom.core.ask.signals import Candidate
 from bywhom.core.search.finder import Finder
+from bywhom.core.search.sections import decides, is_background
 
 _MOST_OPTIONS = 8
 # A second excerpt costs the reader's time, so it must add this much probability.
@@ -38,41 +39,51 @@ class Option:
         return self.best.signals["unit logit"] >= of.best.signals["unit logit"] - reach
 
 
-def options(shares: dict[Candidate, float], limit: int, whole_tables: bool) -> list[Option]:
+def options(shares: dict[Candidate, float], limit: int, wants_many: bool) -> list[Option]:
     """An excerpt around each of the likeliest units, and around the best of each passage. The likeliest first."""
     ranked = sorted(shares, key=lambda one: -shares[one])
     leading = {one.view: one for one in reversed(ranked)}
     found = []
     for one in dict.fromkeys([*ranked[:_MOST_OPTIONS], *leading.values()]):
-        excerpt = excerpt_around(one.view, one.unit, limit, whole_tables)
+        excerpt = excerpt_around(one.view, one.unit, limit - len(one.view.standing.warning or ""), wants_many)
         inside = [other for other in ranked if excerpt.holds(other.view, other.unit)]
         found.append(Option(excerpt, inside[0], sum(shares[other] for other in inside)))
     return sorted(found, key=lambda option: -option.share)
 
 
-def shown(shares: dict[Candidate, float], limit: int, whole_tables: bool) -> list[Option]:
-    """The likeliest excerpt; or two of half its size, if together they are much likelier to hold the answer."""
-    single = options(shares, limit, whole_tables)[0]
-    if single.share + _GAIN_FROM_TWO >= sum(shares.values()):
-        return [single]
-    first, *rest = options(shares, (limit - _ROOM_FOR_A_LABEL) // 2, whole_tables)
-    room = limit - _ROOM_FOR_A_LABEL - len(first.excerpt.text)
-    second = next((one for one in rest if len(one.excerpt.text) <= room and _may_follow(one, first)), None)
+def shown(shares: dict[Candidate, float], question: Question, limit: int) -> list[Option]:
+    """The likeliest excerpt, or two of half its size.
+
+    A record's background tells how things stood before, so its decision goes first. Otherwise two are shown only if
+    together they are much likelier to hold the answer.
+    """
+    single = options(shares, limit, question.wants_many)[0]
+    halves = options(shares, (limit - _ROOM_FOR_A_LABEL) // 2, question.wants_many)
+    if question.kinds["why"] < 0.5 and (decision := _decision_after(single, halves)):
+        return [decision, next(one for one in halves if one.best.view is single.best.view)]
+    first, room = halves[0], limit - _ROOM_FOR_A_LABEL - len(halves[0].excerpt.text)
+    second = next((one for one in halves if len(one.excerpt.text) <= room and _may_follow(one, first)), None)
     return [first, second] if second and first.share + second.share > single.share + _GAIN_FROM_TWO else [single]
+
+
+def _decision_after(lead: Option, ranked: list[Option]) -> Option | None:
+    decisions = (one for one in ranked if one.source == lead.source and decides(one.best.view.passage))
+    is_before = is_background(lead.best.view.passage) and not decides(lead.best.view.passage)
+    return next(decisions, None) if is_before else None
 
 
 def _may_follow(second: Option, first: Option) -> bool:
     """Only other words of a document, and none that may be out of date beside the first."""
     views = first.best.view, second.best.view
     are_documents = all(view.source.kind == "document" and not view.ranked.claim for view in views)
-    is_current = not second.best.signals["warned of"] and not "" < second.date < first.date
+    is_current = not second.best.view.standing.warning and not "" < second.date < first.date
     return are_documents and is_current and not first.excerpt.overlaps(second.excerpt)
 
 
-def in_force(ranked: list[Option], gathered: Gathered, finder: Finder) -> Option:
+def in_force(ranked: list[Option], finder: Finder) -> Option:
     """What holds now on the point of the likeliest option. By default, that is the option itself."""
     first = ranked[0]
-    view, standing = first.best.view, gathered.standing[first.source]
+    view, standing = first.best.view, first.best.view.standing
     if claim := view.ranked.claim:
         # What a source says now goes before a claim that the source has left behind.
         changed = {cited.source.origin for cited in claim.citations if cited.warning and cited.source}
@@ -81,7 +92,7 @@ def in_force(ranked: list[Option], gathered: Gathered, finder: Finder) -> Option
         reach = _SAME_POINT if standing.partly else _SAME_POINT_IF_ENDED
         return _first([one for one in ranked if one.source == standing.successor], first, reach)
     if standing.retired:
-        later = [one for one in ranked if one.date > first.date and not gathered.standing[one.source].warning]
+        later = [one for one in ranked if one.date > first.date and not one.best.view.standing.warning]
         return _first(later, first, _SAME_POINT)
     unit = view.units[first.best.unit]
     reach = _SAME_POINT_IF_ENDED if finder.ended_claims_from(view.passage, unit.start, unit.end) else _SAME_POINT
@@ -89,9 +100,11 @@ def in_force(ranked: list[Option], gathered: Gathered, finder: Finder) -> Option
 
 
 def other_word(ranked: list[Option], lead: Option) -> Option | None:
-    """What a source of another date says on the same point, if it gives another answer."""
+    """What else must be cited: what the lead replaced, what was then decided, or another answer of another date."""
     if lead.excerpt != ranked[0].excerpt:
         return ranked[0]
+    if decision := _decision_after(lead, ranked):
+        return decision
     for one in ranked:
         words = one.best.span.words
         is_other = lead.date and one.date and one.date != lead.date and one.source != lead.source

@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from bywhom.base.text.sentences import BULLET, cells, plain
 from bywhom.core.ask.passages import PassageView
+from bywhom.core.search.sections import decides, is_background
+from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.units import NOT_SO, Unit, is_header
 
 
@@ -16,6 +18,8 @@ class Excerpt:
     view: PassageView
     first: int
     last: int
+    omitted: frozenset[int] = frozenset()
+    """Details that are left out, so that all of a long list can be shown."""
 
     @property
     def span(self) -> tuple[int, int]:
@@ -24,7 +28,9 @@ class Excerpt:
     def holds(self, view: PassageView, unit: int) -> bool:
         """Views of neighbouring passages number the same units differently."""
         same_text = view is self.view or (view.source == self.view.source and view.source.kind == "document")
-        return same_text and self.span[0] <= view.units[unit].start < self.span[1]
+        start = view.units[unit].start
+        is_omitted = any(self.view.units[n].start == start for n in self.omitted)
+        return same_text and self.span[0] <= start < self.span[1] and not is_omitted
 
     def overlaps(self, other: "Excerpt") -> bool:
         """Whether they share words of one source, or are copies."""
@@ -36,29 +42,60 @@ class Excerpt:
     @cached_property
     def text(self) -> str:
         """With the table's header or the list's opening, even if other rows or items are left out between."""
-        view, numbers = self.view, list(range(self.first, self.last + 1))
+        view, numbers = self.view, [n for n in range(self.first, self.last + 1) if n not in self.omitted]
         opening = view.units[self.first]
         if opening.lead is not None:
             numbers.insert(0, opening.lead)
-        # Without its heading, an item under "To do" would read as done.
-        label = opening.heading.rpartition(" > ")[2].strip("[]: ")
-        text, last_kind = f"{label}:" if NOT_SO.fullmatch(label) else "", ""
+        text, last_kind = "", ""
         for _, block in groupby(numbers, lambda n: view.units[n].block):
             inside = list(block)
             kind = view.units[inside[0]].kind
             text += "\n" if kind == last_kind and kind in ("item", "row") else "\n\n"
             text, last_kind = text + _set_out(view, inside[0], inside[-1]), kind
-        return text.strip()
+            if inside[-1] + 1 in self.omitted and kind != "code":
+                text += " […]"
+        return f"{self._label(text)}{text}".strip()
+
+    def _label(self, text: str) -> str:
+        """The heading, if the text needs it: to name what it describes, or to say that its items are only "To do"."""
+        view = self.view
+        label = plain(view.units[self.first].heading.rpartition(" > ")[2]).strip("[]: ")
+        is_role = decides(view.passage) or is_background(view.passage)
+        names_it = self.first == 0 and not is_role and not set(stems(label)) <= set(stems(text))
+        return f"{label}{'' if label.endswith(('?', '.')) else ':'}" if names_it or NOT_SO.fullmatch(label) else ""
 
 
-def excerpt_around(view: PassageView, unit: int, limit: int, whole_tables: bool) -> Excerpt:
+def excerpt_around(view: PassageView, unit: int, limit: int, wants_many: bool) -> Excerpt:
     """The unit with any condition on it, whatever their size. Then as much around it as fits within the limit."""
     excerpt = _with_conditions(view, unit, unit)
-    if view.units[unit].kind == "row" and not whole_tables:
+    if view.units[unit].kind == "row" and not wants_many:
         return excerpt
+    if wants_many and (outline := _outline(view, unit, limit)):
+        return outline
     while wider := next((one for one in _widenings(excerpt) if len(one.text) <= limit), None):
         excerpt = wider
     return excerpt
+
+
+def _outline(view: PassageView, unit: int, limit: int) -> Excerpt | None:
+    """A list that is too long, with all its outer items. Details are left out, those farthest from the unit first."""
+    whole = _with_conditions(view, *_run(_groups(view), unit))
+    numbers = range(whole.first, whole.last + 1)
+    items = [n for n in numbers if view.units[n].kind == "item"]
+    if len(items) < 2 or len(whole.text) <= limit:
+        return None
+    outer = [n for n in items if view.units[n].lead == view.units[items[0]].lead]
+    opening = [n for n in outer if n == items[0] or view.units[n - 1].block != view.units[n].block]
+    details = []
+    for start, end in pairwise([*opening, whole.last + 1]):
+        # An item keeps its first sentence, and all up to a condition or to the unit itself.
+        kept = max(n for n in range(start, end) if n in (start, unit) or view.units[n].limits_previous)
+        details.append((abs(start - unit), range(kept + 1, end)))
+    for _, more in sorted(details, key=lambda pair: -pair[0]):
+        whole = replace(whole, omitted=whole.omitted.union(more))
+        if len(whole.text) <= limit:
+            return whole
+    return None
 
 
 def _widenings(excerpt: Excerpt) -> Iterator[Excerpt]:

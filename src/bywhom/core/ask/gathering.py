@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass, replace
 
-from bywhom.base.records import Filter, Passage, Source
+from bywhom.base.records import Filter, Passage
 from bywhom.base.text.captions import caption
 from bywhom.base.text.terms import fold
 from bywhom.core.ask.passages import PassageLoader, PassageView
 from bywhom.core.ask.question import Question
 from bywhom.core.search.finder import Finder
 from bywhom.core.search.passages import Ranked
+from bywhom.core.search.sections import decides, is_background
 from bywhom.core.search.succession import Succession, successions
 from bywhom.nlp.models import Models
 
 _SEARCHED, _READ = 20, 7
-_MOST_OF_A_SUCCESSOR = 12
+# How many passages on a successor or a decision is read.
+_REACH = 12
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,6 @@ class Gathered:
     """Search's hits, the best first."""
     views: list[PassageView]
     """The passages that are read closely."""
-    standing: dict[Source, Succession]
     wordings: list[str]
     """The question's wordings, with the abbreviations in them spelled out."""
 
@@ -33,7 +34,7 @@ def gather(question: Question, seen: Filter, finder: Finder, loader: PassageLoad
     placed = sorted(((rank, hit) for hits in searches for rank, hit in enumerate(hits)), key=lambda pair: pair[0])
     found = _distinct([hit for _, hit in placed])
     if not found or not (reranker := models.reranker()):
-        return Gathered(found, [], {}, [])
+        return Gathered(found, [], [])
     best = found[:_READ] + [hit for hit in found[_READ:] if hit.claim][:1]
     standing = successions((hit.passage.source for hit in best), finder.index, seen)
     for hit in best[:3]:
@@ -43,19 +44,21 @@ def gather(question: Question, seen: Filter, finder: Finder, loader: PassageLoad
             best.append(replace(hit, passage=following[logits.index(max(logits))]))
     views = [view for view in map(loader.open, _distinct(best)) if view.own and not _only_repeats(view, question)]
     queries = [finder.passages.parse_query(wording, seen) for wording in question.wordings]
-    for view in views:
-        view.when = queries[0].period_of(view.passage.date)
     standing |= successions((view.source for view in views if view.source not in standing), finder.index, seen)
-    return Gathered(found, views, standing, [query.wording for query in queries])
+    for view in views:
+        view.when, view.standing = queries[0].period_of(view.passage.date), standing[view.source]
+    return Gathered(found, views, [query.wording for query in queries])
 
 
 def _following(passage: Passage, standing: Succession, finder: Finder, seen: Filter) -> list[Passage]:
-    """The passages of a retired document's successor, or the reply to a message that asks.
+    """A retired document's successor, the decision that a record's background leads to, or the reply to a message.
 
-    Either may have none of the question's words.
+    Each may have none of the question's words.
     """
     if standing.successor:
-        later = finder.index.passages_of(standing.successor, 0, _MOST_OF_A_SUCCESSOR)
+        later = finder.index.passages_of(standing.successor, 0, _REACH)
+    elif is_background(passage):
+        later = [*filter(decides, finder.index.passages_of(passage.source, 0, passage.position + _REACH))]
     elif passage.source.kind == "conversation" and "?" in passage.text:
         later = finder.index.passages_of(passage.source, passage.position + 1, passage.position + 1)[:1]
     else:

@@ -8,6 +8,7 @@ from bywhom.base.records import Message, Passage, Source
 from bywhom.base.text.captions import caption, captioned
 from bywhom.base.text.sentences import BULLET
 from bywhom.core.search.passages import Ranked
+from bywhom.core.search.succession import Succession
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.units import Unit, is_header, spoken, units
 from bywhom.storage.index import Index
@@ -33,6 +34,7 @@ class PassageView:
         inside = (n for n, unit in enumerate(self.units) if unit.start < end and start < unit.end and unit.words)
         self.when = ""
         """The question's own words for the passage's date, such as "yesterday". The models know no calendar."""
+        self.standing = Succession()
         self.own = [n for n in inside if not is_header(self.units, n)]
 
     @property

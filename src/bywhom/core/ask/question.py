@@ -14,7 +14,7 @@ from bywhom.base.records import Message
 from bywhom.base.text.terms import terms
 from bywhom.nlp.english.stems import stems
 
-KINDS = ("fact", "why", "how", "list", "two", "yesno")
+KINDS = ("fact", "why", "how", "list", "two", "yesno", "open")
 KIND_WEIGHTS = Path(__file__).with_name("question_kinds.json")
 AUXILIARY = r"is|are|was|were|am|do|does|did|can|could|should|shall|will|would|may|must|has|have|had"
 
@@ -23,11 +23,12 @@ _LONGEST = 1000
 _LONGEST_WITH_CONTEXT = 360
 # In characters: how long an answer may grow.
 _ROOM, _ROOM_FOR_MANY = 680, 1160
+# Words that open a second question are strong evidence, so the fitted kind need only not rule two out.
+_LEAST_TWO = 0.05
 _ANSWERERS = ("agent", "assistant", "bywhom")
 # Where a second question begins.
-_SECOND = re.compile(
-    rf"\?\s+(?:and |also,? )?(?=\w)|,? (?:and|&) (?=(?:wh(?:at|ere|en|o|y|ich)|how|{AUXILIARY})\b)", re.I
-)
+_ASKING = rf"(?:\w{{2,5}} )?(?:wh(?:at|ere|en|o|y|ich)s?|how)|{AUXILIARY}"
+_SECOND = re.compile(rf"\?\s+(?:and |also,? )?(?=\w)|,? (?:and|&) (?=(?:{_ASKING})\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Question:
     def parts(self) -> list["Question"]:
         """Two questions, if this one plainly holds two. The second follows the first."""
         first, *rest = _SECOND.split(self.text, maxsplit=1)
-        if not rest or not first.strip() or self.kinds["two"] < 0.5:
+        if not rest or len(first.split()) < 3 or self.kinds["two"] < _LEAST_TWO:
             return [self]
         return [parse(first, self.earlier), parse(rest[0], [*self.earlier, Message("", None, f"{first}?")])]
 

@@ -11,16 +11,15 @@ from bywhom.core.ask.passages import PassageView
 from bywhom.core.ask.question import Question
 from bywhom.core.check.blind_spots import revises, turns_down
 from bywhom.core.search.finder import Finder
-from bywhom.core.search.succession import Succession
 from bywhom.nlp.english.units import units
 
 _MISREAD = "This was read from a picture by a machine, which can mistake letters and digits."
 _LONGEST_TURN, _LONGEST_NAME = 300, 40
 
 
-def quoted(question: Question, option: Option, standing: Succession, finder: Finder) -> Answer:
+def quoted(question: Question, option: Option, finder: Finder) -> Answer:
     """A program may show the text without the citations, so the text carries their warnings too."""
-    view = option.best.view
+    view, standing = option.best.view, option.best.view.standing
     if view.ranked.claim:
         return _from_claim(question, option, view.ranked.claim, finder)
     unit = view.units[option.best.unit]

@@ -13,11 +13,11 @@ from bywhom.base.text.terms import terms
 from bywhom.core.ask.gathering import Gathered
 from bywhom.core.ask.passages import PassageView
 from bywhom.core.ask.question import Question
-from bywhom.core.search.sections import is_fields
+from bywhom.core.search.sections import decides, is_background, is_fields
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models.jobs import Embedder, Reader, Reranker, Span
 
-# The reranker reads this many units, those that the reader thinks most of. The rest cannot lead an answer.
+# The reranker reads this many units, those that the reader thinks most of, and the best of each passage.
 _MOST_UNITS = 28
 # No model's score counts as lower than this.
 _FLOOR = -15.0
@@ -49,7 +49,9 @@ def candidates(
         for v, view in enumerate(views)
         for part, unit in enumerate(view.own, start=1)
     ]
-    found = sorted(every, key=lambda one: -one.span.margin)[:_MOST_UNITS]
+    every.sort(key=lambda one: -one.span.margin)
+    leading = {one.view: one for one in reversed(every)}
+    found = list(dict.fromkeys([*every[:_MOST_UNITS], *leading.values()]))
     for suffix, wording in (("", 0), (" in context", -1)):
         if wording == 0 or len(question.wordings) > 1:
             text = gathered.wordings[wording]
@@ -118,16 +120,22 @@ def _question_signals(question: Question, gathered: Gathered, rarity: dict[str, 
 def _passage_signals(
     question: Question, view: PassageView, gathered: Gathered, rarity: dict[str, float], found: list[Candidate]
 ) -> Iterator[tuple[str, float]]:
-    standing, date = gathered.standing[view.source], view.passage.date or ""
+    date = view.passage.date or ""
     yield "rank", math.log1p(gathered.views.index(view))
     yield "search score", max(-2.0, view.ranked.score - max(other.ranked.score for other in gathered.views))
     yield "passage covers", _covered(rarity, view.stems)
+    yield "rarest lacking", max((share for word, share in rarity.items() if word not in view.stems), default=0.0)
+    yield "words lacking", math.log1p(len(question.keywords - view.stems))
+    named = stems(" ".join(word for word in question.text.split()[1:] if not word.islower()))
+    yield "name lacking", not view.stems.issuperset(named)
     yield "caption covers", _covered(rarity, frozenset(stems(view.caption)))
     yield "speaks personally", not _PERSONS.isdisjoint(terms(view.passage.text))
     yield "prose", sum(view.units[n].kind == "sentence" for n in view.own) / len(view.own)
     yield "passage size", math.log(len(view.passage.text) + 50)
     yield "fields", is_fields(view.passage)
-    yield "warned of", bool(standing.warning)
+    yield "background", is_background(view.passage)
+    yield "decides", decides(view.passage)
+    yield "warned of", bool(view.standing.warning)
     told = frozenset(stems(" ".join(turn.text[:1000] for turn in question.earlier[-2:])))
     yield "was told", len(told & view.stems) / max(1, len(told))
     # How well the best of the later sources answers. A later note that does so may tell of a change.

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from bywhom.base.records import Filter, Source
 from bywhom.base.text.captions import unnumbered
+from bywhom.base.text.statuses import without_blank_successor
 from bywhom.base.text.terms import fold
 from bywhom.storage.index import Index, pointers
 
@@ -24,10 +25,10 @@ _LONGEST_LINE = 5
 
 
 class Succession(NamedTuple):
-    warning: str | None
-    successor: Source | None
-    retired: bool
-    partly: bool
+    warning: str | None = None
+    successor: Source | None = None
+    retired: bool = False
+    partly: bool = False
     """Retired only on the points that its successor covers."""
 
 
@@ -89,9 +90,10 @@ def pointed_at(pointer: str, others: list[Source]) -> Source | None:
 
 def _status(source: Source) -> str:
     """A mark in the title overrules a status that nobody brought up to date."""
-    if source.kind == "document" and not _RETIRED.search(source.status or "") and (mark := _MARK.search(source.title)):
+    status = without_blank_successor(source.status or "")
+    if source.kind == "document" and not _RETIRED.search(status) and (mark := _MARK.search(source.title)):
         return mark[0].strip(" []():-–—")
-    return source.status or ""
+    return status
 
 
 def _step(source: Source, index: Index, seen: Filter) -> tuple[Source, Source | None]:
