@@ -14,7 +14,7 @@ PACKAGED = tomllib.loads((HERE / "corpora.toml").read_text(encoding="utf-8"))
 # The reranker and the reader are fine-tuned on the first set, and the ranker is fitted on the second. Nothing is fitted
 # or chosen on the third, which is only scored.
 TUNING = "black borg django-project hatch jupyterhub numpy-project operations staff-handbook wikipedia-endings".split()
-FITTING = """decisions help-centre meetings molecule pip pytest university-services wikipedia-articles
+FITTING = """chats decisions help-centre meetings molecule notes pip pytest university-services wikipedia-articles
     wikipedia-paragraphs""".split()
 HELD_OUT = "minutes npm scikit-image".split()
 

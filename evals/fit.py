@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import random
 import sys
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -15,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from bywhom.base.records import Filter
 from bywhom.core.ask import question as questions
 from bywhom.core.ask import ranking
-from bywhom.core.ask.choosing import shown
+from bywhom.core.ask.choosing import options, shown
 from bywhom.core.ask.gathering import Gathered, gather
 from bywhom.core.ask.passages import PassageLoader
 from bywhom.core.ask.signals import Candidate, candidates
@@ -26,8 +27,8 @@ from evals.stores import parts_of, question_of
 # A word must be in the questions of this many corpora, so that no subject's words are learned.
 _LEAST_CORPORA = 5
 _HIDDEN, _NETWORKS, _DECAY, _STEPS = 12, 4, 6.0, 120
-# What a wrong answer costs, where a right one gains 1 and a refusal nothing.
-_COST_OF_WRONG = 0.8
+# The bar is where this share of the unanswerable questions is refused.
+_REFUSED = 0.8
 
 
 class Example(NamedTuple):
@@ -35,7 +36,7 @@ class Example(NamedTuple):
     case: Case
     candidates: list[Candidate]
     is_made: bool
-    """Made from another by taking the answer away. It is fitted on, and never scored."""
+    """Made from another by taking passages away. It is fitted on, and never scored."""
 
 
 def fit_kinds() -> None:
@@ -65,17 +66,26 @@ def examples_of(corpus: str) -> list[Example]:
             if not (gathered := gather(question, Filter(None), finder, loader, models)).views:
                 continue
             found.append((case, candidates(question, gathered, *jobs), False))
-            if corpus.startswith("wikipedia") and case.kind not in ("none", "open"):
-                rest = _without_the_answer(case, gathered)
-                found += [(case, candidates(question, rest, *jobs), True)] if rest.views else []
+            if (thinned := _thinned(corpus, case, gathered)) and thinned.views:
+                found.append((case, candidates(question, thinned, *jobs), True))
         kept.write_bytes(pickle.dumps(found))
         print(f"{corpus}: {len(found)} examples", flush=True)
     return [Example(corpus, *one) for one in pickle.loads(kept.read_bytes())]
 
 
-def _without_the_answer(case: Case, gathered: Gathered) -> Gathered:
-    """What would have been gathered if the answer were not written down. An encyclopedia seldom says a thing twice."""
-    found = [hit for hit in gathered.found if not case.share_held(hit.passage.text)]
+def _thinned(corpus: str, case: Case, gathered: Gathered) -> Gathered | None:
+    """What would have been gathered in a new store of a few notes, or if the answer were not written down.
+
+    The second is made only from Wikipedia, which seldom says a thing twice; and only from half of its questions, or
+    the ranker would learn to doubt whatever reads like an encyclopedia.
+    """
+    dice = random.Random(case.question)
+    if corpus in ("chats", "notes"):
+        found = gathered.found[: dice.randint(1, 3)]
+    elif corpus.startswith("wikipedia") and case.kind not in ("none", "open") and dice.random() < 0.5:
+        found = [hit for hit in gathered.found if not case.share_held(hit.passage.text)]
+    else:
+        return None
     return replace(gathered, found=found, views=[view for view in gathered.views if view.ranked in found])
 
 
@@ -124,36 +134,34 @@ def _fit_one(given: np.ndarray, answers: np.ndarray, owners: np.ndarray, seed: i
     return unpacked(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x)
 
 
-def outcomes(fitted: dict, examples: list[Example]) -> list[tuple[list[float], bool]]:
-    """For each question: what its sureness is told from, and whether what would be shown is right."""
-    ranker, found = ranking.Ranker({"sureness": [], "bar": 0, **fitted}), []
+def outcomes(fitted: dict, examples: list[Example]) -> list[tuple[float, bool]]:
+    """For each question: its sureness, and whether what would be shown is right."""
+    ranker, found = ranking.Ranker({"bar": 0, **fitted}), []
     for example in examples:
         shares, question = ranker.shares(example.candidates), question_of(example.case)
-        chosen = shown(shares, question, question.room)
-        signals = ranking.sureness_signals(sum(one.share for one in chosen), sum(shares.values()))
-        found.append((signals, example.case.is_right("\n\n".join(one.excerpt.text for one in chosen))))
+        chosen = shown(options(shares, question.room, question.wants_many)[0], shares, question, question.room)
+        sureness = ranking.sureness(sum(one.share for one in chosen), sum(shares.values()))
+        found.append((sureness, example.case.is_right("\n\n".join(one.excerpt.text for one in chosen))))
     return found
 
 
 def fit_ranker() -> None:
-    """Sureness is fitted on each corpus's results from a network that never saw that corpus."""
+    """The bar is set on each corpus's results from a network that never saw that corpus."""
     examples = [example for corpus in FITTING for example in examples_of(corpus)]
     names, tried = list(examples[0].candidates[0].signals), []
     for fold in (FITTING[n::4] for n in range(4)):
         apart = [example for example in examples if example.corpus in fold and not example.is_made]
         fitted = fit_network([example for example in examples if example.corpus not in fold], names)
         tried += zip(apart, outcomes(fitted, apart), strict=True)
-    rows, right = zip(*(outcome for _, outcome in tried), strict=True)
-    sureness = LogisticRegression(fit_intercept=False).fit(rows, right)
-    bar = _COST_OF_WRONG / (1 + _COST_OF_WRONG)
+    bar = np.quantile([sureness for example, (sureness, _) in tried if example.case.kind == "none"], _REFUSED).item()
     counts = defaultdict(Counter)
-    for (example, (_, is_right)), chance in zip(tried, sureness.predict_proba(rows)[:, 1], strict=True):
+    for example, (sureness, is_right) in tried:
         for name in (example.corpus, "all"):
-            counts[name][example.case.outcome(chance >= bar, is_right)] += 1
+            counts[name][example.case.outcome(sureness >= bar, is_right)] += 1
     scores = {name: rates(count) for name, count in counts.items()}
     print(*(f"{name}: {score}" for name, score in scores.items()), sep="\n")
     about = {"fitted on": FITTING, "on corpora held out in turn": scores["all"], "bar": round(bar, 3)}
-    _write(ranking.WEIGHTS, {**about, "sureness": sureness.coef_[0].round(4).tolist(), **fit_network(examples, names)})
+    _write(ranking.WEIGHTS, {**about, **fit_network(examples, names)})
 
 
 def _write(path, fitted: dict) -> None:

@@ -7,6 +7,7 @@ import pytest
 from support.helpers import ROOT, write
 
 import bywhom
+from bywhom.base.records.results import quotes_to_show
 from bywhom.core.ask import ranking
 
 pytestmark = pytest.mark.models
@@ -69,6 +70,14 @@ def test_the_later_of_two_notes_leads_and_both_are_cited_with_their_dates(memory
     answer = memory.ask("When does the office close?")
     assert "8 pm" in answer.text
     assert [cited.date for cited in answer.citations] == ["2026-09-07", "2026-02-02"]
+
+
+def test_a_records_decision_leads_its_background_and_each_says_where_it_is_from(memory):
+    context = "## Context\n\nCurrently the invoices are stored on the office file server."
+    memory.add_text(f"# Invoices\n\n{context}\n\n## Decision\n\nWe will move them to an S3 bucket.", origin="adr.md")
+    answer = memory.ask("Are the invoices stored on the office file server?")
+    assert answer.text.startswith("We will move them to an S3 bucket.\n\nUnder Context:\n\nCurrently the invoices")
+    assert [shown for _, shown in quotes_to_show(answer)] == [False, False]
 
 
 def test_a_sources_new_text_leads_a_claim_that_it_has_left_behind(project):

@@ -191,7 +191,8 @@ def test_an_unusable_question_is_refused(memory, question):
     ("question", "kind"),
     [
         ("why did we leave Redis", "why"),
-        ("Can you tell me who owns billing?", "fact"),
+        ("Who owns billing?", "fact"),
+        ("Can you tell me about billing?", "open"),
         ("Does the cache expire?", "yesno"),
         ("What's the idle timeout?", "fact"),
         ("How do I deploy?", "how"),

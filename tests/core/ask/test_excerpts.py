@@ -11,12 +11,12 @@ FILLER = " ".join(f"The ferry number {n} leaves from the north quay." for n in r
 
 @pytest.fixture
 def around(memory):
-    def excerpt(text, words, room=680, whole_tables=False):
+    def excerpt(text, words, room=680, wants_many=False):
         source, store = memory.add_text(f"# Page\n\n{text}\n"), memory._session.store()
         [passage] = [one for one in store.index.passages_of(source, 0, 1000) if words in one.text]
         view = PassageLoader(store.index, store.blobs).open(Ranked(passage, 0.0))
         [unit] = [n for n in view.own if words in view.whole[view.units[n].start : view.units[n].end]]
-        return excerpt_around(view, unit, room, whole_tables).text
+        return excerpt_around(view, unit, room, wants_many).text
 
     return excerpt
 
@@ -67,3 +67,26 @@ def test_an_answer_in_a_faq_comes_with_its_own_question_alone(around):
 
 def test_an_item_that_is_still_to_do_says_so(around):
     assert around("## To do\n\n- Convert logos to SVG", "logos") == "To do:\n\n- Convert logos to SVG"
+
+
+def test_a_description_comes_with_the_heading_that_names_it(around):
+    assert (
+        around("## Night owl\n\nSomeone who deploys after ten.", "deploys")
+        == "Night owl:\n\nSomeone who deploys after ten."
+    )
+    assert around("## Refunds\n\nRefunds take a week.", "week") == "Refunds take a week."
+
+
+def test_long_steps_are_all_shown_and_lose_their_farthest_details(around):
+    steps = "".join(
+        f"{n}. Do step {n}.\n   - Mind the gauge of tank {n}, which is behind the red door.\n" for n in range(1, 9)
+    )
+    shown = around(f"To refuel:\n\n{steps}", "tank 2,", room=320, wants_many=True)
+    assert [n for n in range(1, 9) if f"{n}. Do step {n}." in shown] == list(range(1, 9))
+    assert ("tank 2," in shown, shown.endswith("8. Do step 8. […]"), len(shown) <= 320) == (True, True, True)
+
+
+def test_more_room_is_used_for_a_list_and_not_for_prose(around):
+    items = "".join(f"- Check the valve on deck {n} and note its pressure\n" for n in range(18))
+    assert around(f"Before sailing:\n\n{items}", "deck 3 ", 1160, wants_many=True).count("- Check") == 18
+    assert len(around(FILLER, "number 7 ", 1160, wants_many=True)) <= 680

@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
@@ -10,7 +11,7 @@ from bywhom.base.text.captions import captioned
 from bywhom.base.text.relative_dates import find_relative_dates
 from bywhom.base.text.sentences import pieces, plain
 from bywhom.core.search.query import parse_query
-from bywhom.core.search.succession import successions
+from bywhom.core.search.succession import is_retired, successions
 from bywhom.storage.index.abbreviations import defined_in
 
 pytestmark = pytest.mark.contract
@@ -60,6 +61,7 @@ def test_a_caption_has_only_the_telling_part_of_a_path(origin, path):
 @pytest.mark.parametrize(
     ("marked", "shown"),
     [
+        ('Ask in {% channel "it-help" %}. {% include "foot.html" %}', "Ask in it-help."),
         ('See [leave]({% page "/leave/" %}){:target="_blank"} first.', "See leave first."),
         ("See [leave]({{ site.url }}/leave). {: .note}", "See leave."),
         ("{% if x %}Ask <b>Ana</b>.<br/>Then<!-- or\nnot --> wait.{% endif %}", "Ask Ana. Then wait."),
@@ -265,3 +267,12 @@ def test_short_notes_are_copies_unless_their_titles_differ(memory, tmp_path):
 
 def test_markup_can_be_kept():
     assert plain("**Keys** expire <!-- never -->", keep_markup=True) == "Keys expire <!-- never -->"
+
+
+@pytest.mark.parametrize("blank", ["N/A", "none", "-", "TBD"])
+def test_a_record_with_a_blank_successor_is_in_force(memory, blank):
+    source = memory.add_text(f"# Use mail\n\n| Status | Accepted |\n| Superseded by | {blank} |\n\nWe use mail.")
+    assert source.status == "Accepted"
+    # Format 1 stores may hold the field as it was written.
+    assert not is_retired(replace(source, status=f"Accepted; Superseded by {blank}"))
+    assert is_retired(replace(source, status="Accepted; Superseded by NATS"))

@@ -11,7 +11,7 @@ from bywhom.core.ask.passages import PassageLoader
 from bywhom.core.ask.polarity import as_statements, polarity
 from bywhom.core.ask.question import Question
 from bywhom.core.ask.quoting import joined, labelled, quoted, with_highlight
-from bywhom.core.ask.ranking import fitted_ranker
+from bywhom.core.ask.ranking import fitted_ranker, sureness
 from bywhom.core.ask.refusal import refusal
 from bywhom.core.ask.signals import candidates
 from bywhom.core.search.finder import Finder
@@ -29,8 +29,7 @@ class _Finding:
     gathered: Gathered
     ranked: list[Option]
     shown: list[Option]
-    chance: float
-    """That what would be shown holds the answer."""
+    sureness: float
 
     def nearest(self) -> list[Ranked]:
         views = dict.fromkeys(option.best.view for option in self.ranked)
@@ -62,11 +61,11 @@ class Asker:
         """A question in two parts gets an answer to each, or is told which part has none."""
         parts = question.parts()
         findings = [self._find(part, question.room // len(parts)) for part in parts]
-        surest, bar = max(findings, key=lambda finding: finding.chance), fitted_ranker().bar
-        if surest.chance < bar:
+        surest, bar = max(findings, key=lambda finding: finding.sureness), fitted_ranker().bar
+        if surest.sureness < bar:
             return refusal(question, surest.nearest(), self._seen, self._finder, self._models)
         # Where the sources answer one part, they are likelier to answer the other.
-        given = [one for one in findings if one.chance >= bar / 2 or one.repeats(surest)]
+        given = [one for one in findings if one.sureness >= bar / 2 or one.repeats(surest)]
         if all(one.repeats(surest) for one in given):
             answer = self._answer(surest)
         else:
@@ -81,13 +80,12 @@ class Asker:
         reranker, reader = (models.reranker(), models.reader()) if gathered.views else (None, None)
         if not reranker or not reader:
             return _Finding(question, gathered, [], [], 0.0)
-        ranker = fitted_ranker()
-        shares = ranker.shares(candidates(question, gathered, reranker, reader, models.embedder()))
+        shares = fitted_ranker().shares(candidates(question, gathered, reranker, reader, models.embedder()))
         ranked = options(shares, room, question.wants_many)
-        chosen = shown(shares, question, room)
-        chance = ranker.chance(sum(one.share for one in chosen), sum(shares.values()))
+        chosen = shown(ranked[0], shares, question, room)
+        sure = sureness(sum(one.share for one in chosen), sum(shares.values()))
         lead = in_force(ranked, self._finder)
-        return _Finding(question, gathered, ranked, chosen if lead is ranked[0] else [lead], chance)
+        return _Finding(question, gathered, ranked, chosen if lead is ranked[0] else [lead], sure)
 
     def _answer(self, finding: _Finding) -> Answer:
         question, (lead, *more) = finding.question, finding.shown

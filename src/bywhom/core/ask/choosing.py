@@ -51,13 +51,12 @@ def options(shares: dict[Candidate, float], limit: int, wants_many: bool) -> lis
     return sorted(found, key=lambda option: -option.share)
 
 
-def shown(shares: dict[Candidate, float], question: Question, limit: int) -> list[Option]:
+def shown(single: Option, shares: dict[Candidate, float], question: Question, limit: int) -> list[Option]:
     """The likeliest excerpt, or two of half its size.
 
     A record's background tells how things stood before, so its decision goes first. Otherwise two are shown only if
     together they are much likelier to hold the answer.
     """
-    single = options(shares, limit, question.wants_many)[0]
     halves = options(shares, (limit - _ROOM_FOR_A_LABEL) // 2, question.wants_many)
     if question.kinds["why"] < 0.5 and (decision := _decision_after(single, halves)):
         return [decision, next(one for one in halves if one.best.view is single.best.view)]

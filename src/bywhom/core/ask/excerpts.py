@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from bywhom.base.text.sentences import BULLET, cells, plain
+from bywhom.base.text.terms import fold
 from bywhom.core.ask.passages import PassageView
+from bywhom.core.ask.question import ROOM
 from bywhom.core.search.sections import decides, is_background
-from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.units import NOT_SO, Unit, is_header
 
 
@@ -49,9 +50,11 @@ class Excerpt:
         text, last_kind = "", ""
         for _, block in groupby(numbers, lambda n: view.units[n].block):
             inside = list(block)
-            kind = view.units[inside[0]].kind
+            run, kind = (inside[0], inside[-1]), view.units[inside[0]].kind
+            if run not in view.set_out:
+                view.set_out[run] = _set_out(view, *run)
             text += "\n" if kind == last_kind and kind in ("item", "row") else "\n\n"
-            text, last_kind = text + _set_out(view, inside[0], inside[-1]), kind
+            text, last_kind = text + view.set_out[run], kind
             if inside[-1] + 1 in self.omitted and kind != "code":
                 text += " […]"
         return f"{self._label(text)}{text}".strip()
@@ -60,29 +63,35 @@ class Excerpt:
         """The heading, if the text needs it: to name what it describes, or to say that its items are only "To do"."""
         view = self.view
         label = plain(view.units[self.first].heading.rpartition(" > ")[2]).strip("[]: ")
-        is_role = decides(view.passage) or is_background(view.passage)
-        names_it = self.first == 0 and not is_role and not set(stems(label)) <= set(stems(text))
-        return f"{label}{'' if label.endswith(('?', '.')) else ':'}" if names_it or NOT_SO.fullmatch(label) else ""
+        opens = label and self.first == 0 and not decides(view.passage) and not is_background(view.passage)
+        if not NOT_SO.fullmatch(label) and not (opens and fold(label) not in fold(text)):
+            return ""
+        return label if label.endswith(("?", ".")) else f"{label}:"
 
 
 def excerpt_around(view: PassageView, unit: int, limit: int, wants_many: bool) -> Excerpt:
-    """The unit with any condition on it, whatever their size. Then as much around it as fits within the limit."""
+    """The unit with any condition on it, whatever their size. Then as much around it as fits within the limit.
+
+    Room beyond the usual is only for finishing a list, a table or code.
+    """
     excerpt = _with_conditions(view, unit, unit)
     if view.units[unit].kind == "row" and not wants_many:
         return excerpt
-    if wants_many and (outline := _outline(view, unit, limit)):
+    group = _with_conditions(view, *_run(_groups(view), unit))
+    if len(group.text) <= ROOM or all(one.kind == "sentence" for one in view.units[group.first : group.last + 1]):
+        limit = min(limit, ROOM)
+    if wants_many and len(group.text) > limit and (outline := _outline(group, unit, limit)):
         return outline
     while wider := next((one for one in _widenings(excerpt) if len(one.text) <= limit), None):
         excerpt = wider
     return excerpt
 
 
-def _outline(view: PassageView, unit: int, limit: int) -> Excerpt | None:
+def _outline(whole: Excerpt, unit: int, limit: int) -> Excerpt | None:
     """A list that is too long, with all its outer items. Details are left out, those farthest from the unit first."""
-    whole = _with_conditions(view, *_run(_groups(view), unit))
-    numbers = range(whole.first, whole.last + 1)
-    items = [n for n in numbers if view.units[n].kind == "item"]
-    if len(items) < 2 or len(whole.text) <= limit:
+    view = whole.view
+    items = [n for n in range(whole.first, whole.last + 1) if view.units[n].kind == "item"]
+    if len(items) < 2:
         return None
     outer = [n for n in items if view.units[n].lead == view.units[items[0]].lead]
     opening = [n for n in outer if n == items[0] or view.units[n - 1].block != view.units[n].block]

@@ -62,6 +62,11 @@ class PassageView:
     def stems(self) -> frozenset[str]:
         return frozenset(stems("".join(self.parts)))
 
+    @cached_property
+    def set_out(self) -> dict[tuple[int, int], str]:
+        """Runs of units as `excerpts` has shown them. Growing an excerpt needs each many times."""
+        return {}
+
     def unit_text(self, n: int) -> str:
         """One unit for the reranker, with the caption and with the opening of its list."""
         unit = self.units[n]

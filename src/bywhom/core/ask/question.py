@@ -22,7 +22,7 @@ _LONGEST = 1000
 # In characters. The models read about this much of a question.
 _LONGEST_WITH_CONTEXT = 360
 # In characters: how long an answer may grow.
-_ROOM, _ROOM_FOR_MANY = 680, 1160
+ROOM, _ROOM_FOR_MANY = 680, 1160
 # Words that open a second question are strong evidence, so the fitted kind need only not rule two out.
 _LEAST_TWO = 0.05
 _ANSWERERS = ("agent", "assistant", "bywhom")
@@ -62,7 +62,7 @@ class Question:
 
     @property
     def room(self) -> int:
-        return _ROOM_FOR_MANY if self.wants_many else _ROOM
+        return _ROOM_FOR_MANY if self.wants_many else ROOM
 
     def parts(self) -> list["Question"]:
         """Two questions, if this one plainly holds two. The second follows the first."""

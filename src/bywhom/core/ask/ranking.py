@@ -1,7 +1,6 @@
 """The fitted ranker. It shares a probability of 1 among the candidates, and "none of them holds the answer"."""
 
 import json
-import math
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,8 +16,8 @@ class Ranker:
     """A small network, with one hidden layer beside a linear term. evals/fit.py fits it."""
 
     def __init__(self, fitted: dict[str, Any]) -> None:
-        self._names, self._sureness, self.bar = fitted["signals"], fitted["sureness"], fitted["bar"]
-        """An answer is given if the chance that it is right reaches the bar."""
+        self._names, self.bar = fitted["signals"], fitted["bar"]
+        """An answer is given if its sureness reaches the bar."""
         self._arrays = {name: np.array(values) for name, values in fitted["network"].items()}
 
     def shares(self, candidates: list[Candidate]) -> dict[Candidate, float]:
@@ -32,16 +31,13 @@ class Ranker:
         odds = np.exp(hidden @ weights["outer"] + scaled @ weights["linear"] + weights["bias"])
         return dict(zip(candidates, (odds / (1 + odds.sum())).tolist(), strict=True))
 
-    def chance(self, shown: float, total: float) -> float:
-        """The chance that an excerpt is right, from its units' shares and from those of all the candidates."""
-        logit = sum(
-            weight * value for weight, value in zip(self._sureness, sureness_signals(shown, total), strict=True)
-        )
-        return 1 / (1 + math.exp(-logit))
 
+def sureness(shown: float, total: float) -> float:
+    """Between the probability that the answer is in what is shown, and that it is in any candidate.
 
-def sureness_signals(shown: float, total: float) -> list[float]:
-    return [1.0, *(math.log((share + 1e-4) / (1.001 - share)) for share in (shown, total))]
+    The first alone is too low where several places would do as an answer, since they split the probability.
+    """
+    return (shown + total) / 2
 
 
 @cache
