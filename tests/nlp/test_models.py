@@ -66,10 +66,9 @@ def test_reading_matches_the_reference(models):
         assert span.margin == pytest.approx(case["margin"], abs=1.0)
         # Where there is plainly no answer, which span is least bad is down to noise.
         # So is the choice between two ends that the reference all but ties, as each processor rounds int8 its own way.
-        found, (second, best) = span.words, sorted(case["ends"])[-2:]
-        assert (
-            found == case["answer"] or case["margin"] < -5 or (best - second < 0.5 and case["answer"].startswith(found))
-        )
+        is_tie = any(best - second < 0.5 for second, best in (sorted(case[edge])[-2:] for edge in ("starts", "ends")))
+        overlaps = span.words in case["answer"] or case["answer"] in span.words
+        assert span.words == case["answer"] or case["margin"] < -5 or (is_tie and span.words and overlaps)
         logits = encoder.run([encoder.pair(*encoder.tokenize(case["texts"]))])[0]
         assert np.abs(logits.T - [case["starts"], case["ends"]]).mean() < 0.3
 

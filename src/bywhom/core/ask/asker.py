@@ -65,7 +65,7 @@ class Asker:
         if surest.sureness < bar:
             return refusal(question, surest.nearest(), self._seen, self._finder, self._models)
         # Where the sources answer one part, they are likelier to answer the other.
-        given = [one for one in findings if one.sureness >= bar / 2 or one.repeats(surest)]
+        given = [one for one in findings if one.sureness >= bar / 3]
         if all(one.repeats(surest) for one in given):
             answer = self._answer(surest)
         else:

@@ -11,7 +11,8 @@ from bywhom.nlp.models.encoder import Array, Encoder, Tokens
 
 _LONGEST_QUESTION = 96
 _LONGEST_ANSWER = 40
-_WINDOW_OVERLAP = 64
+# In tokens. The reader was tuned on texts of up to this length, and misses answers far beyond it.
+_WINDOW, _WINDOW_OVERLAP = 288, 64
 
 
 class Embedder:
@@ -94,7 +95,7 @@ class Reader:
         pieces = self._encoder.tokenize([(" " if n else "") + word[0] for n, word in enumerate(words)])
         ids = [token for piece in pieces for token in piece]
         places = [word.span() for word, piece in zip(words, pieces, strict=True) for _ in piece]
-        room = self._encoder.room(len(asked))
+        room = min(self._encoder.room(len(asked)), _WINDOW)
         for start in range(0, len(ids), room - _WINDOW_OVERLAP):
             yield self._encoder.pair(asked, ids[start : start + room]), places[start : start + room]
             if start + room >= len(ids):
