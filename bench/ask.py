@@ -11,7 +11,7 @@ from pathlib import Path
 from subprocess import PIPE
 
 ROOT = Path(__file__).parent.parent
-RELEASE, WARM_UP, MOST_QUESTIONS = "380a251", 3, 40
+RELEASE, WARM_UP, MOST_QUESTIONS = "380a251", 1, 20
 
 
 def serve(documents):

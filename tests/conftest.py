@@ -150,3 +150,9 @@ def run():
         return done
 
     return command
+
+
+@pytest.fixture
+def unmeasured(monkeypatch):
+    """Child processes run without coverage, which would load modules and write files of its own."""
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)

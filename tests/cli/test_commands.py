@@ -117,6 +117,7 @@ def test_strict_check_fails_unless_supported(run):
     assert "Unconfirmed" in run("check", "It is.", "--against", "-", "--strict", stdin="It is.", status=1).out
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_importing_the_package_loads_nothing_heavy():
     script = "import sys, json, bywhom; print(json.dumps(list(sys.modules)))"
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", script]))

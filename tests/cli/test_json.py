@@ -67,7 +67,7 @@ class JsonRunner:
         self.capfd.readouterr()
         status = cli.main([*name.split(), *map(str, arguments), "--json"], "bywhom", standalone_mode=False)
         out, err = self.capfd.readouterr()
-        assert status == 0, f"{name}: {err}"
+        assert not status, f"{name}: {err}"
         # This refuses anything before or after the one value.
         value = json.loads(out)
         assert value, f"{name} printed {out}"

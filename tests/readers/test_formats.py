@@ -108,11 +108,9 @@ def test_scans_and_pictures_are_read_and_marked(memory):
     scans = {"a.pdf": samples.pdf(samples.picture()), "a.png": saved(lambda to: samples.picture().save(to, "PNG"))}
     scans["a.jpg"] = saved(lambda to: samples.picture().save(to, "JPEG"))
     assert len(memory.add(*(write(name, content) for name, content in scans.items())).added) == 3
-    assert sorted(hit.locator for hit in memory.search("dawn")) == [
-        "machine-read",
-        "machine-read",
-        "page 1, machine-read",
-    ]
+    origins = sorted(source.origin for source in memory.sources())
+    found = [hit.locator for origin in origins for hit in memory.search("dawn", origin=origin)]
+    assert found == ["machine-read", "page 1, machine-read", "machine-read"]
 
 
 def test_without_ocr_a_scan_says_how_to_get_it(run):

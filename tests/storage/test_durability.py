@@ -138,6 +138,7 @@ def test_an_altered_text_is_named_and_mended_by_adding_it_again(memory):
     assert (memory.doctor().issues, len(memory.search("Oslo"))) == ([], 1)
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_an_append_that_runs_out_of_room_is_cut_back(memory, run):
     memory.add_conversation([{"text": "filler " * 40_000}])
     memory.close()

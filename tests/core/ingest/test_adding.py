@@ -11,7 +11,7 @@ import bywhom
 def test_files_with_like_names_are_distinct_sources(memory):
     names = ["run_book.md", "run-book.md", "run book.md", "🦊.md"]
     for name in names:
-        write(f"docs/{name}", "Restart the worker.")
+        write(f"docs/{name}", f"Restart the worker, says {name}.")
     memory.add("docs")
     assert sorted(source.origin for source in memory.sources()) == sorted(str(Path("docs", n).resolve()) for n in names)
     assert len(memory.search("worker")) == 4

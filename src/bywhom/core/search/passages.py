@@ -133,7 +133,7 @@ class Searcher:
 
 
 def _best_copy(copies: list[Passage], query: Query) -> Passage:
-    """The one that the query singles out, by its date or name; else the latest in force; else the first."""
+    """The one that the query singles out, by its date or name; else the latest in force; else the first by origin."""
 
     def merit(passage: Passage) -> tuple[float, int, bool, str]:
         source = passage.source
@@ -141,6 +141,8 @@ def _best_copy(copies: list[Passage], query: Query) -> Passage:
         named = len(set(terms(names)).intersection(query.terms))
         return query.timeliness(passage.date), named, not is_retired(source), passage.date or ""
 
+    # Replicas number their passages differently, and must still show the same copy.
+    copies = sorted(copies, key=lambda passage: (passage.source.origin, passage.source.id, passage.position))
     return max(copies, key=merit) if len(copies) > 1 else copies[0]
 
 
