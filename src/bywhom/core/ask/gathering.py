@@ -13,7 +13,7 @@ from bywhom.core.search.sections import decides, is_background
 from bywhom.core.search.succession import Succession, successions
 from bywhom.nlp.models import Models
 
-_SEARCHED, _READ = 20, 7
+_SEARCHED, _READ = 20, 6
 # How many passages on a successor or a decision is read.
 _REACH = 12
 

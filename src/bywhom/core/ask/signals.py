@@ -18,7 +18,7 @@ from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models.jobs import Embedder, Reader, Reranker, Span
 
 # The reranker reads this many units, those that the reader thinks most of, and the best of each passage.
-_MOST_UNITS = 28
+_MOST_UNITS = 12
 # No model's score counts as lower than this.
 _FLOOR = -15.0
 _PERSONS = frozenset("i me my we us our you your".split())
