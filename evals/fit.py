@@ -28,7 +28,7 @@ from evals.stores import parts_of, question_of
 _LEAST_CORPORA = 5
 _HIDDEN, _NETWORKS, _DECAY, _STEPS = 12, 4, 6.0, 120
 # The bar is where this share of the unanswerable questions is refused.
-_REFUSED = 0.8
+_REFUSED = 0.82
 
 
 class Example(NamedTuple):
