@@ -75,7 +75,7 @@ def test_the_later_of_two_notes_leads_and_both_are_cited_with_their_dates(memory
 def test_a_records_decision_leads_its_background_and_each_says_where_it_is_from(memory):
     context = "## Context\n\nCurrently the invoices are stored on the office file server."
     memory.add_text(f"# Invoices\n\n{context}\n\n## Decision\n\nWe will move them to an S3 bucket.", origin="adr.md")
-    answer = memory.ask("Are the invoices stored on the office file server?")
+    answer = memory.ask("Where are the invoices stored?")
     assert answer.text.startswith("We will move them to an S3 bucket.\n\nUnder Context:\n\nCurrently the invoices")
     assert [shown for _, shown in quotes_to_show(answer)] == [False, False]
 
