@@ -6,7 +6,7 @@ from bywhom.base.records import Source
 from bywhom.base.records.claims import DEAD_END
 from bywhom.core.ask.excerpts import Excerpt, excerpt_around
 from bywhom.core.ask.question import Question
-from bywhom.core.ask.signals import Candidate
+from bywhom.core.ask.signals import Candidate, shortlist
 from bywhom.core.search.finder import Finder
 from bywhom.core.search.sections import decides, is_background
 
@@ -42,9 +42,8 @@ class Option:
 def options(shares: dict[Candidate, float], limit: int, wants_many: bool) -> list[Option]:
     """An excerpt around each of the likeliest units, and around the best of each passage. The likeliest first."""
     ranked = sorted(shares, key=lambda one: -shares[one])
-    leading = {one.view: one for one in reversed(ranked)}
     found = []
-    for one in dict.fromkeys([*ranked[:_MOST_OPTIONS], *leading.values()]):
+    for one in shortlist(ranked, _MOST_OPTIONS):
         excerpt = excerpt_around(one.view, one.unit, limit - len(one.view.standing.warning or ""), wants_many)
         inside = [other for other in ranked if excerpt.holds(other.view, other.unit)]
         found.append(Option(excerpt, inside[0], sum(shares[other] for other in inside)))

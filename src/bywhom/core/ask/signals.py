@@ -49,25 +49,29 @@ def candidates(
         for v, view in enumerate(views)
         for part, unit in enumerate(view.own, start=1)
     ]
-    every.sort(key=lambda one: -one.span.margin)
-    leading = {one.view: one for one in reversed(every)}
-    found = list(dict.fromkeys([*every[:_MOST_UNITS], *leading.values()]))
-    for suffix, wording in (("", 0), (" in context", -1)):
-        if wording == 0 or len(question.wordings) > 1:
-            text = gathered.wordings[wording]
-            of_units = reranker.score(text, [one.view.unit_text(one.unit) for one in found])
-            of_passages = dict(zip(views, _passage_logits(question, text, views, reranker), strict=True))
-        _add(found, f"unit logit{suffix}", of_units)
-        _add(found, f"unit margin{suffix}", [one.spans[wording].margin for one in found])
-        _add(found, f"passage logit{suffix}", [of_passages[one.view] for one in found])
+    found = shortlist(sorted(every, key=lambda one: -one.span.margin), _MOST_UNITS)
+    texts = [one.view.unit_text(one.unit) for one in found]
+    of_units = [reranker.score(wording, texts) for wording in gathered.wordings]
+    of_passages = [_passage_logits(question, wording, views, reranker) for wording in gathered.wordings]
+    # A question that follows no other has one wording, which serves as both.
+    for suffix, n in (("", 0), (" in context", -1)):
+        _add(found, f"unit logit{suffix}", of_units[n])
+        _add(found, f"unit margin{suffix}", [one.spans[n].margin for one in found])
+        _add(found, f"passage logit{suffix}", [of_passages[n][views.index(one.view)] for one in found])
     if embedder:
-        _add_cosines(found, gathered, embedder)
+        _add_cosines(found, texts, gathered, embedder)
     rarity = _rarity(question, gathered)
     of_question = dict(_question_signals(question, gathered, rarity))
     of_views = {view: dict(_passage_signals(question, view, gathered, rarity, found)) for view in views}
     for one in found:
         one.signals |= of_question | of_views[one.view] | dict(_unit_signals(question, one, rarity))
     return found
+
+
+def shortlist(ranked: list[Candidate], count: int) -> list[Candidate]:
+    """The first few, and the first of each passage."""
+    leading = {one.view: one for one in reversed(ranked)}
+    return list(dict.fromkeys([*ranked[:count], *leading.values()]))
 
 
 def _passage_logits(question: Question, wording: str, views: list[PassageView], reranker: Reranker) -> list[float]:
@@ -78,9 +82,9 @@ def _passage_logits(question: Question, wording: str, views: list[PassageView], 
     return [next(scored) if logit is None else logit for logit in known]
 
 
-def _add_cosines(found: list[Candidate], gathered: Gathered, embedder: Embedder) -> None:
+def _add_cosines(found: list[Candidate], texts: list[str], gathered: Gathered, embedder: Embedder) -> None:
     asked = embedder.embed(gathered.wordings, "query")
-    units = embedder.embed([one.view.unit_text(one.unit) for one in found]) @ asked.T
+    units = embedder.embed(texts) @ asked.T
     captions = embedder.embed([view.caption for view in gathered.views]) @ asked.T
     _add(found, "unit cosine", units[:, 0].tolist())
     _add(found, "unit cosine in context", units[:, -1].tolist())

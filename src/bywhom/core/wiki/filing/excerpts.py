@@ -118,7 +118,7 @@ def _candidates(text: EvidenceText) -> list[Excerpt]:
         ):
             continue
         said = plain(whole[kept[0].start : kept[-1].end])
-        if _FIELD.match(words) or words.startswith(("![", "<", ">")) or PLANTED.search(plain(words, True)):
+        if _FIELD.match(words) or words.startswith(("![", "<", ">")) or PLANTED.search(plain(words, keep_markup=True)):
             continue
         ours = any(start < kept[-1].end and kept[0].start < stop for start, stop in injected)
         only_points = _POINTS_ELSEWHERE.search(said) and len(said) < 120
