@@ -218,6 +218,16 @@ def test_a_run_stops_at_its_limit_and_resumes_past_it_from_an_attempt(memory, li
     assert lab.show("4").parent == lab.show("1").id
 
 
+def test_following_a_run_ends_only_when_its_manager_has_gone(memory, monkeypatch, tmp_path):
+    slow_exit = "if os.environ.get('BYWHOM_LAB_PROCESS', '').endswith('manager'): atexit.register(time.sleep, 1.5)"
+    write(tmp_path / "site/sitecustomize.py", f"import atexit, os, time\n{slow_exit}\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    with running(memory.path, limits={"attempts": 1}) as lab:
+        as_agent(lab).attempt(11)
+        list(lab.follow())
+        assert processes() == []
+
+
 @pytest.mark.skipif(not has_sandbox(), reason="bubblewrap is not installed")
 @pytest.mark.parametrize("sandbox", [False, True])
 def test_the_sandbox_hides_the_graders_files_and_an_agent_still_works(memory, sandbox):

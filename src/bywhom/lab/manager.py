@@ -54,7 +54,8 @@ class Manager:
     def run(self) -> None:
         run, database = self._run, self._database
         with ExitStack() as locks:
-            locks.enter_context(mailbox.hold(run.lock))
+            # The copy is never closed, so the run counts as going until this process has gone.
+            os.dup(locks.enter_context(mailbox.hold(run.lock)).fileno())
             database.set_fact("grader errors", 0)
             for attempt in database.pending():
                 self._queue(attempt)
