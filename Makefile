@@ -12,6 +12,7 @@ demo: .venv/.installed
 
 test: .venv/.dev
 	$(BIN)/bywhom models download
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.dev
@@ -47,6 +48,7 @@ evals: .venv/.evals
 
 fit: .venv/.evals
 	$(BIN)/python -m evals.fit
+	$(BIN)/python -m evals.fit_topics
 
 tune: .venv/.evals evals/.tuning/.installed
 	for job in rerank read; do $(BIN)/python -m evals.examples $$job > evals/.tuning/$$job.json && \

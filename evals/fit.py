@@ -1,6 +1,5 @@
 """Fits the kinds of question and the ranker, and writes their weights beside the code that loads them."""
 
-import json
 import pickle
 import random
 import sys
@@ -23,6 +22,7 @@ from bywhom.core.ask.signals import Candidate, candidates
 from evals.cases import Case, cases_of, rates
 from evals.corpora import FITTING, HERE, TUNING
 from evals.stores import parts_of, question_of
+from evals.weights import write_weights
 
 # A word must be in the questions of this many corpora, so that no subject's words are learned.
 _LEAST_CORPORA = 5
@@ -51,7 +51,9 @@ def fit_kinds() -> None:
     kinds = [questions.KINDS.index("fact" if case.kind == "changed" else case.kind) for _, case in labelled]
     model = LogisticRegression(C=2, fit_intercept=False, max_iter=1000).fit(rows, kinds)
     weights = dict(zip(vectors.feature_names_, model.coef_.T.round(2).tolist(), strict=True))
-    _write(questions.KIND_WEIGHTS, {"fitted on": [*TUNING, *FITTING], "kinds": questions.KINDS, "weights": weights})
+    write_weights(
+        questions.KIND_WEIGHTS, {"fitted on": [*TUNING, *FITTING], "kinds": questions.KINDS, "weights": weights}
+    )
 
 
 def examples_of(corpus: str) -> list[Example]:
@@ -161,15 +163,7 @@ def fit_ranker() -> None:
     scores = {name: rates(count) for name, count in counts.items()}
     print(*(f"{name}: {score}" for name, score in scores.items()), sep="\n")
     about = {"fitted on": FITTING, "on corpora held out in turn": scores["all"], "bar": round(bar, 3)}
-    _write(ranking.WEIGHTS, {**about, **fit_network(examples, names)})
-
-
-def _write(path, fitted: dict) -> None:
-    lines = (
-        f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False, separators=(',', ':'))}"
-        for key, value in fitted.items()
-    )
-    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    write_weights(ranking.WEIGHTS, {**about, **fit_network(examples, names)})
 
 
 if __name__ == "__main__":

@@ -4,12 +4,17 @@ import json
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import bywhom
+from evals import projects
+from evals.corpora import HERE, folder_of
 from evals.outside import lines_of
 from evals.stores import empty_memory
+
+_CONFLICTING, _LASTING = ("figure", "choice", "denial"), ("rule", "decision", "dead-end")
 
 
 def _confusion(pairs: Iterable[tuple[bool, bool]], hits: str, alarms: str) -> dict[str, float]:
@@ -31,46 +36,79 @@ def statements(data: Path) -> dict[str, float]:
     return _checked({**row, "evidence": (data / "team" / row["file"]).read_text(encoding="utf-8")} for row in rows)
 
 
+def statements_on(corpus: str) -> dict[str, float]:
+    rows = []
+    for row in lines_of(HERE / "statements" / f"{corpus}.jsonl"):
+        evidence = (folder_of(corpus) / row["file"]).read_text(encoding="utf-8")
+        for one in row["statements"]:
+            rows.append({"statement": one["text"], "supported": one["label"] == "supported", "evidence": evidence})
+    return _checked(rows)
+
+
 def summaries(data: Path) -> dict[str, float]:
     return _checked(row for path in sorted(data.glob("summaries/*.jsonl")) for row in lines_of(path))
 
 
-def conflicts(data: Path) -> dict[str, float]:
+def conflicts(path: Path) -> dict[str, float]:
     pairs = []
-    for row in lines_of(data / "team" / "conflicts.jsonl"):
+    for row in lines_of(path):
         with empty_memory() as memory:
             recorded = [memory.remember(row[side]) for side in "ab"]
-        pairs.append((row["conflict"], bool(recorded[-1].conflicts)))
+        pairs.append((row.get("conflict") or row.get("label") in _CONFLICTING, bool(recorded[-1].conflicts)))
     return _confusion(pairs, "found", "false alarms")
 
 
-def lasting_messages(data: Path) -> dict[str, float]:
+def lasting_messages(path: Path) -> dict[str, float]:
     pairs = []
-    for row in lines_of(data / "team" / "messages.jsonl"):
+    for row in lines_of(path):
         with empty_memory() as memory:
             memory.add_conversation([{"speaker": "user", "text": row["text"]}], date="2026-01-01")
-            pairs.append((row["keep"], len(memory.consolidate().claims) > 0))
+            pairs.append((row.get("keep") or row.get("label") in _LASTING, len(memory.consolidate().claims) > 0))
     return _confusion(pairs, "lasting kept", "passing kept")
 
 
 def prompt_hook(data: Path) -> dict[str, float]:
-    """A prompt on which some decisions bear must get one of them. Any other must get nothing."""
-    labelled, pairs = json.loads((data / "team" / "prompts.json").read_bytes()), []
-    with empty_memory() as memory:
-        ids = {row["id"]: memory.decide(row["title"], reason=row["reason"]).id[:8] for row in labelled["decisions"]}
-    for number, row in enumerate(labelled["prompts"]):
-        event = json.dumps({"session_id": str(number), "cwd": str(memory.path.parent), "prompt": row["prompt"]})
-        hook = [Path(sys.executable).with_name("bywhom-hook"), "claude", "prompt"]
-        reply = subprocess.run(hook, input=event, cwd=memory.path.parent, text=True, capture_output=True).stdout
-        wanted = [ids[name] for name in row["expect_any"]]
-        pairs.append((bool(wanted), any(id in reply for id in wanted or ids.values())))
+    labelled = json.loads((data / "team" / "prompts.json").read_bytes())
+    decisions = {row["id"]: (row["title"], row["reason"]) for row in labelled["decisions"]}
+    prompts = [(row["prompt"], row["expect_any"]) for row in labelled["prompts"]]
+    return _confusion(_delivered(decisions, prompts), "delivered", "unrelated given some")
+
+
+def prompt_hook_on(name: str) -> dict[str, float]:
+    pairs = []
+    for project in projects.projects_of([name]):
+        decisions = {one.title: (one.title, one.reason) for one in project.decisions}
+        pairs += _delivered(decisions, [(text, [one.title] if one else []) for text, one in project.prompts])
     return _confusion(pairs, "delivered", "unrelated given some")
 
 
-SCORERS = {
-    "check statements": statements,
-    "check summaries": summaries,
-    "conflicts": conflicts,
-    "lasting messages": lasting_messages,
-    "prompt hook": prompt_hook,
-}
+def _delivered(decisions: dict[str, tuple[str, str]], prompts: list[tuple[str, list[str]]]) -> list[tuple[bool, bool]]:
+    """A prompt on which some decisions bear must get one of them. Any other must get nothing."""
+    with empty_memory() as memory:
+        ids = {name: memory.decide(title, reason=reason).id[:8] for name, (title, reason) in decisions.items()}
+    hook, folder, pairs = [Path(sys.executable).with_name("bywhom-hook"), "claude", "prompt"], memory.path.parent, []
+    for number, (prompt, names) in enumerate(prompts):
+        event = json.dumps({"session_id": str(number), "cwd": str(folder), "prompt": prompt})
+        reply = subprocess.run(hook, input=event, cwd=folder, text=True, capture_output=True).stdout
+        pairs.append((bool(names), any(ids[name] in reply for name in names or ids)))
+    return pairs
+
+
+def own_sets() -> dict[str, Callable[[], dict[str, float]]]:
+    """The project's own examples that are kept for scoring."""
+    return {
+        **{f"check {name}": partial(statements_on, name) for name in ("npm", "scikit-image")},
+        "conflicts studios": partial(conflicts, HERE / "conflicts" / "studios.jsonl"),
+        "lasting messages agencies": partial(lasting_messages, HERE / "messages" / "agencies.jsonl"),
+        **{f"prompt hook {name}": partial(prompt_hook_on, name) for name in projects.HELD_OUT},
+    }
+
+
+def outside_sets(data: Path) -> dict[str, Callable[[], dict[str, float]]]:
+    return {
+        "check statements": partial(statements, data),
+        "check summaries": partial(summaries, data),
+        "conflicts team": partial(conflicts, data / "team" / "conflicts.jsonl"),
+        "lasting messages team": partial(lasting_messages, data / "team" / "messages.jsonl"),
+        "prompt hook team": partial(prompt_hook, data),
+    }

@@ -9,7 +9,6 @@ import argparse
 import statistics
 import time
 from collections import Counter
-from functools import partial
 from pathlib import Path
 
 import bywhom
@@ -43,9 +42,10 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=[""])
     given = parser.parse_args()
     sets = {f"ask {name}": lambda name=name: answers(memory_of(name), cases_of(name)) for name in HELD_OUT}
+    sets |= judgements.own_sets()
     if given.data:
         sets |= {f"ask {name}": lambda load=load: answers(*load()) for name, load in outside.sets(given.data).items()}
-        sets |= {name: partial(score, given.data) for name, score in judgements.SCORERS.items()}
+        sets |= judgements.outside_sets(given.data)
     for name, score in sets.items():
         if name.startswith(tuple(given.names)):
             print(f"{name}: {', '.join(f'{what} {value}' for what, value in score().items())}", flush=True)

@@ -42,6 +42,23 @@ def test_a_prompt_gets_the_relevant_claim_once_or_nothing(project, host):
     assert given(host, "prompt", "another", **asked) == text
 
 
+@pytest.mark.parametrize(
+    ("prompt", "wanted"),
+    [
+        ("add a nickname column to the users table", [1, 0, 0]),
+        ("the invoice total is a cent off", [0, 1, 0]),
+        ("where do I put the API key for the weather service?", [0, 0, 1]),
+        ("rename this variable", [0, 0, 0]),
+    ],
+)
+def test_a_prompt_gets_a_decision_that_has_none_of_its_words(project, prompt, wanted):
+    titles = ["Schema changes go through migrations", "Money is never a float", "Secrets live in Vault"]
+    for title in titles:
+        project.decide(title)
+    text = str(fire("claude", "prompt", prompt=prompt))
+    assert [title in text for title in titles] == wanted
+
+
 def test_a_long_history_does_not_crowd_out_what_is_in_force(project):
     project.record([{"statement": f"Shelf s{n} holds crate c{n}."} for n in range(1000)])
     for n in range(60):

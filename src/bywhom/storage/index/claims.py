@@ -13,7 +13,7 @@ from bywhom.storage.sql import listed
 
 _ENTRY = "e.number, e.id, e.audience, e.kind, e.clock, e.writer, e.place, e.recorded, e.person, e.agent, e.refs, e.body"
 _REFS = msgspec.json.Decoder(dict[str, list[str]])
-_PAGE = 200
+_PAGE, _MOST_TOPICS = 200, 5000
 
 
 class Entry(NamedTuple):
@@ -212,6 +212,12 @@ class ClaimIndex:
     def with_any(self, terms: Sequence[str], limit: int) -> list[int]:
         """The best first. It reads every match, so it is slow for common terms."""
         return self._matches("any", terms, "ORDER BY score DESC, hit", limit)
+
+    def topics(self) -> list[tuple[int, bytes]]:
+        """The number and the topic of the last claims to have been indexed with one."""
+        sql = f"SELECT number, topic FROM claims e WHERE topic IS NOT NULL AND {self._visible}"
+        rows = self._db.rows(f"{sql} ORDER BY number DESC LIMIT ?", [*self._audiences, _MOST_TOPICS])
+        return [(number, bytes.fromhex(topic)) for number, topic in rows]
 
     # For embedding, which serves every reader
 

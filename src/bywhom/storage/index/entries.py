@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from bywhom.base.records.claims import SUPPORTED
+from bywhom.base.records.claims import FACT, SUPPORTED
 from bywhom.base.text.terms import core_of, fold, key_of, terms
+from bywhom.base.text.topics import word_vectors
 from bywhom.storage.index.tables import Tables
 from bywhom.storage.ledger.bodies import Body, ChangeBody, CitationBody, ClaimBody
 
@@ -75,7 +76,8 @@ def _add_claim(
 ) -> None:
     date = None if body.undated else body.date or operation.time
     row = (number, operation.audience, body.kind, key_of(body.statement), date, operation.clock, author)
-    database.insert("claims", *row)
+    topic = word_vectors().topic(body.gist).hex() if searchable and body.kind != FACT else None
+    database.insert("claims", *row, topic or None)
     names = body.names
     for kind, name in names:
         folded = fold(name)

@@ -1,5 +1,7 @@
 """The index's tables. Each engine adds its own for full text. Any change to these statements rebuilds every index."""
 
+from bywhom.base.text.topics import word_vectors
+
 # Raise this when the same ledger would fill the same tables differently, as when terms are cut another way.
 _PROJECTION = 2
 NEWS = "kind IN ('claim', 'retraction', 'erasure', 'page')"
@@ -72,10 +74,11 @@ SCHEMA = (
     f"CREATE INDEX entries_by_time ON entries (recorded) WHERE {NEWS}",
     "CREATE TABLE refs (target $TEXT, role $TEXT, entry $INTEGER, PRIMARY KEY (target, role, entry)) $WITHOUT_ROWID",
     "CREATE INDEX supersessions ON refs (target, role) WHERE role = 'supersedes'",
-    # `key` is a hash of the statement, which finds equal claims and their vector.
-    """CREATE TABLE claims (
+    # `key` is a hash of the statement, which finds equal claims and their vector. `topic` is in hex; a fact has none.
+    f"""CREATE TABLE claims (
         number $INTEGER PRIMARY KEY, audience $TEXT NOT NULL, kind $TEXT NOT NULL, key $INTEGER NOT NULL, date $TEXT,
-        clock $INTEGER NOT NULL, author $TEXT NOT NULL)""",
+        clock $INTEGER NOT NULL, author $TEXT NOT NULL, topic $TEXT /* words {word_vectors().stamp} */)""",
+    "CREATE INDEX claims_with_topics ON claims (number) WHERE topic IS NOT NULL",
     "CREATE INDEX claims_by_author ON claims (author, kind, date $NULLS_FIRST, clock, key)",
     f"CREATE INDEX private_claims ON claims (number) WHERE {IS_PRIVATE}",
     "CREATE INDEX claims_by_key ON claims (key)",

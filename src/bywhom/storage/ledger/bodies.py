@@ -102,6 +102,11 @@ class ClaimBody(msgspec.Struct, omit_defaults=True):
         return self.via == BACKGROUND or (self.via == EXCERPT and self.kind == "fact")
 
     @property
+    def gist(self) -> str:
+        """The words that tell what it is about."""
+        return " ".join([self.statement, self.reason or "", *(name for _, name in self.names)])
+
+    @property
     def names(self) -> list[Name]:
         ends = (end for change in self.changes for end in (change.entity, change.target) if end)
         return list(dict.fromkeys([*self.about, *ends]))
