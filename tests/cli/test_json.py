@@ -122,6 +122,13 @@ def claims(run, request):
     assert run("forget", shared["id"])["status"] == "retracted"
 
 
+@covers("flag", "dismiss")
+def flagged(run, request):
+    ids = [run("remember", statement)["id"] for statement in (REFUNDS, "We give no money back.")]
+    assert column((conflict := run("flag", *ids))["claims"], "id") == ids
+    assert run("dismiss", conflict["id"])[0]["statement"].startswith("Both hold")
+
+
 @covers("entity")
 def entities(run, request):
     run("remember", "Billing sends invoices.", "--about", "Billing")

@@ -87,6 +87,8 @@ def requests(made, ids):
         "record": [{"items": [{"statement": "We buy nothing.", **cited}]}, {"items": [{"statement": "It rains."}]}],
         "correct": [{"statement": "It is not so.", **one} for one in by_id],
         "resolve": [{"both": True, **one} for one in [*by_id, {"id": made.rule.id}]],
+        "flag": [{"other": made.rule.id, **one} for one in by_id],
+        "dismiss": [{"ids": [ids[1]]}, {"all": True}],
         "share": [*by_id, {"id": made.rule.id, **hidden_wiki}],
         "forget": by_id,
         "tasks.add": [{"title": "Buy", **hidden_wiki}],

@@ -140,6 +140,26 @@ def test_a_conflict_is_resolved_and_doubts_and_twins_are_settled(page, memory, a
     assert len(memory.entities.list(containing="mobile")) == 2
 
 
+def test_a_decision_replaces_a_near_one_and_conflicts_are_flagged_and_dismissed(page, memory):
+    old = memory.decide("Keep sessions in Redis")
+    page.goto("/decisions/new")
+    page.get_by_label("What was decided").fill("Store login sessions in Postgres")
+    saved(page, "Record it", "recorded")
+    saved(page, "It replaces this", "superseded")
+    assert memory.show(old.id).status == "superseded"
+
+    ids = [memory.remember(f"Crate c{n} is here.").id for n in range(4)]
+    memory.flag(*ids[:2])
+    page.goto(f"/claims/{ids[2]}")
+    page.get_by_text("It is at odds with another claim").click()
+    page.get_by_label("The other claim’s id").fill(ids[3][:8])
+    saved(page, "Flag a conflict", "disputed")
+    page.goto("/review")
+    assert page.locator(".conflict").count() == 2
+    saved(page, "Dismiss all on this page", "dismissed")
+    assert memory.conflicts() == []
+
+
 def test_a_page_is_read_edited_and_moved(page, memory):
     memory.add_text(
         "# Depots\n\nThe Oslo depot opens at six every morning.\n\n## Staff\n\nNine people work at the depot."

@@ -28,7 +28,7 @@ def page_bounds(limit: int | None, offset: int) -> tuple[int, int | None]:
 
 
 def ids_or_all(ids: Sequence[str], every: bool) -> list[str] | None:
-    """The ids, or None for all claims. The caller must give either ids or `every`."""
+    """The ids, or None for all. The caller must give either ids or `every`."""
     if bool(ids) == every:
-        raise InvalidInput("name the claims by their ids, or give --all")
+        raise InvalidInput("name them by their ids, or give --all")
     return None if every else [*ids]

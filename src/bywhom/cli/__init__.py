@@ -17,7 +17,7 @@ _SECTIONS = {
     "Take in": {"ingest": "add backfill consolidate import"},
     "Recall": {"recall": "ask search context history check show list"},
     "Record": {
-        "record": "remember decide correct forget conflicts resolve share erase",
+        "record": "remember decide correct forget conflicts flag resolve dismiss share erase",
         "agents": "review",
         "entities": "entity",
         "tasks": "task",

@@ -1,13 +1,13 @@
 """Commands that record claims, and change them."""
 
 import sys
-from typing import Any
+from typing import Any, cast
 
 import click
 
 from bywhom.base.records import Claim
 from bywhom.base.records.claims import CLAIM_KINDS, DECISION, FACT
-from bywhom.cli.common import Decorator, command, emit, memory, option_group, paging, pairs, phrase
+from bywhom.cli.common import Decorator, command, emit, is_json, memory, option_group, paging, pairs, phrase
 from bywhom.cli.views import claims as claim_views
 from bywhom.cli.views import sources as views
 
@@ -21,6 +21,7 @@ _request = click.option(
     "--request-id", metavar="ID", help="Your own id for this request, so that a retry records nothing."
 )
 _reason = click.option("--reason", metavar="TEXT", help="Why. It is kept, and always shown whole.")
+_supersedes = _repeatable("--supersedes", metavar="ID", help="A claim that this replaces whole")
 _details = option_group(
     _reason,
     click.option("--source", metavar="ID|FILE", help="The evidence. A file is added if the claim is recorded."),
@@ -40,7 +41,7 @@ _details = option_group(
 )
 _new_claim_options = option_group(
     _details,
-    _repeatable("--supersedes", metavar="ID", help="A claim that this replaces whole"),
+    _supersedes,
     click.option("--audience", metavar="NAME", help="Who may read it. By default its evidence's audience, or team."),
     click.option("--personal", is_flag=True, help="Keep it for you alone, in every project."),
     click.option("--batch", metavar="FILE", help="Record a JSON list or JSON Lines, all or none. - is standard input."),
@@ -67,12 +68,16 @@ def decide(words: tuple[str, ...], **options: Any) -> int:
 
 @command(any_words=True)
 @click.argument("id")
-@click.argument("words", nargs=-1, required=True, metavar="STATEMENT")
+@click.argument("words", nargs=-1, metavar="[STATEMENT]")
 @_details
+@_supersedes
 @_request
 def correct(id: str, words: tuple[str, ...], dry_run: bool, **options: Any) -> int:
-    """Replace a claim. The old one stays in history."""
-    return _emit_claim(memory().correct(id, phrase(words), dry_run=dry_run, **_without_empty(options)), dry_run)
+    """Replace a claim. The old one stays in history.
+
+    With --supersedes and no statement, the claim stays, and replaces those.
+    """
+    return _emit_claim(memory().correct(id, phrase(words) or None, dry_run=dry_run, **_without_empty(options)), dry_run)
 
 
 @command()
@@ -102,6 +107,23 @@ def conflicts(**page: Any) -> int:
 def resolve(id: str, words: tuple[str, ...], dry_run: bool, **options: Any) -> int:
     """Settle a conflict: keep one side, or both, or state what holds instead."""
     return _emit_claim(memory().resolve(id, phrase(words) or None, dry_run=dry_run, **_without_empty(options)), dry_run)
+
+
+@command()
+@click.argument("id")
+@click.argument("other")
+def flag(id: str, other: str) -> int:
+    """Open a conflict between two claims that cannot both hold."""
+    return emit(memory().flag(id, other), claim_views.conflict)
+
+
+@command()
+@click.argument("ids", nargs=-1, metavar="ID...")
+@click.option("--all", is_flag=True, help="Every conflict in meaning.")
+@_reason
+def dismiss(ids: tuple[str, ...], **options: Any) -> int:
+    """Close conflicts that are none: in each, both claims hold."""
+    return emit(memory().dismiss(*ids, **options), claim_views.dismissed)
 
 
 @command()
@@ -143,7 +165,19 @@ def _without_empty(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _emit_claim(claim: Claim, dry_run: bool) -> int:
-    return emit(claim, lambda recorded: claim_views.recorded([recorded], dry_run))
+    """A person at a terminal is asked whether a new decision replaces those near it. Anyone else is told of them."""
+    from bywhom.core.store.actors import running_agent
+
+    if is_json():
+        return emit(claim, str)
+    click.echo(claim_views.recorded([claim], dry_run))
+    rivals = [cast(Claim, memory().show(id)) for id in claim.may_replace]
+    if dry_run or running_agent() or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        click.echo(claim_views.may_replace(claim, rivals, dry_run), nl=False)
+    elif chosen := [one.id for one in rivals if click.confirm(f"\n{claim_views.row(one)}\nDoes it replace this one?")]:
+        memory().correct(claim.id, supersedes=chosen)
+        click.echo(f"It supersedes {', '.join(id[:8] for id in chosen)}.")
+    return 0
 
 
-COMMANDS = [remember, decide, correct, forget, conflicts, resolve, share, erase]
+COMMANDS = [remember, decide, correct, forget, conflicts, flag, resolve, dismiss, share, erase]

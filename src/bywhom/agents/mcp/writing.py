@@ -168,4 +168,8 @@ class WriteTools:
             lines.append("It is in conflict; tell the user:")
         if is_private(claim.audience):
             lines.append("It is private, until a person reviews or shares it.")
-        return result([*lines, *map(conflict_brief, conflicts)], claim=claim, conflicts=conflicts)
+        lines += map(conflict_brief, conflicts)
+        if claim.may_replace:
+            lines.append("If it replaces one of these, decide it again with supersedes, or tell the user:")
+            lines += [results.claim(cast(Claim, self._memory().show(id))) for id in claim.may_replace]
+        return result(lines, claim=claim, conflicts=conflicts)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from bywhom.api.operations import Access, LocalOnly, Operations, operation
-from bywhom.base.arguments import Date
+from bywhom.base.arguments import Date, ids_or_all
 from bywhom.base.errors import NotAllowed
-from bywhom.base.records import TEAM, Claim, Location, Source
+from bywhom.base.records import TEAM, Claim, Conflict, Location, Source
 from bywhom.base.records.claims import DECISION, FACT
 from bywhom.base.records.reports import ConsolidateReport, Erasure, ImportReport
 from bywhom.core.state.ids import exactly_one, prefix_of
@@ -88,13 +88,16 @@ class ClaimOperations(Operations):
     def correct(
         self,
         id: str,
-        statement: str,
+        statement: str | None = None,
         *,
         request_id: str | None = None,
         dry_run: bool = False,
         **details: Unpack[Details],
     ) -> Claim:
-        """Supersedes a claim with a new one, which keeps the details that are not given anew."""
+        """Supersedes a claim with a new one, which keeps the details that are not given anew.
+
+        Given only `supersedes`, the claim stays, and replaces those.
+        """
         from bywhom.core.claims.changes import correct
 
         return correct(self._recorder_for(id), id, {"statement": statement, **details}, request_id, dry_run)
@@ -123,9 +126,24 @@ class ClaimOperations(Operations):
         **details: Unpack[Details],
     ) -> Claim:
         """Settles a conflict with a new decision: to keep one claim, that both hold, or a statement in their place."""
-        from bywhom.core.claims.changes import resolve
+        from bywhom.core.claims.settling import resolve
 
         return resolve(self._recorder_for(id), id, keep, both, {"statement": statement, **details}, dry_run)
+
+    @operation(Access.WRITE)
+    def flag(self, id: str, other: str) -> Conflict:
+        """Opens a conflict between two claims that cannot both hold."""
+        from bywhom.core.claims.settling import flag
+
+        return flag(self._recorder_for(id), id, other)
+
+    @operation(Access.WRITE)
+    def dismiss(self, *ids: str, all: bool = False, reason: str | None = None) -> list[Claim]:
+        """Settles several conflicts, or with `all` every one in meaning, by saying that both claims hold."""
+        from bywhom.core.claims.settling import dismiss
+
+        chosen = ids_or_all(ids, all)
+        return dismiss(self._recorder_for(chosen[0]) if chosen else self._recorder(False), chosen, reason)
 
     @operation(Access.WRITE)
     def share(self, id: str, *, audience: str = TEAM, dry_run: bool = False) -> Claim:

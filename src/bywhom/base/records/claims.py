@@ -66,6 +66,8 @@ class Claim:
     conflicts: list[str] = field(default_factory=list)
     expires: str | None = None
     review_by: str | None = None
+    may_replace: list[str] = field(default_factory=list, compare=False)
+    """Only as `decide` returns it: the decisions in force that it may be meant to replace."""
 
 
 @dataclass(frozen=True)

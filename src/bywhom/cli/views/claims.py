@@ -38,6 +38,18 @@ def recorded(listed: list[Claim], dry_run: bool) -> str:
     return "\n".join([shown, *notes])
 
 
+def may_replace(new: Claim, rivals: list[Claim], dry_run: bool) -> str:
+    if not rivals:
+        return ""
+    way = "add" if dry_run else f"run: bywhom correct {new.id[:8]}"
+    hint = dim(f"If it replaces {'one' if rivals[1:] else 'that'}, {way} --supersedes {rivals[0].id[:8]}")
+    return "\n".join(["", "Already decided, and near to it:", *map(row, rivals), hint, ""])
+
+
+def dismissed(resolutions: list[Claim]) -> str:
+    return "\n".join([*map(row, resolutions), f"Dismissed {plural(len(resolutions), 'conflict')}."])
+
+
 def hit(found: Claim) -> str:
     warning = [coloured(f"    ! {line(found.warning)}", "yellow")] if found.warning else []
     return "\n".join([f"{_labels(found)}{dim(f' · {found.id[:8]}')}", wrapped(found.statement, "    "), *warning])

@@ -1,4 +1,4 @@
-"""What is done to a claim later: correcting, forgetting, resolving and sharing it. None of them removes anything."""
+"""What is done to a claim later: correcting, forgetting and sharing it. None of them removes anything."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,15 +8,14 @@ from msgspec.structs import replace
 
 from bywhom.base.errors import ClaimRefused, Hint, InvalidInput, OutOfDate, errors_about
 from bywhom.base.records import PERSONAL, TEAM, Claim, is_private
-from bywhom.base.records.claims import DECISION, SUPPORTED
+from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.text.terms import fold
-from bywhom.core.claims.drafts import Draft, narrowest
+from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import CitedEvidence, stored_text
 from bywhom.core.claims.proposals import proposal, reason_of
 from bywhom.core.claims.recording import Recorder
 from bywhom.core.state import ClaimHistory, ClaimState, Weight
-from bywhom.core.state.ids import claim_named, exactly_one, prefix_of
-from bywhom.core.state.status import Dispute
+from bywhom.core.state.ids import claim_named
 from bywhom.storage.ledger import new_id
 from bywhom.storage.ledger.bodies import ChangeBody, ClaimBody, RetractionBody, SourceBody, event_of
 
@@ -25,8 +24,11 @@ def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str 
     """Supersedes a claim. The new one keeps every field of the old one that is not given anew, except its evidence."""
     state = recorder.store.state()
     old = claim_named(state, id)
-    new = proposal({**given, "supersedes": old.id}, old.body.kind, recorder.store.tree)
-    body, was = new.body, _current_body(state, old)
+    if given.get("statement") is None:
+        return _put_in_place_of(recorder, old, given, request, dry_run)
+    new = proposal(given, old.body.kind, recorder.store.tree)
+    new.supersedes.insert(0, old.id)
+    body, was = new.body, current_body(state, old)
     new.amends = True
     given_anew = set(map(state.slots.slot, body.changes))
     for change in (change for change in was.changes if state.slots.slot(change) not in given_anew):
@@ -41,6 +43,22 @@ def correct(recorder: Recorder, id: str, given: Mapping[str, Any], request: str 
         if not state.statuses.has_passed(date := getattr(was, name)):
             setattr(body, name, getattr(body, name) or date)
     new.rejected, body.offered = new.rejected or _rejected_options(state, old), state.is_waiting(old)
+    return recorder.record([new], request, dry_run)[0]
+
+
+def _put_in_place_of(
+    recorder: Recorder, kept: ClaimHistory, given: Mapping[str, Any], request: str | None, dry_run: bool
+) -> Claim:
+    """Records an equal of the claim that supersedes the others, so the claim itself stays, with its evidence."""
+    state = recorder.store.state()
+    new = proposal({**given, "statement": kept.statement, "kind": kept.body.kind}, kept.body.kind, recorder.store.tree)
+    if not new.supersedes:
+        raise InvalidInput("give the new statement", Hint("--supersedes", "or with {}, the claims that this replaces"))
+    if end := state.statuses.ended(kept):
+        raise InvalidInput(f"{kept.id[:8]} is {end}, so it cannot replace another")
+    if any(claim_named(state, id) in state.statuses.with_equals(kept) for id in new.supersedes):
+        raise InvalidInput(f"{kept.id[:8]} cannot replace itself")
+    new.audience, new.amends = kept.audience, True
     return recorder.record([new], request, dry_run)[0]
 
 
@@ -83,52 +101,6 @@ def forget(recorder: Recorder, id: str, reason: str | None) -> Claim:
     return store.state().claims([history.id])[0]
 
 
-def dispute_named(state: ClaimState, id: str) -> Dispute:
-    """Finds a dispute by its own id, or by the id of a claim that is in no other dispute."""
-    prefix, disputes = prefix_of(id), state.disputes()
-    found = [one for one in disputes if one.id.startswith(prefix)]
-    found = found or [one for one in disputes if any(side.id.startswith(prefix) for side in one.sides)]
-    return exactly_one([(one.id, one) for one in found], id, "open conflict", "conflicts")
-
-
-def resolve(
-    recorder: Recorder, id: str, keep: str | None, both: bool, given: Mapping[str, Any], dry_run: bool
-) -> Claim:
-    """Keeps one side, or both, or puts a new statement in the place of the two."""
-    if [bool(keep), both, given.get("statement") is not None].count(True) != 1:
-        raise InvalidInput("say how it is resolved: the claim to keep, or that both hold, or a new statement")
-    state = recorder.store.state()
-    dispute = dispute_named(state, id)
-    sides = [state.statuses.with_equals(side) for side in dispute.sides]
-    if both and dispute.over_a_slot:
-        raise InvalidInput(f"both cannot hold, since {dispute.reason}; keep one")
-    kept = sides if both else [side for side in sides if keep and claim_named(state, keep) in side]
-    if keep and not kept:
-        raise InvalidInput(f"{keep} is not in this conflict; keep {' or '.join(side[0].id[:8] for side in sides)}")
-    lost = [history.id for side in sides if side not in kept for history in side]
-    said = " ".join(f"“{side[0].statement}”" for side in kept)
-    new = proposal({**given, "statement": given.get("statement") or said[:3900]}, DECISION, recorder.store.tree)
-    if dispute.over_a_slot and not kept and not new.body.changes:
-        raise InvalidInput(dispute.reason, Hint("--set", "keep one, or give the value with {}"))
-    held = [side[0].audience for side in sides]
-    chosen = recorder.store.audience(new.audience) if new.audience else None
-    new.audience, new.amends = chosen or min(set(held) - {TEAM}, default=None), True
-    draft = recorder.draft(new)
-    if kept:
-        draft.body.statement = f"{'Both hold' if both else 'Kept'}: {draft.body.statement}"
-    if recorder.actor.agent and not draft.is_supported and any(s[0].weight == Weight.FIRM for s in sides if both):
-        raise ClaimRefused("an agent may dismiss a conflict only on evidence; cite a source, or ask a person")
-    cited = [one.text.audience for one in draft.evidence if one.text]
-    draft.audience = narrowest([*held, *cited], chosen)
-    stood = [_current_body(state, side[0]) for side in sides]
-    draft.body.about = draft.body.about or list(dict.fromkeys(name for body in stood for name in body.names))
-    draft.body.paths = draft.body.paths or list(dict.fromkeys(path for body in stood for path in body.paths))
-    role = "overrules" if dispute.over_a_slot else "supersedes"
-    refs = {"resolves": [history.id for side in sides for history in side], role: lost}
-    draft.refs = refs | {"upholds": [history.id for side in kept for history in side]}
-    return recorder.write([draft], dry_run=dry_run)[0]
-
-
 def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     """Copies a claim to a wider audience. Only the cited words go with it, not their source's title or other text."""
     store, state = recorder.store, recorder.store.state()
@@ -148,7 +120,7 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
         )
     if end := state.statuses.ended(history):
         raise InvalidInput(f"{history.id[:8]} is {end}; only a claim that is in force can be shared")
-    draft = Draft(_current_body(state, history), audience, rejected=_rejected_options(state, history))
+    draft = Draft(current_body(state, history), audience, rejected=_rejected_options(state, history))
     # What it corrected in private, it now corrects for all.
     earlier = state.histories.named(id for one in histories for id in one.entry.named("supersedes"))
     wider = store.state_for(audience)
@@ -172,7 +144,7 @@ def share(recorder: Recorder, id: str, audience: str, dry_run: bool) -> Claim:
     return shared
 
 
-def _current_body(state: ClaimState, history: ClaimHistory) -> ClaimBody:
+def current_body(state: ClaimState, history: ClaimHistory) -> ClaimBody:
     """The claim's body with what its equals add, and without the changes and entities that it has lost."""
     claim, histories = state.claim(history), state.statuses.with_equals(history)
     held = (own.change for one in histories for own in state.slots.of(one) if not own.replaced_by)

@@ -5,7 +5,7 @@ import logging
 import os
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
@@ -21,6 +21,7 @@ from bywhom.core.claims.drafts import Draft, narrowest, unconfirm_unstated_chang
 from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, examine, stored_text
 from bywhom.core.claims.proposals import Proposal, claim_kind, in_utc, is_future, proposal
 from bywhom.core.claims.refusals import Refusals
+from bywhom.core.claims.replacing import may_replace
 from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.ingest.erasures import Erasures
 from bywhom.core.state import ClaimHistory
@@ -48,7 +49,8 @@ class Recorder:
     _texts: dict[tuple[str, str | None], EvidenceText] = field(default_factory=dict)
 
     def one(self, item: object, kind: str, request: str | None, dry_run: bool) -> Claim:
-        return self.record([proposal(item, self._default_kind(kind), self.store.tree)], request, dry_run)[0]
+        claim = self.record([proposal(item, self._default_kind(kind), self.store.tree)], request, dry_run)[0]
+        return replace(claim, may_replace=may_replace(self.store.state(), claim)) if self.store.exists else claim
 
     def batch(self, items: object, kind: str, request: str | None, dry_run: bool) -> list[Claim]:
         if not isinstance(items, list | tuple) or not 0 < len(items) <= _MOST_ITEMS:

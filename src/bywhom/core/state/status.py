@@ -80,12 +80,12 @@ class Statuses:
 
     def disputes(self, history: ClaimHistory) -> list[Dispute]:
         if history.id not in self._disputes:
-            ours = self.with_equals(history) if self._may_dispute(history) else []
+            ours = self.with_equals(history) if self.may_dispute(history) else []
             found: dict[str, Dispute] = {}
             for other, reason, over_a_slot in (rival for one in ours for rival in self._rivals(one)):
                 theirs = self.with_equals(other)
                 # A resolution that is forgotten does not give a slot back, so it cannot reopen such a conflict.
-                if self._may_dispute(other) and other not in ours and (over_a_slot or not self._resolved(ours, theirs)):
+                if self.may_dispute(other) and other not in ours and (over_a_slot or not self.resolution(ours, theirs)):
                     first, second = sorted((ours[0], theirs[0]), key=lambda side: side.date_order)
                     dispute = Dispute((first, second), reason, over_a_slot)
                     if over_a_slot or dispute.id not in found:
@@ -103,7 +103,7 @@ class Statuses:
             self._superseded[history.id] = bool(self.successors(history))
         return SUPERSEDED if self._superseded[history.id] else None
 
-    def _may_dispute(self, history: ClaimHistory) -> bool:
+    def may_dispute(self, history: ClaimHistory) -> bool:
         return not history.is_resolution and not self.ended(history) and self.latest(history).weight > Weight.NONE
 
     def _rivals(self, history: ClaimHistory) -> Iterator[tuple[ClaimHistory, str, bool]]:
@@ -126,8 +126,9 @@ class Statuses:
             return f"they disagree on whether {entity} {change.name} {self._naming.current_label(change.target)}"
         return f"they set {change.name} of {entity} to different values"
 
-    def _resolved(self, ours: list[ClaimHistory], theirs: list[ClaimHistory]) -> bool:
+    def resolution(self, ours: list[ClaimHistory], theirs: list[ClaimHistory]) -> ClaimHistory | None:
+        """The claim that settled the conflict between these two, if it still stands."""
         resolutions = self._histories.of(event for history in ours for event in history.events_of("claim", "resolves"))
         ids = {history.id for history in theirs}
         standing = (one for one in resolutions if not one.is_retracted and not self._histories.is_opposed(one))
-        return any(ids.intersection(one.entry.named("resolves")) for one in standing)
+        return next((one for one in standing if ids.intersection(one.entry.named("resolves"))), None)

@@ -44,7 +44,8 @@ def decide(visit: Visit) -> Redirect:
         audience=visit.get("audience"),
     )
     visit.audit(claim)
-    return Redirect(f"/claims/{claim.id}", "The decision is recorded.")
+    near = f"?near={','.join(claim.may_replace)}" if claim.may_replace else ""
+    return Redirect(f"/claims/{claim.id}{near}", "The decision is recorded.")
 
 
 @pages.get("/claims/{id}")
@@ -53,7 +54,8 @@ def claim(visit: Visit, id: str) -> View | Redirect:
     match visit.memory.show(id):
         case Claim() as found:
             earlier, later = (_existing(visit, ids) for ids in (found.supersedes, found.superseded_by))
-            return View("claim", claim=found, earlier=earlier, later=later)
+            near = [one for one in _existing(visit, visit.get_list("near")) if isinstance(one, Claim)]
+            return View("claim", claim=found, earlier=earlier, later=later, near=near)
         case SourceText(source=source):
             return Redirect(f"/sources/{source.id}")
         case Conflict() as conflict:
@@ -67,6 +69,18 @@ def claim(visit: Visit, id: str) -> View | Redirect:
 def correct(visit: Visit, id: str) -> Redirect:
     visit.audit(claim := visit.memory.correct(id, visit["statement"], reason=visit.get("reason")))
     return Redirect(f"/claims/{claim.id}", "It is corrected. The earlier wording stays in its history.")
+
+
+@pages.post("/claims/{id}/replace")
+def replace(visit: Visit, id: str) -> Redirect:
+    visit.audit(claim := visit.memory.correct(id, supersedes=[visit["other"]]))
+    return Redirect(visit.next_url(f"/claims/{claim.id}"), "The other is superseded, and stays in the history.")
+
+
+@pages.post("/claims/{id}/flag")
+def flag(visit: Visit, id: str) -> Redirect:
+    visit.audit(conflict := visit.memory.flag(id, visit["other"]))
+    return Redirect(f"/claims/{conflict.id}", "Both are marked as disputed.")
 
 
 @pages.post("/claims/{id}/forget")

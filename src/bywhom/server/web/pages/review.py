@@ -42,6 +42,12 @@ def resolve(visit: Visit, id: str) -> Redirect:
     return Redirect("/review", "The conflict is resolved.")
 
 
+@pages.post("/review/dismiss")
+def dismiss(visit: Visit) -> Redirect:
+    visit.audit(*visit.memory.dismiss(*visit.get_list("ids")))
+    return Redirect("/review", "They are dismissed.")
+
+
 @pages.post("/review/waiting/{id}")
 def settle(visit: Visit, id: str) -> Redirect:
     review = visit.memory.review
