@@ -13,9 +13,10 @@ FETCHED, WRITTEN = HERE / ".corpora", HERE / "written"
 PACKAGED = tomllib.loads((HERE / "corpora.toml").read_text(encoding="utf-8"))
 # The reranker and the reader are fine-tuned on the first set, and the ranker is fitted on the second. Nothing is fitted
 # or chosen on the third, which is only scored.
-TUNING = "black borg django-project hatch jupyterhub numpy-project operations staff-handbook wikipedia-endings".split()
-FITTING = """chats decisions help-centre meetings molecule notes pip pytest university-services wikipedia-articles
-    wikipedia-paragraphs""".split()
+TUNING = """black borg channels committees django-project hatch jupyterhub numpy-project operations product-docs
+    public-information staff-handbook team-wiki wikipedia-endings""".split()
+FITTING = """chats decisions design-records help-centre meetings molecule notes pip procedures pytest standups
+    university-services wikipedia-articles wikipedia-paragraphs""".split()
 HELD_OUT = "minutes npm scikit-image".split()
 
 

@@ -13,6 +13,7 @@ from bywhom.base.text.captions import caption
 from bywhom.core.ask.passages import PassageLoader, PassageView
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.query import parse_query
+from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models.catalog import ModelChoice
 from evals.cases import Case, cases_of
 from evals.corpora import TUNING
@@ -31,16 +32,27 @@ class Group(NamedTuple):
 
 
 def reranker_groups(corpus: str) -> Iterator[Group]:
-    """Of passages, as search reranks them, and of one passage's units, as `ask` does."""
+    """Of passages, as search reranks them, and of units, as `ask` does."""
     chance = random.Random(corpus)
     for case, question, right, others in _found(corpus):
-        drawn = others[:2] + chance.sample(others[2:], min(2, len(others[2:]))) if right else others[:2]
-        texts = [caption(view.passage) for view in filter(None, [right, *drawn])]
-        yield Group(question, texts, [(0, 0) if right and not n else None for n in range(len(texts))])
-        held = [n for n in right.own if case.share_held(right.units[n].words)] if right else []
-        if held and (rest := [n for n in right.own if n not in held]):
-            chosen = [held[0], *chance.sample(rest, min(2, len(rest)))]
-            yield Group(question, [*map(right.unit_text, chosen)], [(0, 0), *[None for _ in chosen[1:]]])
+        drawn = others[:2] + chance.sample(others[2:], min(2, len(others[2:]))) if right else others[:3]
+        yield _ranked(question, right and caption(right.passage), [caption(view.passage) for view in drawn])
+        lookalikes = [view.unit_text(_most_like(case.question, view)) for view in others[:2] if view.own]
+        if not right:
+            yield _ranked(question, None, lookalikes)
+        elif held := [n for n in right.own if case.share_held(right.units[n].words)]:
+            rest = [n for n in right.own if n not in held]
+            beside = map(right.unit_text, chance.sample(rest, min(2, len(rest))))
+            yield _ranked(question, right.unit_text(held[0]), [*beside, *lookalikes])
+
+
+def _ranked(question: str, answering: str | None, others: list[str]) -> Group:
+    first = [answering] if answering else []
+    return Group(question, first + others, [(0, 0) for _ in first] + [None for _ in others])
+
+
+def _most_like(question: str, view: PassageView) -> int:
+    return max(view.own, key=lambda n: len(view.units[n].stems.intersection(stems(question))))
 
 
 def reader_groups(corpus: str) -> Iterator[Group]:
@@ -66,6 +78,9 @@ def _found(corpus: str) -> Iterator[tuple[Case, str, PassageView | None, list[Pa
         right = loader.open(Ranked(best, 0.0)) if best and case.share_held(best.text) else None
         found = finder.passages.candidates(parse_query(question, []), seen, _NEAREST)
         others = [loader.open(one) for one in found if not case.share_held(one.passage.text)]
+        if case.kind == "changed":
+            # The old value is likely among the best, and nothing in its own words shows that it is old.
+            others = others[4:]
         if others and (right or case.kind == "none"):
             yield case, question, right, others
 
@@ -80,5 +95,5 @@ if __name__ == "__main__":
     job = sys.argv[1]
     choice, make = ModelChoice(job, DEFAULTS[f"models.{job}"]), {"rerank": reranker_groups, "read": reader_groups}[job]
     about = {"job": job, "model": choice.name, "revision": choice.revision, "target": str(choice.tuning_file)}
-    groups = [group._asdict() for corpus in TUNING for group in make(corpus)]
+    groups = [group._asdict() for corpus in TUNING for group in make(corpus) if group.texts]
     json.dump({**about, "corpora": TUNING, "groups": groups}, sys.stdout)

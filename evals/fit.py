@@ -49,7 +49,7 @@ def fit_kinds() -> None:
     vectors = DictVectorizer()
     rows = vectors.fit_transform([{cue: 1 for cue in cues if len(corpora[cue]) >= _LEAST_CORPORA} for cues in cued])
     kinds = [questions.KINDS.index("fact" if case.kind == "changed" else case.kind) for _, case in labelled]
-    model = LogisticRegression(C=2, fit_intercept=False, max_iter=1000).fit(rows, kinds)
+    model = LogisticRegression(C=1, fit_intercept=False, max_iter=1000).fit(rows, kinds)
     weights = dict(zip(vectors.feature_names_, model.coef_.T.round(2).tolist(), strict=True))
     write_weights(
         questions.KIND_WEIGHTS, {"fitted on": [*TUNING, *FITTING], "kinds": questions.KINDS, "weights": weights}

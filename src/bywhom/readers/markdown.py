@@ -7,7 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from bywhom.base.records import PASSAGE_SIZE, Document, Section
-from bywhom.base.text.sentences import chunks, plain
+from bywhom.base.text.markup import plain
+from bywhom.base.text.sentences import chunks
 from bywhom.readers import metadata
 from bywhom.readers.decoding import decode
 from bywhom.readers.file import File, Item

@@ -5,8 +5,8 @@ import re
 
 from bywhom.base.errors import InvalidInput
 from bywhom.base.text.dates import parse_date
+from bywhom.base.text.markup import plain
 from bywhom.base.text.secrets import mask
-from bywhom.base.text.sentences import plain
 from bywhom.base.text.statuses import without_blank_successor
 
 log = logging.getLogger("bywhom")

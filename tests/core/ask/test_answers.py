@@ -64,6 +64,27 @@ def test_a_command_can_be_copied_from_the_terminal(handbook, run):
     )
 
 
+def test_a_list_within_an_admonition_is_shown_from_the_margin(memory):
+    steps = "    - Tag the commit\n    - Build the wheel\n        - Check its size\n    - Upload it"
+    memory.add_text(f"# Releases\n\n!!! note\n\n    To make a release:\n\n{steps}", origin="releases.md")
+    text = memory.ask("How do I make a release?").text
+    assert text.endswith("- Tag the commit\n- Build the wheel\n    - Check its size\n- Upload it")
+
+
+def test_a_list_that_is_cut_short_says_so(memory):
+    items = "".join(f"- Room {n} has a whiteboard, a screen and seats for {n + 3} people.\n" for n in range(1, 30))
+    memory.add_text(f"# Rooms\n\n- The library is kept for quiet work.\n{items}", origin="rooms.md")
+    text = memory.ask("Which room is kept for quiet work?").text
+    assert ("library" in text, text.endswith("people. […]")) == (True, True)
+
+
+def test_an_indented_row_of_html_is_shown_as_its_words(memory):
+    row = "    <tr>\n      <td>Gold</td>\n      <td>Gold customers get a reply within two hours</td>\n    </tr>"
+    memory.add_text(f"# Support\n\n<table>\n  <tbody>\n{row}\n  </tbody>\n</table>", origin="support.md")
+    text = memory.ask("How soon do gold customers get a reply?").text
+    assert ("within two hours" in text, "<" in text) == (True, False)
+
+
 def test_the_later_of_two_notes_leads_and_both_are_cited_with_their_dates(memory):
     memory.add_text("# Weekly\n\nThe office closes at 6 pm.", origin="a.md", date="2026-02-02")
     memory.add_text("# Weekly\n\nFrom this week the office closes at 8 pm.", origin="b.md", date="2026-09-07")

@@ -8,8 +8,9 @@ from support.helpers import dialogue, texts
 import bywhom
 from bywhom.base.records import Filter
 from bywhom.base.text.captions import captioned
+from bywhom.base.text.markup import plain
 from bywhom.base.text.relative_dates import find_relative_dates
-from bywhom.base.text.sentences import pieces, plain
+from bywhom.base.text.sentences import pieces
 from bywhom.core.search.query import parse_query
 from bywhom.core.search.succession import is_retired, successions
 from bywhom.storage.index.abbreviations import defined_in

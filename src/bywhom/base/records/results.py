@@ -53,7 +53,7 @@ class Answer:
 
 def quotes_to_show(answer: Answer) -> list[tuple[Citation, bool]]:
     """Each citation, with whether its quote adds to the text. A quoted answer's text starts with its first quote."""
-    from bywhom.base.text.sentences import plain
+    from bywhom.base.text.markup import plain
 
     if answer.written or answer.computed or answer.claims:
         return [(cited, True) for cited in answer.citations]

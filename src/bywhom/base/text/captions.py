@@ -6,7 +6,8 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from bywhom.base.records import Passage
-from bywhom.base.text.sentences import pieces, plain
+from bywhom.base.text.markup import plain
+from bywhom.base.text.sentences import pieces
 from bywhom.base.text.terms import terms
 
 _LONGEST_TITLE = 60

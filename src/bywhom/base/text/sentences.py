@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from bywhom.base.text.markup import BULLET, COMMENT, plain
+
 Kind = Literal["sentence", "item", "row", "code", "heading", "rule"]
 
 SPEAKER = re.compile(r"(?:\[[^\]\n]{1,30}\] *)?\**([A-Z][\w.'’-]*(?: [A-Z][\w.'’-]*){0,2}|user|assistant)\**:\**[ \t]+")
-BULLET = re.compile(r"[ \t]*(?:[-*+•][ \t]+(?:\[[ xX]\] )?|(?:\d{1,3}|[a-z])[.)][ \t]+)")
 
 _LINE = re.compile(r"[^\n]*\n?")
 _FENCE = re.compile(r"[ \t]*(```|~~~|<!--(?!.*-->))")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t\xa0]")
 _RULE = re.compile(r"[\s|:+]*[-=*_]{2}[-=*_\s|:+]*$")
-_COMMENT = r"<!--(?:(?!<!--)[\s\S])*?-->"
-_END = re.compile(_COMMENT + r"|[.!?]{1,9}[\"'”’)\]*_`]{0,4}(?:\[\w{1,3}\])*(?=\s+\S)|[。！？]+[”」』]?")
+_END = re.compile(COMMENT + r"|[.!?]{1,9}[\"'”’)\]*_`]{0,4}(?:\[\w{1,3}\])*(?=\s+\S)|[。！？]+[”」』]?")
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof st sr jr vs e.g i.e eg ie cf fig approx inc ltd co corp gen gov sen rep rev lt col sgt capt mt "
     "jan feb mar apr jun jul aug sep sept oct nov dec u.s u.k a.m p.m ca al vol dept".split()
@@ -22,34 +22,6 @@ _ABBREVIATIONS = frozenset(
 # Text wrapped by an editor fills most of its lines. A shorter line was ended by its writer.
 _WRAPPED_WIDTH = 55
 _WIDEST_WRAP = 130
-
-# Only HTML's own elements, since <name> or <version> in prose stands for a word.
-_INLINE_TAGS = "a|abbr|b|code|del|em|font|i|input|ins|kbd|label|mark|s|small|span|strong|tt|u"
-_SPACING_TAGS = (
-    "blockquote|br|center|dd|details|div|dl|dt|figcaption|figure|h[1-6]|hr|iframe|img|li|ol|p|picture|pre|section|"
-    "sub|summary|sup|table|tbody|td|th|thead|tr|ul|video"
-)
-_ATTRIBUTES = r"(?:\s[^<>=]{0,40}=[^<>]{0,1000}|\s(?:open|markdown))?\s?/?>"
-# Code is matched too, so that nothing within it is. Each part is bounded, or stops where its like begins.
-_MARKUP = re.compile(
-    r"""(?P<fence>`{3,6}|(?<!\S)~{3}(?!~))(?:\{(?P<fenced_directive>[\w:-]{1,40})\}|[\w+-]{1,20}(?=\n))?
-        (?P<fenced>.*?)(?:(?P=fence)|\Z)
-    | (?:(?<![\w:]):[\w:+-]{1,40}:|\{[\w:-]{1,40}\})`[~!]?(?P<role>[^`]{1,300}?)(?:\s<[^`<>]{1,300}>)?`
-    | `(?P<link>[^`<>]{1,300})\s<[^`<>]{1,500}>`__?
-    | (?P<code>``[^`].{0,500}?``|`[^`]{1,500}`)
-    | \{%[ ]\w{1,40}[ ]["'](?P<shortcode>[\w\#@ -]{1,100})["'][ ]%\}
-    | ^<!--(?:.*?-->|.*) | \{%(?:(?!\{%).){0,500}?%\} | \{:[ \t]?[.\#a-z]{2}[^{}\n]{0,200}\}
-    | (?<=\]\()\{\{[^()\n]{1,300}(?=\))
-    | (?<![\w\]])!?\[(?!\d+\])(?P<reference>[^\[\]]{1,300})\]\[[^\[\]\n]{0,100}\](?!\()
-    | ^[ ]{0,3}\[[^\[\]\n^]{1,100}\]:[ ]+<?(?:https?:|[./\#{])[^\n]*
-    | ^[ \t]{0,20}(?:\.\.[ ]_[^\n]{1,200}:(?:[ ]\S+)?|\([\w:.-]{1,100}\)=|:{3,200})$
-    | ^[ \t]{0,20}(?:\.\.[ ](?=[\w:-]{1,40}::)|(?:!!!|\?\?\?\+?)[ ](?=[a-z]+(?:[ ]"|$))|:{3,9}[ ]?\{?)
-        (?P<directive>[\w-]{1,40}(?::[\w-]{1,40})?)(?:::|\})?(?P<argument>[^\n]*)(?:\n[ \t]*:[\w-]+:(?!`)[^\n]*)*
-    """
-    rf"| {_COMMENT} | </?(?:{_INLINE_TAGS}){_ATTRIBUTES} | (?P<gap></?(?:{_SPACING_TAGS}){_ATTRIBUTES})",
-    re.VERBOSE | re.MULTILINE | re.DOTALL,
-)
-_CODE_DIRECTIVE = re.compile(r"code|sourcecode|highlight|(?:literal)?include|image|figure")
 
 
 class Piece(NamedTuple):
@@ -85,21 +57,6 @@ def chunks(text: str, size: int, start: int = 0, end: int | None = None) -> Iter
     return ((start + first, start + last) for first, last in spans if first < last)
 
 
-def plain(text: str, keep_markup: bool = False) -> str:
-    """A piece as a model should read it: on one line, without bullets, emphasis, link targets and other markup.
-
-    Comments and tags can hide words. Whatever vouches for a text must `keep_markup`, and so read those too.
-    """
-    if bullet := BULLET.match(text):
-        text = text[bullet.end() :]
-    if not keep_markup:
-        text = _MARKUP.sub(_words_of, text)
-    text = re.sub(r"!?\[\[(?:[^\[\]|\n]{0,300}\|)?([^\[\]\n]{1,300})\]\]", r"\1", text)
-    text = re.sub(r"!?\[([^\[\]\n]{0,300})\]\([^()\s]*(?: \"[^\"]*\")?\)", r"\1", text)
-    text = re.sub(r"(?<![\w*])\*(\w[^*\n]{0,80})\*(?![\w*])", r"\1", text)
-    return " ".join(re.sub(r"\\(?=[_*#|\[\]])|\*\*|`|^#{1,6}\s|^> ", "", text, flags=re.MULTILINE).split())
-
-
 def unwrapped(text: str) -> str:
     """The text without the line ends that an editor put within its paragraphs and items."""
     lines, done = [], 0
@@ -110,24 +67,6 @@ def unwrapped(text: str) -> str:
         lines.append(" ".join(block.split()) if kind in ("sentence", "item") else block)
         done = end
     return "\n".join(lines)
-
-
-def cells(row: str) -> list[str]:
-    return [plain(cell.strip()) for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
-
-
-def _words_of(markup: re.Match[str]) -> str:
-    """What a reader would see in the place of some markup."""
-    name = markup["directive"] or markup["fenced_directive"]
-    if not name:
-        kept = ("fenced", "role", "link", "code", "reference", "shortcode")
-        return next(filter(None, markup.group(*kept)), " " if markup["gap"] else "")
-    words = markup["argument"] or markup["fenced"] or ""
-    if _CODE_DIRECTIVE.match(name):
-        return words.partition("\n")[2]
-    # A version says nothing without its directive, as in "deprecated 2.0".
-    label = name if re.match(r" +v?\d", words) else ""
-    return label + _MARKUP.sub(_words_of, words if markup["fence"] else " " + words.strip(' "').lstrip(".:!?"))
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, Kind]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from bywhom.base.text.sentences import BULLET, cells, plain
+from bywhom.base.text.markup import BULLET, cells, is_html, plain
 from bywhom.base.text.terms import fold
 from bywhom.core.ask.passages import PassageView
 from bywhom.core.ask.question import ROOM
@@ -42,21 +42,29 @@ class Excerpt:
 
     @cached_property
     def text(self) -> str:
-        """With the table's header or the list's opening, even if other rows or items are left out between."""
+        """With the table's header or the list's opening, even if other rows or items are left out between.
+
+        A list that goes on past the excerpt ends in a mark, so that it is not taken for the whole.
+        """
         view, numbers = self.view, [n for n in range(self.first, self.last + 1) if n not in self.omitted]
         opening = view.units[self.first]
         if opening.lead is not None:
             numbers.insert(0, opening.lead)
         text, last_kind = "", ""
+        # A list may stand indented, as within an admonition.
+        margin = min((_indent(view, one) for one in _first_items(view, numbers)), key=len, default="")
         for _, block in groupby(numbers, lambda n: view.units[n].block):
             inside = list(block)
             run, kind = (inside[0], inside[-1]), view.units[inside[0]].kind
             if run not in view.set_out:
                 view.set_out[run] = _set_out(view, *run)
             text += "\n" if kind == last_kind and kind in ("item", "row") else "\n\n"
-            text, last_kind = text + view.set_out[run], kind
+            text, last_kind = text + view.set_out[run].removeprefix(margin), kind
             if inside[-1] + 1 in self.omitted and kind != "code":
                 text += " […]"
+        goes_on = [unit.kind for unit in view.units[self.last : self.last + 2]] == ["item", "item"]
+        if goes_on and not text.endswith("[…]"):
+            text += " […]"
         return f"{self._label(text)}{text}".strip()
 
     def _label(self, text: str) -> str:
@@ -164,6 +172,11 @@ def _indent(view: PassageView, unit: Unit) -> str:
     return before if before.isspace() else ""
 
 
+def _first_items(view: PassageView, numbers: list[int]) -> Iterator[Unit]:
+    """Those of the units that open an item."""
+    return (one for n in numbers if (one := view.units[n]).kind == "item" and BULLET.match(view.whole, one.start))
+
+
 def _set_out(view: PassageView, first: int, last: int) -> str:
     """Units of one block. Code keeps its lines, and everything else loses its links and emphasis."""
     unit = view.units[first]
@@ -175,5 +188,5 @@ def _set_out(view: PassageView, first: int, last: int) -> str:
         return f"{row}\n|{' --- |' * len(cells(raw))}" if is_header(view.units, first) else row
     if bullet := BULLET.match(raw):
         return f"{indent}{bullet[0]}{plain(raw)}"
-    is_indented_code = len(indent.expandtabs()) > 2 and not raw.endswith((".", ":", "?", "!"))
+    is_indented_code = len(indent.expandtabs()) > 2 and not raw.endswith((".", ":", "?", "!")) and not is_html(raw)
     return f"```\n{textwrap.dedent(indent + raw)}\n```" if is_indented_code else plain(raw)

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from bywhom.base.records import Message, Passage, Source
 from bywhom.base.text.captions import caption, captioned
-from bywhom.base.text.sentences import BULLET
+from bywhom.base.text.markup import BULLET
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.succession import Succession
 from bywhom.nlp.english.stems import stems

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Message
-from bywhom.base.text.terms import terms
+from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.nlp.english.stems import stems
 
 KINDS = ("fact", "why", "how", "list", "two", "yesno", "open")
@@ -23,6 +23,8 @@ _LONGEST = 1000
 _LONGEST_WITH_CONTEXT = 360
 # In characters: how long an answer may grow.
 ROOM, _ROOM_FOR_MANY = 680, 1160
+# Under a half, since a list that is cut short misleads, and a fact within a whole list is only long.
+_LEAST_MANY = 0.3
 # Words that open a second question are strong evidence, so the fitted kind need only not rule two out.
 _LEAST_TWO = 0.05
 _ANSWERERS = ("agent", "assistant", "bywhom")
@@ -58,7 +60,7 @@ class Question:
     @property
     def wants_many(self) -> bool:
         """Whether it asks for steps, a list or two things, which take more room than one fact."""
-        return self.kinds["how"] + self.kinds["list"] + self.kinds["two"] > 0.5
+        return self.kinds["how"] + self.kinds["list"] + self.kinds["two"] > _LEAST_MANY
 
     @property
     def room(self) -> int:
@@ -80,9 +82,18 @@ def parse(asked: str, earlier: Sequence[Message] = ()) -> Question:
 
 
 def cues(text: str) -> set[str]:
-    """What the kind of a question is told from: its words, their pairs, and the opening of its last sentence."""
+    """What the kind of a question is told from: its words, their pairs, and the shape of its last sentence."""
     words, last = terms(text), terms(re.split(r"[.?!:,] ", text)[-1])
-    return {"", *words, *map(" ".join, pairwise(words)), f"^{' '.join(last[:1])}", f"^{' '.join(last[:2])}"}
+    shape = ["^", *map(_shape, last), "$"]
+    runs = (" ".join(shape[n : n + size]) for size in (2, 3) for n in range(len(shape) - size + 1))
+    return {"", *words, *map(" ".join, pairwise(words)), f"^{' '.join(last[:1])}", f"^{' '.join(last[:2])}", *runs}
+
+
+def _shape(word: str) -> str:
+    """Of a content word, only whether it looks plural: "which keys" asks for a list, as "which labels" does."""
+    if word in STOP_WORDS:
+        return word
+    return "-s" if word.endswith("s") and not word.endswith("ss") else "-"
 
 
 @cache

@@ -55,7 +55,8 @@ def labelled(answer: Answer, second: Option, lead: Option) -> Answer:
         label = f"Under {shorten(heading, _LONGEST_NAME, placeholder='…')}:"
     else:
         label = "[…]"
-    return replace(answer, text=f"{label}\n\n{answer.text}")
+    text = answer.text.removeprefix(f"{heading}:").lstrip() if heading and heading in label else answer.text
+    return replace(answer, text=f"{label}\n\n{text}")
 
 
 def joined(first: Answer, second: Answer) -> Answer:

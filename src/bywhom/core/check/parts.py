@@ -2,7 +2,8 @@
 
 import re
 
-from bywhom.base.text.sentences import pieces, plain
+from bywhom.base.text.markup import plain
+from bywhom.base.text.sentences import pieces
 from bywhom.nlp.english.stems import is_past, stems
 
 _AUXILIARIES = frozenset("is are was were has have had will can must should may does do did".split())

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from bywhom.base.records import Alias, Citation, Filter
 from bywhom.base.records.claims import SUPPORTED
-from bywhom.base.text.sentences import pieces, plain
+from bywhom.base.text.markup import plain
+from bywhom.base.text.sentences import pieces
 from bywhom.base.text.terms import fold, terms
 from bywhom.core.claims.evidence import EvidenceText, own_words, stored_text
 from bywhom.core.state import ClaimState, EntityGroup

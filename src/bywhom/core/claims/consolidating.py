@@ -9,7 +9,7 @@ from bywhom.base.errors import StoreError
 from bywhom.base.records import ASSISTANT, SOURCE_KINDS, TOOL, USER, Actor, Claim, Filter, Source, is_private
 from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.records.reports import ConsolidateReport, Skip
-from bywhom.base.text.sentences import BULLET
+from bywhom.base.text.markup import BULLET
 from bywhom.base.text.terms import fold
 from bywhom.core.claims.aliases import equations_in, was_undone
 from bywhom.core.claims.comparing import Comparer

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bywhom.base.records import Section
 from bywhom.base.text.captions import unnumbered
-from bywhom.base.text.sentences import BULLET, plain
+from bywhom.base.text.markup import BULLET, plain
 from bywhom.base.text.terms import fold
 
 _DECISION = re.compile(r"(?:\d+\W+)?(?:the |our )?(?:decisions?(?: outcome)?|outcome|resolution|proposal)\W*$", re.I)

@@ -8,7 +8,8 @@ from bywhom.base.errors import InvalidInput
 from bywhom.base.records.claims import DEAD_END, DECISION, FACT, FINDING, PREFERENCE
 from bywhom.base.records.reports import FileEdit, WritebackReport
 from bywhom.base.text.framing import DATA, framed
-from bywhom.base.text.sentences import pieces, plain
+from bywhom.base.text.markup import plain
+from bywhom.base.text.sentences import pieces
 from bywhom.core.context.budget import Budget
 from bywhom.core.hosts.files import FileChanges
 from bywhom.core.search.scope import usable

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from bywhom.base.text.sentences import SPEAKER, Kind, cells, pieces, plain
+from bywhom.base.text.markup import cells, plain
+from bywhom.base.text.sentences import SPEAKER, Kind, pieces
 from bywhom.nlp.english.stems import stems
 
 # Words that label a line, where a name would say who spoke it.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from bywhom.base.text.markup import plain
 from bywhom.base.text.secrets import mask
-from bywhom.base.text.sentences import plain
 from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.wiki.editing.sentences import Sentence, key_of_sentence, sentences_of
 from bywhom.core.wiki.rendering.bundle import Bundle, File, digest_in, is_listing

@@ -12,8 +12,9 @@ from bywhom.base.errors import Hint, InvalidInput, writing
 from bywhom.base.records import Actor, Claim
 from bywhom.base.records.claims import FACT
 from bywhom.base.records.wiki import TOPIC
+from bywhom.base.text.markup import BULLET
 from bywhom.base.text.secrets import mask
-from bywhom.base.text.sentences import BULLET, chunks, pieces
+from bywhom.base.text.sentences import chunks, pieces
 from bywhom.core.claims.changes import correct, forget
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.proposals import LONGEST_STATEMENT

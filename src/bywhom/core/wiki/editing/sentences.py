@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from unicodedata import normalize
 
-from bywhom.base.text.sentences import BULLET, pieces, plain
+from bywhom.base.text.markup import BULLET, plain
+from bywhom.base.text.sentences import pieces
 from bywhom.core.wiki.rendering.page import SEE_ALSO
 
 NOTES = "Notes"

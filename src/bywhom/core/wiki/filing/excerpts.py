@@ -7,7 +7,7 @@ from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from bywhom.base.text.framing import OURS
-from bywhom.base.text.sentences import plain
+from bywhom.base.text.markup import plain
 from bywhom.base.text.terms import STOP_WORDS
 from bywhom.core.claims.evidence import EvidenceText
 from bywhom.core.search.sections import BACKGROUND

@@ -13,7 +13,8 @@ from bywhom.base.records import Filter, Source
 from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, DECISION, FACT, SUPPORTED
 from bywhom.base.records.llm import Refusal
 from bywhom.base.text.captions import is_a_heading
-from bywhom.base.text.sentences import chunks, plain
+from bywhom.base.text.markup import plain
+from bywhom.base.text.sentences import chunks
 from bywhom.base.text.terms import fold, terms
 from bywhom.core.check import judge_span
 from bywhom.core.claims.drafts import Draft

@@ -4,7 +4,8 @@ import posixpath
 import re
 from itertools import groupby
 
-from bywhom.base.text.sentences import BULLET, pieces, plain
+from bywhom.base.text.markup import BULLET, plain
+from bywhom.base.text.sentences import pieces
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _LINK = re.compile(r"!?\[([^\[\]]{0,300})\](?:\([^()\s]*(?: \"[^\"]*\")?\)|\[\w*\])")

@@ -11,7 +11,8 @@ from itertools import chain
 from bywhom.base.records import Citation, Claim, Source
 from bywhom.base.records.claims import DECISION, DISPUTED, STALE, SUPPORTED
 from bywhom.base.records.wiki import ENTITY, Page
-from bywhom.base.text.sentences import pieces, plain
+from bywhom.base.text.markup import plain
+from bywhom.base.text.sentences import pieces
 from bywhom.core.context.briefs import authorship, rejection
 from bywhom.core.search.succession import (
     is_retired,
