@@ -44,6 +44,7 @@ def test_what_is_not_text_is_refused(content, cause):
         '+++\ntitle = "Cache"\ndate = 2026-03-02\nstatus = "Accepted"\n+++\nBody.',
         "# Cache\n\nDate: 2 March 2026\n\n## Status\n\nAccepted\n\n## Context\n\nBody.",
         "# Cache\n\n* **Status:** Accepted\n* **Date**: March 2nd, 2026\n\nBody.",
+        "# Cache\n\n| Date | Authors | Status |\n|---|---|---|\n| 2026-03-02 | Bo | Accepted |\n\nBody.",
         "Cache\n=====\n\n| Date | 2026/03/02 |\n|---|---|\n| Status | Accepted |\n\nBody.",
         "# Cache\n\nDATE: 02.03.2026\nSTATUS: Accepted\n\nBody.",
     ],

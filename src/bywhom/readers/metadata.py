@@ -5,7 +5,7 @@ import re
 
 from bywhom.base.errors import InvalidInput
 from bywhom.base.text.dates import parse_date
-from bywhom.base.text.markup import plain
+from bywhom.base.text.markup import cells, plain
 from bywhom.base.text.secrets import mask
 from bywhom.base.text.statuses import without_blank_successor
 
@@ -27,6 +27,7 @@ _FIELD = re.compile(
     rf"^(?:[-*+>|] *)?[*_:]{{0,2}}({'|'.join(_NAMES)})[*_]{{0,2}}[ \t\xa0]*[:=|][*_]{{0,2}}[ \t\xa0]*(.*(?:\n +- .*)*)",
     re.IGNORECASE | re.MULTILINE,
 )
+_TABLE_OF_ONE_ROW = re.compile(r"^(\|.*)\n\|[ :|-]+\n(\|.*)$(?!\n\|)", re.MULTILINE)
 _LONGEST_VALUE, _LONGEST_DATE = 300, 60
 
 
@@ -40,7 +41,7 @@ def front_matter(text: str) -> tuple[dict[str, str], int]:
 
 def fields(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
-    for name, written in _FIELD.findall(text):
+    for name, written in _FIELD.findall(_TABLE_OF_ONE_ROW.sub(_as_lines, text)):
         value = ", ".join(filter(None, (_unquoted(part.strip(" \t|")) for part in re.split(r"\n +- ", written))))
         if value and value not in (">", ">-", "null", "~"):
             found.setdefault(_NAMES[name.lower()], value)
@@ -67,6 +68,14 @@ def date_of(found: dict[str, str], title: str | None) -> str | None:
 def status_of(found: dict[str, str]) -> str | None:
     successor = f"Superseded by {found['successor']}" if "successor" in found else None
     return without_blank_successor("; ".join(filter(None, (found.get("status"), successor)))) or None
+
+
+def _as_lines(table: re.Match[str]) -> str:
+    """A table may name its fields across the top, as well as down the side."""
+    names, values = cells(table[1]), cells(table[2])
+    if sum(name.lower() in _NAMES for name in names) < 2:
+        return table[0]
+    return "\n".join(f"{name}: {value}" for name, value in zip(names, values, strict=False))
 
 
 def _unquoted(value: str) -> str:
