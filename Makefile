@@ -48,12 +48,16 @@ evals: .venv/.evals
 
 fit: .venv/.evals
 	$(BIN)/python -m evals.fit
+	$(BIN)/python -m evals.fit_judges
 	$(BIN)/python -m evals.fit_topics
 
 tune: .venv/.evals evals/.tuning/.installed
 	for job in rerank read; do $(BIN)/python -m evals.examples $$job > evals/.tuning/$$job.json && \
 		evals/.tuning/bin/python evals/tune.py evals/.tuning/$$job.json || exit; done
+	$(BIN)/python -m evals.judge_examples > evals/.tuning/entail.json
+	evals/.tuning/bin/python evals/tune.py evals/.tuning/entail.json
 	$(BIN)/python -m evals.fit
+	$(BIN)/python -m evals.fit_judges
 	evals/.tuning/bin/python tests/data/make_reference.py
 
 .venv/.installed: pyproject.toml constraints.txt

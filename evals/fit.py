@@ -9,8 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
 
 from bywhom.base.records import Filter
 from bywhom.core.ask import question as questions
@@ -23,6 +21,7 @@ from evals.cases import Case, cases_of, rates
 from evals.corpora import FITTING, HERE, TUNING
 from evals.stores import parts_of, question_of
 from evals.weights import write_weights
+from evals.word_models import fit_words
 
 # A word must be in the questions of this many corpora, so that no subject's words are learned.
 _LEAST_CORPORA = 5
@@ -40,20 +39,15 @@ class Example(NamedTuple):
 
 
 def fit_kinds() -> None:
-    labelled = [(name, case) for name in (*TUNING, *FITTING) for case in cases_of(name) if case.kind != "none"]
-    cued = [questions.cues(question_of(case).text) for _, case in labelled]
-    corpora = defaultdict(set)
-    for (name, _), cues in zip(labelled, cued, strict=True):
-        for cue in cues:
-            corpora[cue].add(name)
-    vectors = DictVectorizer()
-    rows = vectors.fit_transform([{cue: 1 for cue in cues if len(corpora[cue]) >= _LEAST_CORPORA} for cues in cued])
-    kinds = [questions.KINDS.index("fact" if case.kind == "changed" else case.kind) for _, case in labelled]
-    model = LogisticRegression(C=1, fit_intercept=False, max_iter=1000).fit(rows, kinds)
-    weights = dict(zip(vectors.feature_names_, model.coef_.T.round(2).tolist(), strict=True))
-    write_weights(
-        questions.KIND_WEIGHTS, {"fitted on": [*TUNING, *FITTING], "kinds": questions.KINDS, "weights": weights}
-    )
+    corpora = [*TUNING, *FITTING]
+    labelled = [
+        (name, question_of(case).text, "fact" if case.kind == "changed" else case.kind)
+        for name in corpora
+        for case in cases_of(name)
+        if case.kind != "none"
+    ]
+    fitted = fit_words(labelled, questions.KINDS, _LEAST_CORPORA)
+    write_weights(questions.KIND_WEIGHTS, {"fitted on": corpora, **fitted})
 
 
 def examples_of(corpus: str) -> list[Example]:

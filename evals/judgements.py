@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 
 import bywhom
-from evals import projects
-from evals.corpora import HERE, folder_of
+from evals import labelled, projects
+from evals.corpora import HERE
 from evals.outside import lines_of
 from evals.stores import empty_memory
 
@@ -37,11 +37,11 @@ def statements(data: Path) -> dict[str, float]:
 
 
 def statements_on(corpus: str) -> dict[str, float]:
-    rows = []
-    for row in lines_of(HERE / "statements" / f"{corpus}.jsonl"):
-        evidence = (folder_of(corpus) / row["file"]).read_text(encoding="utf-8")
-        for one in row["statements"]:
-            rows.append({"statement": one["text"], "supported": one["label"] == "supported", "evidence": evidence})
+    rows = [
+        {"statement": one["text"], "supported": one["label"] == "supported", "evidence": row["evidence"]}
+        for row in labelled.rows_of("statements", corpus)
+        for one in row["statements"]
+    ]
     return _checked(rows)
 
 
@@ -97,7 +97,7 @@ def _delivered(decisions: dict[str, tuple[str, str]], prompts: list[tuple[str, l
 def own_sets() -> dict[str, Callable[[], dict[str, float]]]:
     """The project's own examples that are kept for scoring."""
     return {
-        **{f"check {name}": partial(statements_on, name) for name in ("npm", "scikit-image")},
+        **{f"check {name}": partial(statements_on, name) for name in labelled.HELD_OUT["statements"]},
         "conflicts studios": partial(conflicts, HERE / "conflicts" / "studios.jsonl"),
         "lasting messages agencies": partial(lasting_messages, HERE / "messages" / "agencies.jsonl"),
         **{f"prompt hook {name}": partial(prompt_hook_on, name) for name in projects.HELD_OUT},

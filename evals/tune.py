@@ -1,4 +1,4 @@
-"""Fine-tunes the reranker or the reader on a file from examples.py, and writes the difference as a small data file.
+"""Fine-tunes a model on a file of examples, and writes the difference as a small data file.
 
 Only a low-rank difference of each dense layer is trained (LoRA; Hu et al., 2021), in one pass on the CPU. It runs in
 an environment of its own, since transformers needs an older tokenizers than bywhom does.
@@ -15,89 +15,148 @@ import transformers
 from safetensors.torch import save_file
 from torch.nn import functional
 
-_RANK, _SCALE, _GROUPS_A_STEP, _WARM_UP = 16, 2.0, 8, 0.08
-_LEARNING_RATE = {"rerank": 4e-4, "read": 3e-4}
-_LONGEST = 288
+_RANK, _SCALE, _WARM_UP = 16, 2.0, 0.08
+_GROUPS_A_STEP = {"rerank": 16, "read": 16, "entail": 32}
+_LEARNING_RATE = {"rerank": 6e-4, "read": 4e-4, "entail": 4e-4}
+_LONGEST = {"rerank": 288, "read": 288, "entail": 384}
+# The entailment model's lowest layers are left as they are, which saves a sixth of the time.
+_FIRST_LAYER = {"rerank": 0, "read": 0, "entail": 4}
+# In tokens, padding included. On a CPU padding costs as much as text, so only texts of like length are run together.
+_BATCH, _ALIKE = 1200, 0.65
 # How much a reranker's logit is trained to say whether a text answers, beside which of several does.
-_POINTWISE = 0.3
+_POINTWISE = 0.6
+_EXACT_LABEL = 0.5
 
 
 class LowRank(torch.nn.Module):
     def __init__(self, dense: torch.nn.Linear) -> None:
         super().__init__()
-        self.dense = dense.to(torch.bfloat16)
+        self.dense = dense
         self.down = torch.nn.Parameter(torch.randn(_RANK, dense.in_features) / dense.in_features**0.5)
         self.up = torch.nn.Parameter(torch.zeros(dense.out_features, _RANK))
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        x = x.to(torch.bfloat16)
-        return self.dense(x) + functional.linear(functional.linear(x, self.down), self.up * _SCALE)
+        low = functional.linear(x, self.down.bfloat16()).flatten(0, -2)
+        dense = self.dense(x)
+        return torch.addmm(dense.flatten(0, -2), low, self.up.bfloat16().T, alpha=_SCALE).view_as(dense)
 
 
-def reranker_loss(model, tokenizer, group) -> torch.Tensor:
-    """The texts are run one at a time, since on a CPU padding costs as much as text."""
-    pairs = (
-        tokenizer(group["question"], text, truncation=True, max_length=_LONGEST, return_tensors="pt")
-        for text in group["texts"]
-    )
-    logits = torch.cat([model(**pair).logits[:, 0] for pair in pairs]).float()
+def outputs(model, tokenizer, pairs: list) -> list[torch.Tensor]:
+    """The model's logits for each encoded pair. A reader's have two rows: for an answer's start, and for its end."""
+    lengths, found = [len(pair["input_ids"]) for pair in pairs], {}
+    waiting = sorted(range(len(pairs)), key=lambda n: -lengths[n])
+    while waiting:
+        longest = lengths[waiting[0]]
+        size = min(_BATCH // longest, sum(lengths[n] > _ALIKE * longest for n in waiting))
+        batch, waiting = waiting[:size], waiting[size:]
+        output = model(**tokenizer.pad([pairs[n] for n in batch], pad_to_multiple_of=8, return_tensors="pt"))
+        if "logits" in output:
+            found |= zip(batch, output.logits.float(), strict=True)
+        else:
+            logits = torch.stack([output.start_logits, output.end_logits], 1).float()
+            found |= {n: one[:, : lengths[n]] for n, one in zip(batch, logits, strict=True)}
+    return [found[n] for n in range(len(pairs))]
+
+
+def reranker_loss(group: dict, _pairs: list, logits: list[torch.Tensor]) -> torch.Tensor:
+    scores = torch.cat(logits)
     answers = torch.tensor([float(span is not None) for span in group["spans"]])
-    loss = _POINTWISE * functional.binary_cross_entropy_with_logits(logits, answers)
-    return loss - logits.log_softmax(0)[0] if answers[0] else loss
+    loss = _POINTWISE * functional.binary_cross_entropy_with_logits(scores, answers)
+    return loss - scores.log_softmax(0)[0] if answers[0] else loss
 
 
-def reader_loss(model, tokenizer, group) -> torch.Tensor:
+def reader_loss(group: dict, pairs: list, logits: list[torch.Tensor]) -> torch.Tensor:
     """A text with no answer is trained to point at its first token, as in SQuAD 2.0."""
-    losses = []
-    for text, span in zip(group["texts"], group["spans"], strict=True):
-        pair = tokenizer(group["question"], text, truncation="only_second", max_length=_LONGEST, return_tensors="pt")
+    loss = torch.zeros(())
+    for pair, span, scores in zip(pairs, group["spans"], logits, strict=True):
         ends = [pair.char_to_token(offset, sequence_index=1) for offset in (span[0], span[1] - 1)] if span else [0, 0]
         if None not in ends:
-            output = model(**pair)
-            logits = torch.cat([output.start_logits, output.end_logits]).float()
-            losses.append(functional.cross_entropy(logits, torch.tensor(ends)))
-    return sum(losses, torch.zeros((), requires_grad=True))
+            loss = loss + functional.cross_entropy(scores, torch.tensor(ends))
+    return loss
+
+
+def judge_loss(group: dict, _pairs: list, logits: list[torch.Tensor]) -> torch.Tensor:
+    """Only the outputs of the group's own task count. The side that a label is on matters more than the label."""
+    shares = logits[0][group["outputs"]].log_softmax(0)
+    return -shares[group["side"]].logsumexp(0) - _EXACT_LABEL * shares[group["label"]]
+
+
+def mean_loss(job: str, model, tokenizer, groups: list[dict]) -> torch.Tensor:
+    cut = {"truncation": "only_first" if job == "entail" else "only_second", "max_length": _LONGEST[job]}
+    encoded = [[tokenizer(group["question"], text, **cut) for text in group["texts"]] for group in groups]
+    logits = iter(outputs(model, tokenizer, [pair for pairs in encoded for pair in pairs]))
+    loss_of = {"rerank": reranker_loss, "read": reader_loss, "entail": judge_loss}[job]
+    losses = [loss_of(one, pairs, [next(logits) for _ in pairs]) for one, pairs in zip(groups, encoded, strict=True)]
+    return torch.stack(losses).mean()
+
+
+class Head(torch.nn.Linear):
+    """An output for each label of each task. It starts as a copy of the published output that is most like it."""
+
+    def __init__(self, model, tasks: dict[str, dict[str, str]]) -> None:
+        starts = [(model.config.label2id[like], labels) for labels in tasks.values() for like in labels.values()]
+        super().__init__(model.classifier.in_features, len(starts))
+        rows = [row for row, _ in starts]
+        copies = torch.tensor([list(labels.values()).count(model.config.id2label[row]) for row, labels in starts])
+        self.weight.data = model.classifier.weight.data[rows].float()
+        self.bias.data = model.classifier.bias.data[rows].float() - copies.log()
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return super().forward(x.float())
+
+
+def near_positions_only(attention, given: tuple, named: dict) -> tuple[tuple, dict]:
+    """DeBERTa weighs each token against 512 distances, of which a short text has few. The result is the same."""
+    table = named["rel_embeddings"]
+    middle = len(table) // 2
+    attention.pos_ebd_size = reach = min(given[0].shape[1], middle)
+    return given, {**named, "rel_embeddings": table[middle - reach : middle + reach]}
 
 
 def tune(examples: dict) -> None:
     torch.manual_seed(0)
     job, model_name, revision, groups = (examples[key] for key in ("job", "model", "revision", "groups"))
     kind = (
-        transformers.AutoModelForSequenceClassification
-        if job == "rerank"
-        else transformers.AutoModelForQuestionAnswering
+        transformers.AutoModelForQuestionAnswering if job == "read" else transformers.AutoModelForSequenceClassification
     )
-    model = kind.from_pretrained(model_name, revision=revision, attn_implementation="eager")
+    model = kind.from_pretrained(model_name, revision=revision, dtype=torch.bfloat16, attn_implementation="eager")
     tokenizer = transformers.AutoTokenizer.from_pretrained(model_name, revision=revision)
     model.requires_grad_(False).eval()
     layers = {}
     for name, module in list(model.base_model.named_modules()):
-        if isinstance(module, torch.nn.Linear) and name.startswith("encoder."):
+        is_dense = isinstance(module, torch.nn.Linear) and name.startswith("encoder.layer.")
+        if is_dense and int(name.split(".")[2]) >= _FIRST_LAYER[job]:
             layers[name] = LowRank(module)
             model.base_model.set_submodule(name, layers[name])
+    if tasks := examples.get("tasks"):
+        model.classifier = Head(model, tasks)
+        for layer in model.base_model.encoder.layer:
+            layer.attention.self.register_forward_pre_hook(near_positions_only, with_kwargs=True)
 
-    loss_of = reranker_loss if job == "rerank" else reader_loss
     random.Random(0).shuffle(groups)
-    steps = len(groups) // _GROUPS_A_STEP
+    size = _GROUPS_A_STEP[job]
+    steps = len(groups) // size
     optimiser = torch.optim.AdamW([one for one in model.parameters() if one.requires_grad], _LEARNING_RATE[job])
     rate = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / (_WARM_UP * steps), 1 - n / steps))
     losses = []
     for step in range(steps):
-        for group in groups[step * _GROUPS_A_STEP : (step + 1) * _GROUPS_A_STEP]:
-            with torch.autocast("cpu", torch.bfloat16):
-                loss = loss_of(model, tokenizer, group)
-            loss.backward()
-            losses.append(loss.item())
+        loss = mean_loss(job, model, tokenizer, groups[step * size : (step + 1) * size])
+        loss.backward()
+        losses.append(loss.item())
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()
         rate.step()
         if step % 25 == 24:
-            print(f"{time.strftime('%X')} step {step + 1} of {steps}: loss {sum(losses[-200:]) / 200:.3f}", flush=True)
+            print(f"{time.strftime('%X')} step {step + 1} of {steps}: loss {sum(losses[-25:]) / 25:.3f}", flush=True)
 
     tensors = {f"{name}.down": layer.down.detach().half() for name, layer in layers.items()}
     tensors |= {f"{name}.up": (layer.up.detach() * _SCALE).half() for name, layer in layers.items()}
-    save_file(tensors, examples["target"], {"model": model_name, "fitted on": ", ".join(examples["corpora"])})
+    about = {"model": model_name, "fitted on": ", ".join(examples["corpora"])}
+    if tasks:
+        tensors |= {f"classifier.{name}": values.detach() for name, values in model.classifier.named_parameters()}
+        about["tasks"] = json.dumps({task: list(labels) for task, labels in tasks.items()})
+    save_file(tensors, examples["target"], about)
 
 
 if __name__ == "__main__":

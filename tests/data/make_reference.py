@@ -11,6 +11,8 @@ import transformers as hf
 from safetensors import safe_open
 
 TUNINGS = Path(__file__).parents[2] / "src/bywhom/nlp/models/tunings"
+with safe_open(next(TUNINGS.glob("entail-*")), "pt") as file:
+    SUPPORT = json.loads(file.metadata()["tasks"])["support"]
 LONG = " ".join(f"In week {n} the ferry carried {n * 37} cars across the sound." for n in range(1, 29))
 PAIRS = [
     ("Who owns billing?", "Search is owned by Bob, and billing by Álice Wong."),
@@ -34,6 +36,9 @@ def run(name, kind, inputs):
             for layer in (one.removesuffix(".up") for one in names if one.endswith(".up")):
                 up, down = (tuning.get_tensor(f"{layer}.{part}").float() for part in ("up", "down"))
                 model.base_model.get_submodule(layer).weight.data += up @ down
+            if "classifier.weight" in names:
+                model.classifier.weight.data = tuning.get_tensor("classifier.weight")
+                model.classifier.bias.data = tuning.get_tensor("classifier.bias")
     for texts in inputs:
         tokens = tokenizer(*texts, return_tensors="pt")
         with torch.no_grad():
@@ -51,7 +56,8 @@ for case, out, _ in run("sentence-transformers/all-MiniLM-L6-v2", hf.AutoModel, 
 for case, out, _ in run("cross-encoder/ms-marco-MiniLM-L6-v2", hf.AutoModelForSequenceClassification, PAIRS):
     reference["rerank"].append(case | {"logits": rounded(out.logits[0])})
 for case, out, _ in run("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", hf.AutoModelForSequenceClassification, CLAIMS):
-    reference["entail"].append(case | {"probabilities": rounded(out.logits[0].softmax(0))})
+    shares = dict(zip(SUPPORT, rounded(out.logits[0, : len(SUPPORT)].softmax(0)), strict=True))
+    reference["entail"].append(case | {"probabilities": [shares["supported"], shares["contradicted"]]})
 for case, out, tokenizer in run("deepset/tinyroberta-squad2", hf.AutoModelForQuestionAnswering, PAIRS):
     starts, ends = out.start_logits[0], out.end_logits[0]
     inside = range(case["ids"].index(tokenizer.sep_token_id) + 2, len(case["ids"]) - 1)

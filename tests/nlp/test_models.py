@@ -55,7 +55,7 @@ def test_reranking_matches_the_reference(models):
 def test_entailment_matches_the_reference(models):
     results = models.entailer().judge([tuple(case["texts"]) for case in REFERENCE["entail"]])
     for result, case in zip(results, REFERENCE["entail"], strict=True):
-        assert [result.entailed, result.contradicted] == pytest.approx(case["probabilities"][::2], abs=0.08)
+        assert [result.entailed, result.contradicted] == pytest.approx(case["probabilities"], abs=0.08)
 
 
 def test_reading_matches_the_reference(models):

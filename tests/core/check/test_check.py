@@ -10,11 +10,7 @@ from bywhom.core.check.parts import parts
 
 # Written and labelled by a model, for this project.
 CASES = [json.loads(line) for line in (DATA / "statements.jsonl").read_text(encoding="utf-8").splitlines()]
-CORRECTION_REFUSED = pytest.mark.xfail(strict=True, reason="a speaker's own correction is judged contradicted")
-KINDS = [
-    pytest.param(kind, marks=CORRECTION_REFUSED) if kind == ("revised", True) else kind
-    for kind in sorted({(case["kind"], case["supported"]) for case in CASES})
-]
+KINDS = sorted({(case["kind"], case["supported"]) for case in CASES})
 FILLER = "\n\n".join(
     f"Item {n} on the agenda was the state of room {n}, which was found to be tidy." for n in range(300)
 )
@@ -160,3 +156,69 @@ class TestWithTheModel:
 )
 def test_words_within_markup_need_support_too(memory, hidden):
     assert memory.check(f"Keys expire yearly{hidden}", "Keys expire yearly.").label != "supported"
+
+
+README = """# Parcel
+
+The project uses:
+
+- Poetry for packaging
+- Typer for the CLI
+
+Labels are kept in PostgreSQL. Sign-in goes through single sign-on.
+
+## Roadmap
+
+- Print labels in batches
+"""
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("statement", "label", "reason"),
+    [
+        ("The project uses Typer for its CLI.", "supported", "says so"),
+        ("The project uses argparse for its CLI.", "unconfirmed", "argparse is not in the evidence"),
+        ("Labels are kept in Postgres.", "supported", "says so"),
+        ("Sign-in goes through SSO.", "supported", "says so"),
+        ("Parcel prints labels in batches.", "unconfirmed", "a plan"),
+    ],
+)
+def test_names_must_be_in_the_evidence_and_an_item_is_read_with_its_lead_and_heading(statement, label, reason):
+    verdict = bywhom.check(statement, README)
+    assert (verdict.label == "supported") == (label == "supported")
+    assert reason in " ".join(verdict.reasons)
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("evidence", "reason"),
+    [
+        ("My hunch is that the ferry company is raising fares.", "only guesses"),
+        ("I bet the ferry company is raising fares.", "only guesses"),
+        ("Word in the harbour is that the ferry company is raising fares.", "what others say"),
+        ("The ferry company is raising fares if the subsidy ends.", "condition"),
+    ],
+)
+def test_evidence_that_does_not_assert_it_outright_says_how(evidence, reason):
+    verdict = bywhom.check("The ferry company is raising fares.", evidence)
+    assert verdict.label == "unconfirmed"
+    assert reason in verdict.reasons[0]
+
+
+@pytest.mark.models
+def test_an_entitys_alias_and_a_sources_title_stand_for_a_name(memory):
+    [source] = memory.add_text("Ledger runs on port 8080.", title="Notes on Harbour").sources
+    assert memory.remember("The Tally service runs on port 8080.", source=source.id).standing == "unconfirmed"
+    memory.remember("Ledger keeps the books.", about="Ledger")
+    memory.entities.alias("Ledger", "Tally")
+    cited = memory.remember("In Harbour, the Tally service runs on port 8080.", source=source.id)
+    assert "not in the evidence" not in (cited.warning or "")
+
+
+@pytest.mark.models
+def test_two_passages_may_support_a_sentence_and_one_that_is_enough_is_quoted_alone():
+    text = f"Noor chairs the garden committee.\n\n{FILLER}\n\nThe garden committee meets on Fridays."
+    both = bywhom.check("Noor chairs the garden committee, which meets on Fridays.", text)
+    assert (both.label, len(both.quotes)) == ("supported", 2)
+    assert bywhom.check("The garden committee meets on Fridays.", text).quotes == [text.rpartition("\n")[2]]

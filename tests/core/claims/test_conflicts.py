@@ -156,3 +156,35 @@ def test_forgetting_one_side_ends_the_conflict(memory):
     first, second = memory.record([{"statement": "Always deploy on Friday"}, {"statement": "Never deploy on Friday"}])
     memory.forget(first.id)
     assert (memory.conflicts(), memory.show(second.id).status) == ([], "current")
+
+
+@pytest.mark.models
+def test_a_conflict_is_found_however_the_two_are_worded(memory):
+    memory.remember("Password reset links expire after 20 minutes.")
+    assert memory.remember("A link to reset your password is good for two hours.").status == "disputed"
+
+
+@pytest.mark.models
+def test_many_claims_of_one_form_raise_no_alarm_and_a_real_conflict_among_them_is_found(memory):
+    rooms = "Atrium Boathouse Cellar Dome Foundry Gallery".split()
+    for n, room in enumerate(rooms):
+        memory.remember(f"The {room} room seats {12 + 4 * n} people.")
+        memory.remember(f"The {room} room costs {90 + 15 * n} euros a day.")
+    assert memory.conflicts() == []
+    memory.remember("The Cellar room seats 45 people.")
+    [conflict] = memory.conflicts()
+    assert said(conflict.claims) == ["The Cellar room seats 20 people.", "The Cellar room seats 45 people."]
+
+
+@pytest.mark.parametrize(
+    ("pair", "found"),
+    [
+        (("Refunds close after 30 days.", "Refunds close after 14 days."), 1),
+        (("We deploy on Friday.", "We don't deploy on Friday."), 1),
+        (("Keep shard 3 in Dublin.", "Keep shard 4 in Dublin."), 0),
+        (("Date: 2025-02-10", "Date: 2025-04-10"), 0),
+    ],
+)
+def test_with_no_model_only_a_plain_clash_is_found_and_never_one_of_metadata(memory, pair, found):
+    memory.record([{"statement": one} for one in pair])
+    assert len(memory.conflicts()) == found

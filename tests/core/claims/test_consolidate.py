@@ -95,3 +95,30 @@ def test_a_member_of_an_archive_is_prose_or_code_by_its_own_name(memory):
         archive.writestr("cache.py", "We decided to use Redis for the page cache.")
     memory.add("papers.zip")
     assert said(memory.consolidate().claims) == ["We decided to use RabbitMQ for the order queue."]
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("fixtures live next to the test that uses them, conftest is just for the shared database", ["preference"]),
+        ("ok, Lisbon it is for the offsite, Marta has signed off on it", ["decision"]),
+        ("we tried batching the webhooks last spring and it doubled the timeouts, no point going there", ["dead-end"]),
+        ("rename every use of user_id in this file, and don't touch the tests", []),
+        ("the export always hangs on my laptop", []),
+    ],
+)
+def test_a_message_is_judged_by_its_meaning(memory, text, kinds):
+    drawn(memory, f"user: {text}")
+    assert [claim.kind for claim in memory.claims()] == kinds
+
+
+def test_a_documents_rule_is_credited_to_it_and_no_agent_gets_it_before_review(memory):
+    memory.add_text("# Handbook\n\nNever commit secrets.", title="Handbook")
+    [claim] = memory.consolidate().claims
+    assert (claim.author, said(memory.review.list())) == ("Handbook", ["Never commit secrets."])
+    assert [hit for task in (None, "commit secrets") for hit in memory.context(task).hits if hit.id == claim.id] == []
+    memory.review.accept(claim.id)
+    assert "Never commit secrets." in memory.context().text
+    assert [(one.audience, one.author) for one in memory.claims()] == [("team", "Handbook")]
+    assert memory.consolidate(all=True).claims == []

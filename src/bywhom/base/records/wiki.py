@@ -83,3 +83,5 @@ class GardenReport:
     aliases: list[Claim]
     written: list[str]
     dry_run: bool
+    unconfirmed: list[Claim] = field(default_factory=list)
+    """Those that an earlier version of the check supported, and this one does not."""

@@ -69,6 +69,7 @@ def gardening(report: GardenReport) -> str:
     groups = {
         "Turned stale": report.stale,
         "Now supported": report.confirmed,
+        "No longer supported": report.unconfirmed,
         "Expired": report.expired,
         "Merged into an earlier claim": report.merged,
         "Aliases": report.aliases,

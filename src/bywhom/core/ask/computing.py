@@ -6,6 +6,7 @@ from decimal import Decimal
 from bywhom.base.records import Answer, Citation, Column, Filter, Source
 from bywhom.core.ask.passages import PassageLoader
 from bywhom.core.ask.question import Question
+from bywhom.nlp.english.negation import NOT
 from bywhom.nlp.english.stems import stems
 from bywhom.storage.index import Index
 
@@ -21,9 +22,7 @@ _FRAME = _ROWS | frozenset(
     + stems("give tell show much whole filled")
 )
 # These have no stem of their own, and all narrow or turn the question.
-_NARROWING = re.compile(
-    r"\b(?:not|no|over|under|before|after|other|if|where|when|who|which|why|than|by|or)\b|n['’]t", re.I
-)
+_NARROWING = re.compile(rf"\b(?:{NOT}|over|under|before|after|other|if|where|when|who|which|why|than|by|or)\b", re.I)
 
 
 def computed(question: Question, seen: Filter, index: Index, loader: PassageLoader) -> Answer | None:

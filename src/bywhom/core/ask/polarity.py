@@ -7,6 +7,7 @@ from bywhom.core.ask.choosing import Option
 from bywhom.core.ask.question import AUXILIARY, Question
 from bywhom.core.check import judge
 from bywhom.core.search.sections import is_background
+from bywhom.nlp.english.negation import NEGATION
 from bywhom.nlp.english.stems import is_past, stems
 from bywhom.nlp.models import Models
 
@@ -34,7 +35,7 @@ def polarity(question: Question, lead: Option, citations: list[Citation], models
 def as_statements(question: Question) -> tuple[str, str] | None:
     """A yes-or-no question as a statement, and as its denial. None where that cannot be done safely."""
     match = re.fullmatch(rf"({AUXILIARY}) (.+)\?", question.text, re.IGNORECASE)
-    if not match or re.search(r"\b(?:or|not|never)\b|n['’]t", match[2]):
+    if not match or " or " in match[2] or NEGATION.search(match[2]):
         return None
     auxiliary, words = match[1].lower(), match[2].split()
     cut = _subject_length(auxiliary, words)

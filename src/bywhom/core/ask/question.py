@@ -1,18 +1,15 @@
 """A question as the models are given it: alone, and after the turns that it follows."""
 
-import json
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import pairwise
+from functools import cached_property
 from pathlib import Path
 
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Message
-from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.nlp.english.stems import stems
+from bywhom.nlp.english.word_model import kinds_of
 
 KINDS = ("fact", "why", "how", "list", "two", "yesno", "open")
 KIND_WEIGHTS = Path(__file__).with_name("question_kinds.json")
@@ -53,9 +50,7 @@ class Question:
     @cached_property
     def kinds(self) -> dict[str, float]:
         """The probability of each kind of question, by a fitted model of its words."""
-        rows = [_kind_weights()[cue] for cue in cues(self.text) if cue in _kind_weights()]
-        odds = [math.exp(sum(column)) for column in zip(*rows, strict=True)]
-        return {kind: one / sum(odds) for kind, one in zip(KINDS, odds, strict=True)}
+        return kinds_of(self.text, KIND_WEIGHTS)
 
     @property
     def wants_many(self) -> bool:
@@ -79,23 +74,3 @@ def parse(asked: str, earlier: Sequence[Message] = ()) -> Question:
         raise InvalidInput(f"a question must have from 1 to {_LONGEST:,} characters")
     text = " ".join(asked.split()).rstrip(" .?!？")
     return Question(f"{text[:1].upper()}{text[1:]}?", tuple(earlier))
-
-
-def cues(text: str) -> set[str]:
-    """What the kind of a question is told from: its words, their pairs, and the shape of its last sentence."""
-    words, last = terms(text), terms(re.split(r"[.?!:,] ", text)[-1])
-    shape = ["^", *map(_shape, last), "$"]
-    runs = (" ".join(shape[n : n + size]) for size in (2, 3) for n in range(len(shape) - size + 1))
-    return {"", *words, *map(" ".join, pairwise(words)), f"^{' '.join(last[:1])}", f"^{' '.join(last[:2])}", *runs}
-
-
-def _shape(word: str) -> str:
-    """Of a content word, only whether it looks plural: "which keys" asks for a list, as "which labels" does."""
-    if word in STOP_WORDS:
-        return word
-    return "-s" if word.endswith("s") and not word.endswith("ss") else "-"
-
-
-@cache
-def _kind_weights() -> dict[str, list[float]]:
-    return dict(json.loads(KIND_WEIGHTS.read_bytes())["weights"])

@@ -9,8 +9,8 @@ from bywhom.base.records.claims import DEAD_END, DISPUTED, SUPPORTED
 from bywhom.core.ask.choosing import Option
 from bywhom.core.ask.passages import PassageView
 from bywhom.core.ask.question import Question
-from bywhom.core.check.blind_spots import revises, turns_down
 from bywhom.core.search.finder import Finder
+from bywhom.nlp.english.turns import revises, turns_down
 from bywhom.nlp.english.units import units
 
 _MISREAD = "This was read from a picture by a machine, which can mistake letters and digits."

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_right
 from collections import Counter
 
 from bywhom.core.check.exact import occurs, stated_figures
@@ -23,6 +24,7 @@ class Evidence:
         self.text, self._models, self._within = text, models, within
         self.units = units(text)
         self._frequency = Counter(word for unit in self.units for word in {*unit.stems, *stems(unit.speaker or "")})
+        self._heading_places = [n for n, unit in enumerate(self.units) if unit.kind == "heading"]
         self.is_searched = not within and sum(len(unit.words) for unit in self.units) > _SHORT
 
     def has(self, word: str) -> bool:
@@ -44,10 +46,10 @@ class Evidence:
         """The units to read, in their order in the text."""
         if self._within:
             start, end = self._within
-            return self._with_surroundings([n for n, u in enumerate(self.units) if u.start < end and start < u.end])
+            return self.with_surroundings([n for n, u in enumerate(self.units) if u.start < end and start < u.end])
         if not self.is_searched:
             return self._without_other_rows(statement)
-        return self._with_surroundings(self._anchors(statement))
+        return self.with_surroundings(self.anchors(statement))
 
     def cited(self, chosen: list[int]) -> list[int]:
         """Those of the units that may themselves be the support: with a quote, the others are only its context."""
@@ -55,11 +57,20 @@ class Evidence:
         return [n for n in chosen if self.units[n].start < end and start < self.units[n].end]
 
     def premise(self, chosen: list[int]) -> str:
+        """The units on one line, with marks for a heading, for an item of a list, and for what is left out."""
         lines, before = [], None
-        for unit in (self.units[n] for n in chosen if not is_header(self.units, n)):
-            words = (unit.words if before and before.block == unit.block else spoken(unit))[:_LONGEST_UNIT]
+        for n in (n for n in chosen if not is_header(self.units, n)):
+            unit, follows = self.units[n], before == n - 1
+            continues = follows and self.units[n - 1].block == unit.block
+            words = (unit.words if continues else spoken(unit))[:_LONGEST_UNIT]
+            if unit.kind == "heading":
+                words = f"# {words.rstrip(':')}:"
+            elif unit.kind == "item" and not continues:
+                words = f"- {words}"
+            elif before is not None and not follows:
+                words = f"… {words}"
             lines.append(words if words.rstrip("\"')”").endswith((".", "!", "?", ":", "。")) else f"{words}.")
-            before = unit
+            before = n
         return " ".join(lines)
 
     def _without_other_rows(self, statement: str) -> list[int]:
@@ -73,7 +84,7 @@ class Evidence:
             others = set()
         return [n for n in range(len(self.units)) if n not in others]
 
-    def _anchors(self, statement: str) -> list[int]:
+    def anchors(self, statement: str) -> list[int]:
         """The most relevant unit, then whichever add most of what the statement says and the others lack."""
         wanted = set(stems(statement))
         overlap = [sum(map(self.weight, wanted & unit.stems)) / (1 + len(unit.stems) / 100) for unit in self.units]
@@ -105,15 +116,26 @@ class Evidence:
                 lacking -= holds[best]
         return anchors
 
-    def _with_surroundings(self, anchors: list[int]) -> list[int]:
-        chosen = set(anchors)
-        for n in anchors:
-            chosen.update(needed_by(self.units, n))
-        nearby = [
-            n for anchor in (anchors[0], anchors[-1] if self._within else anchors[0]) for n in (anchor - 1, anchor + 1)
-        ]
-        headings = [n for n in range(anchors[0], -1, -1) if self.units[n].kind == "heading"]
-        for n in (*headings[:1], *headings[-1:], *nearby):
+    def with_surroundings(self, anchors: list[int]) -> list[int]:
+        """Each with its heading and its lead. As room allows, the first also has its neighbours and its list."""
+        chosen = {m for n in anchors for m in (n, *self.frame(n))}
+        first, last = anchors[0], anchors[-1] if self._within else anchors[0]
+        items = [n for n in range(first + 1, min(first + 30, len(self.units))) if self.units[n].lead == first]
+        for n in (*self._headings(first), first - 1, last + 1, *items, last + 2):
             if 0 <= n < len(self.units) and len(self.premise(sorted({*chosen, n}))) <= _PREMISE + 200:
                 chosen.add(n)
         return sorted(chosen)
+
+    def frame(self, n: int) -> list[int]:
+        """What a unit is always read with."""
+        return [*self._headings(n)[:1], *self.needed_by(n)]
+
+    def _headings(self, n: int) -> list[int]:
+        """Those that a unit is under, the nearest first. An underlined one has no level, and counts as deepest."""
+        found, level = list[int](), math.inf
+        for m in reversed(self._heading_places[: bisect_right(self._heading_places, n)]):
+            written = self.text[self.units[m].start : self.units[m].end]
+            own = len(written) - len(written.lstrip("#")) or 7
+            if own < level or m == self._heading_places[0]:
+                found, level = [*found, m], own
+        return found

@@ -1,20 +1,17 @@
-"""Layer 2: every figure, date, unit and identifier in a statement must occur in the evidence."""
+"""Every figure, date, unit and identifier in a statement must occur in the evidence."""
 
 import math
 import re
-from collections.abc import Callable
 
 from bywhom.base.text.dates import MONTHS, Mention
 from bywhom.nlp.english.figures import WEEKDAYS, Figure, find_figures
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.english.negation import NEGATION
 
 # How far a figure may be from one that the statement calls approximate.
 _ROUGHLY = 0.1
 _SINGLE = re.compile(r"\b(?:an?|one|single|once|only|sole|each|every|per)\b", re.IGNORECASE)
 _PAIR = re.compile(r"\b(?:both|pair|couple|double|dual|twin)", re.IGNORECASE)
 _LIST = re.compile(r"(?:, [^,.;]{1,45}){0,12},? and ")
-# Acronyms, and words with no vowel, such as npm: names that a model can hardly tell apart.
-_TERSE = re.compile(r"\b(?:[A-Z]{3,5}|[b-df-hj-np-tv-xz]{3,5})(?=s?\b)")
 
 
 def missing_figures(statement: str, evidence: str) -> list[Figure]:
@@ -70,27 +67,6 @@ def agrees(stated: Figure, known: Figure) -> bool:
     return _fits(stated, stated.number, known.number)
 
 
-def mistaken_names(statement: str, evidence: str) -> list[tuple[str, str]]:
-    """Terse names that the evidence lacks, each with the one that it has in the same place."""
-    found = []
-    for match in _TERSE.finditer(statement):
-        if not re.search(rf"\b{match[0]}s?\b", evidence, re.IGNORECASE):
-            before = statement[: match.start()].split()[-1:]
-            for other in _TERSE.finditer(evidence):
-                same_place = evidence[max(0, other.start() - 40) : other.start()].split()[-1:] == before
-                if same_place and not re.search(rf"\b{other[0]}s?\b", statement, re.IGNORECASE):
-                    found.append((match[0], other[0]))
-                    break
-    return found
-
-
-def missing_names(statement: str, has: Callable[[str], bool]) -> list[str]:
-    """The names of which a whole document has no word. An extract may say "she"; a document has said who."""
-    names = re.findall(r"(?<=[\w,;] )[A-Z][a-z]+(?: [A-Z][a-z]+)*\b", statement)
-    dates = {*MONTHS, *WEEKDAYS}
-    return [name for name in names if name.lower() not in dates and stems(name) and not _known(name, has)]
-
-
 def in_words_of(statement: str, evidence: str) -> str:
     """The statement with each figure written as the evidence writes it. Models cannot see that 2 s is 2000 ms."""
     known = find_figures(evidence)
@@ -100,16 +76,6 @@ def in_words_of(statement: str, evidence: str) -> str:
             if same and figure.written not in (other.written for other in same):
                 statement = statement[: figure.start] + same[0].written + statement[figure.end :]
     return statement
-
-
-def _known(name: str, has: Callable[[str], bool]) -> bool:
-    """ "Libyan" is known from "Libya"."""
-    return any(
-        has(form)
-        for word in stems(name)
-        for form in (word, word[:-1], word[:-3], word + "n")
-        if len(form) > 3 or form == word
-    )
 
 
 def _fits(stated: Figure, value: float, known: float) -> bool:
@@ -167,7 +133,7 @@ def _worked_out(figure: Figure, known: list[Figure], evidence: str) -> bool:
     if figure.measure or rivals(figure, known):
         return False
     if figure.number == 0:
-        return bool(re.search(r"\b(?:no|none|never)\b", evidence, re.IGNORECASE))
+        return bool(NEGATION.search(evidence))
     if figure.number == 1:
         return bool(_SINGLE.search(evidence))
     counts = {match[0].count(",") - match[0].count(", and") + 2 for match in _LIST.finditer(evidence)}

@@ -4,10 +4,13 @@ import re
 
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import pieces
+from bywhom.base.text.terms import terms
+from bywhom.nlp.english.negation import NEGATION
 from bywhom.nlp.english.stems import is_past, stems
 
 _AUXILIARIES = frozenset("is are was were has have had will can must should may does do did".split())
 _SUBJECTS = frozenset("he she it they we i you there".split())
+_JOINTLY = frozenset("if unless between both either only".split())
 _JOINT = re.compile(
     r";\s+|,?\s+(?P<word>and|but|because|while|whereas|although|so that)\s+|,\s+(?P<comma>so|which|where|who)\s+"
 )
@@ -27,7 +30,7 @@ def sentences(statement: str, keep_markup: bool = False) -> list[str]:
 def parts(sentence: str) -> list[tuple[str, str]]:
     """Simpler statements that the sentence implies, each with the words that it alone adds."""
     sentence = sentence.rstrip(" .")
-    if re.search(r"\b(?:if|unless|not|never|no|neither|between|both|either|only)\b|n't", sentence, re.IGNORECASE):
+    if NEGATION.search(sentence) or _JOINTLY.intersection(terms(sentence)):
         # Under a negation or a condition, a part need not follow from the whole.
         return []
     found = []

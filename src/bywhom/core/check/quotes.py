@@ -1,4 +1,4 @@
-"""Layer 1: a proposed quote is found in its source, and widened to whole sentences."""
+"""A proposed quote is found in its source, and widened to whole sentences."""
 
 import re
 import unicodedata

@@ -2,30 +2,29 @@
 
 import json
 from contextlib import suppress
-from itertools import product
+from itertools import islice, product
 
 from bywhom.base.errors import StoreError
 from bywhom.base.records import PRIVATE, TEAM, Actor
 from bywhom.base.records.claims import DEAD_END
 from bywhom.base.text.sentences import pieces
-from bywhom.base.text.terms import fold
-from bywhom.core.check.contradiction import CHECKER, contradiction, topic_terms
+from bywhom.base.text.terms import fold, key_of
+from bywhom.core.check.contradiction import CHECKER, contradiction, fitted, topic_terms
 from bywhom.core.check.parts import sentences
-from bywhom.core.search.claims import rare
+from bywhom.core.search.sections import is_metadata
 from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.state.paths import governs
 from bywhom.core.store.store import Store
-from bywhom.nlp.english.clauses import Clause
 from bywhom.nlp.english.cues import LEANS
 from bywhom.nlp.english.stems import overlap
 from bywhom.storage.index import Entry
 from bywhom.storage.ledger import Event
 from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, ConflictBody, event_of
 
-# How many claims each way of looking offers. Most are then ruled out in code, before any model reads them.
-_CANDIDATES = 12
+# How many claims each way of looking offers, and how many of them the model reads.
+_CANDIDATES, _MOST_READ = 12, 4
 _PROGRESS_FILE = "local/compared"
-_LEAST_COSINE, _LEAST_OVERLAP = 0.45, 0.55
+_LEAST_OVERLAP = 0.55
 
 
 class Comparer:
@@ -63,34 +62,40 @@ class Comparer:
         compared: set[frozenset[ClaimHistory]] = set()
         histories = [history for history in state.in_force(entries) if _is_comparable(state, history)]
         for done, history in enumerate(histories, start=1):
-            for other in self._alike(state, history, embed):
+            rivals = [
+                (other, said) for other in self._alike(state, history, embed) if (said := _wordings(other, history))
+            ]
+            read = (rival for rival in rivals if _may_conflict(state, history, rival[0]))
+            for other, said in islice(read, _MOST_READ if self._store.models.enabled else None):
                 pair = frozenset((history, other))
-                audience = _audience_of({one.audience for one in pair})
-                if audience and pair not in compared and _may_conflict(state, history, other):
+                if pair not in compared and (audience := _audience_of({one.audience for one in pair})):
                     compared.add(pair)
-                    said = _wordings(other, history)
-                    if said and (reason := contradiction(*said, self._store.models)):
+                    if reason := contradiction(*said, self._store.models, len(rivals)):
                         event = event_of(ConflictBody(reason, CHECKER), disputes=[other.id, history.id])
                         found.setdefault(audience, []).append(event)
             self._store.progress("Comparing", done, len(histories))
         return found
 
     def _alike(self, state: ClaimState, history: ClaimHistory, embed: bool) -> list[ClaimHistory]:
-        store, index, terms = self._store, state.index, topic_terms(history.statement)
-        numbers, entries = index.with_all(terms, 4 * _CANDIDATES), []
-        if store.models.enabled and index.has_other_than(history.entry.number):
-            numbers += index.with_any(rare(index, terms), _CANDIDATES)
-            if similarity := store.claim_semantic.compare(history.statement, store.progress, embed):
-                near = similarity.best(_CANDIDATES)
-                entries = index.with_keys(key for key, cosine in near.items() if cosine >= _LEAST_COSINE)
-        return [one for one in state.in_force([*index.numbered(numbers), *entries]) if _is_comparable(state, one)]
+        """First those that have all its words, and then those that are near it in meaning, the nearest first."""
+        store, index, terms = self._store, state.index, list(dict.fromkeys(topic_terms(history.statement)))
+        found = state.in_force(index.numbered(index.with_all(terms, 4 * _CANDIDATES)))
+        found.sort(key=lambda one: -overlap(one.statement, history.statement))
+        is_worth_embedding = store.models.enabled and index.has_other_than(history.entry.number)
+        if is_worth_embedding and (
+            similarity := store.claim_semantic.compare(history.statement, store.progress, embed)
+        ):
+            near = {key: cosine for key, cosine in similarity.best(_CANDIDATES).items() if cosine >= fitted()["cosine"]}
+            found += sorted(state.in_force(index.with_keys(near)), key=lambda one: -near[key_of(one.statement)])
+        others = (one for one in dict.fromkeys(found) if one.statement != history.statement)
+        return [one for one in others if _is_comparable(state, one)]
 
 
 def _is_comparable(state: ClaimState, history: ClaimHistory) -> bool:
     """A dead end is worded as the thing that was not done, and a naming says nothing of the world."""
     if history.body.kind == DEAD_END or history.body.via == BACKGROUND or history.is_naming or history.is_resolution:
         return False
-    return state.is_relied_on(history)
+    return state.is_relied_on(history) and not is_metadata(history.statement)
 
 
 def _wordings(one: ClaimHistory, other: ClaimHistory) -> tuple[str, str] | None:
@@ -117,8 +122,6 @@ def _audience_of(audiences: set[str]) -> str | None:
 
 
 def _may_conflict(state: ClaimState, one: ClaimHistory, other: ClaimHistory) -> bool:
-    if one.statement == other.statement:
-        return False
     known = [event for equal in state.statuses.with_equals(one) for event in equal.events_of("conflict", "disputes")]
     if any(equal.id in event.named("disputes") for event in known for equal in state.statuses.with_equals(other)):
         return False
@@ -140,4 +143,4 @@ def _differ_in_scope(state: ClaimState, one: ClaimHistory, other: ClaimHistory) 
     groups = [set(state.naming.groups_of(history)) for history in (one, other)]
     said = [fold(history.statement) for history in (one, other)]
     named = any(name in said[0] or name in said[1] for side in groups for group in side for name in group.folded)
-    return all(groups) and not groups[0] & groups[1] and not named and not any(Clause(text).subject for text in said)
+    return all(groups) and not groups[0] & groups[1] and not named

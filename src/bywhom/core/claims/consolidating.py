@@ -1,4 +1,4 @@
-"""Turns what is new in the sources into claims, by rule. Reading a source twice adds nothing."""
+"""Turns what is new in the sources into claims. Reading a source twice adds nothing."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,19 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from bywhom.base.errors import StoreError
-from bywhom.base.records import ASSISTANT, SOURCE_KINDS, TOOL, USER, Actor, Claim, Filter, Source, is_private
+from bywhom.base.records import (
+    ASSISTANT,
+    PRIVATE,
+    SOURCE_KINDS,
+    TEAM,
+    TOOL,
+    USER,
+    Actor,
+    Claim,
+    Filter,
+    Source,
+    is_private,
+)
 from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.records.reports import ConsolidateReport, Skip
 from bywhom.base.text.markup import BULLET
@@ -15,7 +27,7 @@ from bywhom.core.claims.aliases import equations_in, was_undone
 from bywhom.core.claims.comparing import Comparer
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.entities import naming_body
-from bywhom.core.claims.evidence import EvidenceText, own_words, stored_text
+from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, own_words, stored_text
 from bywhom.core.claims.extracting import extract_claims
 from bywhom.core.claims.proposals import dated
 from bywhom.core.claims.rechecking import Rechecker
@@ -23,7 +35,7 @@ from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.search.succession import is_undecided, status_of, warning
 from bywhom.core.state import ClaimState
 from bywhom.core.store.store import Store
-from bywhom.storage.ledger.bodies import ClaimBody
+from bywhom.storage.ledger.bodies import DOCUMENT, ClaimBody
 
 _PROSE = ("", ".md", ".markdown", ".mdx", ".txt", ".rst", ".html", ".htm", ".pdf", ".docx", ".odt", ".eml", ".epub")
 _SHOWN = 200
@@ -74,9 +86,12 @@ class Consolidator:
             return []
         new = {message.id for _, message in store.index.messages_from(source.id, source.audience, first)}
         drafts = list(self._drafts(source, text, new))
+        batches = [
+            [one for one in drafts if one.audience == name] for name in dict.fromkeys(d.audience for d in drafts)
+        ]
         if self.dry_run:
-            return writer.rehearse(drafts, numbered=False, fully=True) if drafts else []
-        claims = writer.write(drafts)
+            return [claim for batch in batches for claim in writer.rehearse(batch, numbered=False, fully=True)]
+        claims = [claim for batch in batches for claim in writer.write(batch)]
         store.index.keep_checkpoint(source, last)
         return claims
 
@@ -93,7 +108,7 @@ class Consolidator:
                 reason = "a claim drawn from it was erased" if locator in earlier.erased else "no person said it"
                 self._skip(source, locator, whole, reason)
                 continue
-            for span, kind, reason in extract_claims(whole, formal=not message):
+            for span, kind, reason in extract_claims(whole, self.store.models, in_document=not message):
                 said = whole[slice(*span)]
                 bullet = BULLET.match(said)
                 statement = " ".join(said[bullet.end() if bullet else 0 :].replace("**", "").split())
@@ -103,10 +118,21 @@ class Consolidator:
                 if not kind or reason:
                     self._skip(source, locator, said, reason)
                     continue
-                body = ClaimBody(kind, statement, said_by=source.added_by if speaker == USER else speaker)
-                body.offered = speaker == USER and is_private(source.audience)
-                yield Draft(dated(body, evidence.citation.date), source.audience, [evidence])
+                if message:
+                    body = ClaimBody(kind, statement, said_by=source.added_by if speaker == USER else speaker)
+                    body.offered = speaker == USER and is_private(source.audience)
+                    yield Draft(dated(body, evidence.citation.date), source.audience, [evidence])
+                else:
+                    yield self._for_review(
+                        source, ClaimBody(kind, statement, said_by=speaker or source.title), evidence
+                    )
         yield from self._aliases(state, source, text, new, earlier)
+
+    def _for_review(self, source: Source, body: ClaimBody, evidence: CitedEvidence) -> Draft:
+        """Nobody has said that a document's rule is the team's. A group's has no queue, and stays with the group."""
+        body.offered = source.audience == TEAM or is_private(source.audience)
+        audience = self.store.audience(PRIVATE) if source.audience == TEAM else source.audience
+        return Draft(dated(body, evidence.citation.date, DOCUMENT), audience, [evidence])
 
     def _aliases(
         self, state: ClaimState, source: Source, text: EvidenceText, new: set[str], earlier: "_EarlierClaims"
@@ -153,11 +179,13 @@ class _EarlierClaims:
     def reason_to_skip(self, statement: str, locator: str, span: tuple[int, int]) -> str:
         """Why the statement must not be recorded again, or an empty string."""
         state = self._state
-        for citation in (one for one in self._citations if one.body and self._source.id in one.named("source")):
+        filed = {history.id for history in self._histories if history.body.is_only_for_the_wiki}
+        own = (one for one in self._citations if one.body and self._source.id in one.named("source"))
+        for citation in (one for one in own if filed.isdisjoint(one.named("claim"))):
             cited = citation.body
             if (not locator or cited.locator == locator) and cited.start < span[1] and span[0] < cited.end:
                 return f"it is already cited by {citation.named('claim')[0][:8]}"
-        if any(history.statement == statement for history in self._histories):
+        if any(history.statement == statement and history.id not in filed for history in self._histories):
             return "it was drawn from this source before"
         equals = state.histories.with_statement(statement)
         if any(history.is_retracted for history in equals) and all(map(state.statuses.ended, equals)):

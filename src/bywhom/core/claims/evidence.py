@@ -3,7 +3,9 @@
 import re
 import zlib
 from bisect import bisect_right
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from bywhom.base.errors import ClaimRefused
 from bywhom.base.records import Message, Section, Source, Verdict
 from bywhom.base.text.terms import unaccented
 from bywhom.core.check import find_quote, judge, judge_span
+from bywhom.core.check.names import SourceNames
 from bywhom.core.search.browse import content_of
 from bywhom.core.store.store import Store
 from bywhom.nlp.english.stems import stems
@@ -40,6 +43,12 @@ class EvidenceText:
     file: Path | None = None
     """The source's file, if it is not stored yet."""
     origin: str = ""
+    aliases: Callable[[str], Iterable[str]] = lambda _: ()
+    """All the names that the source's readers know for the entity of one name."""
+
+    @property
+    def names(self) -> SourceNames:
+        return SourceNames(self.title, self.aliases)
 
     @property
     def wholes(self) -> list[tuple[int | None, str]]:
@@ -62,7 +71,13 @@ def stored_text(store: Store, source: Source) -> EvidenceText:
     content = content_of(source, store.index, store.blobs)
     passages = [] if content.messages else store.index.passages_of(source, 0, 2**62)
     sections = [Section(p.start, p.start + len(p.text), p.locator, p.heading) for p in passages]
-    return EvidenceText(source.title, source.date, source.audience, content.text, sections, content.messages, source)
+    text = EvidenceText(source.title, source.date, source.audience, content.text, sections, content.messages, source)
+    text.aliases = partial(_aliases, store, source.audience)
+    return text
+
+
+def _aliases(store: Store, audience: str, name: str) -> list[str]:
+    return [alias for group in store.state_for(audience).naming.called(name) for alias in group.folded]
 
 
 def examine(statement: str, text: EvidenceText, quote: str | None, models: Models) -> CitedEvidence:
@@ -121,9 +136,9 @@ def _check_at(
     if span is None and message is not None and len(whole) <= _LONGEST_QUOTE // 3:
         span = 0, len(whole)
     if span is None and message is not None:
-        span = _span_of(judge(statement, whole, models).quotes, whole, statement)
+        span = _span_of(judge(statement, whole, models, source=text.names).quotes, whole, statement)
     if span is None:
-        verdict = judge(statement, whole, models)
+        verdict = judge(statement, whole, models, source=text.names)
         span = _span_of(verdict.quotes, whole, statement)
     else:
         verdict = _judge_in_context(statement, text, message, span, models)
@@ -135,11 +150,11 @@ def _judge_in_context(
 ) -> Verdict:
     """A span of a message is judged among the turns around it, each with its speaker."""
     if message is None:
-        return judge_span(statement, text.text, span, models)
+        return judge_span(statement, text.text, span, models, text.names)
     first = max(0, message - _BEFORE)
     turns = [f"{_speaker_label(one.speaker)}: {one.text}" for one in text.messages[first : message + _AFTER + 1]]
     shift = len("\n\n".join(turns[: message - first + 1])) - len(text.words_of(message))
-    return judge_span(statement, "\n\n".join(turns), (span[0] + shift, span[1] + shift), models)
+    return judge_span(statement, "\n\n".join(turns), (span[0] + shift, span[1] + shift), models, text.names)
 
 
 def _speaker_label(speaker: str | None) -> str:

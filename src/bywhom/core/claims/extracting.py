@@ -1,18 +1,22 @@
 """Finds people's lasting rules and decisions in a source. Each is taken word for word, with any condition on it."""
 
-import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from bywhom.base.text.framing import OURS
-from bywhom.core.search.sections import BACKGROUND
-from bywhom.nlp.english import lasting
-from bywhom.nlp.english.units import NOT_SO, Unit, units
+from bywhom.core.claims.lasting import Judged, judge_lasting
+from bywhom.core.search.sections import BACKGROUND, is_metadata
+from bywhom.nlp.english import cues
+from bywhom.nlp.english.stems import stems
+from bywhom.nlp.english.units import Unit, units
+from bywhom.nlp.models import Models
 
 # In characters. More than this in one message was pasted, and not typed.
 _LONGEST_MESSAGE = 6000
-_REASON = re.compile(r"\W*(?:because|since|otherwise|the reason)\b", re.IGNORECASE)
-_CONDITION = re.compile(r"\b(?:if|when|unless|for|bad|wrong|not|myths?)\b", re.IGNORECASE)
+# In characters: the most that is judged at once, and so the longest that a claim's own sentence may be.
+_LONGEST = 500
+_FEWEST_WORDS, _SELF_CONTAINED_WORDS = 2, 5
 
 
 class ExtractedClaim(NamedTuple):
@@ -22,47 +26,76 @@ class ExtractedClaim(NamedTuple):
     """Why the sentence is passed over, if it has no kind."""
 
 
-def extract_claims(text: str, formal: bool) -> Iterator[ExtractedClaim]:
+def extract_claims(text: str, models: Models, in_document: bool) -> Iterator[ExtractedClaim]:
     """Yields every sentence. One that is passed over has no kind."""
-    if not formal and len(text) > _LONGEST_MESSAGE:
+    if not in_document and len(text) > _LONGEST_MESSAGE:
         yield ExtractedClaim((0, len(text)), None, "the message is too long to have been typed")
         return
-    if not formal and lasting.is_output(text):
-        yield ExtractedClaim((0, len(text)), None, "it is pasted output")
-        return
-    injected, all_units, taken = [match.span() for match in OURS.finditer(text)], units(text), 0
-    for n, unit in enumerate(all_units):
-        if unit.end <= taken or unit.kind == "heading":
-            continue
-        first = last = n
-        kind, reason = lasting.read(unit.words, formal)
+    all_units, injected = units(text), [match.span() for match in OURS.finditer(text)]
+    prose = []
+    for unit in (unit for unit in all_units if unit.kind != "heading"):
         if any(start < unit.end and unit.start < end for start, end in injected):
-            kind, reason = None, "it is context that bywhom itself gave"
-        elif kind and (fault := _fault(text, unit, all_units, formal)):
-            kind, reason = None, fault
-        elif kind and lasting.leans_back(unit.words):
-            first = n - 1
-            before = all_units[first] if n else None
-            if not before or before.block != unit.block or before.words.endswith("?") or before.end <= taken:
-                kind, reason, first = None, "it does not say what it is about", n
-        while kind and last + 1 < len(all_units) and _goes_with(all_units[last], all_units[last + 1]):
+            yield ExtractedClaim((unit.start, unit.end), None, "it is context that bywhom itself gave")
+        elif fault := _fault(text, unit, all_units, in_document):
+            yield ExtractedClaim((unit.start, unit.end), None, fault)
+        else:
+            prose.append(unit)
+    judged = dict(zip(prose, judge_lasting([unit.words for unit in prose], models, in_document), strict=True))
+    for block in (list(block) for _, block in groupby(prose, lambda unit: unit.block)):
+        whole = " ".join(unit.words for unit in block)
+        if in_document or len(block) == 1 or len(whole) > _LONGEST:
+            yield from _sentences(block, judged)
+            continue
+        # In a short message one sentence often gives another its meaning, so the paragraph has the last word.
+        [together] = judge_lasting([whole], models, in_document)
+        found = list(_sentences(block, judged))
+        if together.kind and any(one.kind for one in found):
+            yield from found
+        else:
+            yield ExtractedClaim((block[0].start, block[-1].end), together.kind, together.reason)
+
+
+def _sentences(block: list[Unit], judged: dict[Unit, Judged]) -> Iterator[ExtractedClaim]:
+    """A lasting sentence is taken with the one that it leans on, and with those that limit or explain it."""
+    taken = 0
+    for n, unit in enumerate(block):
+        if n < taken:
+            continue
+        first, last, kind, reason = n, n, judged[unit].kind, judged[unit].reason
+        if kind and _leans_back(unit):
+            if n > taken and judged[block[n - 1]].label != "question":
+                first = n - 1
+            else:
+                kind, reason = None, "it does not say what it is about"
+        while kind and last + 1 < len(block) and _goes_with(block[last + 1], judged[block[last + 1]]):
             last += 1
-        taken = all_units[last].end if kind else taken
-        yield ExtractedClaim((all_units[first].start, all_units[last].end), kind, reason)
+        taken = last + 1 if kind else taken
+        yield ExtractedClaim((block[first].start, block[last].end), kind, reason)
 
 
-def _goes_with(unit: Unit, following: Unit) -> bool:
-    near = following.block == unit.block and (_REASON.match(following.words) or lasting.leans_back(following.words))
-    return following.limits_previous or bool(near and not following.words.endswith("?"))
+def _leans_back(unit: Unit) -> bool:
+    """Whether it means nothing without the sentence before it."""
+    count = len(set(stems(unit.words)))
+    return count < _FEWEST_WORDS or (count < _SELF_CONTAINED_WORDS and bool(cues.POINTS_BACK.search(unit.words)))
 
 
-def _fault(text: str, unit: Unit, all_units: list[Unit], formal: bool) -> str | None:
-    if unit.kind not in ("sentence", "item") or text[text.rfind("\n", 0, unit.start) + 1 :].lstrip().startswith(">"):
+def _goes_with(following: Unit, judged: Judged) -> bool:
+    leans = judged.label not in ("question", "chat") and (cues.LEANS.match(following.words) or _leans_back(following))
+    return following.limits_previous or bool(leans)
+
+
+def _fault(text: str, unit: Unit, all_units: list[Unit], in_document: bool) -> str | None:
+    line = text[text.rfind("\n", 0, unit.start) + 1 : unit.end]
+    if unit.kind not in ("sentence", "item") or line.lstrip().startswith(">"):
         return "it is code, a table or a quotation"
+    if len(unit.words) > _LONGEST:
+        return "it is too long for one claim"
     if unit.words.endswith(":"):
         return "it only opens a list"
-    if formal and (BACKGROUND.search(unit.heading) or NOT_SO.fullmatch(unit.heading)):
+    if is_metadata(line):
+        return "it only says whose or how old the text is"
+    if in_document and (BACKGROUND.search(unit.heading) or cues.NOT_SO.fullmatch(unit.heading)):
         return f'it stands under "{unit.heading}"'
-    if unit.lead is not None and _CONDITION.search(all_units[unit.lead].words):
+    if in_document and unit.lead is not None:
         return "it depends on the line that opens its list"
     return None

@@ -14,7 +14,8 @@ from bywhom.core.context.budget import Budget
 from bywhom.core.hosts.files import FileChanges
 from bywhom.core.search.scope import usable
 from bywhom.core.state import ClaimHistory, ClaimState
-from bywhom.nlp.english.clauses import Clause
+from bywhom.nlp.english.negation import NEGATION, is_negative
+from bywhom.nlp.english.stems import stem, stems
 
 _BEGIN, _END = "<!-- bywhom:begin (kept by `bywhom writeback`; edits here are lost) -->", "<!-- bywhom:end -->"
 _BLOCK = re.compile(r"^<!-- bywhom:begin\b.*?^<!-- bywhom:end -->(?:\r?\n)?", re.DOTALL | re.MULTILINE)
@@ -72,16 +73,19 @@ def _escape(text: str) -> str:
     return re.sub(r"(?<![^\s(\[“])@(?=\S)", r"\\@", text).replace("<!--", "<\\!--")
 
 
+def _words(sentence: str) -> set[str]:
+    return set(stems(NEGATION.sub(" ", sentence))) - {stem("always"), stem("please")}
+
+
 class _ExistingText:
     """What the rest of the file says."""
 
     def __init__(self, text: str) -> None:
-        self._clauses = [Clause(plain(text[piece.start : piece.end])[:400]) for piece in pieces(text)]
+        self._sentences = [plain(text[piece.start : piece.end])[:400] for piece in pieces(text)]
 
     def has(self, history: ClaimHistory) -> bool:
         """Whether a sentence has all the claim's words and its polarity. A reason or a dead end is always new."""
-        ours = Clause(history.body.statement)
-        wanted = ours.keys | {word.key for word in ours.values}
-        same = (one for one in self._clauses if one.is_negative == ours.is_negative)
-        alike = any(wanted <= {word.key for word in one.words} and len(one.keys) <= 2 * len(wanted) for one in same)
+        wanted, negative = _words(history.statement), is_negative(history.statement)
+        same = (_words(one) for one in self._sentences if is_negative(one) == negative)
+        alike = any(wanted <= words and len(words) <= 2 * len(wanted) for words in same)
         return alike and not history.body.reason and history.body.kind != DEAD_END

@@ -7,6 +7,7 @@ from bywhom.base.text.terms import STOP_WORDS, fold
 from bywhom.core.state import ClaimHistory, ClaimState, EntityGroup
 from bywhom.core.state.paths import governs, stems_above
 from bywhom.storage.index import Entry
+from bywhom.storage.ledger.bodies import DOCUMENT
 
 # No more than this many claims of each way of being relevant are looked at, however large the store.
 _MOST_CLAIMS = 120
@@ -16,7 +17,8 @@ def usable(state: ClaimState, pages: Iterable[list[ClaimHistory]], most: int = _
     """The claims that an agent may be given. Equal claims are given as one."""
     told = (one for one in chain.from_iterable(pages) if not (one.is_naming or one.is_resolution))
     relied_on = (one for one in told if not one.body.is_only_for_the_wiki and state.is_relied_on(one))
-    return state.statuses.distinct(islice(relied_on, most))
+    reviewed = (one for one in relied_on if not (one.body.via == DOCUMENT and state.is_waiting(one)))
+    return state.statuses.distinct(islice(reviewed, most))
 
 
 def unscoped(state: ClaimState, pages: Iterable[list[Entry]]) -> Iterator[list[ClaimHistory]]:

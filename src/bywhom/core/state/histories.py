@@ -38,7 +38,7 @@ class ClaimHistory:
         self.author = self.body.said_by or entry.person or "unknown"
         self._first_citations = [event for event in self.events_of("citation", "claim") if not event.named("citation")]
         self.citations = [event for event in self._first_citations if event.body]
-        supported = any(event.body.label == SUPPORTED for event in self.citations)
+        supported = any(map(self.is_confirmed, self.citations))
         self.standing = SUPPORTED if supported else UNCONFIRMED if self._first_citations else STATED
         self.weight = weight_of(self.body.kind, entry.agent, supported)
         self.is_filed = self.body.via in FILED
@@ -89,6 +89,15 @@ class ClaimHistory:
         replaced = {id for event in chain for id in event.named("replaces")}
         latest = [event for event in chain if event.id not in replaced] or chain
         return sorted(latest, key=lambda event: _CAUTION.get(event.body.label, 0))
+
+    def is_confirmed(self, citation: Entry) -> bool:
+        """Whether the check supported a citation, and no newer check has withdrawn that. It may since be `gone`."""
+        later = (
+            one for one in self.events_of("citation", "claim") if one.body and citation.id in one.named("citation")
+        )
+        judged = [one for one in later if one.body.label != GONE]
+        last = max(judged, key=lambda one: one.order, default=citation)
+        return bool(citation.body.label == last.body.label == SUPPORTED)
 
     def current_verdicts(self) -> list[Entry]:
         """The verdict that counts for each citation."""

@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 
 from bywhom.base.records import Citation, Source
-from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.repository import are_different, repository_name
 from bywhom.core.state.histories import GONE, ClaimHistory
 from bywhom.storage.index import Entry, Lookup
@@ -26,7 +25,7 @@ class CitationState:
     def lapse(self, history: ClaimHistory) -> str | None:
         """Why the claim's support is gone, if it is. One confirmed citation that still holds is enough to keep it."""
         pairs = list(zip(history.citations, self.citations(history), strict=True))
-        if any(first.body.label == SUPPORTED and not cited.warning for first, cited in pairs):
+        if any(history.is_confirmed(first) and not cited.warning for first, cited in pairs):
             return None
         return next((cited.warning for _, cited in pairs if cited.warning), None)
 

@@ -15,6 +15,7 @@ from bywhom.core.claims.drafts import Draft, cite
 from bywhom.core.claims.entities import naming_body
 from bywhom.core.claims.evidence import CitedEvidence, examine, own_words, stored_text
 from bywhom.core.claims.rechecking import Rechecker
+from bywhom.core.claims.rejudging import rejudge
 from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.state import ClaimHistory, ClaimState, Weight
 from bywhom.core.store.store import Store
@@ -52,6 +53,7 @@ class _Gardener:
         state = store.state()
         histories = [history for page in state.index.latest() for history in state.histories.of(page)][::-1]
         held = [history for history in histories if not state.statuses.ended(history)]
+        unconfirmed = rejudge(store, self._actor, held)
         confirmed = [claim for history in held if (claim := self._confirm(state, history))]
         expired = self._note_expired(state, histories)
         merged = [claim for history in held if (claim := self._merge(history.id))]
@@ -60,7 +62,7 @@ class _Gardener:
         written = refresh(Librarian(store, self._actor), everything=True) if store.has_wiki else []
         state = store.state()
         conflicts = [state.conflict(dispute) for dispute in state.disputes() if dispute.id not in before]
-        return GardenReport(stale, confirmed, expired, merged, conflicts, aliases, written, dry_run=False)
+        return GardenReport(stale, confirmed, expired, merged, conflicts, aliases, written, False, unconfirmed)
 
     def _confirm(self, state: ClaimState, history: ClaimHistory) -> Claim | None:
         """Checks again a claim that was recorded with no model at hand, or that an older check could not confirm."""

@@ -3,12 +3,13 @@
 import re
 from typing import NamedTuple
 
+from bywhom.nlp.english.negation import NOT
 from bywhom.nlp.english.stems import stems
 
 BETTER, WORSE, UNMOVED, FAILED, UP, DOWN = "better", "worse", "unmoved", "failed", "up", "down"
 NO_BETTER = frozenset((WORSE, UNMOVED, FAILED))
 
-_NOT = r"(?:\w+n['’]t|not|no|never|cannot|fail(?:s|ed)? to)(?: \w+){0,3}? "
+_NOT = rf"(?:(?!without)(?:{NOT})|fail(?:s|ed)? to)(?: \w+){{0,3}}? "
 # A comparative that is said of the result, and not of the change: "makes it faster", but not "a faster sort".
 _SAID = r"(?= *(?:$|[.,;:(]|than\b|by\b|on\b|for\b|when\b|in\b|at\b|and\b|but\b|with\b|from\b|scores?\b|results?\b))"
 # Each with the outcomes that fit it, and whether it speaks of speed. The first that matches takes its words.
@@ -36,7 +37,7 @@ _FIGURE = re.compile(
     re.IGNORECASE,
 )
 _UNDOES = re.compile(
-    r"\b(?:not|no|never|\w+n['’]t|without|remov|revert|undo|undid|drop|disabl|avoid|skip|stop)(?:e|es|ed|ing|ping|s)?\b",
+    rf"\b(?:{NOT}|remov|revert|undo|undid|drop|disabl|avoid|skip|stop)(?:e|es|ed|ing|ping|s)?\b",
     re.IGNORECASE,
 )
 # What a change takes the place of, or is only built on.

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from bywhom.base.text.markup import cells, plain
 from bywhom.base.text.sentences import SPEAKER, Kind, pieces
+from bywhom.nlp.english.cues import LIMIT, NOT_SO
 from bywhom.nlp.english.stems import stems
 
 # Words that label a line, where a name would say who spoke it.
@@ -13,20 +14,8 @@ _LABELS = frozenset(
     "action answer author cause context date decided decision example fix from issue note notes owner problem "
     "question re reason result status subject summary title to todo update warning".split()
 )
-NOT_SO = re.compile(
-    r"to do|removed|unreleased|deprecated|dropped|rejected|out of scope|non-?goals|won['’]t (?:do|fix)|not supported",
-    re.IGNORECASE,
-)
-"""Labels under which a list names what is not, or not yet, the case."""
 _LONGEST_LABEL = 5
 _ALTERNATIVES = re.compile(r"(\w[\w-]*) (?:and|or|vs\.?|versus|with|against) (\w[\w-]*)[^,.]{0,40}\.$")
-_LIMIT = re.compile(
-    r"\W*(?:but |and |though |however,? |(?:this|that|it)(?: is|'s| applies| holds)? )?"
-    r"(?:only|unless|except|provided|providing|as long as|so long as|subject to|assuming|until|not (?:for|in|on|if"
-    r"|when)"
-    r"|just (?:for|in|on)|(?:does not|doesn't) apply|for [^.,]{1,40} only|on condition|if and only)\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -49,7 +38,7 @@ class Unit:
     @property
     def limits_previous(self) -> bool:
         """Whether it is a condition on the statement before it, as "Only for the pilot." is."""
-        return bool(_LIMIT.match(self.words))
+        return bool(LIMIT.match(self.words))
 
 
 def units(text: str, heading: str = "") -> list[Unit]:

@@ -40,7 +40,7 @@ _SAMPLES = (
 
 
 def convert(source: Path, target: Path, job: str, tuning: Path) -> None:
-    """`tuning` may hold a low-rank difference for some of the dense layers."""
+    """`tuning` may hold a low-rank difference for some of the dense layers, and a classifier with other labels."""
     config = _read_json(source / "config.json")
     if not config:
         raise ModelUnavailable("it has no config.json")
@@ -53,6 +53,7 @@ def convert(source: Path, target: Path, job: str, tuning: Path) -> None:
         _write_card(target, card | {"assembled": False})
         return
     _require_known(source, config)
+    card |= _tasks(tuning)
     with safe_open(source / "model.safetensors", "np") as file:
         weights = _weights(file, load_file(tuning) if tuning.is_file() else {})
         tables = _tables(config, weights, card["limit"])
@@ -63,6 +64,13 @@ def convert(source: Path, target: Path, job: str, tuning: Path) -> None:
     onnx.save(graph.model(), target / "model.onnx", save_as_external_data=True, location="model.data")
     # onnx creates it for its owner alone, but a model folder may serve several users.
     shutil.copymode(target / "card.json", target / "model.data")
+
+
+def _tasks(tuning: Path) -> dict[str, Any]:
+    if not tuning.is_file():
+        return {}
+    with safe_open(tuning, "np") as file:
+        return {key: json.loads(value) for key, value in file.metadata().items() if key == "tasks"}
 
 
 def _require_known(source: Path, config: dict[str, Any]) -> None:
@@ -147,6 +155,8 @@ def _weights(file: Any, tuning: dict[str, Array]) -> Weights:
         names[name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")] = stored
 
     def weight(name: str) -> Array:
+        if name in tuning:
+            return tuning[name]
         if name not in names:
             raise ModelUnavailable(f"it has no {name}, so it was not trained for this job")
         published, layer = np.asarray(file.get_tensor(names[name]), np.float32), name.removesuffix(".weight")

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 
 import numpy as np
 
 from bywhom.nlp.models.encoder import Array, Encoder, Tokens
 
+LASTING_STATEMENT = "This is a rule or a decision."
+
+_PUBLISHED = {"entailment": "supported", "contradiction": "contradicted"}
 _LONGEST_QUESTION = 96
 _LONGEST_ANSWER = 40
 # In tokens. The reader was tuned on texts of up to this length, and misses answers far beyond it.
@@ -43,21 +46,48 @@ class Reranker:
 class Entailment:
     entailed: float
     contradicted: float
+    shortfall: str
+    """The likeliest way in which the evidence falls short, such as `silent`, `guess` or `plan`."""
 
 
 class Entailer:
+    """The default model is tuned for three tasks, each with labels of its own. Any other model knows only `support`."""
+
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
+        published = sorted(encoder.card["labels"], key=encoder.card["labels"].get)
+        self.is_tuned = "tasks" in encoder.card
+        self._tasks = encoder.card.get("tasks") or {"support": [_PUBLISHED.get(one, "silent") for one in published]}
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
         """For each (evidence, statement), the probabilities that the first entails and contradicts the second."""
-        encoder, labels = self._encoder, self._encoder.card["labels"]
+        results = []
+        for shares in self._shares("support", pairs):
+            entailed = shares.pop("supported")
+            results.append(Entailment(entailed, shares.get("contradicted", 0.0), max(shares, key=shares.__getitem__)))
+        return results
+
+    def relations(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        """For each two claims, the probability of each way in which they may conflict or agree."""
+        return self._shares("conflict", pairs)
+
+    def kinds(self, texts: Sequence[str]) -> list[dict[str, float]]:
+        """For each text, the probability that it is a rule, a decision, a request and so on."""
+        return self._shares("lasting", [(text, LASTING_STATEMENT) for text in texts])
+
+    def _shares(self, task: str, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        encoder, labels = self._encoder, self._tasks[task]
+        first = sum(len(self._tasks[one]) for one in takewhile(task.__ne__, self._tasks))
         results = []
         for logits in encoder.run([encoder.pair(*encoder.tokenize(pair)) for pair in pairs]):
-            odds = np.exp(logits[0] - logits[0].max())
-            shares = dict(enumerate((odds / odds.sum()).tolist()))
-            results.append(Entailment(shares[labels["entailment"]], shares.get(labels.get("contradiction"), 0.0)))
+            own = logits[0, first : first + len(labels)].astype(float)
+            odds = np.exp(own - own.max())
+            results.append(dict(zip(labels, (odds / odds.sum()).tolist(), strict=True)))
         return results
+
+    def is_a_word(self, word: str) -> bool:
+        """Whether the model's vocabulary has it whole, as it has all common words and few technical terms."""
+        return len(self._encoder.tokenize([word])[0]) == 1
 
     def fits(self, statement: str) -> bool:
         """Whether the model would read all of a statement, and still have half its room for evidence."""

@@ -16,6 +16,7 @@ _Offset = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 
 # The ways of filing: a model's words; the source's own; and its own words on what is not, or not yet, in force.
 WRITTEN, EXCERPT, BACKGROUND = FILED = ("model", "excerpt", "background")
+DOCUMENT = "document"
 
 
 class SourceBody(msgspec.Struct, omit_defaults=True):
@@ -90,7 +91,7 @@ class ClaimBody(msgspec.Struct, omit_defaults=True):
     expires: str | None = None
     review_by: str | None = None
     via: str | None = None
-    """How it was drawn from a source, if it was: `consolidate`, `import`, or one of `FILED`."""
+    """How it was drawn from a source, if it was: `consolidate` (a message), `document`, `import`, or as in `FILED`."""
     offered: bool = False
     """The claim is private only until a person has reviewed it."""
     asked: str | None = None

@@ -9,7 +9,7 @@ from bywhom.core.store.store import Store
 from bywhom.core.wiki.filing.similarity import near_pages
 from bywhom.core.wiki.layout import folder_path
 from bywhom.core.wiki.page_claims import PageClaims
-from bywhom.nlp.english.clauses import VERBS
+from bywhom.nlp.english.cues import VERBS
 from bywhom.nlp.english.stems import overlap, stem
 
 USUAL_FOLDERS = {TOPIC: "topics", ENTITY: "entities", PROJECT: "projects", DECISION_PAGE: "decisions"}

@@ -13,7 +13,6 @@ from bywhom.base.records import Filter, Source
 from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, DECISION, FACT, SUPPORTED
 from bywhom.base.records.llm import Refusal
 from bywhom.base.text.captions import is_a_heading
-from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import chunks
 from bywhom.base.text.terms import fold, terms
 from bywhom.core.check import judge_span
@@ -24,8 +23,7 @@ from bywhom.core.search import sections
 from bywhom.core.search.succession import warning
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.filing.excerpts import DECIDING, gist, heading_at, key_excerpts, names_in
-from bywhom.nlp.english import lasting
-from bywhom.nlp.english.cues import NEGATION
+from bywhom.nlp.english.negation import NEGATION
 from bywhom.nlp.llm import LanguageModel
 from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
 
@@ -34,7 +32,9 @@ _PART = 6000
 _MOST_IN_A_PART, _MOST_NAMES = 30, 3
 # A name becomes an entity once this many sources use it.
 _SOURCES_FOR_A_NAME = 3
-_FAILED = re.compile(rf"{NEGATION.pattern}|\b(?:fail|abandon|drop|tried|gave up|slower|worse)", re.IGNORECASE)
+_FAILED = re.compile(
+    rf"{NEGATION.pattern}|\b(?:fail|abandon|drop|tried|gave up|slower|worse|reject|declin|ruled out)", re.IGNORECASE
+)
 
 
 class _Proposed(msgspec.Struct):
@@ -87,7 +87,7 @@ class Proposer:
         for start, end, heading in excerpts:
             words = self.text.text[start:end]
             if (verdict := judge_span(words, words, None, None)).label == SUPPORTED:
-                kind = DECISION if words == decision else lasting.read(plain(words), formal=True).kind or FACT
+                kind = DECISION if words == decision else FACT
                 past = warning(self.source) or sections.BACKGROUND.search(heading)
                 about = [known[name] for name in dict.fromkeys(names_in(words)) if name in known]
                 body = ClaimBody(kind, words, about=about[:_MOST_NAMES])

@@ -10,7 +10,7 @@ from bywhom.core.search.claims import rare
 from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.page_claims import PageClaims
-from bywhom.nlp.english.clauses import Clause
+from bywhom.nlp.english.negation import is_negative
 from bywhom.nlp.english.stems import overlap
 from bywhom.nlp.models import Models
 
@@ -46,7 +46,7 @@ def near_pages(store: Store, page_claims: PageClaims, histories: Sequence[ClaimH
 
 def says_the_same(one: str, other: str, models: Models) -> bool:
     """Likeness cannot tell a duplicate from its denial, so each must entail the other, in figures and sign too."""
-    differ_in_sign = Clause(one).is_negative != Clause(other).is_negative
+    differ_in_sign = is_negative(one) != is_negative(other)
     if differ_in_sign or missing_figures(one, other) or missing_figures(other, one):
         return False
     entailer = models.entailer()

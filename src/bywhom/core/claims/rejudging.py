@@ -1,0 +1,55 @@
+"""Puts what an earlier version of the check supported before the current one. The earlier verdict is kept too."""
+
+from msgspec.structs import replace
+
+from bywhom.base.errors import BywhomError, ClaimRefused
+from bywhom.base.records import Actor, Claim
+from bywhom.base.records.claims import SUPPORTED, UNCONFIRMED
+from bywhom.core.check.verdict import CHECKER, is_outdated
+from bywhom.core.claims.code import judge_code
+from bywhom.core.claims.evidence import examine, stored_text
+from bywhom.core.state import ClaimHistory
+from bywhom.core.state.drift import Region
+from bywhom.core.store.store import Store
+from bywhom.storage.index import Entry
+from bywhom.storage.ledger.bodies import CitationBody, event_of
+
+
+def rejudge(store: Store, actor: Actor, histories: list[ClaimHistory]) -> list[Claim]:
+    """Returns the claims that are no longer supported."""
+    pairs = [(history, first) for history in histories for first in history.citations if _is_due(history, first)]
+    if not pairs or not store.models.entailer():
+        return []
+    for done, (history, first) in enumerate(pairs, start=1):
+        latest = history.verdicts(first)
+        if verdict := _verdict(store, history.statement, latest[0]):
+            refs = {role: ids for role, ids in latest[0].refs.items() if role in ("source", "message")}
+            refs |= {"claim": [history.id], "citation": [first.id], "replaces": [one.id for one in latest]}
+            store.append(history.audience, actor, [event_of(verdict, **refs)])
+        store.progress("Checking again", done, len(pairs))
+    claims = store.state().claims(dict.fromkeys(history.id for history, _ in pairs))
+    return [claim for claim in claims if claim.standing != SUPPORTED]
+
+
+def _is_due(history: ClaimHistory, first: Entry) -> bool:
+    latest = history.verdicts(first)[0].body
+    return latest.label == SUPPORTED and is_outdated(latest.checker)
+
+
+def _verdict(store: Store, statement: str, latest: Entry) -> CitationBody | None:
+    """None if the evidence cannot be read just now."""
+    cited: CitationBody = latest.body
+    source = store.state().support.source(latest)
+    try:
+        if cited.path:
+            new = judge_code(statement, Region(cited.path, 1, 1, cited.quote, True), "", store.models)[1].citation
+        elif source:
+            new = examine(statement, stored_text(store, source), cited.quote, store.models).citation
+        else:
+            return None
+    except ClaimRefused as refusal:
+        return replace(cited, label=UNCONFIRMED, checker=CHECKER, score=0.0, reasons=[str(refusal)], since=None)
+    except BywhomError:
+        return None
+    label = SUPPORTED if new.label == SUPPORTED else UNCONFIRMED
+    return replace(cited, label=label, checker=new.checker, score=new.score, reasons=new.reasons, since=None)
