@@ -2,6 +2,7 @@
 
 import fnmatch
 import io
+import shutil
 import subprocess
 import tarfile
 import tempfile
@@ -21,9 +22,9 @@ HELD_OUT = "minutes npm scikit-image".split()
 
 
 def folder_of(name: str) -> Path:
-    """The corpus's folder. A corpus from a package is fetched the first time."""
+    """The corpus's folder. A written one is copied, or its files would take their dates from this repository."""
     if name not in PACKAGED:
-        return WRITTEN / name
+        return shutil.copytree(WRITTEN / name, FETCHED / name, dirs_exist_ok=True)
     if not (FETCHED / name).is_dir():
         FETCHED.mkdir(exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=FETCHED))
