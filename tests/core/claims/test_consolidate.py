@@ -117,7 +117,7 @@ def test_a_documents_rule_is_credited_to_it_and_no_agent_gets_it_before_review(m
     memory.add_text("# Handbook\n\nNever commit secrets.", title="Handbook")
     [claim] = memory.consolidate().claims
     assert (claim.author, said(memory.review.list())) == ("Handbook", ["Never commit secrets."])
-    assert [hit for task in (None, "commit secrets") for hit in memory.context(task).hits if hit.id == claim.id] == []
+    assert [hit for task in (None, "commit secrets") for hit in memory.context(task).hits if hit.claim] == []
     memory.review.accept(claim.id)
     assert "Never commit secrets." in memory.context().text
     assert [(one.audience, one.author) for one in memory.claims()] == [("team", "Handbook")]

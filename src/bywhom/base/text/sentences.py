@@ -162,3 +162,12 @@ def _even(sentences: list[tuple[int, int]], size: float) -> list[tuple[int, int]
             start = parts.pop()[0]
         parts.append((start, end))
     return parts
+
+
+def shortened(text: str, longest: int) -> str:
+    """On one line. If it is too long, it ends after its last whole sentence that fits, or else after a word."""
+    line = " ".join(text.split())
+    if len(line) <= longest:
+        return line
+    ends = [piece.end for piece in pieces(line[: 2 * longest]) if longest // 3 < piece.end < longest]
+    return f"{line[: ends[-1]]} …" if ends else f"{line[: longest - 1].rpartition(' ')[0] or line[: longest - 1]}…"

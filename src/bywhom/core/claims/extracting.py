@@ -43,7 +43,7 @@ def extract_claims(text: str, models: Models, in_document: bool) -> Iterator[Ext
     judged = dict(zip(prose, judge_lasting([unit.words for unit in prose], models, in_document), strict=True))
     for block in (list(block) for _, block in groupby(prose, lambda unit: unit.block)):
         whole = " ".join(unit.words for unit in block)
-        if in_document or len(block) == 1 or len(whole) > _LONGEST:
+        if in_document or not models.enabled or len(block) == 1 or len(whole) > _LONGEST:
             yield from _sentences(block, judged)
             continue
         # In a short message one sentence often gives another its meaning, so the paragraph has the last word.

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE
+from bywhom.nlp.english import cues
 from bywhom.nlp.english.word_model import kinds_of
 from bywhom.nlp.models import Models
 
@@ -38,7 +39,7 @@ class Judged(NamedTuple):
 def judge_lasting(texts: Sequence[str], models: Models, in_document: bool) -> list[Judged]:
     """The weights of words rule out the plain cases quickly, and the model reads the rest. Without it, they decide."""
     bars = _bars()["documents" if in_document else "messages"]
-    by_words = [kinds_of(text, WORD_WEIGHTS) for text in texts]
+    by_words = list(map(_by_words, texts))
     judged = [_judged(shares, bars["words alone"]) for shares in by_words]
     likely = [n for n, shares in enumerate(by_words) if lasting_share(shares) >= bars["worth reading"]]
     if likely and (entailer := models.entailer()) and entailer.is_tuned:
@@ -49,6 +50,13 @@ def judge_lasting(texts: Sequence[str], models: Models, in_document: bool) -> li
 
 def lasting_share(shares: dict[str, float]) -> float:
     return sum(shares[label] for label in LASTING)
+
+
+def _by_words(text: str) -> dict[str, float]:
+    plain = "rule" if cues.PLAIN_RULE.match(text) else "decision" if cues.PLAIN_DECISION.match(text) else None
+    plain = None if text.endswith("?") else plain
+    shares = kinds_of(text, WORD_WEIGHTS)
+    return {label: float(label == plain) for label in shares} if plain else shares
 
 
 def _judged(shares: dict[str, float], bar: float) -> Judged:

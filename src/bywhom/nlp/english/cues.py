@@ -43,6 +43,13 @@ NOT_IN_FORCE = re.compile(
 OF_A_STATUS = _words(
     r"(?:propos|draft|reject|declin|withdr|abandon|review|status|super[sc]ed|deprecat|obsolete)\w*|was|were"
 )
+OF_UNDECIDED = _words(r"propos\w+|drafts?|open|pending|undecided|unresolved|awaiting|waiting|review|discussion")
+OF_REJECTED = _words(r"reject\w+|declined|abandoned|turned down")
+OF_RETIRED = _words(r"super[sc]ed\w+|replaced|deprecated|obsolete|retired|outdated|reverted|withdrawn")
+OF_ACCEPTED = _words(r"accepted|approved|active|in force|adopted")
+PLAIN_RULE = _words(r"(?:please |we |you must )?(?:always|never)(?! mind)|from now on")
+PLAIN_DECISION = _words(r"we(?:['’]ve| have)? (?:decided|agreed|chosen?|settled)")
+"""Openings that show a rule or a decision even with no model."""
 PROPOSAL = _words(
     r"let['’]s|shall|should|could|can|how about|what about|why not|propos\w+|suggest\w*|like to|want to|['’]ll"
 )
