@@ -34,6 +34,7 @@ _TEXT = {
     " .scss .yaml .yml .toml .ini .cfg .conf .xml .gradle .cmake",
 }
 _BY_SUFFIX = {suffix: module for module, suffixes in _TEXT.items() for suffix in suffixes.split()}
+CODE = frozenset(_TEXT["code"].split())
 _WANTED = {"", ".txt", ".text", *_BINARY, *_BY_SUFFIX}
 _GENERATED = re.compile(r"(?:.*[.-]lock\.(?:json|yaml)|npm-shrinkwrap\.json|.*\.min\.(?:js|css)|~\$.*)$")
 _OPENINGS = {

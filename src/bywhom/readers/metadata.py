@@ -28,6 +28,7 @@ _FIELD = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _TABLE_OF_ONE_ROW = re.compile(r"^(\|.*)\n\|[ :|-]+\n(\|.*)$(?!\n\|)", re.MULTILINE)
+_APPLIES_TO = re.compile(r"^applies[_ -]?to[ \t]*[:=]([ \t]*\[[^\]]*\]|.*(?:\n[ \t]*- .*)*)", re.I | re.MULTILINE)
 _LONGEST_VALUE, _LONGEST_DATE = 300, 60
 
 
@@ -37,6 +38,14 @@ def front_matter(text: str) -> tuple[dict[str, str], int]:
     if not match or not re.match(r"(?:\s*#.*\n)*\s*(?:[\w -]+[:=]|\Z)", match[2]):
         return {}, 0
     return fields(match[2]), match.end()
+
+
+def applies_to(text: str) -> list[str]:
+    """The paths and patterns that the front matter names, on one line or as a list."""
+    head = _FRONT_MATTER.match(text)
+    match = _APPLIES_TO.search(head[2]) if head else None
+    listed = re.split(r",|\n\s*- ", re.sub(r"(?:^|\s)#.*", "", match[1]).strip(" []\t")) if match else []
+    return [path for one in listed if (path := one.strip(" \t\n\"'`[]").lstrip("/"))]
 
 
 def fields(text: str) -> dict[str, str]:
