@@ -8,7 +8,7 @@ from pathlib import Path
 from bywhom.base.paths import main_tree
 
 
-def git(folder: Path | None, *arguments: str, patient: bool = False) -> str:
+def git(folder: Path | None, *arguments: str, patient: bool = False, strip: bool = True) -> str:
     """What git prints, or nothing if it fails or is not installed."""
     import subprocess
 
@@ -17,7 +17,8 @@ def git(folder: Path | None, *arguments: str, patient: bool = False) -> str:
         output = subprocess.check_output(
             ["git", *arguments], cwd=folder, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=timeout
         )
-        return output.decode(errors="replace").strip()
+        text = output.decode(errors="replace")
+        return text.strip() if strip else text
     return ""
 
 

@@ -7,6 +7,7 @@ from bywhom.base.records import Section
 from bywhom.base.text.captions import unnumbered
 from bywhom.base.text.markup import BULLET, plain
 from bywhom.base.text.terms import fold
+from bywhom.readers.metadata import applies_to
 
 _DECISION = re.compile(r"(?:\d+\W+)?(?:the |our )?(?:decisions?(?: outcome)?|outcome|resolution|proposal)\W*$", re.I)
 _CONTEXT = re.compile(r"(?:\d+\W+)?(?:context|background|problem|rationale|motivation|decision drivers)\b", re.I)
@@ -24,6 +25,8 @@ class DecisionRecord:
     span: tuple[int, int]
     """Where the words of the decision are in the document."""
     rejected: list[tuple[str, str | None]]
+    paths: list[str]
+    """Those that its front matter says it applies to."""
 
 
 def decision_record(title: str, text: str, sections: list[Section]) -> DecisionRecord | None:
@@ -37,7 +40,7 @@ def decision_record(title: str, text: str, sections: list[Section]) -> DecisionR
     statement = f"{title}: {plain(lead)}" if whole else title
     reason = "\n\n".join(filter(None, (rest if whole else decided, _prose(text, _under(sections, _CONTEXT)))))
     span = (deciding[0].start, deciding[0].end)
-    return DecisionRecord(statement, reason or None, span, _rejected(text, sections, decided))
+    return DecisionRecord(statement, reason or None, span, _rejected(text, sections, decided), applies_to(text))
 
 
 def _under(sections: list[Section], heading: re.Pattern[str]) -> list[Section]:

@@ -7,6 +7,7 @@ from bywhom.base.errors import BywhomError
 from bywhom.base.records import Actor, Problem, Source, Verdict
 from bywhom.base.records.claims import DEAD_END, DECISION, SUPPORTED
 from bywhom.base.records.reports import ImportReport
+from bywhom.base.repository import repository_name
 from bywhom.core.claims.decision_records import decision_record
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import CitedEvidence, citation_of, stored_text
@@ -14,6 +15,7 @@ from bywhom.core.claims.proposals import LONGEST_STATEMENT, dated
 from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.search.succession import is_partly_retired, is_retired, is_undecided, is_wholly_retired, pointed_at
 from bywhom.core.state import ClaimHistory
+from bywhom.core.state.paths import project_path
 from bywhom.core.store.store import Store
 from bywhom.storage.ledger.bodies import ClaimBody, RetractionBody, event_of
 
@@ -70,6 +72,9 @@ class RecordImporter:
         reason = "\n\n".join(filter(None, (note, record.reason))) or None
         kind = DEAD_END if rejected else DECISION
         body = ClaimBody(kind, record.statement[:LONGEST_STATEMENT], reason, said_by=source.author)
+        if tree := self.store.tree:
+            body.paths = [project_path(None, path) for path in record.paths if not path.startswith(("..", "~"))]
+            body.repository = repository_name(tree) if body.paths else None
         evidence = CitedEvidence(citation_of(_OWN_WORDS, text, None, record.span), text)
         return Draft(
             dated(body, source.date, "import"), source.audience, [evidence], [] if rejected else record.rejected
@@ -106,8 +111,7 @@ class RecordImporter:
             for history in self._imported_claims(one)[0][-1:]
             if history.id not in named
         ]
-        said = (draft.body.kind, draft.body.statement, draft.body.reason, draft.body.date)
-        if not old and any((one.body.kind, one.statement, one.body.reason, one.body.date) == said for one in live):
+        if not old and any(_said(one.body) == _said(draft.body) for one in live):
             return False
         draft.refs = {"supersedes": [*old, *(history.id for history in live)]}
         ClaimWriter(self.store, self.actor).write([draft])
@@ -127,3 +131,7 @@ class RecordImporter:
         citations = state.citations_of(self.store.index.lineage(source))
         imported = [history for history in state.histories.owning(citations) if history.body.via == "import"]
         return sorted(imported, key=lambda history: history.entry.order), not all(one.body for one in citations)
+
+
+def _said(body: ClaimBody) -> tuple[object, ...]:
+    return body.kind, body.statement, body.reason, body.date, body.said_by, body.paths

@@ -5,6 +5,7 @@ import os
 import re
 import time
 import zlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from bywhom.base.records import Progress
 from bywhom.base.repository import printable
 from bywhom.base.text.dates import find_dates
 from bywhom.core.ingest.batch import Batch
+from bywhom.core.ingest.history import FileHistory
 from bywhom.core.ingest.intake import Provenance
 from bywhom.core.ingest.origins import Origins
 from bywhom.core.ingest.walk import Listing, is_harmless, require_not_a_store, skip_reason, walk
@@ -34,7 +36,10 @@ class _Pending:
 
 
 class FileIntake:
-    """`index` is None until there is a store. `refused` holds the stamps of files that need not be tried again."""
+    """`index` is None until there is a store. `refused` holds the stamps of files that need not be tried again.
+
+    With `is_wanted`, only some of a folder's files are read.
+    """
 
     def __init__(
         self,
@@ -43,7 +48,9 @@ class FileIntake:
         index: Callable[[], Index | None],
         person: Callable[[], str],
         refused: dict[str, str],
+        is_wanted: Callable[[Path], bool] | None = None,
     ) -> None:
+        self._is_wanted, self._histories = is_wanted, dict[Path, FileHistory]()
         self._batch, self._readers, self._index, self._person, self._refused = batch, readers, index, person, refused
         self._origins = Origins()
         self._present: set[str] = set()
@@ -57,13 +64,15 @@ class FileIntake:
         named = [path for path in paths if not os.path.isdir(path)]  # noqa: PTH112
         if folders and (index := self._index()):
             self._stamps = index.stamps(self._batch.audience)
-        pending = [_Pending(path, self._origins.of(Path(os.path.realpath(path.parent)) / path.name)) for path in named]
+        pending = [_Pending(path, self._origins.of(_real(path))) for path in named]
         pending += [file for folder in folders for listing in walk(folder) for file in self._changed(listing, folder)]
+        trees = Counter(self._origins.work_tree(_real(file.path).parent) for file in pending)
+        self._histories = {tree: FileHistory(tree, count) for tree, count in trees.items() if tree}
         read = {}
         try:
             for done, file in enumerate(pending, start=1):
                 if (result := self._read(file, alone and not folders)) is not None and file.stamp:
-                    read[file.origin] = f"{file.stamp} {result}".strip()
+                    read[file.origin] = f"{file.stamp}{self._until_committed(file.path)} {result}".strip()
                 progress("Reading", done, len(pending))
         finally:
             if read and (index := self._index()):
@@ -79,12 +88,16 @@ class FileIntake:
         for entry in listing.files:
             origin = prefix + (entry.name if entry.name.isascii() else printable(entry.name))
             self._present.add(origin)
+            if self._is_wanted and not self._is_wanted(Path(entry.path)):
+                continue
             try:
                 status = entry.stat()
             except OSError:
                 status = None
             stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{context}" if status else "?"
             old_stamp, _, earlier_reason = self._stamps.get(origin, "").partition(" ")
+            if "@" in old_stamp:
+                old_stamp = old_stamp.removesuffix(f"@{self._origins.head(self._origins.work_tree(listing.folder))}")
             if old_stamp == stamp and not earlier_reason:
                 unchanged += 1
             elif listing.rules.ignore(entry.path) or self._refused.get(origin) == stamp:
@@ -103,6 +116,7 @@ class FileIntake:
         try:
             items, content = self._readers.path(file.path)
             modified = datetime.datetime.fromtimestamp(int(file.path.stat().st_mtime), datetime.UTC).isoformat()
+            history, path = self._in_git(file.path)
             may_replace = not walked or self._origins.on_default_branch(file.path)
             provenance = Provenance(
                 file.origin,
@@ -112,6 +126,7 @@ class FileIntake:
                 may_replace=may_replace,
                 walked=walked,
                 is_gone=self._origins.is_gone,
+                written=history.written(path) if history else None,
             )
             dates = find_dates(file.path.stem[:10])
             date = next((found.iso() for found in dates if found.year and found.day and not found.ambiguous), None)
@@ -133,6 +148,16 @@ class FileIntake:
             self._refused[file.origin] = file.stamp
         return None
 
+    def _in_git(self, file: Path) -> tuple[FileHistory | None, str]:
+        tree = self._origins.work_tree((real := _real(file)).parent)
+        return (self._histories[tree], real.relative_to(tree).as_posix()) if tree else (None, "")
+
+    def _until_committed(self, file: Path) -> str:
+        """The stamp of a file that is not committed holds only until HEAD moves, when it may gain an author."""
+        history, path = self._in_git(file)
+        is_waiting = history and history.is_uncommitted(path)
+        return f"@{self._origins.head(self._origins.work_tree(_real(file).parent))}" if is_waiting else ""
+
     def _remove_gone(self, folder: Path) -> None:
         """Removes only what this copy has seen or this person added, since a teammate's file may not be here yet."""
         if not (index := self._index()):
@@ -146,6 +171,10 @@ class FileIntake:
                     gone.append(origin)
         if gone and self._origins.on_default_branch(folder / "_"):
             self._batch.report.removed.extend(self._batch.intake().remove(gone))
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path.parent)) / path.name
 
 
 def _shown(path: Path) -> str:

@@ -37,7 +37,11 @@ class Ingestor:
     """Called when a cited source has a new version. It returns the claims that have gone stale."""
 
     def add_paths(
-        self, places: Sequence[object], public_only: bool = False, refused: dict[str, str] | None = None
+        self,
+        places: Sequence[object],
+        public_only: bool = False,
+        refused: dict[str, str] | None = None,
+        is_wanted: Callable[[Path], bool] | None = None,
     ) -> AddReport:
         named = [_checked_path(place) for place in places]
         public_only = public_only or bool(self.store.caller)
@@ -46,7 +50,7 @@ class Ingestor:
             if public_only and paths:
                 raise InvalidInput("only http and https URLs can be added on a server's behalf")
             refused = {} if refused is None else refused
-            files = FileIntake(batch, readers, self._index, lambda: self.actor().person, refused)
+            files = FileIntake(batch, readers, self._index, lambda: self.actor().person, refused, is_wanted)
             files.add(paths, len(named) == 1, self.store.progress)
             for url in filter(is_url, named):
                 self._download(url, batch, readers, public_only, len(named) == 1)

@@ -8,8 +8,10 @@ from typing import Literal, cast
 
 from bywhom.base.records import Actor, Conversation, Document, Message, Source
 from bywhom.core.ingest.erasures import Erasures
+from bywhom.core.ingest.history import Written
 from bywhom.core.ingest.masking import holds_secret, masked, masked_document, masked_message
 from bywhom.core.ingest.origins import from_content
+from bywhom.core.search.sections import is_deciding
 from bywhom.core.store.store import Store
 from bywhom.storage.ledger import Event
 from bywhom.storage.ledger.bodies import MessageBody, RemovalBody, SourceBody, event_of
@@ -36,6 +38,10 @@ class Provenance:
     """Whether the file was found in a folder, and not named outright."""
     is_gone: Callable[[str], bool] = lambda origin: False
     """Whether the file at another origin has gone. If that file had this text, it was moved here."""
+    written: Written | None = None
+    """For a file in a repository."""
+    paths: dict[str, str] | None = None
+    """Those that a commit touched."""
 
 
 @dataclass(frozen=True)
@@ -67,9 +73,13 @@ class Intake:
             same_text = [] if heads else self._index.with_text(name, self._audience)
             moved = [source for source in same_text if provenance.is_gone(source.origin)][:1]
             fields = _merged_fields([*heads, *moved], provenance)
+            # Clones differ in how much history they have, so git's word alone never overrules an earlier one's.
+            same = [head for head in heads if self._index.blobs_of(head)[0] == name]
+            document = _credited(document, provenance.written, same)
             described = (title, document.date, document.author, document.status, fields)
+            gains_paths = provenance.paths is not None and not any(map(self._index.commits.has_paths, heads))
             # Naming a file settles which of two versions written apart holds.
-            for head in heads if len(heads) == 1 or provenance.walked else ():
+            for head in heads if (len(heads) == 1 or provenance.walked) and not gains_paths else ():
                 text_name, original_name = self._index.blobs_of(head)
                 if text_name == name and (head.title, head.date, head.author, head.status, head.fields) == described:
                     # Storing again restores a blob that was damaged.
@@ -85,8 +95,10 @@ class Intake:
             body = SourceBody(provenance.kind, origin, title, document.date, document.author, document.status, *blobs)
             body.sections = [(s.start, s.end, s.locator, s.heading) for s in document.sections]
             body.fields, body.columns = fields, list(document.columns)
+            if provenance.paths is not None:
+                body.paths = {masked(path): masked(was) for path, was in provenance.paths.items()}
             # A document's own date says when this version began, unless the version before had it too.
-            dated = document.date and all(head.date != document.date for head in (*heads, *moved))
+            dated = document.date and all(head.date != document.date or gains_paths for head in (*heads, *moved))
             body.since = document.date if dated else (not moved and provenance.modified) or _now()
             event = event_of(body, replaces=self._replaced(moved[0].origin if moved else origin))
             self._append([event])
@@ -204,6 +216,17 @@ class Intake:
 
     def _source(self, id: str) -> Source:
         return self._index.with_id(id, (self._audience,))[0]
+
+
+def _credited(document: Document, written: Written | None, same: list[Source]) -> Document:
+    """What a document does not say of itself is taken from git."""
+    if written is None:
+        return document
+    is_a_record = document.status or any(is_deciding(section.heading) for section in document.sections)
+    author, date = written.first if is_a_record else written.every
+    kept = next(iter(same), None)
+    author, date = (kept and kept.author) or masked(author), (kept and kept.date) or (date and date[:10])
+    return replace(document, author=document.author or author, date=document.date or date)
 
 
 def _merged_fields(earlier: list[Source], provenance: Provenance) -> dict[str, str]:

@@ -14,13 +14,14 @@ class Origins:
     """Gives files their origins. It asks git only once for each folder or repository."""
 
     def __init__(self) -> None:
-        self._work_tree = cache(work_tree)
+        self.work_tree = cache(work_tree)
+        self.head = cache(lambda tree: git(tree, "rev-parse", "--short", "HEAD") if tree else "")
         self._on_default_branch = cache(_on_default_branch)
         self._names: dict[Path, str] = {}
 
     def of(self, path: Path) -> str:
         """`github.com/acme/shop:docs/a.md` within a repository; outside any, the absolute path."""
-        if (tree := self._work_tree(path.parent)) is None:
+        if (tree := self.work_tree(path.parent)) is None:
             return printable(path.as_posix())
         return f"{self.repository(tree)}:{printable(path.relative_to(tree).as_posix())}"
 
@@ -45,7 +46,7 @@ class Origins:
 
     def on_default_branch(self, path: Path) -> bool:
         """A path outside any repository counts as on the default branch."""
-        tree = self._work_tree(path.parent)
+        tree = self.work_tree(path.parent)
         return tree is None or self._on_default_branch(tree)
 
 

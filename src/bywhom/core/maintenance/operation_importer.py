@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from bywhom.base.records import Actor, Claim, Conflict
+from bywhom.base.records.claims import DECISION, PREFERENCE
 from bywhom.base.records.reports import Tally
 from bywhom.core.claims.comparing import Comparer
 from bywhom.core.claims.rechecking import Rechecker
@@ -18,6 +19,7 @@ Fetch = Callable[[list[Blob]], Iterable[tuple[Blob, bytes | None]]]
 
 # More claims than this would take minutes to compare, and those who sent them have compared them with each other.
 _MOST_COMPARED = 200
+_MOST_TOLD = 10
 # This file exists from the first import until `settle` is done, so that a killed process leaves a sign.
 _UNSETTLED = "local/unsettled"
 
@@ -94,6 +96,15 @@ class OperationImporter:
         if complete:
             store.storage.files.remove(_UNSETTLED)
         return self._conflicts(store.state()), stale
+
+    def decided(self) -> list[Claim]:
+        """The latest decisions and rules that were imported, and are relied on."""
+        state = self._store.state()
+        entries = (
+            one for one in state.index.with_ids(self._claims) if one.body and one.body.kind in (DECISION, PREFERENCE)
+        )
+        latest = state.in_force(sorted(entries, key=lambda one: one.order, reverse=True)[:_MOST_COMPARED])
+        return [state.claim(one) for one in latest if state.is_relied_on(one) and not one.is_naming][:_MOST_TOLD]
 
     @property
     def uncompared(self) -> int:

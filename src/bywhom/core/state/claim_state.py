@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING
 
 from bywhom.base.clock import now
 from bywhom.base.records import Change, Claim, Conflict, DeadEnd, is_private
-from bywhom.base.records.claims import CURRENT, DISPUTED, RETRACTED, STALE, STATED, SUPERSEDED, SUPPORTED, UNCONFIRMED
+from bywhom.base.records.claims import (
+    CURRENT,
+    DISPUTED,
+    FACT,
+    PREFERENCE,
+    RETRACTED,
+    STALE,
+    STATED,
+    SUPERSEDED,
+    SUPPORTED,
+    UNCONFIRMED,
+)
 from bywhom.core.state.histories import ClaimHistories, ClaimHistory, Weight
 from bywhom.core.state.naming import EntityNames, label
 from bywhom.core.state.slots import Slots
@@ -44,6 +55,11 @@ class ClaimState:
 
     def is_relied_on(self, history: ClaimHistory) -> bool:
         return not self.statuses.ended(history) and self.statuses.latest(history).weight > Weight.NONE
+
+    def is_lesson(self, history: ClaimHistory) -> bool:
+        """Whether it is an agent's fact or preference with no support. Agents are given it, marked as unchecked."""
+        is_unchecked = not self.statuses.ended(history) and self.statuses.latest(history).weight == Weight.NONE
+        return is_unchecked and history.body.kind in (FACT, PREFERENCE) and not history.would_replace
 
     def is_waiting(self, history: ClaimHistory) -> bool:
         """Whether the claim is private until a person has reviewed it."""
@@ -156,12 +172,15 @@ class ClaimState:
         return "withdrawn, because its evidence was erased"
 
     def _caveats(self, history: ClaimHistory) -> Iterator[str]:
-        if history.weight < Weight.FIRM:
-            reasons = ", ".join(history.citations[0].body.reasons) if history.citations else ""
+        if history.would_replace:
+            old = ", ".join(id[:8] for id in history.would_replace)
+            yield f"proposed: {history.entry.agent} asks that it replace {old}"
+        elif history.weight < Weight.FIRM:
+            reasons = ", ".join(history.current_verdicts()[0].body.reasons) if history.citations else ""
             cause = f"its evidence does not confirm it ({reasons})" if history.citations else "it cites no evidence"
             yield f"unchecked: {history.entry.agent} recorded it, and {cause}"
         elif history.standing == UNCONFIRMED and history.citations:
-            yield f"unconfirmed: {', '.join(history.citations[0].body.reasons)}"
+            yield f"unconfirmed: {', '.join(history.current_verdicts()[0].body.reasons)}"
         for own in self.slots.of(history):
             if own.replaced_by and own.change.action == "set":
                 held = (rival.change.value for rival in self.slots.competing(own.change) if self.statuses.holds(rival))

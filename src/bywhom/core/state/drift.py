@@ -45,13 +45,18 @@ def lines_of(tree: Path, path: str) -> list[str]:
 
 def follow(tree: Path, path: str, cited: str, statement: str) -> Region | None:
     """Where the cited lines are now: in their own file, or in another that they were moved to."""
-    lines, old = lines_of(tree, path), cited.split("\n")
-    if found := _find_unchanged(path, lines, old) or _find_changed(path, lines, old, statement):
+    if found := find_in(path, lines_of(tree, path), cited, statement):
         return found
+    old = cited.split("\n")
     longest = max((line.strip() for line in old), key=len)
     holders = git(tree, "grep", "-lzF", "--untracked", "-e", longest).split("\0")
     others = [name for name in holders if name and PurePosixPath(name).suffix == PurePosixPath(path).suffix]
     return next(filter(None, (_find_unchanged(name, lines_of(tree, name), old) for name in others[:_MOST_FILES])), None)
+
+
+def find_in(path: str, lines: list[str], cited: str, statement: str) -> Region | None:
+    old = cited.split("\n")
+    return _find_unchanged(path, lines, old) or _find_changed(path, lines, old, statement)
 
 
 def _normalised(line: str) -> str:

@@ -40,7 +40,9 @@ class ClaimHistory:
         self.citations = [event for event in self._first_citations if event.body]
         supported = any(map(self.is_confirmed, self.citations))
         self.standing = SUPPORTED if supported else UNCONFIRMED if self._first_citations else STATED
-        self.weight = weight_of(self.body.kind, entry.agent, supported)
+        self.would_replace = entry.named("proposes")
+        """For an agent's proposal, the claims that it may not supersede without a person's word."""
+        self.weight = Weight.NONE if self.would_replace else weight_of(self.body.kind, entry.agent, supported)
         self.is_filed = self.body.via in FILED
 
     def events_of(self, kind: str, role: str) -> list[Entry]:

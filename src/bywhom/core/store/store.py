@@ -45,6 +45,12 @@ class Store:
         view.caller, view.progress, view.tree = caller, progress, None
         return view
 
+    def for_the_team(self) -> Store:
+        """This store with only what the whole team may read."""
+        view = copy.copy(self)
+        view.audiences = tuple({TEAM}.intersection([TEAM] if self.audiences is None else self.audiences))
+        return view
+
     def audience(self, named: str | None) -> str:
         """The audience that this reader means by a name, or their default audience."""
         named = named or (self.caller.default_audience if self.caller else TEAM)

@@ -103,6 +103,8 @@ class Projection:
         source = self._source("number = ?", self._db.insert_numbered("sources", *described, *recorded, *filed))
         for pair in body.fields.items():
             self._db.insert("fields", source["number"], *pair)
+        for path, was in () if body.paths is None else {"": "", **body.paths}.items():
+            self._db.insert("touches", path, source["number"], was)
         self._touch(source)
         if body.text is None:
             early = "SELECT id, position, locator, text, speaker, date FROM messages WHERE source = ? AND audience = ?"

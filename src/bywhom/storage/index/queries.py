@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from bywhom.base.records import TEAM, Column, Filter, Message, Passage, Progress, Source
+from bywhom.storage.index.commits import CommitIndex
 from bywhom.storage.index.erased import ErasedIndex
 from bywhom.storage.index.filters import PASSAGES, conditions
 from bywhom.storage.index.follower import LogFollower
@@ -42,6 +43,7 @@ class Index(Lookup):
     def __init__(self, tables: Tables, log: Log, blobs: Blobs) -> None:
         super().__init__(tables)
         self._follower, self.erased = LogFollower(tables, log, blobs), ErasedIndex(tables)
+        self.commits = CommitIndex(tables)
 
     def catch_up(self, progress: Progress | None = None) -> None:
         try:
@@ -117,9 +119,14 @@ class Index(Lookup):
         return self._sources("s.text = ? AND $NOINDEX s.audience = ? AND s.current ORDER BY s.origin", [name, audience])
 
     def origins_under(self, prefix: str, audience: str) -> list[tuple[str, str | None]]:
-        """The current origins that start so, each with who added it."""
+        """The current origins that start so, each with who added it. Cited lines of code are no file of their own."""
         held = "SELECT origin, added_by FROM sources WHERE origin >= ? AND origin < ? AND audience = ? AND current"
-        return self._db.rows(held, (prefix, prefix + "\U0010ffff", audience))
+        return self._db.rows(f"{held} AND kind != 'code'", (prefix, prefix + "\U0010ffff", audience))
+
+    def with_status(self, seen: Filter) -> list[Source]:
+        """The documents that give a status of their own, the latest first."""
+        where, values = conditions(replace(seen, kind="document", speakers=None), "s")
+        return self._sources(f"s.status IS NOT NULL AND {where} ORDER BY s.date DESC NULLS LAST, s.origin", values)
 
     def columns(self, seen: Filter) -> list[tuple[Source, Column]]:
         where, values = conditions(replace(seen, speakers=None), "s")

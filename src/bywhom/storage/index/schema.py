@@ -37,6 +37,9 @@ SCHEMA = (
     "CREATE INDEX sources_by_text ON sources (text)",
     "CREATE INDEX sheets ON sources (number) WHERE columns IS NOT NULL",
     "CREATE TABLE fields (source $INTEGER, key $TEXT, value $TEXT NOT NULL, PRIMARY KEY (source, key)) $WITHOUT_ROWID",
+    # The paths that a commit touched. `was` is empty unless the commit renamed one.
+    "CREATE TABLE touches (path $TEXT, source $INTEGER, was $TEXT NOT NULL, PRIMARY KEY (path, source)) $WITHOUT_ROWID",
+    "CREATE INDEX touches_by_source ON touches (source)",
     # How each file looked to `stat` when it was last read. Losing one costs only a second reading.
     """CREATE TABLE stamps (
         audience $TEXT, origin $TEXT, stamp $TEXT NOT NULL, PRIMARY KEY (audience, origin)) $WITHOUT_ROWID""",

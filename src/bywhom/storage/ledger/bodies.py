@@ -34,6 +34,8 @@ class SourceBody(msgspec.Struct, omit_defaults=True):
     since: str | None = None
     fields: dict[str, str] = {}
     columns: list[Column] = []
+    paths: dict[str, str] | None = None
+    """For a commit, the paths that it touched, each with its earlier name if the commit renamed it."""
 
     @property
     def blobs(self) -> list[tuple[Shelf, str]]:
