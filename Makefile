@@ -34,6 +34,7 @@ bench: .venv/.dev bench/.peers/.installed
 	$(BIN)/python bench/ask.py $(DATA)
 	$(BIN)/python bench/scale.py $(DATA)
 	$(BIN)/python bench/intake.py
+	$(BIN)/python bench/history.py
 	$(BIN)/python bench/decisions.py
 	$(BIN)/python bench/wiki.py $(DATA)
 	$(BIN)/python bench/language_model.py $(DATA)
@@ -49,6 +50,7 @@ evals: .venv/.evals
 fit: .venv/.evals
 	$(BIN)/python -m evals.fit
 	$(BIN)/python -m evals.fit_judges
+	$(BIN)/python -m evals.fit_records
 	$(BIN)/python -m evals.fit_topics
 
 tune: .venv/.evals evals/.tuning/.installed
@@ -67,7 +69,7 @@ tune: .venv/.evals evals/.tuning/.installed
 	touch $@
 
 .venv/.dev: .venv/.installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,llm,ocr,postgres,ray,s3,slack]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[code,dev,llm,ocr,postgres,ray,s3,slack]'
 	touch $@
 
 .venv/.evals: .venv/.installed evals/requirements.txt

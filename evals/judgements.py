@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import bywhom
+from bywhom.core.ask.records.request import kind_of
 from evals import labelled, projects
 from evals.corpora import HERE
 from evals.outside import lines_of
@@ -94,10 +95,18 @@ def _delivered(decisions: dict[str, tuple[str, str]], prompts: list[tuple[str, l
     return pairs
 
 
+def record_questions() -> dict[str, float]:
+    rows = lines_of(HERE / "record_questions" / "studios.jsonl")
+    told = [(row["label"], kind_of(row["text"])) for row in rows]
+    pairs = ((label != "other", kind != "other" and label in (kind, "other")) for label, kind in told)
+    return _confusion(pairs, "told rightly", "ordinary ones taken for one")
+
+
 def own_sets() -> dict[str, Callable[[], dict[str, float]]]:
     """The project's own examples that are kept for scoring."""
     return {
         **{f"check {name}": partial(statements_on, name) for name in labelled.HELD_OUT["statements"]},
+        "record questions studios": record_questions,
         "conflicts studios": partial(conflicts, HERE / "conflicts" / "studios.jsonl"),
         "lasting messages agencies": partial(lasting_messages, HERE / "messages" / "agencies.jsonl"),
         **{f"prompt hook {name}": partial(prompt_hook_on, name) for name in projects.HELD_OUT},

@@ -7,11 +7,14 @@ from bywhom.base.records import Answer, Filter
 from bywhom.core.ask.choosing import Option, in_force, options, other_word, shown
 from bywhom.core.ask.computing import computed
 from bywhom.core.ask.gathering import Gathered, gather
+from bywhom.core.ask.named_source import narrowed
 from bywhom.core.ask.passages import PassageLoader
 from bywhom.core.ask.polarity import as_statements, polarity
 from bywhom.core.ask.question import Question
 from bywhom.core.ask.quoting import joined, labelled, quoted, with_highlight
 from bywhom.core.ask.ranking import fitted_ranker, sureness
+from bywhom.core.ask.records.answering import from_records
+from bywhom.core.ask.records.request import request_of
 from bywhom.core.ask.refusal import refusal
 from bywhom.core.ask.signals import candidates
 from bywhom.core.search.finder import Finder
@@ -49,6 +52,12 @@ class Asker:
     def ask(self, question: Question, model: "LanguageModel | None" = None) -> Answer:
         if figure := computed(question, self._seen, self._finder.index, self._loader):
             return figure
+        question, self._seen = narrowed(question, self._seen, self._finder.index)
+        if request := request_of(question, self._seen, self._finder):
+            return from_records(request, self._finder, self._models, lambda: self._from_text(question, model))
+        return self._from_text(question, model)
+
+    def _from_text(self, question: Question, model: "LanguageModel | None") -> Answer:
         if not model:
             return self._quoted(question)
         from bywhom.core.ask.prose import Prose

@@ -33,6 +33,8 @@ def quoted(question: Question, option: Option, finder: Finder) -> Answer:
         # An answer opens with Yes or No only if the check has said so.
         text = option.excerpt.text
         text = f"“{text}”" if re.match(r"\W*(?:yes|no)\b", text, re.IGNORECASE) else text
+    if view.source.kind == "commit":
+        text = f"{text} ({view.source.author}, {(view.source.date or '')[:10]}, {view.passage.locator})"
     warning = note if standing.partly else own.warning
     return Answer(True, f"{text}\n\n({warning})" if warning and warning != _MISREAD else text, citations)
 
@@ -89,7 +91,9 @@ def _from_claim(question: Question, option: Option, claim: Claim, finder: Finder
         text = f"Rejected: {text}"
     if claim.reason and (claim.kind == DEAD_END or question.kinds["why"] > 0.5 or claim.reason[:40] in unit.words):
         text = f"{text.rstrip('.')}. {claim.reason[:1].upper()}{claim.reason[1:]}"
-    notes = "; ".join(filter(None, (_byline(claim) if claim.standing != SUPPORTED else None, claim.warning)))
+    notes = "; ".join(
+        filter(None, (_byline(claim) if claim.standing != SUPPORTED or claim.agent else None, claim.warning))
+    )
     return Answer(True, f"{text} ({notes})" if notes else text, citations_of(claim), claims=[claim])
 
 
@@ -126,4 +130,5 @@ def _turn(view: PassageView, message: Message, asks: bool) -> Citation:
 
 
 def _byline(claim: Claim) -> str:
-    return f"{claim.author}, {(claim.date or 'undated')[:10]}"
+    author = f"{claim.agent} for {claim.author}" if claim.agent else claim.author
+    return f"{author}, {(claim.date or 'undated')[:10]}"

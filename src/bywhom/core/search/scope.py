@@ -13,12 +13,22 @@ from bywhom.storage.ledger.bodies import DOCUMENT
 _MOST_CLAIMS = 120
 
 
-def usable(state: ClaimState, pages: Iterable[list[ClaimHistory]], most: int = _MOST_CLAIMS) -> list[ClaimHistory]:
-    """The claims that an agent may be given. Equal claims are given as one."""
+def usable(
+    state: ClaimState, pages: Iterable[list[ClaimHistory]], most: int = _MOST_CLAIMS, lessons: bool = True
+) -> list[ClaimHistory]:
+    """The claims that an agent may be given. Equal claims are given as one. Only a lesson that bears on the work is."""
     told = (one for one in chain.from_iterable(pages) if not (one.is_naming or one.is_resolution))
-    relied_on = (one for one in told if not one.body.is_only_for_the_wiki and state.is_relied_on(one))
-    reviewed = (one for one in relied_on if not (one.body.via == DOCUMENT and state.is_waiting(one)))
+    held = (one for one in told if state.is_relied_on(one) or (lessons and state.is_lesson(one)))
+    reviewed = (
+        one
+        for one in held
+        if not one.body.is_only_for_the_wiki and not (one.body.via == DOCUMENT and state.is_waiting(one))
+    )
     return state.statuses.distinct(islice(reviewed, most))
+
+
+def has_lessons(state: ClaimState) -> bool:
+    return bool(next(state.lists.with_signs(["unchecked", "unconfirmed"], "~"), None))
 
 
 def unscoped(state: ClaimState, pages: Iterable[list[Entry]]) -> Iterator[list[ClaimHistory]]:

@@ -22,7 +22,11 @@ def is_metadata(text: str) -> bool:
 
 
 def decides(passage: Passage) -> bool:
-    return bool(_DECISION.search(passage.heading))
+    return is_deciding(passage.heading)
+
+
+def is_deciding(heading: str) -> bool:
+    return bool(_DECISION.search(heading))
 
 
 def is_background(passage: Passage) -> bool:
