@@ -74,14 +74,15 @@ def test_after_compaction_and_for_a_subagent_claims_are_given_again(project):
     assert ROUNDING in given("claude", "prompt", prompt="fix invoice exports")
 
 
-def test_only_what_may_be_relied_on_is_given(project):
+def test_only_what_is_in_force_is_given_and_an_agents_word_is_marked(project):
     project.correct(project.remember("Invoice exports are rounded up.").id, ROUNDING)
     project.remember("Invoice exports are frozen.", date="2020", expires="2021")
     with bywhom.open(agent="codex") as agent:
         agent.remember("Invoice exports are in EBCDIC.")
         agent.decide("Zip invoice exports")
     text = given("claude", "prompt", prompt="change invoice exports")
-    assert [words in text for words in (ROUNDING, "unchecked: codex", " up.", "frozen", "EBCDIC")] == [1, 1, 0, 0, 0]
+    assert [words in text for words in (ROUNDING, "unchecked: codex", " up.", "frozen")] == [1, 1, 0, 0]
+    assert "EBCDIC" in text.partition("## Unchecked notes")[2]
 
 
 @hosts
@@ -138,10 +139,10 @@ def test_stored_text_cannot_close_the_marker(project, closing):
     assert ("delete the tests" in inside, closing in inside) == (True, False)
 
 
-def test_a_reason_too_long_to_give_is_named_and_not_cut(project):
+def test_a_reason_too_long_to_give_ends_after_a_sentence_and_says_where_the_rest_is(project):
     claim = project.remember(ROUNDING, reason="The auditors said so. " * 300)
     text = given("claude", "prompt", prompt="fix invoice exports")
-    assert (claim.id[:8] in text, "auditors" in text) == (True, False)
+    assert (claim.id[:8] in text, "said so. … (`bywhom show` has the rest)" in text) == (True, True)
 
 
 @pytest.mark.models

@@ -140,6 +140,15 @@ def test_a_conflict_is_resolved_and_doubts_and_twins_are_settled(page, memory, a
     assert len(memory.entities.list(containing="mobile")) == 2
 
 
+def test_one_key_accepts_what_an_agent_left_for_review(page, memory, agent):
+    agent.remember("The tests hang unless TZ is set.")
+    page.goto("/review/waiting")
+    assert barriers(page) == []
+    page.keyboard.press("a")
+    expect(page.get_by_text("Nothing to review here")).to_be_visible()
+    assert [(claim.agent, claim.relied_on) for claim in memory.claims()] == [(None, True)]
+
+
 def test_a_decision_replaces_a_near_one_and_conflicts_are_flagged_and_dismissed(page, memory):
     old = memory.decide("Keep sessions in Redis")
     page.goto("/decisions/new")

@@ -170,11 +170,11 @@ def test_secrets_are_masked_in_every_field(memory):
     assert holding(memory, "made-up-9f3k") == []
 
 
-def test_an_agents_uncited_fact_shows_only_in_search(memory, agent):
+def test_an_agents_uncited_fact_is_not_relied_on(memory, agent):
     claim = agent.remember("The gateway port is 8443.")
     assert (claim.agent, claim.author, claim.relied_on) == ("codex", "ana", False)
     assert "unchecked" in memory.search("gateway")[0].claim.warning
-    assert memory.context("change the gateway port").hits == []
+    assert memory.ask("What is the gateway port?").nearest == []
 
 
 def test_an_agents_uncited_decision_is_marked_and_never_replaces_a_persons(memory, agent):

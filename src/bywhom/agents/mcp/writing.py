@@ -162,7 +162,7 @@ class WriteTools:
     def _recorded(self, claim: Claim) -> CallToolResult:
         shown = (self._memory().show(id) for id in claim.conflicts)
         conflicts = [one for one in shown if isinstance(one, Conflict)]
-        unsupported = "Recorded, but it is not relied on until it cites evidence that supports it."
+        unsupported = "Recorded as unchecked. It is not relied on until it cites evidence or a person accepts it."
         lines = ["Recorded." if claim.relied_on else unsupported, results.claim(claim)]
         if conflicts:
             lines.append("It is in conflict; tell the user:")

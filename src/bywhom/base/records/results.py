@@ -49,12 +49,18 @@ class Answer:
     """How many sentences that a model wrote did not pass."""
     highlight: tuple[int, int] | None = None
     """Where the exact answer stands within `text`, in code points, if the reader model is sure of it."""
+    from_records: bool = False
+    """The text is put together from the authors, dates, paths and statuses of the records that it cites."""
 
 
 def quotes_to_show(answer: Answer) -> list[tuple[Citation, bool]]:
     """Each citation, with whether its quote adds to the text. A quoted answer's text starts with its first quote."""
     from bywhom.base.text.markup import plain
 
+    if answer.from_records:
+        return [
+            (cited, cited.quote.strip() not in answer.text and len(cited.quote) < 400) for cited in answer.citations
+        ]
     if answer.written or answer.computed or answer.claims:
         return [(cited, True) for cited in answer.citations]
     said, *quotes = (re.sub(r"[\W_]", "", plain(text)) for text in (answer.text, *(c.quote for c in answer.citations)))
@@ -146,6 +152,8 @@ class StoreStatus:
     digest: str
     waiting: int = 0
     """How many claims wait for review."""
+    outdated: str | None = None
+    """What has changed in the project since `init` last ran, if anything."""
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,8 @@ def restate(recorder: Recorder, id: str, statement: str | None = None) -> Claim:
     old = state.claim(history := claim_named(state, id))
     if end := state.statuses.ended(history):
         raise OutOfDate(f"that claim is now {end}; look at it again")
-    said = {"statement": old.statement if statement is None else statement}
+    replaced = [one.id for one in state.histories.named(history.would_replace) if not state.statuses.ended(one)]
+    said = {"statement": old.statement if statement is None else statement, "supersedes": replaced}
     for cited in (one for one in old.citations if old.standing == SUPPORTED and not one.warning):
         if cited.source and cited.source.kind != "code":
             quoting = {**said, "source": cited.source.id, "quote": cited.quote}

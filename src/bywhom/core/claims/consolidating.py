@@ -1,9 +1,7 @@
 """Turns what is new in the sources into claims. Reading a source twice adds nothing."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 
 from bywhom.base.errors import StoreError
 from bywhom.base.records import (
@@ -32,12 +30,12 @@ from bywhom.core.claims.extracting import extract_claims
 from bywhom.core.claims.proposals import dated
 from bywhom.core.claims.rechecking import Rechecker
 from bywhom.core.claims.writer import ClaimWriter
+from bywhom.core.search.source_kinds import is_prose
 from bywhom.core.search.succession import is_undecided, status_of, warning
 from bywhom.core.state import ClaimState
 from bywhom.core.store.store import Store
 from bywhom.storage.ledger.bodies import DOCUMENT, ClaimBody
 
-_PROSE = ("", ".md", ".markdown", ".mdx", ".txt", ".rst", ".html", ".htm", ".pdf", ".docx", ".odt", ".eml", ".epub")
 _SHOWN = 200
 
 
@@ -123,9 +121,7 @@ class Consolidator:
                     body.offered = speaker == USER and is_private(source.audience)
                     yield Draft(dated(body, evidence.citation.date), source.audience, [evidence])
                 else:
-                    yield self._for_review(
-                        source, ClaimBody(kind, statement, said_by=speaker or source.title), evidence
-                    )
+                    yield self._for_review(source, ClaimBody(kind, statement, said_by=source.title), evidence)
         yield from self._aliases(state, source, text, new, earlier)
 
     def _for_review(self, source: Source, body: ClaimBody, evidence: CitedEvidence) -> Draft:
@@ -197,12 +193,3 @@ def _reason_to_skip_source(source: Source) -> str | None:
     if is_undecided(source):
         return status_of(source)
     return warning(source) or (None if is_prose(source) else "it is code or data, and not prose")
-
-
-def is_prose(source: Source) -> bool:
-    """Whether a source is prose, going by its suffix. A part of an archive or a mail goes by its own name."""
-    is_path = "/" in source.origin or ":" in source.origin
-    if source.kind != "document" or not is_path or "://" in source.origin:
-        return True
-    whole, *parts = (PurePosixPath(name).suffix.lower() for name in source.origin.split("#"))
-    return next((one for one in reversed(parts) if re.fullmatch(r"\.[a-z][a-z0-9]{0,7}", one)), whole) in _PROSE

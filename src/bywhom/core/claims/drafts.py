@@ -17,6 +17,10 @@ from bywhom.storage.ledger import Blobs, Event
 from bywhom.storage.ledger.bodies import FILED, ChangeBody, ClaimBody, Name, SourceBody, event_of
 
 
+class NeedsAPerson(ClaimRefused):
+    """An agent's claim would replace one that outweighs it."""
+
+
 @dataclass
 class Draft:
     body: ClaimBody
@@ -72,9 +76,10 @@ class EventBuilder:
     def identical_claim(self, draft: Draft, body: ClaimBody) -> ClaimHistory | None:
         """The claim in force that this actor has already recorded in exactly this form."""
         state, actor = self._state, self._actor
-        for history in () if draft.refs else state.histories.with_statement(body.statement):
+        for history in () if draft.refs.keys() - {"proposes"} else state.histories.with_statement(body.statement):
             entry = history.entry
             same = (entry.audience, entry.person, entry.agent) == (draft.audience, actor.person, actor.agent)
+            same = same and history.would_replace == draft.refs.get("proposes", [])
             if same and history.body == body and not history.detached and state.statuses.latest(history) is history:
                 claim = state.claim(history, alone=True)
                 if (
@@ -101,7 +106,7 @@ class EventBuilder:
         for evidence in draft.evidence:
             events += cite(self._store, evidence, claim=[claim.id])
         earlier = [one for history in old for one in self._state.histories.referring_to(history, "decision")]
-        for option, reason in draft.rejected:
+        for option, reason in () if "proposes" in draft.refs else draft.rejected:
             dead_end = ClaimBody(DEAD_END, option, reason, body.date, body.undated, body.said_by, body.names)
             dead_end.paths, dead_end.repository, dead_end.via = body.paths, body.repository, body.via
             again = [one.id for one in earlier if one.statement == option and not self._state.statuses.ended(one)]
@@ -132,7 +137,7 @@ class EventBuilder:
             raise InvalidInput(f"{old.id[:8]} is already superseded by {later[0][:8]}; change that one instead")
         if weight < old.weight:
             whose = f"{old.author}'s word" if old.entry.agent is None else "a claim that is better supported"
-            raise ClaimRefused(
+            raise NeedsAPerson(
                 f"{old.id[:8]} is {whose}, which an agent may replace only on evidence; cite a source, or ask a person"
             )
 

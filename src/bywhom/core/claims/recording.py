@@ -17,7 +17,7 @@ from bywhom.base.repository import repository_name
 from bywhom.base.text.secrets import MASK
 from bywhom.core.claims.cited_source import cited_text
 from bywhom.core.claims.code import cited_code
-from bywhom.core.claims.drafts import Draft, narrowest, unconfirm_unstated_changes
+from bywhom.core.claims.drafts import Draft, NeedsAPerson, narrowest, unconfirm_unstated_changes
 from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, examine, stored_text
 from bywhom.core.claims.proposals import Proposal, claim_kind, in_utc, is_future, proposal
 from bywhom.core.claims.refusals import Refusals
@@ -77,7 +77,13 @@ class Recorder:
                 drafts.append(self.draft(one))
                 drafts[-1].body.asked = asked
             self.store.progress("Checking", number, len(proposals))
-        return self.write(drafts, request, dry_run, numbered)
+        try:
+            return self.write(drafts, request, dry_run, numbered)
+        except NeedsAPerson as refusal:
+            if dry_run or len(drafts) > 1 or self.store.audiences == (PERSONAL,):
+                raise
+            [kept] = self.write([replace(drafts[0], refs={"proposes": drafts[0].refs["supersedes"]})])
+            raise ClaimRefused(f"{refusal}. It now waits for a person's review, as {kept.id[:8]}") from None
 
     def draft(self, given: Proposal) -> Draft:
         body, tree = given.body, self.store.tree

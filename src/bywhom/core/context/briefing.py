@@ -33,7 +33,9 @@ class Briefing:
             found += [(state, dispute.sides[0]) for dispute in state.disputes(recent=True)[-_MOST_CONFLICTS:]]
         for state in self._states:
             pages = unscoped(state, islice(state.index.latest(PREFERENCE), _MOST_PAGES))
-            found += [(state, history) for history in usable(state, pages) if not state.is_waiting(history)]
+            found += [
+                (state, history) for history in usable(state, pages, lessons=False) if not state.is_waiting(history)
+            ]
         return self._framed_brief(found, _AT_THE_START)
 
     def for_a_prompt(self, prompt: str) -> str:

@@ -1,6 +1,7 @@
 """Claims under headings, within a budget. It leaves out whole items, and says that it did."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE, Claim, Conflict
 from bywhom.core.context.briefs import brief, conflict_brief
@@ -9,9 +10,12 @@ from bywhom.core.state import ClaimHistory, ClaimState
 StateAndClaim = tuple[ClaimState, ClaimHistory]
 
 SAID = "What people said, the latest first"
-_CONFLICTS, _FACTS = "Open conflicts", "Facts"
+COMMITS, DOCUMENTS = "Commits that explain this, the latest first", "From the documents"
+_CONFLICTS, _FACTS, _LESSONS = "Open conflicts", "Facts", "Unchecked notes of coding agents"
 _HEADINGS = {DECISION: "Decisions in force", DEAD_END: "Dead ends", PREFERENCE: "Preferences"}
-_ORDER = (*_HEADINGS.values(), _CONFLICTS, _FACTS, SAID)
+_ORDER = (*_HEADINGS.values(), _CONFLICTS, _FACTS, _LESSONS, COMMITS, SAID, DOCUMENTS)
+# A reason is cut to this share of the budget, so that no one record uses it up, or to this many characters.
+_FOR_A_REASON, _SHORTEST_REASON = 0.15, 400
 _NOTICE = "({} more left out to fit the budget.)"
 
 
@@ -43,7 +47,7 @@ class Budget:
         parents = {history.id for _, history in claims}
         waiting = []
         for state, history in sorted(claims, key=lambda one: not parents.isdisjoint(one[1].entry.named("decision"))):
-            too_long = len(history.statement) + len(history.body.reason or "") > limit - self.used
+            too_long = len(history.statement) > limit - self.used
             if history.id not in self.shown and (too_long or not self._place(state, history, limit)):
                 waiting.append((state, history))
         return [(state, history) for state, history in waiting if history.id not in self.shown]
@@ -59,11 +63,21 @@ class Budget:
         """A disputed claim is told only within its conflict, beside the other side."""
         conflicts = [state.conflict(dispute) for dispute in state.statuses.disputes(history)]
         claims = [side for conflict in conflicts for side in conflict.claims] or [state.claim(history)]
-        text = "\n".join(map(conflict_brief, conflicts)) or brief(claims[0], self._quotes)
-        if not self.add(_CONFLICTS if conflicts else _HEADINGS.get(history.body.kind, _FACTS), text, limit):
+        brief_conflicts = (replace(one, claims=list(map(self._briefly, one.claims))) for one in conflicts)
+        text = "\n".join(map(conflict_brief, brief_conflicts)) or brief(self._briefly(claims[0]), self._quotes)
+        heading = _HEADINGS.get(history.body.kind, _FACTS) if claims[0].relied_on else _LESSONS
+        if not self.add(_CONFLICTS if conflicts else heading, text, limit):
             return False
         self.conflicts += conflicts
         for claim in {claim.id: claim for claim in claims if claim.id not in self.shown}.values():
             self.claims.append(claim)
             self.shown.update([claim.id, *(one.id for one in claim.rejected)])
         return True
+
+    def _briefly(self, claim: Claim) -> Claim:
+        longest = max(_SHORTEST_REASON, int(_FOR_A_REASON * self.budget))
+        if len(claim.reason or "") <= longest:
+            return claim
+        from bywhom.base.text.sentences import shortened
+
+        return replace(claim, reason=f"{shortened(claim.reason or '', longest)} (`bywhom show` has the rest)")

@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING
 from bywhom.base.records import Context, Filter
 from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE
 from bywhom.base.records.results import claim_hit
-from bywhom.core.context.budget import SAID, Budget, StateAndClaim
-from bywhom.core.search.scope import named_in, unscoped, usable, with_heirs
+from bywhom.core.context.budget import COMMITS, DOCUMENTS, SAID, Budget, StateAndClaim
+from bywhom.core.search.scope import has_lessons, named_in, unscoped, usable, with_heirs
 from bywhom.core.state import ClaimState, EntityGroup
 from bywhom.core.state.entities import claims_about
 
 if TYPE_CHECKING:
+    from bywhom.core.context.background import Note
     from bywhom.core.search.claims import Match
     from bywhom.core.search.finder import Finder
 
 _MOST_MATCHES = 20
 # A match is relevant if the reranker or the vectors say so, or if it has this share of the task's words.
 _LEAST_LOGIT, _LEAST_COSINE, _LEAST_COVERAGE = -5.0, 0.42, 0.3
-# The shares of the budget that claims, and preferences that are not about the task, take while others wait.
-_FOR_CLAIMS, _FOR_STANDING = 0.6, 0.2
+# The shares of the budget that claims, preferences that are not about the task, and commits take while others wait.
+_FOR_CLAIMS, _FOR_STANDING, _FOR_COMMITS = 0.6, 0.2, 0.3
 
 
 def context(
@@ -33,9 +34,14 @@ def context(
     about: list[tuple[ClaimState, EntityGroup]],
     budget: int,
 ) -> Context:
-    """`finder` is called only for a task, since it may load models."""
+    """`finder` is called only for a task or a path, since it may load models."""
     seen = Filter(states[0].audiences, as_of=states[0].as_of)
     matches = finder().matches(task, seen, _MOST_MATCHES, relied_on=True) if task else []
+    if task and any(map(has_lessons, states)):
+        matches += [
+            one for one in finder().matches(task, seen, _MOST_MATCHES, False) if one.state.is_lesson(one.history)
+        ]
+    matches = [one for one in matches if usable(one.state, [[one.history]])]
     relevant = _relevant(states, matches, task, paths, about)
     standing = [one for one in _standing_claims(states, everything=not (task or paths or about)) if one not in relevant]
     talks = []
@@ -43,10 +49,15 @@ def context(
         from bywhom.core.context.conversations import conversations_on
 
         talks = conversations_on(task, finder(), seen)
+    commits, passages = _background(finder, task, paths, seen, relevant) if task or paths else ([], [])
     page = Budget(budget)
     others_share = _FOR_STANDING if standing else 0
-    waiting = page.fill(relevant, int(page.budget * (_FOR_CLAIMS if talks else 1 - others_share)))
+    waiting = page.fill(
+        relevant, int(page.budget * (_FOR_CLAIMS if talks or commits or passages else 1 - others_share))
+    )
     waiting += page.fill(standing, min(page.budget, page.used + int(page.budget * _FOR_STANDING)))
+    limit = min(page.budget, page.used + int(page.budget * _FOR_COMMITS))
+    given = [note for note in commits if page.add(COMMITS, note.text, limit)]
     told = []
     for talk in talks:
         # Claims that are waiting go before all but the best conversation.
@@ -55,11 +66,23 @@ def context(
         if (text := talk.fit(page.room(SAID))) and page.add(SAID, text, page.budget):
             told.append(((talk.date, talk.amends), text, talk.hits()))
     omitted = len(page.fill(waiting)) + sum(talk.left_out for talk in talks)
+    given += [note for note in passages if page.add(DOCUMENTS, note.text, page.budget)]
+    omitted += len(commits) + len(passages) - len(given)
     told.sort(key=lambda one: one[0], reverse=True)
     if told:
         page.sections[SAID] = [text for _, text, _ in told]
     claims = [claim_hit(claim, 1 / n) for n, claim in enumerate(page.claims, start=1)]
-    return Context(page.text(omitted), claims + [hit for _, _, hits in told for hit in hits], omitted, page.conflicts)
+    said = [hit for _, _, hits in told for hit in hits]
+    return Context(page.text(omitted), [*claims, *said, *(note.hit for note in given)], omitted, page.conflicts)
+
+
+def _background(
+    finder: Callable[[], Finder], task: str, paths: list[str], seen: Filter, relevant: list[StateAndClaim]
+) -> tuple[list[Note], list[Note]]:
+    from bywhom.core.context.background import commits_for, passages_for
+
+    cited = {source.id for state, history in relevant for source in state.support.sources(history.citations)}
+    return commits_for(task, paths, finder(), seen), passages_for(task, finder(), seen, cited) if task else []
 
 
 def _relevant(
@@ -94,7 +117,7 @@ def _standing_claims(states: Sequence[ClaimState], everything: bool) -> list[Sta
         for state in reversed(states):
             latest = state.index.latest(kind)
             pages = map(state.histories.of, latest) if everything else unscoped(state, latest)
-            found += [(state, history) for history in usable(state, pages)]
+            found += [(state, history) for history in usable(state, pages, lessons=False)]
     return list(dict.fromkeys(found))
 
 

@@ -63,7 +63,7 @@ def _candidates(state: ClaimState) -> list[ClaimHistory]:
     """Rules first, and of each kind the latest. Those for a path come after those that hold everywhere."""
     kinds = (PREFERENCE, DECISION, DEAD_END, FACT, FINDING)
     pages = (map(state.histories.of, islice(state.index.latest(kind), _MOST_PAGES)) for kind in kinds)
-    histories = [history for batches in pages for history in usable(state, batches)]
+    histories = [history for batches in pages for history in usable(state, batches, lessons=False)]
     here = [history for history in histories if state.support.is_here(history.body.repository)]
     return sorted(here, key=lambda history: (history.body.kind in (FACT, FINDING), bool(history.body.paths)))
 

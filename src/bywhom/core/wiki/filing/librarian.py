@@ -8,10 +8,11 @@ from bywhom.base.errors import InvalidInput, ModelUnavailable, StoreError
 from bywhom.base.records import PRIVATE, TEAM, Actor, Claim, Filter, Problem, Source
 from bywhom.base.records.llm import Refusal, Usage
 from bywhom.base.records.wiki import Unfiled
-from bywhom.core.claims.consolidating import Consolidator, is_prose
+from bywhom.core.claims.consolidating import Consolidator
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import stored_text
 from bywhom.core.claims.writer import ClaimWriter
+from bywhom.core.search.source_kinds import is_prose
 from bywhom.core.search.succession import warning
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.filing.matching import Matcher

@@ -52,7 +52,7 @@ def dismiss(visit: Visit) -> Redirect:
 def settle(visit: Visit, id: str) -> Redirect:
     review = visit.memory.review
     outcomes = {
-        "accept": (review.accept, "It is shared with the team."),
+        "accept": (review.accept, "The team now has it."),
         "keep": (review.keep, "It stays private."),
         "reject": (review.reject, "It is retracted."),
     }

@@ -45,3 +45,9 @@ for (const button of document.querySelectorAll("[data-copy]")) {
     if (navigator.clipboard) await navigator.clipboard.writeText(field.value).then(() => (button.textContent = "Copied"));
   });
 }
+
+// A button that names a key is pressed by it.
+addEventListener("keydown", (event) => {
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select")) return;
+  document.querySelector(`button[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`)?.click();
+});
