@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from bywhom.base.records.lab import *
     from bywhom.base.records.llm import *
     from bywhom.base.records.reports import *
+    from bywhom.base.records.repository import *
     from bywhom.base.records.results import *
     from bywhom.base.records.sources import *
     from bywhom.base.records.team import *
@@ -50,6 +51,9 @@ __all__ = [
     "ConsolidateReport",
     "Context",
     "DeadEnd",
+    "DiffNote",
+    "DiffReport",
+    "Digest",
     "DoctorReport",
     "Entity",
     "Erasure",
@@ -66,6 +70,7 @@ __all__ = [
     "HistoryStep",
     "Hit",
     "ImportReport",
+    "InitReport",
     "InvalidInput",
     "Issue",
     "Lab",
@@ -129,7 +134,8 @@ if not TYPE_CHECKING:
             from importlib.metadata import version
 
             return version("bywhom")
-        records = (f"base.records{part}" for part in ("", ".reports", ".wiki", ".team", ".browsing", ".llm", ".lab"))
+        parts = ("", ".reports", ".wiki", ".team", ".browsing", ".llm", ".lab", ".repository")
+        records = (f"base.records{part}" for part in parts)
         heavy = ("api.connect", "api.memory", "api.evaluation", "lab", "api.workspaces")
         return lazy_exports(__name__, "base.errors", *records, *heavy)(name)
 

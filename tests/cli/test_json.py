@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 import pytest
-from support import fake_slack, labs, scripted
+from support import fake_slack, history, labs, scripted
 from support.helpers import git, write
 from support.hooking import transcript
 from support.serving import Running, Server, token, until
@@ -91,6 +91,14 @@ def sources(run, request):
     write("adr/0001-queue.md", "# 1. Use Postgres\n\n## Status\n\nAccepted\n\n## Decision\n\nWe use Postgres.\n")
     assert run("import", "adr")["claims"] == 1
     assert run("erase", source["id"], "--yes")["erased"] is True
+
+
+@covers("init", "digest", "diff")
+def repository(run, request):
+    history.kiln()
+    assert len(run("init")["commits"]["added"]) == 6
+    assert column(run("digest")["commits"], "author") == ["Mei Tanaka"]
+    assert run("diff", "HEAD~1")["paths"] == ["kiln/shelves.py"]
 
 
 @covers("status", "rebuild", "doctor", "export", "query", "config", "models", "eval", "demo", "completion")

@@ -14,8 +14,8 @@ from bywhom.cli.terminal import complain, show_notices
 
 # For each section of the help, the modules that have its commands. One is imported only when it is needed.
 _SECTIONS = {
-    "Take in": {"ingest": "add backfill consolidate import"},
-    "Recall": {"recall": "ask search context history check show list"},
+    "Take in": {"repository": "init", "ingest": "add backfill consolidate import"},
+    "Recall": {"recall": "ask search context history check show list", "repository": "digest diff"},
     "Record": {
         "record": "remember decide correct forget conflicts flag resolve dismiss share erase",
         "agents": "review",
@@ -61,7 +61,7 @@ def cli(store: str | None, json: bool) -> None:
     """One memory for a team and its coding agents. It answers with checked quotes, or says that it can't.
 
     \b
-      bywhom add docs/
+      bywhom init
       bywhom decide "Keep sessions in Postgres" --reason "One store less to run"
       bywhom ask "Why did we leave Redis?"
     """

@@ -83,9 +83,9 @@ def _review_command(name: str, help: str, outcome: str) -> click.Command:
 
 _REVIEW = [
     list_waiting,
-    _review_command("accept", "Give them to the team, with only their cited words.", "given to the team"),
+    _review_command("accept", "Give them to the team on your word, with only their cited words.", "given to the team"),
     _review_command("keep", "Keep them, as private.", "kept private"),
     _review_command("reject", "Forget them.", "forgotten"),
 ]
-review = group("review", "Decide which claims from transcripts and agents the team is to have.", _REVIEW)
+review = group("review", "Decide which claims from transcripts, documents and agents the team is to have.", _REVIEW)
 COMMANDS = [setup, mcp, writeback, review]

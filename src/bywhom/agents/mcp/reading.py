@@ -44,11 +44,17 @@ class ReadTools:
         about: Sequence[str] = (),
         budget: Annotated[int, Field(ge=1, le=2 * CHARACTERS)] = 6000,
     ) -> CallToolResult:
-        """What to know before a task: decisions in force, dead ends, preferences, conflicts and past conversations.
-        Give the task, the files it will change, or entities. The budget is in characters."""
+        """What to know before a task: decisions in force, dead ends, preferences, conflicts, commits, past
+        conversations and docs. Give the task, the files it will change, or entities. The budget is in characters."""
         given = self._memory().context(task, paths, budget, about=about)
         shown = "Nothing fits that budget." if given.omitted and not given.text else given.text
         return result([shown], text=given.text, omitted=given.omitted)
+
+    def diff(self, range: str = "") -> CallToolResult:
+        """Check your change before you finish: the decisions that govern its paths, the claims whose evidence it
+        removes, and the docs that it outdates. By default this branch and the working tree; or a range, as for git."""
+        found = self._memory().diff(range or None)
+        return result([found.text], text=found.text, breaks=found.breaks)
 
     def read(self, id: str, offset: Offset = 0) -> CallToolResult:
         """Read a source, claim, conflict or task whole, by the start of its id. A long source comes in pages."""
@@ -75,7 +81,7 @@ class ReadTools:
         offset: Offset = 0,
     ) -> CallToolResult:
         """List all of one sort, in pages. Claims can be narrowed by kind (decision, dead-end, preference, fact), status
-        (stale, superseded, all), entity or path. review lists private claims that wait for a person."""
+        (stale, superseded, all), entity or path. review lists the claims that wait for a person."""
         memory, page = self._memory(), dict[str, Any](limit=PAGE + 1, offset=offset)
         given = {"kind": kind, "status": status, "about": about, "path": path}
         filters: dict[str, Any] = {name: value for name, value in given.items() if value}

@@ -28,7 +28,7 @@ Lend = Callable[[str, Any], AbstractContextManager[Memory]]
 
 # Each call runs in a thread, with a copy of its context.
 _request, _memory = ContextVar[Any]("request"), ContextVar[Memory]("memory")
-_READS = ("search", "ask", "context", "read", "list", "history", "check")
+_READS = ("search", "ask", "context", "read", "list", "history", "check", "diff")
 # For each that writes: whether it can end what is in force, and whether it can reach beyond this machine.
 _WRITES = {
     "add": (False, True),
@@ -76,7 +76,7 @@ def server_for(lend: Lend, named: bool = True, has_files: bool = True) -> MCPSer
     instructions = " ".join(Path(__file__).with_name("instructions.md").read_text(encoding="utf-8").split())
     server = _Server("bywhom", instructions=instructions, version=version("bywhom"), log_level="WARNING")
     groups = ReadTools(_memory.get), WriteTools(_memory.get, named, has_files), WikiTools(_memory.get)
-    for name in (*_READS, *_WRITES):
+    for name in (name for name in (*_READS, *_WRITES) if has_files or name != "diff"):
         tool = next(getattr(one, name) for one in groups if hasattr(one, name))
         destructive, remote = _WRITES.get(name, (False, False))
         hints = ToolAnnotations(read_only_hint=name in _READS, destructive_hint=destructive, open_world_hint=remote)

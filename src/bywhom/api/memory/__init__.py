@@ -10,9 +10,10 @@ from bywhom.api.memory.entities import Entities
 from bywhom.api.memory.ingest import IngestOperations
 from bywhom.api.memory.llm import Llm
 from bywhom.api.memory.maintenance import MaintenanceOperations
-from bywhom.api.memory.reading import ReadOperations, check_statement
+from bywhom.api.memory.reading import check_statement
 from bywhom.api.memory.recording import ClaimOperations
 from bywhom.api.memory.remotes import Remotes, SyncOperations
+from bywhom.api.memory.repository import RepositoryOperations
 from bywhom.api.memory.session import Session
 from bywhom.api.memory.settings import Configuration, LocalModels
 from bywhom.api.memory.tasks import Tasks
@@ -27,7 +28,7 @@ from bywhom.nlp.models import Models
 class Memory(
     IngestOperations,
     ClaimOperations,
-    ReadOperations,
+    RepositoryOperations,
     SyncOperations,
     AgentOperations,
     GardenOperations,

@@ -68,7 +68,7 @@ class AgentOperations(Operations):
 
 
 class Review(Operations, part="review"):
-    """Claims that need a person's review. With `all`, a call applies to every private claim that waits."""
+    """Claims that need a person's review. With `all`, a call applies to every claim that waits."""
 
     @operation(Access.READ)
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Claim]:
@@ -80,7 +80,7 @@ class Review(Operations, part="review"):
 
     @operation(Access.WRITE)
     def accept(self, *ids: str, all: bool = False) -> builtins.list[Claim]:
-        """Gives the claims to the team, as `share` does."""
+        """Gives private claims to the team, as `share` does. An agent's is recorded anew, on this person's word."""
         return self._settle(ids, all, "accept")
 
     @operation(Access.WRITE)

@@ -14,6 +14,7 @@ class MaintenanceOperations(Operations):
     @operation(Access.READ)
     def status(self) -> StoreStatus:
         from bywhom.core.claims.reviewing import waiting_claims
+        from bywhom.core.repository.first_day import changed_since_init
 
         store = self._session.store()
         index, seen = store.index, Filter(store.audiences)
@@ -28,6 +29,7 @@ class MaintenanceOperations(Operations):
             audiences=sorted(operations),
             digest=index.digest(store.audiences),
             waiting=len(waiting_claims(store.state())),
+            outdated=changed_since_init(store),
         )
 
     @operation(Access.ADMIN)

@@ -83,6 +83,8 @@ class SyncReport:
     stale: list[Claim]
     failed: bool
     """Whether any exchange has an error, or set something aside."""
+    decided: list[Claim] = field(default_factory=list)
+    """The latest of the decisions and rules that came, and are in force."""
 
 
 @dataclass(frozen=True)

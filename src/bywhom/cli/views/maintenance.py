@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def status(result: StoreStatus) -> str:
     fields = {**vars(result), "audiences": ", ".join(result.audiences) or "none yet"}
-    return "\n".join(f"{dim(f'{name:12}')}{clean(str(value))}" for name, value in fields.items())
+    return "\n".join(f"{dim(f'{name:12}')}{clean(str(value))}" for name, value in fields.items() if value is not None)
 
 
 def issues(listed: list[Issue]) -> list[str]:

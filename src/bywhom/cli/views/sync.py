@@ -31,6 +31,8 @@ def removed(remote: Remote) -> str:
 
 def synced(result: SyncReport) -> str:
     parts = ["\n".join(map(_exchange, result.remotes))]
+    if result.decided:
+        parts.append("\n".join([bold("Newly decided:"), *map(claim_views.row, result.decided)]))
     if result.conflicts:
         parts.append(bold(f"{plural(len(result.conflicts), 'new conflict')}:"))
         parts += claim_views.new_conflicts(result.conflicts)

@@ -39,6 +39,7 @@ class AudienceSync:
         self._pusher = Pusher(store, audience, self._transport, self._state)
         self.conflicts: list[Conflict] = []
         self.stale: list[Claim] = []
+        self.decided: list[Claim] = []
         self.error: BywhomError | None = None
 
     def run(self, full: bool) -> Exchange:
@@ -83,6 +84,7 @@ class AudienceSync:
         self._puller.pull(listing)
         conflicts, stale = self._importer.settle(complete=not self._puller.set_aside)
         self.conflicts, self.stale = conflicts, self.stale + stale
+        self.decided = self._importer.decided()
         epoch, erased = self._epoch(), self._erased_count()
         if auditing := state.get_note("epoch") != epoch:
             state.forget_sent()

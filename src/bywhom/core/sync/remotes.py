@@ -64,7 +64,7 @@ def sync(
     if not remotes:
         option = "" if audience in (None, TEAM) else f" --audience {audience}"
         raise NotFound("there is no remote", Hint("remote add", "{} uses your git remote", f"origin{option}"))
-    exchanges, conflicts, stale = list[Exchange](), list[Conflict](), list[Claim]()
+    exchanges, conflicts, stale, decided = list[Exchange](), list[Conflict](), list[Claim](), list[Claim]()
     for setting in remotes:
         name, failure = _audience(setting), None
         try:
@@ -76,6 +76,7 @@ def sync(
                 exchange, failure = audience_sync.run(full), audience_sync.error
             conflicts.extend(audience_sync.conflicts)
             stale.extend(audience_sync.stale)
+            decided.extend(audience_sync.decided)
         except BywhomError as error:
             exchange, failure = Exchange(name, describe_remote(store, setting).url, error=str(error)), error
         if failure and len(remotes) == 1 and not exchange.received.operations:
@@ -83,7 +84,7 @@ def sync(
         exchanges.append(exchange)
     if any(one.received.operations for one in exchanges):
         store.embed_new()
-    return _report(exchanges, conflicts, stale)
+    return _report(exchanges, conflicts, stale, decided)
 
 
 def visible_report(report: SyncReport, audiences: tuple[str, ...]) -> SyncReport:
@@ -92,11 +93,14 @@ def visible_report(report: SyncReport, audiences: tuple[str, ...]) -> SyncReport
         [one for one in report.remotes if one.audience in audiences],
         [one for one in report.conflicts if all(claim.audience in audiences for claim in one.claims)],
         [one for one in report.stale if one.audience in audiences],
+        [one for one in report.decided if one.audience in audiences],
     )
 
 
-def _report(exchanges: list[Exchange], conflicts: list[Conflict], stale: list[Claim]) -> SyncReport:
-    return SyncReport(exchanges, conflicts, stale, any(one.error or one.set_aside for one in exchanges))
+def _report(
+    exchanges: list[Exchange], conflicts: list[Conflict], stale: list[Claim], decided: list[Claim]
+) -> SyncReport:
+    return SyncReport(exchanges, conflicts, stale, any(one.error or one.set_aside for one in exchanges), decided)
 
 
 @contextmanager

@@ -1,0 +1,47 @@
+"""The calls about a repository as a whole."""
+
+from bywhom.api.memory.reading import ReadOperations
+from bywhom.api.operations import Access, operation
+from bywhom.base.arguments import Date
+from bywhom.base.records.repository import DiffReport, Digest, InitReport
+from bywhom.base.text.strings import checked_text
+from bywhom.core.search.browse import filter_of
+
+
+class RepositoryOperations(ReadOperations):
+    @operation(Access.LOCAL)
+    def init(self, *, code: bool | None = None) -> InitReport:
+        """Takes in this project's documents, decision records and history, or what is new in them.
+
+        With `code`, it takes in the source code too. By default it does as it did the last time.
+        """
+        from bywhom.core.repository.first_day import first_day
+
+        session = self._session
+        session.require_owner("set up")
+        ingestor = session.ingestor(None, None)
+        return first_day(session.project, ingestor, session.actor, code, lambda asked: self.ask(asked, llm=False))
+
+    @operation(Access.READ)
+    def digest(self, *, since: Date | None = None, until: Date | None = None, format: str = "text") -> Digest:
+        """What was decided, changed, disputed and turned stale, by default in the last seven days.
+
+        The format is `text`, `markdown` or `slack`. It is for passing on, so it has only what the team may read.
+        """
+        from bywhom.core.repository.digest import digest
+
+        store = self._session.store().for_the_team()
+        return digest(store, filter_of(store.index, store.audiences, since, until, None, None, None, {}, None), format)
+
+    @operation(Access.LOCAL)
+    def diff(self, range: str | None = None, *, staged: bool = False, format: str = "text") -> DiffReport:
+        """Checks a change: what governs its paths, whose evidence it removes, and what it outdates in the docs.
+
+        The range is as for git. The format is `text`, `markdown` or `github`. It tells only what the team may read.
+        """
+        from bywhom.core.repository.change import change_of
+        from bywhom.core.repository.diff import check_change
+
+        session = self._session
+        change = change_of(session.project.tree, range and checked_text(range, "range"), staged)
+        return check_change(session.store().for_the_team() if session.project.exists else None, change, format)
