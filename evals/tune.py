@@ -1,7 +1,8 @@
 """Fine-tunes a model on a file of examples, and writes the difference as a small data file.
 
 Only a low-rank difference of each dense layer is trained (LoRA; Hu et al., 2021), in one pass on the CPU. It runs in
-an environment of its own, since transformers needs an older tokenizers than bywhom does.
+an environment of its own, since transformers needs an older tokenizers than bywhom does. A pass can take an hour, so
+one that was stopped goes on from its last checkpoint, which lies beside the data file.
 """
 
 import json
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import torch
 import transformers
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch.nn import functional
 
 _RANK, _SCALE, _WARM_UP = 16, 2.0, 0.08
@@ -136,10 +137,18 @@ def tune(examples: dict) -> None:
     random.Random(0).shuffle(groups)
     size = _GROUPS_A_STEP[job]
     steps = len(groups) // size
-    optimiser = torch.optim.AdamW([one for one in model.parameters() if one.requires_grad], _LEARNING_RATE[job])
-    rate = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / (_WARM_UP * steps), 1 - n / steps))
+    trained = {name: one for name, one in model.named_parameters() if one.requires_grad}
+    checkpoint, done = Path(examples["target"]).with_suffix(".checkpoint"), 0
+    if checkpoint.exists():
+        saved = load_file(checkpoint)
+        done = int(saved.pop("steps"))
+        model.load_state_dict(saved, strict=False)
+    optimiser = torch.optim.AdamW(trained.values(), _LEARNING_RATE[job])
+    rate = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda n: min((done + n + 1) / (_WARM_UP * steps), 1 - (done + n) / steps)
+    )
     losses = []
-    for step in range(steps):
+    for step in range(done, steps):
         loss = mean_loss(job, model, tokenizer, groups[step * size : (step + 1) * size])
         loss.backward()
         losses.append(loss.item())
@@ -149,6 +158,8 @@ def tune(examples: dict) -> None:
         rate.step()
         if step % 25 == 24:
             print(f"{time.strftime('%X')} step {step + 1} of {steps}: loss {sum(losses[-25:]) / 25:.3f}", flush=True)
+            weights = {name: one.detach().half() for name, one in trained.items()}
+            save_file(weights | {"steps": torch.tensor(step + 1)}, checkpoint)
 
     tensors = {f"{name}.down": layer.down.detach().half() for name, layer in layers.items()}
     tensors |= {f"{name}.up": (layer.up.detach() * _SCALE).half() for name, layer in layers.items()}
@@ -157,6 +168,7 @@ def tune(examples: dict) -> None:
         tensors |= {f"classifier.{name}": values.detach() for name, values in model.classifier.named_parameters()}
         about["tasks"] = json.dumps({task: list(labels) for task, labels in tasks.items()})
     save_file(tensors, examples["target"], about)
+    checkpoint.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":
