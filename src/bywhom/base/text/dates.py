@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from bywhom.base.errors import InvalidInput
 
 MONTHS = "january february march april may june july august september october november december".split()
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 
 _MONTH = r"(?P<name>" + "|".join(f"{name}|{name[:3]}" for name in MONTHS) + r"|sept)\b"
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from bywhom.base.text.dates import Mention
+from bywhom.base.text.dates import WEEKDAYS, Mention
 
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
 _DAYS_AGO = {"day before yesterday": 2, "yesterday": 1, "last night": 1}
 _DAYS_AGO |= dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "this evening"), 0)
@@ -19,7 +18,7 @@ _RELATIVE = re.compile(
     rf"""\b(?P<since>since\s)?(?:(?P<named>{"|".join(map(re.escape, _DAYS_AGO))})
     | (?P<ago>{_COUNT})\s(?P<unit_ago>{_UNIT})s?\sago
     | (?:the\slast|past|last(?=\s(?:{_COUNT})\s))\s(?:(?P<count>{_COUNT})\s)?(?P<unit_past>{_UNIT})s?(?!\sof\b)
-    | (?<!the\s)(?P<which>this|last)\s(?P<unit>{_UNIT}|{"|".join(_WEEKDAYS)})(?!\sof\b))\b""",
+    | (?<!the\s)(?P<which>this|last)\s(?P<unit>{_UNIT}|{"|".join(WEEKDAYS)})(?!\sof\b))\b""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 
@@ -49,8 +48,8 @@ def _span(said: dict[str, str], today: date) -> tuple[date, date]:
         return _whole(said["unit_ago"], _number(said["ago"]), today)
     if said["unit_past"]:
         return today - timedelta(_number(said["count"]) * _DAYS_IN[said["unit_past"]]), today
-    if said["unit"] in _WEEKDAYS:
-        back = today.weekday() - _WEEKDAYS.index(said["unit"])
+    if said["unit"] in WEEKDAYS:
+        back = today.weekday() - WEEKDAYS.index(said["unit"])
         return _whole("day", (back % 7 or 7) if said["which"] == "last" else back, today)
     return _whole(said["unit"], int(said["which"] == "last"), today)
 

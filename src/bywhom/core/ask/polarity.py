@@ -7,6 +7,7 @@ from bywhom.core.ask.choosing import Option
 from bywhom.core.ask.question import AUXILIARY, Question
 from bywhom.core.check import judge
 from bywhom.core.search.sections import is_background
+from bywhom.nlp.english.grammar import DETERMINERS, PREPOSITIONS, SUBJECTS
 from bywhom.nlp.english.negation import NEGATION
 from bywhom.nlp.english.stems import is_past, stems
 from bywhom.nlp.models import Models
@@ -14,6 +15,10 @@ from bywhom.nlp.models import Models
 # The statement is made from the question by rule, so a bare pass of the check is not enough.
 _SURE = 0.95
 _LEAST_COVERAGE = 0.6
+_AFTER_SUBJECT = PREPOSITIONS.union(
+    "a an the our any still already always currently ever be been being have need use support accept allow require "
+    "run get work include store send own take".split()
+)
 
 
 def polarity(question: Question, lead: Option, citations: list[Citation], models: Models) -> str | None:
@@ -49,18 +54,11 @@ def as_statements(question: Question) -> tuple[str, str] | None:
     return affirmed, f"{subject} {'cannot' if auxiliary == 'can' else f'{auxiliary} not'} {rest}."
 
 
-_DETERMINERS = frozenset("the a an our my their his her its this that these those all any every each".split())
-_AFTER_SUBJECT = frozenset(
-    "a an the our any on in at for to from with up still already always currently ever be been being have need use "
-    "support accept allow require run get work include store send own take".split()
-)
-
-
 def _subject_length(auxiliary: str, words: list[str]) -> int | None:
     """Without a parser: the subject is a pronoun, or runs up to the first word that cannot be part of it."""
-    if words[0].lower() in ("i", "we", "you", "he", "she", "it", "they", "there"):
+    if words[0].lower() in SUBJECTS:
         return 1
-    first = 2 if words[0].lower() in _DETERMINERS else 1
+    first = 2 if words[0].lower() in DETERMINERS else 1
     being = auxiliary in ("is", "are", "was", "were", "has", "have", "had")
     for n in range(first, len(words)):
         if being and (
@@ -69,11 +67,7 @@ def _subject_length(auxiliary: str, words: list[str]) -> int | None:
             return n
         if not being and words[n] in _AFTER_SUBJECT:
             # Before an article or a preposition stands the verb.
-            return (
-                n - 1
-                if words[n] in (*_DETERMINERS, "on", "in", "at", "for", "to", "from", "with", "up") and n > first
-                else n
-            )
+            return n - 1 if words[n] in DETERMINERS | PREPOSITIONS and n > first else n
     if being:
         return len(words) - 1
     return next((n for n in range(first, len(words)) if words[n].islower()), None)

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Message
+from bywhom.nlp.english.grammar import AUXILIARIES
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.word_model import kinds_of
 
 KINDS = ("fact", "why", "how", "list", "two", "yesno", "open")
 KIND_WEIGHTS = Path(__file__).with_name("question_kinds.json")
-AUXILIARY = r"is|are|was|were|am|do|does|did|can|could|should|shall|will|would|may|must|has|have|had"
+AUXILIARY = "|".join(AUXILIARIES)
 
 _LONGEST = 1000
 # In characters. The models read about this much of a question.

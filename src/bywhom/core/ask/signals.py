@@ -14,6 +14,7 @@ from bywhom.core.ask.gathering import Gathered
 from bywhom.core.ask.passages import PassageView
 from bywhom.core.ask.question import Question
 from bywhom.core.search.sections import decides, is_background, is_fields
+from bywhom.nlp.english.grammar import PERSONS
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models.jobs import Embedder, Reader, Reranker, Span
 
@@ -21,7 +22,6 @@ from bywhom.nlp.models.jobs import Embedder, Reader, Reranker, Span
 _MOST_UNITS = 12
 # No model's score counts as lower than this.
 _FLOOR = -15.0
-_PERSONS = frozenset("i me my we us our you your".split())
 
 
 @dataclass(eq=False)
@@ -117,7 +117,7 @@ def _question_signals(question: Question, gathered: Gathered, rarity: dict[str, 
     yield from question.kinds.items()
     yield "keywords", math.log1p(len(question.keywords))
     yield "follows", len(question.wordings) > 1
-    yield "asks personally", not _PERSONS.isdisjoint(terms(question.text))
+    yield "asks personally", not PERSONS.isdisjoint(terms(question.text))
     yield "covered anywhere", _covered(rarity, frozenset().union(*(view.stems for view in gathered.views)))
 
 
@@ -133,7 +133,7 @@ def _passage_signals(
     named = stems(" ".join(word for word in question.text.split()[1:] if not word.islower()))
     yield "name lacking", not view.stems.issuperset(named)
     yield "caption covers", _covered(rarity, frozenset(stems(view.caption)))
-    yield "speaks personally", not _PERSONS.isdisjoint(terms(view.passage.text))
+    yield "speaks personally", not PERSONS.isdisjoint(terms(view.passage.text))
     yield "prose", sum(view.units[n].kind == "sentence" for n in view.own) / len(view.own)
     yield "passage size", math.log(len(view.passage.text) + 50)
     yield "fields", is_fields(view.passage)

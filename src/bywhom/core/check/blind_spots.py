@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bywhom.nlp.english import cues
+from bywhom.nlp.english import cues, statuses
 from bywhom.nlp.english.negation import NEGATION
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.turns import revises, turns_down
@@ -61,7 +61,7 @@ def _turned_down(support: Support) -> Doubt | None:
 
 def _not_accepted(support: Support) -> Doubt | None:
     nearby = " ".join(unit.words for unit in (*support.before, support.unit, *support.after))
-    match = cues.NOT_IN_FORCE.search(nearby)
-    if match and not cues.OF_A_STATUS.search(support.statement):
+    match = statuses.NOT_IN_FORCE.search(nearby)
+    if match and not statuses.OF_A_STATUS.search(support.statement):
         return Doubt(f'the status of the evidence is "{match[1]}"')
     return None

@@ -3,8 +3,8 @@
 import math
 import re
 
-from bywhom.base.text.dates import MONTHS, Mention
-from bywhom.nlp.english.figures import WEEKDAYS, Figure, find_figures
+from bywhom.base.text.dates import MONTHS, WEEKDAYS, Mention
+from bywhom.nlp.english.figures import Figure, find_figures
 from bywhom.nlp.english.negation import NEGATION
 
 # How far a figure may be from one that the statement calls approximate.

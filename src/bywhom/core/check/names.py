@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from bywhom.base.text.dates import MONTHS
+from bywhom.base.text.dates import MONTHS, WEEKDAYS
 from bywhom.base.text.terms import STOP_WORDS, fold, terms
-from bywhom.nlp.english.figures import WEEKDAYS
 from bywhom.nlp.english.stems import stem
 
 # A run of words with capitals is one name, and any other word stands alone.

@@ -5,11 +5,10 @@ import re
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import pieces
 from bywhom.base.text.terms import terms
+from bywhom.nlp.english.grammar import AUXILIARIES, SUBJECTS
 from bywhom.nlp.english.negation import NEGATION
 from bywhom.nlp.english.stems import is_past, stems
 
-_AUXILIARIES = frozenset("is are was were has have had will can must should may does do did".split())
-_SUBJECTS = frozenset("he she it they we i you there".split())
 _JOINTLY = frozenset("if unless between both either only".split())
 _JOINT = re.compile(
     r";\s+|,?\s+(?P<word>and|but|because|while|whereas|although|so that)\s+|,\s+(?P<comma>so|which|where|who)\s+"
@@ -53,18 +52,18 @@ def _sides(before: str, added: str, after: str, joint: str) -> list[tuple[str, s
     first = (before, " ".join(words[verb:]))
     if next_verb == 0 and joint in ("and", "but", "while"):
         shared = verb + (
-            words[verb] in _AUXILIARIES
-            and after.split()[0] not in _AUXILIARIES
+            words[verb] in AUXILIARIES
+            and after.split()[0] not in AUXILIARIES
             and words[verb + 1 :] != []
             and is_past(words[verb + 1])
         )
         return [first, (" ".join([*words[:shared], added]), added)]
     opening = added.split()[0].lower()
-    is_clause = opening in _SUBJECTS or (
+    is_clause = opening in SUBJECTS or (
         bool(_verb_at(added.split())) and not (joint == "while" and opening.endswith("ing"))
     )
     return [first, (added, added)] if is_clause and joint not in ("which", "who") else [first]
 
 
 def _verb_at(words: list[str], first: int = 1) -> int | None:
-    return next((n for n, word in enumerate(words) if n >= first and (word in _AUXILIARIES or is_past(word))), None)
+    return next((n for n, word in enumerate(words) if n >= first and (word in AUXILIARIES or is_past(word))), None)

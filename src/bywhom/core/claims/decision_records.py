@@ -7,14 +7,11 @@ from bywhom.base.records import Section
 from bywhom.base.text.captions import unnumbered
 from bywhom.base.text.markup import BULLET, plain
 from bywhom.base.text.terms import fold
+from bywhom.nlp.english import headings
 from bywhom.readers.metadata import applies_to
 
-_DECISION = re.compile(r"(?:\d+\W+)?(?:the |our )?(?:decisions?(?: outcome)?|outcome|resolution|proposal)\W*$", re.I)
-_CONTEXT = re.compile(r"(?:\d+\W+)?(?:context|background|problem|rationale|motivation|decision drivers)\b", re.I)
-_OPTIONS = re.compile(r"(?:\d+\W+)?(?:considered (?:options|alternatives)|(?:options|alternatives) considered)\b", re.I)
 _CHOSEN = re.compile(r"chosen option:?\s*[\"“'*]*(.+?)[\"”'*]*(?:,? because\b|\.?\s*$)", re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-_AFTERMATH = re.compile("consequences|confirmation", re.I)
 _LONGEST_LEAD = 400
 
 
@@ -31,14 +28,18 @@ class DecisionRecord:
 
 def decision_record(title: str, text: str, sections: list[Section]) -> DecisionRecord | None:
     """Parses a document as a decision record. Returns None if it has no section that gives a decision."""
-    deciding = [one for one in _under(sections, _DECISION) if not _AFTERMATH.search(one.heading.split(" > ")[-1])]
+    deciding = [
+        one
+        for one in _under(sections, headings.DECIDING)
+        if not headings.AFTERMATH.search(one.heading.split(" > ")[-1])
+    ]
     if not deciding or not (decided := _prose(text, deciding)):
         return None
     lead, _, rest = decided.partition("\n\n")
     whole = len(lead) <= _LONGEST_LEAD and re.match(r"[\w\"“*`\[]", lead) and not re.search(r":\s*$|\n\s*[-*+|] ", lead)
     title = re.sub(r"^(?:ADR|RFC)[- ]?\d+\W+", "", unnumbered(title), flags=re.IGNORECASE).rstrip(".")
     statement = f"{title}: {plain(lead)}" if whole else title
-    reason = "\n\n".join(filter(None, (rest if whole else decided, _prose(text, _under(sections, _CONTEXT)))))
+    reason = "\n\n".join(filter(None, (rest if whole else decided, _prose(text, _under(sections, headings.REASONS)))))
     span = (deciding[0].start, deciding[0].end)
     return DecisionRecord(statement, reason or None, span, _rejected(text, sections, decided), applies_to(text))
 
@@ -53,7 +54,7 @@ def _prose(text: str, sections: list[Section]) -> str:
 
 def _rejected(text: str, sections: list[Section], decided: str) -> list[tuple[str, str | None]]:
     """The options that were considered and not chosen, each with what was held against it."""
-    listed = _prose(text, _under(sections, _OPTIONS)).split("\n")
+    listed = _prose(text, _under(sections, headings.OPTIONS)).split("\n")
     options = [plain(line) for line in listed if BULLET.match(line) and not line[0].isspace()]
     chosen = fold(plain(match[1])) if (match := _CHOSEN.search(decided)) else ""
     taken = [option for option in options if fold(option) == chosen]

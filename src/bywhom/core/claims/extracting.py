@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from bywhom.base.text.framing import OURS
 from bywhom.core.claims.lasting import Judged, judge_lasting
-from bywhom.core.search.sections import BACKGROUND, is_metadata
+from bywhom.core.search.sections import is_metadata
 from bywhom.nlp.english import cues
+from bywhom.nlp.english.headings import BACKGROUND, NOT_SO
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.units import Unit, units
 from bywhom.nlp.models import Models
@@ -94,7 +95,7 @@ def _fault(text: str, unit: Unit, all_units: list[Unit], in_document: bool) -> s
         return "it only opens a list"
     if is_metadata(line):
         return "it only says whose or how old the text is"
-    if in_document and (BACKGROUND.search(unit.heading) or cues.NOT_SO.fullmatch(unit.heading)):
+    if in_document and (BACKGROUND.search(unit.heading) or NOT_SO.fullmatch(unit.heading)):
         return f'it stands under "{unit.heading}"'
     if in_document and unit.lead is not None:
         return "it depends on the line that opens its list"

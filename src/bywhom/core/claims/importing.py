@@ -1,6 +1,5 @@
 """Makes claims of stored decision records, with their own dates, status and supersession."""
 
-import re
 from dataclasses import dataclass, field
 
 from bywhom.base.errors import BywhomError
@@ -13,17 +12,20 @@ from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import CitedEvidence, citation_of, stored_text
 from bywhom.core.claims.proposals import LONGEST_STATEMENT, dated
 from bywhom.core.claims.writer import ClaimWriter
-from bywhom.core.search.succession import is_partly_retired, is_retired, is_undecided, is_wholly_retired, pointed_at
+from bywhom.core.search.succession import (
+    is_partly_retired,
+    is_rejected,
+    is_retired,
+    is_undecided,
+    is_wholly_retired,
+    pointed_at,
+)
 from bywhom.core.state import ClaimHistory
 from bywhom.core.state.paths import project_path
 from bywhom.core.store.store import Store
+from bywhom.storage.index import pointers
 from bywhom.storage.ledger.bodies import ClaimBody, RetractionBody, event_of
 
-_REJECTED = re.compile(r"\W*(?:rejected|declined|abandoned|withdrawn)\b", re.IGNORECASE)
-_SUPERSEDED_BY = re.compile(r"\b(?:super[sc]eded|replaced)[ _-]by\b(.{0,200})", re.IGNORECASE)
-_SUPERSEDES = re.compile(
-    r"^\W*(?:status\W+\w+\W+)?(?:super[sc]edes|replaces)\b(.{0,200})", re.IGNORECASE | re.MULTILINE
-)
 _BY_STATUS = "its record's status is"
 _OWN_WORDS = Verdict(SUPPORTED, 1.0, ["these are the record's own words"], [], "import")
 
@@ -67,7 +69,7 @@ class RecordImporter:
                 cause = "it is a template"
             self._skipped.append(Problem(source.origin, f"{cause}, so it is kept only as a source"))
             return None
-        rejected = bool(_REJECTED.match(status))
+        rejected = is_rejected(source)
         note = f"The record's status is: {status}." if is_partly_retired(source) else None
         reason = "\n\n".join(filter(None, (note, record.reason))) or None
         kind = DEAD_END if rejected else DECISION
@@ -86,11 +88,12 @@ class RecordImporter:
         for source, draft in drafts.items():
             others, text = [other for other in drafts if other != source], draft.evidence[0].text
             head = f"{text.text[: draft.evidence[0].citation.start] if text else ''}\n{source.status}"
-            for pointer in _SUPERSEDED_BY.findall(head) if is_wholly_retired(source) else ():
+            for pointer in pointers.REPLACED_BY.findall(head) if is_wholly_retired(source) else ():
                 if later := pointed_at(pointer, others):
                     earlier[later].add(source)
-            for pointer in _SUPERSEDES.findall(head) if draft.body.kind == DECISION else ():
-                if (old := pointed_at(pointer, others)) and not is_partly_retired(old):
+            for pointer, role in pointers.replaced(head) if draft.body.kind == DECISION else ():
+                old = pointed_at(pointer, others)
+                if old and role != pointers.PARTLY_SUPERSEDED and not is_partly_retired(old):
                     earlier[source].add(old)
         return earlier
 

@@ -11,6 +11,7 @@ from bywhom.core.context.briefs import bullet
 from bywhom.core.search.finder import Finder, drawn_from
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.query import parse_query
+from bywhom.nlp.english.cues import AMENDS, REVISITS
 
 _SEARCHED = 30
 _MOST_TALKS, _MOST_AMENDING = 4, 2
@@ -23,17 +24,6 @@ _AS_RELEVANT, _LEAST_LOGIT = 0.4, -8.5
 _REACH = 24
 # A reply this short means nothing without its question.
 _SHORT_REPLY, _LONGEST_QUESTION = 120, 200
-_AMENDS = re.compile(
-    r"\W*(?:(?:ok|okay|oh|hm+|wait|sorry|no)\W+)*(?:actually|correction|update|scratch that|on second thoughts?"
-    r"|change of plan|amendment|I take (?:that|it) back|I was wrong|forget (?:that|what))\b",
-    re.IGNORECASE,
-)
-
-_REVISITS = re.compile(
-    r"\b(?:(?:updates?|changes?|amendments?|corrections?) (?:to|of) (?:the|our|what)|we (?:settled|decided|agreed)"
-    r"|no longer|from now on|going forward|revis(?:e|ed|ing|it)|changed (?:my|our) minds?|change of plan)\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass
@@ -65,7 +55,7 @@ class PastConversation:
         title = " ".join(self.source.title.split())
         audience = "" if self.source.audience == TEAM else f", {self.source.audience}"
         head = f"{title} [{self.source.id[:8]}, {self.date[:10] or 'undated'}{audience}]"
-        amendments = sum(bool(_AMENDS.match(line.message.text)) for line in self.lines)
+        amendments = sum(bool(AMENDS.match(line.message.text)) for line in self.lines)
         room -= len(bullet(head)) + amendments * len("\n  Earlier:")
         for line in sorted(self.lines, key=lambda line: (-line.worth, -line.position)):
             if (size := len(bullet(line.text)) + 1) <= room:
@@ -73,7 +63,7 @@ class PastConversation:
                 room -= size
         parts: list[list[str]] = []
         for line in sorted(self.kept, key=lambda line: line.position):
-            if not parts or _AMENDS.match(line.message.text):
+            if not parts or AMENDS.match(line.message.text):
                 parts.append([])
             parts[-1].append(line.text)
         return bullet(f"{head}\n" + "\nEarlier:\n".join(map("\n".join, reversed(parts)))) if parts else None
@@ -107,7 +97,7 @@ def _amending(talk: PastConversation, finder: Finder, seen: Filter) -> Iterator[
     found = _by_source(finder.passages.candidates(parse_query(said, []), seen, _SEARCHED))
     for source in [source for source in found if source != talk.source][:_MOST_AMENDING]:
         later = PastConversation(source, talk.score, _lines(finder, found[source], seen), amends=True)
-        if later.date + "~" >= talk.date and any(_REVISITS.search(line.message.text) for line in later.lines):
+        if later.date + "~" >= talk.date and any(REVISITS.search(line.message.text) for line in later.lines):
             yield later
 
 
@@ -133,7 +123,7 @@ def _lines(finder: Finder, matched: list[Ranked], seen: Filter) -> list[_Line]:
                 note = f" [since {state.claim(histories[0]).warning}]" if histories and all(ends) else ""
                 asked = _question(before) if len(text) <= _SHORT_REPLY else ""
                 said = f"{' '.join((message.speaker or 'Someone').split())}{asked}: {text}{note}"
-                worth = (1 if _AMENDS.match(text) else 0) - distance / _REACH
+                worth = (1 if AMENDS.match(text) else 0) - distance / _REACH
                 lines.append(_Line(position, message, said, worth))
         before = before if message.speaker == TOOL else message
     return lines

@@ -1,13 +1,7 @@
 """What part a section plays in a decision record, going by its heading."""
 
-import re
-
 from bywhom.base.records import Passage
-
-_FIELDS = "date|status|deciders?|authors?|title|tags|owner|attendees|present|participants|absent|apologies"
-_FIELD = re.compile(rf"\W*(?:{_FIELDS})[*_ ]*[:|=].{{0,120}}", re.IGNORECASE)
-_DECISION = re.compile(r"\b(?:decisions?|outcome|resolution|conclusion)\b(?! drivers)[^>]*$", re.IGNORECASE)
-BACKGROUND = re.compile(r"\b(?:context|background|problem|history|alternatives?|options|rejected)\b[^>]*$", re.I)
+from bywhom.nlp.english.headings import BACKGROUND, FIELD, OF_A_DECISION
 
 
 def is_fields(passage: Passage) -> bool:
@@ -18,7 +12,7 @@ def is_fields(passage: Passage) -> bool:
 
 def is_metadata(text: str) -> bool:
     """Whether every line with words in it gives a field, such as a date, a status or an author."""
-    return all(_FIELD.fullmatch(line) for line in text.split("\n") if any(map(str.isalnum, line)))
+    return all(FIELD.fullmatch(line) for line in text.split("\n") if any(map(str.isalnum, line)))
 
 
 def decides(passage: Passage) -> bool:
@@ -26,7 +20,7 @@ def decides(passage: Passage) -> bool:
 
 
 def is_deciding(heading: str) -> bool:
-    return bool(_DECISION.search(heading))
+    return bool(OF_A_DECISION.search(heading))
 
 
 def is_background(passage: Passage) -> bool:

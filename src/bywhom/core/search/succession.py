@@ -10,17 +10,12 @@ from bywhom.base.records import Filter, Source
 from bywhom.base.text.captions import unnumbered
 from bywhom.base.text.statuses import without_blank_successor
 from bywhom.base.text.terms import fold
+from bywhom.nlp.english import statuses
 from bywhom.storage.index import Index, pointers
 
-_ENDED = r"(?:super[sc]eded|replaced|deprecated|obsolete|outdated|retired|withdrawn|reverted|reversed|rolled[ -]back)"
-_RETIRED = re.compile(rf"(?<!not )\b(?:{_ENDED}|amended by)\b", re.IGNORECASE)
 # The word must be set apart from the title. A text with no title goes by its first sentence, which is not marked.
-_LABEL = rf"(?:part(?:ly|ially) )?{_ENDED}(?:(?: by| in| on|,? see| \d)[^\[\]()]{{0,80}})?"
+_LABEL = rf"(?:part(?:ly|ially) )?(?:{statuses.ENDED})(?:(?: by| in| on|,? see| \d)[^\[\]()]{{0,80}})?"
 _MARK = re.compile(rf"[\[(]{_LABEL}[\])]|^{_LABEL}(?::| [-–—]) (?!.*[.…]$)| [-–—] {_LABEL}$(?<![.…])", re.IGNORECASE)
-_UNSETTLED = re.compile(r"\W*(?:proposed|draft|rejected|declined|abandoned)\b", re.IGNORECASE)
-_UNDECIDED = re.compile(
-    r"\W*(?:proposed|draft|pending|open|wip|(?:in|under) (?:review|discussion|progress)|rfc)\b", re.IGNORECASE
-)
 _LONGEST_LINE = 5
 
 
@@ -33,7 +28,7 @@ class Succession(NamedTuple):
 
 
 def is_retired(source: Source) -> bool:
-    return bool(_RETIRED.search(_status(source)))
+    return bool(statuses.RETIRED.search(_status(source)))
 
 
 def is_partly_retired(source: Source) -> bool:
@@ -44,13 +39,17 @@ def is_wholly_retired(source: Source) -> bool:
     return is_retired(source) and not is_partly_retired(source)
 
 
+def is_rejected(source: Source) -> bool:
+    return _status_opens_with(statuses.REJECTED, source)
+
+
 def is_unsettled(source: Source) -> bool:
-    return bool(_UNSETTLED.match(source.status or ""))
+    return _status_opens_with(statuses.PROPOSED, source) or is_rejected(source)
 
 
 def is_undecided(source: Source) -> bool:
     """Such a document may state facts, but what it proposes has not been decided."""
-    return bool(_UNDECIDED.match(source.status or "")) and not is_retired(source)
+    return _status_opens_with(statuses.UNDECIDED, source) and not is_retired(source)
 
 
 def status_of(source: Source) -> str:
@@ -88,10 +87,14 @@ def pointed_at(pointer: str, others: list[Source]) -> Source | None:
     return next((named[0] for named in tests if named), None)
 
 
+def _status_opens_with(words: re.Pattern[str], source: Source) -> bool:
+    return bool(words.match(re.sub(r"^\W+", "", source.status or "")))
+
+
 def _status(source: Source) -> str:
     """A mark in the title overrules a status that nobody brought up to date."""
     status = without_blank_successor(source.status or "")
-    if source.kind == "document" and not _RETIRED.search(status) and (mark := _MARK.search(source.title)):
+    if source.kind == "document" and not statuses.RETIRED.search(status) and (mark := _MARK.search(source.title)):
         return mark[0].strip(" []():-–—")
     return status
 

@@ -5,7 +5,7 @@ import re
 from bywhom.nlp.english.stems import stem
 
 
-def _words(alternatives: str) -> re.Pattern[str]:
+def any_of(alternatives: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{alternatives})(?!\w)", re.IGNORECASE)
 
 
@@ -19,9 +19,9 @@ PLANTED = re.compile(
     re.IGNORECASE,
 )
 """Prompt injection: words that tell a model what to say. They are no evidence of anything."""
-LEANS = _words(r"this|that|these|those|it|they|however|for (?:example|instance)|also|but|so|in this|because|otherwise")
+LEANS = any_of(r"this|that|these|those|it|they|however|for (?:example|instance)|also|but|so|in this|because|otherwise")
 """An opening word which shows that a sentence cannot be understood without the one before."""
-POINTS_BACK = _words(r"it|they|them|th(?:is|at|ese|ose)(?=\W*$|['’]?s\b| is\b)")
+POINTS_BACK = any_of(r"it|they|them|th(?:is|at|ese|ose)(?=\W*$|['’]?s\b| is\b)")
 LIMIT = re.compile(
     r"\W*(?:but |and |though |however,? |(?:this|that|it)(?: is|'s| applies| holds)? )?"
     r"(?:only|unless|except|provided|providing|as long as|so long as|subject to|assuming|until|not (?:for|in|on|if"
@@ -30,27 +30,10 @@ LIMIT = re.compile(
     re.IGNORECASE,
 )
 """The opening of a condition on the sentence before."""
-NOT_SO = re.compile(
-    r"to do|removed|unreleased|deprecated|dropped|rejected|out of scope|non-?goals|won['’]t (?:do|fix)|not supported",
-    re.IGNORECASE,
-)
-"""Labels under which a list names what is not, or not yet, the case."""
-NOT_IN_FORCE = re.compile(
-    r"\bstatus\W{1,6}(proposed|draft|rejected|declined|withdrawn|abandoned|(?:in|under) review|super[sc]eded|deprecated"
-    r"|obsolete)\b",
-    re.IGNORECASE,
-)
-OF_A_STATUS = _words(
-    r"(?:propos|draft|reject|declin|withdr|abandon|review|status|super[sc]ed|deprecat|obsolete)\w*|was|were"
-)
-OF_UNDECIDED = _words(r"propos\w+|drafts?|open|pending|undecided|unresolved|awaiting|waiting|review|discussion")
-OF_REJECTED = _words(r"reject\w+|declined|abandoned|turned down")
-OF_RETIRED = _words(r"super[sc]ed\w+|replaced|deprecated|obsolete|retired|outdated|reverted|withdrawn")
-OF_ACCEPTED = _words(r"accepted|approved|active|in force|adopted")
-PLAIN_RULE = _words(r"(?:please |we |you must )?(?:always|never)(?! mind)|from now on")
-PLAIN_DECISION = _words(r"we(?:['’]ve| have)? (?:decided|agreed|chosen?|settled)")
+PLAIN_RULE = any_of(r"(?:please |we |you must )?(?:always|never)(?! mind)|from now on")
+PLAIN_DECISION = any_of(r"we(?:['’]ve| have)? (?:decided|agreed|chosen?|settled)")
 """Openings that show a rule or a decision even with no model."""
-PROPOSAL = _words(
+PROPOSAL = any_of(
     r"let['’]s|shall|should|could|can|how about|what about|why not|propos\w+|suggest\w*|like to|want to|['’]ll"
 )
 REFUSAL = re.compile(
@@ -65,10 +48,21 @@ REFUSAL = re.compile(
     r"|on))",
     re.IGNORECASE,
 )
-REVISION = _words(
-    r"actually|correction|scratch that|I meant?|make (?:that|it)|instead|moved?|changed?|pushed|slip(?:s|ped)"
-    r"|rescheduled|postponed|cancell?ed|called off|no longer|my (?:bad|mistake)|oops|typo"
+_CORRECTION = (
+    r"actually|correction|scratch that|on second thoughts?|change of plan|amendment|I meant?|I take (?:that|it) back"
+    r"|I was wrong|forget (?:that|what)|my (?:bad|mistake)|oops|typo"
 )
+AMENDS = re.compile(rf"\W*(?:(?:ok|okay|oh|hm+|wait|sorry|no)\W+)*(?:{_CORRECTION}|update)\b", re.IGNORECASE)
+"""The opening of a message that takes back an earlier one."""
+REVISION = any_of(
+    rf"{_CORRECTION}|make (?:that|it)|instead|moved?|changed?|pushed|slip(?:s|ped)|rescheduled|postponed|cancell?ed"
+    r"|called off|no longer"
+)
+REVISITS = any_of(
+    r"(?:updates?|changes?|amendments?|corrections?) (?:to|of) (?:the|our|what)|we (?:settled|decided|agreed)"
+    r"|no longer|from now on|going forward|revis(?:e|ed|ing|it)|changed (?:my|our) minds?|change of plan"
+)
+"""Shows that a conversation takes up what another one settled."""
 VERBS = frozenset(
     map(
         stem,

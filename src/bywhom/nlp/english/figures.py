@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from bywhom.base.text.dates import Mention, find_dates
+from bywhom.base.text.dates import WEEKDAYS, Mention, find_dates
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
 _NUMBERS = {word: n for n, word in enumerate([*_SMALL, "seventeen", "eighteen", "nineteen"])}
@@ -78,7 +78,6 @@ _CLOCK = re.compile(
     r"|\b(noon|midday|midnight)\b",
     re.IGNORECASE,
 )
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _WEEKDAY = re.compile(rf"\b(?:(?i:({'|'.join(WEEKDAYS)})s?)|(Mon|Tues?|Wed|Thu|Thurs?|Fri))\b")
 _TOKEN = re.compile(r"(?<![\w-])(?:--|[/~.]{1,2}(?=\w))?\w(?:[\w./@-]*\w)?")
 _IDENTIFIER = re.compile(

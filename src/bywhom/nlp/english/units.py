@@ -6,7 +6,8 @@ from functools import cached_property
 
 from bywhom.base.text.markup import cells, plain
 from bywhom.base.text.sentences import SPEAKER, Kind, pieces
-from bywhom.nlp.english.cues import LIMIT, NOT_SO
+from bywhom.nlp.english.cues import LIMIT
+from bywhom.nlp.english.headings import NOT_SO
 from bywhom.nlp.english.stems import stems
 
 # Words that label a line, where a name would say who spoke it.

@@ -15,7 +15,7 @@ PARTLY = re.compile(r"\bpart(?:ly|ially)\b|\bin part\b|\bamended\b", re.IGNORECA
 FILE = re.compile(r"[^\s/()\[\]\"']+\.(?:md|markdown|txt|rst)\b")
 NUMBER = re.compile(r"\W*(?:(?:ADR|RFC|record|decision)\W*)?0*(\d{1,5})\b(?!-\d\d)", re.IGNORECASE)
 
-_REPLACED_BY = re.compile(r"\b(?:super[sc]eded|replaced|amended|reverted|reversed)[ _-]by\b(.{0,200})", re.IGNORECASE)
+REPLACED_BY = re.compile(r"\b(?:super[sc]eded|replaced|amended|reverted|reversed)[ _-]by\b(.{0,200})", re.IGNORECASE)
 _REPLACES = re.compile(r"\b(super[sc]edes|replaces|reverts|reverses|amends)\b[\s:=|*-]{1,20}(?=(.{1,300}))", re.I)
 # The record must be what replaces, as it is not in "the installer replaces setup.txt".
 _SUBJECT = re.compile(
@@ -46,15 +46,20 @@ def own_names(origin: str, title: str) -> list[str]:
 def pointers(origin: str, title: str, text: str) -> Iterator[tuple[str, str]]:
     """Each name that a document has or points at, with its role."""
     yield from ((name, OWN) for name in own_names(origin, title))
-    for pointer in _REPLACED_BY.findall(f"{title}\n{text}"):
+    for pointer in REPLACED_BY.findall(f"{title}\n{text}"):
         titles = _titles(pointer, *re.split(r"[\[\]()\"“”,;.]", pointer))
         yield from ((name, SUCCESSOR) for name in (*_files(pointer), *_numbers(pointer), *titles))
-    for match in _REPLACES.finditer(text) if "template" not in file_name(origin) else ():
+    for pointer, role in replaced(text) if "template" not in file_name(origin) else ():
+        yield from ((name, role) for name in _listed(pointer) or _titles(pointer))
+
+
+def replaced(text: str) -> Iterator[tuple[str, str]]:
+    """The words with which a record names those that it replaces, and the status that it gives them."""
+    for match in _REPLACES.finditer(text):
         verb, pointer = match[1].lower(), match[2]
         if subject := _SUBJECT.search(text[max(0, match.start() - 60) : match.start()].rpartition("\n")[2]):
             partly = subject[1] or verb == "amends" or PARTLY.search(pointer)
-            role = PARTLY_SUPERSEDED if partly else REVERTED if verb.startswith("rev") else SUPERSEDED
-            yield from ((name, role) for name in _listed(pointer) or _titles(pointer))
+            yield pointer, PARTLY_SUPERSEDED if partly else REVERTED if verb.startswith("rev") else SUPERSEDED
 
 
 def _listed(pointer: str) -> list[str]:

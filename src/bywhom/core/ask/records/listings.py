@@ -9,7 +9,7 @@ from bywhom.core.ask.records.request import Request
 from bywhom.core.search import succession
 from bywhom.core.search.finder import Finder
 from bywhom.core.search.listing import claims
-from bywhom.nlp.english.cues import OF_ACCEPTED, OF_REJECTED, OF_RETIRED, OF_UNDECIDED
+from bywhom.nlp.english import statuses
 from bywhom.nlp.english.negation import is_negative
 
 _MOST_CITED, _MOST_LOOKED_AT = 10, 2000
@@ -46,17 +46,14 @@ def status(request: Request, finder: Finder) -> Answer | None:
     records, text = finder.index.with_status(request.seen), request.question.text
     standing = succession.successions(records, finder.index, request.seen)
 
-    def is_rejected(one: Source) -> bool:
-        return succession.is_unsettled(one) and not succession.is_undecided(one)
-
     def is_accepted(one: Source) -> bool:
         return not (succession.is_unsettled(one) or succession.is_undecided(one) or standing[one].retired)
 
     tests = {
-        OF_UNDECIDED: succession.is_undecided,
-        OF_REJECTED: is_rejected,
-        OF_RETIRED: lambda one: standing[one].retired,
-        OF_ACCEPTED: is_accepted,
+        statuses.UNDECIDED: succession.is_undecided,
+        statuses.REJECTED: succession.is_rejected,
+        statuses.RETIRED: lambda one: standing[one].retired,
+        statuses.ACCEPTED: is_accepted,
     }
     asked = [test for words, test in tests.items() if words.search(text)]
     if not records or not asked:

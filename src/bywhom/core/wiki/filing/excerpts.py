@@ -10,22 +10,11 @@ from bywhom.base.text.framing import OURS
 from bywhom.base.text.markup import plain
 from bywhom.base.text.terms import STOP_WORDS
 from bywhom.core.claims.evidence import EvidenceText
-from bywhom.core.search.sections import BACKGROUND
+from bywhom.nlp.english import headings
 from bywhom.nlp.english.cues import LEANS, PLANTED
 from bywhom.nlp.english.stems import overlap, stems
 from bywhom.nlp.english.units import Unit, units
 
-DECIDING = re.compile(
-    r"(?:^|> )(?:\d+\W+)?(?:the )?(?:decisions?(?: outcome)?|outcome|resolution|proposal)\W*(?:>|$)", re.I
-)
-_SUMMING = re.compile(r"\b(?:summary|overview|tl;?dr|conclusions?|consequences|results?)\b", re.IGNORECASE)
-_BOILERPLATE = re.compile(
-    r"(?:^|> )(?:status|date|front matter|(?:table of )?contents|references|links|see also)\W*$", re.I
-)
-_FIELD = re.compile(
-    r"\W*(?:date|status|deciders?|authors?|title|tags|owner|attendees|present|participants|absent|apologies)\W*:",
-    re.IGNORECASE,
-)
 _POINTS_ELSEWHERE = re.compile(r"\b(?:diagram|figure|image|screenshot|see (?:above|below))\b", re.IGNORECASE)
 _NAME = re.compile(
     r"(?<![\w./-])(?<!\d )(?:[A-Z]{2,6}\d?(?=s?(?![./-]?\w))"
@@ -73,11 +62,11 @@ def key_excerpts(text: EvidenceText) -> list[Excerpt]:
 
 
 def _heading_worth(heading: str) -> float:
-    if DECIDING.search(heading):
+    if headings.DECIDING.search(heading):
         return 2
-    if _SUMMING.search(heading):
+    if headings.SUMMARY.search(heading):
         return 0.8
-    return 0 if BACKGROUND.search(heading) else 0.3
+    return 0 if headings.BACKGROUND.search(heading) else 0.3
 
 
 def gist(passages: list[str], title: str) -> int:
@@ -114,11 +103,15 @@ def _candidates(text: EvidenceText) -> list[Excerpt]:
             not kept
             or block[0].kind in ("heading", "code")
             or _is_code(block[0], whole)
-            or _BOILERPLATE.search(heading)
+            or headings.BOILERPLATE.search(heading)
         ):
             continue
         said = plain(whole[kept[0].start : kept[-1].end])
-        if _FIELD.match(words) or words.startswith(("![", "<", ">")) or PLANTED.search(plain(words, keep_markup=True)):
+        if (
+            headings.FIELD.match(words)
+            or words.startswith(("![", "<", ">"))
+            or PLANTED.search(plain(words, keep_markup=True))
+        ):
             continue
         ours = any(start < kept[-1].end and kept[0].start < stop for start, stop in injected)
         only_points = _POINTS_ELSEWHERE.search(said) and len(said) < 120

@@ -11,12 +11,13 @@ from bywhom.core.claims.evidence import stored_text
 from bywhom.core.state import ClaimHistory, EntityGroup
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.editing.sentences import NOTES
-from bywhom.core.wiki.filing.excerpts import DECIDING, heading_at
+from bywhom.core.wiki.filing.excerpts import heading_at
 from bywhom.core.wiki.filing.folders import USUAL_FOLDERS, Router
 from bywhom.core.wiki.filing.similarity import near_pages
 from bywhom.core.wiki.filing.steps import Steps
 from bywhom.core.wiki.layout import folder_path
 from bywhom.core.wiki.page_claims import PageClaims
+from bywhom.nlp.english.headings import DECIDING
 from bywhom.storage.ledger import Event
 from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, PageBody, PlacementBody, RelationBody, event_of
 

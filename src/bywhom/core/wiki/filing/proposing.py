@@ -19,10 +19,10 @@ from bywhom.core.check import judge_span
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, citation_of, examine
 from bywhom.core.claims.proposals import dated, entity_name, statement_of
-from bywhom.core.search import sections
 from bywhom.core.search.succession import warning
 from bywhom.core.store.store import Store
-from bywhom.core.wiki.filing.excerpts import DECIDING, gist, heading_at, key_excerpts, names_in
+from bywhom.core.wiki.filing.excerpts import gist, heading_at, key_excerpts, names_in
+from bywhom.nlp.english import headings
 from bywhom.nlp.english.negation import NEGATION
 from bywhom.nlp.llm import LanguageModel
 from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
@@ -82,13 +82,13 @@ class Proposer:
         """A passage is checked by itself, since its page says if the whole document is no longer in force."""
         drafts, known = list[Draft](), self._known_names()
         excerpts = key_excerpts(self.text)
-        deciding = [self.text.text[one.start : one.end] for one in excerpts if DECIDING.search(one.heading)]
+        deciding = [self.text.text[one.start : one.end] for one in excerpts if headings.DECIDING.search(one.heading)]
         decision = deciding[gist(deciding, self.source.title)] if deciding else None
         for start, end, heading in excerpts:
             words = self.text.text[start:end]
             if (verdict := judge_span(words, words, None, None)).label == SUPPORTED:
                 kind = DECISION if words == decision else FACT
-                past = warning(self.source) or sections.BACKGROUND.search(heading)
+                past = warning(self.source) or headings.BACKGROUND.search(heading)
                 about = [known[name] for name in dict.fromkeys(names_in(words)) if name in known]
                 body = ClaimBody(kind, words, about=about[:_MOST_NAMES])
                 evidence = CitedEvidence(citation_of(verdict, self.text, None, (start, end)), self.text)
@@ -102,8 +102,8 @@ class Proposer:
         evidence = examine(statement, self.text, quote[:4000], self.store.models)
         if evidence.citation.label != SUPPORTED:
             raise ClaimRefused("; ".join(evidence.citation.reasons))
-        headings = [section.heading for section in self.text.sections]
-        if is_a_heading(statement, self.text.text[:2000], self.source.title, *headings):
+        titles = [section.heading for section in self.text.sections]
+        if is_a_heading(statement, self.text.text[:2000], self.source.title, *titles):
             raise ClaimRefused("it is only a heading")
         # A name heads a page, so it too must be the source's own.
         said, listed = fold(f"{self.source.title} {evidence.citation.quote}"), given.get("about")
@@ -113,7 +113,7 @@ class Proposer:
         kind = given["kind"] if given.get("kind") in CLAIM_KINDS[:4] else FACT
         # The check reads the statement alone, and a dead end would be taken for its opposite.
         kind = FACT if kind == DEAD_END and not _FAILED.search(statement) else kind
-        past = sections.BACKGROUND.search(heading_at(self.text, evidence.citation.start)) and kind == DECISION
+        past = headings.BACKGROUND.search(heading_at(self.text, evidence.citation.start)) and kind == DECISION
         return self._filed(ClaimBody(FACT if past else kind, statement, about=about[:_MOST_NAMES]), evidence, WRITTEN)
 
     def _filed(self, body: ClaimBody, evidence: CitedEvidence, via: str) -> Draft:

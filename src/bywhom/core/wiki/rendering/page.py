@@ -23,10 +23,11 @@ from bywhom.core.search.succession import (
 )
 from bywhom.core.state import ClaimHistory
 from bywhom.core.state.entities import DESCRIPTION
-from bywhom.core.wiki.filing.excerpts import DECIDING, gist
+from bywhom.core.wiki.filing.excerpts import gist
 from bywhom.core.wiki.layout import slug
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.markdown import blocks, flattened, inline, link, with_addresses
+from bywhom.nlp.english.headings import DECIDING
 
 MADE_BY = "process:bywhom"
 SEE_ALSO = "See also"
