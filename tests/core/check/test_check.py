@@ -208,7 +208,7 @@ def test_evidence_that_does_not_assert_it_outright_says_how(evidence, reason):
 
 @pytest.mark.models
 def test_an_entitys_alias_and_a_sources_title_stand_for_a_name(memory):
-    [source] = memory.add_text("Ledger runs on port 8080.", title="Notes on Harbour").sources
+    source = memory.add_text("Ledger runs on port 8080.", title="Notes on Harbour")
     assert memory.remember("The Tally service runs on port 8080.", source=source.id).standing == "unconfirmed"
     memory.remember("Ledger keeps the books.", about="Ledger")
     memory.entities.alias("Ledger", "Tally")

@@ -10,7 +10,7 @@ TRUE, FALSE = "The tool uses Typer for its CLI.", "The tool uses argparse for it
 
 
 def test_an_earlier_checks_verdicts_stand_until_the_gardener_checks_them_once(memory, agent, monkeypatch):
-    [source] = memory.add_text(TRUE).sources
+    source = memory.add_text(TRUE)
     with monkeypatch.context() as earlier:
         earlier.setattr(verdict, "CHECKER", "rules 2")
         earlier.setattr(verdict, "_judge_sentence", lambda *_: Verdict("supported", 0.9, [], [TRUE], ""))
