@@ -11,7 +11,7 @@ from bywhom.base.text.terms import fold
 from bywhom.core.ask.passages import PassageView
 from bywhom.core.ask.question import ROOM
 from bywhom.core.search.sections import decides, is_background
-from bywhom.nlp.english.cues import NOT_SO
+from bywhom.nlp.english.headings import NOT_SO
 from bywhom.nlp.english.units import Unit, is_header
 
 
