@@ -1,4 +1,9 @@
-"""Examples for fine-tuning the entailment model as a judge of support, of conflicts and of lasting messages."""
+"""Examples for fine-tuning the entailment model as a judge of support, of conflicts and of lasting messages.
+
+    python -m evals.judge_examples first|second
+
+The second pass goes on from the first. It is shorter, and dwells on the hardest examples.
+"""
 
 import json
 import random
@@ -9,6 +14,7 @@ from bywhom.base.settings import DEFAULTS
 from bywhom.core.check.evidence import Evidence
 from bywhom.core.check.exact import in_words_of
 from bywhom.core.check.quotes import find_quote
+from bywhom.nlp.english.cues import LEANS
 from bywhom.nlp.models.catalog import ModelChoice
 from bywhom.nlp.models.jobs import LASTING_STATEMENT
 from evals import labelled
@@ -31,14 +37,34 @@ TASKS = {
 _YES = {"support": "entailment", "conflict": "contradiction", "lasting": "entailment"}
 # Fewer sentences than the check reads, since the time that tuning takes grows with them.
 _MOST_ANCHORS = 3
+# The files of the first pass. The second has all the others, and these shares of the first's rows.
+_FIRST_PASS = """business calls committees decisions django-project engineering exchanges hatch jupyterhub neighbours
+    numpy-project operations pip readmes records reference short-notes staff-handbook summaries workplace""".split()
+_REPEATED = {"statements": 0.07, "conflicts": 0.4, "messages": 0.35}
+_VERBATIM_A_FILE = 2
 
 
-def supports() -> Iterator[tuple[str, str, str]]:
+def rows(kind: str, is_second: bool) -> Iterator[dict]:
+    chance = random.Random(0)
+    for row in labelled.rows(kind, "tuning"):
+        is_first = kind == "messages" or row["corpus"] in _FIRST_PASS
+        if is_first != is_second or (is_second and chance.random() < _REPEATED[kind]):
+            yield row
+
+
+def verbatim(evidence: Evidence, chance: random.Random) -> list[dict]:
+    """A document supports its own sentences. Without these, the model learns that copied words are a trap."""
+    said = [unit.words for unit in evidence.units if unit.kind == "sentence" and unit.words.endswith(".")]
+    said = [words for words in said if 50 < len(words) < 200 and not LEANS.match(words)]
+    return [{"text": text, "label": "supported"} for text in chance.sample(said, min(len(said), _VERBATIM_A_FILE))]
+
+
+def supports(is_second: bool) -> Iterator[tuple[str, str, str]]:
     """The evidence is set out as the check sets it out, and is sure to hold the words on which the label rests."""
     chance = random.Random(0)
-    for row in labelled.rows("statements", "tuning"):
+    for row in rows("statements", is_second):
         evidence = Evidence(row["evidence"], None)
-        for one in row["statements"]:
+        for one in row["statements"] + (verbatim(evidence, chance) if is_second and "file" in row else []):
             chosen = evidence.select(one["text"])
             if "quotes" in one and evidence.is_searched:
                 spans = filter(None, (find_quote(evidence.text, quote) for quote in one["quotes"]))
@@ -49,25 +75,25 @@ def supports() -> Iterator[tuple[str, str, str]]:
             yield premise, in_words_of(one["text"], premise), one["label"]
 
 
-def conflicts() -> Iterator[tuple[str, str, str]]:
-    for row in labelled.rows("conflicts", "tuning"):
+def conflicts(is_second: bool) -> Iterator[tuple[str, str, str]]:
+    for row in rows("conflicts", is_second):
         yield row["a"], row["b"], row["label"]
         yield row["b"], row["a"], row["label"]
 
 
-def messages() -> Iterator[tuple[str, str, str]]:
+def messages(is_second: bool) -> Iterator[tuple[str, str, str]]:
     """Each comes twice, since this task is the least like the one that the model was published for."""
-    for row in labelled.rows("messages", "tuning"):
+    for row in rows("messages", is_second):
         yield row["text"], LASTING_STATEMENT, row["label"]
         yield row["text"].lower().rstrip("."), LASTING_STATEMENT, row["label"]
 
 
-def groups() -> Iterator[dict]:
+def groups(is_second: bool) -> Iterator[dict]:
     first = 0
-    for (task, likes), examples in zip(TASKS.items(), (supports(), conflicts(), messages()), strict=True):
+    for (task, likes), examples in zip(TASKS.items(), (supports, conflicts, messages), strict=True):
         outputs, first = list(range(first, first + len(likes))), first + len(likes)
         is_yes = [like == _YES[task] for like in likes.values()]
-        for text, statement, label in examples:
+        for text, statement, label in examples(is_second):
             place = list(likes).index(label)
             side = [n for n, yes in enumerate(is_yes) if yes == is_yes[place]]
             yield {"question": text, "texts": [statement], "outputs": outputs, "label": place, "side": side}
@@ -77,4 +103,6 @@ if __name__ == "__main__":
     choice = ModelChoice("entail", DEFAULTS["models.entail"])
     about = {"job": "entail", "model": choice.name, "revision": choice.revision, "target": str(choice.tuning_file)}
     corpora = [f"{kind}/{name}" for kind in labelled.HELD_OUT for name in labelled.names(kind)]
-    json.dump({**about, "corpora": corpora, "tasks": TASKS, "groups": list(groups())}, sys.stdout)
+    is_second = sys.argv[1] == "second"
+    about |= {"corpora": corpora, "tasks": TASKS, "goes on": is_second}
+    json.dump({**about, "groups": list(groups(is_second))}, sys.stdout)

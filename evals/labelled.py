@@ -31,4 +31,4 @@ def rows(kind: str, part: Part) -> Iterator[dict]:
     for name in names(kind):
         for number, row in enumerate(rows_of(kind, name)):
             if (zlib.crc32(f"{name} {number}".encode()) % _KEPT_APART == 0) == (part == "fitting"):
-                yield row
+                yield {**row, "corpus": name}
