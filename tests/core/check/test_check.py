@@ -7,6 +7,7 @@ import bywhom
 from bywhom.core.check import find_quote
 from bywhom.core.check.exact import missing_figures
 from bywhom.core.check.parts import parts
+from bywhom.nlp.english.units import units
 
 # Written and labelled by a model, for this project.
 CASES = [json.loads(line) for line in (DATA / "statements.jsonl").read_text(encoding="utf-8").splitlines()]
@@ -222,3 +223,29 @@ def test_two_passages_may_support_a_sentence_and_one_that_is_enough_is_quoted_al
     both = bywhom.check("Noor chairs the garden committee, which meets on Fridays.", text)
     assert (both.label, len(both.quotes)) == ("supported", 2)
     assert bywhom.check("The garden committee meets on Fridays.", text).quotes == [text.rpartition("\n")[2]]
+
+
+def test_a_conversation_on_one_line_keeps_its_speakers():
+    said = units("Ana: Who has the key? . Bo: I do. It is in my bag. Ana: Bring it.")
+    assert [(unit.speaker, unit.words) for unit in said] == [
+        ("Ana", "Who has the key?"),
+        ("Bo", "I do."),
+        ("Bo", "It is in my bag."),
+        ("Ana", "Bring it."),
+    ]
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("status", "statement", "supported"),
+    [
+        ("Draft", "The boiler dates from 1987.", True),
+        ("Draft", "A heat pump heats the hall.", False),
+        ("Rejected", "The boiler dates from 1987.", False),
+    ],
+)
+def test_a_long_draft_supports_its_background_but_not_its_decision(status, statement, supported):
+    text = f"# Heating\n\nStatus: {status}\n\n## Today\n\nThe boiler dates from 1987.\n\n{FILLER[:1500]}\n\n"
+    verdict = bywhom.check(statement, f"{text}## Decision\n\nA heat pump heats the hall.")
+    assert (verdict.label == "supported") == supported
+    assert f'the status of the evidence is "{status}"' in verdict.reasons

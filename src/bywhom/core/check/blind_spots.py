@@ -14,6 +14,8 @@ class Doubt:
     reason: str
     refutes: bool = False
     """The evidence says the opposite, and does not merely fall short."""
+    is_remark: bool = False
+    """It does not withhold the support that a model finds, and is only told with it."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Support:
     unit: Unit
     before: list[Unit]
     after: list[Unit]
+    decides: bool
+    """Whether the unit is what a status would be about: all of a short text, or a long one's decision."""
 
 
 def doubt_about(support: Support) -> Doubt | None:
@@ -63,5 +67,7 @@ def _not_accepted(support: Support) -> Doubt | None:
     nearby = " ".join(unit.words for unit in (*support.before, support.unit, *support.after))
     match = statuses.NOT_IN_FORCE.search(nearby)
     if match and not statuses.OF_A_STATUS.search(support.statement):
-        return Doubt(f'the status of the evidence is "{match[1]}"')
+        # Most of a long proposal tells how things are, and a model can tell that from what is proposed.
+        is_remark = not support.decides and bool(statuses.PROPOSED.search(match[1]))
+        return Doubt(f'the status of the evidence is "{match[1]}"', is_remark=is_remark)
     return None

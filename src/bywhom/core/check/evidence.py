@@ -7,6 +7,7 @@ from collections import Counter
 
 from bywhom.core.check.exact import occurs, stated_figures
 from bywhom.nlp.english.figures import find_figures
+from bywhom.nlp.english.headings import DECIDING
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.units import Unit, is_header, needed_by, spoken, units
 from bywhom.nlp.models import Models
@@ -25,7 +26,8 @@ class Evidence:
         self.units = units(text)
         self._frequency = Counter(word for unit in self.units for word in {*unit.stems, *stems(unit.speaker or "")})
         self._heading_places = [n for n, unit in enumerate(self.units) if unit.kind == "heading"]
-        self.is_searched = not within and sum(len(unit.words) for unit in self.units) > _SHORT
+        self._is_long = sum(len(unit.words) for unit in self.units) > _SHORT
+        self.is_searched = self._is_long and not within
 
     def has(self, word: str) -> bool:
         return word in self._frequency
@@ -35,6 +37,10 @@ class Evidence:
         lead = self.units[n].lead
         wanted = {*range(min(n, 6)), *range(max(0, n - 4), n), *([] if lead is None else [lead])}
         return [self.units[m] for m in sorted(wanted)]
+
+    def decides(self, n: int) -> bool:
+        headings = [self.units[m].words for m in self._headings(n)]
+        return not self._is_long or len(headings) < 2 or any(map(DECIDING.search, headings))
 
     def needed_by(self, n: int) -> list[int]:
         return needed_by(self.units, n)

@@ -9,7 +9,7 @@ from bywhom.base.text.terms import STOP_WORDS, fold, terms
 from bywhom.nlp.english.stems import stem
 
 # A run of words with capitals is one name, and any other word stands alone.
-_NAME_OR_WORD = re.compile(r"\b(?:[A-Z][^\W\d_]+(?: [A-Z][^\W\d_]+)*|[^\W\d_]{2,})\b")
+_NAME_OR_WORD = re.compile(r"\b(?:[A-Z][^\W\d_]+(?:(?:[ -]| [A-Z]['’])[A-Z][^\W\d_]+)*|[^\W\d_]{2,})\b")
 # Two words that begin with this many letters in common are forms of one name, as Postgres and PostgreSQL are.
 _SAME_START = 5
 _ENGLISH_ENDINGS = ("ed", "ing", "ings", "ble", "ers", "ly", "ates", "ises", "ness")

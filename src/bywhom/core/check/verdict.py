@@ -117,9 +117,9 @@ def _judge_sentence(statement: str, evidence: Evidence, models: Models | None, s
     names = missing_names(statement, evidence.text, source, entailer.is_a_word)
     reasons += [f"{name} is not in the evidence" for name in names]
     found = estimate(statement, chosen, best, evidence, entailer)
-    if found.score >= 0.5 and not reasons:
+    if found.score >= 0.5 and not names and all(doubt.is_remark for doubt in doubts):
         quotes = _quotes(statement, evidence, [best], best) if found.needs_one_unit else quotes
-        return Verdict("supported", round(found.score, 3), ["the evidence says so"], quotes, "")
+        return Verdict("supported", round(found.score, 3), ["the evidence says so", *reasons], quotes, "")
     refuted = any(doubt.refutes for doubt in doubts)
     score = 0.0 if reasons else round(found.score, 3)
     if found.score < 0.5 and not refuted and (found.is_refuted or not reasons):
@@ -144,7 +144,7 @@ def _supports(statement: str, evidence: Evidence, chosen: list[int]) -> list[Sup
     shared = {n: sum(map(evidence.weight, wanted & units[n].stems)) for n in cited}
     best = [n for n in cited if shared[n] >= _AS_GOOD * max(shared.values())]
     best.sort(key=lambda n: (-shared[n], -len({*terms(statement)} & {*terms(units[n].words)})))
-    return [Support(statement, units[n], evidence.before(n), units[n + 1 : n + 5]) for n in best]
+    return [Support(statement, units[n], evidence.before(n), units[n + 1 : n + 5], evidence.decides(n)) for n in best]
 
 
 def _inexact(statement: str, evidence: Evidence, chosen: list[int], support: Support) -> list[Doubt]:

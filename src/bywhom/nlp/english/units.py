@@ -48,7 +48,7 @@ def units(text: str, heading: str = "") -> list[Unit]:
     leads, speaker, block = _Leads(found), None, -1
     for piece in pieces(text):
         raw = text[piece.start : piece.end]
-        if piece.kind == "rule":
+        if piece.kind == "rule" or raw == ".":
             continue
         words = plain(raw)
         if piece.block != block:
@@ -57,6 +57,9 @@ def units(text: str, heading: str = "") -> list[Unit]:
             leads.enter(piece.kind, piece.start - text.rfind("\n", max(0, piece.start - 40), piece.start))
             if piece.kind == "item":
                 words = _labelled(words, raw, heading, leads.parent)
+        elif speaker and (taking_over := _speaker(words)):
+            # A conversation that has lost its line breaks.
+            speaker, words = taking_over, SPEAKER.sub("", words, count=1)
         if piece.kind == "heading":
             heading = words
         if piece.kind != "row":
