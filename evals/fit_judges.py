@@ -1,7 +1,6 @@
 """Fits what turns the tuned entailment model's outputs into verdicts, on the rows that its tuning was kept from."""
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from bywhom.base.settings import Settings
 from bywhom.core.check import contradiction, estimate
@@ -15,7 +14,7 @@ from evals.weights import write_weights
 from evals.word_models import fit_words
 
 # Each bar is set where it lets this share of the examples through, of those that it is there to stop.
-_FALSE_ACCEPTED, _WRONGLY_REFUTED, _FALSE_CONFLICTS = 0.06, 0.02, 0.04
+_FALSE_ACCEPTED, _WRONGLY_REFUTED, _FALSE_CONFLICTS = 0.1, 0.02, 0.04
 _PASSING_KEPT = {"messages": 0.06, "documents": 0.02}
 # A step that is only there to save time may lose this share of what is sought.
 _LOST = 0.02
@@ -26,23 +25,18 @@ def _bar(scores: list[float], share_above: float) -> float:
 
 
 def fit_support(models: Models) -> None:
-    rows, labels, refuting = [], [], []
+    entailed, refuting = {True: [], False: []}, []
     for row in labelled.rows("statements", "fitting"):
         evidence = Evidence(row["evidence"], models)
         for one in row["statements"]:
-            chosen = evidence.select(one["text"])
-            result = estimate.reading(one["text"], chosen, evidence, models.entailer())
-            rows.append(estimate.signals(result, one["text"], chosen, evidence))
-            labels.append(one["label"] == "supported")
+            result = estimate.reading(one["text"], evidence.select(one["text"]), evidence, models.entailer())
+            entailed[one["label"] == "supported"].append(result.entailed)
             refuting += [result.contradicted] if one["label"] in ("supported", "silent") else []
-    given = np.array([list(row.values()) for row in rows])
-    model = LogisticRegression().fit(given, labels)
-    logits = model.decision_function(given)
-    bar = _bar(logits[~np.array(labels)], _FALSE_ACCEPTED)
-    print(f"support: {np.mean(logits[labels] >= bar):.3f} of {sum(labels)} true statements reach the bar")
-    fitted = {"weights": dict(zip(rows[0], model.coef_[0].round(3).tolist(), strict=True))}
-    fitted |= {"bias": round(model.intercept_[0] - bar, 3), "refuted": max(0.5, _bar(refuting, _WRONGLY_REFUTED))}
-    write_weights(estimate.WEIGHTS, {**fitted, "part": _bar(1 / (1 + np.exp(bar - logits[labels])), 1 - _LOST)})
+    bar = _bar(entailed[False], _FALSE_ACCEPTED)
+    print(f"support: {np.mean(np.array(entailed[True]) >= bar):.3f} of {len(entailed[True])} reach the bar")
+    part = estimate.score_of(_bar(entailed[True], 1 - _LOST), bar)
+    refuted = max(0.5, _bar(refuting, _WRONGLY_REFUTED))
+    write_weights(estimate.WEIGHTS, {"supported": bar, "refuted": refuted, "part": round(part, 4)})
 
 
 def fit_conflicts(models: Models) -> None:

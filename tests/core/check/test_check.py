@@ -58,6 +58,8 @@ def test_a_quote_is_found_and_widened_to_sentences(quote, found):
         ("At 2:30 pm.", "At 14:30.", []),
         ("Set DB_URL.", "Set DB_URL_RO.", ["DB_URL"]),
         ("Use 20.1.11.", "Use v20.1.11.", []),
+        ("Sales rose in Q2.", "Second-quarter sales rose.", []),
+        ("Sales rose in Q3.", "Second-quarter sales rose.", ["Q3"]),
         ("One of us did it.", "Ana did it.", []),
     ],
 )

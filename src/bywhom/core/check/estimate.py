@@ -1,11 +1,9 @@
 """The model's reading of a statement, and of each of its parts, as a score."""
 
 import json
-import math
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from bywhom.core.check.evidence import Evidence
 from bywhom.core.check.exact import in_words_of
@@ -30,7 +28,7 @@ class Estimate:
 def estimate(statement: str, chosen: list[int], best: int, evidence: Evidence, entailer: Entailer) -> Estimate:
     def read(said: str, units: list[int]) -> Estimate:
         result = reading(said, units, evidence, entailer)
-        score = _score(signals(result, said, units, evidence)) if entailer.is_tuned else result.entailed
+        score = score_of(result.entailed, fitted()["supported"]) if entailer.is_tuned else result.entailed
         is_refuted = result.contradicted >= fitted()["refuted"] and has_its_subject(said, units, evidence)
         return Estimate(score, result.shortfall, is_refuted and score < 0.5)
 
@@ -52,16 +50,9 @@ def reading(statement: str, chosen: list[int], evidence: Evidence, entailer: Ent
     return entailer.judge([(premise, in_words_of(statement, premise))])[0]
 
 
-def signals(result: Entailment, statement: str, chosen: list[int], evidence: Evidence) -> dict[str, float]:
-    """The model sees only some sentences of a long text, so how much of the statement's wording the rest has counts."""
-    wanted = set(stems(statement))
-    covered = sum(map(evidence.has, wanted)) / max(1, len(wanted))
-    return {
-        "model": math.log((result.entailed + 1e-6) / (1 - result.entailed + 1e-6)),
-        "covered": covered,
-        "length": math.log(1 + len(wanted)),
-        "searched": float(evidence.is_searched),
-    }
+def score_of(entailed: float, bar: float) -> float:
+    """The probability with its odds scaled, so that the bar comes at a half."""
+    return entailed * (1 - bar) / (entailed * (1 - bar) + (1 - entailed) * bar)
 
 
 def has_its_subject(statement: str, chosen: list[int], evidence: Evidence) -> bool:
@@ -71,10 +62,5 @@ def has_its_subject(statement: str, chosen: list[int], evidence: Evidence) -> bo
 
 
 @cache
-def fitted() -> dict[str, Any]:
+def fitted() -> dict[str, float]:
     return dict(json.loads(WEIGHTS.read_bytes()))
-
-
-def _score(given: dict[str, float]) -> float:
-    logit = fitted()["bias"] + sum(weight * given[name] for name, weight in fitted()["weights"].items())
-    return 1 / (1 + math.exp(-logit))

@@ -29,9 +29,6 @@ class Evidence:
         self._is_long = sum(len(unit.words) for unit in self.units) > _SHORT
         self.is_searched = self._is_long and not within
 
-    def has(self, word: str) -> bool:
-        return word in self._frequency
-
     def before(self, n: int) -> list[Unit]:
         """The units that set the scene for one: the top of the text, its lead, and those just before it."""
         lead = self.units[n].lead

@@ -11,6 +11,7 @@ from bywhom.nlp.english.negation import NEGATION
 _ROUGHLY = 0.1
 _SINGLE = re.compile(r"\b(?:an?|one|single|once|only|sole|each|every|per)\b", re.IGNORECASE)
 _PAIR = re.compile(r"\b(?:both|pair|couple|double|dual|twin)", re.IGNORECASE)
+_QUARTERS = {f"q{n}": f"{rank} quarter" for n, rank in enumerate(("first", "second", "third", "fourth"), 1)}
 _LIST = re.compile(r"(?:, [^,.;]{1,45}){0,12},? and ")
 
 
@@ -104,7 +105,9 @@ def _date_in_parts(date: Mention, known: list[Figure], evidence: str) -> bool:
 
 
 def _identifier_in(identifier: str, evidence: str) -> bool:
-    """ "IE11" may be written "IE 11", "v2" as "version 2", and a path may stand at the end of a longer one."""
+    """ "IE11" may be written "IE 11", "v2" as "version 2", "Q2" as "second quarter", and a path may end a longer one."""
+    if (quarter := _QUARTERS.get(identifier.lower())) and quarter in evidence.lower().replace("-", " "):
+        return True
     pattern = re.sub(r"(?<=[a-z])(?:\\-)?(?=\d)", "[ -]?", re.escape(identifier))
     pattern = re.sub(r"^v\[ -\]\?|^(?=\d)", "(?:v|version )?", pattern)
     return bool(re.search(rf"(?<![\w-]){pattern}(?!\w|\.\d|-\w)", evidence, re.IGNORECASE))
