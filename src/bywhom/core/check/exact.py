@@ -105,7 +105,7 @@ def _date_in_parts(date: Mention, known: list[Figure], evidence: str) -> bool:
 
 
 def _identifier_in(identifier: str, evidence: str) -> bool:
-    """ "IE11" may be written "IE 11", "v2" as "version 2", "Q2" as "second quarter", and a path may end a longer one."""
+    """ "IE11" may be written "IE 11", "v2" as "version 2", "Q2" as "second quarter", and a path may end another."""
     if (quarter := _QUARTERS.get(identifier.lower())) and quarter in evidence.lower().replace("-", " "):
         return True
     pattern = re.sub(r"(?<=[a-z])(?:\\-)?(?=\d)", "[ -]?", re.escape(identifier))
