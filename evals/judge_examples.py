@@ -1,8 +1,8 @@
 """Examples for fine-tuning the entailment model as a judge of support, of conflicts and of lasting messages.
 
-    python -m evals.judge_examples first|second
+    python -m evals.judge_examples PASS
 
-The second pass goes on from the first. It is shorter, and dwells on the hardest examples.
+There are three passes. Each goes on from the one before, is shorter, and dwells on what that one got wrong.
 """
 
 import json
@@ -37,18 +37,26 @@ TASKS = {
 _YES = {"support": "entailment", "conflict": "contradiction", "lasting": "entailment"}
 # Fewer sentences than the check reads, since the time that tuning takes grows with them.
 _MOST_ANCHORS = 3
-# The files of the first pass. The second has all the others, and these shares of the first's rows.
-_FIRST_PASS = """business calls committees decisions django-project engineering exchanges hatch jupyterhub neighbours
-    numpy-project operations pip readmes records reference short-notes staff-handbook summaries workplace""".split()
-_REPEATED = {"statements": 0.07, "conflicts": 0.4, "messages": 0.35}
 _VERBATIM_A_FILE = 2
+# The files that the first and the third pass bring in. The second brings in all the others.
+_FIRST = """business calls committees decisions django-project engineering exchanges hatch jupyterhub neighbours
+    numpy-project operations pip readmes records reference short-notes staff-handbook summaries workplace""".split()
+_THIRD = ["conditions", "terse"]
+# A later pass repeats these shares of the earlier rows, so as not to forget them.
+_REPEATED = {
+    2: {"statements": 0.07, "conflicts": 0.4, "messages": 0.35},
+    3: {"statements": 0.05, "conflicts": 0.07, "messages": 0.05},
+}
+# A long pass makes a model forget texts unlike its examples, and half of the difference keeps the best of both
+# (WiSE-FT; Wortsman et al., 2022). So each pass starts from a share of the difference so far.
+_SCHEDULE = {1: {}, 2: {"kept": 0.5, "rate": 0.5}, 3: {"kept": 1.0, "rate": 0.5}}
 
 
-def rows(kind: str, is_second: bool) -> Iterator[dict]:
+def rows(kind: str, number: int) -> Iterator[dict]:
     chance = random.Random(0)
     for row in labelled.rows(kind, "tuning"):
-        is_first = kind == "messages" or row["corpus"] in _FIRST_PASS
-        if is_first != is_second or (is_second and chance.random() < _REPEATED[kind]):
+        comes_in = 1 if kind == "messages" or row["corpus"] in _FIRST else 3 if row["corpus"] in _THIRD else 2
+        if comes_in == number or (comes_in < number and chance.random() < _REPEATED[number][kind]):
             yield row
 
 
@@ -59,12 +67,12 @@ def verbatim(evidence: Evidence, chance: random.Random) -> list[dict]:
     return [{"text": text, "label": "supported"} for text in chance.sample(said, min(len(said), _VERBATIM_A_FILE))]
 
 
-def supports(is_second: bool) -> Iterator[tuple[str, str, str]]:
+def supports(number: int) -> Iterator[tuple[str, str, str]]:
     """The evidence is set out as the check sets it out, and is sure to hold the words on which the label rests."""
     chance = random.Random(0)
-    for row in rows("statements", is_second):
+    for row in rows("statements", number):
         evidence = Evidence(row["evidence"], None)
-        for one in row["statements"] + (verbatim(evidence, chance) if is_second and "file" in row else []):
+        for one in row["statements"] + (verbatim(evidence, chance) if number > 1 and "file" in row else []):
             chosen = evidence.select(one["text"])
             if "quotes" in one and evidence.is_searched:
                 spans = filter(None, (find_quote(evidence.text, quote) for quote in one["quotes"]))
@@ -75,25 +83,25 @@ def supports(is_second: bool) -> Iterator[tuple[str, str, str]]:
             yield premise, in_words_of(one["text"], premise), one["label"]
 
 
-def conflicts(is_second: bool) -> Iterator[tuple[str, str, str]]:
-    for row in rows("conflicts", is_second):
+def conflicts(number: int) -> Iterator[tuple[str, str, str]]:
+    for row in rows("conflicts", number):
         yield row["a"], row["b"], row["label"]
         yield row["b"], row["a"], row["label"]
 
 
-def messages(is_second: bool) -> Iterator[tuple[str, str, str]]:
+def messages(number: int) -> Iterator[tuple[str, str, str]]:
     """Each comes twice, since this task is the least like the one that the model was published for."""
-    for row in rows("messages", is_second):
+    for row in rows("messages", number):
         yield row["text"], LASTING_STATEMENT, row["label"]
         yield row["text"].lower().rstrip("."), LASTING_STATEMENT, row["label"]
 
 
-def groups(is_second: bool) -> Iterator[dict]:
+def groups(number: int) -> Iterator[dict]:
     first = 0
     for (task, likes), examples in zip(TASKS.items(), (supports, conflicts, messages), strict=True):
         outputs, first = list(range(first, first + len(likes))), first + len(likes)
         is_yes = [like == _YES[task] for like in likes.values()]
-        for text, statement, label in examples(is_second):
+        for text, statement, label in examples(number):
             place = list(likes).index(label)
             side = [n for n, yes in enumerate(is_yes) if yes == is_yes[place]]
             yield {"question": text, "texts": [statement], "outputs": outputs, "label": place, "side": side}
@@ -103,6 +111,6 @@ if __name__ == "__main__":
     choice = ModelChoice("entail", DEFAULTS["models.entail"])
     about = {"job": "entail", "model": choice.name, "revision": choice.revision, "target": str(choice.tuning_file)}
     corpora = [f"{kind}/{name}" for kind in labelled.HELD_OUT for name in labelled.names(kind)]
-    is_second = sys.argv[1] == "second"
-    about |= {"corpora": corpora, "tasks": TASKS, "goes on": is_second}
-    json.dump({**about, "groups": list(groups(is_second))}, sys.stdout)
+    number = int(sys.argv[1])
+    about |= {"corpora": corpora, "tasks": TASKS, **_SCHEDULE[number]}
+    json.dump({**about, "groups": list(groups(number))}, sys.stdout)

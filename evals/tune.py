@@ -27,9 +27,6 @@ _BATCH, _ALIKE = 1200, 0.65
 # How much a reranker's logit is trained to say whether a text answers, beside which of several does.
 _POINTWISE = 0.6
 _EXACT_LABEL = 0.5
-# A long pass makes a model forget texts unlike its examples, and half the difference keeps the best of both (WiSE-FT;
-# Wortsman et al., 2022). A second pass starts from this share of the difference, and learns at this share of the rate.
-_KEPT = 0.5
 # Without these instructions bfloat16 is emulated, and many times as slow.
 _FLOATS = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
@@ -119,10 +116,10 @@ def near_positions_only(attention, given: tuple, named: dict) -> tuple[tuple, di
     return given, {**named, "rel_embeddings": table[middle - reach : middle + reach]}
 
 
-def load_tuning(path: str, model, layers: dict[str, LowRank]) -> None:
+def load_tuning(path: str, kept: float, model, layers: dict[str, LowRank]) -> None:
     saved = load_file(path)
     for name, layer in layers.items():
-        layer.down.data, layer.up.data = saved[f"{name}.down"].float(), saved[f"{name}.up"].float() * _KEPT / _SCALE
+        layer.down.data, layer.up.data = saved[f"{name}.down"].float(), saved[f"{name}.up"].float() * kept / _SCALE
     model.classifier.load_state_dict({name: saved[f"classifier.{name}"] for name in ("weight", "bias")})
 
 
@@ -145,8 +142,8 @@ def tune(examples: dict) -> None:
         model.classifier = Head(model, tasks)
         for layer in model.base_model.encoder.layer:
             layer.attention.self.register_forward_pre_hook(near_positions_only, with_kwargs=True)
-    if goes_on := examples.get("goes on"):
-        load_tuning(examples["target"], model, layers)
+    if "kept" in examples:
+        load_tuning(examples["target"], examples["kept"], model, layers)
 
     random.Random(0).shuffle(groups)
     size = _GROUPS_A_STEP[job]
@@ -157,7 +154,7 @@ def tune(examples: dict) -> None:
         saved = load_file(checkpoint)
         done = int(saved.pop("steps"))
         model.load_state_dict(saved, strict=False)
-    optimiser = torch.optim.AdamW(trained.values(), _LEARNING_RATE[job] * (_KEPT if goes_on else 1))
+    optimiser = torch.optim.AdamW(trained.values(), _LEARNING_RATE[job] * examples.get("rate", 1))
     rate = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda n: min((done + n + 1) / (_WARM_UP * steps), 1 - (done + n) / steps)
     )

@@ -58,7 +58,7 @@ def requests(made, ids):
         **{name: [{}] for name in "me status conflicts entities.list tasks.list review.list wiki.unfiled".split()},
         **{name: [{}] for name in "wiki.lint llm.usage settings.list remotes.list wiki.estimate sync doctor".split()},
         **{f"admin.{name}": [{}] for name in "people agents groups audiences tokens channels audit jobs".split()},
-        **{name: [{}] for name in "recent authors audiences entities.twins review.doubted llm.test".split()},
+        **{name: [{}] for name in "recent digest authors audiences entities.twins review.doubted llm.test".split()},
         "entities.neighbours": [entity],
         "review.confirm": by_id,
         "wiki.write": [

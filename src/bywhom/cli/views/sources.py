@@ -93,7 +93,8 @@ def hits(found: list[Hit], query: str) -> str:
 
 
 def verdict(result: Verdict) -> str:
-    lines = [f"{coloured(result.label.capitalize(), _COLOURS[result.label])}: {clean('; '.join(result.reasons))}."]
+    reasons = f"{clean('; '.join(result.reasons))}.".replace('.".', '."')
+    lines = [f"{coloured(result.label.capitalize(), _COLOURS[result.label])}: {reasons}"]
     return "\n".join([*lines, *(quoted(quote, "  ") for quote in result.quotes)])
 
 

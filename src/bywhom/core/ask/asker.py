@@ -15,7 +15,7 @@ from bywhom.core.ask.quoting import joined, labelled, quoted, with_highlight
 from bywhom.core.ask.ranking import fitted_ranker, sureness
 from bywhom.core.ask.records.answering import from_records
 from bywhom.core.ask.records.request import request_of
-from bywhom.core.ask.refusal import refusal
+from bywhom.core.ask.refusal import names_a_stranger, refusal
 from bywhom.core.ask.signals import candidates
 from bywhom.core.search.finder import Finder
 from bywhom.core.search.passages import Ranked
@@ -71,7 +71,7 @@ class Asker:
         parts = question.parts()
         findings = [self._find(part, question.room // len(parts)) for part in parts]
         surest, bar = max(findings, key=lambda finding: finding.sureness), fitted_ranker().bar
-        if surest.sureness < bar:
+        if surest.sureness < bar or names_a_stranger(surest.question, surest.gathered, self._seen, self._finder):
             return refusal(question, surest.nearest(), self._seen, self._finder, self._models)
         # Where the sources answer one part, they are likelier to answer the other.
         given = [one for one in findings if one.sureness >= bar / 3]
@@ -101,7 +101,7 @@ class Asker:
         answer = quoted(question, lead, self._finder)
         if not more and (opening := polarity(question, lead, answer.citations, self._models)):
             answer = replace(answer, text=f"{opening}. {answer.text}")
-        answer = with_highlight(answer, lead)
+        answer = with_highlight(answer, lead, question)
         for second in more:
             answer = joined(answer, labelled(quoted(question, second, self._finder), second, lead))
         if not more and (other := other_word(finding.ranked, lead)):

@@ -108,7 +108,7 @@ def other_word(ranked: list[Option], lead: Option) -> Option | None:
         is_other = lead.date and one.date and one.date != lead.date and one.source != lead.source
         if (
             is_other
-            and one.best.span.margin > 0
+            and one.best.span.margin > min(0, lead.best.span.margin)
             and words not in lead.excerpt.text
             and one.is_within(_SAME_POINT, lead)
         ):

@@ -13,7 +13,7 @@ from bywhom.nlp.english.stems import is_past, stems
 from bywhom.nlp.models import Models
 
 # The statement is made from the question by rule, so a bare pass of the check is not enough.
-_SURE = 0.95
+_SURE = 0.9
 _LEAST_COVERAGE = 0.6
 _AFTER_SUBJECT = PREPOSITIONS.union(
     "a an the our any still already always currently ever be been being have need use support accept allow require "

@@ -6,15 +6,19 @@ from textwrap import shorten
 
 from bywhom.base.records import MACHINE_READ, Answer, Citation, Claim, Message
 from bywhom.base.records.claims import DEAD_END, DISPUTED, SUPPORTED
+from bywhom.base.text.terms import terms
 from bywhom.core.ask.choosing import Option
 from bywhom.core.ask.passages import PassageView
 from bywhom.core.ask.question import Question
 from bywhom.core.search.finder import Finder
+from bywhom.nlp.english.stems import stem
 from bywhom.nlp.english.turns import revises, turns_down
 from bywhom.nlp.english.units import units
 
 _MISREAD = "This was read from a picture by a machine, which can mistake letters and digits."
 _LONGEST_TURN, _LONGEST_NAME = 300, 40
+# The reader shares its probability among spans that differ by a word, so even a right one may be behind "no answer".
+_LEAST_MARGIN = -3.0
 
 
 def quoted(question: Question, option: Option, finder: Finder) -> Answer:
@@ -39,12 +43,15 @@ def quoted(question: Question, option: Option, finder: Finder) -> Answer:
     return Answer(True, f"{text}\n\n({warning})" if warning and warning != _MISREAD else text, citations)
 
 
-def with_highlight(answer: Answer, option: Option) -> Answer:
-    """Marks the reader's words, where they stand in the likeliest unit."""
+def with_highlight(answer: Answer, option: Option, question: Question) -> Answer:
+    """Marks the reader's words where they stand in the likeliest unit, less those that only repeat the question."""
     span, unit = option.best.span, option.best.view.units[option.best.unit]
     start = answer.text.find(span.words, max(0, answer.text.find(unit.words[:40])))
-    is_sure = span.words and span.margin > 0 and start >= 0
-    return replace(answer, highlight=(start, start + len(span.words))) if is_sure else answer
+    asked = {stem(term) for term in terms(question.text)}
+    new = [word for word in re.finditer(r"\S+", span.words) if not asked.issuperset(map(stem, terms(word[0])))]
+    if not new or start < 0 or span.margin < _LEAST_MARGIN:
+        return answer
+    return replace(answer, highlight=(start + new[0].start(), start + new[-1].end()))
 
 
 def labelled(answer: Answer, second: Option, lead: Option) -> Answer:

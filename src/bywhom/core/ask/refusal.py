@@ -6,7 +6,9 @@ from dataclasses import replace
 from bywhom.base.records import Answer, Filter
 from bywhom.base.text.counts import plural
 from bywhom.base.text.terms import terms
+from bywhom.core.ask.gathering import Gathered
 from bywhom.core.ask.question import Question
+from bywhom.core.check.names import SourceNames, missing_names
 from bywhom.core.search.finder import Finder
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.sections import is_fields
@@ -14,6 +16,13 @@ from bywhom.nlp.english.stems import stem
 from bywhom.nlp.models import Models
 
 _NEAREST = 3
+
+
+def names_a_stranger(question: Question, gathered: Gathered, seen: Filter, finder: Finder) -> bool:
+    """Whether it asks about a name that no source has, in any form. Initials may stand for words that one has."""
+    found = "\n".join(f"{view.caption} {view.passage.speaker} {view.passage.text}" for view in gathered.views)
+    names = missing_names(question.text, found, SourceNames(), is_a_word=lambda _: True)
+    return any(name.istitle() and not any(finder.has_term(term, seen) for term in terms(name)) for name in names)
 
 
 def refusal(question: Question, nearest: list[Ranked], seen: Filter, finder: Finder, models: Models) -> Answer:

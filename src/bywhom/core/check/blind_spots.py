@@ -31,7 +31,8 @@ class Support:
 
 
 def doubt_about(support: Support) -> Doubt | None:
-    return _planted(support) or _turned_down(support) or _revised(support) or _not_accepted(support)
+    rules = _planted, _turned_down, _revised, _limited, _not_accepted
+    return next(filter(None, (rule(support) for rule in rules)), None)
 
 
 def _planted(support: Support) -> Doubt | None:
@@ -47,6 +48,14 @@ def _revised(support: Support) -> Doubt | None:
         is_about_the_change = wanted & (later.stems - support.unit.stems)
         if later.speaker and revises(later.words, support.unit.words) and not is_about_the_change:
             return Doubt(f'it was changed later: "{spoken(later)}"')
+    return None
+
+
+def _limited(support: Support) -> Doubt | None:
+    for limit in (unit for unit in support.after[:1] if unit.limits_previous and unit.block == support.unit.block):
+        own = limit.stems - support.unit.stems
+        if own and own.isdisjoint(stems(support.statement)):
+            return Doubt(f'it drops a condition or a limit: "{spoken(limit)}"')
     return None
 
 

@@ -64,7 +64,8 @@ class Entailer:
         results = []
         for shares in self._shares("support", pairs):
             entailed = shares.pop("supported")
-            results.append(Entailment(entailed, shares.get("contradicted", 0.0), max(shares, key=shares.__getitem__)))
+            contradicted = sum(shares.get(label, 0.0) for label in ("contradicted", "misplaced", "rejected"))
+            results.append(Entailment(entailed, contradicted, max(shares, key=shares.__getitem__)))
         return results
 
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
