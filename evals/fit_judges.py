@@ -14,7 +14,7 @@ from evals.weights import write_weights
 from evals.word_models import fit_words
 
 # Each bar is set where it lets this share of the examples through, of those that it is there to stop.
-_FALSE_ACCEPTED, _WRONGLY_REFUTED, _FALSE_CONFLICTS = 0.1, 0.02, 0.04
+_FALSE_ACCEPTED, _WRONGLY_REFUTED, _FALSE_CONFLICTS = 0.08, 0.02, 0.025
 _PASSING_KEPT = {"messages": 0.06, "documents": 0.02}
 # A step that is only there to save time may lose this share of what is sought.
 _LOST = 0.02

@@ -48,8 +48,9 @@ _REPEATED = {
     3: {"statements": 0.05, "conflicts": 0.07, "messages": 0.05},
 }
 # A long pass makes a model forget texts unlike its examples, and half of the difference keeps the best of both
-# (WiSE-FT; Wortsman et al., 2022). So each pass starts from a share of the difference so far.
-_SCHEDULE = {1: {}, 2: {"kept": 0.5, "rate": 0.5}, 3: {"kept": 1.0, "rate": 0.5}}
+# (WiSE-FT; Wortsman et al., 2022). So the second pass starts from half of the first's. The third, left to itself,
+# takes any neighbouring sentence for a condition, so its result is averaged with the second's.
+_SCHEDULE = {1: {}, 2: {"kept": 0.5, "rate": 0.5}, 3: {"kept": 1.0, "rate": 0.5, "is averaged": True}}
 
 
 def rows(kind: str, number: int) -> Iterator[dict]:

@@ -178,6 +178,9 @@ def tune(examples: dict) -> None:
     if tasks:
         tensors |= {f"classifier.{name}": values.detach() for name, values in model.classifier.named_parameters()}
         about["tasks"] = json.dumps({task: list(labels) for task, labels in tasks.items()})
+    if examples.get("is averaged"):
+        before = load_file(examples["target"])
+        tensors = {name: ((one.float() + before[name].float()) / 2).to(one.dtype) for name, one in tensors.items()}
     save_file(tensors, examples["target"], about)
     checkpoint.unlink(missing_ok=True)
 

@@ -57,7 +57,8 @@ for case, out, _ in run("cross-encoder/ms-marco-MiniLM-L6-v2", hf.AutoModelForSe
     reference["rerank"].append(case | {"logits": rounded(out.logits[0])})
 for case, out, _ in run("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", hf.AutoModelForSequenceClassification, CLAIMS):
     shares = dict(zip(SUPPORT, rounded(out.logits[0, : len(SUPPORT)].softmax(0)), strict=True))
-    reference["entail"].append(case | {"probabilities": [shares["supported"], shares["contradicted"]]})
+    against = sum(shares[label] for label in ("contradicted", "misplaced", "rejected"))
+    reference["entail"].append(case | {"probabilities": [shares["supported"], against]})
 for case, out, tokenizer in run("deepset/tinyroberta-squad2", hf.AutoModelForQuestionAnswering, PAIRS):
     starts, ends = out.start_logits[0], out.end_logits[0]
     inside = range(case["ids"].index(tokenizer.sep_token_id) + 2, len(case["ids"]) - 1)

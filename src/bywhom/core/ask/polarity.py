@@ -12,8 +12,6 @@ from bywhom.nlp.english.negation import NEGATION
 from bywhom.nlp.english.stems import is_past, stems
 from bywhom.nlp.models import Models
 
-# The statement is made from the question by rule, so a bare pass of the check is not enough.
-_SURE = 0.9
 _LEAST_COVERAGE = 0.6
 _AFTER_SUBJECT = PREPOSITIONS.union(
     "a an the our any still already always currently ever be been being have need use support accept allow require "
@@ -31,10 +29,9 @@ def polarity(question: Question, lead: Option, citations: list[Citation], models
     denied = judge(statements[1], evidence, models)
     # Silence on one word of the question must not pass for a Yes.
     spoken_of = frozenset(stems(" ".join([view.caption, *affirmed.quotes])))
-    if affirmed.score >= _SURE and denied.label != "supported" and question.keywords <= spoken_of:
+    if affirmed.label == "supported" and denied.label != "supported" and question.keywords <= spoken_of:
         return "Yes"
-    refuted = affirmed.label == "contradicted" and denied.label == "supported"
-    return "No" if refuted or (denied.score >= _SURE and affirmed.label != "supported") else None
+    return "No" if denied.label == "supported" and affirmed.label != "supported" else None
 
 
 def as_statements(question: Question) -> tuple[str, str] | None:

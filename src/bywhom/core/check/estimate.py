@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bywhom.core.check.evidence import Evidence
 from bywhom.core.check.exact import in_words_of
+from bywhom.core.check.names import spelt_out
 from bywhom.core.check.parts import parts
 from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models.jobs import Entailer, Entailment
@@ -47,7 +48,7 @@ def estimate(statement: str, chosen: list[int], best: int, evidence: Evidence, e
 
 def reading(statement: str, chosen: list[int], evidence: Evidence, entailer: Entailer) -> Entailment:
     premise = evidence.premise(chosen)
-    return entailer.judge([(premise, in_words_of(statement, premise))])[0]
+    return entailer.judge([(premise, spelt_out(in_words_of(statement, premise), premise))])[0]
 
 
 def score_of(entailed: float, bar: float) -> float:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 from bywhom.base.text.dates import MONTHS, WEEKDAYS, Mention
 from bywhom.nlp.english.figures import Figure, find_figures
@@ -56,6 +57,9 @@ def agrees(stated: Figure, known: Figure) -> bool:
         return not stated.measure and any(
             _fits(stated, stated.value, n) for n in [known.value.year] if n and _is_year(stated)
         )
+    if stated.bound == known.bound != "near":
+        # Two thresholds are the same or they differ: "over 30 days" is not a looser way to say "over 90 days".
+        stated = replace(stated, bound="")
     if stated.per and known.per and stated.per != known.per:
         return False
     if stated.measure and known.measure:

@@ -32,6 +32,16 @@ def missing_names(statement: str, text: str, source: SourceNames, is_a_word: Cal
     return [name for name in dict.fromkeys(names) if not any(map(known.has, [name, *source.aliases(name)]))]
 
 
+def spelt_out(statement: str, evidence: str) -> str:
+    """The statement with the evidence's words in place of their initials, which a model may not know."""
+
+    def words_for(initials: re.Match[str]) -> str:
+        words = re.search(r"\b" + "[ -]".join(rf"{letter}\w+" for letter in initials[0]), evidence, re.IGNORECASE)
+        return words[0] if words and initials[0] not in evidence else initials[0]
+
+    return re.sub(r"\b[A-Z]{3,6}\b", words_for, statement)
+
+
 def _is_a_name(match: re.Match[str], is_a_word: Callable[[str], bool]) -> bool:
     word, before = match[0], match.string[: match.start()].rstrip(" \"'“‘(")
     if word.lower() in (*STOP_WORDS, *MONTHS, *WEEKDAYS) or before.endswith(("'", "’")):
