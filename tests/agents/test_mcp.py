@@ -71,6 +71,7 @@ def test_every_tool_works_in_both_revisions(project, mode, revision):
         assert "30 days" in (await call("ask", question="How long do customers have to ask for a refund?"))["text"]
         assert "codex for ana" in (await call("search", query="sessions"))["said"]
         assert "unchecked" in (await call("context", paths=["docs/a.md"]))["text"]
+        assert "Keep sessions in Postgres" in (await call("diff"))["text"]
         assert "30 days" in (await call("read", id=source[:8]))["text"]
         assert (await call("history", entity="sessions"))["steps"][0]["claim"]["id"] == decision["id"]
         assert (await call("check", statement="Customers have 14 days to ask for a refund.", source=source))[

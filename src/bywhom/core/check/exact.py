@@ -46,6 +46,9 @@ def rivals(figure: Figure, known: list[Figure]) -> list[Figure]:
 
 
 def agrees(stated: Figure, known: Figure) -> bool:
+    if stated.kind == "quantity" and stated.bound == known.bound != "near":
+        # Two thresholds are the same or they differ: "over 30 days" is not a looser way to say "over 90 days".
+        stated = replace(stated, bound="")
     if isinstance(stated.value, Mention):
         return isinstance(known.value, Mention) and _same_date(stated, stated.value, known.value)
     if isinstance(stated.value, str) or isinstance(known.value, str):
@@ -57,9 +60,6 @@ def agrees(stated: Figure, known: Figure) -> bool:
         return not stated.measure and any(
             _fits(stated, stated.value, n) for n in [known.value.year] if n and _is_year(stated)
         )
-    if stated.bound == known.bound != "near":
-        # Two thresholds are the same or they differ: "over 30 days" is not a looser way to say "over 90 days".
-        stated = replace(stated, bound="")
     if stated.per and known.per and stated.per != known.per:
         return False
     if stated.measure and known.measure:
