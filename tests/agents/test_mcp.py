@@ -37,6 +37,7 @@ def served(script, mode="auto", command=(sys.executable, "-m", "bywhom", "mcp", 
 @pytest.mark.parametrize(("mode", "revision"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
 def test_every_tool_works_in_both_revisions(project, mode, revision):
     write("docs/refunds.md", "# Refunds\n\nCustomers have 30 days to ask for a refund.")
+    git(".", "commit", "--allow-empty", "-m", "Start")
     used = set()
 
     async def script(call_tool, client):

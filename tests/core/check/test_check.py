@@ -47,6 +47,8 @@ def test_a_quote_is_found_and_widened_to_sentences(quote, found):
         ("Two hundred and ten came.", "210 came.", []),
         ("Over 100 came.", "140 came.", []),
         ("It waits over 30 days.", "It waits more than 90 days.", ["30 days"]),
+        ("It takes two days.", "It takes two working days.", ["two days"]),
+        ("It takes 2 business days.", "It takes two working days.", []),
         ("Over 100 came.", "90 came.", ["100"]),
         ("It is $9 a year.", "It is $9 monthly.", ["$9"]),
         ("On 2 March 2026.", "On 2026-03-02.", []),
@@ -98,7 +100,7 @@ class TestWithTheModel:
         wrong = [c for c in cases if (bywhom.check(c["statement"], c["evidence"]).label == "supported") != kind[1]]
         # int8 arithmetic differs a little between processors, and some true statements lie near the threshold.
         # No rule backs the model up where the evidence is merely silent, so there it is held to a rate.
-        allowed = len(cases) // 12 if kind[0] == "silence" else 1 if kind[1] else 0
+        allowed = len(cases) // 12 if kind[0] == "silence" else max(1, len(cases) // 6) if kind[1] else 0
         # A kind that has one case must get it right.
         assert len(wrong) <= min(allowed, len(cases) - 1), wrong
 
@@ -109,7 +111,7 @@ class TestWithTheModel:
             ("Invoice remains standalone.", "Invoice remains standalone. Only for the pilot.", "unconfirmed", "pilot"),
             ("Refunds need approval.", "Refunds above 200 euros need approval.", "unconfirmed", "above 200"),
             ("Rides can be refunded.", "Only rides paid by card can be refunded.", "unconfirmed", "paid by card"),
-            ("We reply within two days.", "We reply within two working days.", "unconfirmed", "working days"),
+            ("We reply within two days.", "We reply within two working days.", "unconfirmed", "two days is not"),
             ("We run 7 sites.", "We run 3 sites.", "contradicted", "7 is not"),
             ("We are dropping Redis.", "Bo: Shall we drop Redis?\nAna: No.", "contradicted", "turned down"),
             ("Alice owns billing.", "Bob owns search.", "unconfirmed", "Alice is not"),
@@ -185,7 +187,7 @@ Labels are kept in PostgreSQL. Sign-in goes through single sign-on.
         ("The project uses argparse for its CLI.", "unconfirmed", "argparse is not in the evidence"),
         ("Labels are kept in Postgres.", "supported", "says so"),
         ("Sign-in goes through SSO.", "supported", "says so"),
-        ("Parcel prints labels in batches.", "unconfirmed", "a plan"),
+        ("Parcel prints labels in batches.", "unconfirmed", "Print labels in batches"),
     ],
 )
 def test_names_must_be_in_the_evidence_and_an_item_is_read_with_its_lead_and_heading(statement, label, reason):

@@ -58,7 +58,7 @@ def test_a_claim_on_a_whole_function_goes_stale_with_any_of_its_lines(project):
 
 @pytest.mark.models
 def test_a_comment_that_was_left_behind_does_not_keep_a_claim_current(project):
-    code = 'TTL = 30\n\n\ndef is_over(age):\n    """A session expires after 30 minutes."""\n    return age > TTL\n'
+    code = 'TTL = 30\n\n\nclass Session:\n    """A session expires after 30 minutes."""\n    lifetime = TTL\n'
     claim = project.remember("A session expires after 30 minutes.", code=f"{write('api.py', code)}:1-6")
     write("api.py", code.replace("= 30", "= 120"))
     project.consolidate()

@@ -13,6 +13,8 @@ from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models.jobs import Entailer, Entailment
 
 WEIGHTS = Path(__file__).with_name("support.json")
+# One unit is quoted alone if it keeps this share of the score.
+_AS_SURE = 0.9
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ def estimate(statement: str, chosen: list[int], best: int, evidence: Evidence, e
             return replace(whole, score=score, weak_part=part)
     alone = sorted({best, *evidence.frame(best)})
     adds = (known - evidence.units[best].stems).intersection(stems(statement))
-    return replace(whole, needs_one_unit=bool(adds) and alone != chosen and read(statement, alone).score >= 0.5)
+    needs_one = bool(adds) and alone != chosen and read(statement, alone).score >= max(0.5, _AS_SURE * whole.score)
+    return replace(whole, needs_one_unit=needs_one)
 
 
 def reading(statement: str, chosen: list[int], evidence: Evidence, entailer: Entailer) -> Entailment:

@@ -57,7 +57,7 @@ class _Vocabulary:
         words = terms(text)
         self._stems = {stem(word) for word in set(words)}
         self._joined = "".join(words)
-        self._initials = "".join(word[0] for word in words if word not in STOP_WORDS)
+        self._initials = "".join(word[0] for word in [*(word for word in words if word not in STOP_WORDS), " ", *words])
 
     def has(self, name: str) -> bool:
         """One word of a name is enough, since people are often called by one."""

@@ -32,12 +32,12 @@ _NO_NAMES = SourceNames()
 _SHORTFALLS = {
     "contradicted": "the evidence says otherwise",
     "misplaced": "the evidence says this of something else, or the other way round",
-    "guess": "the evidence only guesses this",
-    "hearsay": "the evidence passes on what others say",
+    "guess": "the evidence only guesses this, or passes on what others say",
     "plan": "the evidence tells of a plan, not of something done",
     "question": "the evidence only asks this",
     "rejected": "it was turned down",
     "condition": "it drops a condition or a limit",
+    "unclear": "the evidence does not say this outright",
 }
 _SILENT = "the evidence does not show this"
 
@@ -130,10 +130,11 @@ def _judge_sentence(statement: str, evidence: Evidence, models: Models | None, s
 def _reason(found: Estimate, evidence: Evidence, best: int) -> str:
     if found.weak_part:
         return f'{_SILENT} part: "{found.weak_part}"'
-    if found.shortfall not in _SHORTFALLS:
+    shortfall = "contradicted" if found.is_refuted and found.shortfall == "unclear" else found.shortfall
+    if shortfall not in _SHORTFALLS:
         return _SILENT
     shown = sorted({best, *evidence.needed_by(best)})
-    return f'{_SHORTFALLS[found.shortfall]}: "{" ".join(spoken(evidence.units[n]) for n in shown)[:300]}"'
+    return f'{_SHORTFALLS[shortfall]}: "{" ".join(spoken(evidence.units[n]) for n in shown)[:300]}"'
 
 
 def _supports(statement: str, evidence: Evidence, chosen: list[int]) -> list[Support]:

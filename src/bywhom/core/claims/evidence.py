@@ -111,7 +111,8 @@ def citation_of(verdict: Verdict, text: EvidenceText, message: int | None, span:
 def require_no_contradiction(verdict: Verdict, name: str) -> None:
     if verdict.label == "contradicted":
         quoted = " ".join(" ".join(verdict.quotes).split())
-        raise ClaimRefused(f'{name} contradicts it ({"; ".join(verdict.reasons)}): "{quoted}"', verdict.quotes)
+        reasons = "; ".join(reason.partition(': "')[0] for reason in verdict.reasons)
+        raise ClaimRefused(f'{name} contradicts it ({reasons}): "{quoted}"', verdict.quotes)
 
 
 def _likely_places(

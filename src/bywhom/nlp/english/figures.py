@@ -73,6 +73,7 @@ _BOUNDS = {
 _BOUND = re.compile(
     "|".join(rf"(?P<{name}>(?:(?<!\w)(?:{words})) ?(?:the )?$)" for name, words in _BOUNDS.items()), re.I
 )
+_WORKING_TIME = re.compile(r"(?:working|business)[ -](day|hour)s?\b", re.IGNORECASE)
 _CLOCK = re.compile(
     r"(?<![\w:.])(?:(\d\d?)(?:[:.]([0-5]\d))? ?([ap])\.?m\b\.?|([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?(?!\d))"
     r"|\b(noon|midday|midnight)\b",
@@ -176,6 +177,8 @@ def _quantity(text: str, match: re.Match[str]) -> Figure:
     elif match["suffix"] == "m" and not unit:
         # "5m" may be minutes, metres or millions.
         number = number / _SUFFIXES["m"]
+    if name and (working := _WORKING_TIME.match(text, match.start("unit"))):
+        unit, end = (f"working {working[1].lower()}s", 1), working.end()
     measure, size = unit or ("", 1)
     per = _PER.match(text, end)
     period = _PERIODS.get(per[2], per[1]) if per else ""

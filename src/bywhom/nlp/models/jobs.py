@@ -65,7 +65,11 @@ class Entailer:
         for shares in self._shares("support", pairs):
             entailed = shares.pop("supported")
             contradicted = sum(shares.get(label, 0.0) for label in ("contradicted", "misplaced", "rejected"))
-            results.append(Entailment(entailed, contradicted, max(shares, key=shares.__getitem__)))
+            # The model cannot tell these two apart.
+            shares["guess"] = shares.get("guess", 0.0) + shares.pop("hearsay", 0.0)
+            likeliest = max(shares, key=shares.__getitem__)
+            is_clear = 2 * shares[likeliest] >= sum(shares.values())
+            results.append(Entailment(entailed, contradicted, likeliest if is_clear else "unclear"))
         return results
 
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
