@@ -75,7 +75,9 @@ def where(request: Request, finder: Finder, models: Models) -> Answer | None:
         best = [found[text] for text in _best(" ".join(request.subject), list(found), models)]
         items = [Item(f"{path_of(one.source)}, {one.locator}", "", "", _opening(one)) for one in best]
         return answer("\n".join([f"In {items[0].words}.", *(f"See also {one.words}." for one in items[1:])]), items)
-    commits = {one.text: one.source for one in _commits_on(request, finder)}
+    # A commit that mentions the subject in passing says nothing of where it is.
+    about = (one for one in _commits_on(request, finder) if request.coverage(one.source.title) >= _LEAST_COVERAGE)
+    commits = {one.text: one.source for one in about}
     for commit in (commits[text] for text in _best(" ".join(request.subject), list(commits), models)):
         if paths := [path for path in finder.index.commits.paths_of(commit) if not is_test(path)]:
             paths.sort(key=lambda path: -request.coverage(path))
