@@ -59,6 +59,18 @@ def conflicts(path: Path) -> dict[str, float]:
     return _confusion(pairs, "found", "false alarms")
 
 
+def conflicts_in_one_store(path: Path, count: int = 150) -> dict[str, float]:
+    """Here each claim has many rivals, as in a team's store."""
+    rows = lines_of(path)[:count]
+    with empty_memory() as memory:
+        for statement in (row[side] for side in "ab" for row in rows):
+            memory.remember(statement)
+        opened = [frozenset(claim.statement for claim in conflict.claims) for conflict in memory.conflicts()]
+    real = {frozenset((row["a"], row["b"])) for row in rows if row["label"] in _CONFLICTING}
+    found = statistics.mean(any(pair <= sides for sides in opened) for pair in real)
+    return {"claims": 2 * len(rows), "found": round(found, 3), "others opened": len(set(opened) - real)}
+
+
 def lasting_messages(path: Path) -> dict[str, float]:
     pairs = []
     for row in lines_of(path):
@@ -108,6 +120,7 @@ def own_sets() -> dict[str, Callable[[], dict[str, float]]]:
         **{f"check {name}": partial(statements_on, name) for name in labelled.HELD_OUT["statements"]},
         "record questions studios": record_questions,
         "conflicts studios": partial(conflicts, HERE / "conflicts" / "studios.jsonl"),
+        "conflicts in one store": partial(conflicts_in_one_store, HERE / "conflicts" / "studios.jsonl"),
         "lasting messages agencies": partial(lasting_messages, HERE / "messages" / "agencies.jsonl"),
         **{f"prompt hook {name}": partial(prompt_hook_on, name) for name in projects.HELD_OUT},
     }
