@@ -136,6 +136,9 @@ def _turn(view: PassageView, message: Message, asks: bool) -> Citation:
     return Citation(view.source, message.id, message.text[start:end], start, end, message.speaker, date)
 
 
+def author_of(claim: Claim) -> str:
+    return f"{claim.agent} for {claim.author}" if claim.agent else claim.author
+
+
 def _byline(claim: Claim) -> str:
-    author = f"{claim.agent} for {claim.author}" if claim.agent else claim.author
-    return f"{author}, {(claim.date or 'undated')[:10]}"
+    return f"{author_of(claim)}, {(claim.date or 'undated')[:10]}"

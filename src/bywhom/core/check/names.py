@@ -57,7 +57,9 @@ class _Vocabulary:
         words = terms(text)
         self._stems = {stem(word) for word in set(words)}
         self._joined = "".join(words)
-        self._initials = "".join(word[0] for word in [*(word for word in words if word not in STOP_WORDS), " ", *words])
+        # Initials may skip the small words, as "FBI" does, or keep them, as "SSO" does.
+        main_words = [word for word in words if word not in STOP_WORDS]
+        self._initials = " ".join("".join(word[0] for word in some) for some in (main_words, words))
 
     def has(self, name: str) -> bool:
         """One word of a name is enough, since people are often called by one."""

@@ -45,6 +45,10 @@ def authorship(claim: Claim) -> str:
     return f"{claim.agent} for {claim.author}" if claim.agent else ", ".join(claim.authors)
 
 
+def credit(claim: Claim) -> str:
+    return f"{authorship(claim)}, {(claim.date or 'undated')[:10]}, {claim.id[:8]}"
+
+
 def rejection(dead_end: DeadEnd) -> str:
     return f"Rejected: {dead_end.option} ({dead_end.reason})" if dead_end.reason else f"Rejected: {dead_end.option}"
 

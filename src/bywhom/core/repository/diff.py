@@ -9,7 +9,7 @@ from bywhom.base.repository import repository_name
 from bywhom.base.text.counts import plural
 from bywhom.base.text.sentences import shortened
 from bywhom.core.check.quotes import find_quote
-from bywhom.core.context.briefs import authorship, rejection
+from bywhom.core.context.briefs import credit, rejection
 from bywhom.core.repository.change import Change, FileChange
 from bywhom.core.repository.outdated import outdated_statements
 from bywhom.core.repository.outline import checked_style, outline
@@ -52,7 +52,8 @@ def _governing(state: ClaimState, files: list[FileChange], told: set[str]) -> li
     for file in files:
         for path in dict.fromkeys(filter(None, (file.after, file.before))):
             found = dict.fromkeys(usable(state, with_heirs(state, path), lessons=False), file) | found
-    claims = {state.claim(history).id: (state.claim(history), file) for history, file in found.items()}
+    governed = ((state.claim(history), file) for history, file in found.items())
+    claims = {claim.id: (claim, file) for claim, file in governed}
     told = told | {option.id for claim, _ in claims.values() for option in claim.rejected}
     shown = sorted((pair for id, pair in claims.items() if id not in told), key=lambda pair: pair[1].path)
     return [DiffNote("governs", file.path, file.first_line, one.statement, _why(one), one) for one, file in shown]
@@ -109,8 +110,7 @@ def _holds(quote: str, is_code: bool, statement: str, text: str) -> bool:
 def _message(note: DiffNote) -> str:
     said = f"“{shortened(note.text, _LONGEST)}”"
     if claim := note.claim:
-        credit = f"{authorship(claim)}, {(claim.date or 'undated')[:10]}, {claim.id[:8]}"
-        said = f"{'Dead end: ' if claim.kind == DEAD_END else ''}{said} ({credit})"
+        said = f"{'Dead end: ' if claim.kind == DEAD_END else ''}{said} ({credit(claim)})"
     return f"{said}: {note.reason}" if note.reason else said
 
 

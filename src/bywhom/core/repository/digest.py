@@ -10,7 +10,7 @@ from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE, STALE
 from bywhom.base.records.repository import Digest
 from bywhom.base.text.counts import plural
 from bywhom.base.text.sentences import shortened
-from bywhom.core.context.briefs import authorship
+from bywhom.core.context.briefs import credit
 from bywhom.core.repository.outline import STYLES, checked_style, outline
 from bywhom.core.search.listing import claims
 from bywhom.core.search.source_kinds import is_prose
@@ -88,7 +88,7 @@ def _worded(found: Digest, style: str) -> str:
 
 def _line(claim: Claim) -> str:
     statement = f"{'Dead end: ' if claim.kind == DEAD_END else ''}{shortened(claim.statement, _LONGEST_STATEMENT)}"
-    return f"{statement} ({authorship(claim)}, {(claim.date or 'undated')[:10]}, {claim.id[:8]})"
+    return f"{statement} ({credit(claim)})"
 
 
 def _document(source: Source) -> str:

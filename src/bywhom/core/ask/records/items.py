@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from bywhom.base.records import Answer, Citation, Claim, Source
 from bywhom.base.text.sentences import shortened
-from bywhom.core.ask.quoting import citations_of
+from bywhom.core.ask.quoting import author_of, citations_of
 from bywhom.storage.index import Index
 
-_MOST_LISTED, _LONGEST_LINE = 10, 240
+_LONGEST_LINE = 240
 
 
 class Item(NamedTuple):
@@ -35,16 +35,14 @@ def of_source(source: Source, index: Index) -> Item:
 
 
 def of_claim(claim: Claim) -> Item:
-    author = f"{claim.agent} for {claim.author}" if claim.agent else claim.author
     words = claim.statement if not claim.warning else f"[{claim.warning}] {claim.statement}"
-    return Item(words, author, (claim.date or "")[:10], citations_of(claim)[-1], claim)
+    return Item(words, author_of(claim), (claim.date or "")[:10], citations_of(claim)[-1], claim)
 
 
 def listed(lead: str, items: list[Item], count: int) -> Answer:
     """`count` is how many there are, of which `items` may be only the first."""
-    shown = items[:_MOST_LISTED]
-    more = [f"And {count - len(shown):,} more."] if count > len(shown) else []
-    return answer("\n".join([lead, *(f"- {one.line}" for one in shown), *more]), shown)
+    more = [f"And {count - len(items):,} more."] if count > len(items) else []
+    return answer("\n".join([lead, *(f"- {one.line}" for one in items), *more]), items)
 
 
 def answer(text: str, items: list[Item]) -> Answer:
