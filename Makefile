@@ -52,6 +52,7 @@ fit: .venv/.evals
 	$(BIN)/python -m evals.fit_judges
 	$(BIN)/python -m evals.fit_records
 	$(BIN)/python -m evals.fit_topics
+	$(BIN)/python -m evals.fit_turns
 
 tune: .venv/.evals evals/.tuning/.installed
 	for job in rerank read; do $(BIN)/python -m evals.examples $$job > evals/.tuning/$$job.json && \

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bywhom.base.settings import Settings
-from bywhom.core.check import contradiction, estimate
+from bywhom.core.check import contradiction, estimate, opinions
 from bywhom.core.check.evidence import Evidence
 from bywhom.core.claims import lasting
 from bywhom.nlp.english.word_model import kinds_of
@@ -14,10 +14,12 @@ from evals.weights import write_weights
 from evals.word_models import fit_words
 
 # Each bar is set where it lets this share of the examples through, of those that it is there to stop.
-_FALSE_ACCEPTED, _WRONGLY_REFUTED, _FALSE_CONFLICTS = 0.08, 0.02, 0.025
+_FALSE_ACCEPTED, _WRONGLY_REFUTED, _FALSE_CONFLICTS = 0.08, 0.02, 0.04
 _PASSING_KEPT = {"messages": 0.06, "documents": 0.02}
 # A step that is only there to save time may lose this share of what is sought.
 _LOST = 0.02
+# These pairs were picked because the model misjudged them, so they are no fair sample.
+_MINED = "nearest"
 
 
 def _bar(scores: list[float], share_above: float) -> float:
@@ -25,23 +27,31 @@ def _bar(scores: list[float], share_above: float) -> float:
 
 
 def fit_support(models: Models) -> None:
-    entailed, refuting = {True: [], False: []}, []
+    """Every bar is fitted on the small model's outputs, and also serves for the mean of the two models."""
+    true, false, refuting = [], [], []
     for row in labelled.rows("statements", "fitting"):
         evidence = Evidence(row["evidence"], models)
         for one in row["statements"]:
-            result = estimate.reading(one["text"], evidence.select(one["text"]), evidence, models.entailer())
-            entailed[one["label"] == "supported"].append(result.entailed)
+            [result] = models.entailer().judge([estimate.pair_for(one["text"], evidence.select(one["text"]), evidence)])
+            (true if one["label"] == "supported" else false).append(result)
             refuting += [result.contradicted] if one["label"] in ("supported", "silent") else []
-    bar = _bar(entailed[False], _FALSE_ACCEPTED)
-    print(f"support: {np.mean(np.array(entailed[True]) >= bar):.3f} of {len(entailed[True])} reach the bar")
-    part = estimate.score_of(_bar(entailed[True], 1 - _LOST), bar)
-    refuted = max(0.5, _bar(refuting, _WRONGLY_REFUTED))
-    write_weights(estimate.WEIGHTS, {"supported": bar, "refuted": refuted, "part": round(part, 4)})
+    if_true, if_false = ([one.entailed for one in side] for side in (true, false))
+    bar = _bar(if_false, _FALSE_ACCEPTED)
+    print(f"support: {np.mean(np.array(if_true) >= bar):.3f} of {len(true)} reach the bar")
+    bars = {
+        "supported": bar,
+        "refuted": max(0.5, _bar(refuting, _WRONGLY_REFUTED)),
+        "part": round(estimate.score_of(_bar(if_true, 1 - _LOST), bar), 4),
+        "hopeless": _bar(if_true, 1 - _LOST / 2),
+        "sure": _bar(if_false, _LOST / 2),
+        "outright": _bar([one.outright for one in true], 1 - _LOST / 2),
+    }
+    write_weights(opinions.WEIGHTS, bars)
 
 
 def fit_conflicts(models: Models) -> None:
     odds, cosines = {True: [], False: []}, []
-    for row in labelled.rows("conflicts", "fitting"):
+    for row in (row for row in labelled.rows("conflicts", "fitting") if row["corpus"] != _MINED):
         both_ways = models.entailer().relations([(row["a"], row["b"]), (row["b"], row["a"])])
         likely = sum(contradiction.conflict_shares(both_ways).values())
         odds[is_real := TASKS["conflict"][row["label"]] == "contradiction"].append(likely / (1 - likely))

@@ -41,11 +41,11 @@ _VERBATIM_A_FILE = 2
 # The files that the first and the third pass bring in. The second brings in all the others.
 _FIRST = """business calls committees decisions django-project engineering exchanges hatch jupyterhub neighbours
     numpy-project operations pip readmes records reference short-notes staff-handbook summaries workplace""".split()
-_THIRD = ["conditions", "terse"]
+_THIRD = ["attributes", "conditions", "nearest", "terse"]
 # A later pass repeats these shares of the earlier rows, so as not to forget them.
 _REPEATED = {
     2: {"statements": 0.07, "conflicts": 0.4, "messages": 0.35},
-    3: {"statements": 0.05, "conflicts": 0.07, "messages": 0.05},
+    3: {"statements": 0.1, "conflicts": 0.3, "messages": 0.1},
 }
 # A long pass makes a model forget texts unlike its examples, and half of the difference keeps the best of both
 # (WiSE-FT; Wortsman et al., 2022). So the second pass starts from half of the first's. The third, left to itself,
@@ -111,7 +111,7 @@ def groups(number: int) -> Iterator[dict]:
 if __name__ == "__main__":
     choice = ModelChoice("entail", DEFAULTS["models.entail"])
     about = {"job": "entail", "model": choice.name, "revision": choice.revision, "target": str(choice.tuning_file)}
-    corpora = [f"{kind}/{name}" for kind in labelled.HELD_OUT for name in labelled.names(kind)]
+    corpora = [f"{kind}/{name}" for kind in _REPEATED[2] for name in labelled.names(kind)]
     number = int(sys.argv[1])
     about |= {"corpora": corpora, "tasks": TASKS, **_SCHEDULE[number]}
     json.dump({**about, "groups": list(groups(number))}, sys.stdout)

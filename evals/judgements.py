@@ -10,6 +10,7 @@ from pathlib import Path
 
 import bywhom
 from bywhom.core.ask.records.request import kind_of
+from bywhom.nlp.english.turns import ACTS, act_of
 from evals import labelled, projects
 from evals.corpora import HERE
 from evals.outside import lines_of
@@ -114,6 +115,11 @@ def record_questions() -> dict[str, float]:
     return _confusion(pairs, "told rightly", "ordinary ones taken for one")
 
 
+def turns(act: str) -> dict[str, float]:
+    rows = [row for row in labelled.rows_of("turns", "workplaces") if row["label"] in (act, "other")]
+    return _confusion(((row["label"] == act, act_of(row["text"]) == act) for row in rows), "found", "false alarms")
+
+
 def own_sets() -> dict[str, Callable[[], dict[str, float]]]:
     """The project's own examples that are kept for scoring."""
     return {
@@ -122,6 +128,7 @@ def own_sets() -> dict[str, Callable[[], dict[str, float]]]:
         "conflicts studios": partial(conflicts, HERE / "conflicts" / "studios.jsonl"),
         "conflicts in one store": partial(conflicts_in_one_store, HERE / "conflicts" / "studios.jsonl"),
         "lasting messages agencies": partial(lasting_messages, HERE / "messages" / "agencies.jsonl"),
+        **{f"turns {act}": partial(turns, act) for act in ACTS[:-1]},
         **{f"prompt hook {name}": partial(prompt_hook_on, name) for name in projects.HELD_OUT},
     }
 

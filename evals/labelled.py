@@ -1,4 +1,4 @@
-"""The model-labelled statements, pairs of claims and messages, and which part of them is used for what."""
+"""The model-labelled statements, pairs of claims, messages and turns, and which part of them is used for what."""
 
 import zlib
 from collections.abc import Iterator
@@ -10,7 +10,12 @@ from evals.outside import lines_of
 Part = Literal["tuning", "fitting"]
 
 # Nothing is tuned, fitted or chosen on these files. They are only scored.
-HELD_OUT = {"statements": ("npm", "scikit-image"), "conflicts": ("studios",), "messages": ("agencies",)}
+HELD_OUT = {
+    "statements": ("npm", "scikit-image", "minutes"),
+    "conflicts": ("studios",),
+    "messages": ("agencies",),
+    "turns": ("workplaces",),
+}
 # One row in this many is kept from the tuning, so that the bars can be fitted on rows that the model has not seen.
 _KEPT_APART = 9
 

@@ -109,7 +109,7 @@ def maintenance(run, request):
     assert run("query", "SELECT statement FROM claims")["rows"] == [[REFUNDS]]
     assert column(run("config"), "key") == list(DEFAULTS)
     assert run("config", "limits.file_mb", "5")["value"] == "5"
-    assert column(run("models"), "job") == ["embed", "rerank", "entail", "read"]
+    assert column(run("models"), "job") == ["embed", "rerank", "entail", "read", "confirm"]
     assert run("eval", write("cases.jsonl", '{"question": "Who is our insurer?", "refuse": true}'))["score"] == 1
     assert len(run("demo")["questions"]) == 3
     assert "_BYWHOM_COMPLETE" in run("completion", "bash")

@@ -49,7 +49,7 @@ def rounded(tensor):
     return [round(value, 4) for value in tensor.tolist()]
 
 
-reference = {"transformers": hf.__version__, "embed": [], "rerank": [], "entail": [], "read": []}
+reference = {"transformers": hf.__version__, "embed": [], "rerank": [], "entail": [], "read": [], "confirm": []}
 for case, out, _ in run("sentence-transformers/all-MiniLM-L6-v2", hf.AutoModel, [pair[1:] for pair in PAIRS[:3]]):
     vector = out.last_hidden_state[0].mean(0)
     reference["embed"].append(case | {"vector": rounded(vector / vector.norm())})
@@ -59,6 +59,10 @@ for case, out, _ in run("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", hf.AutoM
     shares = dict(zip(SUPPORT, rounded(out.logits[0, : len(SUPPORT)].softmax(0)), strict=True))
     against = sum(shares[label] for label in ("contradicted", "misplaced", "rejected"))
     reference["entail"].append(case | {"probabilities": [shares["supported"], against]})
+LARGER = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+for case, out, _ in run(LARGER, hf.AutoModelForSequenceClassification, CLAIMS):
+    entailed, _, contradicted = rounded(out.logits[0].softmax(0))
+    reference["confirm"].append(case | {"probabilities": [entailed, contradicted]})
 for case, out, tokenizer in run("deepset/tinyroberta-squad2", hf.AutoModelForQuestionAnswering, PAIRS):
     starts, ends = out.start_logits[0], out.end_logits[0]
     inside = range(case["ids"].index(tokenizer.sep_token_id) + 2, len(case["ids"]) - 1)

@@ -52,9 +52,10 @@ def test_reranking_matches_the_reference(models):
         assert models.reranker().score(case["texts"][0], case["texts"][1:]) == pytest.approx(case["logits"], abs=0.3)
 
 
-def test_entailment_matches_the_reference(models):
-    results = models.entailer().judge([tuple(case["texts"]) for case in REFERENCE["entail"]])
-    for result, case in zip(results, REFERENCE["entail"], strict=True):
+@pytest.mark.parametrize("job", ["entail", "confirm"])
+def test_entailment_matches_the_reference(models, job):
+    results = models.entailer(job).judge([tuple(case["texts"]) for case in REFERENCE[job]])
+    for result, case in zip(results, REFERENCE[job], strict=True):
         assert [result.entailed, result.contradicted] == pytest.approx(case["probabilities"], abs=0.08)
 
 

@@ -75,7 +75,7 @@ def config(key: str | None, value: str | None, unset: bool, **layer: bool) -> in
 def models(action: str, jobs: tuple[str, ...]) -> int:
     """List, download or remove the local models.
 
-    The jobs are embed, rerank, entail and read. With none named, it acts on all four.
+    The jobs are embed, rerank, entail, read and confirm. With none named, it acts on all.
     """
     return emit(getattr(memory().models, action)(*jobs), maintenance_views.models)
 

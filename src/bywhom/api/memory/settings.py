@@ -56,7 +56,7 @@ class Configuration(Operations, part="settings"):
 
 
 class LocalModels:
-    """The models on this machine. Each call applies to the jobs that it names, or by default to all four."""
+    """The models on this machine. Each call applies to the jobs that it names, or by default to all."""
 
     def __init__(self, models: Models) -> None:
         self._models = models

@@ -14,6 +14,7 @@ DEFAULTS = {
     "models.rerank": "cross-encoder/ms-marco-MiniLM-L6-v2",
     "models.entail": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "models.read": "deepset/tinyroberta-squad2",
+    "models.confirm": "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
     "sync.timeout_seconds": "60",
     "llm.model": "",
     "llm.url": "",

@@ -85,7 +85,7 @@ def settings(listed: list[Setting]) -> str:
 
 
 def models(listed: list[ModelInfo]) -> str:
-    width = max(len(model.name) for model in listed)
+    width = max((len(model.name) for model in listed), default=0)
     return "\n".join(f"{model.job:8}{clean(model.name):{width}}  {_readiness(model)}" for model in listed)
 
 

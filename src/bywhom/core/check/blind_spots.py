@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bywhom.nlp.english import cues, statuses
 from bywhom.nlp.english.negation import NEGATION
 from bywhom.nlp.english.stems import stems
-from bywhom.nlp.english.turns import revises, turns_down
+from bywhom.nlp.english.turns import act_of, revises, turns_down
 from bywhom.nlp.english.units import Unit, spoken
 
 
@@ -61,7 +61,7 @@ def _limited(support: Support) -> Doubt | None:
 
 def _turned_down(support: Support) -> Doubt | None:
     unit, statement = support.unit, support.statement
-    proposes = unit.words.endswith("?") or (unit.speaker and cues.PROPOSAL.search(unit.words))
+    proposes = unit.words.endswith("?") or (unit.speaker and act_of(unit.words) == "proposal")
     replies = [other for other in support.after if other.speaker != unit.speaker or not unit.speaker]
     if not proposes or not replies or not turns_down(replies[0].words) or NEGATION.search(f"{statement} {unit.words}"):
         return None

@@ -14,7 +14,7 @@ from bywhom.nlp.english.stems import stem
 from bywhom.nlp.models import Models
 
 # Raise the number when a change to the rules or the weights could change a result.
-CHECKER = "conflict rules 2"
+CHECKER = "conflict rules 3"
 WEIGHTS = Path(__file__).with_name("conflicts.json")
 
 # In characters: how much of each statement is compared.

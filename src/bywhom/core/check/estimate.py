@@ -1,18 +1,16 @@
-"""The model's reading of a statement, and of each of its parts, as a score."""
+"""The models' reading of a statement, and of each of its parts, as a score."""
 
-import json
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
 
 from bywhom.core.check.evidence import Evidence
 from bywhom.core.check.exact import in_words_of
 from bywhom.core.check.names import spelt_out
+from bywhom.core.check.opinions import fitted, with_second_opinion
 from bywhom.core.check.parts import parts
 from bywhom.nlp.english.stems import stems
-from bywhom.nlp.models.jobs import Entailer, Entailment
+from bywhom.nlp.models import Models
+from bywhom.nlp.models.jobs import Entailer
 
-WEIGHTS = Path(__file__).with_name("support.json")
 # One unit is quoted alone if it keeps this share of the score.
 _AS_SURE = 0.9
 
@@ -23,35 +21,43 @@ class Estimate:
     """Over a half if the evidence supports the statement."""
     shortfall: str
     is_refuted: bool
+    has_second_opinion: bool
     weak_part: str | None = None
     needs_one_unit: bool = False
     """Whether the best unit supports it without the others."""
 
 
-def estimate(statement: str, chosen: list[int], best: int, evidence: Evidence, entailer: Entailer) -> Estimate:
-    def read(said: str, units: list[int]) -> Estimate:
-        result = reading(said, units, evidence, entailer)
+def estimate(
+    statement: str, chosen: list[int], best: int, evidence: Evidence, entailer: Entailer, models: Models | None
+) -> Estimate:
+    """With `models`, the larger one may be asked too."""
+
+    def read(said: str, units: list[int], others: Models | None) -> Estimate:
+        pair = pair_for(said, units, evidence)
+        result = first = entailer.judge([pair])[0]
+        if others and entailer.is_tuned:
+            result = with_second_opinion(first, pair, others)
         score = score_of(result.entailed, fitted()["supported"]) if entailer.is_tuned else result.entailed
         is_refuted = result.contradicted >= fitted()["refuted"] and has_its_subject(said, units, evidence)
-        return Estimate(score, result.shortfall, is_refuted and score < 0.5)
+        return Estimate(score, result.shortfall, is_refuted and score < 0.5, result is not first)
 
-    whole = read(statement, chosen)
+    whole = read(statement, chosen, models)
     if whole.score < 0.5:
         return whole
     known = {word for n in chosen for word in evidence.units[n].stems}
     # A part whose own words are all in the evidence was weighed well enough with the whole.
     for part in (part for part, own in parts(statement) if not known.issuperset(stems(own))):
-        if (score := read(part, evidence.select(part)).score) < fitted()["part"]:
+        if (score := read(part, evidence.select(part), models).score) < fitted()["part"]:
             return replace(whole, score=score, weak_part=part)
     alone = sorted({best, *evidence.frame(best)})
     adds = (known - evidence.units[best].stems).intersection(stems(statement))
-    needs_one = bool(adds) and alone != chosen and read(statement, alone).score >= max(0.5, _AS_SURE * whole.score)
-    return replace(whole, needs_one_unit=needs_one)
+    least = max(0.5, _AS_SURE * whole.score)
+    return replace(whole, needs_one_unit=bool(adds) and alone != chosen and read(statement, alone, None).score >= least)
 
 
-def reading(statement: str, chosen: list[int], evidence: Evidence, entailer: Entailer) -> Entailment:
+def pair_for(statement: str, chosen: list[int], evidence: Evidence) -> tuple[str, str]:
     premise = evidence.premise(chosen)
-    return entailer.judge([(premise, spelt_out(in_words_of(statement, premise), premise))])[0]
+    return premise, spelt_out(in_words_of(statement, premise), premise)
 
 
 def score_of(entailed: float, bar: float) -> float:
@@ -63,8 +69,3 @@ def has_its_subject(statement: str, chosen: list[int], evidence: Evidence) -> bo
     """Evidence about something else contradicts nothing."""
     known = set(stems(evidence.premise(chosen)))
     return not known.isdisjoint(stems(statement)[:2])
-
-
-@cache
-def fitted() -> dict[str, float]:
-    return dict(json.loads(WEIGHTS.read_bytes()))

@@ -6,12 +6,9 @@ from dataclasses import replace
 
 from bywhom.base.text.dates import MONTHS, WEEKDAYS, Mention
 from bywhom.nlp.english.figures import Figure, find_figures
-from bywhom.nlp.english.negation import NEGATION
 
 # How far a figure may be from one that the statement calls approximate.
 _ROUGHLY = 0.1
-_SINGLE = re.compile(r"\b(?:an?|one|single|once|only|sole|each|every|per)\b", re.IGNORECASE)
-_PAIR = re.compile(r"\b(?:both|pair|couple|double|dual|twin)", re.IGNORECASE)
 _QUARTERS = {f"q{n}": f"{rank} quarter" for n, rank in enumerate(("first", "second", "third", "fourth"), 1)}
 _LIST = re.compile(r"(?:, [^,.;]{1,45}){0,12},? and ")
 
@@ -22,8 +19,8 @@ def missing_figures(statement: str, evidence: str) -> list[Figure]:
 
 
 def stated_figures(statement: str) -> list[Figure]:
-    """Less "first" and "second", which are as often an adverb and a unit as a rank."""
-    return [f for f in find_figures(statement) if f.written.lower() not in ("first", "second")]
+    """Less "first", "second" and "one" by itself, which are as often an adverb, a unit and an article."""
+    return [f for f in find_figures(statement) if f.written.lower() not in ("first", "second", "one")]
 
 
 def occurs(figure: Figure, known: list[Figure], evidence: str) -> bool:
@@ -139,12 +136,9 @@ def _worked_out(figure: Figure, known: list[Figure], evidence: str) -> bool:
         return any(_fits(figure, _number(figure), 12 * (b - a)) for a in years for b in years if a and b and a < b)
     if figure.measure or rivals(figure, known):
         return False
-    if figure.number == 0:
-        return bool(NEGATION.search(evidence))
-    if figure.number == 1:
-        return bool(_SINGLE.search(evidence))
     counts = {match[0].count(",") - match[0].count(", and") + 2 for match in _LIST.finditer(evidence)}
-    return figure.number in counts or (figure.number == 2 and bool(_PAIR.search(evidence)))
+    # There are many ways to say none, one or both, so these are left to the model.
+    return figure.number in (0, 1, 2, *counts)
 
 
 def _has_year(figure: Figure) -> bool:

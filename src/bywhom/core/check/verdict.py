@@ -20,7 +20,7 @@ from bywhom.nlp.english.units import is_header, spoken
 from bywhom.nlp.models import Models
 
 # Raise this when a change to the rules or the weights could change a verdict. `garden` then checks old verdicts again.
-RULES = 3
+RULES = 4
 CHECKER = f"rules {RULES}"
 
 _LONGEST_STATEMENT = 4000
@@ -71,7 +71,8 @@ def judge_span(
     worst = min(verdicts, key=lambda verdict: (_LABELS.index(verdict.label), verdict.score))
     reasons = [reason for verdict in verdicts if verdict.label == worst.label for reason in verdict.reasons]
     quotes = [quote for verdict in verdicts for quote in verdict.quotes]
-    checker = CHECKER + (f", {models.choices['entail'].name}" if models and models.entailer() else "")
+    first = models.choices["entail"].name if models and models.entailer() else ""
+    checker = ", ".join(filter(None, dict.fromkeys([CHECKER, first, *(verdict.checker for verdict in verdicts)])))
     return replace(worst, reasons=list(dict.fromkeys(reasons)), quotes=list(dict.fromkeys(quotes)), checker=checker)
 
 
@@ -116,15 +117,17 @@ def _judge_sentence(statement: str, evidence: Evidence, models: Models | None, s
         return Verdict("unconfirmed", 0.0, [*reasons, "the sentence is too long for the model; split it"], quotes, "")
     names = missing_names(statement, evidence.text, source, entailer.is_a_word)
     reasons += [f"{name} is not in the evidence" for name in names]
-    found = estimate(statement, chosen, best, evidence, entailer)
-    if found.score >= 0.5 and not names and all(doubt.is_remark for doubt in doubts):
+    is_possible = not names and all(doubt.is_remark for doubt in doubts)
+    found = estimate(statement, chosen, best, evidence, entailer, models if is_possible else None)
+    second = models.choices["confirm"].name if found.has_second_opinion else ""
+    if found.score >= 0.5 and is_possible:
         quotes = _quotes(statement, evidence, [best], best) if found.needs_one_unit else quotes
-        return Verdict("supported", round(found.score, 3), ["the evidence says so", *reasons], quotes, "")
+        return Verdict("supported", round(found.score, 3), ["the evidence says so", *reasons], quotes, second)
     refuted = any(doubt.refutes for doubt in doubts)
     score = 0.0 if reasons else round(found.score, 3)
     if found.score < 0.5 and not refuted and (found.is_refuted or not reasons):
         reasons.append(_reason(found, evidence, best))
-    return Verdict("contradicted" if refuted or found.is_refuted else "unconfirmed", score, reasons, quotes, "")
+    return Verdict("contradicted" if refuted or found.is_refuted else "unconfirmed", score, reasons, quotes, second)
 
 
 def _reason(found: Estimate, evidence: Evidence, best: int) -> str:

@@ -11,7 +11,7 @@ from bywhom.core.context.briefs import bullet
 from bywhom.core.search.finder import Finder, drawn_from
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.query import parse_query
-from bywhom.nlp.english.cues import AMENDS, REVISITS
+from bywhom.nlp.english.turns import amends
 
 _SEARCHED = 30
 _MOST_TALKS, _MOST_AMENDING = 4, 2
@@ -32,6 +32,7 @@ class _Line:
     message: Message
     text: str
     worth: float
+    amends: bool
 
 
 @dataclass
@@ -55,7 +56,7 @@ class PastConversation:
         title = " ".join(self.source.title.split())
         audience = "" if self.source.audience == TEAM else f", {self.source.audience}"
         head = f"{title} [{self.source.id[:8]}, {self.date[:10] or 'undated'}{audience}]"
-        amendments = sum(bool(AMENDS.match(line.message.text)) for line in self.lines)
+        amendments = sum(line.amends for line in self.lines)
         room -= len(bullet(head)) + amendments * len("\n  Earlier:")
         for line in sorted(self.lines, key=lambda line: (-line.worth, -line.position)):
             if (size := len(bullet(line.text)) + 1) <= room:
@@ -63,7 +64,7 @@ class PastConversation:
                 room -= size
         parts: list[list[str]] = []
         for line in sorted(self.kept, key=lambda line: line.position):
-            if not parts or AMENDS.match(line.message.text):
+            if not parts or line.amends:
                 parts.append([])
             parts[-1].append(line.text)
         return bullet(f"{head}\n" + "\nEarlier:\n".join(map("\n".join, reversed(parts)))) if parts else None
@@ -97,7 +98,7 @@ def _amending(talk: PastConversation, finder: Finder, seen: Filter) -> Iterator[
     found = _by_source(finder.passages.candidates(parse_query(said, []), seen, _SEARCHED))
     for source in [source for source in found if source != talk.source][:_MOST_AMENDING]:
         later = PastConversation(source, talk.score, _lines(finder, found[source], seen), amends=True)
-        if later.date + "~" >= talk.date and any(REVISITS.search(line.message.text) for line in later.lines):
+        if later.date + "~" >= talk.date and any(line.amends for line in later.lines):
             yield later
 
 
@@ -123,8 +124,8 @@ def _lines(finder: Finder, matched: list[Ranked], seen: Filter) -> list[_Line]:
                 note = f" [since {state.claim(histories[0]).warning}]" if histories and all(ends) else ""
                 asked = _question(before) if len(text) <= _SHORT_REPLY else ""
                 said = f"{' '.join((message.speaker or 'Someone').split())}{asked}: {text}{note}"
-                worth = (1 if AMENDS.match(text) else 0) - distance / _REACH
-                lines.append(_Line(position, message, said, worth))
+                is_amendment = amends(text)
+                lines.append(_Line(position, message, said, is_amendment - distance / _REACH, is_amendment))
         before = before if message.speaker == TOOL else message
     return lines
 

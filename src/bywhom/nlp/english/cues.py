@@ -33,36 +33,6 @@ LIMIT = re.compile(
 PLAIN_RULE = any_of(r"(?:please |we |you must )?(?:always|never)(?! mind)|from now on")
 PLAIN_DECISION = any_of(r"we(?:['’]ve| have)? (?:decided|agreed|chosen?|settled)")
 """Openings that show a rule or a decision even with no model."""
-PROPOSAL = any_of(
-    r"let['’]s|shall|should|could|can|how about|what about|why not|propos\w+|suggest\w*|like to|want to|['’]ll"
-)
-REFUSAL = re.compile(
-    r"\W*(?:(?:hm+|um+|uh+|oh|well|sorry|actually|honestly|please)\W+)*"
-    r"(?:no(?!\w| (?:objection|problem|worr|issue|concern|complaint|doubt|blocker))|nope|nah|never|not\b(?! a problem"
-    r"| bad)"
-    r"|(?:absolutely|definitely|certainly|let['’]s|I['’]d rather|rather|better|afraid|I['’]m afraid) not|do(?:n['’]t"
-    r"| not)\b"
-    r"|(?:I|we) (?:do(?:n['’]t| not)|can['’]?t|cannot|won['’]t|should(?:n['’]t| not)|disagree|object)\b|bad idea|veto"
-    r"|(?<=-)1\b|hard (?:no|pass)|overkill|too (?:risky|expensive|slow|late|early|much)|rejected|denied|negative"
-    r"|(?:[^.?!]{0,60}\W)?(?:keep|leave) (?:it|that|them|things)\b|(?:[^.?!]{0,60}\W)?(?:stick|stay)(?:ing)? (?:with"
-    r"|on))",
-    re.IGNORECASE,
-)
-_CORRECTION = (
-    r"actually|correction|scratch that|on second thoughts?|change of plan|amendment|I meant?|I take (?:that|it) back"
-    r"|I was wrong|forget (?:that|what)|my (?:bad|mistake)|oops|typo"
-)
-AMENDS = re.compile(rf"\W*(?:(?:ok|okay|oh|hm+|wait|sorry|no)\W+)*(?:{_CORRECTION}|update)\b", re.IGNORECASE)
-"""The opening of a message that takes back an earlier one."""
-REVISION = any_of(
-    rf"{_CORRECTION}|make (?:that|it)|instead|moved?|changed?|pushed|slip(?:s|ped)|rescheduled|postponed|cancell?ed"
-    r"|called off|no longer"
-)
-REVISITS = any_of(
-    r"(?:updates?|changes?|amendments?|corrections?) (?:to|of) (?:the|our|what)|we (?:settled|decided|agreed)"
-    r"|no longer|from now on|going forward|revis(?:e|ed|ing|it)|changed (?:my|our) minds?|change of plan"
-)
-"""Shows that a conversation takes up what another one settled."""
 VERBS = frozenset(
     map(
         stem,

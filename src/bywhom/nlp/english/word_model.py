@@ -13,7 +13,10 @@ from bywhom.base.text.terms import STOP_WORDS, terms
 
 def kinds_of(text: str, weights: Path) -> dict[str, float]:
     """The probability of each kind."""
-    fitted = _load(weights)
+    return shares_of(text, load(weights))
+
+
+def shares_of(text: str, fitted: dict[str, Any]) -> dict[str, float]:
     rows = [fitted["weights"][cue] for cue in cues(text) if cue in fitted["weights"]]
     scores = [sum(column) for column in zip(*rows, strict=True)]
     odds = [math.exp(score - max(scores)) for score in scores]
@@ -36,5 +39,5 @@ def _shape(word: str) -> str:
 
 
 @cache
-def _load(weights: Path) -> dict[str, Any]:
+def load(weights: Path) -> dict[str, Any]:
     return dict(json.loads(weights.read_bytes()))

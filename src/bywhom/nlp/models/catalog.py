@@ -1,4 +1,4 @@
-"""The four jobs, the default model of each, and where converted models are kept."""
+"""The jobs, the default model of each, and where converted models are kept."""
 
 import hashlib
 import os
@@ -11,7 +11,8 @@ import platformdirs
 
 from bywhom.base.settings import DEFAULTS
 
-JOBS = ("embed", "rerank", "entail", "read")
+JOBS = ("embed", "rerank", "entail", "read", "confirm")
+ENTAILING = ("entail", "confirm")
 
 # Raised when a converted folder's layout or arithmetic changes, so that old ones are not loaded.
 CONVERSION = 1
@@ -22,6 +23,7 @@ _PINNED = {
     DEFAULTS["models.rerank"]: ("233902d25c440f23af6f7d6e94d2946bac0bee0a", 92),
     DEFAULTS["models.entail"]: ("6f5cf0a2b59cabb106aca4c287eed12e357e90eb", 378),
     DEFAULTS["models.read"]: ("12b287c9df677e28b07f0a023850dba68c997dbf", 328),
+    DEFAULTS["models.confirm"]: ("b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7", 879),
 }
 
 
@@ -35,6 +37,10 @@ class ModelChoice:
 
     job: str
     name: str
+
+    @property
+    def is_off(self) -> bool:
+        return self.name == "off"
 
     @property
     def is_local(self) -> bool:

@@ -13,6 +13,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from bywhom.base.errors import ModelUnavailable
+from bywhom.nlp.models.catalog import ENTAILING
 from bywhom.nlp.models.download import ONNX_FILES
 from bywhom.nlp.models.encoder import Array, Encoder
 from bywhom.nlp.models.graph import Graph, Weights
@@ -88,7 +89,7 @@ def _require_known(source: Path, config: dict[str, Any]) -> None:
 
 def _card(source: Path, config: dict[str, Any], job: str) -> dict[str, Any]:
     labels = {str(label).lower(): int(n) for n, label in config.get("id2label", {}).items()}
-    if job == "entail" and "entailment" not in labels:
+    if job in ENTAILING and "entailment" not in labels:
         raise ModelUnavailable("it has no 'entailment' label, so it is not an entailment model")
     positions = config.get("max_position_embeddings", _MAX_TOKENS) - _first_position(config)
     trained = _read_json(source / "sentence_bert_config.json").get("max_seq_length") or _MAX_TOKENS

@@ -56,7 +56,7 @@ class Graph:
         for n in range(layers):
             layer = f"encoder.layer.{n}"
             mixed = self._attention(x, f"{layer}.attention.self")
-            if n == layers - 1 and self._job in ("rerank", "entail"):
+            if n == layers - 1 and self._job not in ("embed", "read"):
                 # A classifier reads the first token alone, so the last layer need not compute the others.
                 mixed, x = (self._op("Slice", rows, _ints(0), _ints(1)) for rows in (mixed, x))
             x = self._op("Add", self._dense(mixed, f"{layer}.attention.output.dense"), x)

@@ -1,4 +1,4 @@
-"""The four jobs, each a thin reading of an encoder's output."""
+"""The jobs, each a thin reading of an encoder's output."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from bywhom.nlp.models.encoder import Array, Encoder, Tokens
 LASTING_STATEMENT = "This is a rule or a decision."
 
 _PUBLISHED = {"entailment": "supported", "contradiction": "contradicted"}
+_QUALIFIED = ("guess", "hearsay", "plan", "question", "rejected", "condition")
 _LONGEST_QUESTION = 96
 _LONGEST_ANSWER = 40
 # In tokens. The reader was tuned on texts of up to this length, and misses answers far beyond it.
@@ -48,6 +49,8 @@ class Entailment:
     contradicted: float
     shortfall: str
     """The likeliest way in which the evidence falls short, such as `silent`, `guess` or `plan`."""
+    outright: float
+    """If the evidence has the statement at all, the probability that it asserts it, with no doubt or condition."""
 
 
 class Entailer:
@@ -65,11 +68,12 @@ class Entailer:
         for shares in self._shares("support", pairs):
             entailed = shares.pop("supported")
             contradicted = sum(shares.get(label, 0.0) for label in ("contradicted", "misplaced", "rejected"))
+            outright = entailed / (entailed + sum(shares.get(label, 0.0) for label in _QUALIFIED))
             # The model cannot tell these two apart.
             shares["guess"] = shares.get("guess", 0.0) + shares.pop("hearsay", 0.0)
             likeliest = max(shares, key=shares.__getitem__)
             is_clear = 2 * shares[likeliest] >= sum(shares.values())
-            results.append(Entailment(entailed, contradicted, likeliest if is_clear else "unclear"))
+            results.append(Entailment(entailed, contradicted, likeliest if is_clear else "unclear", outright))
         return results
 
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:

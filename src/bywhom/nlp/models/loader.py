@@ -25,6 +25,7 @@ _FALLBACK_NOTES = {
     "rerank": "results are not reranked",
     "entail": "no statement can be confirmed",
     "read": "questions cannot be answered",
+    "confirm": "the check goes by the smaller model alone",
 }
 
 _loaded: dict[Path, Encoder] = {}
@@ -53,8 +54,8 @@ class Models:
             return Reranker(encoder)
         return None
 
-    def entailer(self) -> Entailer | None:
-        if encoder := self._encoder("entail"):
+    def entailer(self, job: str = "entail") -> Entailer | None:
+        if encoder := self._encoder(job):
             from bywhom.nlp.models.jobs import Entailer
 
             return Entailer(encoder)
@@ -77,7 +78,7 @@ class Models:
         return [_describe(choice, self.enabled) for choice in self._chosen(jobs)]
 
     def download(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
-        """Makes these jobs' models ready (by default, all four), or raises the reason why not."""
+        """Makes these jobs' models ready (by default, all), or raises the reason why not."""
         for choice in self._chosen(jobs):
             _load(choice)
             _failed.discard(choice.folder)
@@ -95,11 +96,11 @@ class Models:
     def _chosen(self, jobs: tuple[str, ...]) -> list[ModelChoice]:
         if unknown := set(jobs) - set(JOBS):
             raise InvalidInput(f"there is no job named {min(unknown)!r}; the jobs are {', '.join(JOBS)}")
-        return [self.choices[job] for job in jobs or JOBS]
+        return [self.choices[job] for job in jobs or JOBS if not self.choices[job].is_off]
 
     def _encoder(self, job: str) -> Encoder | None:
         choice = self.choices[job]
-        if not self.enabled or choice.folder in _failed:
+        if not self.enabled or choice.is_off or choice.folder in _failed:
             return None
         try:
             return _load(choice)

@@ -18,12 +18,12 @@ from bywhom.base.text.terms import fold, terms
 from bywhom.core.check import judge_span
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, citation_of, examine
+from bywhom.core.claims.lasting import judge_lasting
 from bywhom.core.claims.proposals import dated, entity_name, statement_of
 from bywhom.core.search.succession import warning
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.filing.excerpts import gist, heading_at, key_excerpts, names_in
 from bywhom.nlp.english import headings
-from bywhom.nlp.english.negation import NEGATION
 from bywhom.nlp.llm import LanguageModel
 from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
 
@@ -32,9 +32,6 @@ _PART = 6000
 _MOST_IN_A_PART, _MOST_NAMES = 30, 3
 # A name becomes an entity once this many sources use it.
 _SOURCES_FOR_A_NAME = 3
-_FAILED = re.compile(
-    rf"{NEGATION.pattern}|\b(?:fail|abandon|drop|tried|gave up|slower|worse|reject|declin|ruled out)", re.IGNORECASE
-)
 
 
 class _Proposed(msgspec.Struct):
@@ -112,7 +109,8 @@ class Proposer:
         about = [self._name(name) for name in names]
         kind = given["kind"] if given.get("kind") in CLAIM_KINDS[:4] else FACT
         # The check reads the statement alone, and a dead end would be taken for its opposite.
-        kind = FACT if kind == DEAD_END and not _FAILED.search(statement) else kind
+        if kind == DEAD_END and judge_lasting([statement], self.store.models, in_document=False)[0].kind != DEAD_END:
+            kind = FACT
         past = headings.BACKGROUND.search(heading_at(self.text, evidence.citation.start)) and kind == DECISION
         return self._filed(ClaimBody(FACT if past else kind, statement, about=about[:_MOST_NAMES]), evidence, WRITTEN)
 

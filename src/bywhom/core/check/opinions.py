@@ -1,0 +1,41 @@
+"""Whether a premise entails a statement. The small, tuned model reads first, and a larger one where it is in doubt."""
+
+import json
+import math
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from bywhom.nlp.models import Models
+from bywhom.nlp.models.jobs import Entailment
+
+WEIGHTS = Path(__file__).with_name("support.json")
+
+
+def with_second_opinion(first: Entailment, pair: tuple[str, str], models: Models) -> Entailment:
+    """The two models count equally. Only the first can tell how evidence falls short, if it sees that it does."""
+    if not is_in_doubt(first) or not (larger := models.entailer("confirm")):
+        return first
+    second = larger.judge([pair])[0]
+    return replace(
+        first,
+        entailed=_mean_odds(first.entailed, second.entailed),
+        contradicted=(first.contradicted + second.contradicted) / 2,
+        shortfall=first.shortfall if first.entailed < 0.5 else "unclear",
+    )
+
+
+def is_in_doubt(first: Entailment) -> bool:
+    """The larger model is not tuned, and takes a guess or a plan for a fact. So it is not asked about a plain one."""
+    bars = fitted()
+    return bars["hopeless"] <= first.entailed < bars["sure"] and first.outright >= bars["outright"]
+
+
+def _mean_odds(one: float, other: float) -> float:
+    yes, no = math.sqrt(one * other), math.sqrt((1 - one) * (1 - other))
+    return yes / (yes + no)
+
+
+@cache
+def fitted() -> dict[str, float]:
+    return dict(json.loads(WEIGHTS.read_bytes()))
