@@ -57,7 +57,7 @@ fit: .venv/.evals
 tune: .venv/.evals evals/.tuning/.installed
 	for job in rerank read; do $(BIN)/python -m evals.examples $$job > evals/.tuning/$$job.json && \
 		evals/.tuning/bin/python evals/tune.py evals/.tuning/$$job.json || exit; done
-	for pass in 1 2 3; do $(BIN)/python -m evals.judge_examples $$pass > evals/.tuning/entail.json && \
+	for pass in 1 2 3 confirm; do $(BIN)/python -m evals.judge_examples $$pass > evals/.tuning/entail.json && \
 		evals/.tuning/bin/python evals/tune.py evals/.tuning/entail.json || exit; done
 	$(BIN)/python -m evals.fit
 	$(BIN)/python -m evals.fit_judges

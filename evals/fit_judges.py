@@ -27,7 +27,7 @@ def _bar(scores: list[float], share_above: float) -> float:
 
 
 def fit_support(models: Models) -> None:
-    """Every bar is fitted on the small model's outputs, and also serves for the mean of the two models."""
+    """The bars are fitted on the smaller model's outputs. Where both models judge, even odds are enough."""
     true, false, refuting = [], [], []
     for row in labelled.rows("statements", "fitting"):
         evidence = Evidence(row["evidence"], models)

@@ -20,7 +20,7 @@ def fitted_on(names: list[str]) -> dict:
 
 
 def bars(names: list[str]) -> dict[str, float]:
-    """Each file's turns are scored by weights from another file. No bar is under a half, so one act at most is found."""
+    """Each file's turns are scored by weights from another file. No bar is under a half, so no two acts pass."""
     shares = []
     for fitted, scored in permutations(names, 2):
         weights, rows = fitted_on([fitted]), labelled.rows_of("turns", scored)

@@ -1,8 +1,9 @@
 """Examples for fine-tuning the entailment model as a judge of support, of conflicts and of lasting messages.
 
-    python -m evals.judge_examples PASS
+    python -m evals.judge_examples 1|2|3|confirm
 
 There are three passes. Each goes on from the one before, is shorter, and dwells on what that one got wrong.
+`confirm` is for the larger model, which judges only support.
 """
 
 import json
@@ -51,6 +52,10 @@ _REPEATED = {
 # (WiSE-FT; Wortsman et al., 2022). So the second pass starts from half of the first's. The third, left to itself,
 # takes any neighbouring sentence for a condition, so its result is averaged with the second's.
 _SCHEDULE = {1: {}, 2: {"kept": 0.5, "rate": 0.5}, 3: {"kept": 1.0, "rate": 0.5, "is averaged": True}}
+# The larger model is slow to tune, and lacks only a sense for guesses, plans and conditions. So it gets these shares of
+# the statements, by their label.
+_FOR_THE_LARGER = {"supported": 0.2, "contradicted": 0.1, "misplaced": 0.1, "silent": 0.1, "condition": 0.5}
+_OTHERWISE = 0.3
 
 
 def rows(kind: str, number: int) -> Iterator[dict]:
@@ -101,17 +106,31 @@ def groups(number: int) -> Iterator[dict]:
     first = 0
     for (task, likes), examples in zip(TASKS.items(), (supports, conflicts, messages), strict=True):
         outputs, first = list(range(first, first + len(likes))), first + len(likes)
-        is_yes = [like == _YES[task] for like in likes.values()]
-        for text, statement, label in examples(number):
-            place = list(likes).index(label)
-            side = [n for n, yes in enumerate(is_yes) if yes == is_yes[place]]
-            yield {"question": text, "texts": [statement], "outputs": outputs, "label": place, "side": side}
+        yield from (_group(*example, task, outputs) for example in examples(number))
+
+
+def _group(text: str, statement: str, label: str, task: str, outputs: list[int]) -> dict:
+    place, is_yes = list(TASKS[task]).index(label), [like == _YES[task] for like in TASKS[task].values()]
+    side = [n for n, yes in enumerate(is_yes) if yes == is_yes[place]]
+    return {"question": text, "texts": [statement], "outputs": outputs, "label": place, "side": side}
+
+
+def groups_for_the_larger() -> Iterator[dict]:
+    chance, labels = random.Random(0), list(TASKS["support"])
+    examples = dict.fromkeys(example for number in _SCHEDULE for example in supports(number))
+    for text, statement, label in examples:
+        if chance.random() < _FOR_THE_LARGER.get(label, _OTHERWISE):
+            yield _group(text, statement, label, "support", list(range(len(labels))))
 
 
 if __name__ == "__main__":
-    choice = ModelChoice("entail", DEFAULTS["models.entail"])
-    about = {"job": "entail", "model": choice.name, "revision": choice.revision, "target": str(choice.tuning_file)}
-    corpora = [f"{kind}/{name}" for kind in _REPEATED[2] for name in labelled.names(kind)]
-    number = int(sys.argv[1])
-    about |= {"corpora": corpora, "tasks": TASKS, **_SCHEDULE[number]}
-    json.dump({**about, "groups": list(groups(number))}, sys.stdout)
+    job = "confirm" if sys.argv[1] == "confirm" else "entail"
+    choice = ModelChoice(job, DEFAULTS[f"models.{job}"])
+    about = {"job": job, "model": choice.name, "revision": choice.revision, "target": str(choice.tuning_file)}
+    if job == "confirm":
+        kinds, own = ["statements"], {"tasks": {"support": TASKS["support"]}, "groups": list(groups_for_the_larger())}
+    else:
+        number = int(sys.argv[1])
+        kinds, own = list(_REPEATED[2]), {"tasks": TASKS, "groups": list(groups(number)), **_SCHEDULE[number]}
+    corpora = [f"{kind}/{name}" for kind in kinds for name in labelled.names(kind)]
+    json.dump({**about, **own, "corpora": corpora}, sys.stdout)

@@ -17,11 +17,11 @@ from safetensors.torch import load_file, save_file
 from torch.nn import functional
 
 _RANK, _SCALE, _WARM_UP = 16, 2.0, 0.08
-_GROUPS_A_STEP = {"rerank": 16, "read": 16, "entail": 32}
-_LEARNING_RATE = {"rerank": 6e-4, "read": 4e-4, "entail": 4e-4}
-_LONGEST = {"rerank": 288, "read": 288, "entail": 384}
-# The entailment model's lowest layers are left as they are, which saves a sixth of the time.
-_FIRST_LAYER = {"rerank": 0, "read": 0, "entail": 4}
+_GROUPS_A_STEP = {"rerank": 16, "read": 16, "entail": 32, "confirm": 16}
+_LEARNING_RATE = {"rerank": 6e-4, "read": 4e-4, "entail": 4e-4, "confirm": 2e-4}
+_LONGEST = {"rerank": 288, "read": 288, "entail": 384, "confirm": 384}
+# The entailment models' lowest layers are left as they are, which saves a sixth of the time or more.
+_FIRST_LAYER = {"rerank": 0, "read": 0, "entail": 4, "confirm": 14}
 # In tokens, padding included. On a CPU padding costs as much as text, so only texts of like length are run together.
 _BATCH, _ALIKE = 1200, 0.65
 # How much a reranker's logit is trained to say whether a text answers, beside which of several does.
@@ -85,10 +85,10 @@ def judge_loss(group: dict, _pairs: list, logits: list[torch.Tensor]) -> torch.T
 
 
 def mean_loss(job: str, model, tokenizer, groups: list[dict]) -> torch.Tensor:
-    cut = {"truncation": "only_first" if job == "entail" else "only_second", "max_length": _LONGEST[job]}
+    cut = {"truncation": "only_second" if job in ("rerank", "read") else "only_first", "max_length": _LONGEST[job]}
     encoded = [[tokenizer(group["question"], text, **cut) for text in group["texts"]] for group in groups]
     logits = iter(outputs(model, tokenizer, [pair for pairs in encoded for pair in pairs]))
-    loss_of = {"rerank": reranker_loss, "read": reader_loss, "entail": judge_loss}[job]
+    loss_of = {"rerank": reranker_loss, "read": reader_loss}.get(job, judge_loss)
     losses = [loss_of(one, pairs, [next(logits) for _ in pairs]) for one, pairs in zip(groups, encoded, strict=True)]
     return torch.stack(losses).mean()
 

@@ -55,14 +55,11 @@ for case, out, _ in run("sentence-transformers/all-MiniLM-L6-v2", hf.AutoModel, 
     reference["embed"].append(case | {"vector": rounded(vector / vector.norm())})
 for case, out, _ in run("cross-encoder/ms-marco-MiniLM-L6-v2", hf.AutoModelForSequenceClassification, PAIRS):
     reference["rerank"].append(case | {"logits": rounded(out.logits[0])})
-for case, out, _ in run("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", hf.AutoModelForSequenceClassification, CLAIMS):
-    shares = dict(zip(SUPPORT, rounded(out.logits[0, : len(SUPPORT)].softmax(0)), strict=True))
-    against = sum(shares[label] for label in ("contradicted", "misplaced", "rejected"))
-    reference["entail"].append(case | {"probabilities": [shares["supported"], against]})
-LARGER = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
-for case, out, _ in run(LARGER, hf.AutoModelForSequenceClassification, CLAIMS):
-    entailed, _, contradicted = rounded(out.logits[0].softmax(0))
-    reference["confirm"].append(case | {"probabilities": [entailed, contradicted]})
+for job, size in (("entail", "base-mnli-fever-anli"), ("confirm", "large-mnli-fever-anli-ling-wanli")):
+    for case, out, _ in run(f"MoritzLaurer/DeBERTa-v3-{size}", hf.AutoModelForSequenceClassification, CLAIMS):
+        shares = dict(zip(SUPPORT, rounded(out.logits[0, : len(SUPPORT)].softmax(0)), strict=True))
+        against = sum(shares[label] for label in ("contradicted", "misplaced", "rejected"))
+        reference[job].append(case | {"probabilities": [shares["supported"], against]})
 for case, out, tokenizer in run("deepset/tinyroberta-squad2", hf.AutoModelForQuestionAnswering, PAIRS):
     starts, ends = out.start_logits[0], out.end_logits[0]
     inside = range(case["ids"].index(tokenizer.sep_token_id) + 2, len(case["ids"]) - 1)

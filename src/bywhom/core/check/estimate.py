@@ -37,7 +37,8 @@ def estimate(
         result = first = entailer.judge([pair])[0]
         if others and entailer.is_tuned:
             result = with_second_opinion(first, pair, others)
-        score = score_of(result.entailed, fitted()["supported"]) if entailer.is_tuned else result.entailed
+        has_a_bar = entailer.is_tuned and result is first
+        score = score_of(result.entailed, fitted()["supported"]) if has_a_bar else result.entailed
         is_refuted = result.contradicted >= fitted()["refuted"] and has_its_subject(said, units, evidence)
         return Estimate(score, result.shortfall, is_refuted and score < 0.5, result is not first)
 

@@ -1,4 +1,4 @@
-"""Whether a premise entails a statement. The small, tuned model reads first, and a larger one where it is in doubt."""
+"""Whether a premise entails a statement. A small model reads first, and a larger one where it is in doubt."""
 
 import json
 import math
@@ -13,7 +13,7 @@ WEIGHTS = Path(__file__).with_name("support.json")
 
 
 def with_second_opinion(first: Entailment, pair: tuple[str, str], models: Models) -> Entailment:
-    """The two models count equally. Only the first can tell how evidence falls short, if it sees that it does."""
+    """The two models count equally. How the evidence falls short is told by one that thinks it does."""
     if not is_in_doubt(first) or not (larger := models.entailer("confirm")):
         return first
     second = larger.judge([pair])[0]
@@ -21,12 +21,12 @@ def with_second_opinion(first: Entailment, pair: tuple[str, str], models: Models
         first,
         entailed=_mean_odds(first.entailed, second.entailed),
         contradicted=(first.contradicted + second.contradicted) / 2,
-        shortfall=first.shortfall if first.entailed < 0.5 else "unclear",
+        shortfall=first.shortfall if first.entailed < 0.5 else second.shortfall,
     )
 
 
 def is_in_doubt(first: Entailment) -> bool:
-    """The larger model is not tuned, and takes a guess or a plan for a fact. So it is not asked about a plain one."""
+    """The larger model is slow, so it is not asked about a plain case, nor about a plain guess, plan or condition."""
     bars = fitted()
     return bars["hopeless"] <= first.entailed < bars["sure"] and first.outright >= bars["outright"]
 

@@ -9,8 +9,8 @@ from bywhom.nlp.english.word_model import kinds_of, load
 
 WEIGHTS = Path(__file__).with_name("turns.json")
 ACTS = ("refusal", "revision", "proposal", "other")
-# In characters. What a long turn does shows at its start.
-_OPENING = 200
+# In characters, as long as the longest examples. What a longer turn does shows at its start.
+_OPENING = 120
 
 
 def act_of(turn: str) -> str:

@@ -61,8 +61,8 @@ def convert(source: Path, target: Path, job: str, tuning: Path) -> None:
         for name, table in tables.items():
             np.save(target / f"{name}.npy", table)
         _write_card(target, card | {"assembled": True, "tables": list(tables)})
-        graph = Graph(config, weights, job, _samples(target, Graph(config, weights, job, None)))
-    onnx.save(graph.model(), target / "model.onnx", save_as_external_data=True, location="model.data")
+        taps = _save(Graph(config, weights, job, None), target)
+        _save(Graph(config, weights, job, _samples(target, taps)), target)
     # onnx creates it for its owner alone, but a model folder may serve several users.
     shutil.copymode(target / "card.json", target / "model.data")
 
@@ -189,11 +189,18 @@ def _buckets(config: dict[str, Any], limit: int) -> Array:
     return np.asarray(np.clip(bucket + span, 0, 2 * span - 1), np.int64)
 
 
-def _samples(folder: Path, graph: Graph) -> dict[str, Array]:
-    encoder = Encoder(folder, graph.model().SerializeToString())
-    names = list(graph.taps.values())
-    runs = [encoder.outputs(encoder.pair(*encoder.tokenize(pair)), names) for pair in _SAMPLES]
-    return {layer: np.concatenate([run[n] for run in runs]) for n, layer in enumerate(graph.taps)}
+def _save(graph: Graph, folder: Path) -> dict[str, str]:
+    """Gives the graph's taps, so that the graph itself, which may take gigabytes, need not be kept."""
+    # onnx would add to a file that is there.
+    (folder / "model.data").unlink(missing_ok=True)
+    onnx.save(graph.model(), folder / "model.onnx", save_as_external_data=True, location="model.data")
+    return graph.taps
+
+
+def _samples(folder: Path, taps: dict[str, str]) -> dict[str, Array]:
+    encoder = Encoder(folder)
+    runs = [encoder.outputs(encoder.pair(*encoder.tokenize(pair)), list(taps.values())) for pair in _SAMPLES]
+    return {layer: np.concatenate([run[n] for run in runs]) for n, layer in enumerate(taps)}
 
 
 def _first_position(config: dict[str, Any]) -> int:

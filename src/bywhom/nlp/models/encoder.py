@@ -32,10 +32,10 @@ class Tokens(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, folder: Path, graph: bytes | None = None) -> None:
+    def __init__(self, folder: Path) -> None:
         self.card: dict[str, Any] = json.loads((folder / "card.json").read_bytes())
         self.limit: int = self.card["limit"]
-        self._session = _session(graph or str(folder / self.card["graph"]), optimise=not self.card["assembled"])
+        self._session = _session(str(folder / self.card["graph"]), optimise=not self.card["assembled"])
         self._tokenizer = _tokenizer(folder / "tokenizer.json", self.card["tokenizer"])
         self._inputs = [item.name for item in self._session.get_inputs()]
         self._tables = {name: np.load(folder / f"{name}.npy", mmap_mode="r") for name in self.card["tables"]}
@@ -106,7 +106,7 @@ class Encoder:
         return types
 
 
-def _session(graph: str | bytes, optimise: bool) -> Any:
+def _session(graph: str, optimise: bool) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4

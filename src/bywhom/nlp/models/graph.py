@@ -33,7 +33,7 @@ class Graph:
         self.taps: dict[str, str] = {}
         self._config, self._weights, self._job, self._samples = config, weights, job, samples
         self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        self._constants: dict[str, Array] = {}
         self._relative = config["model_type"] == "deberta-v2"
         self._width: int = config["hidden_size"]
         self._heads: int = config["num_attention_heads"]
@@ -46,9 +46,13 @@ class Graph:
             inputs += [helper.make_tensor_value_info(name, TensorProto.INT64, ["gaps"]) for name in ("behind", "ahead")]
         names = [self._output, *(self.taps.values() if self._samples is None else ())]
         outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
-        graph = helper.make_graph(self._nodes, "encoder", inputs, outputs, self._constants)
+        graph = helper.make_graph(self._nodes, "encoder", inputs, outputs)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        # The weights go in last, since each helper copies all that it is given.
+        for name, value in self._constants.items():
+            model.graph.initializer.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
+        return model
 
     def _encoder(self) -> str:
         x = self._norm("words", "embeddings.LayerNorm")
@@ -162,7 +166,7 @@ class Graph:
 
     def _constant(self, value: Array) -> str:
         name = f"c{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
+        self._constants[name] = value
         return name
 
 

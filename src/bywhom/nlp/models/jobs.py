@@ -54,7 +54,7 @@ class Entailment:
 
 
 class Entailer:
-    """The default model is tuned for three tasks, each with labels of its own. Any other model knows only `support`."""
+    """The default `entail` model is tuned for three tasks, each with its own labels. Any other knows only `support`."""
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
