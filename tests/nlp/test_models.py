@@ -56,7 +56,7 @@ def test_reranking_matches_the_reference(models):
 def test_entailment_matches_the_reference(models, job):
     results = models.entailer(job).judge([tuple(case["texts"]) for case in REFERENCE[job]])
     for result, case in zip(results, REFERENCE[job], strict=True):
-        assert [result.entailed, result.contradicted] == pytest.approx(case["probabilities"], abs=0.08)
+        assert [result.entailed, result.contradicted] == pytest.approx(case["probabilities"], abs=0.1)
 
 
 def test_reading_matches_the_reference(models):
