@@ -13,8 +13,8 @@ from bywhom.base.text.captions import caption
 from bywhom.core.ask.passages import PassageLoader, PassageView
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.query import parse_query
-from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models.catalog import ModelChoice
+from bywhom.nlp.stems import stems
 from evals.cases import Case, cases_of
 from evals.corpora import TUNING
 from evals.stores import parts_of, question_of

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from bywhom.core.ask.records.request import KINDS, WEIGHTS
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 from evals.cases import cases_of
 from evals.corpora import FITTING, HERE, TUNING
 from evals.outside import lines_of

@@ -11,7 +11,8 @@ from bywhom.base.records.claims import DECISION
 from bywhom.base.text import topics
 from bywhom.core.claims import replacing
 from bywhom.core.context import bearing
-from bywhom.nlp.english.stems import stem, stems
+from bywhom.nlp.english.inflections import stem
+from bywhom.nlp.stems import stems
 from bywhom.storage.ledger.bodies import ClaimBody
 from evals.projects import FITTING, Project, projects_of
 from evals.weights import write_weights

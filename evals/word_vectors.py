@@ -15,7 +15,7 @@ from scipy import sparse, special
 
 from bywhom.base.text import topics
 from bywhom.base.text.terms import STOP_WORDS, terms
-from bywhom.nlp.english.stems import stem
+from bywhom.nlp.english.inflections import stem
 from evals import corpora
 from evals.projects import Project
 from evals.stores import empty_memory

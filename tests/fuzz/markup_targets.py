@@ -3,7 +3,7 @@
 import json
 
 from bywhom.base.text.markup import plain
-from bywhom.nlp.english.units import units
+from bywhom.nlp.units import units
 from bywhom.readers import slack
 from bywhom.readers.markdown import as_shown
 from bywhom.readers.rst import as_markdown

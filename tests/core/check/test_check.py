@@ -7,7 +7,7 @@ import bywhom
 from bywhom.core.check import find_quote
 from bywhom.core.check.exact import missing_figures
 from bywhom.core.check.parts import parts
-from bywhom.nlp.english.units import units
+from bywhom.nlp.units import units
 
 # Written and labelled by a model, for this project.
 CASES = [json.loads(line) for line in (DATA / "statements.jsonl").read_text(encoding="utf-8").splitlines()]

@@ -11,6 +11,7 @@ AGENT, AGENT_HOSTS = "agent:", ("claude", "codex", "gemini", "opencode")
 DEFAULTS = {
     "actor": "",
     **{f"limits.{name}": str(value) for name, value in vars(Limits()).items()},
+    "language": "english",
     "models.enabled": "on",
     "models.embed": "sentence-transformers/all-MiniLM-L6-v2",
     "models.rerank": "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -49,11 +50,21 @@ DEFAULTS = {
     "hooks.capture": "on",
     "hooks.nudge": "on",
 }
+MULTILINGUAL = "multilingual"
+MULTILINGUAL_DEFAULTS = {
+    "models.embed": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "models.rerank": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "models.entail": "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
+    "models.read": "off",
+    "models.confirm": "off",
+}
+"""The defaults that differ when `language` is multilingual."""
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), "on") | dict.fromkeys(("off", "false", "no", "0"), "off")
 # Only these committed settings apply without approval. Any other could leak data, or choose what judges it.
 HARMLESS = ("limits.", "sync.timeout_seconds", "hooks.nudge")
 _PROVIDERS = ("openai", "anthropic", "gemini", "openrouter", "ollama", "compatible")
 _PATTERNS = {
+    "language": (f"english|{MULTILINGUAL}", f"english or {MULTILINGUAL}"),
     "llm.model": (
         rf"|(?:{'|'.join(_PROVIDERS)}):\S+|{AGENT}(?:{'|'.join(AGENT_HOSTS)})(?::\w[\w./:@\[\]-]*)?",
         f"PROVIDER:NAME, with one of {', '.join(_PROVIDERS)}; or {AGENT}HOST, with one of {', '.join(AGENT_HOSTS)}",

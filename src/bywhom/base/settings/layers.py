@@ -14,7 +14,17 @@ from bywhom.base.errors import InvalidInput
 from bywhom.base.paths import PROJECT_FILE, home, project_of
 from bywhom.base.records import Limits, Setting
 from bywhom.base.repository import is_committed
-from bywhom.base.settings.keys import DEFAULTS, HARMLESS, REMOTE, REMOTE_KEY, checked_key, checked_value, variable_of
+from bywhom.base.settings.keys import (
+    DEFAULTS,
+    HARMLESS,
+    MULTILINGUAL,
+    MULTILINGUAL_DEFAULTS,
+    REMOTE,
+    REMOTE_KEY,
+    checked_key,
+    checked_value,
+    variable_of,
+)
 from bywhom.base.trust import Approvals
 
 
@@ -73,7 +83,7 @@ class Settings:
                 if not self._needs_trust(layer, key) or self._approvals.has(key, value):
                     return Setting(key, value, layer, untrusted)
                 untrusted = untrusted or value
-        return Setting(key, DEFAULTS.get(key, ""), "default", untrusted)
+        return Setting(key, self._default(key), "default", untrusted)
 
     def set(self, key: str, value: str | None, layer: str) -> Setting:
         """Writes a value to a layer's file, or with None removes it. Returns what is then in force."""
@@ -123,6 +133,11 @@ class Settings:
             Setting(key, value, layer, None if self._approvals.has(key, value) else value)
             for key, value, layer in committed
         ]
+
+    def _default(self, key: str) -> str:
+        if key in MULTILINGUAL_DEFAULTS and self["language"] == MULTILINGUAL:
+            return MULTILINGUAL_DEFAULTS[key]
+        return DEFAULTS.get(key, "")
 
     def _values(self, layer: str) -> dict[str, Any]:
         if self._stored_layer and layer == "store":

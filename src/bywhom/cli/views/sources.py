@@ -211,8 +211,8 @@ def _short_origin(source: Source) -> str:
 
 def _excerpt(text: str, query: str) -> str:
     """A long passage is shown from the sentence that has most of the query's words."""
-    from bywhom.nlp.english.stems import stems
-    from bywhom.nlp.english.units import as_written, units
+    from bywhom.nlp.stems import stems
+    from bywhom.nlp.units import as_written, units
 
     wanted, sentences = set(stems(query)), []
     # A passage may start within a table, so no row is taken for its header.

@@ -7,7 +7,7 @@ from bywhom.base.records import Answer, Citation, Column, Filter, Source
 from bywhom.core.ask.passages import PassageLoader
 from bywhom.core.ask.question import Question
 from bywhom.nlp.english.negation import NOT
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 from bywhom.storage.index import Index
 
 _ASKED = {

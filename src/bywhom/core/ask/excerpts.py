@@ -13,7 +13,7 @@ from bywhom.core.ask.question import ROOM
 from bywhom.core.search.sections import decides, is_background
 from bywhom.nlp.english.forms import is_bare
 from bywhom.nlp.english.headings import NOT_SO
-from bywhom.nlp.english.units import Unit, is_header
+from bywhom.nlp.units import Unit, is_header
 
 
 @dataclass(frozen=True)

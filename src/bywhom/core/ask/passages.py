@@ -9,8 +9,8 @@ from bywhom.base.text.captions import caption, captioned
 from bywhom.base.text.markup import BULLET
 from bywhom.core.search.passages import Ranked
 from bywhom.core.state.succession import Succession
-from bywhom.nlp.english.stems import stems
-from bywhom.nlp.english.units import Unit, is_header, spoken, units
+from bywhom.nlp.stems import stems
+from bywhom.nlp.units import Unit, is_header, spoken, units
 from bywhom.storage.index import Index
 from bywhom.storage.ledger import Blobs
 

@@ -8,9 +8,10 @@ from bywhom.core.ask.question import AUXILIARY, Question
 from bywhom.core.check import judge
 from bywhom.core.search.sections import is_background
 from bywhom.nlp.english.grammar import DETERMINERS, PREPOSITIONS, SUBJECTS
+from bywhom.nlp.english.inflections import is_past
 from bywhom.nlp.english.negation import NEGATION
-from bywhom.nlp.english.stems import is_past, stems
 from bywhom.nlp.models import Models
+from bywhom.nlp.stems import stems
 
 _LEAST_COVERAGE = 0.6
 _AFTER_SUBJECT = PREPOSITIONS.union(

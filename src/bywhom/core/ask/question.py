@@ -9,8 +9,8 @@ from pathlib import Path
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Message
 from bywhom.nlp.english.grammar import AUXILIARIES
-from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.word_model import kinds_of
+from bywhom.nlp.stems import stems
 
 KINDS = ("fact", "why", "how", "list", "two", "yesno", "open")
 KIND_WEIGHTS = Path(__file__).with_name("question_kinds.json")

@@ -11,9 +11,9 @@ from bywhom.core.ask.choosing import Option
 from bywhom.core.ask.passages import PassageView
 from bywhom.core.ask.question import Question
 from bywhom.core.search.finder import Finder
-from bywhom.nlp.english.stems import stem
+from bywhom.nlp.english.inflections import stem
 from bywhom.nlp.english.turns import revises, turns_down
-from bywhom.nlp.english.units import units
+from bywhom.nlp.units import units
 
 _MISREAD = "This was read from a picture by a machine, which can mistake letters and digits."
 _LONGEST_TURN, _LONGEST_NAME = 300, 40

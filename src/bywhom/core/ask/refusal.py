@@ -12,7 +12,7 @@ from bywhom.core.check.names import SourceNames, missing_names
 from bywhom.core.search.finder import Finder
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.sections import is_fields
-from bywhom.nlp.english.stems import stem
+from bywhom.nlp.english.inflections import stem
 from bywhom.nlp.models import Models
 
 _NEAREST = 3

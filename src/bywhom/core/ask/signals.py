@@ -15,8 +15,8 @@ from bywhom.core.ask.passages import PassageView
 from bywhom.core.ask.question import Question
 from bywhom.core.search.sections import decides, is_background, is_fields
 from bywhom.nlp.english.grammar import PERSONS
-from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models.jobs import Embedder, Reader, Reranker, Span
+from bywhom.nlp.stems import stems
 
 # The reranker reads this many units, those that the reader thinks most of, and the best of each passage.
 _MOST_UNITS = 12

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from bywhom.nlp.english import cues, statuses
 from bywhom.nlp.english.forms import leaves_open
 from bywhom.nlp.english.negation import NEGATION
-from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.turns import act_of, revises, turns_down
-from bywhom.nlp.english.units import Unit, spoken
+from bywhom.nlp.stems import stems
+from bywhom.nlp.units import Unit, spoken
 
 
 @dataclass(frozen=True)

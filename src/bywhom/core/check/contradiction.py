@@ -9,8 +9,8 @@ from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.core.check.exact import agrees
 from bywhom.core.check.parts import sentences
 from bywhom.nlp.english.figures import Figure, find_figures
+from bywhom.nlp.english.inflections import stem
 from bywhom.nlp.english.negation import NEGATION, is_negative
-from bywhom.nlp.english.stems import stem
 from bywhom.nlp.models import Models
 
 # Raise the number when a change to the rules or the weights could change a result.

@@ -7,9 +7,9 @@ from bywhom.core.check.exact import in_words_of
 from bywhom.core.check.names import spelt_out
 from bywhom.core.check.opinions import fitted, with_second_opinion
 from bywhom.core.check.parts import parts
-from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models import Models
 from bywhom.nlp.models.jobs import Entailer
+from bywhom.nlp.stems import stems
 
 # One unit is quoted alone if it keeps this share of the score.
 _AS_SURE = 0.9

@@ -8,9 +8,9 @@ from collections import Counter
 from bywhom.core.check.exact import occurs, stated_figures
 from bywhom.nlp.english.figures import find_figures
 from bywhom.nlp.english.headings import DECIDING
-from bywhom.nlp.english.stems import stems
-from bywhom.nlp.english.units import Unit, is_header, needed_by, spoken, units
 from bywhom.nlp.models import Models
+from bywhom.nlp.stems import stems
+from bywhom.nlp.units import Unit, is_header, needed_by, spoken, units
 
 # In characters. Evidence this short is read whole. Entailment models lose their way in much more.
 _SHORT = 900

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bywhom.base.text.dates import MONTHS, WEEKDAYS
 from bywhom.base.text.terms import STOP_WORDS, fold, terms
-from bywhom.nlp.english.stems import stem
+from bywhom.nlp.english.inflections import stem
 
 # A run of words with capitals is one name, and any other word stands alone.
 _NAME_OR_WORD = re.compile(r"\b(?:[A-Z][^\W\d_]+(?:(?:[ -]| [A-Z]['’])[A-Z][^\W\d_]+)*|[^\W\d_]{2,})\b")

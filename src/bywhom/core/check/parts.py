@@ -7,8 +7,9 @@ from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import pieces
 from bywhom.base.text.terms import terms
 from bywhom.nlp.english.grammar import AUXILIARIES, SUBJECTS
+from bywhom.nlp.english.inflections import is_past
 from bywhom.nlp.english.negation import NEGATION
-from bywhom.nlp.english.stems import is_past, stems
+from bywhom.nlp.stems import stems
 
 _JOINTLY = frozenset("if unless between both either only".split())
 _JOINT = re.compile(

@@ -16,9 +16,9 @@ from bywhom.core.check.parts import sentences
 from bywhom.core.check.quotes import find_as_shown
 from bywhom.nlp.english.cues import LIMIT, PLANTED
 from bywhom.nlp.english.figures import find_figures
-from bywhom.nlp.english.stems import stems
-from bywhom.nlp.english.units import is_header, spoken
 from bywhom.nlp.models import Models
+from bywhom.nlp.stems import stems
+from bywhom.nlp.units import is_header, spoken
 
 # Raise this when a change to the rules or the weights could change a verdict. `garden` then checks old verdicts again.
 RULES = 5

@@ -17,7 +17,7 @@ from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.state.paths import governs
 from bywhom.core.store.store import Store
 from bywhom.nlp.english.cues import LEANS
-from bywhom.nlp.english.stems import overlap
+from bywhom.nlp.stems import overlap
 from bywhom.storage.index import Entry
 from bywhom.storage.ledger import Event
 from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, ConflictBody, event_of

@@ -14,7 +14,7 @@ from bywhom.core.state.histories import weight_of
 from bywhom.core.state.naming import label
 from bywhom.core.store.store import Store
 from bywhom.nlp.english.negation import is_negative
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 from bywhom.storage.ledger import Blobs, Event
 from bywhom.storage.ledger.bodies import FILED, ChangeBody, ClaimBody, Name, SourceBody, event_of
 

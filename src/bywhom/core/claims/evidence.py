@@ -16,8 +16,8 @@ from bywhom.core.check import find_as_shown, find_quote, judge, judge_span
 from bywhom.core.check.names import SourceNames
 from bywhom.core.search.browse import content_of
 from bywhom.core.store.store import Store
-from bywhom.nlp.english.stems import stems
 from bywhom.nlp.models import Models
+from bywhom.nlp.stems import stems
 from bywhom.readers.markdown import line_starts, locator
 from bywhom.storage.ledger.bodies import CitationBody, SourceBody
 

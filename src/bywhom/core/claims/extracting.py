@@ -9,9 +9,9 @@ from bywhom.core.claims.lasting import Judged, judge_lasting
 from bywhom.core.search.sections import is_metadata
 from bywhom.nlp.english import cues
 from bywhom.nlp.english.headings import BACKGROUND, NOT_SO
-from bywhom.nlp.english.stems import stems
-from bywhom.nlp.english.units import Unit, units
 from bywhom.nlp.models import Models
+from bywhom.nlp.stems import stems
+from bywhom.nlp.units import Unit, units
 
 # In characters. More than this in one message was pasted, and not typed.
 _LONGEST_MESSAGE = 6000

@@ -4,8 +4,8 @@ import re
 
 from bywhom.base.text.terms import STOP_WORDS
 from bywhom.base.text.topics import word_vectors
+from bywhom.nlp.english.inflections import stem
 from bywhom.nlp.english.negation import NEGATION
-from bywhom.nlp.english.stems import stem
 
 # Figures, code, paths and addresses are not words, so any change to them is a change of meaning.
 _WORD = re.compile(r"([(\[\"“*_]*)([^\W\d_]+(?:['’][^\W\d_]+)?)([)\]\"”*_.,;:!?]*)")

@@ -16,8 +16,8 @@ from bywhom.core.search.query import parse_query
 from bywhom.core.search.sections import is_background, is_fields
 from bywhom.core.search.source_kinds import is_prose, path_of
 from bywhom.core.state.succession import successions
-from bywhom.nlp.english.stems import stems
-from bywhom.nlp.english.units import units
+from bywhom.nlp.stems import stems
+from bywhom.nlp.units import units
 
 _MOST_COMMITS, _MOST_PULL_REQUESTS, _MOST_PASSAGES, _LOOKED_AT, _READ = 5, 3, 3, 40, 10
 # In characters.

@@ -10,7 +10,7 @@ from typing import Any
 
 from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.base.text.topics import WordVectors, likeness
-from bywhom.nlp.english.stems import stem
+from bywhom.nlp.english.inflections import stem
 from bywhom.storage.ledger.bodies import ClaimBody
 
 WEIGHTS = Path(__file__).with_name("bearing.json")

@@ -15,8 +15,9 @@ from bywhom.core.context.budget import Budget
 from bywhom.core.hosts.files import FileChanges
 from bywhom.core.search.scope import usable
 from bywhom.core.state import ClaimHistory, ClaimState
+from bywhom.nlp.english.inflections import stem
 from bywhom.nlp.english.negation import NEGATION, is_negative
-from bywhom.nlp.english.stems import stem, stems
+from bywhom.nlp.stems import stems
 
 _BEGIN, _END = "<!-- bywhom:begin (kept by `bywhom writeback`; edits here are lost) -->", "<!-- bywhom:end -->"
 _BLOCK = re.compile(r"^<!-- bywhom:begin\b.*?^<!-- bywhom:end -->(?:\r?\n)?", re.DOTALL | re.MULTILINE)

@@ -10,7 +10,7 @@ from bywhom.base.text.sentences import pieces
 from bywhom.core.repository.change import Change, FileChange
 from bywhom.core.search.record_names import is_a_record
 from bywhom.core.search.source_kinds import PLAIN_PROSE, is_test
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 
 # A name that could be no English word: with an underscore, with a capital within it, or an option.
 _NAME = re.compile(

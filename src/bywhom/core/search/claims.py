@@ -12,8 +12,9 @@ from bywhom.core.search.browse import is_named
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.semantic import SemanticSearch
 from bywhom.core.state import ClaimHistory, ClaimState
-from bywhom.nlp.english.stems import stem, stems
+from bywhom.nlp.english.inflections import stem
 from bywhom.nlp.models import Models
+from bywhom.nlp.stems import stems
 from bywhom.storage.index import ClaimIndex
 
 # A term in this many claims is common. Ranking all its matches would take long, and say little.

@@ -8,7 +8,7 @@ from bywhom.base.text.terms import query_terms, terms
 from bywhom.core.search.claims import ClaimSearch, Match
 from bywhom.core.search.passages import Ranked, Searcher
 from bywhom.core.state import ClaimHistory, ClaimState
-from bywhom.nlp.english.stems import stem
+from bywhom.nlp.english.inflections import stem
 from bywhom.storage.index import Index
 
 # In the reranker's logits. Of a claim and a passage that fit about as well, somebody has stood behind the claim.

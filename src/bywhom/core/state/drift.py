@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from bywhom.base.repository import git
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 
 _LARGEST_FILE = 5_000_000
 # The share of the cited lines' characters that a changed region must still have, to be taken for the same code.

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from bywhom.nlp.english.negation import NOT
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 
 BETTER, WORSE, UNMOVED, FAILED, UP, DOWN = "better", "worse", "unmoved", "failed", "up", "down"
 NO_BETTER = frozenset((WORSE, UNMOVED, FAILED))

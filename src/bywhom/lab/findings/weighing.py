@@ -11,7 +11,7 @@ from bywhom.lab.findings import statements
 from bywhom.lab.findings.statements import BETTER, DOWN, FAILED, NO_BETTER, UNMOVED, UP, WORSE, Figure, ParsedFinding
 from bywhom.lab.grading.executor import SCORE
 from bywhom.lab.scores import movement, spread, value
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 
 CHECKER = "lab 1"
 _TIME = re.compile(r"time|second|\bms\b|latency|duration", re.IGNORECASE)

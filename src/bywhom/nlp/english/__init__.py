@@ -1,1 +1,1 @@
-"""Rules for English: clauses, figures, hedges and stems. They are pure functions on text."""
+"""Rules for English: clauses, figures, hedges and endings. They are pure functions on text."""

@@ -2,7 +2,7 @@
 
 import re
 
-from bywhom.nlp.english.stems import stem
+from bywhom.nlp.english.inflections import stem
 
 
 def any_of(alternatives: str) -> re.Pattern[str]:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from bywhom.base.text.terms import terms
 from bywhom.nlp.english.figures import find_figures
-from bywhom.nlp.english.stems import stems
 from bywhom.nlp.english.word_model import kinds_of, load
+from bywhom.nlp.stems import stems
 
 WEIGHTS = Path(__file__).with_name("turns.json")
 ACTS = ("refusal", "revision", "proposal", "other")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from bywhom.base.settings import DEFAULTS
+from bywhom.base.settings import DEFAULTS, MULTILINGUAL_DEFAULTS
 
 JOBS = ("embed", "rerank", "entail", "read", "confirm")
 ENTAILING = ("entail", "confirm")
@@ -24,6 +24,9 @@ _PINNED = {
     DEFAULTS["models.entail"]: ("6f5cf0a2b59cabb106aca4c287eed12e357e90eb", 378),
     DEFAULTS["models.read"]: ("12b287c9df677e28b07f0a023850dba68c997dbf", 328),
     DEFAULTS["models.confirm"]: ("b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7", 879),
+    MULTILINGUAL_DEFAULTS["models.embed"]: ("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 480),
+    MULTILINGUAL_DEFAULTS["models.rerank"]: ("1427fd652930e4ba29e8149678df786c240d8825", 488),
+    MULTILINGUAL_DEFAULTS["models.entail"]: ("8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", 574),
 }
 
 

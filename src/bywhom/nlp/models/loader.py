@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 from bywhom.base.errors import InvalidInput, ModelUnavailable, explain
 from bywhom.base.records import ModelInfo
-from bywhom.base.settings import Settings
+from bywhom.base.settings import MULTILINGUAL, Settings
+from bywhom.base.text.language import ENGLISH
 from bywhom.nlp.models.catalog import JOBS, ModelChoice
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from bywhom.nlp.models.jobs import Embedder, Entailer, Reader, Reranker
 
 log = logging.getLogger("bywhom")
+
+ENGLISH_ONLY = "the models in use read only English; set `language` to `multilingual` for other languages"
 
 _FALLBACK_NOTES = {
     "embed": "search is on full text only",
@@ -39,6 +42,21 @@ class Models:
     def __init__(self, settings: Settings) -> None:
         self.enabled = settings["models.enabled"] == "on"
         self.choices = {job: ModelChoice(job, settings[f"models.{job}"]) for job in JOBS}
+        self.is_multilingual = settings["language"] == MULTILINGUAL
+        self._has_given_notice = False
+
+    def can_read(self, language: str) -> bool:
+        """If they cannot, the user is told so, once."""
+        if self.is_multilingual or language == ENGLISH:
+            return True
+        if self.enabled and not self._has_given_notice:
+            self._has_given_notice = True
+            log.warning("Some text is not in English, and %s.", ENGLISH_ONLY)
+        return False
+
+    def own_weights(self, english: Path) -> Path:
+        """The file of weights that was fitted for this set of models. It lies beside the English set's."""
+        return english.with_suffix(f".{MULTILINGUAL}.json") if self.is_multilingual else english
 
     def embedder(self) -> Embedder | None:
         if encoder := self._encoder("embed"):

@@ -14,8 +14,9 @@ from bywhom.base.text.relative_dates import find_relative_dates
 from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.core.ask.question import Question
 from bywhom.core.search.finder import Finder
-from bywhom.nlp.english.stems import stem, stems
+from bywhom.nlp.english.inflections import stem
 from bywhom.nlp.english.word_model import kinds_of
+from bywhom.nlp.stems import stems
 
 KINDS = ("who", "when", "changes", "decisions", "status", "expert", "where", "other")
 WEIGHTS = Path(__file__).with_name("kinds.json")

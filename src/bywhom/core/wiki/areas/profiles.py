@@ -11,7 +11,7 @@ from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.core.wiki.contents import page_content
 from bywhom.core.wiki.filing.directories import directories, source_of
 from bywhom.core.wiki.page_claims import PageClaims
-from bywhom.nlp.english.stems import stem
+from bywhom.nlp.english.inflections import stem
 
 NEIGHBOURS = 3
 # The latest pages, the characters read of each, and the words that each is compared by.

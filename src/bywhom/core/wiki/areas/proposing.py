@@ -14,7 +14,7 @@ from bywhom.core.wiki.areas.profiles import NEIGHBOURS, Profile, is_content_word
 from bywhom.core.wiki.filing.folders import USUAL_FOLDERS, Router, is_placed_by_hand
 from bywhom.core.wiki.layout import slug
 from bywhom.core.wiki.page_claims import PageClaims
-from bywhom.nlp.english.stems import stem
+from bywhom.nlp.english.inflections import stem
 from bywhom.storage.index.lists import ClaimLists
 
 _FEWEST_PAGES, _LONGEST_PHRASE, _KEY_WORDS = 4, 3, 20

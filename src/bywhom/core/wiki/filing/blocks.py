@@ -12,7 +12,7 @@ from bywhom.core.claims.evidence import EvidenceText
 from bywhom.core.wiki.filing.exclusions import is_unfilled
 from bywhom.nlp.english import headings
 from bywhom.nlp.english.cues import LIMIT, PLANTED
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 from bywhom.readers import metadata
 
 _POINTS_ELSEWHERE = re.compile(r"\b(?:diagram|figure|image|screenshot|see (?:above|below))\b", re.IGNORECASE)

@@ -13,10 +13,10 @@ from bywhom.core.claims.extracting import extract_claims
 from bywhom.core.claims.lasting import WORD_WEIGHTS
 from bywhom.nlp.english import headings
 from bywhom.nlp.english.cues import PLANTED
-from bywhom.nlp.english.stems import stems
-from bywhom.nlp.english.units import speaker_of
 from bywhom.nlp.english.word_model import kinds_of
 from bywhom.nlp.models import Models
+from bywhom.nlp.stems import stems
+from bywhom.nlp.units import speaker_of
 
 _TIME = r"[\[(]?(?:\d[\d./-]{5,9}[,T]? ?)?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?[\])]?(?: -)? +"
 _NAME = r"[^\W\d][\w.'’-]*(?: [^\W\d][\w.'’-]*){0,2}"

@@ -8,7 +8,7 @@ from bywhom.base.text.markup import plain
 from bywhom.core.claims.evidence import EvidenceText
 from bywhom.core.wiki.filing.blocks import Excerpt
 from bywhom.nlp.english.cues import LEANS
-from bywhom.nlp.english.stems import overlap
+from bywhom.nlp.stems import overlap
 
 _ALSO = re.compile(r"^(?:\S+ ){0,3}(?:also|additionally)\b", re.IGNORECASE)
 _ITSELF = re.compile(r"This (?:ADR|RFC|record|document|proposal)\b")

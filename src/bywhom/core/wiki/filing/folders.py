@@ -11,7 +11,8 @@ from bywhom.core.wiki.filing.similarity import near_pages
 from bywhom.core.wiki.layout import folder_path
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.nlp.english.cues import VERBS
-from bywhom.nlp.english.stems import overlap, stem
+from bywhom.nlp.english.inflections import stem
+from bywhom.nlp.stems import overlap
 
 USUAL_FOLDERS = {TOPIC: "topics", ENTITY: "entities", PROJECT: "projects", DECISION_PAGE: "decisions"}
 CROWDED = 20

@@ -13,7 +13,7 @@ from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.filing.similarity import ALIKE, nearest, says_the_same
 from bywhom.core.wiki.filing.steps import CONFLICT, DUPLICATE, NEWER, Steps
-from bywhom.nlp.english.stems import overlap
+from bywhom.nlp.stems import overlap
 from bywhom.storage.ledger.bodies import WRITTEN, ClaimBody
 
 # The share of words that a claim from an earlier version must have, for a draft to be its newer form.

@@ -11,8 +11,8 @@ from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.nlp.english.negation import is_negative
-from bywhom.nlp.english.stems import overlap
 from bywhom.nlp.models import Models
+from bywhom.nlp.stems import overlap
 
 _OFFERED = 12
 # The entailment model's probability, each way round.

@@ -15,7 +15,7 @@ from bywhom.core.wiki.overviews.card import Card
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.summary import lead_of, summary
 from bywhom.nlp.english import headings
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 
 _MOST_OPTIONS, _MOST_SECTIONS = 4, 200
 _WHY, _ALTERNATIVES = re.compile(r"why\W*", re.I), re.compile(r"(?:\d+\W+)?alternatives\W*", re.I)

@@ -15,7 +15,7 @@ from bywhom.core.state.naming import parsed
 from bywhom.core.wiki.layout import slug
 from bywhom.core.wiki.overviews.items import Item, Items
 from bywhom.nlp.english.cues import VERBS
-from bywhom.nlp.english.stems import stem
+from bywhom.nlp.english.inflections import stem
 
 Key = tuple[str, ...]
 

@@ -18,7 +18,7 @@ from bywhom.core.wiki.overviews.sheet import Sheet
 from bywhom.core.wiki.overviews.subjects import Topic
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.markdown import inline
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 
 _MOST_REASONS, _MOST_PEOPLE, _MOST_PATHS, _MOST_RELATED = 12, 6, 8, 6
 

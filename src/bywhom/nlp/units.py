@@ -11,7 +11,7 @@ from bywhom.base.text.unseen import blanked, unseen_spans
 from bywhom.nlp.english import forms
 from bywhom.nlp.english.cues import LIMIT
 from bywhom.nlp.english.headings import NOT_SO
-from bywhom.nlp.english.stems import stems
+from bywhom.nlp.stems import stems
 
 # Words that label a line, where a name would say who spoke it.
 _LABELS = frozenset(
