@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal
 
 from evals.corpora import HERE, folder_of
@@ -18,22 +19,35 @@ HELD_OUT = {
 }
 # One row in this many is kept from the tuning, so that the bars can be fitted on rows that the model has not seen.
 _KEPT_APART = 9
+_HELD_OUT_ENDING = "-held-out"
 
 
-def names(kind: str) -> list[str]:
-    return sorted(path.stem for path in (HERE / kind).glob("*.jsonl") if path.stem not in HELD_OUT[kind])
+def folder(kind: str, languages: bool = False) -> Path:
+    """With `languages`, here and below, the examples are those in other languages than English."""
+    return HERE / "languages" / kind if languages else HERE / kind
 
 
-def rows_of(kind: str, name: str) -> list[dict]:
+def names(kind: str, languages: bool = False) -> list[str]:
+    kept = held_out(kind, languages)
+    return sorted(path.stem for path in folder(kind, languages).glob("*.jsonl") if path.stem not in kept)
+
+
+def held_out(kind: str, languages: bool = False) -> list[str]:
+    if not languages:
+        return list(HELD_OUT[kind])
+    return sorted(path.stem for path in folder(kind, languages).glob(f"*{_HELD_OUT_ENDING}.jsonl"))
+
+
+def rows_of(kind: str, name: str, languages: bool = False) -> list[dict]:
     """A row of statements that names a file of the corpus gets that file's text as its evidence."""
-    rows = lines_of(HERE / kind / f"{name}.jsonl")
+    rows = lines_of(folder(kind, languages) / f"{name}.jsonl")
     for row in (row for row in rows if "file" in row):
         row["evidence"] = (folder_of(name) / row["file"]).read_text(encoding="utf-8")
     return rows
 
 
-def rows(kind: str, part: Part) -> Iterator[dict]:
-    for name in names(kind):
-        for number, row in enumerate(rows_of(kind, name)):
+def rows(kind: str, part: Part, languages: bool = False) -> Iterator[dict]:
+    for name in names(kind, languages):
+        for number, row in enumerate(rows_of(kind, name, languages)):
             if (zlib.crc32(f"{name} {number}".encode()) % _KEPT_APART == 0) == (part == "fitting"):
                 yield {**row, "corpus": name}

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bywhom.base.text.boxes import BOX, EMPTY, TICKED, may_have_boxes, with_plain_boxes
+from bywhom.base.text.language import ENGLISH, language_of
 from bywhom.base.text.markup import cells, plain
 from bywhom.base.text.sentences import SPEAKER, Kind, pieces
 from bywhom.base.text.unseen import blanked, unseen_spans
 from bywhom.nlp.english import forms
 from bywhom.nlp.english.cues import LIMIT
 from bywhom.nlp.english.headings import NOT_SO
+from bywhom.nlp.mixed import language_within
 from bywhom.nlp.stems import stems
 
 # Words that label a line, where a name would say who spoke it.
@@ -19,6 +21,7 @@ _LABELS = frozenset(
     "question re reason result status subject summary title to todo update warning".split()
 )
 _LONGEST_LABEL = 5
+COLONS, QUESTION_MARKS = (":", "："), ("?", "？", "؟")
 _ALTERNATIVES = re.compile(r"(\w[\w-]*) (?:and|or|vs\.?|versus|with|against) (\w[\w-]*)[^,.]{0,40}\.$")
 
 
@@ -34,12 +37,13 @@ class Unit:
     speaker: str | None
     lead: int | None
     """The unit that this one cannot be read without: a table's header, a list's opening, a FAQ's question."""
+    language: str = ENGLISH
     unticked: str = ""
     """Those of its words that an empty box stands for."""
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset(stems(self.words))
+        return frozenset(stems(self.words, self.language))
 
     @property
     def is_unticked(self) -> bool:
@@ -48,19 +52,22 @@ class Unit:
     @property
     def limits_previous(self) -> bool:
         """Whether it is a condition on the statement before it, as "Only for the pilot." is."""
-        return bool(LIMIT.match(self.words))
+        return self.language == ENGLISH and bool(LIMIT.match(self.words))
 
 
-def units(text: str, heading: str = "") -> list[Unit]:
+def units(text: str, heading: str = "", language: str | None = ENGLISH) -> list[Unit]:
+    """With no `language`, each unit's own is found, since a text may mix several."""
     found: list[Unit] = []
     header: list[str] = []
     leads, speaker, block = _Leads(found), None, -1
     text = blanked(text, unseen_spans(text))
+    usual = language or language_of(text)
     for piece in pieces(text):
         raw = text[piece.start : piece.end]
         if piece.kind == "rule" or raw == ".":
             continue
         words = plain(raw if piece.kind == "code" else with_plain_boxes(raw))
+        own = usual if language or piece.kind == "code" else language_within(words, usual)
         if piece.block != block:
             block, speaker = piece.block, speaker_of(words)
             words = SPEAKER.sub("", words, count=1) if speaker else words
@@ -75,18 +82,18 @@ def units(text: str, heading: str = "") -> list[Unit]:
         if piece.kind != "row":
             header = []
         elif header:
-            words = _row(header, cells(with_plain_boxes(raw)))
+            words = _row(header, cells(with_plain_boxes(raw)), own)
         elif any(map(BOX.fullmatch, cells(raw))):
             # A checklist's first row is no header.
             words = " ".join(cells(with_plain_boxes(raw)))
         else:
             header = cells(raw)
-            found.append(Unit(*piece, ", ".join(header), heading, None, leads.current))
+            found.append(Unit(*piece, ", ".join(header), heading, None, leads.current, own))
             leads.opener = len(found) - 1
             continue
-        if found and (named := _ALTERNATIVES.search(found[-1].words)):
+        if found and own == ENGLISH and (named := _ALTERNATIVES.search(found[-1].words)):
             words = re.sub(r"\b[Tt]he latter\b", named[2], re.sub(r"\bthe former(?=[.,;])", named[1], words))
-        found.append(Unit(*piece, words, heading, speaker, leads.current))
+        found.append(Unit(*piece, words, heading, speaker, leads.current, own))
     return _with_boxes(found, text) if may_have_boxes(text) else found
 
 
@@ -101,7 +108,10 @@ def _with_boxes(found: list[Unit], text: str) -> list[Unit]:
             options = [] if unit.kind == "code" else forms.in_words(unit.words)
         before = found[n - 1] if n and found[n - 1].block == unit.block else None
         outer = before or (found[unit.lead] if unit.lead is not None and unit.kind == "item" else None)
-        if options:
+        if options and unit.language != ENGLISH:
+            is_any_ticked = any(option.is_ticked for option in options)
+            found[n] = replace(unit, unticked=forms.left(options) if is_any_ticked else unit.words)
+        elif options:
             words = forms.spelled_out(unit.words)
             found[n] = replace(
                 unit, words=words, unticked=words if forms.is_unaffirmed(options) else forms.left(options)
@@ -136,7 +146,7 @@ class _Leads:
         # A space more or less is careless typing, not a deeper level.
         outer = [item for item in self._items if item[0] + 1 < indent]
         self._items = [*outer, (indent, len(self._found))] if kind == "item" else []
-        if last and kind != "heading" and (last.words.endswith(":") or self._asks(last)):
+        if last and kind != "heading" and (last.words.endswith(COLONS) or self._asks(last)):
             if self.opener is None or last.kind == "sentence":
                 self.opener = len(self._found) - 1
         elif kind in ("sentence", "heading"):
@@ -145,7 +155,7 @@ class _Leads:
     def _asks(self, last: Unit) -> bool:
         """A question on a line of its own, as in a FAQ."""
         alone = len(self._found) < 2 or self._found[-2].block != last.block
-        return alone and last.kind == "sentence" and last.words.endswith("?") and last.speaker in (None, "Q")
+        return alone and last.kind == "sentence" and last.words.endswith(QUESTION_MARKS) and last.speaker in (None, "Q")
 
 
 def _labelled(words: str, heading: str, parent: Unit | None) -> str:
@@ -168,7 +178,7 @@ def needed_by(all_units: list[Unit], n: int) -> list[int]:
     if unit.lead is not None:
         needed.append(unit.lead)
     following = all_units[n + 1 : n + 5]
-    if following and (following[0].limits_previous or (unit.words.endswith("?") and following[0].lead == n)):
+    if following and (following[0].limits_previous or (unit.words.endswith(QUESTION_MARKS) and following[0].lead == n)):
         needed.append(n + 1)
     if unit.speaker:
         needed += [n + step for step, other in enumerate(following, 1) if other.speaker not in (None, unit.speaker)][:1]
@@ -194,10 +204,16 @@ def speaker_of(words: str) -> str | None:
     return match[1] if match and match[1].lower() not in _LABELS else None
 
 
-def _row(header: list[str], values: list[str]) -> str:
-    """ "For Plan Team, Seats is 25, Price is $99." Models read this far better than bars."""
+def _row(header: list[str], values: list[str], language: str) -> str:
+    """ "For Plan Team, Seats is 25, Price is $99." Models read this far better than bars.
+
+    In another language it is "Tarif: Team; Plätze: 25".
+    """
     if len(values) > 1 and BOX.fullmatch(values[0]):
-        return f"{values[0]} {_row(header[1:], [values[1].strip(EMPTY + TICKED), *values[2:]])}"
-    (name, subject), *rest = zip([*header, *[""] * len(values)], values, strict=False)
+        return f"{values[0]} {_row(header[1:], [values[1].strip(EMPTY + TICKED), *values[2:]], language)}"
+    named = list(zip([*header, *[""] * len(values)], values, strict=False))
+    if language != ENGLISH:
+        return "; ".join(f"{column}: {value}" if column else value for column, value in named if value)
+    (name, subject), *rest = named
     facts = ", ".join(f"{column} is {value}" if column else value for column, value in rest if value)
     return f"For {name} {subject}, {facts}." if facts else f"{name} {subject}."

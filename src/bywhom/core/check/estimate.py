@@ -58,6 +58,8 @@ def estimate(
 
 def pair_for(statement: str, chosen: list[int], evidence: Evidence) -> tuple[str, str]:
     premise = evidence.premise(chosen)
+    if not evidence.is_english(statement, chosen):
+        return premise, statement
     return premise, spelt_out(in_words_of(statement, premise), premise)
 
 

@@ -5,12 +5,14 @@ import re
 from bisect import bisect_right
 from collections import Counter
 
+from bywhom.base.text.language import ENGLISH, language_of
 from bywhom.core.check.exact import occurs, stated_figures
 from bywhom.nlp.english.figures import find_figures
 from bywhom.nlp.english.headings import DECIDING
+from bywhom.nlp.mixed import language_within
 from bywhom.nlp.models import Models
 from bywhom.nlp.stems import stems
-from bywhom.nlp.units import Unit, is_header, needed_by, spoken, units
+from bywhom.nlp.units import COLONS, QUESTION_MARKS, Unit, is_header, needed_by, spoken, units
 
 # In characters. Evidence this short is read whole. Entailment models lose their way in much more.
 _SHORT = 900
@@ -18,16 +20,36 @@ _PREMISE = 1100
 _LONGEST_UNIT = 700
 _SHORTLIST = 24
 _MOST_ANCHORS = 5
+# Words in common find nothing across languages, so there the reranker reads many more units.
+_SHORTLIST_ACROSS = 300
+_ENDS = (".", "!", "。", "！", *COLONS, *QUESTION_MARKS)
+# A character of Chinese, Japanese or Korean takes as much of a model's room as three letters.
+_WIDE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 class Evidence:
     def __init__(self, text: str, models: Models | None, within: tuple[int, int] | None = None) -> None:
         self.text, self._models, self._within = text, models, within
-        self.units = units(text)
-        self._frequency = Counter(word for unit in self.units for word in {*unit.stems, *stems(unit.speaker or "")})
+        self.units = units(text, language=None)
+        self._usual, self._languages = language_of(text), {unit.language for unit in self.units}
+        self._frequency = Counter(
+            word for unit in self.units for word in {*unit.stems, *stems(unit.speaker or "", unit.language)}
+        )
         self._heading_places = [n for n, unit in enumerate(self.units) if unit.kind == "heading"]
-        self._is_long = sum(len(unit.words) for unit in self.units) > _SHORT
+        self._is_long = sum(_size(unit.words) for unit in self.units) > _SHORT
         self.is_searched = self._is_long and not within
+
+    def language_of(self, statement: str) -> str:
+        return (language_within if statement in self.text else language_of)(statement, self._usual)
+
+    def is_english(self, statement: str, chosen: list[int]) -> bool:
+        """Whether the rules that know only English apply to a statement and these units."""
+        return {self.language_of(statement), *(self.units[n].language for n in chosen)} == {ENGLISH}
+
+    def stems_of(self, statement: str) -> set[str]:
+        """Cut as the evidence's own words are, so that at least names match across languages."""
+        language = self.language_of(statement)
+        return set(stems(statement, language if language in self._languages else self._usual))
 
     def before(self, n: int) -> list[Unit]:
         """The units that set the scene for one: the top of the text, its lead, and those just before it."""
@@ -72,13 +94,15 @@ class Evidence:
                 words = f"- {words}"
             elif before is not None and not follows:
                 words = f"… {words}"
-            lines.append(words if words.rstrip("\"')”").endswith((".", "!", "?", ":", "。")) else f"{words}.")
+            lines.append(words if words.rstrip("\"')”").endswith(_ENDS) else f"{words}.")
             before = n
         return " ".join(lines)
 
     def _without_other_rows(self, statement: str) -> list[int]:
         """Where a statement names some of a table's rows, the others would only be taken for contradictions."""
         rows = [n for n, unit in enumerate(self.units) if unit.kind == "row" and not is_header(self.units, n)]
+        if not self.is_english(statement, rows):
+            return list(range(len(self.units)))
         wanted = set(stems(statement)) - {word for word, count in self._frequency.items() if count > len(rows)}
         others = {n for n in rows if not wanted & self.units[n].stems}
         if len(others) == len(rows) or re.search(
@@ -89,9 +113,11 @@ class Evidence:
 
     def anchors(self, statement: str) -> list[int]:
         """The most relevant unit, then whichever add most of what the statement says and the others lack."""
-        wanted = set(stems(statement))
+        wanted = self.stems_of(statement)
         overlap = [sum(map(self.weight, wanted & unit.stems)) / (1 + len(unit.stems) / 100) for unit in self.units]
-        shortlist = sorted(range(len(self.units)), key=lambda n: -overlap[n])[:_SHORTLIST]
+        ranked, language = sorted(range(len(self.units)), key=lambda n: -overlap[n]), self.language_of(statement)
+        across = [n for n in ranked[_SHORTLIST:] if self.units[n].language != language]
+        shortlist = ranked[:_SHORTLIST] + across[:_SHORTLIST_ACROSS]
         relevance = dict.fromkeys(shortlist, 0.0)
         if self._models and (reranker := self._models.reranker()):
             logits = reranker.score(statement, [self.units[n].words[:_LONGEST_UNIT] for n in shortlist])
@@ -113,7 +139,7 @@ class Evidence:
             }
             best = max(gains, key=gains.__getitem__)
             del relevance[best]
-            if not anchors or len(self.premise([*anchors, best])) <= _PREMISE:
+            if not anchors or _size(self.premise([*anchors, best])) <= _PREMISE:
                 anchors.append(best)
                 wanted -= self.units[best].stems
                 lacking -= holds[best]
@@ -125,7 +151,7 @@ class Evidence:
         first, last = anchors[0], anchors[-1] if self._within else anchors[0]
         items = [n for n in range(first + 1, min(first + 30, len(self.units))) if self.units[n].lead == first]
         for n in (*self._headings(first), first - 1, last + 1, *items, last + 2):
-            if 0 <= n < len(self.units) and len(self.premise(sorted({*chosen, n}))) <= _PREMISE + 200:
+            if 0 <= n < len(self.units) and _size(self.premise(sorted({*chosen, n}))) <= _PREMISE + 200:
                 chosen.add(n)
         return sorted(chosen)
 
@@ -142,3 +168,7 @@ class Evidence:
             if own < level or m == self._heading_places[0]:
                 found, level = [*found, m], own
         return found
+
+
+def _size(words: str) -> int:
+    return len(words) if words.isascii() else len(words) + 2 * len(_WIDE.findall(words))
