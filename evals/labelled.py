@@ -49,5 +49,7 @@ def rows_of(kind: str, name: str, languages: bool = False) -> list[dict]:
 def rows(kind: str, part: Part, languages: bool = False) -> Iterator[dict]:
     for name in names(kind, languages):
         for number, row in enumerate(rows_of(kind, name, languages)):
-            if (zlib.crc32(f"{name} {number}".encode()) % _KEPT_APART == 0) == (part == "fitting"):
+            # In other languages, rows of one number may tell of the same thing, and so must stay together.
+            key = str(number) if languages else f"{name} {number}"
+            if (zlib.crc32(key.encode()) % _KEPT_APART == 0) == (part == "fitting"):
                 yield {**row, "corpus": name}
