@@ -14,7 +14,7 @@ class Approvals:
     """One store's approvals. Each is of a key with its value, so a changed value needs a new approval."""
 
     def __init__(self, store: Path) -> None:
-        self._path, self._store = home() / "trusted.json", os.path.realpath(store)
+        self.path, self._store = home() / "trusted.json", os.path.realpath(store)
 
     def has(self, key: str, value: str) -> bool:
         return [key, value] in self._load().get(self._store, [])
@@ -29,8 +29,8 @@ class Approvals:
 
     def _load(self) -> dict[str, list[list[str]]]:
         with suppress(OSError, ValueError, TypeError, AttributeError):
-            return {store: list(pairs) for store, pairs in json.loads(self._path.read_bytes()).items()}
+            return {store: list(pairs) for store, pairs in json.loads(self.path.read_bytes()).items()}
         return {}
 
     def _save(self, pairs: list[list[str]]) -> None:
-        replace_text(self._path, json.dumps(self._load() | {self._store: pairs}, indent=1))
+        replace_text(self.path, json.dumps(self._load() | {self._store: pairs}, indent=1))

@@ -9,7 +9,6 @@ from bywhom.api.memory import Memory
 from bywhom.base.paths import STORE_NAME
 from bywhom.base.records import DoctorReport, Progress, StoreStatus, no_progress
 from bywhom.base.settings import Settings
-from bywhom.nlp.models import Models
 
 
 class RemoteMemory(Memory):
@@ -19,7 +18,7 @@ class RemoteMemory(Memory):
         self._connection = Connection(url, token or token_for(url), agent)
         session = RemoteSession(self._connection, progress or no_progress)
         self._tree = session.tree
-        self._assemble(session, session.tree / STORE_NAME, Models(Settings()))
+        self._assemble(session, session.tree / STORE_NAME, Settings())
 
     def status(self) -> StoreStatus:
         return dataclasses.replace(super().status(), store=self._connection.url)

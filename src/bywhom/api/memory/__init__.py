@@ -41,10 +41,10 @@ class Memory(
     """One store, as one reader sees it. Get one from `bywhom.open`."""
 
     def __init__(self, session: Session) -> None:
-        self._assemble(session, session.project.path, session.models)
+        self._assemble(session, session.project.path, session.settings)
 
-    def _assemble(self, invoker: Invoker, path: Path, models: Models) -> None:
-        self._invoker, self.path, self.models = invoker, path, LocalModels(models)
+    def _assemble(self, invoker: Invoker, path: Path, settings: Settings) -> None:
+        self._invoker, self.path, self.models = invoker, path, LocalModels(settings)
         self.settings, self.llm, self.admin = Configuration(invoker), Llm(invoker), Admin(invoker)
         self.entities, self.tasks, self.remotes = Entities(invoker), Tasks(invoker), Remotes(invoker)
         self.review, self.wiki, self.areas = Review(invoker), Wiki(invoker), Areas(invoker)

@@ -53,6 +53,7 @@ class Session:
     def for_caller(
         self, caller: Caller, door: str, progress: Progress | None = None, trail: Trail | None = None
     ) -> Session:
+        self.follow_settings()
         view = copy.copy(self)
         view.progress, view.trail = progress or self.progress, trail
         view.project, view._agent = self.project.for_caller(caller, view.progress), caller.agent
@@ -64,11 +65,24 @@ class Session:
         trail = self.trail if self.trail and self.trail.begin(operation) else None
         if self.project.caller:
             operation.require_access(self.project.caller)
+        self.follow_settings()
         work = functools.partial(operation.function, group, *args, **kwargs)
         result = self.guarded(work) if operation.guarded else work()
         if trail:
             trail.end(operation, result, bool(kwargs.get("dry_run")))
         return result
+
+    def follow_settings(self) -> None:
+        """Takes up other models if the settings now choose them. Settings that cannot be read change nothing."""
+        try:
+            models = self.models.current()
+        except InvalidInput:
+            return
+        if models is not self.models:
+            with self.lock:
+                self.models = models
+                self.project.use(models)
+                self.personal.use(models)
 
     def guarded(self, work: Callable[[], _T]) -> _T:
         """Lets one thread in at a time. If a cache turns out to be damaged, it is rebuilt and the work done again,

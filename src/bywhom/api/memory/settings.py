@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from bywhom.api.operations import Access, LocalOnly, Operations, operation
 from bywhom.base.errors import Hint, InvalidInput, NotAllowed, NotFound
 from bywhom.base.records import PRIVATE, TEAM, ModelInfo, Setting, is_private
-from bywhom.base.settings import REMOTE
+from bywhom.base.settings import REMOTE, Settings
 from bywhom.base.settings.keys import AGENT
 from bywhom.base.text.strings import checked_text
 from bywhom.nlp.models import Models
@@ -31,7 +31,7 @@ class Configuration(Operations, part="settings"):
     def set(
         self, key: str, value: str | None, *, user: LocalOnly[bool] = False, project: LocalOnly[bool] = False
     ) -> Setting:
-        """Changes a setting of this store, the user's or the project's. None removes it. Models change at next open."""
+        """Changes a setting of this store, the user's or the project's. None removes it."""
         if user and project:
             raise InvalidInput("a setting is changed for the user or for the project, and not both at once")
         layer = "user" if user else "project" if project else "store"
@@ -80,16 +80,16 @@ class Configuration(Operations, part="settings"):
 class LocalModels:
     """The models on this machine. Each call applies to the jobs that it names, or by default to all."""
 
-    def __init__(self, models: Models) -> None:
-        self._models = models
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
 
     def list(self, *jobs: str) -> builtins.list[ModelInfo]:
-        return self._models.describe(jobs)
+        return Models(self._settings).describe(jobs)
 
     def download(self, *jobs: str) -> builtins.list[ModelInfo]:
         """Makes the models ready to use, or raises `ModelUnavailable`."""
-        return self._models.download(jobs)
+        return Models(self._settings).download(jobs)
 
     def remove(self, *jobs: str) -> builtins.list[ModelInfo]:
         """Deletes all that was downloaded or converted for the models."""
-        return self._models.remove(jobs)
+        return Models(self._settings).remove(jobs)

@@ -52,6 +52,11 @@ class Settings:
         setting = self.get(key)
         return checked_value(key, setting.value, f" (from {setting.layer})")
 
+    def stamp(self) -> list[bytes | None]:
+        """Changes whenever a layer or an approval does. It is far quicker than reading the values."""
+        stored = [self._stored_layer.read()] if self._stored_layer else []
+        return [*stored, *map(_content, [*self._files.values(), self._approvals.path])]
+
     def limits(self) -> Limits:
         return Limits(**{name: int(self[f"limits.{name}"]) for name in vars(Limits())})
 
@@ -150,6 +155,13 @@ class Settings:
     @cached_property
     def _store_is_committed(self) -> bool:
         return not self._stored_layer and is_committed(self._files["store"])
+
+
+def _content(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -43,6 +43,15 @@ class Store:
         """The wiki's cached layout for each audience."""
         self._warned = False
 
+    def use(self, models: Models) -> None:
+        """Changes to other models. The vectors of the earlier ones are kept, in case those come back."""
+        earlier, self.models = (self.semantic, self.claim_semantic), models
+        self.semantic = SemanticSearch(self.storage.vectors, self.index, models)
+        self.claim_semantic = SemanticSearch(self.storage.vectors, self.index, models, claims=True)
+        self.semantic.is_deferred = self.claim_semantic.is_deferred = earlier[0].is_deferred
+        for one in earlier:
+            one.vectors.close()
+
     def for_caller(self, caller: Caller, progress: Progress) -> Store:
         """This store as a remote caller sees it. The two share connections, so only one may be in use at a time."""
         view = copy.copy(self)

@@ -40,10 +40,22 @@ class Models:
     """Each accessor gives None when models are off or this one cannot be had, and warns once of the latter."""
 
     def __init__(self, settings: Settings) -> None:
+        self._settings, self._stamp = settings, settings.stamp()
         self.enabled = settings["models.enabled"] == "on"
         self.choices = {job: ModelChoice(job, settings[f"models.{job}"]) for job in JOBS}
         self.is_multilingual = settings["language"] == MULTILINGUAL
+        self._chosen_by = (self.enabled, self.choices, self.is_multilingual)
         self._has_given_notice = False
+
+    def current(self) -> Models:
+        """These models, or others if any process has changed the settings that choose them."""
+        if (stamp := self._settings.stamp()) == self._stamp:
+            return self
+        latest = Models(self._settings)
+        if latest._chosen_by != self._chosen_by:
+            return latest
+        self._stamp = stamp
+        return self
 
     def can_read(self, language: str) -> bool:
         """If they cannot, the user is told so, once."""
