@@ -35,7 +35,7 @@ from bywhom.storage.index import Index
 # A file changed twice within one tick of its file system's clock would look unchanged, so a stamp this new is not kept.
 _TICK_NS = 2 * 10**9
 # Raise it when readers come to read a file differently, so that unchanged files are read once more.
-_READERS_VERSION = 2
+_READERS_VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,36 @@
+"""Chinese and Japanese, which are written without spaces."""
+
+import re
+
+UNSPACED_LANGUAGES = ("zh", "ja")
+# One of their characters says about as much as this many letters.
+DENSITY = 3
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether it is Han, kana, or one of their full-width marks."""
+    return "\u3000" <= character <= "\u9fff" or "\uff00" <= character <= "\uff9f" or character >= "\U00020000"
+
+
+def unspaced_language(text: str, usual: str) -> str | None:
+    """Chinese or Japanese, if most of the text is in their script. Without kana, only `usual` makes it Japanese."""
+    letters = [] if text.isascii() else list(filter(str.isalpha, text))
+    own = list(filter(is_unspaced, letters))
+    if DENSITY * len(own) <= len(letters) - len(own):
+        return None
+    return "ja" if usual == "ja" or any("ぁ" <= letter <= "ヺ" for letter in own) else "zh"
+
+
+def joined(text: str) -> str:
+    """Without the line ends that fall between two such characters, where they stand for no space."""
+    if text.isascii():
+        return text
+
+    def gap(match: re.Match[str]) -> str:
+        return match[1] if is_unspaced(match[1]) and is_unspaced(match[2]) else match[0]
+
+    return re.sub(r"(\S)[ \t]*\n[ \t]*(?=(\S))", gap, text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(joined(text).split())
