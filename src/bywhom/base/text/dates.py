@@ -15,19 +15,24 @@ MONTHS = "january february march april may june july august september october no
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 
 _MONTH = r"(?P<name>" + "|".join(f"{name}|{name[:3]}" for name in MONTHS) + r"|sept)\b"
-_DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
-_YEAR = r"(?P<year>[12]\d{3})\b"
-_IN_NUMBERS = re.compile(rf"(?<![\w./-])(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}")
+DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])"
+_DAY = rf"{DAY}(?:st|nd|rd|th)?\b"
+YEAR = r"(?P<year>[12]\d{3})\b"
+# Chinese and Japanese put no space before a date.
+_APART = r"(?<!(?a:\w)|[./-])"
+_IN_NUMBERS = re.compile(rf"{_APART}(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){YEAR}")
 _NUMBERS = re.compile(r"(?<!\d)\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?!\d)")
-_FORMS = [
+IN_FIGURES = [
+    re.compile(rf"{_APART}(?P<year>[12]\d{{3}})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d|\.\d)"),
+    re.compile(r"(?P<year>[12]\d{3}) ?年 ?(?P<month>\d\d?) ?月(?: ?(?P<day>\d\d?) ?[日号])?"),
+    _IN_NUMBERS,
+]
+_FORMS = IN_FIGURES + [
     re.compile(form, re.IGNORECASE)
     for form in (
-        r"(?<![\w./-])(?P<year>[12]\d{3})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d|\.\d)",
-        r"(?P<year>[12]\d{3})年(?P<month>\d\d?)月(?:(?P<day>\d\d?)日)?",
-        _IN_NUMBERS.pattern,
-        rf"(?<![\w.,:]){_DAY}(?: of |[ -]|\. ){_MONTH}(?:\.?\s*[,-]?\s*{_YEAR})?",
-        rf"\b{_MONTH}\.? (?:the )?{_DAY}(?![.,:]\d{{1,3}}\b|%)(?:\s*,?\s*{_YEAR})?",
-        rf"\b{_MONTH}\.?(?: of|\s?,)? ?{_YEAR}",
+        rf"(?<![\w.,:]){_DAY}(?: of |[ -]|\. ){_MONTH}(?:\.?\s*[,-]?\s*{YEAR})?",
+        rf"\b{_MONTH}\.? (?:the )?{_DAY}(?![.,:]\d{{1,3}}\b|%)(?:\s*,?\s*{YEAR})?",
+        rf"\b{_MONTH}\.?(?: of|\s?,)? ?{YEAR}",
         # Alone, a month counts only with its capital, and after a word that rules out a verb or a first name.
         r"\b(?:in|of|by|since|until|till|from|during|before|after|last|next|this|early|late|mid|every)[ -]"
         rf"(?=(?-i:[A-Z]))(?P<name>{'|'.join(MONTHS)})\b",
@@ -57,10 +62,16 @@ class Mention:
 
 
 def find_dates(text: str) -> list[Mention]:
+    """Those in figures, and in English words."""
+    return mentions(text, ((form, None) for form in _FORMS))
+
+
+def mentions(text: str, forms: Iterable[tuple[re.Pattern[str], int | None]]) -> list[Mention]:
+    """Each form comes with its month, unless it has a group for that. Of two that overlap, the earlier form wins."""
     found: list[Mention] = []
-    for form in _FORMS:
+    for form, month in forms:
         for match in form.finditer(text):
-            mention = _mention(match)
+            mention = _mention(match, month)
             if mention and not any(mention.start < other.end and other.start < mention.end for other in found):
                 found.append(mention)
     return sorted(found, key=lambda mention: mention.start)
@@ -93,9 +104,10 @@ def is_day_first(texts: Iterable[object]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
-def _mention(match: re.Match[str]) -> Mention | None:
+def _mention(match: re.Match[str], month: int | None = None) -> Mention | None:
     parts = match.groupdict()
-    year, month, day = (int(parts[part]) if parts.get(part) else None for part in ("year", "month", "day"))
+    year, numbered, day = (int(parts[part]) if parts.get(part) else None for part in ("year", "month", "day"))
+    month = month or numbered
     ambiguous = False
     if name := parts.get("name"):
         if name == "may" and not year:

@@ -41,6 +41,11 @@ def find_relative_dates(text: str, today: date) -> list[Period]:
     return found
 
 
+def period_back(span: tuple[int, int], unit: str, back: int, today: date) -> Period:
+    first, last = _whole(unit, back, today)
+    return Period(*span, first.year, first.month, first.day, first=first, last=last)
+
+
 def _span(said: dict[str, str], today: date) -> tuple[date, date]:
     if said["named"]:
         return _whole("day", _DAYS_AGO[said["named"]], today)
