@@ -84,6 +84,8 @@ class Passage:
     heading: str
     speaker: str | None
     date: str | None
+    language: str = "en"
+    """An ISO 639 code. A passage that says too little to tell has that of its document."""
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,25 @@ import math
 import re
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from itertools import chain
 
 from bywhom.base.records import Claim, Filter, Passage, Progress, Source
 from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, DECISION, ENDED
-from bywhom.base.text.terms import fold, key_of, query_terms, terms
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH
+from bywhom.base.text.stemming import added_stems
+from bywhom.base.text.terms import fold, key_of, terms
 from bywhom.core.search.browse import is_named
 from bywhom.core.search.passages import Ranked
+from bywhom.core.search.query import LONGEST_QUERY, content_terms, stems_by_term
+from bywhom.core.search.scales import scales_of
 from bywhom.core.search.semantic import SemanticSearch
 from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.nlp.english.inflections import stem
 from bywhom.nlp.models import Models
 from bywhom.nlp.stems import stems
 from bywhom.storage.index import ClaimIndex
+from bywhom.storage.ledger.bodies import ClaimBody
 
 # A term in this many claims is common. Ranking all its matches would take long, and say little.
 _COMMON = 500
@@ -23,12 +30,10 @@ _MOST_TERMS = 64
 _CANDIDATES = 60
 _RERANKED = 20
 _LONGEST_READ = 1500
-# Below this cosine, a claim that has none of the query's words has nothing to do with it.
-_UNRELATED = 0.3
 # Scores: a share of the query's words counts up to 1, a cosine likewise, and these are added.
 _EXACT, _PHRASE, _ENDED = 2.0, 0.5, -0.4
 _IN_THE_REASON = 0.6
-_EACH_LOGIT, _MIDDLING_LOGIT = 0.08, -4.0
+_EACH_LOGIT = 0.08
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,8 @@ class Match:
         claim = self.state.claim(self.history)
         source = Source(claim.id, "", "", claim.date, "claim", claim.author, None, claim.audience, "", None, True)
         number = -int(claim.id[:12].encode().hex(), 16)
-        passage = Passage(number, source, 0, _as_prose(claim), 0, "", "", None, claim.date)
+        language = evident_language(claim.statement)
+        passage = Passage(number, source, 0, _as_prose(claim), 0, "", "", None, claim.date, language)
         return Ranked(passage, self.score, self.logit, claim)
 
 
@@ -82,30 +88,38 @@ def passes(state: ClaimState, history: ClaimHistory, seen: Filter) -> bool:
 class ClaimSearch:
     def __init__(self, state: ClaimState, semantic: SemanticSearch, models: Models, progress: Progress) -> None:
         self.state, self._semantic, self._models, self._progress = state, semantic, models, progress
+        self._scales = scales_of(models.is_multilingual)
 
-    def matches(self, text: str, seen: Filter, limit: int, relied_on: bool) -> list[Match]:
+    def matches(self, text: str, seen: Filter, limit: int, relied_on: bool, language: str | None = None) -> list[Match]:
         """The matching claims, the best first, and of equally good ones the latest. None was forgotten."""
-        state, wanted = self.state, query_terms(text[:4000])[:_MOST_TERMS]
+        state, words, language = self.state, text[:LONGEST_QUERY], language or evident_language(text)
+        wanted = content_terms(words, language)[:_MOST_TERMS]
         if seen.kind not in (None, "claim", *CLAIM_KINDS) or not wanted or not state.index.has_other_than():
             return []
-        counts = {term: state.index.frequency(term, _COMMON) for term in wanted}
-        similarity = self._semantic.compare(text, self._progress)
+        stemmed = {held: stems_by_term(words, language, held) for held in state.index.languages()}
+        forms = {term: [term, *(own[term] for own in stemmed.values() if term in own)] for term in wanted}
+        counts = {form: state.index.frequency(form, _COMMON) for form in dict.fromkeys(chain(*forms.values()))}
+        is_read = self._models.can_read(language)
+        similarity = self._semantic.compare(text, self._progress) if is_read else None
         # A filter, or a long line of superseded claims, may leave few of the first candidates.
         for most in (max(_CANDIDATES, 2 * limit), 20 * max(_CANDIDATES, limit)):
             near = similarity.nearest_claims(state.index, most) if similarity else {}
-            cosines = {key: cosine for key, cosine in near.items() if cosine >= _UNRELATED}
-            entries = [*state.index.numbered(self._candidates(text, counts, most)), *state.index.with_keys(cosines)]
+            cosines = {key: cosine for key, cosine in near.items() if cosine >= self._scales.unrelated_claim}
+            numbers = self._candidates(text, wanted, counts, most)
+            entries = [*state.index.numbered(numbers), *state.index.with_keys(cosines)]
             candidates = state.histories.of(entries)
             histories = state.statuses.distinct(one for one in candidates if self._is_wanted(one, seen, relied_on))
             if len(histories) >= limit or len(entries) < most:
                 break
-        weights = {stem(term): math.log(1 + _COMMON / (count + 5)) for term, count in counts.items()}
-        found = sorted((self._match(history, text, weights, cosines) for history in histories), key=_rank, reverse=True)
-        return self._reranked(text, found)[:limit]
+        weights = {term: math.log(1 + _COMMON / (max(counts[form] for form in forms[term]) + 5)) for term in wanted}
+        matches = (self._match(one, text, _coverage(one.body, weights, stemmed), cosines) for one in histories)
+        found = sorted(matches, key=_rank, reverse=True)
+        return (self._reranked(text, found) if is_read else found)[:limit]
 
-    def _candidates(self, text: str, counts: dict[str, int], most: int) -> list[int]:
+    def _candidates(self, text: str, wanted: list[str], counts: dict[str, int], most: int) -> list[int]:
         index, present = self.state.index, [term for term, count in counts.items() if count]
-        numbers = index.with_phrase(terms(text)[:_MOST_TERMS], most) + index.with_all(present, most)
+        numbers = index.with_phrase(terms(text)[:_MOST_TERMS], most)
+        numbers += index.with_all([term for term in wanted if counts[term]], most)
         numbers += index.with_any([term for term in present if counts[term] < _COMMON], most)
         return numbers if len(set(numbers)) >= _CANDIDATES // 4 else numbers + index.with_any(present, most)
 
@@ -116,14 +130,9 @@ class ClaimSearch:
             return False
         return passes(self.state, history, seen) and (not relied_on or self.state.is_relied_on(history))
 
-    def _match(self, history: ClaimHistory, text: str, weights: dict[str, float], cosines: dict[int, float]) -> Match:
+    def _match(self, history: ClaimHistory, text: str, coverage: float, cosines: dict[int, float]) -> Match:
         body = history.body
-        changed = (f"{change.name or ''} {change.value or ''}" for change in body.changes)
-        said = set(map(stem, terms(" ".join([body.statement, *(name for _, name in body.names), *changed]))))
-        beside = set(stems(" ".join([body.reason or "", *body.paths])))
-        credit = dict.fromkeys(beside, _IN_THE_REASON) | dict.fromkeys(said, 1.0)
-        coverage = sum(weight * credit.get(word, 0) for word, weight in weights.items()) / sum(weights.values())
-        asked, stated = (fold(words).rstrip(".") for words in (text, body.statement))
+        asked, stated = (fold(words).rstrip(".。") for words in (text, body.statement))
         cosine = cosines.get(key_of(body.statement), 0.0)
         score = coverage + cosine
         if asked == stated:
@@ -139,10 +148,26 @@ class ClaimSearch:
             return found
         texts = [_as_prose(self.state.claim(match.history))[:_LONGEST_READ] for match in found[:_RERANKED]]
         read = [
-            replace(match, logit=logit, score=match.score + _EACH_LOGIT * (logit - _MIDDLING_LOGIT))
+            replace(match, logit=logit, score=match.score + _EACH_LOGIT * self._scales.lead(logit))
             for match, logit in zip(found, reranker.score(text, texts), strict=False)
         ]
         return sorted(read, key=_rank, reverse=True) + found[len(read) :]
+
+
+def _coverage(body: ClaimBody, weights: dict[str, float], stemmed: dict[str, dict[str, str]]) -> float:
+    """`stemmed` has the stems of the query's terms in each language of the store, other than English."""
+    changed = (f"{change.name or ''} {change.value or ''}" for change in body.changes)
+    said = " ".join([body.statement, *(name for _, name in body.names), *changed])
+    beside = " ".join([body.reason or "", *body.paths])
+    language = evident_language(body.statement) if stemmed else ENGLISH
+    if language in stemmed:
+        wanted = {stemmed[language].get(term, term): weight for term, weight in weights.items()}
+        in_reason, stated = ([*terms(words), *added_stems(words, language)] for words in (beside, said))
+    else:
+        wanted = {stem(term): weight for term, weight in weights.items()}
+        in_reason, stated = stems(beside), list(map(stem, terms(said)))
+    credit = dict.fromkeys(in_reason, _IN_THE_REASON) | dict.fromkeys(stated, 1.0)
+    return sum(weight * credit.get(word, 0) for word, weight in wanted.items()) / sum(wanted.values())
 
 
 def _rank(match: Match) -> tuple[float, object]:
@@ -173,4 +198,4 @@ def _as_prose(claim: Claim) -> str:
 
 
 def _with_full_stop(text: str) -> str:
-    return text if text.endswith((".", "!", "?")) else f"{text}."
+    return text if text.endswith(tuple(".!?。！？")) else f"{text}."

@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bywhom.base.records import Claim, Filter, Passage
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.terms import query_terms, terms
 from bywhom.core.search.claims import ClaimSearch, Match
+from bywhom.core.search.languages import query_language
 from bywhom.core.search.passages import Ranked, Searcher
+from bywhom.core.search.query import LONGEST_QUERY
+from bywhom.core.search.scales import Scales
 from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.nlp.english.inflections import stem
+from bywhom.nlp.stems import stems
 from bywhom.storage.index import Index
 
-# In the reranker's logits. Of a claim and a passage that fit about as well, somebody has stood behind the claim.
+# In the English reranker's logits. Of a claim and a passage that fit about as well, somebody stood behind the claim.
 _CLAIMED = 1.5
 
 
@@ -23,17 +28,17 @@ class Finder:
     def find(self, text: str, seen: Filter, limit: int, relied_on: bool = False) -> list[Ranked]:
         """Passages and claims in one list. Their scores differ in scale, so the reranker or shared words decide."""
         passages, merged = self.passages.search(text, seen, limit), list[Ranked]()
-        wanted = set(map(stem, query_terms(text)))
         for match in self.matches(text, seen, limit, relied_on):
             claim = match.ranked()
-            while passages and not match.exact and _fits_better(passages[0], claim, wanted):
+            while passages and not match.exact and _fits_better(passages[0], claim, text, self.passages.scales):
                 merged.append(passages.pop(0))
             ceiling = merged[-1].score if merged else float("inf")
             merged.append(replace(claim, score=min(ceiling, max([claim.score, *(one.score for one in passages[:1])]))))
         return [*merged, *passages][:limit]
 
     def matches(self, text: str, seen: Filter, limit: int, relied_on: bool) -> list[Match]:
-        found = [match for search in self._claims for match in search.matches(text, seen, limit, relied_on)]
+        language = query_language(text[:LONGEST_QUERY], self.index, seen)
+        found = [match for search in self._claims for match in search.matches(text, seen, limit, relied_on, language)]
         return sorted(found, key=lambda match: -match.score)[:limit] if len(self._claims) > 1 else found
 
     def has_claims(self) -> bool:
@@ -85,8 +90,14 @@ def was_corrected(state: ClaimState, history: ClaimHistory) -> bool:
     return any(not later.is_filed for later in state.histories.named(state.statuses.successors(history)))
 
 
-def _fits_better(passage: Ranked, claim: Ranked, wanted: set[str]) -> bool:
+def _fits_better(passage: Ranked, claim: Ranked, text: str, scales: Scales) -> bool:
     if passage.logit is not None and claim.logit is not None:
-        return passage.logit > claim.logit + _CLAIMED
-    ours, theirs = (len(wanted.intersection(map(stem, terms(one.passage.text)))) for one in (passage, claim))
+        return passage.logit > claim.logit + _CLAIMED / scales.logit_unit
+    ours, theirs = (_shared_words(text[:LONGEST_QUERY], one.passage) for one in (passage, claim))
     return ours > theirs or (passage.logit is not None and ours == theirs)
+
+
+def _shared_words(query: str, passage: Passage) -> int:
+    if passage.language == ENGLISH:
+        return len(set(map(stem, query_terms(query))).intersection(map(stem, terms(passage.text))))
+    return len(set(stems(query, passage.language)).intersection(stems(passage.text, passage.language)))

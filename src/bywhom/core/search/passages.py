@@ -8,15 +8,17 @@ from bywhom.base.records import TOOL, Claim, Filter, Hit, Passage, Progress
 from bywhom.base.records.claims import CLAIM_KINDS
 from bywhom.base.records.results import claim_hit
 from bywhom.base.text.captions import caption, path_words
+from bywhom.base.text.scripts import DENSITY, UNSPACED_LANGUAGES
 from bywhom.base.text.terms import terms
+from bywhom.core.search.languages import query_language, text_matches
 from bywhom.core.search.query import AFTERMATH, LONGEST_QUERY, Query, parse_query
+from bywhom.core.search.scales import Scales, scales_of
 from bywhom.core.search.semantic import SemanticSearch
 from bywhom.core.state.succession import is_retired
 from bywhom.nlp.models import Models
 from bywhom.storage.index import Index, PassageInfo, Similarity
 
-# A passage's own score runs from 0 to 1: this share from full text, the rest from vectors. All else is on that scale.
-_TEXT_SHARE = 0.45
+# A passage's own score, from full text and vectors, runs from 0 to 1. All else is on that scale.
 # The share of a neighbour's score that a passage gains, by where the neighbour stands. Two back is, in a dialogue,
 # the same speaker's last turn.
 _NEIGHBOURS = {-2: 0.2, -1: 0.1, 1: 0.15, 2: 0.1}
@@ -33,12 +35,6 @@ _AS_TYPED = 1.0
 _SUBSTANCE = 0.055
 # For each logit. The reranker was trained on prose, and knows less of a message, which leans on those around it.
 _RERANKER = {"conversation": 0.05, "document": 0.12}
-# The logit at which the two weights agree, so that neither kind gains on the whole.
-_MIDDLING_LOGIT = -4.0
-# Below this cosine, a passage that has none of the query's words has nothing to do with it.
-_UNRELATED = 0.15
-# Letters at random come this near to some passage by chance. A misspelt word comes nearer to its own.
-_BY_CHANCE = 0.3
 # A query's usual cosine is its mean over a sample of passages. In a small store those are mostly relevant, so it is
 # drawn toward zero, as if there were this many unrelated ones too.
 _SAMPLE, _UNRELATED_IN_SAMPLE = 1000, 20
@@ -72,6 +68,7 @@ class Ranked:
 class Searcher:
     def __init__(self, index: Index, semantic: SemanticSearch, models: Models, progress: Progress) -> None:
         self._index, self._semantic, self._models, self._progress = index, semantic, models, progress
+        self.scales = scales_of(models.is_multilingual)
 
     def search(self, text: str, seen: Filter, limit: int) -> list[Ranked]:
         if seen.kind in ("claim", *CLAIM_KINDS):
@@ -82,33 +79,35 @@ class Searcher:
     def parse_query(self, text: str, seen: Filter) -> Query:
         words = terms(text[:LONGEST_QUERY])
         defined = self._index.abbreviations({*words, *(word.removesuffix("s") for word in words)}, seen)
-        return parse_query(text, self._index.speakers(seen.audiences), defined, datetime.date.today())
+        language = query_language(text[:LONGEST_QUERY], self._index, seen)
+        return parse_query(text, self._index.speakers(seen.audiences), defined, datetime.date.today(), language)
 
     def candidates(self, query: Query, seen: Filter, limit: int) -> list[Ranked]:
         if not query.terms:
             return []
         wanted = max(_CANDIDATES, limit)
-        matches = dict(self._index.matching(query.terms, seen, wanted))
+        matches = text_matches(query, self._index, seen, wanted)
         places = set(matches)
-        similarity = self._semantic.compare(query.topic, self._progress)
+        is_read = self._models.can_read(query.language)
+        similarity = self._semantic.compare(query.topic, self._progress) if is_read else None
         if similarity:
             places.update(similarity.nearest(seen, wanted))
             for period in _periods(query, seen):
                 places.update(similarity.nearest(period, _WITH_NEIGHBOURS, narrow=True))
         usual = self._usual_cosine(similarity, seen) if similarity else 0.0
         cosines = similarity.of({place.key for place in places}) if similarity else {}
-        own = _own_scores(places, matches, cosines, usual)
+        own = _own_scores(places, matches, cosines, usual, query, self.scales)
         if similarity:
             places.update(self._index.around(sorted(own, key=own.__getitem__)[-_WITH_NEIGHBOURS:], max(_NEIGHBOURS)))
             cosines = similarity.of({place.key for place in places})
-            own = _own_scores(places, matches, cosines, usual)
+            own = _own_scores(places, matches, cosines, usual, query, self.scales)
         scores = _in_context(own, query)
-        least = _UNRELATED if matches or self._has_a_word(query) else _BY_CHANCE
+        least = self.scales.unrelated if matches or not is_read or self._has_a_word(query) else self.scales.by_chance
         related = [place for place in places if place in matches or cosines.get(place.key, 0.0) >= least]
         return self._distinct({place: scores[place] for place in related}, query, seen, limit)
 
     def rerank(self, query: Query, candidates: list[Ranked]) -> list[Ranked]:
-        if not candidates or not (reranker := self._models.reranker()):
+        if not candidates or not self._models.can_read(query.language) or not (reranker := self._models.reranker()):
             return candidates
         texts: list[str] = []
         for candidate in candidates[:_MOST_RERANKED]:
@@ -116,7 +115,7 @@ class Searcher:
                 texts.append(caption(candidate.passage))
         logits = reranker.score(query.wording, texts)
         read = [
-            replace(c, score=c.score + _gain(c, logit), logit=logit)
+            replace(c, score=c.score + _gain(c, self.scales.lead(logit)), logit=logit)
             for c, logit in zip(candidates, logits, strict=False)
         ]
         read.sort(key=lambda candidate: -candidate.score)
@@ -161,8 +160,8 @@ def _best_copy(copies: list[Passage], query: Query) -> Passage:
     return max(copies, key=merit) if len(copies) > 1 else copies[0]
 
 
-def _gain(candidate: Ranked, logit: float) -> float:
-    return _RERANKER.get(candidate.passage.source.kind, _RERANKER["document"]) * (logit - _MIDDLING_LOGIT)
+def _gain(candidate: Ranked, lead: float) -> float:
+    return _RERANKER.get(candidate.passage.source.kind, _RERANKER["document"]) * lead
 
 
 def _periods(query: Query, seen: Filter) -> list[Filter]:
@@ -174,16 +173,22 @@ def _periods(query: Query, seen: Filter) -> list[Filter]:
 
 
 def _own_scores(
-    places: set[PassageInfo], matches: dict[PassageInfo, float], cosines: dict[int, float], usual: float
+    places: set[PassageInfo],
+    matches: dict[PassageInfo, float],
+    cosines: dict[int, float],
+    usual: float,
+    query: Query,
+    scales: Scales,
 ) -> dict[PassageInfo, float]:
     """Each signal is taken as a share of its best, so that the weights hold in a store of any size."""
     best_match = max(matches.values(), default=0.0) or 1.0
-    best_lead = max([*cosines.values(), usual + _UNRELATED]) - usual
-    text_share = _TEXT_SHARE if cosines else 1.0
+    best_lead = max([*cosines.values(), usual + scales.unrelated]) - usual
+    within, across = (scales.text_share, scales.text_share_across) if cosines else (1.0, 1.0)
     return {
         place: text_share * matches.get(place, 0.0) / best_match
         + (1 - text_share) * (max(0.0, cosines.get(place.key, usual) - usual) / best_lead) ** 1.5
         for place in places
+        for text_share in [within if place.language == query.language else across]
     }
 
 
@@ -198,7 +203,8 @@ def _in_context(own: dict[PassageInfo, float], query: Query) -> dict[PassageInfo
             if neighbour := at.get((place.source, place.position + step)):
                 is_reply = step == -1 and neighbour.asks and neighbour.speaker != place.speaker
                 score += (share + _AFTER_A_QUESTION if is_reply else share) * own[neighbour]
-        score += _BEST_IN_SOURCE * best[place.source] + _SUBSTANCE * math.log2(min(max(place.size, 1), 300) / 300)
+        size = place.size * (DENSITY if place.language in UNSPACED_LANGUAGES else 1)
+        score += _BEST_IN_SOURCE * best[place.source] + _SUBSTANCE * math.log2(min(max(size, 1), 300) / 300)
         score += (_NAMED_SPEAKER if place.speaker in query.speakers else 0) + _NAMED_DATE * query.timeliness(place.date)
         scores[place] = score + (_TOOL_OUTPUT if place.speaker == TOOL else 0)
     return scores

@@ -5,12 +5,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bywhom.base.text.dates import Mention, find_dates
-from bywhom.base.text.relative_dates import find_relative_dates
+from bywhom.base.text.dates import Mention
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH
+from bywhom.base.text.local_dates import dates_in, periods_in
+from bywhom.base.text.scripts import UNSPACED_LANGUAGES, is_unspaced
+from bywhom.base.text.stemming import content_words, stem_in, without_stop_words
 from bywhom.base.text.terms import STOP_WORDS, fold, query_terms, terms
 
 # Every term costs a pass over its matches, and a pasted page says no more than its first lines.
-_MOST_TERMS = 64
+MOST_TERMS = 64
 LONGEST_QUERY = 4000
 _MOST_MEANINGS = 2
 _ROLES = {"user", "assistant", "tool", "system"}
@@ -30,11 +34,14 @@ class Query:
     dates: list[Mention]
     wording: str
     """The text with the other form of each abbreviation, as the models should read it."""
+    language: str = ENGLISH
 
     def literalness(self, text: str) -> float:
         """The share of the query's words that are unusual, such as 3.12.1 or C++, and are in the text as typed."""
-        words = [word.strip("\"'()[],.:;?!") for word in fold(self.text).split() if word not in STOP_WORDS]
-        odd = [word for word in words if word and not re.fullmatch(r"[a-z]+(?:'[a-z]+)?", word)]
+        words = [word.strip("\"'()[],.:;?!¿¡«»。") for word in fold(self.text).split() if word not in STOP_WORDS]
+        # Chinese has no spaces, so a whole phrase counts as a word.
+        letter = "[a-z]" if self.language in (ENGLISH, *UNSPACED_LANGUAGES) else r"[^\W\d_]"
+        odd = [word for word in words if word and not re.fullmatch(f"{letter}+(?:'{letter}+)?", word)]
         folded = fold(text) if odd else ""
         return sum(word in folded for word in odd) / max(1, len(words))
 
@@ -56,23 +63,40 @@ class Query:
 
 
 def parse_query(
-    text: str, speakers: list[str], abbreviations: Sequence[tuple[str, str]] = (), today: datetime.date | None = None
+    text: str,
+    speakers: list[str],
+    abbreviations: Sequence[tuple[str, str]] = (),
+    today: datetime.date | None = None,
+    language: str | None = None,
 ) -> Query:
     """Without `today`, as for words that were said long ago, "yesterday" is no date."""
     text = text[:LONGEST_QUERY].encode(errors="replace").decode().strip()
-    wording = _expanded(text, abbreviations)
+    wording, language = _expanded(text, abbreviations), language or evident_language(text)
     named, topic = set(), wording
     for speaker in speakers:
-        if pattern := _name_pattern(speaker, text):
+        if pattern := _name_pattern(speaker, text, language):
             named.add(speaker)
             topic = pattern.sub("", topic)
     if STOP_WORDS.issuperset(terms(topic)):
         topic = wording
-    periods = find_relative_dates(text, today) if today else []
+    periods = periods_in(text, language, today) if today else []
     # A day's note is often named by its date.
     days = [f"{period.first:%Y_%m_%d}" for period in periods if period.first == period.last]
-    wanted = [*query_terms(wording), *days][:_MOST_TERMS]
-    return Query(text, wanted, topic, frozenset(named), [*find_dates(text), *periods], wording)
+    wanted = [*content_terms(wording, language), *days][:MOST_TERMS]
+    return Query(text, wanted, topic, frozenset(named), [*dates_in(text, language), *periods], wording, language)
+
+
+def content_terms(text: str, language: str) -> list[str]:
+    """The terms worth searching for. Single characters come last, so that a long query in Chinese keeps its pairs."""
+    if language == ENGLISH:
+        return query_terms(text)
+    return sorted(without_stop_words(list(dict.fromkeys(terms(text))), language), key=lambda term: len(term) == 1)
+
+
+def stems_by_term(text: str, own: str, language: str) -> dict[str, str]:
+    """The stems that a query's terms would have in a language other than English, which need not be its `own`."""
+    wanted = set(content_terms(text, own)[:MOST_TERMS])
+    return {term: stem_in(word, language) for term, word in content_words(text, language) if term in wanted}
 
 
 def _expanded(text: str, abbreviations: Sequence[tuple[str, str]]) -> str:
@@ -91,11 +115,12 @@ def _expanded(text: str, abbreviations: Sequence[tuple[str, str]]) -> str:
     return text
 
 
-def _name_pattern(speaker: str, text: str) -> re.Pattern[str] | None:
+def _name_pattern(speaker: str, text: str, language: str) -> re.Pattern[str] | None:
     """Matches the speaker's whole or first name, if the text has it. "Will" and "May" need their capital and more."""
     first = next(iter(speaker.split()), "")
     if len(first) < 2 or speaker.lower() in _ROLES or first.lower() not in text.lower():
         return None
-    name = rf"\b(?:{re.escape(speaker)}|{re.escape(first)})(?:['’]s)?\b"
+    edge = "" if is_unspaced(first[0]) else r"(?a:\b)" if language in UNSPACED_LANGUAGES else r"\b"
+    name = rf"{edge}(?:{re.escape(speaker)}|{re.escape(first)})(?:['’]s)?{edge}"
     pattern = re.compile(f"(?!^){name}") if first.lower() in STOP_WORDS else re.compile(name, re.IGNORECASE)
     return pattern if pattern.search(text) else None

@@ -200,6 +200,11 @@ class ClaimIndex:
 
     # Full text
 
+    def languages(self) -> list[str]:
+        """Those of the reader's claims and passages, other than English."""
+        held = f"SELECT DISTINCT language FROM languages e WHERE {self._visible} ORDER BY language"
+        return [language for (language,) in self._db.rows(held, self._audiences)]
+
     def frequency(self, term: str, most: int) -> int:
         """How many claims hold a term, counted only up to `most`."""
         return len(self._matches("any", [term], "", most))

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from bywhom.base.records.claims import FACT, SUPPORTED
-from bywhom.base.text.terms import core_of, fold, key_of, terms
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.terms import core_of, fold, key_of
 from bywhom.base.text.topics import word_vectors
 from bywhom.storage.index.tables import Tables
+from bywhom.storage.index.words import add_text
 from bywhom.storage.ledger.bodies import Body, ChangeBody, CitationBody, ClaimBody
 
 if TYPE_CHECKING:
@@ -94,4 +96,5 @@ def _add_claim(
     if searchable:
         values = (f"{change.name or ''} {change.value or ''}" for change in body.changes)
         rest = " ".join([body.reason or "", *(name for _, name in names), *values, *body.paths])
-        database.add_words("claim_words", number, operation.audience, terms(body.statement), terms(rest))
+        language = evident_language(body.statement)
+        add_text(database, "claim_words", number, operation.audience, body.statement, rest, language)

@@ -22,6 +22,9 @@ class Lookup:
     def claims(self, audiences: Audiences) -> ClaimIndex:
         return ClaimIndex(self._db, audiences)
 
+    def languages(self, audiences: Audiences) -> list[str]:
+        return self.claims(audiences).languages()
+
     def with_id(self, prefix: str, audiences: Audiences) -> list[Source]:
         where, values = visible(audiences)
         return self._sources(f"s.id >= ? AND s.id < ? AND {where} ORDER BY s.id", [prefix, prefix + "~", *values])

@@ -8,7 +8,7 @@ from bywhom.storage.index.filters import PASSAGES, conditions
 from bywhom.storage.index.lookup import SOURCE, Audiences, Lookup, source_of
 from bywhom.storage.sql import NO_LIMIT, listed
 
-_PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks, p.likeness"
+_PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks, p.likeness, p.language"
 
 # Most matches pass most filters, so this many times the wanted number are ranked before any is joined.
 _SURPLUS = 4
@@ -27,21 +27,27 @@ class PassageInfo(NamedTuple):
     size: int
     asks: bool
     likeness: int
+    language: str
 
 
 class PassageIndex(Lookup):
-    def matching(self, terms: Sequence[str], seen: Filter, limit: int) -> list[tuple[PassageInfo, float]]:
-        """The best passages that hold any of the terms, with their BM25 scores."""
+    def matching(
+        self, terms: Sequence[str], seen: Filter, limit: int, language: str | None = None
+    ) -> list[tuple[PassageInfo, float]]:
+        """The best passages that hold any of the terms, with their BM25 scores. Stems need their `language`."""
         if not terms:
             return []
         hits, query = self._db.scored_hits("words", terms, seen.audiences)
         ranked = f"{hits} ORDER BY score DESC, hit LIMIT ?"
         top = dict(self._db.rows(ranked, [*query, limit * _SURPLUS]))
-        found = [(place, top[place.number]) for place in self._places("p.number $IN_LIST", [listed(top)], seen)]
+        own, spoken = ("p.language = ?", [language]) if language else ("TRUE", [])
+        places = self._places(f"p.number $IN_LIST AND {own}", [listed(top), *spoken], seen)
+        found = [(place, top[place.number]) for place in places]
         if len(found) < limit and len(top) == limit * _SURPLUS:
             where, values = conditions(seen, "p")
             joined = f"SELECT {_PLACE}, score FROM ({ranked}) w CROSS JOIN {PASSAGES} WHERE p.number = hit AND {where}"
-            rows = self._db.rows(f"{joined} ORDER BY score DESC, hit LIMIT ?", [*query, NO_LIMIT, *values, limit])
+            best = f"{joined} AND {own} ORDER BY score DESC, hit LIMIT ?"
+            rows = self._db.rows(best, [*query, NO_LIMIT, *values, *spoken, limit])
             found = [(PassageInfo(*row[:-1]), row[-1]) for row in rows]
         return sorted(found, key=lambda pair: (-pair[1], pair[0].key))[:limit]
 
@@ -103,6 +109,6 @@ class PassageIndex(Lookup):
         return [PassageInfo(*row) for row in rows]
 
     def _passages(self, where: str, values: list[Any]) -> list[Passage]:
-        columns = f"p.number, p.position, p.text, p.start, p.locator, p.heading, p.speaker, p.date, {SOURCE}"
-        rows = self._db.rows(f"SELECT {columns} FROM {PASSAGES} WHERE {where}", values)
-        return [Passage(row[0], source_of(row[8:]), *row[1:8]) for row in rows]
+        columns = "p.number, p.position, p.text, p.start, p.locator, p.heading, p.speaker, p.date, p.language"
+        rows = self._db.rows(f"SELECT {columns}, {SOURCE} FROM {PASSAGES} WHERE {where}", values)
+        return [Passage(row[0], source_of(row[9:]), *row[1:9]) for row in rows]

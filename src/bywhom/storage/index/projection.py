@@ -7,6 +7,7 @@ from typing import Any
 
 from bywhom.base.records import PASSAGE_SIZE
 from bywhom.base.text.captions import captioned, path_words
+from bywhom.base.text.evident import evident_language
 from bywhom.base.text.sentences import chunks
 from bywhom.base.text.terms import key_of, terms
 from bywhom.storage.index.abbreviations import defined_in
@@ -14,6 +15,7 @@ from bywhom.storage.index.definitions import definitions
 from bywhom.storage.index.entries import add_entry
 from bywhom.storage.index.pointers import file_name, pointers
 from bywhom.storage.index.tables import Tables
+from bywhom.storage.index.words import add_text
 from bywhom.storage.ledger import Blobs, Event, Operation
 from bywhom.storage.ledger.bodies import SHAPES, MessageBody, SourceBody, body_of
 from bywhom.storage.sql import listed
@@ -133,6 +135,7 @@ class Projection:
         text = content.decode(errors="replace")
         for name, role in pointers(source["origin"], source["title"], text) if source["kind"] == "document" else ():
             self._db.insert("pointers", name, role, source["number"])
+        source["language"] = evident_language(text)
         # A document with no title goes by its file's name, which its copies do not share.
         is_titled = file_name(source["origin"]).rpartition(".")[0] != source["title"].casefold() or len(sections) > 1
         for position, (start, end, locator, heading) in enumerate(sections):
@@ -144,6 +147,8 @@ class Projection:
 
     def _index_message(self, source: dict[str, Any], id: str, body: MessageBody) -> None:
         date = body.date or source["date"]
+        # Other messages may not have arrived, so only the title can help to tell a short one's.
+        source["language"] = evident_language(source["title"])
         # Replicas that each took in part of one conversation hold some of its messages twice.
         place = f"{source['origin']} {body.locator}"
         for start, end in chunks(body.text, PASSAGE_SIZE):
@@ -167,16 +172,17 @@ class Projection:
         place: str,
     ) -> None:
         key = key_of(captioned(text, source["kind"], source["title"], heading, speaker, source["origin"]))
-        row = (source["number"], position, key, speaker, date, len(text), "?" in text, event, start, locator, heading)
+        asks, language = "?" in text or "？" in text, evident_language(text, source["language"])
+        row = (source["number"], position, key, speaker, date, len(text), asks, event, start, locator, heading)
         undated = text.replace(date or "", "") if heading == "Front matter" else text
         likeness = key_of(" ".join([place if len(text) < _STANDS_ALONE else "", speaker or "", *undated.split()]))
-        number = self._db.insert_numbered("passages", *row, likeness, text)
+        number = self._db.insert_numbered("passages", *row, likeness, language, text)
         for short, long in defined_in(text):
             for word in terms(short)[:1] + terms(long)[:1]:
                 self._db.insert("abbreviations", word, short, long, source["number"])
         path = " ".join(path_words(source["origin"], source["title"], 3))
-        labels = terms(f"{path} {source['title']} {heading} {speaker or ''}")
-        self._db.add_words("words", number, source["audience"], terms(text), labels)
+        labels = f"{path} {source['title']} {heading} {speaker or ''}"
+        add_text(self._db, "words", number, source["audience"], text, labels, language)
 
     def _blank(self, audience: str, id: str, indexed: bool = False) -> None:
         """Deleted rows leave their words in the file, so an index that holds what is erased must start again."""

@@ -3,7 +3,7 @@
 from bywhom.base.text.topics import word_vectors
 
 # Raise this when the same ledger would fill the same tables differently, as when terms are cut another way.
-_PROJECTION = 3
+_PROJECTION = 4
 NEWS = "kind IN ('claim', 'retraction', 'erasure', 'page')"
 IS_PRIVATE = "substr(audience || '-', 1, 8) = 'private-'"
 
@@ -63,13 +63,15 @@ SCHEMA = (
         locator $TEXT NOT NULL, speaker $TEXT, date $TEXT, text $TEXT NOT NULL)""",
     "CREATE INDEX messages_by_source ON messages (source, position)",
     "CREATE TABLE speakers (audience $TEXT, name $TEXT, PRIMARY KEY (audience, name)) $WITHOUT_ROWID",
+    # Those of passages and claims, other than English. A query is stemmed in each.
+    "CREATE TABLE languages (audience $TEXT, language $TEXT, PRIMARY KEY (audience, language)) $WITHOUT_ROWID",
     # `key` is a hash of the words that are embedded. Numbers only grow, so one marks how far embedding has got.
     # Passages with one `likeness` are copies of each other.
     """CREATE TABLE passages (
         number $INTEGER PRIMARY KEY $AUTOINCREMENT, source $INTEGER NOT NULL, position $INTEGER NOT NULL,
         key $INTEGER NOT NULL, speaker $TEXT, date $TEXT, size $INTEGER NOT NULL, asks BOOLEAN NOT NULL,
         event $TEXT NOT NULL, start $INTEGER NOT NULL, locator $TEXT NOT NULL, heading $TEXT NOT NULL,
-        likeness $INTEGER NOT NULL, text $TEXT NOT NULL)""",
+        likeness $INTEGER NOT NULL, language $TEXT NOT NULL, text $TEXT NOT NULL)""",
     "CREATE INDEX passages_by_place ON passages (source, position)",
     "CREATE INDEX passages_by_key ON passages (key)",
     "CREATE INDEX passages_by_date ON passages (date $NULLS_FIRST)",
