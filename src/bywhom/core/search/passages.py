@@ -183,13 +183,15 @@ def _own_scores(
     """Each signal is taken as a share of its best, so that the weights hold in a store of any size."""
     best_match = max(matches.values(), default=0.0) or 1.0
     best_lead = max([*cosines.values(), usual + scales.unrelated]) - usual
-    within, across = (scales.text_share, scales.text_share_across) if cosines else (1.0, 1.0)
-    return {
-        place: text_share * matches.get(place, 0.0) / best_match
-        + (1 - text_share) * (max(0.0, cosines.get(place.key, usual) - usual) / best_lead) ** 1.5
-        for place in places
-        for text_share in [within if place.language == query.language else across]
-    }
+
+    def score(place: PassageInfo) -> float:
+        text = matches.get(place, 0.0) / best_match
+        if place.key not in cosines:
+            return text
+        share = scales.text_share if place.language == query.language else scales.text_share_across
+        return share * text + (1 - share) * math.pow(max(0.0, cosines[place.key] - usual) / best_lead, 1.5)
+
+    return {place: score(place) for place in places}
 
 
 def _in_context(own: dict[PassageInfo, float], query: Query) -> dict[PassageInfo, float]:

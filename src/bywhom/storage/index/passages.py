@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from bywhom.base.records import Filter, Passage, Source
 from bywhom.storage.index.filters import PASSAGES, conditions
-from bywhom.storage.index.lookup import SOURCE, Audiences, Lookup, source_of
+from bywhom.storage.index.lookup import SOURCE, Audiences, Lookup, source_of, visible
 from bywhom.storage.sql import NO_LIMIT, listed
 
 _PLACE = "p.number, p.source, p.position, p.key, p.speaker, p.date, p.size, p.asks, p.likeness, p.language"
@@ -94,14 +94,18 @@ class PassageIndex(Lookup):
         found = f"SELECT DISTINCT p.source FROM ({hits}) w CROSS JOIN {PASSAGES} WHERE p.number = hit AND {where}"
         return len(self._db.rows(f"{found} LIMIT ?", [*query, *values, least])) == least
 
-    def keys_after(self, number: int) -> list[tuple[int, int]]:
-        """For embedding, which serves every reader: the number and key of each later passage."""
-        return self._db.rows("SELECT number, key FROM passages WHERE number > ? ORDER BY number", (number,))
+    def keys_after(self, number: int, audiences: Audiences = None) -> list[tuple[int, int]]:
+        """For embedding: the number and key of each later passage."""
+        where, values = visible(audiences)
+        later = f"SELECT p.number, p.key FROM {PASSAGES} WHERE p.number > ? AND {where} ORDER BY p.number"
+        return self._db.rows(later, [number, *values])
 
-    def captions(self, numbers: Sequence[int]) -> dict[int, str]:
+    def captions(self, numbers: Sequence[int], audiences: Audiences = None) -> dict[int, str]:
         from bywhom.base.text.captions import caption
 
-        return {p.number: caption(p) for p in self._passages("p.number $IN_LIST", [listed(numbers)])}
+        where, values = visible(audiences)
+        found = self._passages(f"p.number $IN_LIST AND {where}", [listed(numbers), *values])
+        return {passage.number: caption(passage) for passage in found}
 
     def _places(self, condition: str, values: list[Any], seen: Filter) -> list[PassageInfo]:
         where, more = conditions(seen, "p")
