@@ -11,6 +11,7 @@ from bywhom.base.text.captions import caption, path_words
 from bywhom.base.text.scripts import DENSITY, UNSPACED_LANGUAGES
 from bywhom.base.text.terms import terms
 from bywhom.core.search.languages import query_language, text_matches
+from bywhom.core.search.nearness import nearness_of
 from bywhom.core.search.query import AFTERMATH, LONGEST_QUERY, Query, parse_query
 from bywhom.core.search.scales import Scales, scales_of
 from bywhom.core.search.semantic import SemanticSearch
@@ -68,7 +69,7 @@ class Ranked:
 class Searcher:
     def __init__(self, index: Index, semantic: SemanticSearch, models: Models, progress: Progress) -> None:
         self._index, self._semantic, self._models, self._progress = index, semantic, models, progress
-        self.scales = scales_of(models.is_multilingual)
+        self.scales, self.nearness = scales_of(models.is_multilingual), nearness_of(models)
 
     def search(self, text: str, seen: Filter, limit: int) -> list[Ranked]:
         if seen.kind in ("claim", *CLAIM_KINDS):
