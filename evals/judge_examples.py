@@ -9,9 +9,11 @@ There are three passes. Each goes on from the one before, is shorter, and dwells
 import json
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from bywhom.base.settings import DEFAULTS
+from bywhom.base.text.language import is_english
 from bywhom.core.check.evidence import Evidence
 from bywhom.core.check.exact import in_words_of
 from bywhom.core.check.quotes import find_quote
@@ -35,6 +37,7 @@ TASKS = {
     "conflict": _like(entailment="same detail", contradiction="figure choice denial", neutral="scope both unrelated"),
     "lasting": _like(entailment="rule decision dead-end", neutral="request question unsettled report chat"),
 }
+KINDS = {"support": "statements", "conflict": "conflicts", "lasting": "messages"}
 _YES = {"support": "entailment", "conflict": "contradiction", "lasting": "entailment"}
 # Fewer sentences than the check reads, since the time that tuning takes grows with them.
 _MOST_ANCHORS = 3
@@ -58,7 +61,7 @@ _FOR_THE_LARGER = {"supported": 0.2, "contradicted": 0.1, "misplaced": 0.1, "sil
 _OTHERWISE = 0.3
 
 
-def rows(kind: str, number: int) -> Iterator[dict]:
+def rows_in(kind: str, number: int) -> Iterator[dict]:
     chance = random.Random(0)
     for row in labelled.rows(kind, "tuning"):
         comes_in = 1 if kind == "messages" or row["corpus"] in _FIRST else 3 if row["corpus"] in _THIRD else 2
@@ -73,12 +76,12 @@ def verbatim(evidence: Evidence, chance: random.Random) -> list[dict]:
     return [{"text": text, "label": "supported"} for text in chance.sample(said, min(len(said), _VERBATIM_A_FILE))]
 
 
-def supports(number: int) -> Iterator[tuple[str, str, str]]:
+def supports(rows: Iterable[dict], with_verbatim: bool = True) -> Iterator[tuple[str, str, str]]:
     """The evidence is set out as the check sets it out, and is sure to hold the words on which the label rests."""
     chance = random.Random(0)
-    for row in rows("statements", number):
+    for row in rows:
         evidence = Evidence(row["evidence"], None)
-        for one in row["statements"] + (verbatim(evidence, chance) if number > 1 and "file" in row else []):
+        for one in row["statements"] + (verbatim(evidence, chance) if with_verbatim and "file" in row else []):
             chosen = evidence.select(one["text"])
             if "quotes" in one and evidence.is_searched:
                 spans = filter(None, (find_quote(evidence.text, quote) for quote in one["quotes"]))
@@ -86,51 +89,60 @@ def supports(number: int) -> Iterator[tuple[str, str, str]]:
                 found = evidence.anchors(one["text"])[: chance.randint(1, _MOST_ANCHORS)]
                 chosen = evidence.with_surroundings([*quoted, *found])
             premise = evidence.premise(chosen)
-            yield premise, in_words_of(one["text"], premise), one["label"]
+            are_english = is_english(premise) and is_english(one["text"])
+            yield premise, in_words_of(one["text"], premise) if are_english else one["text"], one["label"]
 
 
-def conflicts(number: int) -> Iterator[tuple[str, str, str]]:
-    for row in rows("conflicts", number):
+def conflicts(rows: Iterable[dict]) -> Iterator[tuple[str, str, str]]:
+    for row in rows:
         yield row["a"], row["b"], row["label"]
         yield row["b"], row["a"], row["label"]
 
 
-def messages(number: int) -> Iterator[tuple[str, str, str]]:
+def messages(rows: Iterable[dict]) -> Iterator[tuple[str, str, str]]:
     """Each comes twice, since this task is the least like the one that the model was published for."""
-    for row in rows("messages", number):
+    for row in rows:
         yield row["text"], LASTING_STATEMENT, row["label"]
         yield row["text"].lower().rstrip("."), LASTING_STATEMENT, row["label"]
 
 
+EXAMPLES = {"support": supports, "conflict": conflicts, "lasting": messages}
+
+
+def examples(task: str, number: int) -> Iterator[tuple[str, str, str]]:
+    rows = rows_in(KINDS[task], number)
+    return supports(rows, with_verbatim=number > 1) if task == "support" else EXAMPLES[task](rows)
+
+
 def groups(number: int) -> Iterator[dict]:
-    first = 0
-    for (task, likes), examples in zip(TASKS.items(), (supports, conflicts, messages), strict=True):
-        outputs, first = list(range(first, first + len(likes))), first + len(likes)
-        yield from (_group(*example, task, outputs) for example in examples(number))
+    return (group(*example, task) for task in TASKS for example in examples(task, number))
 
 
-def _group(text: str, statement: str, label: str, task: str, outputs: list[int]) -> dict:
+def group(text: str, statement: str, label: str, task: str) -> dict:
+    first = sum(len(TASKS[earlier]) for earlier in takewhile(task.__ne__, TASKS))
+    outputs = list(range(first, first + len(TASKS[task])))
     place, is_yes = list(TASKS[task]).index(label), [like == _YES[task] for like in TASKS[task].values()]
     side = [n for n, yes in enumerate(is_yes) if yes == is_yes[place]]
     return {"question": text, "texts": [statement], "outputs": outputs, "label": place, "side": side}
 
 
 def groups_for_the_larger() -> Iterator[dict]:
-    chance, labels = random.Random(0), list(TASKS["support"])
-    examples = dict.fromkeys(example for number in _SCHEDULE for example in supports(number))
-    for text, statement, label in examples:
+    chance = random.Random(0)
+    for text, statement, label in dict.fromkeys(one for number in _SCHEDULE for one in examples("support", number)):
         if chance.random() < _FOR_THE_LARGER.get(label, _OTHERWISE):
-            yield _group(text, statement, label, "support", list(range(len(labels))))
+            yield group(text, statement, label, "support")
+
+
+def about(choice: ModelChoice) -> dict:
+    return {"job": choice.job, "model": choice.name, "revision": choice.revision, "target": str(choice.tuning_file)}
 
 
 if __name__ == "__main__":
     job = "confirm" if sys.argv[1] == "confirm" else "entail"
-    choice = ModelChoice(job, DEFAULTS[f"models.{job}"])
-    about = {"job": job, "model": choice.name, "revision": choice.revision, "target": str(choice.tuning_file)}
     if job == "confirm":
         kinds, own = ["statements"], {"tasks": {"support": TASKS["support"]}, "groups": list(groups_for_the_larger())}
     else:
         number = int(sys.argv[1])
         kinds, own = list(_REPEATED[2]), {"tasks": TASKS, "groups": list(groups(number)), **_SCHEDULE[number]}
     corpora = [f"{kind}/{name}" for kind in kinds for name in labelled.names(kind)]
-    json.dump({**about, **own, "corpora": corpora}, sys.stdout)
+    json.dump({**about(ModelChoice(job, DEFAULTS[f"models.{job}"])), **own, "corpora": corpora}, sys.stdout)

@@ -123,6 +123,14 @@ def load_tuning(path: str, kept: float, model, layers: dict[str, LowRank]) -> No
     model.classifier.load_state_dict({name: saved[f"classifier.{name}"] for name in ("weight", "bias")})
 
 
+def in_runs_of_like_length(groups: list[dict], size: int, tokenizer) -> list[dict]:
+    """A step then takes two large batches and not many small ones, which is far quicker."""
+    ordered = sorted(groups, key=lambda group: len(tokenizer(group["question"], group["texts"][0])["input_ids"]))
+    runs = [ordered[start : start + size] for start in range(len(ordered) % size, len(ordered), size)]
+    random.Random(0).shuffle(runs)
+    return [group for run in runs for group in run]
+
+
 def tune(examples: dict) -> None:
     torch.manual_seed(0)
     job, model_name, revision, groups = (examples[key] for key in ("job", "model", "revision", "groups"))
@@ -147,6 +155,8 @@ def tune(examples: dict) -> None:
 
     random.Random(0).shuffle(groups)
     size = _GROUPS_A_STEP[job]
+    if examples.get("is sorted"):
+        groups = in_runs_of_like_length(groups, size // 2, tokenizer)
     steps = len(groups) // size
     trained = {name: one for name, one in model.named_parameters() if one.requires_grad}
     checkpoint, done = Path(examples["target"]).with_suffix(".checkpoint"), 0
