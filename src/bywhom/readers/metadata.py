@@ -6,6 +6,9 @@ from datetime import datetime
 
 from bywhom.base.errors import InvalidInput
 from bywhom.base.text.dates import date_or_none, find_dates, is_day_first, parse_date
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH
+from bywhom.base.text.local_dates import date_written, dates_in
 from bywhom.base.text.markup import cells, plain
 from bywhom.base.text.secrets import mask
 from bywhom.base.text.statuses import stale_from, without_blank_successor
@@ -49,6 +52,8 @@ _NO_TITLE = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_VALUE, _LONGEST_DATE = 300, 60
+_ANY_FIELD = r"(?m)^(?:[-*+>|] *)?[*_]{0,2}[^\W\d_]{1,20}[*_]{0,2}[ \xa0]?[:：|][*_ ]{0,4}(\d.{5,40}?)[*_ |.。]{0,4}$"
+_OPENING_LINES = 10
 
 
 def front_matter(text: str) -> tuple[dict[str, str], int]:
@@ -83,6 +88,9 @@ def applies_to(text: str) -> list[str]:
 def fields(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, written in _FIELD.findall(_TABLE_OF_ONE_ROW.sub(_as_lines, text)):
+        if _NAMES[name.lower()] in ("date", "updated"):
+            # The day in "3. März" is no list's number.
+            written = re.sub(r"^(\W?\d\d?)\. ", r"\1 ", written)
         value = ", ".join(filter(None, (_unquoted(part.strip(" \t|")) for part in re.split(r"\n +- ", written))))
         if value and value not in (">", ">-", "null", "~") and not is_placeholder(value):
             found.setdefault(_NAMES[name.lower()], value)
@@ -101,6 +109,10 @@ def date_of(found: dict[str, str], title: str | None, text: str) -> str | None:
     """A blank, such as ______ or YYYY-MM-DD, is passed over. Other dates in `text` may settle 02/03/2026."""
     given = (mask(found.get(name, ""))[:_LONGEST_DATE].strip("_ ") for name in ("date", "updated", "generated"))
     written = next((one for one in given if find_dates(one) or not _BLANK_DATE.search(one)), None)
+    if not date_or_none(written) and (language := evident_language(text)) != ENGLISH:
+        written = written or _only_dated_field(text, language)
+        if written and is_day_first([text]) is not False and (local := date_written(written, language)):
+            return local
     try:
         return (date_or_none(written) or parse_date(written, is_day_first([text]))) if written else None
     except InvalidInput as error:
@@ -112,6 +124,18 @@ def status_of(found: dict[str, str]) -> str | None:
     successor = f"Superseded by {found['successor']}" if "successor" in found else None
     status = without_blank_successor("; ".join(filter(None, (found.get("status"), successor))))
     return "; ".join(filter(None, (status, _staleness(found.get("stale", "null"))))) or None
+
+
+def _only_dated_field(text: str, language: str) -> str | None:
+    """The names of fields are known only in English. So it must be the one opening field that holds just a date."""
+    opening = "\n".join(text.split("\n", _OPENING_LINES)[:_OPENING_LINES]).partition("\n## ")[0]
+    # A few letters may follow, as in "2026 года".
+    dated = [
+        value
+        for value in re.findall(_ANY_FIELD, opening)
+        if any(one.year and not one.start and len(value) - one.end <= 5 for one in dates_in(value, language))
+    ]
+    return dated[0] if len(dated) == 1 else None
 
 
 def _staleness(written: str) -> str | None:

@@ -142,6 +142,13 @@ def moment(value: object) -> str | None:
     return None
 
 
+def _in_other_words(written: str) -> str | None:
+    from bywhom.base.text.language import language_of
+    from bywhom.base.text.local_dates import date_written
+
+    return date_written(written, language_of(written, usual="")) if re.search(YEAR, written) else None
+
+
 class Moments:
     """Reads the times of one conversation's messages. `every` gives them all, and is called only to settle 02/03/2026.
 
@@ -152,8 +159,10 @@ class Moments:
         self._every, self._name, self._has_warned = every, name, False
 
     def __call__(self, value: object) -> str | None:
-        if (found := moment(value)) or not isinstance(value, str) or not (written := _NUMBERS.search(value[:200])):
+        if (found := moment(value)) or not isinstance(value, str):
             return found
+        if not (written := _NUMBERS.search(value[:200])):
+            return _in_other_words(value[:200])
         try:
             return parse_date(written[0], self._day_first)
         except InvalidInput as error:

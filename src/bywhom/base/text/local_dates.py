@@ -32,6 +32,12 @@ def dates_in(text: str, language: str) -> list[Mention]:
     return mentions(text, [*((form, None) for form in (*IN_FIGURES, _WITHOUT_YEAR)), *named])
 
 
+def date_written(text: str, language: str) -> str | None:
+    """The first date with a year, in ISO form. 02/03/2026 counts only in a language that puts the day first."""
+    is_clear = language != ENGLISH and _words(language).get("date_order") == "DMY"
+    return next((one.iso() for one in dates_in(text, language) if one.year and (is_clear or not one.ambiguous)), None)
+
+
 def periods_in(text: str, language: str, today: date) -> list[Period]:
     """The days, weeks, months and years that the text counts back from today."""
     if language == ENGLISH:
