@@ -1,4 +1,10 @@
-"""Fits what turns the tuned entailment model's outputs into verdicts, on the rows that its tuning was kept from."""
+"""Fits what turns the tuned entailment model's outputs into verdicts, on the rows that its tuning was kept from.
+
+With BYWHOM_LANGUAGE=multilingual it fits the multilingual models' bars, on the rows in other languages and a sample
+of the English ones.
+"""
+
+from itertools import islice
 
 import numpy as np
 
@@ -20,16 +26,24 @@ _PASSING_KEPT = {"messages": 0.06, "documents": 0.02}
 _LOST = 0.02
 # These pairs were picked because the model misjudged them, so they are no fair sample.
 _MINED = "nearest"
+_ONE_ENGLISH_IN = 3
 
 
 def _bar(scores: list[float], share_above: float) -> float:
     return round(float(np.quantile(scores, 1 - share_above)), 4)
 
 
+def _rows(kind: str, models: Models) -> list[dict]:
+    english = (row for row in labelled.rows(kind, "fitting") if row["corpus"] != _MINED)
+    if not models.is_multilingual:
+        return list(english)
+    return [*labelled.rows(kind, "fitting", languages=True), *islice(english, 0, None, _ONE_ENGLISH_IN)]
+
+
 def fit_support(models: Models) -> None:
     """The bars are fitted on the smaller model's outputs. Where both models judge, even odds are enough."""
     true, false, refuting = [], [], []
-    for row in labelled.rows("statements", "fitting"):
+    for row in _rows("statements", models):
         evidence = Evidence(row["evidence"], models)
         for one in row["statements"]:
             [result] = models.entailer().judge([estimate.pair_for(one["text"], evidence.select(one["text"]), evidence)])
@@ -46,19 +60,19 @@ def fit_support(models: Models) -> None:
         "sure": _bar(if_false, _LOST / 2),
         "outright": _bar([one.outright for one in true], 1 - _LOST / 2),
     }
-    write_weights(opinions.WEIGHTS, bars)
+    write_weights(models.own_weights(opinions.WEIGHTS), bars)
 
 
 def fit_conflicts(models: Models) -> None:
     odds, cosines = {True: [], False: []}, []
-    for row in (row for row in labelled.rows("conflicts", "fitting") if row["corpus"] != _MINED):
+    for row in _rows("conflicts", models):
         both_ways = models.entailer().relations([(row["a"], row["b"]), (row["b"], row["a"])])
         likely = sum(contradiction.conflict_shares(both_ways).values())
         odds[is_real := TASKS["conflict"][row["label"]] == "contradiction"].append(likely / (1 - likely))
         cosines += [np.dot(*models.embedder().embed([row["a"], row["b"]]))] if is_real else []
     bar = _bar(odds[False], _FALSE_CONFLICTS)
     print(f"conflicts: {np.mean(np.array(odds[True]) >= bar):.3f} of {len(odds[True])} reach the bar")
-    write_weights(contradiction.WEIGHTS, {"odds": bar, "cosine": _bar(cosines, 1 - _LOST)})
+    write_weights(models.own_weights(contradiction.WEIGHTS), {"odds": bar, "cosine": _bar(cosines, 1 - _LOST)})
 
 
 def fit_lasting(models: Models) -> None:
@@ -81,5 +95,6 @@ def fit_lasting(models: Models) -> None:
 
 
 if __name__ == "__main__":
-    for fit in (fit_support, fit_conflicts, fit_lasting):
-        fit(Models(Settings()))
+    chosen = Models(Settings())
+    for fit in (fit_support, fit_conflicts, *([] if chosen.is_multilingual else [fit_lasting])):
+        fit(chosen)

@@ -38,10 +38,10 @@ def statements(data: Path) -> dict[str, float]:
     return _checked({**row, "evidence": (data / "team" / row["file"]).read_text(encoding="utf-8")} for row in rows)
 
 
-def statements_on(corpus: str) -> dict[str, float]:
+def statements_on(corpus: str, languages: bool = False) -> dict[str, float]:
     rows = [
         {"statement": one["text"], "supported": one["label"] == "supported", "evidence": row["evidence"]}
-        for row in labelled.rows_of("statements", corpus)
+        for row in labelled.rows_of("statements", corpus, languages)
         for one in row["statements"]
     ]
     return _checked(rows)
@@ -130,6 +130,23 @@ def own_sets() -> dict[str, Callable[[], dict[str, float]]]:
         "lasting messages agencies": partial(lasting_messages, HERE / "messages" / "agencies.jsonl"),
         **{f"turns {act}": partial(turns, act) for act in ACTS[:-1]},
         **{f"prompt hook {name}": partial(prompt_hook_on, name) for name in projects.HELD_OUT},
+    }
+
+
+def sets_in_other_languages() -> dict[str, Callable[[], dict[str, float]]]:
+    """These are for the multilingual models."""
+    scorers = {
+        "statements": ("check", lambda name: statements_on(name, languages=True)),
+        "conflicts": ("conflicts", lambda name: conflicts(labelled.folder("conflicts", True) / f"{name}.jsonl")),
+        "messages": (
+            "lasting messages",
+            lambda name: lasting_messages(labelled.folder("messages", True) / f"{name}.jsonl"),
+        ),
+    }
+    return {
+        f"{title} {name}": partial(score, name)
+        for kind, (title, score) in scorers.items()
+        for name in labelled.held_out(kind, languages=True)
     }
 
 

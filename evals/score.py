@@ -3,6 +3,7 @@
     python -m evals.score [--data DIR] [NAME...]
 
 With names, only the sets whose names start so are scored. docs/how-to/fit-the-weights.md gives the layout of DIR.
+With BYWHOM_LANGUAGE=multilingual, the sets in other languages are scored too.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 import bywhom
+from bywhom.base.settings import MULTILINGUAL, Settings
 from evals import judgements, outside
 from evals.cases import Case, cases_of, rates
 from evals.corpora import HELD_OUT
@@ -43,6 +45,8 @@ def main() -> None:
     given = parser.parse_args()
     sets = {f"ask {name}": lambda name=name: answers(memory_of(name), cases_of(name)) for name in HELD_OUT}
     sets |= judgements.own_sets()
+    if Settings()["language"] == MULTILINGUAL:
+        sets |= judgements.sets_in_other_languages()
     if given.data:
         sets |= {f"ask {name}": lambda load=load: answers(*load()) for name, load in outside.sets(given.data).items()}
         sets |= judgements.outside_sets(given.data)

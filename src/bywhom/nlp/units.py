@@ -7,7 +7,7 @@ from functools import cached_property
 from bywhom.base.text.boxes import BOX, EMPTY, TICKED, may_have_boxes, with_plain_boxes
 from bywhom.base.text.language import ENGLISH, language_of
 from bywhom.base.text.markup import cells, plain
-from bywhom.base.text.sentences import SPEAKER, Kind, pieces
+from bywhom.base.text.sentences import Kind, pieces, speaker_pattern
 from bywhom.base.text.unseen import blanked, unseen_spans
 from bywhom.nlp.english import forms
 from bywhom.nlp.english.cues import LIMIT
@@ -62,21 +62,22 @@ def units(text: str, heading: str = "", language: str | None = ENGLISH) -> list[
     leads, speaker, block = _Leads(found), None, -1
     text = blanked(text, unseen_spans(text))
     usual = language or language_of(text)
-    for piece in pieces(text):
+    opening = speaker_pattern(usual)
+    for piece in pieces(text, usual):
         raw = text[piece.start : piece.end]
         if piece.kind == "rule" or raw == ".":
             continue
         words = plain(raw if piece.kind == "code" else with_plain_boxes(raw))
         own = usual if language or piece.kind == "code" else language_within(words, usual)
         if piece.block != block:
-            block, speaker = piece.block, speaker_of(words)
-            words = SPEAKER.sub("", words, count=1) if speaker else words
+            block, speaker = piece.block, speaker_of(words, usual)
+            words = opening.sub("", words, count=1) if speaker else words
             leads.enter(piece.kind, piece.start - text.rfind("\n", max(0, piece.start - 40), piece.start))
             if piece.kind == "item":
                 words = _labelled(words, heading, leads.parent)
-        elif speaker and (taking_over := speaker_of(words)):
+        elif speaker and (taking_over := speaker_of(words, usual)):
             # A conversation that has lost its line breaks.
-            speaker, words = taking_over, SPEAKER.sub("", words, count=1)
+            speaker, words = taking_over, opening.sub("", words, count=1)
         if piece.kind == "heading":
             heading = words
         if piece.kind != "row":
@@ -199,8 +200,8 @@ def spoken(unit: Unit) -> str:
     return f"{unit.speaker}: {unit.words}" if unit.speaker else unit.words
 
 
-def speaker_of(words: str) -> str | None:
-    match = SPEAKER.match(words)
+def speaker_of(words: str, language: str = ENGLISH) -> str | None:
+    match = speaker_pattern(language).match(words)
     return match[1] if match and match[1].lower() not in _LABELS else None
 
 

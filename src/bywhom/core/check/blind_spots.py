@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bywhom.base.text.language import is_english
 from bywhom.nlp.english import cues, statuses
 from bywhom.nlp.english.forms import leaves_open
 from bywhom.nlp.english.negation import NEGATION
@@ -36,13 +37,18 @@ def doubt_about(support: Support) -> Doubt | None:
     return next(filter(None, (rule(support) for rule in rules)), None)
 
 
-def doubt_about_boxes(statement: str, read: list[Unit]) -> Doubt | None:
-    """Whether the statement needs words that stand only beside an empty box."""
+def doubt_in_any_language(support: Support) -> Doubt | None:
+    """A box needs no words, and a planted instruction or a status field is often English within other text."""
+    return _planted(support) or _unticked(support) or _not_accepted(support)
+
+
+def doubt_about_boxes(statement: str, wanted: set[str], read: list[Unit]) -> Doubt | None:
+    """Whether the statement, whose stems are `wanted`, needs words that stand only beside an empty box."""
     empty = [unit for unit in read if unit.unticked and not leaves_open(statement, unit.unticked)]
     if not empty:
         return None
-    needed = set(stems(statement)).difference(*(unit.stems.difference(stems(unit.unticked)) for unit in read))
-    return next((_not_ticked(unit) for unit in empty if needed.intersection(stems(unit.unticked))), None)
+    needed = wanted.difference(*(unit.stems.difference(stems(unit.unticked, unit.language)) for unit in read))
+    return next((_not_ticked(unit) for unit in empty if needed & {*stems(unit.unticked, unit.language)}), None)
 
 
 def _unticked(support: Support) -> Doubt | None:
@@ -94,7 +100,7 @@ def _turned_down(support: Support) -> Doubt | None:
 def _not_accepted(support: Support) -> Doubt | None:
     nearby = " ".join(unit.words for unit in (*support.before, support.unit, *support.after))
     match = statuses.NOT_IN_FORCE.search(nearby)
-    if match and not statuses.OF_A_STATUS.search(support.statement):
+    if match and not (is_english(support.statement) and statuses.OF_A_STATUS.search(support.statement)):
         # Most of a long proposal tells how things are, and a model can tell that from what is proposed.
         is_remark = not support.decides and bool(statuses.PROPOSED.search(match[1]))
         return Doubt(f'the status of the evidence is "{match[1]}"', is_remark=is_remark)

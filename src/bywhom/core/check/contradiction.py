@@ -1,12 +1,15 @@
 """Whether two statements cannot both hold."""
 
-import json
+import re
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH, language_of
+from bywhom.base.text.stemming import stop_words
 from bywhom.base.text.terms import STOP_WORDS, terms
 from bywhom.core.check.exact import agrees
+from bywhom.core.check.opinions import fitted
 from bywhom.core.check.parts import sentences
 from bywhom.nlp.english.figures import Figure, find_figures
 from bywhom.nlp.english.inflections import stem
@@ -33,12 +36,15 @@ def contradiction(one: str, other: str, models: Models, rivals: int = 1) -> str 
     so that a large store raises no more false alarms for each claim than a small one.
     """
     one, other = (" ".join(sentences(text))[:_LONGEST] for text in (one, other))
+    languages = {language_of(one), language_of(other)}
+    if not all(map(models.can_read, languages)):
+        return None
     entailer = models.entailer()
     if not entailer or not entailer.is_tuned:
-        return _plain_clash(one, other)
+        return _plain_clash(one, other) if languages == {ENGLISH} else None
     shares = conflict_shares(entailer.relations([(one, other), (other, one)]))
     likely = sum(shares.values())
-    if likely < fitted()["odds"] * rivals * (1 - likely):
+    if likely < fitted(models, WEIGHTS)["odds"] * rivals * (1 - likely):
         return None
     return _REASONS[max(shares, key=shares.__getitem__)]
 
@@ -47,14 +53,18 @@ def conflict_shares(both_ways: list[dict[str, float]]) -> dict[str, float]:
     return {kind: sum(shares[kind] for shares in both_ways) / len(both_ways) for kind in _REASONS}
 
 
-@cache
-def fitted() -> dict[str, float]:
-    return dict(json.loads(WEIGHTS.read_bytes()))
+def least_cosine(models: Models) -> float:
+    """Claims that are less alike in meaning than this are not worth comparing."""
+    return fitted(models, WEIGHTS)["cosine"]
 
 
 def topic_terms(statement: str) -> list[str]:
     """The words of a statement, less its sign and its figures. One that plainly clashes with it has the same."""
     statement = statement[:_LONGEST]
+    if (language := evident_language(statement)) != ENGLISH:
+        return terms(
+            " ".join(word for word in re.findall(r"[^\W\d]+", statement) if word.lower() not in stop_words(language))
+        )
     for figure in reversed(_values(statement)):
         statement = statement[: figure.start] + statement[figure.end :]
     return [term for term in terms(NEGATION.sub(" ", statement)) if term not in STOP_WORDS and term != "always"]

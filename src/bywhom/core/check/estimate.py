@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from bywhom.base.text.language import ENGLISH
 from bywhom.core.check.evidence import Evidence
-from bywhom.core.check.exact import in_words_of
+from bywhom.core.check.exact import in_words_of, with_figures_as
+from bywhom.core.check.local_exact import figures_of, stated_in
 from bywhom.core.check.names import spelt_out
 from bywhom.core.check.opinions import fitted, with_second_opinion
 from bywhom.core.check.parts import parts
@@ -28,38 +30,51 @@ class Estimate:
 
 
 def estimate(
-    statement: str, chosen: list[int], best: int, evidence: Evidence, entailer: Entailer, models: Models | None
+    statement: str,
+    chosen: list[int],
+    best: int,
+    evidence: Evidence,
+    entailer: Entailer,
+    models: Models,
+    may_confirm: bool,
 ) -> Estimate:
-    """With `models`, the larger one may be asked too."""
+    """With `may_confirm`, the larger model may be asked too."""
+    bars = fitted(models)
 
-    def read(said: str, units: list[int], others: Models | None) -> Estimate:
+    def read(said: str, units: list[int], may_confirm: bool) -> Estimate:
         pair = pair_for(said, units, evidence)
         result = first = entailer.judge([pair])[0]
-        if others and entailer.is_tuned:
-            result = with_second_opinion(first, pair, others)
+        if may_confirm and entailer.is_tuned:
+            result = with_second_opinion(first, pair, models)
         has_a_bar = entailer.is_tuned and result is first
-        score = score_of(result.entailed, fitted()["supported"]) if has_a_bar else result.entailed
-        is_refuted = result.contradicted >= fitted()["refuted"] and has_its_subject(said, units, evidence)
+        score = score_of(result.entailed, bars["supported"]) if has_a_bar else result.entailed
+        is_refuted = result.contradicted >= bars["refuted"] and has_its_subject(said, units, evidence)
         return Estimate(score, result.shortfall, is_refuted and score < 0.5, result is not first)
 
-    whole = read(statement, chosen, models)
+    whole = read(statement, chosen, may_confirm)
     if whole.score < 0.5:
         return whole
     known = {word for n in chosen for word in evidence.units[n].stems}
     # A part whose own words are all in the evidence was weighed well enough with the whole.
-    for part in (part for part, own in parts(statement) if not known.issuperset(stems(own))):
-        if (score := read(part, evidence.select(part), models).score) < fitted()["part"]:
+    compound = parts(statement) if evidence.language_of(statement) == ENGLISH else []
+    for part in (part for part, own in compound if not known.issuperset(stems(own))):
+        if (score := read(part, evidence.select(part), may_confirm).score) < bars["part"]:
             return replace(whole, score=score, weak_part=part)
     alone = sorted({best, *evidence.frame(best)})
-    adds = (known - evidence.units[best].stems).intersection(stems(statement))
+    adds = (known - evidence.units[best].stems) & evidence.stems_of(statement) or evidence.is_translated(
+        statement, chosen
+    )
     least = max(0.5, _AS_SURE * whole.score)
-    return replace(whole, needs_one_unit=bool(adds) and alone != chosen and read(statement, alone, None).score >= least)
+    return replace(
+        whole, needs_one_unit=bool(adds) and alone != chosen and read(statement, alone, False).score >= least
+    )
 
 
 def pair_for(statement: str, chosen: list[int], evidence: Evidence) -> tuple[str, str]:
     premise = evidence.premise(chosen)
     if not evidence.is_english(statement, chosen):
-        return premise, statement
+        stated = stated_in(statement, evidence.language_of(statement))
+        return premise, with_figures_as(statement, stated, figures_of(evidence.units[n] for n in chosen))
     return premise, spelt_out(in_words_of(statement, premise), premise)
 
 
@@ -70,5 +85,9 @@ def score_of(entailed: float, bar: float) -> float:
 
 def has_its_subject(statement: str, chosen: list[int], evidence: Evidence) -> bool:
     """Evidence about something else contradicts nothing."""
+    if not evidence.is_english(statement, chosen):
+        # Other languages need not start with the subject.
+        shared = any(evidence.stems_of(statement) & evidence.units[n].stems for n in chosen)
+        return shared or max(evidence.relevance(statement, chosen).values()) > 0
     known = set(stems(evidence.premise(chosen)))
     return not known.isdisjoint(stems(statement)[:2])

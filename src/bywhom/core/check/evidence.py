@@ -6,9 +6,13 @@ from bisect import bisect_right
 from collections import Counter
 
 from bywhom.base.text.language import ENGLISH, language_of
-from bywhom.core.check.exact import occurs, stated_figures
-from bywhom.nlp.english.figures import find_figures
+from bywhom.base.text.scripts import DENSITY, is_unspaced
+from bywhom.core.check.exact import occurs
+from bywhom.core.check.local_exact import stated_in
+from bywhom.nlp.english.figures import Figure
 from bywhom.nlp.english.headings import DECIDING
+from bywhom.nlp.local_figures import figures_in
+from bywhom.nlp.locales import has_the_extra
 from bywhom.nlp.mixed import language_within
 from bywhom.nlp.models import Models
 from bywhom.nlp.stems import stems
@@ -23,8 +27,6 @@ _MOST_ANCHORS = 5
 # Words in common find nothing across languages, so there the reranker reads many more units.
 _SHORTLIST_ACROSS = 300
 _ENDS = (".", "!", "。", "！", *COLONS, *QUESTION_MARKS)
-# A character of Chinese, Japanese or Korean takes as much of a model's room as three letters.
-_WIDE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 class Evidence:
@@ -37,14 +39,32 @@ class Evidence:
         )
         self._heading_places = [n for n, unit in enumerate(self.units) if unit.kind == "heading"]
         self._is_long = sum(_size(unit.words) for unit in self.units) > _SHORT
+        self._relevance: dict[tuple[str, int], float] = {}
         self.is_searched = self._is_long and not within
 
     def language_of(self, statement: str) -> str:
         return (language_within if statement in self.text else language_of)(statement, self._usual)
 
+    def languages(self, statement: str, chosen: list[int]) -> set[str]:
+        """Those of the statement, of these units, and of the turns that may answer them."""
+        turns = (unit for n in chosen if self.units[n].speaker for unit in self.units[n + 1 : n + 5])
+        return {self.language_of(statement), *(unit.language for unit in (*(self.units[n] for n in chosen), *turns))}
+
     def is_english(self, statement: str, chosen: list[int]) -> bool:
         """Whether the rules that know only English apply to a statement and these units."""
-        return {self.language_of(statement), *(self.units[n].language for n in chosen)} == {ENGLISH}
+        return self.languages(statement, chosen) == {ENGLISH}
+
+    def is_translated(self, statement: str, chosen: list[int]) -> bool:
+        """Whether any of these units is in another language than the statement, so that words in common say little."""
+        return any(self.units[n].language != self.language_of(statement) for n in chosen)
+
+    def relevance(self, statement: str, among: list[int]) -> dict[int, float]:
+        """How much each unit bears on the statement, as the reranker's logit."""
+        unread = [n for n in among if (statement, n) not in self._relevance]
+        if unread and self._models and (reranker := self._models.reranker()):
+            logits = reranker.score(statement, [self.units[n].words[:_LONGEST_UNIT] for n in unread])
+            self._relevance.update({(statement, n): logit for n, logit in zip(unread, logits, strict=True)})
+        return {n: self._relevance.get((statement, n), 0.0) for n in among}
 
     def stems_of(self, statement: str) -> set[str]:
         """Cut as the evidence's own words are, so that at least names match across languages."""
@@ -116,17 +136,11 @@ class Evidence:
         wanted = self.stems_of(statement)
         overlap = [sum(map(self.weight, wanted & unit.stems)) / (1 + len(unit.stems) / 100) for unit in self.units]
         ranked, language = sorted(range(len(self.units)), key=lambda n: -overlap[n]), self.language_of(statement)
-        across = [n for n in ranked[_SHORTLIST:] if self.units[n].language != language]
-        shortlist = ranked[:_SHORTLIST] + across[:_SHORTLIST_ACROSS]
-        relevance = dict.fromkeys(shortlist, 0.0)
-        if self._models and (reranker := self._models.reranker()):
-            logits = reranker.score(statement, [self.units[n].words[:_LONGEST_UNIT] for n in shortlist])
-            relevance = dict(zip(shortlist, logits, strict=True))
-        figures = stated_figures(statement)
-        holds = {
-            n: {f for f in figures if occurs(f, find_figures(self.units[n].words), self.units[n].words)}
-            for n in shortlist
-        }
+        can_cross = self._models and self._models.is_multilingual
+        across = [n for n in ranked[_SHORTLIST:] if can_cross and self.units[n].language != language]
+        relevance = self.relevance(statement, ranked[:_SHORTLIST] + across[:_SHORTLIST_ACROSS])
+        figures = stated_in(statement, language) if language == ENGLISH or has_the_extra() else []
+        holds = {n: _held(figures, self.units[n]) for n in relevance}
         total = sum(map(self.weight, wanted)) or 1.0
         anchors: list[int] = []
         lacking = set(figures)
@@ -170,5 +184,13 @@ class Evidence:
         return found
 
 
+def _held(figures: list[Figure], unit: Unit) -> set[Figure]:
+    if not figures or not (unit.language == ENGLISH or has_the_extra()):
+        return set()
+    known = figures_in(unit.words, unit.language)
+    return {figure for figure in figures if occurs(figure, known, unit.words if unit.language == ENGLISH else "")}
+
+
 def _size(words: str) -> int:
-    return len(words) if words.isascii() else len(words) + 2 * len(_WIDE.findall(words))
+    """In letters. A Chinese or Japanese character takes as much of a model's room as several."""
+    return len(words) if words.isascii() else len(words) + (DENSITY - 1) * sum(map(is_unspaced, words))

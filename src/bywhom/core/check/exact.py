@@ -71,8 +71,11 @@ def agrees(stated: Figure, known: Figure) -> bool:
 
 def in_words_of(statement: str, evidence: str) -> str:
     """The statement with each figure written as the evidence writes it. Models cannot see that 2 s is 2000 ms."""
-    known = find_figures(evidence)
-    for figure in reversed(find_figures(statement)):
+    return with_figures_as(statement, find_figures(statement), find_figures(evidence))
+
+
+def with_figures_as(statement: str, stated: list[Figure], known: list[Figure]) -> str:
+    for figure in reversed(stated):
         if figure.kind in ("quantity", "time") and not figure.span:
             same = [o for o in known if (o.kind, o.measure, o.value) == (figure.kind, figure.measure, figure.value)]
             if same and figure.written not in (other.written for other in same):

@@ -14,7 +14,7 @@ WEIGHTS = Path(__file__).with_name("support.json")
 
 def with_second_opinion(first: Entailment, pair: tuple[str, str], models: Models) -> Entailment:
     """The two models count equally. How the evidence falls short is told by one that thinks it does."""
-    if not is_in_doubt(first) or not (larger := models.entailer("confirm")):
+    if not is_in_doubt(first, fitted(models)) or not (larger := models.entailer("confirm")):
         return first
     second = larger.judge([pair])[0]
     return replace(
@@ -25,9 +25,8 @@ def with_second_opinion(first: Entailment, pair: tuple[str, str], models: Models
     )
 
 
-def is_in_doubt(first: Entailment) -> bool:
+def is_in_doubt(first: Entailment, bars: dict[str, float]) -> bool:
     """The larger model is slow, so it is not asked about a plain case, nor about a plain guess, plan or condition."""
-    bars = fitted()
     return bars["hopeless"] <= first.entailed < bars["sure"] and first.outright >= bars["outright"]
 
 
@@ -36,6 +35,11 @@ def _mean_odds(one: float, other: float) -> float:
     return yes / (yes + no)
 
 
+def fitted(models: Models, english: Path = WEIGHTS) -> dict[str, float]:
+    """The bars that were fitted for this set of models."""
+    return _read(models.own_weights(english))
+
+
 @cache
-def fitted() -> dict[str, float]:
-    return dict(json.loads(WEIGHTS.read_bytes()))
+def _read(path: Path) -> dict[str, float]:
+    return dict(json.loads(path.read_bytes()))

@@ -3,12 +3,14 @@
 import re
 
 from bywhom.base.text.boxes import EMPTY
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import pieces
 from bywhom.base.text.terms import terms
 from bywhom.nlp.english.grammar import AUXILIARIES, SUBJECTS
 from bywhom.nlp.english.inflections import is_past
 from bywhom.nlp.english.negation import NEGATION
+from bywhom.nlp.mixed import language_within
 from bywhom.nlp.stems import stems
 
 _JOINTLY = frozenset("if unless between both either only".split())
@@ -24,8 +26,12 @@ def sentences(statement: str, keep_markup: bool = False) -> list[str]:
         raw = statement[piece.start : piece.end]
         words = plain(raw, keep_markup)
         if piece.kind != "rule" or any(map(str.isalnum, words)):
-            found.append(re.sub(rf"^(?:{EMPTY}|\[ \]) ", "To-do: ", words))
+            found.append(re.sub(rf"^(?:{EMPTY}|\[ \]) ", _open_box, words))
     return found
+
+
+def _open_box(box: re.Match[str]) -> str:
+    return "To-do: " if language_within(box.string, ENGLISH) == ENGLISH else f"{EMPTY} "
 
 
 def parts(sentence: str) -> list[tuple[str, str]]:

@@ -8,9 +8,12 @@ from itertools import islice, product
 from bywhom.base.errors import StoreError
 from bywhom.base.records import PRIVATE, TEAM, Actor
 from bywhom.base.records.claims import DEAD_END
+from bywhom.base.settings import MULTILINGUAL
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.sentences import pieces
 from bywhom.base.text.terms import fold, key_of
-from bywhom.core.check.contradiction import CHECKER, contradiction, fitted, topic_terms
+from bywhom.core.check.contradiction import CHECKER, contradiction, least_cosine, topic_terms
 from bywhom.core.check.parts import sentences
 from bywhom.core.search.sections import is_metadata
 from bywhom.core.state import ClaimHistory, ClaimState
@@ -43,8 +46,9 @@ class Comparer:
             clocks = {
                 log: int(clock) for log, clock in json.loads(store.storage.files.get(_PROGRESS_FILE) or b"{}").items()
             }
-        # What the rules alone have seen is kept apart, since the model has yet to see it.
-        mode = "" if store.models.enabled else "rules:"
+        # What the rules alone have seen is kept apart, since the model has yet to see it. So is each set of models.
+        models = store.models
+        mode = "rules:" if not models.enabled else f"{MULTILINGUAL}:" if models.is_multilingual else ""
         reached = {log.removeprefix(mode): clock for log, clock in clocks.items() if log.startswith(mode)}
         before = dict(clocks)
         for page in store.state().index.after(reached):
@@ -53,7 +57,7 @@ class Comparer:
                 log = f"{mode}{entry.audience}/{entry.writer}"
                 clocks[log] = max(clocks.get(log, 0), entry.clock)
         # A reader who sees only some audiences has not compared them with the rest.
-        if clocks != before and store.audiences is None and (mode or store.models.entailer()):
+        if clocks != before and store.audiences is None and (not models.enabled or models.entailer()):
             with suppress(StoreError):
                 store.storage.files.put(_PROGRESS_FILE, json.dumps(clocks).encode())
 
@@ -82,13 +86,14 @@ class Comparer:
         """First those that have all its words, and then those that are near it in meaning, the nearest first."""
         store, index, terms = self._store, state.index, list(dict.fromkeys(topic_terms(history.statement)))
         found = state.in_force(index.numbered(index.with_all(terms, 4 * _CANDIDATES)))
-        found.sort(key=lambda one: -overlap(one.statement, history.statement))
+        language = evident_language(history.statement)
+        found.sort(key=lambda one: -overlap(one.statement, history.statement, language))
         is_worth_embedding = store.models.enabled and index.has_other_than(history.entry.number)
         if is_worth_embedding and (
             similarity := store.claim_semantic.compare(history.statement, store.progress, embed)
         ):
             cosines = similarity.nearest_claims(index, _CANDIDATES)
-            near = {key: cosine for key, cosine in cosines.items() if cosine >= fitted()["cosine"]}
+            near = {key: cosine for key, cosine in cosines.items() if cosine >= least_cosine(store.models)}
             found += sorted(state.in_force(index.with_keys(near)), key=lambda one: -near[key_of(one.statement)])
         others = (one for one in dict.fromkeys(found) if one.statement != history.statement)
         return [one for one in others if _is_comparable(state, one)]
@@ -106,15 +111,17 @@ def _wordings(one: ClaimHistory, other: ClaimHistory) -> tuple[str, str] | None:
     if EXCERPT not in (one.body.via, other.body.via):
         return one.statement, other.statement
     sides = [_prose(side.statement) if side.body.via == EXCERPT else [side.statement] for side in (one, other)]
-    best = max(product(sides[0], sides[1]), key=lambda pair: overlap(*pair), default=None)
-    return best if best and overlap(*best) >= _LEAST_OVERLAP else None
+    language = evident_language(other.statement)
+    best = max(product(sides[0], sides[1]), key=lambda pair: overlap(*pair, language), default=None)
+    return best if best and overlap(*best, language) >= _LEAST_OVERLAP else None
 
 
 @lru_cache(maxsize=1024)
 def _prose(excerpt: str) -> list[str]:
     """Two examples of code differ without disagreeing, and a table's row says nothing without its header."""
     kept = (excerpt[piece.start : piece.end] for piece in pieces(excerpt) if piece.kind not in ("code", "row"))
-    return [said for one in kept for said in sentences(one) if not LEANS.match(said)]
+    is_english = evident_language(excerpt) == ENGLISH
+    return [said for one in kept for said in sentences(one) if not (is_english and LEANS.match(said))]
 
 
 def _audience_of(audiences: set[str]) -> str | None:

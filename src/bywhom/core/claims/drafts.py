@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from bywhom.base.errors import ClaimRefused, Hint, InvalidInput
 from bywhom.base.records import TEAM, Actor
 from bywhom.base.records.claims import DEAD_END, DECISION, SUPPORTED, UNCONFIRMED
+from bywhom.base.text.language import is_english
 from bywhom.core.claims.evidence import CitedEvidence
 from bywhom.core.state import ClaimHistory, ClaimState, Weight
 from bywhom.core.state.histories import weight_of
@@ -53,9 +54,12 @@ def narrowest(mentioned: list[str], chosen: str | None = None) -> str:
 
 
 def takes_up(option: str, old: str, new: str) -> bool:
-    """Whether a new statement turns to an option that the old one rejected: it alone names it, and denies nothing."""
+    """Whether a new statement turns to an option that the old one rejected: it alone names it, and denies nothing.
+
+    That can be told only of English.
+    """
     words = set(stems(option))
-    if not words or words <= set(stems(old)) or is_negative(new):
+    if not words or words <= set(stems(old)) or is_negative(new) or not is_english(new):
         return False
     return words <= set(stems(_SET_ASIDE.sub("", new)))
 

@@ -4,26 +4,31 @@ import re
 import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from bywhom.base.errors import ClaimRefused
 from bywhom.base.records import Message, Section, Source, Verdict
+from bywhom.base.text.language import ENGLISH, language_of
+from bywhom.base.text.sentences import SPEAKER
 from bywhom.base.text.terms import unaccented
 from bywhom.core.check import find_as_shown, find_quote, judge, judge_span
 from bywhom.core.check.names import SourceNames
+from bywhom.core.check.own_words import judge_own_words, scene_of, why_unread
+from bywhom.core.check.verdict import NEEDS_A_MODEL
 from bywhom.core.search.browse import content_of
 from bywhom.core.store.store import Store
 from bywhom.nlp.models import Models
 from bywhom.nlp.stems import stems
+from bywhom.nlp.wording import main_language
 from bywhom.readers.markdown import line_starts, locator
 from bywhom.storage.ledger.bodies import CitationBody, SourceBody
 
 # The turns that a message is read among.
 _BEFORE, _AFTER = 2, 4
-_LIKELIEST_MESSAGES = 3
+_LIKELIEST_MESSAGES, _MOST_READ = 3, 300
 # In characters: sentences further apart than this are not quoted as one passage.
 _LONGEST_QUOTE = 1500
 _RANK = {"supported": 2, "contradicted": 1, "unconfirmed": 0}
@@ -82,7 +87,7 @@ def _aliases(store: Store, audience: str, name: str) -> list[str]:
 
 def examine(statement: str, text: EvidenceText, quote: str | None, models: Models) -> CitedEvidence:
     """Refuses a statement that its evidence contradicts, or whose quote is not there."""
-    places = _likely_places(statement, text, quote)
+    places = _likely_places(statement, text, quote, models)
     if quote and not places:
         raise ClaimRefused(f"the quote is not in {text.title}; copy it exactly, or leave it out to have it found")
     tried = [_check_at(statement, text, *place, models) for place in places]
@@ -94,9 +99,21 @@ def examine(statement: str, text: EvidenceText, quote: str | None, models: Model
     return CitedEvidence(citation, text)
 
 
-def own_words(text: EvidenceText, message: int | None, span: tuple[int, int]) -> tuple[Verdict, CitedEvidence]:
-    """Checks and cites a statement that is this span word for word."""
-    verdict = _judge_in_context(text.words_of(message)[slice(*span)], text, message, span, None)
+def own_words(
+    text: EvidenceText, message: int | None, span: tuple[int, int], models: Models | None = None
+) -> tuple[Verdict, CitedEvidence]:
+    """Checks and cites a statement that is this span word for word. Only other text than English needs `models`."""
+    statement = text.words_of(message)[slice(*span)]
+    verdict = _judge_in_context(statement, text, message, span, None)
+    if models and NEEDS_A_MODEL in verdict.reasons:
+        language = language_of(statement, main_language(text.words_of(message)))
+        if why := why_unread(language, models):
+            verdict = replace(verdict, reasons=[NEEDS_A_MODEL, why])
+        elif message is None and language != ENGLISH:
+            above = scene_of(text.title, text.text, text.sections, span[0])
+            verdict = judge_own_words(statement, above, language, models)
+        else:
+            verdict = _judge_in_context(statement, text, message, span, models)
     return verdict, CitedEvidence(citation_of(verdict, text, message, span), text)
 
 
@@ -116,7 +133,7 @@ def require_no_contradiction(verdict: Verdict, name: str) -> None:
 
 
 def _likely_places(
-    statement: str, text: EvidenceText, quote: str | None
+    statement: str, text: EvidenceText, quote: str | None, models: Models
 ) -> list[tuple[int | None, tuple[int, int] | None]]:
     """Each message, or None for a document, that may be the evidence, with the quote's span in it."""
     if quote:
@@ -125,9 +142,15 @@ def _likely_places(
         return list(islice(((n, span) for n, span in spans if span), _LIKELIEST_MESSAGES))
     if not text.messages:
         return [(None, None)]
-    wanted = set(stems(statement))
-    shared = [len(wanted.intersection(stems(message.spoken))) for message in text.messages]
-    best = sorted(range(len(shared)), key=lambda n: (-shared[n], -n))[:_LIKELIEST_MESSAGES]
+    language = language_of(" ".join(message.text for message in text.messages[:_MOST_READ]))
+    wanted = set(stems(statement, language))
+    shared = [len(wanted.intersection(stems(message.spoken, language))) for message in text.messages]
+    ranked = sorted(range(len(shared)), key=lambda n: (-shared[n], -n))
+    if models.is_multilingual and language_of(statement, language) != language and (reranker := models.reranker()):
+        # Across languages, few words are shared.
+        logits = reranker.score(statement, [text.messages[n].spoken[:_LONGEST_QUOTE] for n in ranked[:_MOST_READ]])
+        return [(n, None) for _, n in sorted(zip(logits, ranked, strict=False), reverse=True)[:_LIKELIEST_MESSAGES]]
+    best = ranked[:_LIKELIEST_MESSAGES]
     return [(n, None) for n in best if 2 * shared[n] >= shared[best[0]]]
 
 
@@ -162,7 +185,10 @@ def _judge_in_context(
 def _speaker_label(speaker: str | None) -> str:
     """The speaker's name, in the form that the check recognises at the start of a line."""
     words = re.findall(r"[A-Za-z][\w.'-]*", unaccented(speaker or ""))[:3]
-    return " ".join(word[0].upper() + word[1:] for word in words) or f"P{zlib.crc32((speaker or '').encode()) % 100}"
+    for label in (" ".join(word[0].upper() + word[1:] for word in some) for some in (words, (speaker or "").split())):
+        if SPEAKER.fullmatch(f"{label}: "):
+            return label
+    return f"P{zlib.crc32((speaker or '').encode()) % 100}"
 
 
 def _span_of(quotes: list[str], whole: str, statement: str) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from bywhom.base.records.claims import STALE, SUPPORTED
 from bywhom.base.text.markup import COMMENT
 from bywhom.base.text.unseen import unseen_spans
 from bywhom.core.check import find_as_shown, find_quote
+from bywhom.core.check.verdict import is_for_its_language
 from bywhom.core.claims.code import judge_code
 from bywhom.core.claims.drafts import cite, store_quotes
 from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, examine, own_words, stored_text
@@ -88,9 +89,13 @@ class Rechecker:
         place = next(((n, span) for n, whole in text.wholes if (span := find(whole, cited.quote))), None)
         lost = f"{text.title} has changed, and no longer says so"
         if place and (history.body.via not in (None, WRITTEN) or not models.entailer()):
-            verdict, evidence = own_words(text, *place)
+            verdict, evidence = own_words(text, *place, models)
             evidence.citation.label = first.label
-            holds = verdict.label == SUPPORTED or first.label != SUPPORTED or history.body.via == BACKGROUND
+            # The words are still there, and these models can say nothing against them.
+            is_unread = is_for_its_language(verdict.reasons)
+            holds = (
+                verdict.label == SUPPORTED or is_unread or first.label != SUPPORTED or history.body.via == BACKGROUND
+            )
             return evidence if holds else lost
         try:
             for quote in [cited.quote, None] if place else [None]:

@@ -2,6 +2,7 @@
 
 import re
 
+from bywhom.base.text.language import is_english
 from bywhom.base.text.terms import STOP_WORDS
 from bywhom.base.text.topics import word_vectors
 from bywhom.nlp.english.inflections import stem
@@ -16,6 +17,9 @@ _SHORTEST_WORD, _SHORTEST_NAME = 5, 7
 def differs_only_in_spelling(old: str, new: str) -> bool:
     """Also true if they are the same. Spacing, a last full stop and a first capital do not count."""
     before, after = _words(old), _words(new)
+    if before != after and not is_english(new):
+        # With no list of its words, a slip cannot be told from another word, as "pero" is from "perro".
+        return False
     return len(before) == len(after) and all(a == b or _is_slip(a, b) for a, b in zip(before, after, strict=True))
 
 

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import msgspec
 
 from bywhom.base.records.lab import ATTEMPT, SEED, Grade
+from bywhom.base.text.language import ENGLISH
 from bywhom.lab.findings import statements
 from bywhom.lab.findings.statements import BETTER, DOWN, FAILED, NO_BETTER, UNMOVED, UP, WORSE, Figure, ParsedFinding
 from bywhom.lab.grading.executor import SCORE
 from bywhom.lab.scores import movement, spread, value
+from bywhom.nlp.mixed import language_within
 from bywhom.nlp.stems import stems
 
 CHECKER = "lab 1"
@@ -60,6 +62,8 @@ def weigh(
 
     `steps` compare the cited attempts with their own parents, so that none is credited with an ancestor's gain.
     """
+    if language_within(statement, ENGLISH) != ENGLISH:
+        return FindingVerdict("unconfirmed", ["findings are read by rules of English wording; write it in English"])
     parsed = statements.parse(statement)
     if incomparable := next((trial for trial in trials if not _is_comparable(trial, trials[0])), None):
         why = "it is a tuning run, its grader failed or was another, or what it started from had no score"

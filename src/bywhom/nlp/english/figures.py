@@ -12,8 +12,8 @@ _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth el
 _ORDINALS += "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split()
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SUFFIXES = {"k": 1e3, "K": 1e3, "M": 1e6, "m": 1e6, "mn": 1e6, "B": 1e9, "bn": 1e9}
-_CURRENCIES = {"$": "usd", "us$": "usd", "€": "eur", "£": "gbp", "¥": "jpy", "₹": "inr"}
-_CURRENCIES |= {code: code for code in "usd eur gbp jpy chf cad aud inr cny".split()}
+CURRENCIES = {"$": "usd", "us$": "usd", "€": "eur", "£": "gbp", "¥": "jpy", "₹": "inr"}
+CURRENCIES |= {code: code for code in "usd eur gbp jpy chf cad aud inr cny".split()}
 
 # What each unit measures, and its size in that measure's base. Months and years are apart, as they vary in days.
 _MEASURES: dict[str, dict[str, float]] = {
@@ -41,7 +41,7 @@ _MEASURES: dict[str, dict[str, float]] = {
     "eur": {"eur euro €": 1},
     "gbp": {"gbp": 1},
 }
-_UNITS = {
+UNITS = {
     name: (measure, size)
     for measure, sizes in _MEASURES.items()
     for names, size in sizes.items()
@@ -109,7 +109,7 @@ class Figure:
 def find_figures(text: str) -> list[Figure]:
     found: list[Figure] = []
     taken = bytearray(len(text))
-    for finder in (_dates, _times, _identifiers, _quantities, _weekdays):
+    for finder in (_dates, _times, find_identifiers, _quantities, _weekdays):
         rest = "".join(" " if used else c for c, used in zip(text, taken, strict=True)) if found else text
         for figure in finder(rest):
             found.append(figure)
@@ -144,7 +144,7 @@ def _weekdays(text: str) -> list[Figure]:
     return [Figure(*match.span(), match[0], "weekday", match[0][:3].lower()) for match in _WEEKDAY.finditer(text)]
 
 
-def _identifiers(text: str) -> list[Figure]:
+def find_identifiers(text: str) -> list[Figure]:
     tokens = (match for match in _TOKEN.finditer(text) if len(match[0]) < 300 and _IDENTIFIER.fullmatch(match[0]))
     return [Figure(*match.span(), match[0], "identifier", match[0].casefold()) for match in tokens]
 
@@ -162,7 +162,7 @@ def _quantities(text: str) -> list[Figure]:
 def _quantity(text: str, match: re.Match[str]) -> Figure:
     number, start = _number(match), match.start()
     name = (match["unit"] or "").lower().replace(" ", "")
-    unit = _UNITS.get(name) or (_UNITS.get(name[:-1]) if name.endswith("s") and len(name) > 2 else None)
+    unit = UNITS.get(name) or (UNITS.get(name[:-1]) if name.endswith("s") and len(name) > 2 else None)
     end = match.end() if unit or not name else len(text[: match.start("unit")].rstrip(" -"))
     bound = _bound(text, start)
     if match["ordinal"] or match["nth"]:
@@ -173,7 +173,7 @@ def _quantity(text: str, match: re.Match[str]) -> Figure:
     if re.fullmatch(r"[12]\d\d0s", match[0]):
         return Figure(start, end, match[0], "quantity", number, "", number, "", bound, 10 if number % 100 else 100)
     if match["currency"]:
-        unit = (_CURRENCIES[match["currency"].lower()], 1)
+        unit = (CURRENCIES[match["currency"].lower()], 1)
     elif match["suffix"] == "m" and not unit:
         # "5m" may be minutes, metres or millions.
         number = number / _SUFFIXES["m"]
