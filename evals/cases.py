@@ -8,7 +8,7 @@ from typing import Literal
 
 import msgspec
 
-from evals.corpora import HERE, folder_of
+from evals.corpora import HERE, OTHER_LANGUAGES, folder_of, home_of
 
 # In characters: the longest answer that counts as right.
 LONGEST, LONGEST_WITH_PARTS = 700, 1200
@@ -62,11 +62,11 @@ def letters(text: str) -> str:
 
 
 def corpus_names() -> list[str]:
-    return sorted(path.stem for path in (HERE / "questions").glob("*.jsonl"))
+    return sorted(path.stem for home in (HERE, OTHER_LANGUAGES) for path in home.glob("questions/*.jsonl"))
 
 
 def cases_of(corpus: str) -> list[Case]:
-    return msgspec.json.Decoder(Case).decode_lines((HERE / "questions" / f"{corpus}.jsonl").read_bytes())
+    return msgspec.json.Decoder(Case).decode_lines((home_of(corpus) / "questions" / f"{corpus}.jsonl").read_bytes())
 
 
 def faults(corpus: str) -> list[str]:

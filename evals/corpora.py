@@ -10,7 +10,7 @@ import tomllib
 from pathlib import Path
 
 HERE = Path(__file__).parent
-FETCHED, WRITTEN = HERE / ".corpora", HERE / "written"
+FETCHED, OTHER_LANGUAGES = HERE / ".corpora", HERE / "languages"
 PACKAGED = tomllib.loads((HERE / "corpora.toml").read_text(encoding="utf-8"))
 # The reranker and the reader are fine-tuned on the first set, and the ranker is fitted on the second. Nothing is fitted
 # or chosen on the third, which is only scored.
@@ -19,12 +19,31 @@ TUNING = """black borg channels committees django-project hatch jupyterhub numpy
 FITTING = """chats decisions design-records help-centre meetings molecule notes pip procedures pytest standups
     university-services wikipedia-articles wikipedia-paragraphs""".split()
 HELD_OUT = "minutes npm scikit-image".split()
+# The multilingual ranker is fitted on a written corpus in each of six languages, and on this many questions of some
+# English corpora. More of those would drown the other languages.
+LANGUAGES_FITTING = [f"{language}-team" for language in ("de", "es", "fr", "ja", "ru", "zh")]
+ENGLISH_SAMPLES = {
+    "wikipedia-paragraphs": 180,
+    "wikipedia-articles": 120,
+    "notes": 70,
+    "chats": 70,
+    "decisions": 60,
+    "help-centre": 60,
+    "meetings": 50,
+    "pip": 40,
+}
+LANGUAGES_HELD_OUT = sorted(path.stem for path in OTHER_LANGUAGES.glob("questions/*-held-out.jsonl"))
+
+
+def home_of(name: str) -> Path:
+    """The folder that has the corpus's `questions` and, if a model wrote it, `written`."""
+    return OTHER_LANGUAGES if (OTHER_LANGUAGES / "questions" / f"{name}.jsonl").exists() else HERE
 
 
 def folder_of(name: str) -> Path:
     """The corpus's folder. A written one is copied, or its files would take their dates from this repository."""
     if name not in PACKAGED:
-        return shutil.copytree(WRITTEN / name, FETCHED / name, dirs_exist_ok=True)
+        return shutil.copytree(home_of(name) / "written" / name, FETCHED / name, dirs_exist_ok=True)
     if not (FETCHED / name).is_dir():
         FETCHED.mkdir(exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=FETCHED))
@@ -36,6 +55,10 @@ def folder_of(name: str) -> Path:
 
 
 def _documents(corpus: dict) -> dict[Path, bytes]:
+    if "deb" in corpus:
+        from evals import handbook
+
+        return handbook.pages(corpus)
     found = {}
     packed = _sdist(corpus["pypi"]) if "pypi" in corpus else _npm_package(corpus["npm"])
     with tarfile.open(fileobj=io.BytesIO(packed)) as archive:

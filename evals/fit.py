@@ -1,4 +1,7 @@
-"""Fits the kinds of question and the ranker, and writes their weights beside the code that loads them."""
+"""Fits the kinds of question and the ranker, and writes their weights beside the code that loads them.
+
+Each set of models has its own. With BYWHOM_LANGUAGE=multilingual, it fits those of the multilingual set.
+"""
 
 import pickle
 import random
@@ -11,20 +14,19 @@ import numpy as np
 from scipy.optimize import minimize
 
 from bywhom.base.records import Filter
-from bywhom.core.ask import question as questions
 from bywhom.core.ask import ranking
 from bywhom.core.ask.choosing import options, shown
 from bywhom.core.ask.gathering import Gathered, gather
 from bywhom.core.ask.passages import PassageLoader
+from bywhom.core.ask.question import Question, in_its_language
 from bywhom.core.ask.signals import Candidate, candidates
+from bywhom.nlp.models import Models
 from evals.cases import Case, cases_of, rates
-from evals.corpora import FITTING, HERE, TUNING
-from evals.stores import parts_of, question_of
+from evals.corpora import ENGLISH_SAMPLES, FITTING, HERE, LANGUAGES_FITTING
+from evals.fit_kinds import fit_kinds_by_meaning, fit_kinds_by_words
+from evals.stores import empty_memory, parts_of, question_of
 from evals.weights import write_weights
-from evals.word_models import fit_words
 
-# A word must be in the questions of this many corpora, so that no subject's words are learned.
-_LEAST_CORPORA = 5
 _HIDDEN, _NETWORKS, _DECAY, _STEPS = 12, 4, 6.0, 120
 # The bar is where this share of the unanswerable questions is refused.
 _REFUSED = 0.82
@@ -33,37 +35,27 @@ _REFUSED = 0.82
 class Example(NamedTuple):
     corpus: str
     case: Case
+    question: Question
     candidates: list[Candidate]
     is_made: bool
     """Made from another by taking passages away. It is fitted on, and never scored."""
 
 
-def fit_kinds() -> None:
-    corpora = [*TUNING, *FITTING]
-    labelled = [
-        (name, question_of(case).text, "fact" if case.kind == "changed" else case.kind)
-        for name in corpora
-        for case in cases_of(name)
-        if case.kind != "none"
-    ]
-    fitted = fit_words(labelled, questions.KINDS, _LEAST_CORPORA)
-    write_weights(questions.KIND_WEIGHTS, {"fitted on": corpora, **fitted})
-
-
-def examples_of(corpus: str) -> list[Example]:
+def examples_of(corpus: str, most: int | None, models: Models) -> list[Example]:
     """Running the models takes minutes. With --reuse, the last run's results serve."""
-    kept = HERE / ".stores" / f"{corpus}.pickle"
+    kept = models.own_weights(HERE / ".stores" / f"{corpus}.json").with_suffix(".pickle")
     if "--reuse" not in sys.argv or not kept.exists():
         (store, finder), found = parts_of(corpus), []
-        loader, models = PassageLoader(store.index, store.blobs), store.models
-        jobs = models.reranker(), models.reader(), models.embedder()
-        for case in (case for case in cases_of(corpus) if case.kind != "two"):
-            question = question_of(case)
+        loader, cases = PassageLoader(store.index, store.blobs), [one for one in cases_of(corpus) if one.kind != "two"]
+        if most:
+            random.Random(corpus).shuffle(cases)
+        for case in cases[:most]:
+            question = in_its_language(question_of(case), Filter(None), store.index, models)
             if not (gathered := gather(question, Filter(None), finder, loader, models)).views:
                 continue
-            found.append((case, candidates(question, gathered, *jobs), False))
+            found.append((case, question, candidates(question, gathered, models), False))
             if (thinned := _thinned(corpus, case, gathered)) and thinned.views:
-                found.append((case, candidates(question, thinned, *jobs), True))
+                found.append((case, question, candidates(question, thinned, models), True))
         kept.write_bytes(pickle.dumps(found))
         print(f"{corpus}: {len(found)} examples", flush=True)
     return [Example(corpus, *one) for one in pickle.loads(kept.read_bytes())]
@@ -87,11 +79,12 @@ def _thinned(corpus: str, case: Case, gathered: Gathered) -> Gathered | None:
 
 def fit_network(examples: list[Example], names: list[str]) -> dict:
     """Several networks are fitted from different starts, and joined into one that gives their mean."""
-    given = np.array([[one.signals[name] for name in names] for example in examples for one in example.candidates])
+    every = [one for example in examples for one in example.candidates]
+    given = np.array([[one.signals.get(name, np.nan) for name in names] for one in every])
     answers = np.array([_answers(example.case, one) for example in examples for one in example.candidates])
     owners = np.repeat(np.arange(len(examples)), [len(example.candidates) for example in examples])
-    mean, spread = given.mean(0), given.std(0) + 1e-3
-    scaled = np.clip((given - mean) / spread, -4, 4).astype(np.float32)
+    mean, spread = np.nanmean(given, 0), np.nanstd(given, 0) + 1e-3
+    scaled = np.clip(np.nan_to_num((given - mean) / spread), -4, 4).astype(np.float32)
     inner, inner_bias, outer, linear, bias = zip(
         *(_fit_one(scaled, answers, owners, n) for n in range(_NETWORKS)), strict=True
     )
@@ -134,18 +127,27 @@ def outcomes(fitted: dict, examples: list[Example]) -> list[tuple[float, bool]]:
     """For each question: its sureness, and whether what would be shown is right."""
     ranker, found = ranking.Ranker({"bar": 0, **fitted}), []
     for example in examples:
-        shares, question = ranker.shares(example.candidates), question_of(example.case)
+        shares, question = ranker.shares(example.candidates), example.question
         chosen = shown(options(shares, question.room, question.wants_many)[0], shares, question, question.room)
         sureness = ranking.sureness(sum(one.share for one in chosen), sum(shares.values()))
         found.append((sureness, example.case.is_right("\n\n".join(one.excerpt.text for one in chosen))))
     return found
 
 
-def fit_ranker() -> None:
+def _telling(examples: list[Example]) -> list[str]:
+    """The names of the signals that are not the same throughout."""
+    values = defaultdict(set)
+    for name, value in (pair for example in examples for one in example.candidates for pair in one.signals.items()):
+        values[name].add(value)
+    return sorted(name for name in values if len(values[name]) > 1)
+
+
+def fit_ranker(models: Models) -> None:
     """The bar is set on each corpus's results from a network that never saw that corpus."""
-    examples = [example for corpus in FITTING for example in examples_of(corpus)]
-    names, tried = list(examples[0].candidates[0].signals), []
-    for fold in (FITTING[n::4] for n in range(4)):
+    sizes = dict.fromkeys(LANGUAGES_FITTING) | ENGLISH_SAMPLES if models.is_multilingual else dict.fromkeys(FITTING)
+    examples = [example for corpus, most in sizes.items() for example in examples_of(corpus, most, models)]
+    corpora, names, tried = list(sizes), _telling(examples), []
+    for fold in (corpora[n::4] for n in range(4)):
         apart = [example for example in examples if example.corpus in fold and not example.is_made]
         fitted = fit_network([example for example in examples if example.corpus not in fold], names)
         tried += zip(apart, outcomes(fitted, apart), strict=True)
@@ -156,10 +158,14 @@ def fit_ranker() -> None:
             counts[name][example.case.outcome(sureness >= bar, is_right)] += 1
     scores = {name: rates(count) for name, count in counts.items()}
     print(*(f"{name}: {score}" for name, score in scores.items()), sep="\n")
-    about = {"fitted on": FITTING, "on corpora held out in turn": scores["all"], "bar": round(bar, 3)}
-    write_weights(ranking.WEIGHTS, {**about, **fit_network(examples, names)})
+    about = {"fitted on": corpora, "on corpora held out in turn": scores["all"], "bar": round(bar, 3)}
+    write_weights(models.own_weights(ranking.WEIGHTS), {**about, **fit_network(examples, names)})
 
 
 if __name__ == "__main__":
-    fit_kinds()
-    fit_ranker()
+    chosen = empty_memory()._session.store().models
+    if chosen.is_multilingual:
+        fit_kinds_by_meaning(chosen)
+    else:
+        fit_kinds_by_words()
+    fit_ranker(chosen)

@@ -116,8 +116,10 @@ def test_a_day_that_is_counted_from_today_is_answered_from_that_days_note(memory
 
 def test_no_weight_was_fitted_on_a_corpus_that_is_scored(monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
-    from evals.corpora import FITTING, HELD_OUT, TUNING
+    from evals.corpora import ENGLISH_SAMPLES, FITTING, HELD_OUT, LANGUAGES_FITTING, LANGUAGES_HELD_OUT, TUNING
 
     assert sorted([*FITTING, *HELD_OUT, *TUNING]) == sorted(one.stem for one in ROOT.glob("evals/questions/*.jsonl"))
     fitted_on = [json.loads(path.read_bytes())["fitted on"] for path in sorted(ranking.WEIGHTS.parent.glob("*.json"))]
-    assert fitted_on == [[*TUNING, *FITTING], FITTING]
+    *others, multilingual = fitted_on
+    assert others == [[*TUNING, *FITTING], [*TUNING, *FITTING], FITTING]
+    assert set(multilingual) <= {*LANGUAGES_FITTING, *ENGLISH_SAMPLES} - {*HELD_OUT, *LANGUAGES_HELD_OUT}

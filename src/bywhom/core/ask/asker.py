@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from bywhom.base.records import Answer, Filter
+from bywhom.base.text.language import ENGLISH
 from bywhom.core.ask.choosing import Option, in_force, options, other_word, shown
 from bywhom.core.ask.computing import computed
 from bywhom.core.ask.gathering import Gathered, gather
 from bywhom.core.ask.named_source import narrowed
 from bywhom.core.ask.passages import PassageLoader
 from bywhom.core.ask.polarity import as_statements, polarity
-from bywhom.core.ask.question import Question
+from bywhom.core.ask.question import Question, in_its_language
 from bywhom.core.ask.quoting import joined, labelled, quoted, with_highlight
 from bywhom.core.ask.ranking import fitted_ranker, sureness
 from bywhom.core.ask.records.answering import from_records
@@ -51,6 +52,10 @@ class Asker:
         self._loader = PassageLoader(finder.index, blobs)
 
     def ask(self, question: Question, model: "LanguageModel | None" = None) -> Answer:
+        question = in_its_language(question, self._seen, self._finder.index, self._models)
+        # The rules that follow read English.
+        if question.language != ENGLISH:
+            return self._from_text(question, model)
         if figure := computed(question, self._seen, self._finder.index, self._loader):
             return figure
         question, self._seen = narrowed(question, self._seen, self._finder.index)
@@ -60,7 +65,7 @@ class Asker:
         return self._from_text(question, model)
 
     def _from_text(self, question: Question, model: "LanguageModel | None") -> Answer:
-        if not model:
+        if not model or not self._models.can_read(question.language):
             return self._quoted(question)
         from bywhom.core.ask.prose import Prose
 
@@ -72,7 +77,7 @@ class Asker:
         """A question in two parts gets an answer to each, or is told which part has none."""
         parts = question.parts()
         findings = [self._find(part, question.room // len(parts)) for part in parts]
-        surest, bar = max(findings, key=lambda finding: finding.sureness), fitted_ranker().bar
+        surest, bar = max(findings, key=lambda finding: finding.sureness), fitted_ranker(self._models).bar
         if surest.sureness < bar or names_a_stranger(surest.question, surest.gathered, self._seen, self._finder):
             return refusal(question, surest.nearest(), self._seen, self._finder, self._models)
         # Where the sources answer one part, they are likelier to answer the other.
@@ -88,10 +93,9 @@ class Asker:
         models = self._models
         models.warm("read", *(["entail"] if as_statements(question) else []))
         gathered = gather(question, self._seen, self._finder, self._loader, models)
-        reranker, reader = (models.reranker(), models.reader()) if gathered.views else (None, None)
-        if not reranker or not reader:
+        if not (scored := candidates(question, gathered, models)):
             return _Finding(question, gathered, [], [], 0.0)
-        shares = fitted_ranker().shares(candidates(question, gathered, reranker, reader, models.embedder()))
+        shares = fitted_ranker(models).shares(scored)
         ranked = options(shares, room, question.wants_many)
         chosen = shown(ranked[0], shares, question, room)
         sure = sureness(sum(one.share for one in chosen), sum(shares.values()))

@@ -59,8 +59,8 @@ def shown(single: Option, shares: dict[Candidate, float], question: Question, li
     halves = options(shares, (limit - _ROOM_FOR_A_LABEL) // 2, question.wants_many)
     if question.kinds["why"] < 0.5 and (decision := _decision_after(single, halves)):
         return [decision, next(one for one in halves if one.best.view is single.best.view)]
-    first, room = halves[0], limit - _ROOM_FOR_A_LABEL - len(halves[0].excerpt.text)
-    second = next((one for one in halves if len(one.excerpt.text) <= room and _may_follow(one, first)), None)
+    first, room = halves[0], limit - _ROOM_FOR_A_LABEL - halves[0].excerpt.size
+    second = next((one for one in halves if one.excerpt.size <= room and _may_follow(one, first)), None)
     return [first, second] if second and first.share + second.share > single.share + _GAIN_FROM_TWO else [single]
 
 

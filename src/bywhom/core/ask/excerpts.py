@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import BULLET, cells, is_html, plain
 from bywhom.base.text.terms import fold
 from bywhom.core.ask.passages import PassageView
@@ -13,7 +14,7 @@ from bywhom.core.ask.question import ROOM
 from bywhom.core.search.sections import decides, is_background
 from bywhom.nlp.english.forms import is_bare
 from bywhom.nlp.english.headings import NOT_SO
-from bywhom.nlp.units import Unit, is_header
+from bywhom.nlp.units import QUESTION_MARKS, Unit, is_header
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Excerpt:
     @property
     def span(self) -> tuple[int, int]:
         return self.view.units[self.first].start, self.view.units[self.last].end
+
+    @cached_property
+    def size(self) -> int:
+        return self.view.size(self.text)
 
     def holds(self, view: PassageView, unit: int) -> bool:
         """Views of neighbouring passages number the same units differently."""
@@ -70,13 +75,20 @@ class Excerpt:
         return f"{self._label(text)}{text}".strip()
 
     def _label(self, text: str) -> str:
-        """The heading, if the text needs it: to name what it describes, or to say that its items are only "To do"."""
+        """The heading, if the text needs it: to name what it describes, or to say that its items are only "To do".
+
+        In another language no rule can tell whether a heading says that, so items always have theirs.
+        """
         view = self.view
         label = plain(view.units[self.first].heading.rpartition(" > ")[2]).strip("[]: ")
         opens = label and self.first == 0 and not decides(view.passage) and not is_background(view.passage)
-        if not NOT_SO.fullmatch(label) and not (opens and fold(label) not in fold(text)):
+        if view.language == ENGLISH:
+            qualifies = bool(NOT_SO.fullmatch(label))
+        else:
+            qualifies = bool(label) and any(unit.kind == "item" for unit in view.units[self.first : self.last + 1])
+        if not qualifies and not (opens and fold(label) not in fold(text)):
             return ""
-        return label if label.endswith(("?", ".")) else f"{label}:"
+        return label if label.endswith((*QUESTION_MARKS, ".", "。")) else f"{label}:"
 
 
 def excerpt_around(view: PassageView, unit: int, limit: int, wants_many: bool) -> Excerpt:
@@ -88,11 +100,11 @@ def excerpt_around(view: PassageView, unit: int, limit: int, wants_many: bool) -
     if view.units[unit].kind == "row" and not wants_many:
         return excerpt
     group = _with_conditions(view, *_run(_groups(view), unit))
-    if len(group.text) <= ROOM or all(one.kind == "sentence" for one in view.units[group.first : group.last + 1]):
+    if group.size <= ROOM or all(one.kind == "sentence" for one in view.units[group.first : group.last + 1]):
         limit = min(limit, ROOM)
-    if wants_many and len(group.text) > limit and (outline := _outline(group, unit, limit)):
+    if wants_many and group.size > limit and (outline := _outline(group, unit, limit)):
         return outline
-    while wider := next((one for one in _widenings(excerpt) if len(one.text) <= limit), None):
+    while wider := next((one for one in _widenings(excerpt) if one.size <= limit), None):
         excerpt = wider
     return excerpt
 
@@ -112,7 +124,7 @@ def _outline(whole: Excerpt, unit: int, limit: int) -> Excerpt | None:
         details.append((abs(start - unit), range(kept + 1, end)))
     for _, more in sorted(details, key=lambda pair: -pair[0]):
         whole = replace(whole, omitted=whole.omitted.union(more))
-        if len(whole.text) <= limit:
+        if whole.size <= limit:
             return whole
     return None
 
@@ -176,7 +188,7 @@ def _run(labels: list[int], n: int) -> tuple[int, int]:
 
 
 def _starts_a_subject(unit: Unit) -> bool:
-    return unit.kind == "heading" or unit.words.endswith("?")
+    return unit.kind == "heading" or unit.words.endswith(QUESTION_MARKS)
 
 
 def _indent(view: PassageView, unit: Unit) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from bywhom.base.records import Filter, Passage
 from bywhom.base.text.captions import caption
 from bywhom.base.text.terms import fold
-from bywhom.core.ask.passages import PassageLoader, PassageView
+from bywhom.core.ask.passages import PassageLoader, PassageView, has_a_question
 from bywhom.core.ask.question import Question
 from bywhom.core.search.finder import Finder
 from bywhom.core.search.passages import Ranked
@@ -33,7 +33,7 @@ def gather(question: Question, seen: Filter, finder: Finder, loader: PassageLoad
     searches = [finder.find(wording, seen, _SEARCHED, relied_on=True) for wording in question.wordings]
     placed = sorted(((rank, hit) for hits in searches for rank, hit in enumerate(hits)), key=lambda pair: pair[0])
     found = _distinct([hit for _, hit in placed])
-    if not found or not (reranker := models.reranker()):
+    if not found or not can_read(question, found, models) or not (reranker := models.reranker()):
         return Gathered(found, [], [])
     best = found[:_READ] + [hit for hit in found[_READ:] if hit.claim][:1]
     standing = successions((hit.passage.source for hit in best), finder.index, seen)
@@ -43,11 +43,18 @@ def gather(question: Question, seen: Filter, finder: Finder, loader: PassageLoad
             logits = reranker.score(question.text, [caption(passage) for passage in following])
             best.append(replace(hit, passage=following[logits.index(max(logits))]))
     views = [view for view in map(loader.open, _distinct(best)) if view.own and not _only_repeats(view, question)]
+    views = [view for view in views if models.can_read(view.language)]
     queries = [finder.passages.parse_query(wording, seen) for wording in question.wordings]
     standing |= successions((view.source for view in views if view.source not in standing), finder.index, seen)
     for view in views:
         view.when, view.standing = queries[0].period_of(view.passage.date), standing[view.source]
     return Gathered(found, views, [query.wording for query in queries])
+
+
+def can_read(question: Question, found: list[Ranked], models: Models) -> bool:
+    """If the best passage cannot be read, a lesser one must not be taken for the answer."""
+    languages = [question.language, *(hit.passage.language for hit in found[:1])]
+    return all(map(models.can_read, languages))
 
 
 def _following(passage: Passage, standing: Succession, finder: Finder, seen: Filter) -> list[Passage]:
@@ -59,7 +66,7 @@ def _following(passage: Passage, standing: Succession, finder: Finder, seen: Fil
         later = finder.index.passages_of(standing.successor, 0, _REACH)
     elif is_background(passage):
         later = [*filter(decides, finder.index.passages_of(passage.source, 0, passage.position + _REACH))]
-    elif passage.source.kind == "conversation" and "?" in passage.text:
+    elif passage.source.kind == "conversation" and has_a_question(passage.text):
         later = finder.index.passages_of(passage.source, passage.position + 1, passage.position + 1)[:1]
     else:
         return []

@@ -7,10 +7,11 @@ from itertools import takewhile
 from bywhom.base.records import Message, Passage, Source
 from bywhom.base.text.captions import caption, captioned
 from bywhom.base.text.markup import BULLET
+from bywhom.base.text.scripts import DENSITY, UNSPACED_LANGUAGES, is_unspaced
 from bywhom.core.search.passages import Ranked
 from bywhom.core.state.succession import Succession
 from bywhom.nlp.stems import stems
-from bywhom.nlp.units import Unit, is_header, spoken, units
+from bywhom.nlp.units import QUESTION_MARKS, Unit, is_header, spoken, units
 from bywhom.storage.index import Index
 from bywhom.storage.ledger import Blobs
 
@@ -22,13 +23,18 @@ _LATER_TURNS = 6
 _LONGEST_PROMPT, _LONGEST_LEAD, _LONGEST_UNIT = 300, 120, 600
 
 
+def has_a_question(text: str) -> bool:
+    return any(mark in text for mark in QUESTION_MARKS)
+
+
 class PassageView:
     """`units` have offsets into `whole`, the document's text or the message's. `own` are those in the passage."""
 
     def __init__(self, ranked: Ranked, whole: str, span: tuple[int, int], around: list[Message | None]) -> None:
         self.ranked, self.passage, self.source, self.whole = ranked, ranked.passage, ranked.passage.source, whole
         self.before, self.later = next(iter(around), None), [message for message in around[1:] if message]
-        found = units(whole[slice(*span)], self.passage.heading)
+        self.language = self.passage.language
+        found = units(whole[slice(*span)], self.passage.heading, self.language)
         self.units: list[Unit] = [replace(one, start=one.start + span[0], end=one.end + span[0]) for one in found]
         start, end = self.passage.start, self.passage.start + len(self.passage.text)
         inside = (n for n, unit in enumerate(self.units) if unit.start < end and start < unit.end and unit.words)
@@ -40,7 +46,7 @@ class PassageView:
     @property
     def prompt(self) -> Message | None:
         """The question that this message replies to."""
-        asks = self.before and "?" in self.before.text[-_LONGEST_PROMPT:]
+        asks = self.before and has_a_question(self.before.text[-_LONGEST_PROMPT:])
         return self.before if self.before and asks and self.before.speaker != self.passage.speaker else None
 
     @cached_property
@@ -60,12 +66,17 @@ class PassageView:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset(stems("".join(self.parts)))
+        return frozenset(stems("".join(self.parts), self.language))
 
     @cached_property
     def set_out(self) -> dict[tuple[int, int], str]:
         """Runs of units as `excerpts` has shown them. Growing an excerpt needs each many times."""
         return {}
+
+    def size(self, text: str) -> int:
+        """How many characters some of its text would take in an alphabet. Chinese and Japanese say more in each."""
+        dense = sum(map(is_unspaced, text)) if self.language in UNSPACED_LANGUAGES else 0
+        return len(text) + (DENSITY - 1) * dense
 
     def unit_text(self, n: int) -> str:
         """One unit for the reranker, with the caption and with the opening of its list."""

@@ -3,6 +3,7 @@
 import re
 
 from bywhom.base.records import Citation
+from bywhom.base.text.language import ENGLISH
 from bywhom.core.ask.choosing import Option
 from bywhom.core.ask.question import AUXILIARY, Question
 from bywhom.core.check import judge
@@ -25,6 +26,9 @@ def polarity(question: Question, lead: Option, citations: list[Citation], models
     is_firm = not is_background(view.passage) and not any(cited.warning for cited in citations)
     # An empty box says neither.
     is_firm = is_firm and not view.units[lead.best.unit].is_unticked
+    # Only shared words show that the quote speaks of all that was asked.
+    if view.language != question.language:
+        return None
     if not statements or not is_firm or len(question.keywords & view.stems) < _LEAST_COVERAGE * len(question.keywords):
         return None
     evidence = "\n".join(f"{cited.speaker}: {cited.quote}" if cited.speaker else cited.quote for cited in citations)
@@ -39,6 +43,8 @@ def polarity(question: Question, lead: Option, citations: list[Citation], models
 
 def as_statements(question: Question) -> tuple[str, str] | None:
     """A yes-or-no question as a statement, and as its denial. None where that cannot be done safely."""
+    if question.language != ENGLISH:
+        return None
     match = re.fullmatch(rf"({AUXILIARY}) (.+)\?", question.text, re.IGNORECASE)
     if not match or " or " in match[2] or NEGATION.search(match[2]):
         return None

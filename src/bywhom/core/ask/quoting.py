@@ -6,13 +6,15 @@ from textwrap import shorten
 
 from bywhom.base.records import MACHINE_READ, Answer, Citation, Claim, Message
 from bywhom.base.records.claims import DEAD_END, DISPUTED, SUPPORTED
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.terms import terms
 from bywhom.core.ask.choosing import Option
-from bywhom.core.ask.passages import PassageView
+from bywhom.core.ask.passages import PassageView, has_a_question
 from bywhom.core.ask.question import Question
 from bywhom.core.search.finder import Finder
 from bywhom.nlp.english.inflections import stem
 from bywhom.nlp.english.turns import revises, turns_down
+from bywhom.nlp.stems import overlap
 from bywhom.nlp.units import units
 
 _MISREAD = "This was read from a picture by a machine, which can mistake letters and digits."
@@ -44,8 +46,15 @@ def quoted(question: Question, option: Option, finder: Finder) -> Answer:
 
 
 def with_highlight(answer: Answer, option: Option, question: Question) -> Answer:
-    """Marks the reader's words where they stand in the likeliest unit, less those that only repeat the question."""
+    """Marks the reader's words where they stand in the likeliest unit, less those that only repeat the question.
+
+    With no reader it marks that unit, unless the answer has little else.
+    """
     span, unit = option.best.span, option.best.view.units[option.best.unit]
+    if not option.best.spans:
+        start = answer.text.find(unit.words)
+        is_one_of_several = start >= 0 and option.excerpt.first < option.excerpt.last
+        return replace(answer, highlight=(start, start + len(unit.words))) if is_one_of_several else answer
     start = answer.text.find(span.words, max(0, answer.text.find(unit.words[:40])))
     asked = {stem(term) for term in terms(question.text)}
     new = [word for word in re.finditer(r"\S+", span.words) if not asked.issuperset(map(stem, terms(word[0])))]
@@ -58,14 +67,20 @@ def labelled(answer: Answer, second: Option, lead: Option) -> Answer:
     """A second excerpt says where it is from, so that it is not read as the rest of the first."""
     heading, title = second.best.view.passage.heading.rpartition(" > ")[2], second.source.title
     if second.source != lead.source:
-        place = shorten(title, _LONGEST_NAME, placeholder="…")
+        place = _short(title)
         label = f"From {place}, {second.date}:" if second.date and second.date != lead.date else f"From {place}:"
     elif heading and second.best.view.passage.heading != lead.best.view.passage.heading:
-        label = f"Under {shorten(heading, _LONGEST_NAME, placeholder='…')}:"
+        label = f"Under {_short(heading)}:"
     else:
         label = "[…]"
     text = answer.text.removeprefix(f"{heading}:").lstrip() if heading and heading in label else answer.text
     return replace(answer, text=f"{label}\n\n{text}")
+
+
+def _short(name: str) -> str:
+    """A name with no spaces, as in Chinese, is cut between characters."""
+    short = shorten(name, _LONGEST_NAME, placeholder="…")
+    return f"{name[: _LONGEST_NAME - 1]}…" if short == "…" else short
 
 
 def joined(first: Answer, second: Answer) -> Answer:
@@ -97,7 +112,7 @@ def _from_claim(question: Question, option: Option, claim: Claim, finder: Finder
     if claim.kind == DEAD_END:
         text = f"Rejected: {text}"
     if claim.reason and (claim.kind == DEAD_END or question.kinds["why"] > 0.5 or claim.reason[:40] in unit.words):
-        text = f"{text.rstrip('.')}. {claim.reason[:1].upper()}{claim.reason[1:]}"
+        text = f"{text.rstrip('.。')}. {claim.reason[:1].upper()}{claim.reason[1:]}"
     notes = "; ".join(
         filter(None, (_byline(claim) if claim.standing != SUPPORTED or claim.agent else None, claim.warning))
     )
@@ -115,20 +130,31 @@ def _citation(view: PassageView, start: int, end: int, warning: str | None) -> C
 
 def _with_turns(view: PassageView, own: Citation) -> list[Citation]:
     """A message comes with the question that it replies to, and with a turn that revises, refuses or limits it."""
-    short = (message for message in view.later if len(message.text) <= _LONGEST_TURN)
-    later = next((message for message in short if revises(message.text, own.quote)), None)
-    opening = units(view.later[0].text[: 4 * _LONGEST_TURN])[:1] if view.later else []
-    if not later and any(unit.limits_previous or turns_down(unit.words) for unit in opening):
-        later = view.later[0]
+    short = [message for message in view.later if len(message.text) <= _LONGEST_TURN]
+    later = (_revising if view.language == ENGLISH else _perhaps_revising)(view, short, own.quote)
     before = [_turn(view, view.prompt, asks=True)] if view.prompt else []
-    return [*before, own, _turn(view, later, asks=False)] if later else [*before, own]
+    return [*before, own, *(_turn(view, message, asks=False) for message in later)]
+
+
+def _revising(view: PassageView, short: list[Message], quote: str) -> list[Message]:
+    if later := next((message for message in short if revises(message.text, quote)), None):
+        return [later]
+    opening = units(view.later[0].text[: 4 * _LONGEST_TURN])[:1] if view.later else []
+    return view.later[:1] if any(unit.limits_previous or turns_down(unit.words) for unit in opening) else []
+
+
+def _perhaps_revising(view: PassageView, short: list[Message], quote: str) -> list[Message]:
+    """What a turn does is known only in English. So the next is always shown, with the one most like the quote."""
+    likeness = [overlap(message.text, quote, view.language) for message in short]
+    nearest = [short[likeness.index(max(likeness))]] if any(likeness) else []
+    return view.later[:1] + [message for message in nearest if message is not view.later[0]]
 
 
 def _turn(view: PassageView, message: Message, asks: bool) -> Citation:
     """Of a long message, only its last question, or its opening."""
-    said = units(message.text)
+    said = units(message.text, language=view.language)
     if len(message.text) > _LONGEST_TURN and asks:
-        said = ([unit for unit in said if "?" in unit.words] or said)[-1:]
+        said = ([unit for unit in said if has_a_question(unit.words)] or said)[-1:]
     elif len(message.text) > _LONGEST_TURN:
         said = said[: 2 if len(said) > 1 and said[1].limits_previous else 1]
     start, end = (said[0].start, said[-1].end) if said else (0, len(message.text))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bywhom.core.ask.signals import Candidate
+from bywhom.nlp.models import Models
 
 WEIGHTS = Path(__file__).with_name("ranker.json")
 
@@ -22,7 +23,7 @@ class Ranker:
 
     def shares(self, candidates: list[Candidate]) -> dict[Candidate, float]:
         weights = self._arrays
-        # Without the embedding model, its signals count as they do on average.
+        # A signal that is missing, as the embedding model's are without it, counts as it does on average.
         usual = dict(zip(self._names, weights["mean"], strict=True))
         given = np.array([[one.signals.get(name, mean) for name, mean in usual.items()] for one in candidates])
         # A value unlike any that fitting saw must not carry the score away.
@@ -40,6 +41,11 @@ def sureness(shown: float, total: float) -> float:
     return (shown + total) / 2
 
 
+def fitted_ranker(models: Models) -> Ranker:
+    """Each set of models has its own, with its own signals and bar."""
+    return _loaded(models.own_weights(WEIGHTS))
+
+
 @cache
-def fitted_ranker() -> Ranker:
-    return Ranker(json.loads(WEIGHTS.read_bytes()))
+def _loaded(weights: Path) -> Ranker:
+    return Ranker(json.loads(weights.read_bytes()))
