@@ -2,6 +2,7 @@
 
 import msgspec
 
+from evals import labelled
 from evals.corpora import HERE
 
 # Nothing is fitted or chosen on these, which are only scored.
@@ -18,6 +19,7 @@ class Decision(msgspec.Struct):
 class Project(msgspec.Struct):
     decisions: list[Decision]
     unrelated: list[str]
+    language: str = "en"
 
     @property
     def prompts(self) -> list[tuple[str, Decision | None]]:
@@ -30,6 +32,6 @@ class Project(msgspec.Struct):
         return [f"{one.title} {one.reason}" for one in self.decisions] + [prompt for prompt, _ in self.prompts]
 
 
-def projects_of(names: list[str]) -> list[Project]:
-    decoder = msgspec.json.Decoder(Project)
-    return [one for name in names for one in decoder.decode_lines((HERE / "prompts" / f"{name}.jsonl").read_bytes())]
+def projects_of(names: list[str], languages: bool = False) -> list[Project]:
+    decoder, folder = msgspec.json.Decoder(Project), labelled.folder("prompts", languages)
+    return [one for name in names for one in decoder.decode_lines((folder / f"{name}.jsonl").read_bytes())]

@@ -63,6 +63,8 @@ class BuildReport:
     """The claims made of a person's new sentences."""
     removals: list[Claim] = field(default_factory=list)
     """The claims that a person took off a page, which wait for `wiki.forget` or `wiki.restore`."""
+    unread: list[Problem] = field(default_factory=list)
+    """Sources in a language that no model in use reads. They stay unfiled until one does."""
 
 
 @dataclass(frozen=True)

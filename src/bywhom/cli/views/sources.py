@@ -211,19 +211,24 @@ def _short_origin(source: Source) -> str:
 
 def _excerpt(text: str, query: str) -> str:
     """A long passage is shown from the sentence that has most of the query's words."""
+    from bywhom.base.text.evident import evident_language
+    from bywhom.base.text.scripts import DENSITY, UNSPACED_LANGUAGES
     from bywhom.nlp.stems import stems
     from bywhom.nlp.units import as_written, units
 
-    wanted, sentences = set(stems(query)), []
+    language = evident_language(text)
+    wanted, sentences = set(stems(query, language)), []
+    longest = _EXCERPT // DENSITY if language in UNSPACED_LANGUAGES else _EXCERPT
     # A passage may start within a table, so no row is taken for its header.
-    for unit in units(text):
+    for unit in units(text, language=language):
         words = as_written(text, unit)
         sentences.append(f"{words};" if unit.kind in ("item", "row") and words[-1:].isalnum() else words)
-    if len(" ".join(sentences)) <= _EXCERPT:
+    if len(" ".join(sentences)) <= longest:
         return " ".join(sentences)
-    first = max(range(len(sentences)), key=lambda n: len(wanted & set(stems(sentences[n]))))
+    first = max(range(len(sentences)), key=lambda n: len(wanted & set(stems(sentences[n], language))))
     rest = " ".join(sentences[first:])
-    excerpt = rest if len(rest) <= _EXCERPT else rest[:_EXCERPT].rsplit(" ", 1)[0] + " …"
+    cut = rest[:longest] if language in UNSPACED_LANGUAGES else rest[:longest].rsplit(" ", 1)[0]
+    excerpt = rest if len(rest) <= longest else f"{cut} …"
     return f"… {excerpt}" if first else excerpt
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from bywhom.base.text.counts import plural
@@ -27,6 +28,9 @@ def built(report: BuildReport) -> str:
         lines.append(f"The check stopped {plural(len(report.refused), 'claim')}, which --json lists.")
     if report.failed:
         lines.append(coloured(f"{plural(len(report.failed), 'source')} left for the next build.", "yellow"))
+    for reason, count in Counter(problem.reason for problem in report.unread).items():
+        waiting = f"{plural(count, 'source')} left for a later build: {reason}."
+        lines.append(coloured(waiting, "yellow"))
     if report.edited:
         lines.append(f"{plural(len(report.edited), 'sentence')} of yours recorded.")
     if report.removals:

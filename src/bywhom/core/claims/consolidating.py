@@ -19,8 +19,11 @@ from bywhom.base.records import (
 )
 from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.records.reports import ConsolidateReport, Skip
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import BULLET
+from bywhom.base.text.scripts import one_line
 from bywhom.base.text.terms import fold
+from bywhom.core.check.own_words import why_unread
 from bywhom.core.claims.aliases import equations_in, was_undone
 from bywhom.core.claims.comparing import Comparer
 from bywhom.core.claims.drafts import Draft
@@ -34,6 +37,7 @@ from bywhom.core.search.source_kinds import is_prose
 from bywhom.core.state import ClaimState
 from bywhom.core.state.succession import is_undecided, status_of, warning
 from bywhom.core.store.store import Store
+from bywhom.nlp.wording import main_language
 from bywhom.storage.ledger.bodies import DOCUMENT, ClaimBody
 
 _SHOWN = 200
@@ -83,17 +87,20 @@ class Consolidator:
             self._skip(source, "", source.title, str(error))
             return []
         new = {message.id for _, message in store.index.messages_from(source.id, source.audience, first)}
-        drafts = list(self._drafts(source, text, new))
+        language = language_of_source(source, text)
+        drafts = list(self._drafts(source, text, new, language))
         batches = [
             [one for one in drafts if one.audience == name] for name in dict.fromkeys(d.audience for d in drafts)
         ]
         if self.dry_run:
             return [claim for batch in batches for claim in writer.rehearse(batch, numbered=False, fully=True)]
         claims = [claim for batch in batches for claim in writer.write(batch)]
-        store.index.keep_checkpoint(source, last)
+        # What no model could read stays new, for when one can.
+        if language == ENGLISH or not why_unread(language, store.models):
+            store.index.keep_checkpoint(source, last)
         return claims
 
-    def _drafts(self, source: Source, text: EvidenceText, new: set[str]) -> Iterator[Draft]:
+    def _drafts(self, source: Source, text: EvidenceText, new: set[str], language: str) -> Iterator[Draft]:
         state = self.store.state()
         earlier = _EarlierClaims(self.store, state, source)
         if reason := earlier.reason_to_skip_all or _reason_to_skip_source(source):
@@ -106,12 +113,12 @@ class Consolidator:
                 reason = "a claim drawn from it was erased" if locator in earlier.erased else "no person said it"
                 self._skip(source, locator, whole, reason)
                 continue
-            for span, kind, reason in extract_claims(whole, self.store.models, in_document=not message):
+            for span, kind, reason in extract_claims(whole, self.store.models, not message, language):
                 said = whole[slice(*span)]
                 bullet = BULLET.match(said)
-                statement = " ".join(said[bullet.end() if bullet else 0 :].replace("**", "").split())
+                statement = one_line(said[bullet.end() if bullet else 0 :].replace("**", ""))
                 if kind and not (reason := earlier.reason_to_skip(statement, locator, span)):
-                    verdict, evidence = own_words(text, n, span)
+                    verdict, evidence = own_words(text, n, span, self.store.models)
                     reason = "" if verdict.label == SUPPORTED else verdict.reasons[0]
                 if not kind or reason:
                     self._skip(source, locator, said, reason)
@@ -187,6 +194,12 @@ class _EarlierClaims:
         if any(history.is_retracted for history in equals) and all(map(state.statuses.ended, equals)):
             return "it was forgotten; `bywhom remember` it to bring it back"
         return ""
+
+
+def language_of_source(source: Source, text: EvidenceText) -> str:
+    """That of a conversation is its people's, whatever their agents and tools write."""
+    said = (message.text for message in text.messages if message.speaker not in (ASSISTANT, TOOL, "system"))
+    return main_language(text.text or "\n".join(said)) if is_prose(source) else ENGLISH
 
 
 def _reason_to_skip_source(source: Source) -> str | None:

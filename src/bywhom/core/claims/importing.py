@@ -7,6 +7,7 @@ from bywhom.base.records import Actor, Problem, Source, Verdict
 from bywhom.base.records.claims import DEAD_END, DECISION, SUPPORTED
 from bywhom.base.records.reports import ImportReport
 from bywhom.base.repository import repository_name
+from bywhom.base.text.language import ENGLISH
 from bywhom.core.claims.decision_records import decision_record
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import CitedEvidence, citation_of, stored_text
@@ -15,6 +16,7 @@ from bywhom.core.claims.writer import ClaimWriter
 from bywhom.core.state import ClaimHistory
 from bywhom.core.state.paths import project_path
 from bywhom.core.state.succession import (
+    has_a_known_status,
     is_partly_retired,
     is_rejected,
     is_retired,
@@ -23,6 +25,7 @@ from bywhom.core.state.succession import (
     pointed_at,
 )
 from bywhom.core.store.store import Store
+from bywhom.nlp.wording import main_language
 from bywhom.storage.index import pointers
 from bywhom.storage.ledger.bodies import ClaimBody, RetractionBody, event_of
 
@@ -63,8 +66,11 @@ class RecordImporter:
         text, status = stored_text(self.store, source), source.status or ""
         record = decision_record(source.title, text.text, text.sections)
         template = "template" in source.origin.rpartition("/")[2].lower()
-        if not record or template or is_undecided(source):
+        is_unknown = main_language(text.text) != ENGLISH and not has_a_known_status(source)
+        if not record or template or is_undecided(source) or is_unknown:
             cause = f"its status is {status}" if record else "it has no Decision section"
+            if record and is_unknown and not is_undecided(source):
+                cause = "it is not in English, and gives no status in English"
             if template:
                 cause = "it is a template"
             self._skipped.append(Problem(source.origin, f"{cause}, so it is kept only as a source"))

@@ -4,9 +4,11 @@ import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE
+from bywhom.base.text.language import ENGLISH
+from bywhom.core.check.own_words import why_unread
 from bywhom.nlp.english import cues
 from bywhom.nlp.english.word_model import kinds_of
 from bywhom.nlp.models import Models
@@ -21,11 +23,14 @@ _PASSING = {
     "report": "it describes or reports, and lays down no rule",
     "chat": "it is small talk",
 }
+_UNREAD = "unread"
 
 
 class Judged(NamedTuple):
     label: str
     """One of `LASTING`, or what the text is instead."""
+    share: float = 0.0
+    """The probability that it is lasting."""
 
     @property
     def kind(self) -> str | None:
@@ -33,23 +38,32 @@ class Judged(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return _PASSING.get(self.label, "")
+        return "no model in use reads its language" if self.label == _UNREAD else _PASSING.get(self.label, "")
 
 
-def judge_lasting(texts: Sequence[str], models: Models, in_document: bool) -> list[Judged]:
+def judge_lasting(texts: Sequence[str], models: Models, in_document: bool, language: str = ENGLISH) -> list[Judged]:
     """The weights of words rule out the plain cases quickly, and the model reads the rest. Without it, they decide."""
-    bars = _bars()["documents" if in_document else "messages"]
+    if language != ENGLISH:
+        return [Judged(_UNREAD)] * len(texts) if why_unread(language, models) else _by_model(texts, models, in_document)
+    bars = _bars(BARS, in_document)
     by_words = list(map(_by_words, texts))
     judged = [_judged(shares, bars["words alone"]) for shares in by_words]
     likely = [n for n, shares in enumerate(by_words) if lasting_share(shares) >= bars["worth reading"]]
-    if likely and (entailer := models.entailer()) and entailer.is_tuned:
-        for n, shares in zip(likely, entailer.kinds([texts[n] for n in likely]), strict=True):
-            judged[n] = _judged(shares, bars["model"])
+    for n, result in zip(likely, _by_model([texts[n] for n in likely], models, in_document), strict=False):
+        judged[n] = result
     return judged
 
 
 def lasting_share(shares: dict[str, float]) -> float:
     return sum(shares[label] for label in LASTING)
+
+
+def _by_model(texts: Sequence[str], models: Models, in_document: bool) -> list[Judged]:
+    """Empty if there is no tuned model."""
+    if not texts or not (entailer := models.entailer()) or not entailer.is_tuned:
+        return []
+    bar = _bars(models.own_weights(BARS), in_document)["model"]
+    return [_judged(shares, bar) for shares in entailer.kinds(texts)]
 
 
 def _by_words(text: str) -> dict[str, float]:
@@ -60,9 +74,10 @@ def _by_words(text: str) -> dict[str, float]:
 
 
 def _judged(shares: dict[str, float], bar: float) -> Judged:
-    return Judged(max(LASTING if lasting_share(shares) >= bar else _PASSING, key=shares.__getitem__))
+    share = lasting_share(shares)
+    return Judged(max(LASTING if share >= bar else _PASSING, key=shares.__getitem__), share)
 
 
 @cache
-def _bars() -> dict[str, Any]:
-    return dict(json.loads(BARS.read_bytes()))
+def _bars(path: Path, in_document: bool) -> dict[str, float]:
+    return dict(json.loads(path.read_bytes())["documents" if in_document else "messages"])

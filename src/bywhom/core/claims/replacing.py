@@ -6,6 +6,8 @@ from pathlib import Path
 
 from bywhom.base.records import Claim
 from bywhom.base.records.claims import DECISION
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.topics import likeness, nearest, word_vectors
 from bywhom.core.search.scope import governing
 from bywhom.core.state import ClaimHistory, ClaimState
@@ -19,7 +21,8 @@ def may_replace(state: ClaimState, new: Claim) -> list[str]:
     if new.kind != DECISION or new.supersedes:
         return []
     vectors = word_vectors()
-    topic = vectors.topic(new.statement)
+    # The words' vectors are English ones, so in another language only a path tells.
+    topic = vectors.topic(new.statement) if evident_language(new.statement) == ENGLISH else b""
     near = state.in_force(state.index.numbered(nearest(topic, state.index.topics(), _LOOKED_AT)))
     there = (one for path in new.paths for one in next(governing(state, path), []) if path in one.body.paths)
     placed = state.in_force(one.entry for one in there)

@@ -7,23 +7,25 @@ from typing import NamedTuple
 
 from bywhom.base.records import Filter, Hit, Passage, Source
 from bywhom.base.text.boxes import BOX
+from bywhom.base.text.evident import evident_language
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import shortened
 from bywhom.core.context.briefs import bullet
 from bywhom.core.search.finder import Finder
+from bywhom.core.search.languages import query_language
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.query import parse_query
 from bywhom.core.search.sections import is_background, is_fields
 from bywhom.core.search.source_kinds import is_prose, path_of
 from bywhom.core.state.succession import successions
 from bywhom.nlp.stems import stems
-from bywhom.nlp.units import units
+from bywhom.nlp.units import COLONS, units
 
 _MOST_COMMITS, _MOST_PULL_REQUESTS, _MOST_PASSAGES, _LOOKED_AT, _READ = 5, 3, 3, 40, 10
 # In characters.
 _LONGEST_COMMIT, _LONGEST_PASSAGE = 320, 450
-# A passage bears on a task if the reranker gives it this logit; or with no reranker, if it has this share of its words.
-_LEAST_LOGIT, _LEAST_COVERAGE = -2.0, 0.5
+# With no reranker, a passage bears on a task if it has this share of its words.
+_LEAST_COVERAGE = 0.5
 
 
 class Note(NamedTuple):
@@ -60,29 +62,31 @@ def passages_for(task: str, finder: Finder, seen: Filter, told: set[str]) -> lis
         holds = not standing[one.source].warning and not (one.source.status and is_background(one))
         if holds and not is_fields(one) and one.source.id not in told:
             best.setdefault(one.source.id, one)
-    notes = (_passage(one, set(stems(task))) for one in best.values())
+    notes = (_passage(one, task) for one in best.values())
     return list(filter(None, notes))[:_MOST_PASSAGES]
 
 
 def _bearing_on(task: str, finder: Finder, seen: Filter) -> list[Passage]:
-    query, wanted = parse_query(task, []), set(stems(task))
+    query = parse_query(task, [], language=query_language(task, finder.index, seen))
+    wanted = set(stems(task, query.language))
     near = [one for one in finder.passages.candidates(query, seen, _LOOKED_AT) if is_prose(one.passage.source)]
 
     def bears(one: Ranked) -> bool:
         if one.logit is not None:
-            return one.logit >= _LEAST_LOGIT
-        return len(wanted.intersection(stems(f"{one.passage.heading} {one.passage.text}"))) >= _LEAST_COVERAGE * len(
-            wanted
-        )
+            return one.logit >= finder.passages.nearness.passage_logit
+        said = stems(f"{one.passage.heading} {one.passage.text}", query.language)
+        return len(wanted.intersection(said)) >= _LEAST_COVERAGE * len(wanted)
 
     return [one.passage for one in finder.passages.rerank(query, near[:_READ]) if bears(one)]
 
 
 def _telling(task: str, changes: Iterable[Source], finder: Finder) -> list[Passage]:
     """Their openings: first those on the task, then those that are most about one path."""
-    wanted, paths_of = set(stems(task)), finder.index.commits.paths_of
+    language = evident_language(task)
+    wanted, paths_of = set(stems(task, language)), finder.index.commits.paths_of
     found = [passage for one in dict.fromkeys(changes) for passage in finder.index.passages_of(one, 0, 0)[:1]]
-    return sorted(found, key=lambda one: (-len(wanted.intersection(stems(one.text))), len(paths_of(one.source)) // 4))
+    shared = {one: len(wanted.intersection(stems(one.text, language))) for one in found}
+    return sorted(found, key=lambda one: (-shared[one], len(paths_of(one.source)) // 4))
 
 
 def _latest_first(notes: Iterable[Note]) -> list[Note]:
@@ -108,15 +112,15 @@ def _pull_request(opening: Passage) -> Note:
     return _note(f"{shortened(source.title, _LONGEST_COMMIT)} [{byline}]\n{why}", opening)
 
 
-def _passage(passage: Passage, wanted: set[str]) -> Note | None:
+def _passage(passage: Passage, task: str) -> Note | None:
     """A long one is given from its most telling sentence on, or from the line that leads into that."""
-    found = units(passage.text)
+    found, wanted = units(passage.text, language=passage.language), set(stems(task, passage.language))
     if not found:
         return None
     best = max(found, key=lambda unit: len(unit.stems & wanted))
     start = 0 if len(passage.text) <= _LONGEST_PASSAGE else (best if best.lead is None else found[best.lead]).start
     kept = [unit for unit in found if start <= unit.start and unit.end <= start + _LONGEST_PASSAGE]
-    while kept and kept[-1].words.endswith(":"):
+    while kept and kept[-1].words.endswith(COLONS):
         kept.pop()
     if not kept:
         return None

@@ -25,9 +25,10 @@ _NAME = re.compile(r"(?<=\w )[A-Z]\w+|\b[A-Za-z]+[A-Z]\w*|\w+[_./]\w+|^\S+$")
 class Prompt:
     """`count` says how many claims hold a word, up to `COMMON`."""
 
+    weights = WEIGHTS
+
     def __init__(self, text: str, vectors: WordVectors, count: Callable[[str], int]) -> None:
-        said = list(dict.fromkeys(_words(text)))
-        self.words = list(dict.fromkeys(said[: _MOST_WORDS // 2] + said[-_MOST_WORDS // 2 :]))
+        self.words = at_both_ends(_words(text))
         self.topic, self._vectors = vectors.topic(" ".join(self.words)), vectors
         self.counts = {word: count(word) for word in self.words}
         rarity = {word: 1 - math.log(max(count, 1), COMMON) for word, count in self.counts.items()}
@@ -55,14 +56,19 @@ class Prompt:
         return sum(weight for word, weight in self._weights.items() if word in stems)
 
 
+def at_both_ends(words: list[str]) -> list[str]:
+    said = list(dict.fromkeys(words))
+    return list(dict.fromkeys(said[: _MOST_WORDS // 2] + said[-_MOST_WORDS // 2 :]))
+
+
 def logit(signals: dict[str, float], fitted: dict[str, Any]) -> float:
     """Above zero if the claim is worth giving."""
     return float(fitted["bias"] + sum(weight * signals[name] for name, weight in fitted["weights"].items()))
 
 
 @cache
-def fitted_weights() -> dict[str, Any]:
-    return dict(json.loads(WEIGHTS.read_bytes()))
+def fitted_weights(path: Path = WEIGHTS) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes()))
 
 
 def _words(text: str) -> list[str]:

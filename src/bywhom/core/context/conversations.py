@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from bywhom.base.records import ASSISTANT, TEAM, TOOL, Filter, Hit, Message, Source
 from bywhom.base.records.claims import RETRACTED
+from bywhom.base.text.evident import evident_language
 from bywhom.base.text.framing import OURS
+from bywhom.base.text.language import ENGLISH
 from bywhom.core.context.briefs import bullet
 from bywhom.core.search.finder import Finder, drawn_from
 from bywhom.core.search.passages import Ranked
@@ -18,8 +20,8 @@ _MOST_TALKS, _MOST_AMENDING = 4, 2
 _LONGEST_QUERY = 1000
 # A conversation scores its best message, and these shares of its next best.
 _NEXT_BEST = (1.0, 0.3, 0.2, 0.1)
-# One further behind the best than this is on something else. So is any that the reranker rules out like this.
-_AS_RELEVANT, _LEAST_LOGIT = 0.4, -8.5
+# One further behind the best than this is on something else.
+_AS_RELEVANT = 0.4
 # In turns: how far from a matching message the same matter is taken to go on.
 _REACH = 24
 # A reply this short means nothing without its question.
@@ -82,7 +84,7 @@ def conversations_on(task: str, finder: Finder, seen: Filter) -> list[PastConver
     scores = {
         source: sum(share * max(one.score, 0.0) for share, one in zip(_NEXT_BEST, matched, strict=False))
         for source, matched in found.items()
-        if matched[0].logit is None or matched[0].logit >= _LEAST_LOGIT
+        if matched[0].logit is None or matched[0].logit >= finder.passages.nearness.message_logit
     }
     best = sorted(scores, key=lambda source: (scores[source], source.date or ""), reverse=True)[:_MOST_TALKS]
     close = (source for source in best if scores[source] >= _AS_RELEVANT * scores[best[0]])
@@ -124,7 +126,7 @@ def _lines(finder: Finder, matched: list[Ranked], seen: Filter) -> list[_Line]:
                 note = f" [since {state.claim(histories[0]).warning}]" if histories and all(ends) else ""
                 asked = _question(before) if len(text) <= _SHORT_REPLY else ""
                 said = f"{' '.join((message.speaker or 'Someone').split())}{asked}: {text}{note}"
-                is_amendment = amends(text)
+                is_amendment = evident_language(text) == ENGLISH and amends(text)
                 lines.append(_Line(position, message, said, is_amendment - distance / _REACH, is_amendment))
         before = before if message.speaker == TOOL else message
     return lines
@@ -134,7 +136,7 @@ def _question(before: Message | None) -> str:
     """The whole question that ends the assistant's previous message, as a note on the reply."""
     if not before or before.speaker != ASSISTANT:
         return ""
-    asked = re.search(r"[^.!?\n]*\?\s*$", before.text[-_LONGEST_QUESTION:])
+    asked = re.search(r"[^.!?。！？\n]*[?？]\s*$", before.text[-_LONGEST_QUESTION:])
     if asked and (asked.start() or len(before.text) <= _LONGEST_QUESTION):
         return f' (asked "{asked[0].strip()}")'
     return ""

@@ -1,8 +1,13 @@
 """Finds the claims that bear on a prompt, with no model. Nobody asked for them, so doubtful ones are left out."""
 
+from functools import partial
+
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.terms import terms
 from bywhom.base.text.topics import nearest, word_vectors
 from bywhom.core.context.bearing import COMMON, Prompt, fitted_weights, logit
+from bywhom.core.context.local_bearing import LocalPrompt
 from bywhom.core.search.scope import named_in, usable
 from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.state.naming import EntityGroup
@@ -18,9 +23,11 @@ def claims_for_prompt(state: ClaimState, text: str) -> list[tuple[float, ClaimHi
     text = text if len(text) <= 2 * _READ else f"{text[:_READ]}\n{text[-_READ:]}"
     groups = named_in(state, text)
     named = " ".join([text, *(group.name[1] for group in groups)])
-    prompt = Prompt(named, word_vectors(), lambda word: state.index.frequency(word, COMMON))
+    language, count = evident_language(text), partial(state.index.frequency, most=COMMON)
+    prompt = Prompt(named, word_vectors(), count) if language == ENGLISH else LocalPrompt(named, language, count)
     histories = [one for one in state.in_force(_candidates(state, prompt, groups)) if not one.is_lab_dead_end]
-    scores = [logit(signals, fitted_weights()) for signals in prompt.signals([one.body for one in histories])]
+    fitted = fitted_weights(prompt.weights)
+    scores = [logit(signals, fitted) for signals in prompt.signals([one.body for one in histories])]
     found: list[tuple[float, ClaimHistory]] = []
     for score, history in sorted(zip(scores, histories, strict=True), key=lambda one: -one[0]):
         if len(found) == _MOST_CLAIMS or score <= 0:
@@ -29,7 +36,7 @@ def claims_for_prompt(state: ClaimState, text: str) -> list[tuple[float, ClaimHi
     return found
 
 
-def _candidates(state: ClaimState, prompt: Prompt, groups: list[EntityGroup]) -> list[Entry]:
+def _candidates(state: ClaimState, prompt: Prompt | LocalPrompt, groups: list[EntityGroup]) -> list[Entry]:
     index, rare = state.index, [word for word, count in prompt.counts.items() if 0 < count < COMMON]
     worded = index.with_any(rare, _BY_WORDS)
     entries = index.numbered({*worded, *nearest(prompt.topic, index.topics(), _BY_TOPIC)})

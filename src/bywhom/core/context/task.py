@@ -18,10 +18,11 @@ if TYPE_CHECKING:
     from bywhom.core.context.background import Note
     from bywhom.core.search.claims import Match
     from bywhom.core.search.finder import Finder
+    from bywhom.core.search.nearness import Nearness
 
 _MOST_MATCHES = 20
 # A match is relevant if the reranker or the vectors say so, or if it has this share of the task's words.
-_LEAST_LOGIT, _LEAST_COSINE, _LEAST_COVERAGE = -5.0, 0.42, 0.3
+_LEAST_COVERAGE = 0.3
 # The shares of the budget that claims, preferences that are not about the task, and commits take while others wait.
 _FOR_CLAIMS, _FOR_STANDING, _FOR_COMMITS = 0.6, 0.2, 0.3
 
@@ -42,7 +43,8 @@ def context(
             one for one in finder().matches(task, seen, _MOST_MATCHES, False) if one.state.is_lesson(one.history)
         ]
     matches = [one for one in matches if usable(one.state, [[one.history]])]
-    relevant = _relevant(states, matches, task, paths, about)
+    fitting = [one for one in matches if _fits(one, finder().passages.nearness)]
+    relevant = _relevant(states, matches, fitting, task, paths, about)
     standing = [one for one in _standing_claims(states, everything=not (task or paths or about)) if one not in relevant]
     talks = []
     if task:
@@ -94,6 +96,7 @@ def _background(
 def _relevant(
     states: Sequence[ClaimState],
     matches: list[Match],
+    fitting: list[Match],
     task: str,
     paths: list[str],
     about: list[tuple[ClaimState, EntityGroup]],
@@ -104,16 +107,16 @@ def _relevant(
         scoped += [(state, history) for history in usable(state, with_heirs(state, path))]
     scoped += _claims_on(about, lab=True)
     named = _claims_on([(state, group) for state in states for group in named_in(state, task)], lab=False)
-    fitting = [(one.state, one.history) for one in matches if _fits(one) or (one.state, one.history) in scoped]
-    return list(dict.fromkeys([*fitting, *scoped, *named]))
+    kept = [(one.state, one.history) for one in matches if one in fitting or (one.state, one.history) in scoped]
+    return list(dict.fromkeys([*kept, *scoped, *named]))
 
 
-def _fits(match: Match) -> bool:
+def _fits(match: Match, bars: Nearness) -> bool:
     if match.exact:
         return True
     if match.logit is None:
         return match.coverage >= _LEAST_COVERAGE
-    return match.logit >= _LEAST_LOGIT or match.cosine >= _LEAST_COSINE or match.coverage >= 2 * _LEAST_COVERAGE
+    return match.logit >= bars.claim_logit or match.cosine >= bars.task_cosine or match.coverage >= 2 * _LEAST_COVERAGE
 
 
 def _standing_claims(states: Sequence[ClaimState], everything: bool) -> list[StateAndClaim]:

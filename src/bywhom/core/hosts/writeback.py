@@ -9,8 +9,10 @@ from bywhom.base.records.claims import DEAD_END, DECISION, FACT, FINDING, PREFER
 from bywhom.base.records.reports import FileEdit, WritebackReport
 from bywhom.base.text.escaping import for_review
 from bywhom.base.text.framing import DATA, framed
+from bywhom.base.text.language import is_english
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import pieces
+from bywhom.base.text.terms import terms
 from bywhom.core.context.budget import Budget
 from bywhom.core.hosts.files import FileChanges
 from bywhom.core.search.scope import usable
@@ -82,7 +84,13 @@ class _ExistingText:
 
     def has(self, history: ClaimHistory) -> bool:
         """Whether a sentence has all the claim's words and its polarity. A reason or a dead end is always new."""
-        wanted, negative = _words(history.statement), is_negative(history.statement)
-        same = (_words(one) for one in self._sentences if is_negative(one) == negative)
-        alike = any(wanted <= words and len(words) <= 2 * len(wanted) for words in same)
-        return alike and not history.body.reason and history.body.kind != DEAD_END
+        if history.body.reason or history.body.kind == DEAD_END or not self._sentences:
+            return False
+        statement = history.statement
+        wanted, negative = _words(statement), is_negative(statement)
+        for one in (one for one in self._sentences if is_negative(one) == negative):
+            is_alike = wanted <= (words := _words(one)) and len(words) <= 2 * len(wanted)
+            # In another language, any one more word may be a negation.
+            if is_alike and (terms(one) == terms(statement) or (is_english(one) and is_english(statement))):
+                return True
+        return False

@@ -22,6 +22,8 @@ _SETTING = re.compile(
 # These tell of the past, and are right to name what has gone.
 _HISTORICAL = re.compile(r"change_?log|changes|history|news|release[-_ ]?notes|upgrad|migrat", re.IGNORECASE)
 _MOST_NAMES = 2000
+# Chinese and Japanese stand right against a name.
+_LETTER = r"[^\W\u3040-\u9fff]"
 
 
 class _Sought(NamedTuple):
@@ -82,7 +84,7 @@ def _sentences(path: str, text: str, sought: list[_Sought]) -> Iterator[DiffNote
 
 
 def _find(word: str, said: str) -> int | None:
-    match = re.search(rf"(?<![\w-])(?<!\w[./]){re.escape(word)}(?![\w-]|\.\w)", said)
+    match = re.search(rf"(?<!{_LETTER}|-)(?<!{_LETTER}[./]){re.escape(word)}(?!{_LETTER}|-|\.{_LETTER})", said)
     return match.start() if match else None
 
 

@@ -1,8 +1,9 @@
 """The claims that bear on a path, or on the entities that a text names."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
+from bywhom.base.text.scripts import is_unspaced
 from bywhom.base.text.terms import STOP_WORDS, fold
 from bywhom.core.state import ClaimHistory, ClaimState, EntityGroup
 from bywhom.core.state.paths import governs, stems_above
@@ -11,6 +12,8 @@ from bywhom.storage.ledger.bodies import DOCUMENT
 
 # No more than this many claims of each way of being relevant are looked at, however large the store.
 _MOST_CLAIMS = 120
+# In characters of Chinese or Japanese.
+_LONGEST_NAME = 10
 
 
 def usable(
@@ -68,7 +71,13 @@ def with_heirs(state: ClaimState, path: str) -> Iterator[list[ClaimHistory]]:
 
 
 def named_in(state: ClaimState, text: str) -> list[EntityGroup]:
-    words = [word.strip(".,;:!?()[]\"'").removesuffix("'s") for word in fold(text[:4000]).split()]
+    folded, unspaced = fold(text[:4000]), list[str]()
+    if not folded.isascii():
+        # In Chinese and Japanese a name may start and end anywhere.
+        parts = [("".join(run), is_wide) for is_wide, run in groupby(folded, is_unspaced)]
+        folded, unspaced = " ".join(run for run, _ in parts), [run for run, is_wide in parts if is_wide]
+    words = [word.strip(".,;:!?()[]\"'¿¡«»").removesuffix("'s") for word in folded.split()]
     runs = {" ".join(words[n : n + size]) for size in (1, 2, 3, 4) for n in range(len(words))} - STOP_WORDS
+    runs |= {run[n : n + size] for run in unspaced for n in range(len(run)) for size in range(2, _LONGEST_NAME + 1)}
     names = state.index.names(runs | {run.removesuffix("s") for run in runs}) if runs else []
     return state.naming.called(*names)

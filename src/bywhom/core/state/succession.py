@@ -58,6 +58,10 @@ def is_undecided(source: Source) -> bool:
     return _status_opens_with(statuses.UNDECIDED, source) and not is_retired(source)
 
 
+def has_a_known_status(source: Source) -> bool:
+    return bool(statuses.ACCEPTED.search(source.status or "")) or is_retired(source) or is_unsettled(source)
+
+
 def status_of(source: Source) -> str:
     return f"This document's status is: {_status(source)}"
 

@@ -38,6 +38,7 @@ def build(librarian: Librarian, file: bool = True, again: bool = False) -> Build
         written=written,
         edited=edited,
         removals=[state.claim(history) for history in Edits(store).removals()],
+        unread=librarian.unread,
     )
 
 

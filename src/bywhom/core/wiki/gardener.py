@@ -17,11 +17,12 @@ from bywhom.core.claims.evidence import CitedEvidence, examine, own_words, store
 from bywhom.core.claims.rechecking import Rechecker
 from bywhom.core.claims.rejudging import rejudge
 from bywhom.core.claims.writer import ClaimWriter
+from bywhom.core.search.nearness import nearness_of
 from bywhom.core.state import ClaimHistory, ClaimState, Weight
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.building import audiences, refresh
 from bywhom.core.wiki.filing.librarian import Librarian
-from bywhom.core.wiki.filing.similarity import ALIKE, nearest, says_the_same
+from bywhom.core.wiki.filing.similarity import nearest, says_the_same
 from bywhom.storage.ledger.bodies import WRITTEN, ClaimBody
 
 _EXPIRED = "local/expired"
@@ -101,7 +102,7 @@ class _Gardener:
             return None
         for likeness, other in nearest(store, state, history.statement):
             earlier = other.entry.order < history.entry.order and other.statement != history.statement
-            is_candidate = likeness >= ALIKE and earlier and _is_plain(state, other)
+            is_candidate = likeness >= nearness_of(store.models).alike and earlier and _is_plain(state, other)
             if not is_candidate or _scope(state, other) != _scope(state, history):
                 continue
             evidence = self._supporting_evidence(state, history, other.statement)

@@ -1,5 +1,7 @@
 """Which claims are on which of an audience's pages. Like all state, it is worked out when read."""
 
+from functools import cached_property
+
 from bywhom.base.records.wiki import Folder, Page
 from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.store.store import Store
@@ -19,6 +21,11 @@ class PageClaims:
         self.named, self.events, self.entity_names = layout.named, layout.events, layout.entity_names
         self._removed: dict[str, bool] = {}
         self._referrers: dict[str, list[Entry]] = {}
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """Those other than English."""
+        return self.state.index.languages()
 
     def folders(self) -> list[Folder]:
         return self._layout.folders

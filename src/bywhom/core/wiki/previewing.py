@@ -38,8 +38,8 @@ def preview(store: Store, actor: Actor, model: LanguageModel | None, name: str) 
             corpus = Corpus(store, audience)
             librarian = Librarian(scratch, actor, model, corpora={audience: corpus})
             librarian.file_all(again=False)
-            if librarian.failed:
-                raise ModelUnavailable(librarian.failed[0].reason)
+            if problems := librarian.failed + librarian.unread:
+                raise ModelUnavailable(problems[0].reason)
             Placer(scratch, actor, audience, librarian.steps_for(audience), corpus).place_all()
             page_claims = PageClaims(scratch, audience)
             pages = sorted(page_claims.pages.values(), key=lambda page: page.path)

@@ -6,12 +6,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from bywhom.base.records.wiki import ENTITY, Page
+from bywhom.base.text.evident import evident_language
 from bywhom.base.text.markup import plain
-from bywhom.base.text.terms import STOP_WORDS, terms
+from bywhom.base.text.terms import terms
 from bywhom.core.wiki.contents import page_content
 from bywhom.core.wiki.filing.directories import directories, source_of
 from bywhom.core.wiki.page_claims import PageClaims
-from bywhom.nlp.english.inflections import stem
+from bywhom.nlp.wording import is_stop_word, stem_of
 
 NEIGHBOURS = 3
 # The latest pages, the characters read of each, and the words that each is compared by.
@@ -25,9 +26,13 @@ class Profile:
     page: Page
     directories: list[str]
     words: list[str]
+    language: str
     weights: dict[str, float] = field(default_factory=dict)
     """By stem, the heaviest first: TF-IDF, as a unit vector."""
     neighbours: list["Profile"] = field(default_factory=list, repr=False)
+
+    def stem(self, word: str) -> str:
+        return stem_of(word, self.language)
 
 
 def profiles(page_claims: PageClaims) -> list[Profile]:
@@ -37,24 +42,24 @@ def profiles(page_claims: PageClaims) -> list[Profile]:
     for page in pages[-_MOST_PAGES:]:
         if histories := page_content(page_claims, page).histories:
             text = " ".join([page.title, *(plain(history.statement) for history in histories)])[:_MOST_READ]
-            source = source_of(page_claims, page)
-            found.append(Profile(page, directories(source) if source else [], content_words(text)))
+            source, language = source_of(page_claims, page), evident_language(text)
+            found.append(Profile(page, directories(source) if source else [], content_words(text, language), language))
     found.sort(key=lambda one: one.page.path)
     _weigh(found)
     _find_neighbours(found)
     return found
 
 
-def content_words(text: str) -> list[str]:
-    return [term for term in terms(re.sub(r"https?://\S+", " ", text)) if is_content_word(term)]
+def content_words(text: str, language: str) -> list[str]:
+    return [term for term in terms(re.sub(r"https?://\S+", " ", text)) if is_content_word(term, language)]
 
 
-def is_content_word(term: str) -> bool:
-    return len(term) > 1 and term.isalnum() and not term[0].isdigit() and term not in STOP_WORDS
+def is_content_word(term: str, language: str) -> bool:
+    return len(term) > 1 and term.isalnum() and not term[0].isdigit() and not is_stop_word(term, language)
 
 
 def _weigh(every: list[Profile]) -> None:
-    counts = [Counter(map(stem, one.words)) for one in every]
+    counts = [Counter(map(one.stem, one.words)) for one in every]
     spread = Counter(word for count in counts for word in count)
     for one, count in zip(every, counts, strict=True):
         weights = {word: (1 + math.log(n)) * math.log(len(every) / spread[word]) for word, n in count.items()}

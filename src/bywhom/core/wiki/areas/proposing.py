@@ -9,12 +9,13 @@ from itertools import islice
 from urllib.parse import unquote
 
 from bywhom.base.records.areas import Area
+from bywhom.base.text.scripts import UNSPACED_LANGUAGES
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.areas.profiles import NEIGHBOURS, Profile, is_content_word, profiles
 from bywhom.core.wiki.filing.folders import USUAL_FOLDERS, Router, is_placed_by_hand
 from bywhom.core.wiki.layout import slug
 from bywhom.core.wiki.page_claims import PageClaims
-from bywhom.nlp.english.inflections import stem
+from bywhom.nlp.wording import words_in
 from bywhom.storage.index.lists import ClaimLists
 
 _FEWEST_PAGES, _LONGEST_PHRASE, _KEY_WORDS = 4, 3, 20
@@ -106,17 +107,19 @@ def _directory_names(one: Profile) -> Iterator[tuple[str, str]]:
 
 def _title_phrases(one: Profile) -> Iterator[tuple[str, str]]:
     for part in re.split(r"[^\w\s'’-]|\s-\s", one.page.title):
-        words = re.findall(r"[\w'’]+", part)
+        words = words_in(part) if one.language in UNSPACED_LANGUAGES else re.findall(r"[\w'’]+", part)
         for start in range(len(words)):
             for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
                 folded = [word.casefold() for word in words[start:end]]
-                if is_content_word(folded[0]) and is_content_word(folded[-1]):
-                    yield " ".join(map(stem, folded)), " ".join(words[start:end])
+                if is_content_word(folded[0], one.language) and is_content_word(folded[-1], one.language):
+                    yield " ".join(map(one.stem, folded)), " ".join(words[start:end])
 
 
 def _key_words(one: Profile) -> Iterator[tuple[str, str]]:
     keys = set(islice(one.weights, _KEY_WORDS))
-    return ((stem(word), word) for word, _ in Counter(one.words).most_common() if stem(word) in keys)
+    # Two kana are a piece of a word.
+    words = (word for word, _ in Counter(one.words).most_common() if not re.search("[\u3040-\u30ff]", word))
+    return ((one.stem(word), word) for word in words if one.stem(word) in keys)
 
 
 # The surest first. People have already put a directory's files together, so less is asked of those.

@@ -14,6 +14,7 @@ from bywhom.core.wiki.editing.positions import moved_claims, neighbours
 from bywhom.core.wiki.editing.sentences import Sentence, key_of_sentence, sentences_of
 from bywhom.core.wiki.rendering.bundle import Bundle, File, digest_in, is_listing
 from bywhom.core.wiki.rendering.page import claim_markdown
+from bywhom.nlp.units import COLONS
 
 
 class Written(msgspec.Struct):
@@ -117,7 +118,7 @@ def _written(
         at = mask(section) if section in headings else key_of_sentence(section)
         if one in said:
             words = f"{one.lead or ''}{one.text}"
-            if one.lead is not None and last and last in said and (last.lead is not None or last.text.endswith(":")):
+            if one.lead is not None and last and last in said and (last.lead is not None or last.text.endswith(COLONS)):
                 found[-1].text += ("\n" if one.lead else " ") + words
             else:
                 found.append(Written(words, at, "", after, beside))

@@ -16,7 +16,6 @@ from bywhom.base.records import Actor, Claim
 from bywhom.base.records.wiki import Page
 from bywhom.base.text.markup import BULLET
 from bywhom.base.text.secrets import mask
-from bywhom.base.text.sentences import pieces
 from bywhom.core.claims.changes import correct, forget
 from bywhom.core.claims.recording import Recorder
 from bywhom.core.state import ClaimHistory
@@ -24,7 +23,7 @@ from bywhom.core.state.ids import claim_named
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.editing.absorbing import Absorber
 from bywhom.core.wiki.editing.differences import Addition, difference
-from bywhom.core.wiki.editing.sentences import key_of_sentence, sentences_of
+from bywhom.core.wiki.editing.sentences import key_of_sentence, pieces_by_block, sentences_of
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.placements import places_of, take_off
 from bywhom.core.wiki.rendering.bundle import Bundle
@@ -184,7 +183,7 @@ def _left_of(history: ClaimHistory, keys: list[str]) -> str:
 
 def _without(statement: str, keys: list[str]) -> str:
     """The statement without the sentences that have these keys. Its lists and tables keep their form."""
-    for piece in reversed(pieces(statement)):
+    for piece in reversed(list(pieces_by_block(statement))):
         raw = statement[piece.start : piece.end]
         if {key_of_sentence(raw), key_of_sentence(inline(raw))}.intersection(keys):
             after = statement[piece.end :]

@@ -3,10 +3,12 @@
 import re
 
 from bywhom.base.records import Source
+from bywhom.base.records.claims import DECISION, PREFERENCE
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import pieces
 from bywhom.core.claims.evidence import EvidenceText
-from bywhom.core.claims.lasting import WORD_WEIGHTS
+from bywhom.core.claims.lasting import WORD_WEIGHTS, judge_lasting
 from bywhom.core.search.record_names import is_a_record, record_label
 from bywhom.core.search.source_kinds import path_of
 from bywhom.core.state.succession import is_undecided, is_unsettled
@@ -15,10 +17,14 @@ from bywhom.core.wiki.filing.excerpts import gist, leans
 from bywhom.nlp.english import headings
 from bywhom.nlp.english.cues import LIMIT, PLAIN_DECISION
 from bywhom.nlp.english.word_model import kinds_of
+from bywhom.nlp.models import Models
 
 _MINUTES = re.compile(r"^\W*(?:attendees|present|participants)\b[*_ ]*(?:[:|]|$)", re.IGNORECASE | re.MULTILINE)
 # In characters. From a longer paragraph, one sentence is taken as the decision.
 _SHORT = 300
+# A record says what it decides within so many passages.
+_MOST_READ = 12
+_DECIDED = (DECISION, PREFERENCE)
 
 
 def is_a_decision_record(source: Source, text: EvidenceText) -> bool:
@@ -30,7 +36,7 @@ def is_a_decision_record(source: Source, text: EvidenceText) -> bool:
 
 
 def decision_in(source: Source, text: EvidenceText, found: list[Excerpt]) -> Excerpt | None:
-    """The passage, or the part of one, that states the decision. What is only proposed is none."""
+    """The English passage, or the part of one, that states the decision. What is only proposed is none."""
     if is_undecided(source) or is_unsettled(source):
         return None
     stating = [one for one in found if _is_under_the_decision(one.heading)]
@@ -42,7 +48,23 @@ def decision_in(source: Source, text: EvidenceText, found: list[Excerpt]) -> Exc
     if not stating:
         return None
     passage = stating[gist([text.text[one.start : one.end] for one in stating], source.title)]
-    return _telling_part(passage, text.text, source.title)
+    return _telling_part(passage, text.text, source.title) if passage.language == ENGLISH else None
+
+
+def decision_by_model(source: Source, text: EvidenceText, held: list[Excerpt], models: Models) -> Excerpt | None:
+    """For a record in another language: of the passages that it stands behind, the likeliest to be its decision.
+
+    The passage is taken whole, since no rule can tell which of its sentences are conditions.
+    """
+    if is_undecided(source) or is_unsettled(source) or not is_a_decision_record(source, text):
+        return None
+    if stating := [one for one in held if _is_under_the_decision(one.heading)]:
+        return stating[0]
+    said = {one: plain(text.text[one.start : one.end]) for one in held[:_MOST_READ]}
+    # A record is sure to decide something, so it needs no higher a bar than a message.
+    judged = {one: judge_lasting([said[one]], models, False, one.language)[0] for one in said}
+    deciding = {one: result.share for one, result in judged.items() if result.kind in _DECIDED}
+    return max(deciding, key=deciding.__getitem__, default=None)
 
 
 def with_decision(chosen: list[Excerpt], decision: Excerpt, text: str) -> list[Excerpt]:

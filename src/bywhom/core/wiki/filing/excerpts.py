@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from itertools import groupby
 
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import plain
 from bywhom.core.claims.evidence import EvidenceText
 from bywhom.core.wiki.filing.blocks import Excerpt
@@ -80,11 +81,15 @@ def _stretches(found: list[Excerpt], text: str) -> list[list[Excerpt]]:
     made: list[list[Excerpt]] = []
     for one in found:
         goes_on = made and made[-1][0].heading == one.heading
-        if goes_on and (one.start - made[-1][0].start < _STRETCH or LEANS.match(text, one.start)):
+        if goes_on and (one.start - made[-1][0].start < _STRETCH or _leans_on_more(one, text)):
             made[-1].append(one)
         else:
             made.append([one])
     return made
+
+
+def _leans_on_more(excerpt: Excerpt, text: str) -> bool:
+    return excerpt.language == ENGLISH and bool(LEANS.match(text, excerpt.start))
 
 
 def _latest(found: list[Excerpt]) -> list[Excerpt]:

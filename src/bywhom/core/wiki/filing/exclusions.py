@@ -5,6 +5,8 @@ from pathlib import PurePosixPath
 
 from bywhom.base.records import Source
 from bywhom.base.text.markup import COMMENT, plain
+from bywhom.base.text.scripts import is_unspaced
+from bywhom.nlp.wording import count_words
 
 _CONVENTIONAL = re.compile(
     r"(?:[a-z\d]+[-_])?(?:un)?licen[cs]e(?:[-_.](?:mit|apache|bsd|l?gpl|cc)[\w.-]*)?|copying(?:\.\w+)?|copyright|notice"
@@ -90,7 +92,7 @@ def _blanks(prose: str) -> tuple[int, int]:
     defined = {label.casefold() for label in re.findall(r"(?m)^ {0,3}(\[[^\[\]\n]+\]):", prose)}
     shown = " ".join(map(plain, re.sub(rf"{COMMENT}|(?m:^(?:#+ .*|[-_= ]+)$)", "", prose).split("\n\n")))
     found = [blank for blank in _BLANK.findall(shown) if blank.casefold() not in defined]
-    return len(found), len(_BLANK.sub("", shown).split())
+    return len(found), count_words(_BLANK.sub("", shown))
 
 
 def _reads_as_prose(text: str) -> bool:
@@ -101,5 +103,7 @@ def _reads_as_prose(text: str) -> bool:
 
 
 def _is_worded(tokens: list[str]) -> bool:
-    words = sum(bool(_PLAIN_WORD.fullmatch(token)) for token in tokens)
+    words = sum(
+        count_words(token) if is_unspaced(token[-1]) else bool(_PLAIN_WORD.fullmatch(token)) for token in tokens
+    )
     return words >= 3 and 2 * words > len(tokens)

@@ -3,7 +3,11 @@
 from collections import Counter
 
 from bywhom.base.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Folder, Move, Page
-from bywhom.base.text.terms import STOP_WORDS, terms
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH
+from bywhom.base.text.scripts import is_unspaced
+from bywhom.base.text.terms import terms
+from bywhom.core.search.nearness import nearness_of
 from bywhom.core.state import ClaimHistory
 from bywhom.core.store.store import Store
 from bywhom.core.wiki.filing.directories import siblings_folder
@@ -11,13 +15,12 @@ from bywhom.core.wiki.filing.similarity import near_pages
 from bywhom.core.wiki.layout import folder_path
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.nlp.english.cues import VERBS
-from bywhom.nlp.english.inflections import stem
-from bywhom.nlp.stems import overlap
+from bywhom.nlp.wording import is_stop_word, shared_wording, stem_of, words_in
 
 USUAL_FOLDERS = {TOPIC: "topics", ENTITY: "entities", PROJECT: "projects", DECISION_PAGE: "decisions"}
 CROWDED = 20
-# In likeness: of a page to a folder's description, and to a page in a folder. And how much better a move must be.
-_FITS, _NEIGHBOURLY, _CLEARLY = 0.35, 0.4, 0.08
+# In likeness: how much better a move must be.
+_CLEARLY = 0.08
 _FEWEST_IN_A_FOLDER = 3
 
 
@@ -28,6 +31,7 @@ def is_placed_by_hand(page_claims: PageClaims, page: Page) -> bool:
 class Router:
     def __init__(self, store: Store, page_claims: PageClaims) -> None:
         self._store, self._page_claims, every = store, page_claims, page_claims.folders()
+        self._bars = nearness_of(store.models)
         self._closed = [f"{folder.path}/" for folder in every if folder.closed]
         self.open = [folder for folder in every if folder.path and self.is_open(folder.path)]
 
@@ -53,7 +57,8 @@ class Router:
 
     def split(self, folder: Folder) -> list[Move]:
         """Each subfolder is named for a word that several titles share, and takes the pages that are near those too."""
-        left, moves = {page: _words(page.title) for page in folder.pages}, []
+        language = evident_language(" ".join(page.title for page in folder.pages))
+        left, moves = {page: _words(page.title, language) for page in folder.pages}, []
         while True:
             counts = Counter(word for words in left.values() for word in words)
             most = len(folder.pages) / 2
@@ -67,7 +72,7 @@ class Router:
         moved = {move.page: move.folder for move in moves}
         for page in left if moved else ():
             for score, other in self._near(page)[:1]:
-                if other in moved and score >= _NEIGHBOURLY:
+                if other in moved and score >= self._bars.neighbourly:
                     moves.append(Move(page, moved[other]))
         return moves
 
@@ -84,11 +89,11 @@ class Router:
             vectors = embedder.embed([page.title, said, *described.values()])
             likeness = (vectors[2:] @ vectors[:2].T).max(1).tolist()
         else:
-            likeness = [overlap(page.title, description) for description in described.values()]
-        scores = {path: one for path, one in zip(described, likeness, strict=True) if one >= _FITS}
+            likeness = [shared_wording(description, page.title) for description in described.values()]
+        scores = {path: one for path, one in zip(described, likeness, strict=True) if one >= self._bars.fits_a_folder}
         for score, other in near[:1]:
             chosen = other.folder not in USUAL_FOLDERS.values() and other.type == page.type
-            if chosen and score >= _NEIGHBOURLY and self.is_open(other.folder):
+            if chosen and score >= self._bars.neighbourly and self.is_open(other.folder):
                 scores[other.folder] = max(score, scores.get(other.folder, 0))
         if described and (folder := self._siblings_folder(histories)) in described:
             scores[folder] = 1.0
@@ -100,7 +105,13 @@ class Router:
         return next((siblings_folder(self._page_claims, source) for source in sources), None) or ""
 
 
-def _words(title: str) -> dict[str, str]:
+def _words(title: str, language: str) -> dict[str, str]:
     """A title's words, by stem. Verbs are left out, since they make poor folder names."""
-    words = [term for term in terms(title) if term not in STOP_WORDS and term.isalpha() and len(term) > 2]
-    return {stem(word): word for word in words if stem(word) not in VERBS}
+    found = terms(title) if language == ENGLISH else words_in(title.casefold())
+    words = [
+        one
+        for one in found
+        if not is_stop_word(one, language) and one.isalpha() and (len(one) > 2 or is_unspaced(one[0]))
+    ]
+    stemmed = {stem_of(word, language): word for word in words}
+    return {stem: word for stem, word in stemmed.items() if language != ENGLISH or stem not in VERBS}

@@ -8,7 +8,9 @@ from bywhom.base.errors import InvalidInput, ModelUnavailable, StoreError
 from bywhom.base.records import PRIVATE, TEAM, Actor, Claim, Filter, Problem, Source
 from bywhom.base.records.llm import Refusal, Usage
 from bywhom.base.records.wiki import Unfiled
-from bywhom.core.claims.consolidating import Consolidator
+from bywhom.base.text.language import ENGLISH
+from bywhom.core.check.own_words import why_unread
+from bywhom.core.claims.consolidating import Consolidator, language_of_source
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import stored_text
 from bywhom.core.claims.writer import ClaimWriter
@@ -33,6 +35,20 @@ def is_for_a_model(source: Source) -> bool:
     return source.kind == "document" and is_prose(source) and not warning(source)
 
 
+def waits_for_a_model(store: Store, source: Source) -> str | None:
+    """Why nothing can be checked of a source that would be filed, if its language is the cause."""
+    if not is_prose(source) or not store.index.languages(store.audiences):
+        return None
+    try:
+        text = stored_text(store, source)
+    except StoreError:
+        return None
+    if (language := language_of_source(source, text)) == ENGLISH:
+        return None
+    is_wanted = text.messages or is_fit_to_file(source, text.text, bool(turns_in(text.text)))
+    return why_unread(language, store.models) if is_wanted else None
+
+
 def estimate(store: Store, model: LanguageModel, again: bool) -> Usage:
     sources = store.index.sources(Filter(store.audiences)) if again else store.index.unfiled(store.audiences)
     sent = (source for source in sources if is_for_a_model(source) and source.audience in model.audiences)
@@ -40,6 +56,8 @@ def estimate(store: Store, model: LanguageModel, again: bool) -> Usage:
 
 
 def _parts(store: Store, source: Source) -> list[str]:
+    if waits_for_a_model(store, source):
+        return []
     text = stored_text(store, source)
     return parts_of(text) if is_fit_to_file(source, text.text, bool(turns_in(text.text))) else []
 
@@ -54,6 +72,7 @@ class Librarian:
     claims: list[Claim] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
     failed: list[Problem] = field(default_factory=list)
+    unread: list[Problem] = field(default_factory=list)
     corpora: dict[str, Corpus] = field(default_factory=dict)
 
     def steps_for(self, audience: str) -> Steps:
@@ -68,6 +87,13 @@ class Librarian:
         for done, source in enumerate(sources):
             store.progress("Filing", done, len(sources))
             try:
+                if source.kind == "conversation":
+                    self.claims += Consolidator(store, self.actor, explain=False, dry_run=False).extract_from([source])[
+                        1
+                    ]
+                if reason := waits_for_a_model(store, source):
+                    self.unread.append(Problem(source.origin, reason))
+                    continue
                 ready.append((source, *self._drafts(source)))
                 if not again:
                     self._write(*ready.pop())
@@ -114,8 +140,6 @@ class Librarian:
 
     def _drafts(self, source: Source) -> tuple[list[Draft], str]:
         """A source's drafts, and who wrote them."""
-        if source.kind == "conversation":
-            self.claims += Consolidator(self.store, self.actor, explain=False, dry_run=False).extract_from([source])[1]
         if source.kind != "document" or not (is_prose(source) or source.origin.endswith(".log")):
             return [], _BY_EXCERPTS
         proposer = Proposer(self.store, source, stored_text(self.store, source), self.refused)

@@ -9,11 +9,12 @@ from bywhom.base.text.markup import plain
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import examine
 from bywhom.core.search.finder import was_corrected
+from bywhom.core.search.nearness import nearness_of
 from bywhom.core.state import ClaimHistory, ClaimState
 from bywhom.core.store.store import Store
-from bywhom.core.wiki.filing.similarity import ALIKE, nearest, says_the_same
+from bywhom.core.wiki.filing.similarity import nearest, says_the_same
 from bywhom.core.wiki.filing.steps import CONFLICT, DUPLICATE, NEWER, Steps
-from bywhom.nlp.stems import overlap
+from bywhom.nlp.wording import shared_wording
 from bywhom.storage.ledger.bodies import WRITTEN, ClaimBody
 
 # The share of words that a claim from an earlier version must have, for a draft to be its newer form.
@@ -46,8 +47,8 @@ class Matcher:
             elif not self._is_settled(draft):
                 new.setdefault(draft.body.statement, draft)
         for draft in new.values():
-            best = max(left, key=lambda history: overlap(history.statement, draft.body.statement), default=None)
-            if best and overlap(best.statement, draft.body.statement) >= _REWORDED:
+            best = max(left, key=lambda history: shared_wording(draft.body.statement, history.statement), default=None)
+            if best and shared_wording(draft.body.statement, best.statement) >= _REWORDED:
                 draft.refs["supersedes"] = [*draft.refs.get("supersedes", ()), best.id]
                 left.remove(best)
         return list(new.values()), left
@@ -90,7 +91,7 @@ class Matcher:
         if self._steps.match and near:
             chosen = self._steps.match(statement, [state.claim(history) for _, history in near])
         if chosen is None:
-            alike = (history for score, history in near if score >= ALIKE)
+            alike = (history for score, history in near if score >= nearness_of(self._store.models).alike)
             other = next((one for one in alike if says_the_same(one.statement, statement, self._store.models)), None)
         else:
             other = next((history for _, history in near if chosen[1] and history.id == chosen[1].id), None)

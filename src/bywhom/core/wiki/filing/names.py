@@ -7,21 +7,28 @@ from functools import lru_cache
 
 from bywhom.base.records import Filter, Passage
 from bywhom.base.text.dates import MONTHS, WEEKDAYS
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import pieces
 from bywhom.base.text.terms import STOP_WORDS, fold, terms
 from bywhom.core.search.source_kinds import is_prose
 from bywhom.core.store.store import Store
+from bywhom.nlp.locales import conventions, has_the_extra
+from bywhom.nlp.wording import is_stop_word
 from bywhom.storage.ledger.bodies import Name
 
 _WORD = r"[A-Z][A-Za-z0-9]*"
+# Chinese and Japanese stand right against a name.
+_LETTER = r"[^\W\u3040-\u9fff]"
 # Not within a path, an address or an identifier.
-_START, _END = r"(?<![\w./@#$:-])", r"(?![./:-]?\w)"
+_START, _END = rf"(?<!{_LETTER})(?<![./@#$:-])", rf"(?![./:-]?{_LETTER})"
 _RUN = re.compile(rf"{_START}{_WORD}(?: {_WORD})*{_END}")
 _PARTS = re.compile(r" |(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Code, addresses and labels in bold follow other rules than prose does.
 _NOT_PROSE = re.compile(r"`[^`]*`|(?<!\()https?://\S+|\*\*[^*]{1,80}(?::\*\*|\*\*(?=:| [-–—]|$))")
 _WITHIN_A_SENTENCE = re.compile(r"(?:[a-z,;] |[a-z] \()$")
+_WITHIN_ANY_SENTENCE = re.compile(r"(?:[\w,;] |\w \(|[\u3040-\u9fff，、（] ?)$")
+_OWN_SHAPE = re.compile(r".[A-Z]")
 _CALENDAR = frozenset([*MONTHS, *WEEKDAYS])
 _LONGEST_NAME, _MOST_TRIED, _MOST_READ = 4, 24, 40
 _FEWEST_SOURCES, _FEWEST_USES = 2, 3
@@ -50,16 +57,16 @@ class _Usage:
     def is_of_a_kind(self) -> bool:
         return 10 * self.counted > self.spellings.total()
 
-    def add(self, match: re.Match[str], source: str, parts: int) -> None:
+    def add(self, match: re.Match[str], source: str, parts: int, language: str) -> None:
         before = re.search(r"(\w+) \($", match.string[max(0, match.start() - 60) : match.start()])
         if before and re.sub("[^A-Z]", "", before[1]) == match[1] != before[1]:
             self.in_full = before[1]
         if match[1].islower():
             # Joined up in lower case, a name of several words is an identifier.
             self.lower += 1 if len(match[1].split()) == parts else 0
-        elif _is_counted(match):
+        elif language == ENGLISH and _is_counted(match):
             self.counted += 1
-        elif _stands_alone(match):
+        elif _stands_alone(match, language):
             self.spellings[match[1]] += 1
             self.sources.add(source)
 
@@ -72,9 +79,9 @@ class Names:
         self._judged: dict[str, str | None] = {}
         self._usages: dict[str, _Usage] = {}
 
-    def of(self, title: str, text: str) -> dict[str, str]:
+    def of(self, title: str, text: str, language: str = ENGLISH) -> dict[str, str]:
         """The names that a text dwells on and other sources use too: each form in it, with the name's one form."""
-        found = Counter(run for sentence in _sentences(text) for run, _ in _runs(sentence))
+        found = Counter(run for sentence in _sentences(text) for run, _ in _runs(sentence, language))
         titled = f" {' '.join(terms(title))} "
         dwelt_on = [run for run, count in found.most_common() if count > 1 or f" {' '.join(terms(run))} " in titled]
         return {run: name for run in dwelt_on[:_MOST_TRIED] if (name := self._name(run))}
@@ -126,7 +133,7 @@ class Names:
             for passage in self._passages(words, " ".join(parts)):
                 if is_prose(passage.source) and used.search(passage.text.replace("\n", " ")):
                     for match in (one for said in _sentences(passage.text) for one in used.finditer(said)):
-                        usage.add(match, passage.source.id, len(parts))
+                        usage.add(match, passage.source.id, len(parts), passage.language)
         return self._usages[joined]
 
     def _passages(self, *spellings: str) -> list[Passage]:
@@ -141,7 +148,7 @@ class Names:
 def named_in(words: str, forms: dict[str, Name]) -> list[Name]:
     """The names that a passage uses, the most used first. "Google" is not used by "Google Drive"."""
     longest_first = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
-    found = re.findall(rf"{_START}(?:{longest_first})(?![./:]?\w)", plain(words)) if forms else []
+    found = re.findall(rf"{_START}(?:{longest_first})(?![./:]?{_LETTER})", plain(words)) if forms else []
     return [name for name, _ in Counter(forms[form] for form in found).most_common()]
 
 
@@ -152,28 +159,36 @@ def _sentences(text: str) -> list[str]:
     return [plain(_NOT_PROSE.sub("§", one)) for one in prose]
 
 
-def _runs(sentence: str) -> list[tuple[str, int]]:
+def _runs(sentence: str, language: str) -> list[tuple[str, int]]:
     """Each run of capitalised words, with its start. A sentence's first word counts only if its own shape marks it."""
-    found = []
+    found, within = [], _WITHIN_A_SENTENCE if language == ENGLISH else _WITHIN_ANY_SENTENCE
     for match in _RUN.finditer(sentence):
         words = match[0].split()
-        if not _WITHIN_A_SENTENCE.search(sentence, max(0, match.start() - 4), match.start()):
-            if words[0].casefold() in STOP_WORDS:
+        if not within.search(sentence, max(0, match.start() - 4), match.start()):
+            if is_stop_word(words[0].casefold(), language):
                 words = words[1:]
             elif len(words) == 1 and words[0].istitle():
                 continue
         run = " ".join(words)
-        if len(run) > 1 and len(words) <= _LONGEST_NAME and STOP_WORDS.isdisjoint(run.casefold().split()):
+        if len(run) > 1 and len(words) <= _LONGEST_NAME and _may_be_a_name(words, language):
             found.append((run, match.end() - len(run)))
     return found
 
 
-def _stands_alone(match: re.Match[str]) -> bool:
+def _may_be_a_name(words: list[str], language: str) -> bool:
+    """Where every noun has a capital, as in German, only a word's own shape marks it."""
+    if any(is_stop_word(word.casefold(), language) for word in words):
+        return False
+    has_telling_capitals = language == ENGLISH or (has_the_extra() and not conventions(language).capitalises_nouns)
+    return has_telling_capitals or all(map(_OWN_SHAPE.search, words))
+
+
+def _stands_alone(match: re.Match[str], language: str) -> bool:
     """Whether the words are a whole run, and not a part of a longer name. One may have "of" or "and" within it."""
-    if not STOP_WORDS.isdisjoint(match[1].split()):
+    if language == ENGLISH and not STOP_WORDS.isdisjoint(match[1].split()):
         return True
     goes_on = re.search(r"\b[A-Z][a-z]+ (?:of|or|and) $", match.string[max(0, match.start() - 30) : match.start()])
-    return not (goes_on and match[1].istitle()) and (match[1], match.start()) in _runs(match.string)
+    return not (goes_on and match[1].istitle()) and (match[1], match.start()) in _runs(match.string, language)
 
 
 def _is_counted(match: re.Match[str]) -> bool:

@@ -5,6 +5,7 @@ from bywhom.base.records.claims import DEAD_END, DECISION, PREFERENCE
 from bywhom.base.records.wiki import DECISION_PAGE, ENTITY, PROJECT, TOPIC, Page
 from bywhom.base.text.captions import unnumbered
 from bywhom.core.claims.evidence import EvidenceText, stored_text
+from bywhom.core.search.nearness import nearness_of
 from bywhom.core.state import ClaimHistory, EntityGroup
 from bywhom.core.state.additions import take_in
 from bywhom.core.store.store import Store
@@ -24,8 +25,6 @@ from bywhom.storage.ledger import Event
 from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, PageBody, PlacementBody, RelationBody, event_of
 
 SECTIONS = {DECISION: "Decisions", PREFERENCE: "Rules", DEAD_END: "Dead ends"}
-# In likeness: for a lone claim to join a page, for a whole document to, and for two pages to be linked.
-_JOINS, _IS_THE_SAME_TOPIC, _RELATED = 0.55, 0.85, 0.22
 _MOST_LINKS, _MOST_OFFERED, _MOST_COMPARED = 4, 6, 8
 # An entity gets a page of its own once this many pages speak of it.
 _PAGES_FOR_AN_ENTITY = 3
@@ -34,7 +33,7 @@ _PAGES_FOR_AN_ENTITY = 3
 class Placer:
     def __init__(self, store: Store, actor: Actor, audience: str, steps: Steps, corpus: Corpus | None = None) -> None:
         self._store, self._actor, self._audience, self._steps = store, actor, audience, steps
-        self._page_claims = PageClaims(store, audience)
+        self._page_claims, self._bars = PageClaims(store, audience), nearness_of(store.models)
         self._corpus = corpus or Corpus(store, audience)
         self._last_written: int | None = None
         self._repeated: dict[object, dict[Page, str]] = {}
@@ -87,7 +86,7 @@ class Placer:
             title = self._title_from_step(histories, near) or title
             if title == given and any(history.body.via in (EXCERPT, BACKGROUND) for history in histories):
                 title = self._own_title(title, source)
-            elif near and near[0][0] >= _IS_THE_SAME_TOPIC:
+            elif near and near[0][0] >= self._bars.same_topic:
                 page = near[0][1]
         page = page or page_claims.titled(title, source.fields)
         kind = DECISION_PAGE if is_a_decision_record(source, text) else TOPIC
@@ -141,7 +140,7 @@ class Placer:
             title, kind = chosen, TOPIC
         elif groups:
             title, kind = self._entity_title(groups[0], fields), ENTITY
-        elif near and near[0][0] >= _JOINS:
+        elif near and near[0][0] >= self._bars.joins:
             return _placements([history], [section], near[0][1].id)
         else:
             title, kind = (fields["project"], PROJECT) if "project" in fields else (section, TOPIC)
@@ -193,7 +192,8 @@ class Placer:
         folder = router.route(draft, histories, near) if chosen is None else folder_path(chosen)
         made = event_of(PageBody(title, folder, kind, fields), **refs)
         linked = steps.link(draft, [page for _, page in near]) if steps.link else None
-        linked = [page for score, page in near if score >= _RELATED][:_MOST_LINKS] if linked is None else linked
+        if linked is None:
+            linked = [page for score, page in near if score >= self._bars.related][:_MOST_LINKS]
         return [made, *(event_of(RelationBody(), pages=[made.id, page.id]) for page in linked)]
 
     def _source(self, history: ClaimHistory) -> Source | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -11,25 +12,29 @@ from bywhom.base.records import Source, Verdict
 from bywhom.base.records.claims import CLAIM_KINDS, DEAD_END, DECISION, FACT, SUPPORTED
 from bywhom.base.records.llm import Refusal
 from bywhom.base.text.captions import is_a_heading
+from bywhom.base.text.language import ENGLISH, language_of
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import chunks
 from bywhom.base.text.statuses import last_fresh_day
 from bywhom.base.text.terms import fold, terms
 from bywhom.core.check import judge_span
+from bywhom.core.check.own_words import judge_own_words, scene_of
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, citation_of, examine
 from bywhom.core.claims.lasting import judge_lasting
 from bywhom.core.claims.proposals import dated, entity_name, statement_of
 from bywhom.core.state.succession import warning
 from bywhom.core.store.store import Store
-from bywhom.core.wiki.filing.blocks import passages
+from bywhom.core.wiki.filing.blocks import Excerpt, passages
 from bywhom.core.wiki.filing.chats import Turn, said_in
 from bywhom.core.wiki.filing.corpus import Corpus
-from bywhom.core.wiki.filing.deciding import decision_in, with_decision
+from bywhom.core.wiki.filing.deciding import decision_by_model, decision_in, with_decision
 from bywhom.core.wiki.filing.excerpts import heading_at, key_excerpts, version_of
 from bywhom.core.wiki.filing.names import named_in
 from bywhom.nlp.english import headings
 from bywhom.nlp.llm import LanguageModel
+from bywhom.nlp.mixed import language_within
+from bywhom.nlp.wording import main_language
 from bywhom.storage.ledger.bodies import BACKGROUND, EXCERPT, WRITTEN, ClaimBody, Name
 
 # In characters: a part that a small model still reads well.
@@ -61,6 +66,10 @@ class Proposer:
     text: EvidenceText
     refused: list[Refusal] = field(default_factory=list)
 
+    @cached_property
+    def language(self) -> str:
+        return main_language(self.text.text)
+
     def written_by(self, model: LanguageModel, part: str) -> list[Draft]:
         """The drafts that a model proposes for one part. It gets one chance to correct those that are refused."""
         asked, before = {"title": self.source.title, "text": part}, len(self.refused)
@@ -83,21 +92,40 @@ class Proposer:
     def excerpt_drafts(self, corpus: Corpus) -> list[Draft]:
         """A passage is checked by itself, since its page says if the whole document is no longer in force."""
         whole, drafts = self.text.text, list[Draft]()
-        found = [one for one in passages(self.text) if not corpus.is_left_from_a_template(whole[one.start : one.end])]
-        chosen, decision = key_excerpts(found, whole), decision_in(self.source, self.text, found)
+        found = passages(self.text, self.language)
+        found = [one for one in found if not corpus.is_left_from_a_template(whole[one.start : one.end])]
+        chosen = key_excerpts(found, whole)
+        in_place = {one: self._in_its_place(one) for one in chosen if one.language != ENGLISH}
+        if self.language == ENGLISH:
+            decision = decision_in(self.source, self.text, found)
+        else:
+            held = [one for one, verdict in in_place.items() if verdict.label == SUPPORTED]
+            decision = decision_by_model(self.source, self.text, held, self.store.models)
         known = self._names(corpus) if found else {}
         for one in with_decision(chosen, decision, whole) if decision else chosen:
             past = warning(self.source) or headings.BACKGROUND.search(one.heading) or version_of(one.heading)
             body = ClaimBody(DECISION if one == decision else FACT, whole[one.start : one.end])
-            if (verdict := _by_itself(body.statement)).label == SUPPORTED:
+            verdict = in_place.get(one)
+            if not verdict or verdict.label != SUPPORTED:
+                # What holds only by itself was turned down or merely proposed. The page shows it under its heading.
+                past, verdict = past or verdict, self._by_itself(body.statement, one.language)
+            if verdict.label == SUPPORTED:
                 drafts.append(self._quoted(body, verdict, (one.start, one.end), known, BACKGROUND if past else EXCERPT))
         return drafts
+
+    def _in_its_place(self, passage: Excerpt) -> Verdict:
+        text = self.text
+        above = scene_of(text.title, text.text, text.sections, passage.start)
+        return judge_own_words(text.text[passage.start : passage.end], above, passage.language, self.store.models)
+
+    def _by_itself(self, words: str, language: str) -> Verdict:
+        return _by_the_rules(words) if language == ENGLISH else judge_own_words(words, "", language, self.store.models)
 
     def chat_drafts(self, turns: list[Turn], corpus: Corpus) -> list[Draft]:
         """People disagree as they talk, so only what they lay down is compared with other claims."""
         drafts, known = list[Draft](), self._names(corpus)
-        for kind, statement, span, speaker in said_in(self.text.text, turns, self.store.models):
-            if (verdict := _by_itself(statement)).label == SUPPORTED:
+        for kind, statement, span, speaker in said_in(self.text.text, turns, self.store.models, self.language):
+            if (verdict := self._by_itself(statement, language_within(statement, self.language))).label == SUPPORTED:
                 body = ClaimBody(kind, statement, said_by=speaker)
                 drafts.append(self._quoted(body, verdict, span, known, BACKGROUND if kind == FACT else EXCERPT))
                 drafts[-1].evidence[0].citation.speaker = speaker
@@ -106,7 +134,7 @@ class Proposer:
     def _names(self, corpus: Corpus) -> dict[str, Name]:
         """The entity for each form of a name in the source, except those that a person has removed."""
         naming = self.store.state_for(self.source.audience).naming
-        forms = corpus.names.of(self.source.title, self.text.text)
+        forms = corpus.names.of(self.source.title, self.text.text, self.language)
         return {form: self._name(name) for form, name in forms.items() if not naming.is_removed(("", name))}
 
     def _quoted(
@@ -132,7 +160,8 @@ class Proposer:
         about = [self._name(name) for name in names]
         kind = given["kind"] if given.get("kind") in CLAIM_KINDS[:4] else FACT
         # The check reads the statement alone, and a dead end would be taken for its opposite.
-        if kind == DEAD_END and judge_lasting([statement], self.store.models, in_document=False)[0].kind != DEAD_END:
+        language = language_of(statement, self.language)
+        if kind == DEAD_END and judge_lasting([statement], self.store.models, False, language)[0].kind != DEAD_END:
             kind = FACT
         past = headings.BACKGROUND.search(heading_at(self.text, evidence.citation.start)) and kind == DECISION
         return self._filed(ClaimBody(FACT if past else kind, statement, about=about[:_MOST_NAMES]), evidence, WRITTEN)
@@ -150,8 +179,8 @@ class Proposer:
         return next((group.name for group in state.naming.candidates(name)), name)
 
 
-def _by_itself(words: str) -> Verdict:
-    """The check's verdict on words that are quoted as they stand. A long table is as good as its worst part.
+def _by_the_rules(words: str) -> Verdict:
+    """The check's verdict on English words that are quoted as they stand. A long table is as good as its worst part.
 
     An opening question states nothing, and the check would take a "No" after it for a denial, so the answer is judged.
     """

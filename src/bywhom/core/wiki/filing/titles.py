@@ -15,9 +15,10 @@ from bywhom.core.wiki.filing.corpus import Corpus
 from bywhom.core.wiki.filing.excerpts import version_of
 from bywhom.core.wiki.filing.exclusions import without_placeholders
 from bywhom.nlp.english.headings import BOILERPLATE
+from bywhom.nlp.wording import count_words
 
 _GENERIC = re.compile(r"readme|index|overview|introduction|notes|untitled", re.IGNORECASE)
-_SEPARATOR = re.compile(r" [-–—|] |: ")
+_SEPARATOR = re.compile(r" [-–—|] |: |：|｜")
 _KIND_OF_RECORD = re.compile(r"^(?:ADR|Architecture Decision Record)\b[ :.–—-]*(?:[A-Z]+-\d+\b[ :.–—-]*)?")
 _LONGEST = 100
 # A prefix is dropped once this many documents, and a third of those of the same kind, have it.
@@ -64,8 +65,10 @@ def section_names(paths: list[str], *titles: str) -> dict[str, str]:
 def _bare(heading: str) -> str:
     if version_of(heading):
         return re.sub(r"[\[\]]", "", heading)
-    heading = re.sub(r"^\d+(?:\\?[.)]|(?:\.\d+)+\.?(?= [A-Z]))\s+|\s*\{#.*\}$", "", heading)
-    return without_placeholders(heading).rstrip(":")
+    heading = re.sub(
+        r"^\d+(?:\\?[.)]|(?:\.\d+)+\.?(?= [A-Z\u00c0-\u00de\u0400-\u042f\u3040-\u9fff]))\s+|\s*\{#.*\}$", "", heading
+    )
+    return without_placeholders(heading).rstrip(":： ")
 
 
 def _is_a_record(source: Source) -> bool:
@@ -74,7 +77,8 @@ def _is_a_record(source: Source) -> bool:
 
 def _without_shared_prefix(title: str, source: Source, corpus: Corpus) -> str:
     """A title that would be left with a date or one word keeps its prefix."""
-    if not (cut := _SEPARATOR.search(title)) or len(re.findall(r"[^\W\d]{2,}", title[cut.end() :])) < 2:
+    cut = _SEPARATOR.search(title)
+    if not cut or count_words(" ".join(re.findall(r"[^\W\d]{2,}", title[cut.end() :]))) < 2:
         return title
     peers = [one for one in corpus.documents if _is_a_record(one) == _is_a_record(source)]
     sharing = sum(one.title.startswith(title[: cut.end()]) for one in peers)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from bywhom.base.records import Source
 from bywhom.base.records.claims import DEAD_END, DECISION
 from bywhom.base.text.captions import path_words
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import plain
 from bywhom.core.context.briefs import option_with_reason
 from bywhom.core.state import ClaimHistory
@@ -18,6 +19,8 @@ from bywhom.nlp.english import headings
 from bywhom.nlp.stems import stems
 
 _MOST_OPTIONS, _MOST_SECTIONS = 4, 200
+# How many passages tell a document's language.
+_TOLD_BY = 5
 _WHY, _ALTERNATIVES = re.compile(r"why\W*", re.I), re.compile(r"(?:\d+\W+)?alternatives\W*", re.I)
 
 
@@ -42,13 +45,19 @@ def card_of(page_claims: PageClaims, source: Source) -> Card | None:
         page.id,
         summary(lead.statement, page.title),
         lead.statement,
-        _usage([page.title, source.title, *path_words(source.origin, "", 3)], shown),
+        _usage([page.title, source.title, *path_words(source.origin, "", 3)], shown, language_in(page_claims, source)),
         bool(decisions),
         summary(reasons[0], page.title) if reasons else "",
         rejected[:_MOST_OPTIONS],
         [] if rejected else _alternatives(page_claims, source)[:_MOST_OPTIONS],
         sorted({path for one in shown for path in one.body.paths}),
     )
+
+
+def language_in(page_claims: PageClaims, source: Source) -> str:
+    """A title is too short to tell by itself."""
+    opening = page_claims.index.passages_of(source, 0, _TOLD_BY) if page_claims.languages else []
+    return Counter(passage.language for passage in opening).most_common(1)[0][0] if opening else ENGLISH
 
 
 def _is_a_reason(section: str) -> bool:
@@ -66,6 +75,7 @@ def _alternatives(page_claims: PageClaims, source: Source) -> list[str]:
     return list(dict.fromkeys(plain(one).rstrip(":.") for one in below or bold))
 
 
-def _usage(names: Iterable[str], histories: list[ClaimHistory]) -> dict[str, float]:
-    counts = Counter(word for one in histories for word in set(stems(one.statement)))
-    return {word: round(counts[word] / len(histories), 2) for word in stems(" ".join(names)) if counts[word]}
+def _usage(names: Iterable[str], histories: list[ClaimHistory], language: str) -> dict[str, float]:
+    counts = Counter(word for one in histories for word in set(stems(one.statement, language)))
+    named = stems(" ".join(names), language)
+    return {word: round(counts[word] / len(histories), 2) for word in named if counts[word]}

@@ -18,7 +18,7 @@ from bywhom.core.state.histories import Weight
 from bywhom.core.state.succession import is_rejected, is_undecided, is_unsettled, successions
 from bywhom.core.wiki.contents import has_content
 from bywhom.core.wiki.overviews.card import Card
-from bywhom.core.wiki.overviews.carding import card_of
+from bywhom.core.wiki.overviews.carding import card_of, language_in
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.summary import summary
 from bywhom.nlp.english import statuses
@@ -108,6 +108,9 @@ class Items:
         if id in self.documents:
             return self.of_document(self.documents[id])
         return self._claims_by_id.get(id)
+
+    def language_of(self, source: Source) -> str:
+        return language_in(self._page_claims, source)
 
     def card(self, source: Source) -> Card | None:
         return self.cards.get(source.id) if self.of_document(source) else None

@@ -8,6 +8,9 @@ from pathlib import PurePosixPath
 from statistics import mean
 
 from bywhom.base.records import Source
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH
+from bywhom.base.text.scripts import UNSPACED_LANGUAGES
 from bywhom.base.text.terms import STOP_WORDS, fold, terms
 from bywhom.core.search.record_names import record_label
 from bywhom.core.search.source_kinds import path_of
@@ -16,6 +19,8 @@ from bywhom.core.wiki.layout import slug
 from bywhom.core.wiki.overviews.items import Item, Items
 from bywhom.nlp.english.cues import VERBS
 from bywhom.nlp.english.inflections import stem
+from bywhom.nlp.stems import stems
+from bywhom.nlp.wording import is_stop_word, words_in
 
 Key = tuple[str, ...]
 
@@ -83,9 +88,9 @@ class Subjects:
             self._add_document(source, root)
         for item in items.claims:
             for name in (parsed(label)[1] for label in item.about):
-                self._add(_key(name), name, item.id).is_entity = True
+                self._add(_key(name, evident_language(item.title)), name, item.id).is_entity = True
         for item in items.claims:
-            for key in (key for key, _ in _phrases(item.title) if key in self._phrases):
+            for key in (key for key, _ in _phrases(item.title, evident_language(item.title)) if key in self._phrases):
                 self._phrases[key].ids[item.id] = None
         self._common = [key for key, one in self._phrases.items() if size >= _MANY and len(one.ids) > size / 2]
 
@@ -115,11 +120,11 @@ class Subjects:
 
     def _add_document(self, source: Source, root: int) -> None:
         path = PurePosixPath(path_of(source) if "/" in source.origin else "")
-        name = path.stem.removeprefix(record_label(source))
-        for key, spelling in (*_phrases(source.title), *_phrases(re.sub("[-_]", " ", name))):
+        name, language = path.stem.removeprefix(record_label(source)), self._items.language_of(source)
+        for key, spelling in (*_phrases(source.title, language), *_phrases(re.sub("[-_]", " ", name), language)):
             self._add(key, spelling, source.id)
         for folder in (re.sub("[-_]", " ", one) for one in path.parent.parts[root:][-2:]):
-            self._add(_key(folder) or (folder,), folder, source.id).is_folder = True
+            self._add(_key(folder, ENGLISH) or (folder,), folder, source.id).is_folder = True
 
     def _add(self, key: Key, spelling: str, id: str) -> _Phrase:
         phrase = self._phrases.setdefault(key, _Phrase([], {}))
@@ -142,19 +147,22 @@ class Subjects:
         return used >= _LIFT * (overall - own * used) / max(0.01, 1 - own)
 
 
-def _key(words: str) -> Key:
+def _key(words: str, language: str) -> Key:
+    if language != ENGLISH:
+        return tuple(stems(words, language))
     return tuple(stem(word) for word in re.findall(r"[^\W_]+", fold(words)) if word not in STOP_WORDS)
 
 
-def _phrases(title: str) -> Iterator[tuple[Key, str]]:
+def _phrases(title: str, language: str) -> Iterator[tuple[Key, str]]:
     """Each run of up to three words with no mark, number, verb or small word in it."""
-    for part in re.split(r"[^\w\s'’-]| - ", title):
+    for part in words_in(title) if language in UNSPACED_LANGUAGES else re.split(r"[^\w\s'’-]| - ", title):
         words = list(re.finditer(r"[^\W_]+", part))
         for first in range(len(words)):
             for last in words[first : first + _LONGEST_PHRASE]:
                 word = fold(last[0])
-                if word in STOP_WORDS or word.isdigit() or len(word) < 2:
+                if is_stop_word(word, language) or word.isdigit() or len(word) < 2:
                     break
                 spelling = part[words[first].start() : last.end()]
-                if last is not words[first] or stem(word) not in VERBS:
-                    yield _key(spelling), spelling
+                is_a_verb = language == ENGLISH and last is words[first] and stem(word) in VERBS
+                if not is_a_verb and (key := _key(spelling, language)):
+                    yield key, spelling

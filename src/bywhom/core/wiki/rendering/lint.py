@@ -3,6 +3,7 @@
 import posixpath
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
@@ -22,6 +23,7 @@ from bywhom.core.wiki.contents import page_content
 from bywhom.core.wiki.editing.edits import audiences_rendered
 from bywhom.core.wiki.editing.sentences import FRONT_MATTER
 from bywhom.core.wiki.filing.folders import CROWDED
+from bywhom.core.wiki.filing.librarian import waits_for_a_model
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.bundle import Bundle, is_listing
 from bywhom.core.wiki.rendering.parsing import blocks_of
@@ -56,8 +58,9 @@ def _lint(store: Store, root: Path) -> LintReport:
         issues += [Issue("error", f"{audience}/{path}", fault, _BUILD) for path, fault in faults]
         issues += _ledger_issues(store, PageClaims(store, audience), texts)
         pages += sum(not is_listing(path) and not path.startswith(f"{FOLDER}/") for path in texts)
-    if unfiled := len(store.index.unfiled(store.audiences)):
-        issues.append(Issue("note", "sources", f"{unfiled:,} not filed yet", "`bywhom wiki build` files them"))
+    waiting = Counter(waits_for_a_model(store, source) for source in store.index.unfiled(store.audiences))
+    for reason, count in waiting.items():
+        issues.append(Issue("note", "sources", f"{count:,} not filed yet", reason or "`bywhom wiki build` files them"))
     return LintReport(not any(issue.severity == "error" for issue in issues), pages, issues)
 
 

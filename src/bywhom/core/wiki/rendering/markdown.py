@@ -55,7 +55,7 @@ def flattened(text: str, keep_code: bool = False) -> str:
     """The text's words on one line, without marks but for those of `keep_code`. Semicolons part items and rows."""
     line = ""
     for words, is_listed in _lines(blocks_of(text), partial(words_of, keep_code=keep_code)):
-        line += (";" if is_listed and line[-1:] not in ".!?:;," else "") + f" {words}" if words else ""
+        line += (";" if is_listed and line[-1:] not in ".!?:;,。！？：；，、" else "") + f" {words}" if words else ""
     return one_line(line)
 
 

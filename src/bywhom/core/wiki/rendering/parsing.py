@@ -17,6 +17,8 @@ MOST_NESTED = 100
 _TABLE_RULE = re.compile(r"\|? *:?-+:? *(?:\| *:?-+:? *)*\|?")
 _LATER_ITEM = re.compile(r"(?!1[.)])\d+[.)] ")
 _TYPED_BREAK = re.compile(r"(?:  |(?<![:\\\s])\\)\n|(?<=[.!?])\\\Z")
+_WIDE_MARKS = "[、。「-】！（），：；？“”]*"
+_BOLD = rf"(`+).+?\1|\*\*({_WIDE_MARKS})([^*\n]+?)({_WIDE_MARKS})\*\*"
 
 
 def blocks_of(text: str) -> list[SyntaxTreeNode]:
@@ -27,6 +29,7 @@ def blocks_of(text: str) -> list[SyntaxTreeNode]:
 
 def spans_of(text: str, quoted: bool) -> list[SyntaxTreeNode]:
     """`quoted` is for a source's own words, whose HTML and template marks its readers never saw."""
+    text = text if text.isascii() else re.sub(_BOLD, _with_marks_outside, text)
     return SyntaxTreeNode(_span_parser().parseInline(text, {"quoted": quoted})[0].children or []).children
 
 
@@ -34,6 +37,13 @@ def as_written(text: str) -> str:
     """A paragraph with only the line ends that its writer meant, as in a chat or an address."""
     lines = (line for part in _TYPED_BREAK.split(text) for line in unwrapped(part).split("\n"))
     return "\n".join(filter(None, map(one_line, lines)))
+
+
+def _with_marks_outside(bold: re.Match[str]) -> str:
+    """To Markdown, `**注意：**必须` is no bold: its last mark stands between punctuation and a letter."""
+    before, after = bold.string[bold.start() - 1 : bold.start()], bold.string[bold.end() : bold.end() + 1]
+    is_against_a_letter = (bold[2] and before.isalnum()) or (bold[4] and after.isalnum())
+    return f"{bold[2]}**{bold[3]}**{bold[4]}" if is_against_a_letter else bold[0]
 
 
 @cache

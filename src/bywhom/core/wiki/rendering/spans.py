@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from markdown_it.tree import SyntaxTreeNode
 
+from bywhom.base.text import scripts
 from bywhom.base.text.escaping import escape, one_line
 from bywhom.core.wiki.rendering.parsing import spans_of
 from bywhom.core.wiki.rendering.parsing_inline import WEB_ADDRESS
@@ -67,7 +68,7 @@ class Spans:
 
 def words_of(text: str, keep_code: bool = False) -> str:
     """Words that are struck out keep their marks, or they would seem to hold."""
-    return one_line("".join(_bare(node, keep_code) for node in spans_of(text, quoted=True)))
+    return one_line("".join(_bare(node, keep_code) for node in spans_of(scripts.joined(text), quoted=True)))
 
 
 def joined(before: str, after: str) -> str:

@@ -5,6 +5,9 @@ from itertools import chain, islice
 
 from bywhom.base.records.claims import DECISION
 from bywhom.base.text.dates import find_dates
+from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH
+from bywhom.base.text.scripts import DENSITY, UNSPACED_LANGUAGES
 from bywhom.base.text.sentences import pieces
 from bywhom.core.search.sections import is_metadata
 from bywhom.core.state import ClaimHistory
@@ -13,12 +16,14 @@ from bywhom.core.wiki.filing.excerpts import gist
 from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.markdown import flattened, paragraphs
 from bywhom.core.wiki.rendering.sections import sections_of
+from bywhom.nlp.units import COLONS
+from bywhom.nlp.wording import count_words
 
 # In characters: of a sentence that says enough alone, and of a summary.
 _SHORTEST, _LONGEST = 40, 280
 # A claim further down a page is about a part of its subject.
 _MOST_TRIED = 4
-_ENDS_A_SENTENCE = re.compile(r"[.!。！।][\"'”’)」]*$")
+_ENDS_A_SENTENCE = re.compile(r"[.!。！।][\"'”’“«»)」』）]*$")
 
 
 def lead_of(page_claims: PageClaims, content: PageContent) -> ClaimHistory | None:
@@ -33,16 +38,18 @@ def summary(statement: str, title: str) -> str:
     if not (prose := _prose(statement)):
         return title
     prose, sentences = re.sub(rf"^{re.escape(title)}: (?=[A-Z])", "", prose), _sentences(statement)
-    whole = [one for one in sentences if len(one) >= _SHORTEST]
+    language = evident_language(prose)
+    shortest, longest = (size // (DENSITY if language in UNSPACED_LANGUAGES else 1) for size in (_SHORTEST, _LONGEST))
+    whole = [one for one in sentences if len(one) >= shortest]
     # With no title to go by, a later sentence is taken only if it tells what was decided.
-    if whole and (telling := gist(whole, "")):
-        return _shortened(whole[telling])
-    ends = (piece.end for piece in pieces(prose) if piece.end >= _SHORTEST)
+    if whole and language == ENGLISH and (telling := gist(whole, "")):
+        return _shortened(whole[telling], longest)
+    ends = (piece.end for piece in pieces(prose) if piece.end >= shortest)
     opening, lead_in = prose[: next(ends, None)], "".join(paragraphs(statement)[:1])
     # Part of a list would pass for all of it.
-    if lead_in.endswith(":") and len(lead_in) < len(opening) and prose.startswith(lead_in):
-        opening = prose if len(prose) <= _LONGEST else lead_in
-    return _shortened(opening)
+    if lead_in.endswith(COLONS) and len(lead_in) < len(opening) and prose.startswith(lead_in):
+        opening = prose if len(prose) <= longest else lead_in
+    return _shortened(opening, longest)
 
 
 def _stands_alone(history: ClaimHistory) -> bool:
@@ -66,8 +73,8 @@ def _is_a_field(line: str) -> bool:
     if len(line) > _LONGEST:
         return False
     words = flattened(line)
-    labels = (words[: date.start].split() for date in find_dates(words) if date.end == len(words))
-    return is_metadata(words) or any(len(label) <= 2 for label in labels)
+    labels = (words[: date.start] for date in find_dates(words) if date.end == len(words))
+    return is_metadata(words) or any(count_words(label) <= 2 for label in labels)
 
 
 def _sentences(statement: str) -> list[str]:
@@ -76,9 +83,11 @@ def _sentences(statement: str) -> list[str]:
     return [one for one in found if _ENDS_A_SENTENCE.search(one) and not _is_a_field(one)]
 
 
-def _shortened(said: str) -> str:
+def _shortened(said: str, longest: int) -> str:
     """One that is too long ends after an item or a clause."""
-    if len(said) <= _LONGEST:
-        return re.sub(":$", ".", said)
-    cut = next((at for mark in ("; ", ", ", " ") if (at := said.rfind(mark, _LONGEST // 2, _LONGEST)) > 0), _LONGEST)
+    if len(said) <= longest:
+        return re.sub("：$", "。", re.sub(":$", ".", said))
+    cut = next(
+        (at for mark in ("; ", ", ", *"；，、 ") if (at := said.rfind(mark, longest // 2, longest)) > 0), longest
+    )
     return f"{said[:cut]} …"

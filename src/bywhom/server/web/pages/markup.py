@@ -15,10 +15,11 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from bywhom.base.records.wiki import Page
-from bywhom.base.text.terms import STOP_WORDS
+from bywhom.base.text.evident import evident_language
 from bywhom.core.wiki.rendering.markdown import flattened
 from bywhom.core.wiki.rendering.parsing import MOST_NESTED
 from bywhom.core.wiki.rendering.parsing_inline import WEB_ADDRESS, keep_code_like_words
+from bywhom.nlp.wording import is_stop_word
 from bywhom.server.web.pages.links import url
 
 Dialect = Literal["markdown", "words", "wiki"]
@@ -178,11 +179,15 @@ def with_ids(text: str) -> Markup:
 
 def with_terms(text: str, query: str) -> Markup:
     """An excerpt in which the words of a search, matched by their beginnings, are bold."""
-    words = [word for word in re.findall(r"\w\w+", query.lower())[:30] if word not in STOP_WORDS]
-    prefixes = {word[: max(4, len(word) - 2)] for word in words}
-    wanted, flat = rf"(?i)\b(?:{'|'.join(map(re.escape, prefixes)) or '(?!)'})\w*", flattened(text)
+    flat, spaced = flattened(text), r"[^\W\u3040-\u9fff]"
+    language = evident_language(flat)
+    words = [word for word in re.findall(f"{spaced}{{2,}}", query.lower())[:30] if not is_stop_word(word, language)]
+    prefixes = "|".join({re.escape(word[: max(4, len(word) - 2)]) for word in words}) or "(?!)"
+    # Chinese and Japanese are matched by pairs of characters, as search matches them.
+    pairs = "|".join(re.findall(r"(?=([\u30a0-\u9fff]{2}))", query)[:60]) or "(?!)"
+    wanted = rf"(?i)(?<!{spaced})(?:{prefixes}){spaced}*|(?:(?={pairs}).)+."
     first = match.start() if (match := re.search(wanted, flat)) else 0
-    shown = "…" + flat[first - 100 :].partition(" ")[2] if first > 200 else flat
+    shown = "…" + re.sub(r"^\S{0,99} ", "", flat[first - 100 :]) if first > 200 else flat
     if len(shown) > _LONGEST_HEADLINE:
         shown = shown[:_LONGEST_HEADLINE] + "…"
     return _wrap_matches(shown, wanted, "<b>{0}</b>")

@@ -1,0 +1,46 @@
+"""Fits the multilingual model's bars for lasting messages, and scores what relies on that model on unseen files."""
+
+import os
+
+import numpy as np
+
+from bywhom.base.settings import MULTILINGUAL, Settings
+from bywhom.core.check.own_words import judge_own_words
+from bywhom.core.claims import lasting
+from bywhom.nlp.models import Models
+from bywhom.nlp.wording import main_language
+from evals import labelled
+from evals.weights import write_weights
+
+# Each bar lets this share of the passing messages through, as the English ones do.
+_PASSING_KEPT = {"messages": 0.06, "documents": 0.02}
+
+
+def shares(rows: list[dict], models: Models) -> tuple[np.ndarray, np.ndarray]:
+    """The model's shares for the rows that are lasting, and for the others."""
+    found = np.array(list(map(lasting.lasting_share, models.entailer().kinds([row["text"] for row in rows]))))
+    is_lasting = np.array([row["label"] in lasting.LASTING for row in rows])
+    return found[is_lasting], found[~is_lasting]
+
+
+def score_own_words(models: Models) -> None:
+    supported: dict[str, list[bool]] = {}
+    for row in labelled.rows_of("statements", "own-words-held-out", True):
+        above, _, words = row["evidence"].rpartition("\n\n")
+        verdict = judge_own_words(words, above, main_language(words), models)
+        supported.setdefault(row["statements"][0]["label"], []).append(verdict.label == "supported")
+    print("own words that are supported:", {label: f"{sum(one)} of {len(one)}" for label, one in supported.items()})
+
+
+if __name__ == "__main__":
+    os.environ["BYWHOM_LANGUAGE"] = MULTILINGUAL
+    models = Models(Settings())
+    _, passing = shares(list(labelled.rows("messages", "fitting", True)), models)
+    # A bar below even odds would keep what the model itself takes for passing.
+    bars = {place: max(0.5, round(float(np.quantile(passing, 1 - share)), 4)) for place, share in _PASSING_KEPT.items()}
+    write_weights(models.own_weights(lasting.BARS), {place: {"model": bar} for place, bar in bars.items()})
+    for name in labelled.held_out("messages", True):
+        wanted, passing = shares(labelled.rows_of("messages", name, True), models)
+        kept = (f"{sum(one >= bars['messages'])} of {len(one)}" for one in (wanted, passing))
+        print(f"{name}: keeps", " lasting, and ".join(kept), "passing")
+    score_own_words(models)

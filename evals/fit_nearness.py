@@ -1,0 +1,56 @@
+"""Finds the multilingual models' bars for nearness. Each lets as many pairs through as the English one does."""
+
+import os
+from itertools import combinations
+
+import numpy as np
+
+from bywhom.base.settings import MULTILINGUAL, Settings
+from bywhom.core.claims.lasting import LASTING
+from bywhom.core.search.nearness import FITTED, Nearness
+from bywhom.nlp.models import Models
+from evals import labelled
+from evals.projects import FITTING, projects_of
+from evals.weights import write_weights
+
+# So many of each file's rules and each project's decisions, and so many English projects.
+_RULES, _DECISIONS, _PROJECTS = 40, 6, 6
+# The pairs on which each bar is matched.
+_MATCHED_ON = {
+    "rules": ("related", "fits_a_folder", "neighbourly", "joins"),
+    "near claims": ("alike", "same_topic"),
+    "task cosines": ("task_cosine",),
+    "task logits": ("claim_logit", "message_logit", "passage_logit"),
+}
+
+
+def scores(models: Models, languages: bool) -> dict[str, list[float]]:
+    found, embedder = {name: [] for name in _MATCHED_ON}, models.embedder()
+    for name in labelled.names("messages", languages):
+        rules = [row["text"] for row in labelled.rows_of("messages", name, languages) if row["label"] in LASTING]
+        found["rules"] += [one @ other for one, other in combinations(embedder.embed(rules[:_RULES]), 2)]
+    for row in labelled.rows("conflicts", "fitting", languages):
+        found["near claims"].append(np.dot(*embedder.embed([row["a"], row["b"]])))
+    for project in projects_of(labelled.names("prompts", True) if languages else FITTING, languages)[:_PROJECTS]:
+        decisions = project.decisions[:_DECISIONS]
+        claims = [f"{one.title}. {one.reason}" for one in decisions]
+        vectors = embedder.embed([one.title for one in decisions])
+        for prompt in [*(text for one in decisions for text in one.prompts[:2]), *project.unrelated[:10]]:
+            found["task cosines"] += list(vectors @ embedder.embed([prompt], "query")[0])
+            found["task logits"] += models.reranker().score(prompt, claims)
+    return found
+
+
+def models_for(language: str) -> Models:
+    os.environ["BYWHOM_LANGUAGE"] = language
+    return Models(Settings())
+
+
+if __name__ == "__main__":
+    english, other = scores(models_for("english"), False), scores(models_for(MULTILINGUAL), True)
+    bars = {}
+    for pairs, name in ((pairs, name) for pairs, names in _MATCHED_ON.items() for name in names):
+        below = np.mean(np.array(english[pairs]) < getattr(Nearness(), name))
+        bars[name] = round(float(np.quantile(other[pairs], below)), 2)
+        print(f"{name}: {getattr(Nearness(), name)} becomes {bars[name]}, and lets {1 - below:.3f} through")
+    write_weights(FITTED, bars)
