@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise, takewhile
+from itertools import accumulate, islice, pairwise, takewhile
 
 import numpy as np
 
@@ -15,6 +15,8 @@ LASTING_STATEMENT = "This is a rule or a decision."
 _PUBLISHED = {"entailment": "supported", "contradiction": "contradicted"}
 _QUALIFIED = ("guess", "hearsay", "plan", "question", "rejected", "condition")
 _MOST_KNOWN = 2048
+# In tokens. An embedder that reads fewer would miss much of a passage, so it reads up to this many windows.
+_A_PASSAGE, _MOST_WINDOWS = 256, 4
 _LONGEST_QUESTION = 96
 _LONGEST_ANSWER = 40
 # In tokens. The reader was tuned on texts of up to this length, and misses answers far beyond it.
@@ -44,9 +46,18 @@ class Embedder:
 
     def _vectors(self, texts: Sequence[str]) -> Array:
         encoder = self._encoder
-        states = encoder.run([encoder.single(ids) for ids in encoder.tokenize(texts)])
-        vectors = np.stack([state[0] if encoder.card["pool_first"] else state.mean(0) for state in states])
+        windows = [self._windows(ids) for ids in encoder.tokenize(texts)]
+        states = encoder.run([encoder.single(ids) for own in windows for ids in own])
+        pooled = (state[0] if encoder.card["pool_first"] else state.mean(0) for state in states)
+        vectors = np.stack([sum(islice(pooled, len(own))) for own in windows])
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
+
+    def _windows(self, ids: list[int]) -> list[list[int]]:
+        room = self._encoder.room(0)
+        if self._encoder.limit >= _A_PASSAGE or len(ids) <= room:
+            return [ids]
+        ids = ids[: _MOST_WINDOWS * room]
+        return [part.tolist() for part in np.array_split(ids, -(-len(ids) // room))]
 
     def is_a_word(self, word: str) -> bool:
         """Whether the model's vocabulary has it whole, as it has all common words and few names of products."""
