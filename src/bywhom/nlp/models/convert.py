@@ -104,10 +104,12 @@ def _write_tokenizer(source: Path, target: Path) -> dict[str, Any]:
     text = json.dumps(described | {"truncation": None, "padding": None}, sort_keys=True, ensure_ascii=False).encode()
     (target / "tokenizer.json").write_bytes(text)
     tokenizer = Tokenizer.from_file(target / "tokenizer.json").compile()
-    first, second = (tokenizer.encode(word, add_special_tokens=False).ids[0] for word in ("a", "the"))
+    first, second = (tokenizer.encode(word, add_special_tokens=False).ids for word in ("a", "the"))
     pair = tokenizer.encode(("a", "the"))
-    a, b = pair.ids.index(first), pair.ids.index(second)
-    marks = [pair.ids[:a], pair.ids[a + 1 : b], pair.ids[b + 1 :]]
+    # Even these words may be more than one token.
+    a = pair.ids.index(first[0])
+    b = pair.ids.index(second[0], a + len(first))
+    marks = [pair.ids[:a], pair.ids[a + len(first) : b], pair.ids[b + len(second) :]]
     return {"tokenizer": hashlib.sha256(text).hexdigest(), "marks": marks, "second_type": pair.type_ids[b]}
 
 
