@@ -4,7 +4,6 @@ import re
 from functools import cache
 
 from bywhom.base.text.language import ENGLISH, language_of
-from bywhom.base.text.scripts import unspaced_language
 from bywhom.base.text.stemming import stop_words
 from bywhom.base.text.terms import STOP_WORDS
 
@@ -24,15 +23,7 @@ def evident_language(text: str, usual: str = ENGLISH) -> str:
 
     A wrong "English" is therefore likelier here. It does for cutting and searching, and not for judging.
     """
-    sample = text[:_SAMPLE].lower()
-    if usual == ENGLISH and not _has_signs(sample):
-        return ENGLISH
-    found = unspaced_language(sample, usual) or language_of(text, usual)
-    if usual != ENGLISH or not sample.isascii():
-        return found
-    # "We chose the MIT licence" looks German.
-    words = set(sample.split())
-    return found if len(words & stop_words(found)) > len(words & STOP_WORDS - stop_words(found)) else ENGLISH
+    return language_of(text, usual) if usual != ENGLISH or _has_signs(text[:_SAMPLE].lower()) else ENGLISH
 
 
 def _has_signs(sample: str) -> bool:

@@ -12,15 +12,6 @@ def is_unspaced(character: str) -> bool:
     return "\u3000" <= character <= "\u9fff" or "\uff00" <= character <= "\uff9f" or character >= "\U00020000"
 
 
-def unspaced_language(text: str, usual: str) -> str | None:
-    """Chinese or Japanese, if most of the text is in their script. Without kana, only `usual` makes it Japanese."""
-    letters = [] if text.isascii() else list(filter(str.isalpha, text))
-    own = list(filter(is_unspaced, letters))
-    if DENSITY * len(own) <= len(letters) - len(own):
-        return None
-    return "ja" if usual == "ja" or any("ぁ" <= letter <= "ヺ" for letter in own) else "zh"
-
-
 def joined(text: str) -> str:
     """Without the line ends that fall between two such characters, where they stand for no space."""
     if text.isascii():

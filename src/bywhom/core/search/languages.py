@@ -3,18 +3,19 @@
 from bywhom.base.records import Filter
 from bywhom.base.text.evident import evident_language
 from bywhom.base.text.language import ENGLISH, language_of
-from bywhom.core.search.query import MOST_TERMS, Query, content_terms, stems_by_term
+from bywhom.core.search.query import Query, parse_query, stems_by_term
 from bywhom.storage.index import Index, PassageInfo
 
 
 def query_language(text: str, index: Index, seen: Filter) -> str:
-    """A few words fit many languages. They are in the likeliest if the store has it, unless they find English."""
-    held = index.languages(seen.audiences)
+    """A few words fit many languages, so they are taken to be in that of the passage that they match best."""
     evident = evident_language(text)
-    if evident != ENGLISH or not held or (likeliest := language_of(text, usual="")) not in held:
+    if evident != ENGLISH or not (held := index.languages(seen.audiences)):
         return evident
-    best = index.matching(content_terms(text, ENGLISH)[:MOST_TERMS], seen, 1)
-    return ENGLISH if best and best[0][0].language == ENGLISH else likeliest
+    matches = text_matches(parse_query(text, [], language=ENGLISH), index, seen, 1)
+    best = max(matches, key=lambda place: (matches[place], place.key), default=None)
+    found = language_of(text, best.language if best else ENGLISH)
+    return found if found in held else ENGLISH
 
 
 def text_matches(query: Query, index: Index, seen: Filter, limit: int) -> dict[PassageInfo, float]:

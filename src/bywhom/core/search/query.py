@@ -14,7 +14,7 @@ from bywhom.base.text.stemming import content_words, stem_in, without_stop_words
 from bywhom.base.text.terms import STOP_WORDS, fold, query_terms, terms
 
 # Every term costs a pass over its matches, and a pasted page says no more than its first lines.
-MOST_TERMS = 64
+_MOST_TERMS = 64
 LONGEST_QUERY = 4000
 _MOST_MEANINGS = 2
 _ROLES = {"user", "assistant", "tool", "system"}
@@ -82,7 +82,7 @@ def parse_query(
     periods = periods_in(text, language, today) if today else []
     # A day's note is often named by its date.
     days = [f"{period.first:%Y_%m_%d}" for period in periods if period.first == period.last]
-    wanted = [*content_terms(wording, language), *days][:MOST_TERMS]
+    wanted = [*content_terms(wording, language), *days][:_MOST_TERMS]
     return Query(text, wanted, topic, frozenset(named), [*dates_in(text, language), *periods], wording, language)
 
 
@@ -95,7 +95,7 @@ def content_terms(text: str, language: str) -> list[str]:
 
 def stems_by_term(text: str, own: str, language: str) -> dict[str, str]:
     """The stems that a query's terms would have in a language other than English, which need not be its `own`."""
-    wanted = set(content_terms(text, own)[:MOST_TERMS])
+    wanted = set(content_terms(text, own)[:_MOST_TERMS])
     return {term: stem_in(word, language) for term, word in content_words(text, language) if term in wanted}
 
 

@@ -2,7 +2,8 @@
 
 from bywhom.base.text.topics import word_vectors
 
-# Raise this when the same ledger would fill the same tables differently, as when terms are cut another way.
+# Raise this when the same ledger would fill the same tables differently, as when terms are cut another way, or
+# a text's language is told another way.
 _PROJECTION = 4
 NEWS = "kind IN ('claim', 'retraction', 'erasure', 'page')"
 IS_PRIVATE = "substr(audience || '-', 1, 8) = 'private-'"
