@@ -16,3 +16,5 @@ class Card(msgspec.Struct, omit_defaults=True):
     alternatives: list[str] = []
     """The options that the document weighs, if it does not say which it rejects."""
     paths: list[str] = []
+    is_in_doubt: bool = False
+    """It is not in English, and the model did not find that it stands behind its opening or, as a record, decides."""

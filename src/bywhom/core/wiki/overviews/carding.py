@@ -10,6 +10,8 @@ from bywhom.base.text.captions import path_words
 from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import plain
 from bywhom.core.context.briefs import option_with_reason
+from bywhom.core.search.record_names import is_a_record
+from bywhom.core.search.source_kinds import path_of
 from bywhom.core.state import ClaimHistory
 from bywhom.core.wiki.contents import PageContent, page_content
 from bywhom.core.wiki.overviews.card import Card
@@ -17,6 +19,7 @@ from bywhom.core.wiki.page_claims import PageClaims
 from bywhom.core.wiki.rendering.summary import lead_of, summary
 from bywhom.nlp.english import headings
 from bywhom.nlp.stems import stems
+from bywhom.storage.ledger.bodies import BACKGROUND
 
 _MOST_OPTIONS, _MOST_SECTIONS = 4, 200
 # How many passages tell a document's language.
@@ -41,16 +44,19 @@ def card_of(page_claims: PageClaims, source: Source) -> Card | None:
     reasons += [one.reason for one in decisions if one.reason]
     rejected = [option_with_reason(dead_end) for one in decisions for dead_end in one.rejected]
     rejected += [summary(one.statement, "") for one in shown if one.body.kind == DEAD_END and one is not lead]
+    language = language_in(page_claims, source)
+    is_unsure = not decisions if is_a_record(path_of(source)) else lead.body.via == BACKGROUND
     return Card(
         page.id,
         summary(lead.statement, page.title),
         lead.statement,
-        _usage([page.title, source.title, *path_words(source.origin, "", 3)], shown, language_in(page_claims, source)),
+        _usage([page.title, source.title, *path_words(source.origin, "", 3)], shown, language),
         bool(decisions),
         summary(reasons[0], page.title) if reasons else "",
         rejected[:_MOST_OPTIONS],
         [] if rejected else _alternatives(page_claims, source)[:_MOST_OPTIONS],
         sorted({path for one in shown for path in one.body.paths}),
+        language != ENGLISH and is_unsure,
     )
 
 

@@ -139,7 +139,7 @@ class Items:
             who=source.author or "",
             people=_names_in([source.author or ""]),
             status=stands.status or (source.status or "").partition(";")[0],
-            standing=OVER if stands.retired and not stands.partly else _standing(source, stands.partly),
+            standing=OVER if stands.retired and not stands.partly else _standing(source, stands.partly, card),
             number=number if is_record else "",
             said=card.said if not page or card.said != page.title else "",
             why=card.why,
@@ -231,9 +231,11 @@ def _date(item: Item) -> str:
     return item.date
 
 
-def _standing(source: Source, is_partly_retired: bool) -> str:
+def _standing(source: Source, is_partly_retired: bool, card: Card) -> str:
     if is_rejected(source):
         return REJECTED
     if is_undecided(source) or is_unsettled(source):
         return OPEN
+    if card.is_in_doubt and not source.status:
+        return OTHER
     return HOLDS if is_partly_retired or not source.status or statuses.ACCEPTED.search(source.status) else OTHER
