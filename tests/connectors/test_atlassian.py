@@ -4,6 +4,7 @@ from datetime import timedelta
 from importlib import import_module
 
 import pytest
+from support.pulls import pull
 from support.services import TOKEN, Reply
 
 import bywhom
@@ -33,10 +34,6 @@ def records(service, memory):
     service.connect(memory)
     assert pull(memory).added == 3
     return posted
-
-
-def pull(memory, **options):
-    return memory.pull(**options).pulls[0]
 
 
 def at_second_page(service, act):

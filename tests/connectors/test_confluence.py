@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from support.helpers import holding
+from support.pulls import pull
 from support.services.confluence import Service
 
 import bywhom
@@ -15,10 +16,6 @@ MENTION = '<ac:link><ri:user ri:account-id="{}" /></ac:link>'
 def service():
     with Service() as running:
         yield running
-
-
-def pull(memory, **options):
-    return memory.pull(**options).pulls[0]
 
 
 def titles(memory):

@@ -8,6 +8,7 @@ from importlib import import_module
 
 import pytest
 from support.helpers import holding
+from support.pulls import pull
 from support.services import TOKEN, Reply
 
 import bywhom
@@ -28,11 +29,6 @@ def records(service, memory):
     posted = [service.post(*pair, age=(9 - n) * DAY) for n, pair in enumerate(said.items())]
     service.connect(memory)
     return posted
-
-
-def pull(memory, **options):
-    (one,) = memory.pull(**options).pulls
-    return one
 
 
 def counts(one):

@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from support.helpers import holding, write
 from support.office import cell, paragraph, run, table, word
+from support.pulls import pull
 from support.services import TOKEN, Reply
 from support.services.drive import GOOGLE, USER, Service, error
 
@@ -56,11 +57,6 @@ def key(drive, private_key):
         "private_key": private_key.private_bytes(*form).decode(),
         "token_uri": f"{drive.url}/token",
     }
-
-
-def pull(memory, **options):
-    (one,) = memory.pull(**options).pulls
-    return one
 
 
 def titles(memory):

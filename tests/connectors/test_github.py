@@ -5,6 +5,7 @@ from email.utils import format_datetime
 
 import pytest
 from support.helpers import holding
+from support.pulls import pull
 from support.services import TOKEN, Handler, Reply
 from support.services.github import Service, stamp
 
@@ -27,11 +28,6 @@ def github(service):
     made = GitHub(service.place, TOKEN, service.url, ())
     yield made
     made.close()
-
-
-def pull(memory, **options):
-    (one,) = memory.pull(**options).pulls
-    return one
 
 
 def said(github, service, record):

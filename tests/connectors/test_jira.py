@@ -1,5 +1,6 @@
 import pytest
 from support.helpers import holding
+from support.pulls import pull
 from support.services.jira import Service
 
 from bywhom.connectors.jira.rendered import markdown_of
@@ -9,10 +10,6 @@ from bywhom.connectors.jira.rendered import markdown_of
 def service():
     with Service() as running:
         yield running
-
-
-def pull(memory, **options):
-    return memory.pull(**options).pulls[0]
 
 
 def said(memory):

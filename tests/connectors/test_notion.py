@@ -7,6 +7,7 @@ from uuid import UUID
 
 import pytest
 from support.helpers import holding
+from support.pulls import pulled
 from support.services import Reply
 from support.services.notion import WORKSPACE, Refused, Service, run, stamp, typed, under
 
@@ -27,13 +28,6 @@ def page(notion):
     page = notion.page("Refunds", under(notion.handbook), age=DAY)
     notion.block(page, "paragraph", "Refunds close after 30 days.")
     return page
-
-
-def pulled(memory, **options):
-    (one,) = memory.pull(**options).pulls
-    assert one.error is None
-    names = ("added", "updated", "removed", "failed", "restricted")
-    return {name: count for name in names if (count := getattr(one, name))}
 
 
 def text(memory):

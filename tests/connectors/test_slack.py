@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from support.helpers import holding
+from support.pulls import pulled
 from support.services import Reply
 from support.services.slack import BOARD, GENERAL, OWN_BOT, Channel, Service
 
@@ -23,13 +24,6 @@ def slack():
         noon = datetime.now(UTC).replace(hour=12, minute=0) - DAY
         running.now = lambda: noon
         yield running
-
-
-def pulled(memory, **options):
-    (one,) = memory.pull(**options).pulls
-    assert one.error is None
-    names = ("added", "updated", "removed", "failed", "restricted")
-    return {name: count for name in names if (count := getattr(one, name))}
 
 
 def talks(memory):
