@@ -42,7 +42,7 @@ def read(name, content):
         return False
     except Exception as error:
         raised_in = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
-        if formats.is_plain(file) or raised_in.is_relative_to(Path(bywhom.__file__).parent):
+        if formats.format_of(file) in formats.PLAIN or raised_in.is_relative_to(Path(bywhom.__file__).parent):
             raise
         return False
     require_storable(items)

@@ -48,7 +48,7 @@ _OPENINGS = {
     "structured": r'\{\s*"|\[\s*\{\s*"',
 }
 # These run no parser but our own, in Python, so they need no process of their own.
-_PLAIN = {"markdown", "rst", "notebook", "code", "delimited", "subtitles", "structured"}
+PLAIN = {"markdown", "rst", "notebook", "code", "delimited", "subtitles", "structured"}
 
 
 def is_wanted(name: str) -> bool:
@@ -81,12 +81,8 @@ def format_of(file: File) -> str:
     return by_content or by_suffix or "markdown"
 
 
-def is_plain(file: File) -> bool:
-    return format_of(file) in _PLAIN
-
-
-def read(file: File) -> Iterator[Item]:
-    yield from import_module(f"bywhom.readers.{format_of(file)}").read(file)
+def read(file: File, format: str | None = None) -> Iterator[Item]:
+    yield from import_module(f"bywhom.readers.{format or format_of(file)}").read(file)
     if file.encodings:
         yield Notice(f"it is not UTF-8, and was read as {' and '.join(sorted(file.encodings))}", aside=True)
 

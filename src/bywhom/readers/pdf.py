@@ -14,6 +14,7 @@ from bywhom.base.text.dates import date_or_none
 from bywhom.readers import ocr
 from bywhom.readers.file import DAMAGED, ENCRYPTED, File, Item, Notice
 from bywhom.readers.layout import Layout
+from bywhom.readers.metadata import title_or_none
 from bywhom.readers.pdf_page import Page
 from bywhom.readers.pdf_tables import Tables
 from bywhom.readers.pictures import Pictures, is_icon
@@ -100,8 +101,7 @@ def _is_scan(page: Any, text: str) -> bool:
 
 def _title(stated: str) -> str | None:
     """Returns None for a title that a program made up from a file's name or its own."""
-    made_up = re.search(r"^(?:untitled|microsoft|powerpoint|slide \d|document\d*$)|\.\w{3,4}$", stated.strip(), re.I)
-    return None if made_up else _filled_in(stated)
+    return None if re.search(r"\.\w{3,4}$", stated.strip()) else title_or_none(_filled_in(stated))
 
 
 def _filled_in(stated: str) -> str | None:

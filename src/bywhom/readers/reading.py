@@ -3,6 +3,7 @@
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -41,8 +42,10 @@ class Readers:
         self.limits.require_size(len(content))
         budget = InflationBudget(self.limits.inflated_mb)
         file = File(content, name, self.limits, budget, options=self.options, charset=charset)
-        is_safe = formats.is_plain(file) and len(content) <= _SHORT
-        return list(formats.read(file)) if is_safe else self._child.read(formats.read, file)
+        format = formats.format_of(file)
+        if format in formats.PLAIN and len(content) <= _SHORT:
+            return list(formats.read(file, format))
+        return self._child.read(partial(formats.read, format=format), file)
 
     def text(self, text: str) -> Document:
         """As `read_text`, but within the limits."""
