@@ -12,7 +12,7 @@ from bywhom.core.search.query import parse_query
 
 TEXTS = {
     "de": "Das Haus wird im Frühjahr verkauft, und die Verträge liegen schon beim Notar.",
-    "es": "La cooperativa decidió que las facturas se envían por correo cada semana.",
+    "es": "La cooperativa decidió que las facturas de cada trabajo se envían por correo.",
     "fr": "Les règles de sécurité sont déployées sur tous les serveurs de la société.",
     "ru": "Каждый договор подписывает директор, а бухгалтер хранит его пять лет.",
     "zh": "每周一上午都要清点仓库里的全部货物并且检查缓\n存是否已经过期。",
@@ -24,6 +24,7 @@ QUERIES = {
     "Vertrag": "de",
     "factura": "es",
     "decidir": "es",
+    "trabajos": "es",
     "sécurités": "fr",
     "securites": "fr",
     "déployer": "fr",

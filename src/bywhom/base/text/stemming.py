@@ -9,43 +9,40 @@ from functools import cache, lru_cache
 from bywhom.base.text.terms import terms, unaccented
 
 _WORD = re.compile(r"[^\W\d_]+")
+_LONGEST_UNSEARCHED = 4
 
 
 def stems_in(text: str, language: str) -> list[str]:
     """The text's terms without their endings, less its stop words, in order and with repeats."""
-    return [stem_in(word, language) for _, word in content_words(text, language)]
+    return [stem_in(word, language) for _, word in as_written(text) if word not in stop_words(language)]
 
 
 def added_stems(text: str, language: str) -> list[str]:
-    """The stems that are not the words themselves, for an index. Accents may be left out of a query, and change one."""
+    """The stems that are not the words themselves, for an index. A word typed without accents may have another."""
     return [
         stem
-        for term, word in content_words(text, language)
+        for term, word in as_written(text)
+        if term not in unsearched(language)
         for stem in dict.fromkeys((stem_in(word, language), stem_in(term, language)))
         if stem != term
     ]
 
 
-def without_stop_words(words: list[str], language: str) -> list[str]:
-    """For a query's terms, which have no accents. If there is nothing else, the stop words stay."""
-    return [term for term in words if term not in _stop_terms(language)] or words
-
-
-def content_words(text: str, language: str) -> Iterator[tuple[str, str]]:
-    """Each term with the word as it is written, since a stemmer needs the accents that terms have lost."""
+def as_written(text: str) -> Iterator[tuple[str, str]]:
+    """Each term with its word as it is written, since a stemmer needs the accents that terms have lost."""
     written = {_term_of(word): word for word in _WORD.findall(unicodedata.normalize("NFC", text).lower())}
-    pairs = ((term, written.get(term, term)) for term in terms(text) if "_" not in term)
-    return ((term, word) for term, word in pairs if word not in stop_words(language))
+    return ((term, written.get(term, term)) for term in terms(text) if "_" not in term)
+
+
+@cache
+def unsearched(language: str) -> frozenset[str]:
+    """The short stop words, as terms. Among the long ones are words that people search for, such as "trabajo"."""
+    return frozenset(unaccented(word).casefold() for word in stop_words(language) if len(word) <= _LONGEST_UNSEARCHED)
 
 
 @lru_cache(maxsize=50_000)
 def _term_of(word: str) -> str:
     return "".join(terms(word))
-
-
-@cache
-def _stop_terms(language: str) -> frozenset[str]:
-    return frozenset(unaccented(word).casefold() for word in stop_words(language))
 
 
 @lru_cache(maxsize=50_000)

@@ -10,7 +10,7 @@ from bywhom.base.text.evident import evident_language
 from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.local_dates import dates_in, periods_in
 from bywhom.base.text.scripts import UNSPACED_LANGUAGES, is_unspaced
-from bywhom.base.text.stemming import content_words, stem_in, without_stop_words
+from bywhom.base.text.stemming import as_written, stem_in, unsearched
 from bywhom.base.text.terms import STOP_WORDS, fold, query_terms, terms
 
 # Every term costs a pass over its matches, and a pasted page says no more than its first lines.
@@ -90,13 +90,14 @@ def content_terms(text: str, language: str) -> list[str]:
     """The terms worth searching for. Single characters come last, so that a long query in Chinese keeps its pairs."""
     if language == ENGLISH:
         return query_terms(text)
-    return sorted(without_stop_words(list(dict.fromkeys(terms(text))), language), key=lambda term: len(term) == 1)
+    every = sorted(dict.fromkeys(terms(text)), key=lambda term: len(term) == 1)
+    return [term for term in every if term not in unsearched(language)] or every
 
 
 def stems_by_term(text: str, own: str, language: str) -> dict[str, str]:
     """The stems that a query's terms would have in a language other than English, which need not be its `own`."""
-    wanted = set(content_terms(text, own)[:_MOST_TERMS])
-    return {term: stem_in(word, language) for term, word in content_words(text, language) if term in wanted}
+    wanted = set(content_terms(text, own)[:_MOST_TERMS]) - unsearched(language)
+    return {term: stem_in(word, language) for term, word in as_written(text) if term in wanted}
 
 
 def _expanded(text: str, abbreviations: Sequence[tuple[str, str]]) -> str:
