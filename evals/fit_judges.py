@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 
 from bywhom.base.settings import Settings
+from bywhom.base.text.language import language_of
 from bywhom.core.check import contradiction, estimate, opinions
 from bywhom.core.check.evidence import Evidence
 from bywhom.core.claims import lasting
@@ -44,8 +45,8 @@ def fit_support(models: Models) -> None:
     """The bars are fitted on the smaller model's outputs. Where both models judge, even odds are enough."""
     true, false, refuting = [], [], []
     for row in _rows("statements", models):
-        evidence = Evidence(row["evidence"], models)
         for one in row["statements"]:
+            evidence = Evidence(row["evidence"], models, usual=language_of(one["text"]))
             [result] = models.entailer().judge([estimate.pair_for(one["text"], evidence.select(one["text"]), evidence)])
             (true if one["label"] == "supported" else false).append(result)
             refuting += [result.contradicted] if one["label"] in ("supported", "silent") else []

@@ -16,7 +16,7 @@ import bywhom
 from bywhom.base.settings import MULTILINGUAL, Settings
 from evals import judgements, outside
 from evals.cases import Case, cases_of, rates
-from evals.corpora import HELD_OUT
+from evals.corpora import HELD_OUT, LANGUAGES_HELD_OUT
 from evals.stores import memory_of
 
 
@@ -43,9 +43,11 @@ def main() -> None:
     parser.add_argument("--data", type=Path)
     parser.add_argument("names", nargs="*", default=[""])
     given = parser.parse_args()
-    sets = {f"ask {name}": lambda name=name: answers(memory_of(name), cases_of(name)) for name in HELD_OUT}
+    is_multilingual = Settings()["language"] == MULTILINGUAL
+    corpora = [*HELD_OUT, *(LANGUAGES_HELD_OUT if is_multilingual else ())]
+    sets = {f"ask {name}": lambda name=name: answers(memory_of(name), cases_of(name)) for name in corpora}
     sets |= judgements.own_sets()
-    if Settings()["language"] == MULTILINGUAL:
+    if is_multilingual:
         sets |= judgements.sets_in_other_languages()
     if given.data:
         sets |= {f"ask {name}": lambda load=load: answers(*load()) for name, load in outside.sets(given.data).items()}

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TypeVar
 
+from bywhom.base.text.dates import Mention
 from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.local_dates import dates_in
 from bywhom.base.text.scripts import UNSPACED_LANGUAGES, is_unspaced
@@ -30,7 +31,7 @@ def figures_in(text: str, language: str) -> list[Figure]:
         return find_figures(text)
     rest, found = _OTHER_FORM.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text), []
     reader = _reader(language)
-    for finder in (reader.dates, _times, _identifiers, reader.weekdays, reader.quantities):
+    for finder in (reader.dates, _times, _identifiers, reader.named_days, reader.quantities):
         characters = list(rest)
         for figure in finder(rest):
             found.append(replace(figure, written=rest[figure.start : figure.end]))
@@ -67,16 +68,21 @@ class _Reader:
         self._unit = re.compile(rf"(?:\. |[ -])?({_any_of(self._known.units)}){self._end}", re.IGNORECASE)
         self._sign = re.compile(rf"({_any_of(w for w in self._known.units if not w.isalpha() and w != '%')}) ?$", re.I)
         self._unit_stems = self._by_stem(self._known.units)
-        self._day_stems = self._by_stem(self._known.weekdays)
+        self._day_stems, self._month_stems = self._by_stem(self._known.weekdays), self._by_stem(self._known.months)
 
     def dates(self, text: str) -> Iterator[Figure]:
         return (Figure(date.start, date.end, "", "date", date) for date in dates_in(text, self._language))
 
-    def weekdays(self, text: str) -> Iterator[Figure]:
-        for match in _WORD.finditer(text) if self._is_spaced else re.finditer(_any_of(self._known.weekdays), text):
+    def named_days(self, text: str) -> Iterator[Figure]:
+        """Weekdays, and months that stand alone."""
+        known = self._known
+        for match in re.finditer(_WORD if self._is_spaced else _any_of([*known.weekdays, *known.months]), text):
             word = spelling(match[0])
-            if day := self._known.weekdays.get(word) or self._day_stems.get(stem_in(word, self._language)):
+            stem = stem_in(word, self._language)
+            if day := known.weekdays.get(word) or self._day_stems.get(stem):
                 yield Figure(*match.span(), "", "weekday", day)
+            elif month := known.months.get(word) or self._month_stems.get(stem):
+                yield Figure(*match.span(), "", "date", Mention(*match.span(), None, month, None))
 
     def quantities(self, text: str) -> Iterator[Figure]:
         position = 0

@@ -1,4 +1,4 @@
-"""How a language writes numbers, units, money and weekdays. All of it is from Unicode's CLDR, by Babel and its rules
+"""How a language writes numbers, units, money and days. All of it is from Unicode's CLDR, by Babel and its rules
 for spelling numbers out, which the extra `multilingual` installs.
 """
 
@@ -47,6 +47,7 @@ class Conventions:
     units: dict[str, Measure] = field(default_factory=dict)
     """With the currencies. Measures are named as they are for English, so that figures compare across languages."""
     weekdays: dict[str, str] = field(default_factory=dict)
+    months: dict[str, int] = field(default_factory=dict)
     capitalises_nouns: bool = False
 
 
@@ -73,6 +74,7 @@ def conventions(language: str) -> Conventions:
         scales | _short_scales(locale),
         _units(locale) | _currencies(locale),
         _weekdays(locale),
+        {spelling(name): month for month, name in locale.months["stand-alone"]["wide"].items()},
         format_unit(2, "duration-hour", locale=locale).istitle(),
     )
 

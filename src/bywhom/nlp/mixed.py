@@ -1,23 +1,38 @@
 """The language of one sentence of a text that may mix several."""
 
 import re
+from functools import cache
 
-from bywhom.base.text.language import language_of
+from bywhom.base.text.language import ENGLISH, language_of
+from bywhom.base.text.stemming import stop_words
+from bywhom.base.text.terms import STOP_WORDS
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 # The last letter of the extended Latin alphabet.
 _LAST_LATIN = "\u024f"
+# These often go a whole sentence without an accent.
+_OFTEN_IN_ASCII = ("de", "es", "fr", "it", "nl", "pt")
 
 
 def language_within(sentence: str, usual: str) -> str:
     """Headings, names and commands look like any language, so another one must show by its script or small words."""
-    found = language_of(sentence, usual)
-    if found == usual:
-        return usual
-    from bywhom.base.text.stemming import stop_words
-
     words = _LETTERS.findall(sentence.lower())
+    if usual == ENGLISH and sentence.isascii() and len(_not_english().intersection(words)) < 2:
+        # This spares most of an English text the identifier.
+        return ENGLISH
+    if (found := language_of(sentence, usual)) == usual:
+        return usual
     letters = "".join(words)
     if 3 * sum(letter > _LAST_LATIN for letter in letters) > len(letters):
         return found
-    return found if len(stop_words(found).intersection(words) - stop_words(usual)) > 1 else usual
+    return found if len(stop_words(found).intersection(words) - _small_words(usual)) > 1 else usual
+
+
+def _small_words(language: str) -> frozenset[str]:
+    """The long English list has hundreds of words that are small words elsewhere, such as "de" and "il"."""
+    return STOP_WORDS if language == ENGLISH else stop_words(language)
+
+
+@cache
+def _not_english() -> frozenset[str]:
+    return frozenset().union(*map(stop_words, _OFTEN_IN_ASCII)) - STOP_WORDS

@@ -55,13 +55,13 @@ class Unit:
         return self.language == ENGLISH and bool(LIMIT.match(self.words))
 
 
-def units(text: str, heading: str = "", language: str | None = ENGLISH) -> list[Unit]:
-    """With no `language`, each unit's own is found, since a text may mix several."""
+def units(text: str, heading: str = "", language: str | None = ENGLISH, usual: str = ENGLISH) -> list[Unit]:
+    """With no `language`, each unit's own is found, since a text may mix several. `usual` settles a doubt."""
     found: list[Unit] = []
     header: list[str] = []
     leads, speaker, block = _Leads(found), None, -1
     text = blanked(text, unseen_spans(text))
-    usual = language or language_of(text)
+    usual = language or language_of(text, usual)
     opening = speaker_pattern(usual)
     for piece in pieces(text, usual):
         raw = text[piece.start : piece.end]

@@ -49,6 +49,12 @@ def test_a_figure_is_missed_by_the_rules_of_its_language(monkeypatch):
     assert found.reasons[0] == "1,25 € is not in the evidence, which has 1.250 €"
 
 
+def test_a_table_of_few_words_is_read_in_the_statements_language(monkeypatch):
+    monkeypatch.setenv("BYWHOM_LANGUAGE", "multilingual")
+    table = "| Garde | Poste |\n|---|---|\n| Samedi | 4412 |\n| Dimanche | 4470 |"
+    assert bywhom.check("Le samedi, il faut composer le 4412.", table).reasons == ["no entailment model is at hand"]
+
+
 def test_chinese_evidence_is_cut_to_what_a_model_can_read():
     evidence = Evidence("".join(f"第{n}号仓库存放的是上个季度退回的商品。" for n in range(40)), None)
     premise = evidence.premise(evidence.select("第17号仓库存放退回的商品。"))

@@ -30,10 +30,13 @@ _ENDS = (".", "!", "。", "！", *COLONS, *QUESTION_MARKS)
 
 
 class Evidence:
-    def __init__(self, text: str, models: Models | None, within: tuple[int, int] | None = None) -> None:
+    def __init__(
+        self, text: str, models: Models | None, within: tuple[int, int] | None = None, usual: str = ENGLISH
+    ) -> None:
+        """A text that says too little to tell, as a table may, is taken to be in the `usual` language."""
         self.text, self._models, self._within = text, models, within
-        self.units = units(text, language=None)
-        self._usual, self._languages = language_of(text), {unit.language for unit in self.units}
+        self.units = units(text, language=None, usual=usual)
+        self._usual, self._languages = language_of(text, usual), {unit.language for unit in self.units}
         self._frequency = Counter(
             word for unit in self.units for word in {*unit.stems, *stems(unit.speaker or "", unit.language)}
         )

@@ -20,7 +20,7 @@ _ENDING = 3
 
 
 def stated_in(statement: str, language: str) -> list[Figure]:
-    """Less the number words with no unit that are as often an article or a part of a word, as "ein" and 三 are."""
+    """Less the words that are as often an article, a name or a part of a word, as "ein", "Mars" and 三 are."""
     if language == ENGLISH:
         return stated_figures(statement)
     return [figure for figure in figures_in(statement, language) if not _may_be_a_word(figure)]
@@ -68,29 +68,34 @@ def _root(name: str) -> str:
 
 
 def _may_be_a_word(figure: Figure) -> bool:
-    if figure.kind != "quantity" or re.search(r"\d", figure.written):
+    if figure.kind not in ("quantity", "date") or re.search(r"\d", figure.written):
         return False
+    if figure.kind == "date":
+        return True
     is_one_sign = len(figure.written) == 1 and not figure.written.isascii()
     # In "einen Tag" and 一年中, a word for one counts nothing even before a unit.
     return figure.number <= 1 or (not figure.measure and (figure.number == 2 or is_one_sign))
 
 
 def _in_parts(figure: Figure, known: list[Figure]) -> bool:
-    """Each language has more ways to write a time or a date than can be read, such as "18 h 30" and "le 25/05"."""
+    """Each language has more ways to write a time or a date than can be read, such as "18 h 30" and "28.04."."""
     numbers = {number for other in known for part in _parts(other) for number in part}
     if figure.kind == "quantity":
-        return any(figure.number in part for other in known if other.kind != "quantity" for part in _parts(other))
-    is_unread = all(other.kind != figure.kind for other in known)
+        wholes = ({n for part in _parts(other) for n in part} for other in known if other.kind in ("time", "date"))
+        return any(all(part & whole for part in _parts(figure)) for whole in wholes)
+    is_unread = not any(other.kind == figure.kind and re.search(r"\d", other.written) for other in known)
     return figure.kind in ("time", "date") and is_unread and all(part & numbers for part in _parts(figure))
 
 
 def _parts(figure: Figure) -> Iterator[set[float]]:
     """For each number within a figure, the ways in which it may be written."""
     if isinstance(figure.value, Mention):
-        yield from ({part} for part in (figure.value.year, figure.value.month, figure.value.day) if part)
+        yield from ({float(part)} for part in (figure.value.year, figure.value.month, figure.value.day) if part)
     elif figure.kind == "time" and not isinstance(figure.value, str):
         hour, minute = divmod(figure.value, 60)
         yield {hour, hour % 12 or 12}
         yield from [{minute}] if minute else []
+    elif re.fullmatch(r"\d\d?\.\d\d", figure.written):
+        yield from ({float(part)} for part in figure.written.split("."))
     elif figure.kind in ("quantity", "ordinal"):
         yield {figure.number}

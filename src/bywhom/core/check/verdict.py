@@ -6,7 +6,7 @@ from dataclasses import replace
 from bywhom.base.errors import InvalidInput
 from bywhom.base.records import Verdict
 from bywhom.base.text.boxes import EMPTY, with_plain_boxes
-from bywhom.base.text.language import ENGLISH
+from bywhom.base.text.language import ENGLISH, language_of
 from bywhom.core.check.blind_spots import Doubt, Support, doubt_about, doubt_about_boxes, doubt_in_any_language
 from bywhom.core.check.estimate import Estimate, estimate
 from bywhom.core.check.evidence import Evidence
@@ -66,7 +66,7 @@ def judge_span(
     _require_usable(statement, text)
     if statement.rstrip().endswith(QUESTION_MARKS) and len(sentences(statement)) == 1:
         return Verdict("unconfirmed", 0.0, ["it is a question; write it as a statement, or use `ask`"], [], CHECKER)
-    evidence = Evidence(text, models, span)
+    evidence = Evidence(text, models, span, ENGLISH if statement in text else language_of(statement))
     if not evidence.units or not evidence.cited(list(range(len(evidence.units)))):
         return Verdict("unconfirmed", 0.0, ["the evidence says nothing"], [], CHECKER)
     if not models and EMPTY in with_plain_boxes(statement):

@@ -112,8 +112,8 @@ def _wordings(one: ClaimHistory, other: ClaimHistory) -> tuple[str, str] | None:
         return one.statement, other.statement
     sides = [_prose(side.statement) if side.body.via == EXCERPT else [side.statement] for side in (one, other)]
     language = evident_language(other.statement)
-    best = max(product(sides[0], sides[1]), key=lambda pair: overlap(*pair, language), default=None)
-    return best if best and overlap(*best, language) >= _LEAST_OVERLAP else None
+    best = max(product(sides[0], sides[1]), key=lambda pair: overlap(pair[0], pair[1], language), default=None)
+    return best if best and overlap(best[0], best[1], language) >= _LEAST_OVERLAP else None
 
 
 @lru_cache(maxsize=1024)
