@@ -25,13 +25,14 @@ _MATCHED_ON = {
 
 
 def scores(models: Models, languages: bool) -> dict[str, list[float]]:
+    """Only unrelated rules are alike enough as samples to compare across languages. The rest are the same pairs."""
     found, embedder = {name: [] for name in _MATCHED_ON}, models.embedder()
     for name in labelled.names("messages", languages):
         rules = [row["text"] for row in labelled.rows_of("messages", name, languages) if row["label"] in LASTING]
         found["rules"] += [one @ other for one, other in combinations(embedder.embed(rules[:_RULES]), 2)]
-    for row in labelled.rows("conflicts", "fitting", languages):
+    for row in labelled.rows("conflicts", "fitting"):
         found["near claims"].append(np.dot(*embedder.embed([row["a"], row["b"]])))
-    for project in projects_of(labelled.names("prompts", True) if languages else FITTING, languages)[:_PROJECTS]:
+    for project in projects_of(FITTING)[:_PROJECTS]:
         decisions = project.decisions[:_DECISIONS]
         claims = [f"{one.title}. {one.reason}" for one in decisions]
         vectors = embedder.embed([one.title for one in decisions])

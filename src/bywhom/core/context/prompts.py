@@ -23,7 +23,9 @@ def claims_for_prompt(state: ClaimState, text: str) -> list[tuple[float, ClaimHi
     text = text if len(text) <= 2 * _READ else f"{text[:_READ]}\n{text[-_READ:]}"
     groups = named_in(state, text)
     named = " ".join([text, *(group.name[1] for group in groups)])
-    language, count = evident_language(text), partial(state.index.frequency, most=COMMON)
+    # A team that writes only English is spared even the lists of other languages' small words.
+    language = ENGLISH if text.isascii() and not state.index.languages() else evident_language(text)
+    count = partial(state.index.frequency, most=COMMON)
     prompt = Prompt(named, word_vectors(), count) if language == ENGLISH else LocalPrompt(named, language, count)
     histories = [one for one in state.in_force(_candidates(state, prompt, groups)) if not one.is_lab_dead_end]
     fitted = fitted_weights(prompt.weights)

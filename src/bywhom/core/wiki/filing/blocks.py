@@ -14,7 +14,7 @@ from bywhom.core.wiki.filing.exclusions import is_unfilled
 from bywhom.nlp.english import headings
 from bywhom.nlp.english.cues import LIMIT, PLANTED
 from bywhom.nlp.mixed import language_within
-from bywhom.nlp.units import QUESTION_MARKS
+from bywhom.nlp.units import QUESTION_MARKS, units
 from bywhom.nlp.wording import count_content_words
 from bywhom.readers import metadata
 
@@ -57,12 +57,19 @@ def passages(text: EvidenceText, usual: str = ENGLISH) -> list[Excerpt]:
         for group in _groups(_without_metadata(blocks, whole, head), whole):
             for start, end in _fitted(group, whole, usual):
                 ours = any(first < end and start < last for first, last in injected)
-                language = language_within(plain(whole[start:end]), usual)
+                language = _language_of(whole[start:end], usual)
                 # At the top, a word or two that no rule knows may be the document's status.
                 may_be_a_status = usual != ENGLISH and start < head
                 if not ours and _says_something(whole[start:end], group[-1].kind, language, may_be_a_status):
                     found.append(Excerpt(start, end, heading, language))
     return found
+
+
+def _language_of(words: str, usual: str) -> str:
+    """A table of names and marks may look like any language as a whole, so one of its rows must show it too."""
+    found = language_within(plain(words), usual)
+    is_shown = found == usual or any(unit.language == found for unit in units(words, language=None, usual=usual))
+    return found if is_shown else usual
 
 
 def _blocks(whole: str, start: int, end: int, language: str) -> list[_Block]:
