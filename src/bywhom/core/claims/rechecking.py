@@ -100,7 +100,8 @@ class Rechecker:
         try:
             for quote in [cited.quote, None] if place else [None]:
                 evidence = examine(statement, text, quote, models)
-                if evidence.citation.label == SUPPORTED or (quote and first.label != SUPPORTED):
+                is_unread = is_for_its_language(evidence.citation.reasons)
+                if evidence.citation.label == SUPPORTED or (quote and (is_unread or first.label != SUPPORTED)):
                     return evidence
         except ClaimRefused:
             return f"{text.title} has changed, and now contradicts it"
