@@ -2,7 +2,7 @@
 PYTHON ?= python3
 SECONDS ?= 300
 BIN := .venv/bin
-EXTRAS := code,confluence,dev,drive,github,jira,llm,lsp,notion,ocr,oidc,postgres,ray,s3,slack
+EXTRAS := code,confluence,dev,drive,github,jira,llm,lsp,multilingual,notion,ocr,oidc,postgres,ray,s3,slack
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 export ORT_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
