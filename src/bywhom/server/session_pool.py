@@ -36,9 +36,15 @@ class SessionPool:
         self._embeds, self._free = embeds, queue.LifoQueue[Session | None]()
         for _ in range(_SESSIONS):
             self._free.put(None)
-        self.models = Models(self.settings)
+        self._models = Models(self.settings)
         self.owner = Caller(current_actor(self.settings["actor"], None, "server").person, admin=True)
         logging.getLogger("bywhom").addFilter(_divert_warning)
+
+    @property
+    def models(self) -> Models:
+        """Those that the settings now choose."""
+        self._models = self._models.current()
+        return self._models
 
     @cached_property
     def gate(self) -> "Gate | None":

@@ -16,6 +16,7 @@ class MaintenanceOperations(Operations):
     @operation(Access.READ)
     def status(self) -> StoreStatus:
         from bywhom.core.claims.reviewing import waiting_claims
+        from bywhom.core.maintenance.changing_models import unembedded
         from bywhom.core.pulling.connections import Connections
         from bywhom.core.repository.first_day import changed_since_init
 
@@ -37,12 +38,14 @@ class MaintenanceOperations(Operations):
             stopped=", ".join(issue.where for issue in stopped) + "; `bywhom connect list` says why"
             if stopped
             else None,
+            unembedded=unembedded(store),
         )
 
     @operation(Access.ADMIN)
     def doctor(self) -> DoctorReport:
         """Verifies every chain and hash in the store, and rebuilds the cache if that is damaged."""
         from bywhom.core.hosts.status import host_statuses
+        from bywhom.core.maintenance.changing_models import model_issues
         from bywhom.core.maintenance.doctor import (
             erased_copies,
             erasure_issues,
@@ -65,7 +68,7 @@ class MaintenanceOperations(Operations):
         diagnosis.hosts.extend(hosts)
         if store.discard_unsound():
             diagnosis.issues.append(Issue("note", "cache", "it was damaged", "nothing to do; it has been rebuilt"))
-        diagnosis.issues.extend(erased_copies(store))
+        diagnosis.issues.extend([*erased_copies(store), *model_issues(store)])
         if unfinished := erasure_issues(store):
             return replace(diagnosis, healthy=False, issues=[*unfinished, *diagnosis.issues])
         return diagnosis

@@ -47,6 +47,7 @@ from bywhom.core.store.store import Store
 from bywhom.nlp.models import Models
 
 if TYPE_CHECKING:
+    from bywhom.core.ask.asker import Asker
     from bywhom.core.search.finder import Finder
 
 
@@ -70,8 +71,9 @@ class ReadOperations(Operations):
 
         stores = self._session.stores()
         seen = _filter(stores[0], since, until, origin, speaker, kind, where, as_of)
-        finder = finder_for(stores, [store.state(seen.as_of) for store in stores])
-        matches = finder.find(checked_text(query, "query"), seen, checked_count(limit, "limit"))
+        query = checked_text(query, "query")
+        finder = finder_for(stores, [store.state(seen.as_of) for store in stores], [query])
+        matches = finder.find(query, seen, checked_count(limit, "limit"))
         return [match.hit() for match in text_first(matches)]
 
     @operation(Access.READ)
@@ -93,27 +95,27 @@ class ReadOperations(Operations):
 
         For a follow-up, `earlier` has the turns before it, each with a `text` and a `speaker`: `user` or `agent`.
         """
-        from bywhom.core.ask.asker import Asker
         from bywhom.core.ask.question import parse
         from bywhom.core.ingest.messages import checked_messages
 
         with errors_about("earlier"):
             turns = checked_messages(earlier) if earlier else []
-        store = (stores := self._session.stores())[0]
-        seen = _filter(store, since, until, origin, speaker, kind, where, as_of)
-        asker = Asker(finder_for(stores, [one.state(seen.as_of) for one in stores]), store.blobs, store.models, seen)
+        stores, question = self._session.stores(), checked_text(question, "question")
+        seen = _filter(stores[0], since, until, origin, speaker, kind, where, as_of)
+        # An earlier answer may quote any audience, so only the user's turns are the caller's own words.
+        own_words = parse(question, [turn for turn in turns if turn.speaker == "user"]).wordings
         model = self._session.language_model() if llm else None
-        return asker.ask(parse(checked_text(question, "question"), turns), model)
+        return asker_for(stores, seen, own_words).ask(parse(question, turns), model)
 
     @operation(Access.READ)
     def check_answer(self, question: str, sentences: Sequence[Mapping[str, Any]] = ()) -> CheckedAnswer:
         """Checks a model's draft answer. Each sentence has a `text`, and `passages`: numbers counted from 1."""
         from bywhom.core.ask.prose import Prose, draft_of
 
-        stores = self._session.stores()
-        finder = finder_for(stores, [store.state() for store in stores])
+        stores, question = self._session.stores(), checked_text(question, "question")
+        finder = finder_for(stores, [store.state() for store in stores], [question])
         prose = Prose(finder, stores[0].models, Filter(stores[0].audiences), None)
-        prose.gather(checked_text(question, "question"))
+        prose.gather(question)
         return CheckedAnswer([one.hit() for one in prose.given], prose.checked(draft_of(sentences)), prose.refused)
 
     @operation(Access.READ)
@@ -136,7 +138,7 @@ class ReadOperations(Operations):
         groups = [_entity(states, name) for name in as_list(about or ())]
         asked = checked_text(task or "", "task").strip()
         return context(
-            states, lambda: finder_for(stores, states), asked, places, groups, checked_count(budget, "budget")
+            states, lambda: finder_for(stores, states, [asked]), asked, places, groups, checked_count(budget, "budget")
         )
 
     @operation(Access.READ)
@@ -275,12 +277,21 @@ def _filter(
     return filter_of(store.index, store.audiences, since, until, origin, speaker, kind, fields, as_of)
 
 
-def finder_for(stores: list[Store], states: list[ClaimState]) -> Finder:
+def asker_for(stores: list[Store], seen: Filter, own_words: Sequence[str]) -> Asker:
+    from bywhom.core.ask.asker import Asker
+
+    finder = finder_for(stores, [one.state(seen.as_of) for one in stores], own_words)
+    return Asker(finder, stores[0].blobs, stores[0].models, seen)
+
+
+def finder_for(stores: list[Store], states: list[ClaimState], own_words: Sequence[str] = ()) -> Finder:
+    """`own_words` are what the caller wrote. No other query goes to an embedding server."""
     from bywhom.core.search.claims import ClaimSearch
     from bywhom.core.search.finder import Finder
     from bywhom.core.search.passages import Searcher
 
     first = stores[0]
+    first.semantic.expect(own_words, first.audiences)
     pairs = zip(stores, states, strict=True)
     searches = [ClaimSearch(state, store.claim_semantic, store.models, store.progress) for store, state in pairs]
     return Finder(first.index, Searcher(first.index, first.semantic, first.models, first.progress), searches)

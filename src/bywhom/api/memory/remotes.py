@@ -28,11 +28,11 @@ class SyncOperations(Operations):
         done = sync(session.project, session.settings, prepare, audience, full)
         return done if (seen := self._session.audiences) is None else visible_report(done, seen)
 
-    @operation(Access.LOCAL)
+    @operation(Access.LOCAL, guarded=False)
     def trust(self, *, revoke: bool = False, dry_run: bool = False) -> builtins.list[Setting]:
         """Approves the project's committed settings as they now are, and gives those that needed it."""
         self._session.require_owner("trust the settings of")
-        return self._session.settings.trust(revoke, dry_run)
+        return self._session.change_settings(lambda: self._session.settings.trust(revoke, dry_run))
 
 
 class Remotes(Operations, part="remotes"):

@@ -2,10 +2,10 @@
 
 import os
 
-from bywhom.api.memory.reading import ReadOperations
+from bywhom.api.memory.reading import ReadOperations, asker_for
 from bywhom.api.operations import Access, operation
 from bywhom.base.arguments import Date
-from bywhom.base.records import Claim, Location
+from bywhom.base.records import Answer, Claim, Filter, Location
 from bywhom.base.records.repository import DiffReport, Digest, InitReport
 from bywhom.base.text.strings import checked_text
 from bywhom.core.search.browse import filter_of
@@ -19,12 +19,18 @@ class RepositoryOperations(ReadOperations):
 
         With `code`, it takes in the source code too. By default it does as it did the last time.
         """
+        from bywhom.core.ask.question import parse
         from bywhom.core.repository.first_day import first_day
 
         session = self._session
         session.require_owner("set up")
         ingestor = session.ingestor(None, None)
-        return first_day(session.project, ingestor, session.actor, code, lambda asked: self.ask(asked, llm=False))
+
+        def ask(question: str) -> Answer:
+            """These questions are made of stored text, and are not the caller's own words."""
+            return asker_for(session.stores(), Filter(), ()).ask(parse(question, []), None)
+
+        return first_day(session.project, ingestor, session.actor, code, ask)
 
     @operation(Access.READ)
     def digest(self, *, since: Date | None = None, until: Date | None = None, format: str = "text") -> Digest:

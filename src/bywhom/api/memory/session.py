@@ -7,6 +7,7 @@ import functools
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bywhom.api.operations import Operation, Operations
@@ -47,6 +48,8 @@ class Session:
         self._unrestricted, self.settings = self, storage.settings
         self.models = Models(self.settings)
         self.project = Store(storage, self.audiences, self.models, self.progress, project_of(storage.path))
+        # Hooks act unasked, so they send nothing to an embedding server.
+        self.project.semantic.is_deferred = door == "hook" and self.models.server is not None
         own = FolderStorage(home() / PERSONAL)
         self.personal = Store(own, (PERSONAL,), self.models, self.progress, self.project.tree)
 
@@ -73,16 +76,26 @@ class Session:
         return result
 
     def follow_settings(self) -> None:
-        """Takes up other models if the settings now choose them. Settings that cannot be read change nothing."""
-        try:
-            models = self.models.current()
-        except InvalidInput:
-            return
-        if models is not self.models:
+        """Takes up other models if the settings now choose them."""
+        if (models := self.models.current()) is not self.models:
             with self.lock:
                 self.models = models
                 self.project.use(models)
                 self.personal.use(models)
+
+    def change_settings(self, change: Callable[[], _T]) -> _T:
+        """Makes a change, and embeds again if it calls for that. A server leaves the embedding to its worker."""
+        before, result = self.models, self.guarded(change)
+        self.follow_settings()
+        if self.models is not before:
+            from bywhom.core.maintenance.changing_models import announce, embed_again
+
+            announce(before, self.models)
+            # A damaged cache is mended, and embedding goes on, at the next call.
+            with suppress(CacheError):
+                if not self.project.caller:
+                    embed_again(self.project)
+        return result
 
     def guarded(self, work: Callable[[], _T]) -> _T:
         """Lets one thread in at a time. If a cache turns out to be damaged, it is rebuilt and the work done again,

@@ -27,21 +27,25 @@ class Configuration(Operations, part="settings"):
     def get(self, key: str) -> Setting:
         return self._session.settings.get(checked_text(key, "key"))
 
-    @operation(Access.ADMIN)
+    @operation(Access.ADMIN, guarded=False)
     def set(
         self, key: str, value: str | None, *, user: LocalOnly[bool] = False, project: LocalOnly[bool] = False
     ) -> Setting:
-        """Changes a setting of this store, the user's or the project's. None removes it."""
+        """Changes a setting of this store, the user's or the project's. None removes it.
+
+        If it chooses another embedding model, the store is embedded again.
+        """
         if user and project:
             raise InvalidInput("a setting is changed for the user or for the project, and not both at once")
-        layer = "user" if user else "project" if project else "store"
-        return self._session.settings.set(key, self._checked(key, value, layer), layer)
+        session, layer = self._session, "user" if user else "project" if project else "store"
+        return session.change_settings(lambda: session.settings.set(key, self._checked(key, value, layer), layer))
 
-    @operation(Access.ADMIN)
+    @operation(Access.ADMIN, guarded=False)
     def update(self, values: Mapping[str, str | None]) -> builtins.list[Setting]:
         """Changes several of this store's settings. If one value is not valid, nothing is changed."""
-        checked = {key: self._checked(key, value, "store") for key, value in values.items()}
-        return self._session.settings.set_all(checked, "store")
+        session = self._session
+        checked = session.guarded(lambda: {key: self._checked(key, value, "store") for key, value in values.items()})
+        return session.change_settings(lambda: session.settings.set_all(checked, "store"))
 
     def _checked(self, key: str, value: str | None, layer: str) -> str | None:
         session, store = self._session, self._session.project
@@ -56,7 +60,7 @@ class Configuration(Operations, part="settings"):
                 f"there is no store at {store.storage.name} to keep this setting",
                 Hint("--user", "add {} to set it for all stores"),
             )
-        if key == "llm.audiences" and value and layer == "store":
+        if key in ("llm.audiences", "embed.audiences") and value and layer == "store":
             self._check_audiences(value.replace(",", " ").split())
         if is_remote and value:
             from bywhom.core.sync.remotes import checked_address

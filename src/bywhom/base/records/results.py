@@ -168,6 +168,8 @@ class StoreStatus:
     """What has changed in the project since `init` last ran, if anything."""
     stopped: str | None = None
     """The connections whose last pull stopped, if any did. On a server, only admins are told."""
+    unembedded: str | None = None
+    """How many passages wait for their vectors, if any do."""
 
 
 @dataclass(frozen=True)
@@ -229,3 +231,5 @@ class ModelInfo:
     folder: str
     enabled: bool
     """False while the setting `models.enabled` is off."""
+    server: str | None = None
+    """For `embed`, any server that embeds passages for search. This model then embeds all else."""

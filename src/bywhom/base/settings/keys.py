@@ -8,6 +8,8 @@ from bywhom.base.records import PERSONAL, PRIVATE, Limits
 REMOTE = "remote."
 AGENT, AGENT_HOSTS = "agent:", ("claude", "codex", "gemini", "opencode")
 """How `llm.model` starts if a coding host is to be the language model, and the hosts that can be."""
+EMBEDDING_SERVERS = ("openai:", "openrouter:", "ollama:", "compatible:")
+"""How `models.embed` starts if it names a server."""
 DEFAULTS = {
     "actor": "",
     **{f"limits.{name}": str(value) for name, value in vars(Limits()).items()},
@@ -18,6 +20,12 @@ DEFAULTS = {
     "models.entail": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "models.read": "deepset/tinyroberta-squad2",
     "models.confirm": "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+    "embed.url": "",
+    "embed.key_variable": "",
+    "embed.audiences": "team",
+    "embed.timeout_seconds": "60",
+    "embed.query_prefix": "",
+    "embed.passage_prefix": "",
     "sync.timeout_seconds": "60",
     "pull.full_hours": "24",
     "llm.model": "",
@@ -69,7 +77,11 @@ _PATTERNS = {
         rf"|(?:{'|'.join(_PROVIDERS)}):\S+|{AGENT}(?:{'|'.join(AGENT_HOSTS)})(?::\w[\w./:@\[\]-]*)?",
         f"PROVIDER:NAME, with one of {', '.join(_PROVIDERS)}; or {AGENT}HOST, with one of {', '.join(AGENT_HOSTS)}",
     ),
-    "llm.url": (r"|https?://[^@\s]+", "an http or https URL, with no login in it"),
+    **dict.fromkeys(("llm.url", "embed.url"), (r"|https?://[^@\s]+", "an http or https URL, with no login in it")),
+    "models.embed": (
+        rf"(?:{'|'.join(EMBEDDING_SERVERS)})\S+|(?![a-z]{{2,}}:).*",
+        f"a model's name or folder, or for a server one of {', '.join(f'{one}NAME' for one in EMBEDDING_SERVERS)}",
+    ),
     "server.garden_hours": (r"\d{1,5}(?:\.\d+)?", "a number of hours, or 0 for never"),
     "server.pull_minutes": (r"\d{1,5}(?:\.\d+)?", "a number of minutes, or 0 for never"),
     "oidc.issuer": (r"|https?://[^@\s?#]+", "the provider's issuer URL"),
@@ -84,6 +96,7 @@ _COUNTS = (
     "pull.full_hours",
     "sync.timeout_seconds",
     "llm.timeout_seconds",
+    "embed.timeout_seconds",
     "server.requests_per_minute",
     "server.request_mb",
     "oidc.recheck_minutes",

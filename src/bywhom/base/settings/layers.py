@@ -88,7 +88,7 @@ class Settings:
                 if not self._needs_trust(layer, key) or self._approvals.has(key, value):
                     return Setting(key, value, layer, untrusted)
                 untrusted = untrusted or value
-        return Setting(key, self._default(key), "default", untrusted)
+        return Setting(key, self.default(key), "default", untrusted)
 
     def set(self, key: str, value: str | None, layer: str) -> Setting:
         """Writes a value to a layer's file, or with None removes it. Returns what is then in force."""
@@ -139,7 +139,7 @@ class Settings:
             for key, value, layer in committed
         ]
 
-    def _default(self, key: str) -> str:
+    def default(self, key: str) -> str:
         if key in MULTILINGUAL_DEFAULTS and self["language"] == MULTILINGUAL:
             return MULTILINGUAL_DEFAULTS[key]
         return DEFAULTS.get(key, "")

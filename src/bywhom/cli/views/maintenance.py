@@ -109,7 +109,9 @@ def settings(listed: list[Setting]) -> str:
 
 def models(listed: list[ModelInfo]) -> str:
     width = max((len(model.name) for model in listed), default=0)
-    return "\n".join(f"{model.job:8}{clean(model.name):{width}}  {_readiness(model)}" for model in listed)
+    lines = [f"{model.job:8}{clean(model.name):{width}}  {_readiness(model)}" for model in listed]
+    lines += [f"Passages are embedded for search by {clean(model.server)}." for model in listed if model.server]
+    return "\n".join(lines) or "No model is chosen for that."
 
 
 def evaluation(run: Evaluation) -> str:

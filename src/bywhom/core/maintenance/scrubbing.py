@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
 from bywhom.base.errors import writing
-from bywhom.core.store.store import LAST_INIT, SCRUBBING, Store
+from bywhom.core.store.store import LAST_INIT, Store
+from bywhom.storage.index.erased import SCRUBBING
 from bywhom.storage.ledger import Segment
 from bywhom.storage.ledger.blanking import blanked, strings_of
 from bywhom.storage.ledger.blobs import Blob
@@ -95,5 +96,5 @@ def _drop_vectors(store: Store, ids: set[str]) -> None:
         if not vectors.discard_if_damaged():
             vectors.keep_only(wanted)
         vectors.close()
-    store.semantic.vectors.close()
-    store.claim_semantic.vectors.close()
+    store.semantic.close()
+    store.claim_semantic.close()

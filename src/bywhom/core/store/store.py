@@ -13,6 +13,7 @@ from bywhom.core.search.semantic import SemanticSearch
 from bywhom.core.state import ClaimState
 from bywhom.nlp.models import Models
 from bywhom.storage.index import Index
+from bywhom.storage.index.erased import SCRUBBING
 from bywhom.storage.ledger import Event
 
 if TYPE_CHECKING:
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("bywhom")
 
-# This file exists while erased words are being taken out, so that a killed process leaves a sign.
-SCRUBBING = "local/scrubbing"
 # How the project looked when `init` last ran, and the questions that it offered.
 LAST_INIT = "local/init"
 
@@ -36,8 +35,7 @@ class Store:
         self.audiences, self.models, self.progress, self.tree = audiences, models, progress, tree
         self.storage, self.path, self.log, self.blobs = storage, storage.path, storage.log, storage.blobs
         self.index = Index(storage.tables, self.log, self.blobs)
-        self.semantic = SemanticSearch(storage.vectors, self.index, models)
-        self.claim_semantic = SemanticSearch(storage.vectors, self.index, models, claims=True)
+        self.semantic, self.claim_semantic = self._searches()
         self.caller: Caller | None = None
         self.layouts: dict[str, tuple[object, Any]] = {}
         """The wiki's cached layout for each audience."""
@@ -46,11 +44,10 @@ class Store:
     def use(self, models: Models) -> None:
         """Changes to other models. The vectors of the earlier ones are kept, in case those come back."""
         earlier, self.models = (self.semantic, self.claim_semantic), models
-        self.semantic = SemanticSearch(self.storage.vectors, self.index, models)
-        self.claim_semantic = SemanticSearch(self.storage.vectors, self.index, models, claims=True)
+        self.semantic, self.claim_semantic = self._searches()
         self.semantic.is_deferred = self.claim_semantic.is_deferred = earlier[0].is_deferred
         for one in earlier:
-            one.vectors.close()
+            one.close()
 
     def for_caller(self, caller: Caller, progress: Progress) -> Store:
         """This store as a remote caller sees it. The two share connections, so only one may be in use at a time."""
@@ -107,8 +104,8 @@ class Store:
             self.index.catch_up()
 
     def embed_new(self) -> None:
-        self.semantic.embed_new(self.progress)
-        self.claim_semantic.embed_new(self.progress)
+        self.claim_semantic.embed_all(self.progress)
+        self.semantic.embed_all(self.progress)
 
     def discard_unsound(self) -> bool:
         vectors = (self.semantic.vectors, self.claim_semantic.vectors) if self.models.enabled else ()
@@ -116,5 +113,14 @@ class Store:
 
     def close(self) -> None:
         self.storage.close()
-        self.semantic.vectors.close()
-        self.claim_semantic.vectors.close()
+        self.semantic.close()
+        self.claim_semantic.close()
+
+    def _searches(self) -> tuple[SemanticSearch, SemanticSearch]:
+        """Of passages, and of claims."""
+        parts = self.storage, self.index, self.models
+        if not self.models.server:
+            return SemanticSearch(*parts), SemanticSearch(*parts, claims=True)
+        from bywhom.core.search.served import ServedSearch
+
+        return ServedSearch(*parts, self.models.server), SemanticSearch(*parts, claims=True)

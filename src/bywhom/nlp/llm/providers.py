@@ -48,6 +48,16 @@ class Endpoint:
         """For messages. A query is left out, since it may hold a key."""
         return (self.url or _PROVIDERS[self.provider][0]).partition("?")[0]
 
+    def url_and_key(self, section: str) -> tuple[str, str]:
+        """The key is empty where none is needed. `section` is that of the settings, for messages."""
+        default_url, default_variable = _PROVIDERS[self.provider]
+        url, variable = self.url or default_url, self.key_variable or ("" if self.url else default_variable)
+        if not url:
+            raise ModelUnavailable(f"a compatible server needs its address: `bywhom config {section}.url URL`")
+        if variable and not os.environ.get(variable):
+            raise ModelUnavailable(f"there is no key for {self.provider}; set {variable}")
+        return url, os.environ[variable] if variable else ""
+
     def price(self, tokens_in: int, tokens_out: int) -> float | None:
         """The price in US dollars, from pydantic-ai's table. A model that the user serves is free."""
         if self.provider in ("ollama", "compatible"):
@@ -102,12 +112,8 @@ class Endpoint:
 
     def _model(self) -> tuple[Any, Any]:
         """Returns the model and its client, which makes no retries of its own."""
-        default_url, default_variable = _PROVIDERS[self.provider]
-        url, variable = self.url or default_url, self.key_variable or ("" if self.url else default_variable)
-        if not url:
-            raise ModelUnavailable("a compatible server needs its address: `bywhom config llm.url URL`")
-        if not (key := os.environ.get(variable, "") if variable else "none"):
-            raise ModelUnavailable(f"there is no key for {self.provider}; set {variable}")
+        url, key = self.url_and_key("llm")
+        key = key or "none"
         if self.provider == "openrouter" and "/" not in self.name:
             raise ModelUnavailable(
                 f"OpenRouter names a model with its maker; set llm.model to openrouter:MAKER/{self.name}"

@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING
 
 from bywhom.base.errors import InvalidInput, ModelUnavailable, explain
 from bywhom.base.records import ModelInfo
-from bywhom.base.settings import MULTILINGUAL, Settings
+from bywhom.base.settings import DEFAULTS, MULTILINGUAL, MULTILINGUAL_DEFAULTS, Settings
+from bywhom.base.settings.keys import EMBEDDING_SERVERS
 from bywhom.base.text.language import ENGLISH
 from bywhom.nlp.models.catalog import JOBS, ModelChoice
 
 if TYPE_CHECKING:
     from bywhom.nlp.models.encoder import Encoder
     from bywhom.nlp.models.jobs import Embedder, Entailer, Reader, Reranker
+    from bywhom.nlp.models.server import EmbeddingServer
 
 log = logging.getLogger("bywhom")
 
@@ -44,14 +46,24 @@ class Models:
         self.enabled = settings["models.enabled"] == "on"
         self.choices = {job: ModelChoice(job, settings[f"models.{job}"]) for job in JOBS}
         self.is_multilingual = settings["language"] == MULTILINGUAL
-        self._chosen_by = (self.enabled, self.choices, self.is_multilingual)
+        self.server: EmbeddingServer | None = None
+        """It gives passages their vectors for search. `embedder` is always a model on this machine."""
+        if self.choices["embed"].name.startswith(EMBEDDING_SERVERS):
+            from bywhom.nlp.models import server
+
+            self.server = server.EmbeddingServer(settings)
+            self.choices["embed"] = ModelChoice("embed", settings.default("models.embed"))
+        self._chosen_by = (self.enabled, self.choices, self.is_multilingual, self.server and self.server.chosen_by)
         self._has_given_notice = False
 
     def current(self) -> Models:
-        """These models, or others if any process has changed the settings that choose them."""
+        """These models, or others if any process has changed the settings that choose them to valid ones."""
         if (stamp := self._settings.stamp()) == self._stamp:
             return self
-        latest = Models(self._settings)
+        try:
+            latest = Models(self._settings)
+        except InvalidInput:
+            return self
         if latest._chosen_by != self._chosen_by:
             return latest
         self._stamp = stamp
@@ -105,7 +117,8 @@ class Models:
                 threading.Thread(target=_load_quietly, args=(choice,), name="bywhom-load").start()
 
     def describe(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
-        return [_describe(choice, self.enabled) for choice in self._chosen(jobs)]
+        served = {"embed": self.server.where} if self.server else {}
+        return [_describe(choice, self.enabled, served.get(choice.job)) for choice in self._chosen(jobs)]
 
     def download(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
         """Makes these jobs' models ready (by default, all), or raises the reason why not."""
@@ -115,12 +128,20 @@ class Models:
         return self.describe(jobs)
 
     def remove(self, jobs: tuple[str, ...] = ()) -> list[ModelInfo]:
-        """Deletes all that was downloaded or converted for these jobs, earlier choices included."""
+        """Deletes all that was downloaded or converted for these jobs, earlier choices included.
+
+        The models of the other `language` are kept, since another store may use them.
+        """
+        language, defaults = ("english", DEFAULTS) if self.is_multilingual else (MULTILINGUAL, MULTILINGUAL_DEFAULTS)
+        others = [ModelChoice(job, defaults[f"models.{job}"]) for job in jobs or JOBS if job in JOBS]
+        kept = [one.folder for one in others if one not in self.choices.values() and one.folder.is_dir()]
         for choice in self._chosen(jobs):
             _loaded.pop(choice.folder, None)
             for path in choice.folder.parent.glob(f"{choice.job}-*-{'[0-9a-f]' * 8}*"):
-                if path.is_dir():
+                if path.is_dir() and path not in kept:
                     shutil.rmtree(path)
+        if kept:
+            log.warning("The %s models are kept. To remove them, run this with BYWHOM_LANGUAGE=%s.", language, language)
         return self.describe(jobs)
 
     def _chosen(self, jobs: tuple[str, ...]) -> list[ModelChoice]:
@@ -140,10 +161,11 @@ class Models:
             return None
 
 
-def _describe(choice: ModelChoice, enabled: bool) -> ModelInfo:
+def _describe(choice: ModelChoice, enabled: bool, server: str | None) -> ModelInfo:
     ready = choice.folder.is_dir()
     size = sum(path.stat().st_size for path in choice.folder.iterdir()) if ready else 0
-    return ModelInfo(choice.job, choice.name, ready, round(size / 1e6), choice.download_mb, str(choice.folder), enabled)
+    folder = str(choice.folder)
+    return ModelInfo(choice.job, choice.name, ready, round(size / 1e6), choice.download_mb, folder, enabled, server)
 
 
 def _load(choice: ModelChoice) -> Encoder:

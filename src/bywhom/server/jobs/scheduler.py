@@ -28,7 +28,7 @@ class Scheduler:
     def __init__(self, pool: SessionPool) -> None:
         self._pool, self._queue, self._files = pool, pool.accounts.queue, pool.storage.files
         self._queued_for: dict[str, list[Segment]] = {}
-        self._prune_at = 0.0
+        self._prune_at, self._embedded_with = 0.0, pool.models
         self.work = JobHandler(TENDING, self._run, _RETRY_SECONDS)
 
     def plan(self) -> bool:
@@ -44,10 +44,14 @@ class Scheduler:
         for id in (id for id in due if id != _FILING or self._has_rested()):
             if self._queue.put(id, TENDING, "", {}, again=True, lane=lanes[id]):
                 self._queued_for[id] = segments
+        if (models := self._pool.models) is not self._embedded_with and self._queue.put(
+            _EMBEDDING, TENDING, "", {}, again=True, lane=_EMBEDDING
+        ):
+            self._embedded_with = models
         last = next((one.updated for one in self._queue.receipts("") if one.id == _GARDEN), "")
         if segments and (hours := float(settings["server.garden_hours"])) and last < days_ago(hours / 24):
             self._queue.put(_GARDEN, TENDING, "", {}, again=True, lane=TENDING)
-        return all(self._queued_for.get(id) == segments for id in due)
+        return models is self._embedded_with and all(self._queued_for.get(id) == segments for id in due)
 
     def _has_rested(self) -> bool:
         until = self._files.get(_REST_FILE) or b""
@@ -58,7 +62,9 @@ class Scheduler:
         # Counts would tell an admin of audiences that are hidden from them.
         with self._pool.session(_WIKI, "server", lambda step, done, total: progress(step, 0, 0)) as session:
             if job.id == _EMBEDDING:
-                session.store().embed_new()
+                (store := session.store()).embed_new()
+                if store.models.server and store.semantic.count_waiting(None):
+                    raise ModelUnavailable("the embedding server has not embedded all; `bywhom doctor` says why")
                 return
             if job.id == _GARDEN:
                 Memory(session).garden()

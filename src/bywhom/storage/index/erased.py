@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from bywhom.storage.index.tables import Tables
 from bywhom.storage.sql import listed
 
+# This file exists while erased words are being taken out, so that a killed process leaves a sign.
+SCRUBBING = "local/scrubbing"
+
 
 class ErasedIndex:
     def __init__(self, database: Tables) -> None:

@@ -124,7 +124,10 @@ class TableSettings:
         self.forget()
 
     def write(self, content: bytes) -> None:
+        """Counts as a write, since workers may have to embed again."""
         self._files.put(_SETTINGS, content)
+        count_write = "UPDATE bywhom.workspaces SET writes = writes + 1 WHERE name = ?"
+        self._connection.run(count_write, [self._connection.address.workspace])
 
 
 @lru_cache(maxsize=64)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from bywhom.base.records import Filter
     from bywhom.storage.index.vectors import Array
 
+# pgvector indexes no wider vectors, so those are searched exactly.
+_WIDEST_INDEXED = 4000
 _SELECT_SUMMARY = "SELECT identity, reached, count, total IS NOT NULL FROM vector_sets WHERE name = ?"
 # `total` only says whether the table has been made.
 _SAVE_SUMMARY = """INSERT INTO vector_sets VALUES (?1, ?2, ?3, ?4, CASE WHEN ?5 THEN ''::bytea END)
@@ -81,11 +83,12 @@ class PostgresVectors(Vectors):
         return next(iter(self.connection.rows(_SELECT_SUMMARY, [self._name])), ("", 0, 0, False))
 
     def _create_table(self, width: int) -> None:
-        statements = (
+        statements = [
             f"CREATE TABLE {self.table} (key bigint PRIMARY KEY, cells {self.extension}.halfvec({width}) NOT NULL)",
             f"ALTER TABLE {self.table} ALTER cells SET STATISTICS 0",
-            f"CREATE INDEX ON {self.table} USING hnsw (cells {self.extension}.halfvec_ip_ops)",
-        )
+        ]
+        if width <= _WIDEST_INDEXED:
+            statements.append(f"CREATE INDEX ON {self.table} USING hnsw (cells {self.extension}.halfvec_ip_ops)")
         catalog.create_tables(self.connection, self.connection.address.ledger_schema, statements)
 
 
