@@ -51,4 +51,4 @@ def _small_words() -> frozenset[str]:
     listed = (word for language in ("de", "es", "fr", "it", "nl", "pt") for word in stop_words(language))
     # The long English list has "via" and "plus", but also every pair of letters that is a country's code.
     english = STOP_WORDS.union(word for word in stop_words(ENGLISH) if len(word) > 2)
-    return frozenset(word for word in listed if len(word) > 1 and word.isascii()) - english
+    return frozenset(word for word in listed if re.fullmatch("(?=.*[aeiou])[a-z]{2,}", word)) - english
