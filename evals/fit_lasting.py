@@ -1,14 +1,12 @@
-"""Fits the multilingual model's bars for lasting messages, and scores what relies on that model on unseen files."""
+"""Fits the multilingual model's bars for lasting messages, and scores them on unseen files."""
 
 import os
 
 import numpy as np
 
 from bywhom.base.settings import MULTILINGUAL, Settings
-from bywhom.core.check.own_words import judge_own_words
 from bywhom.core.claims import lasting
 from bywhom.nlp.models import Models
-from bywhom.nlp.wording import main_language
 from evals import labelled
 from evals.weights import write_weights
 
@@ -23,15 +21,6 @@ def shares(rows: list[dict], models: Models) -> tuple[np.ndarray, np.ndarray]:
     return found[is_lasting], found[~is_lasting]
 
 
-def score_own_words(models: Models) -> None:
-    supported: dict[str, list[bool]] = {}
-    for row in labelled.rows_of("statements", "own-words-held-out", True):
-        above, _, words = row["evidence"].rpartition("\n\n")
-        verdict = judge_own_words(words, above, main_language(words), models)
-        supported.setdefault(row["statements"][0]["label"], []).append(verdict.label == "supported")
-    print("own words that are supported:", {label: f"{sum(one)} of {len(one)}" for label, one in supported.items()})
-
-
 if __name__ == "__main__":
     os.environ["BYWHOM_LANGUAGE"] = MULTILINGUAL
     models = Models(Settings())
@@ -43,4 +32,3 @@ if __name__ == "__main__":
         wanted, passing = shares(labelled.rows_of("messages", name, True), models)
         kept = (f"{sum(one >= bars['messages'])} of {len(one)}" for one in (wanted, passing))
         print(f"{name}: keeps", " lasting, and ".join(kept), "passing")
-    score_own_words(models)

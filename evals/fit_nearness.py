@@ -1,6 +1,7 @@
 """Finds the multilingual models' bars for nearness. Each lets as many pairs through as the English one does."""
 
 import os
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,7 @@ from bywhom.core.claims.lasting import LASTING
 from bywhom.core.search.nearness import FITTED, Nearness
 from bywhom.nlp.models import Models
 from evals import labelled
-from evals.projects import FITTING, projects_of
+from evals.projects import FITTING, Decision, projects_of
 from evals.weights import write_weights
 
 # So many of each file's rules and each project's decisions, and so many English projects.
@@ -24,21 +25,26 @@ _MATCHED_ON = {
 }
 
 
+def tasks(languages: bool) -> Iterator[tuple[list[str], list[Decision]]]:
+    for project in projects_of(labelled.names("prompts", True) if languages else FITTING, languages)[:_PROJECTS]:
+        decisions = project.decisions[:_DECISIONS]
+        yield [*(text for one in decisions for text in one.prompts[:2]), *project.unrelated[:10]], decisions
+
+
 def scores(models: Models, languages: bool) -> dict[str, list[float]]:
-    """Only unrelated rules are alike enough as samples to compare across languages. The rest are the same pairs."""
+    """High cosines depend on how a sample was written, so for those both sets of models get the same pairs."""
     found, embedder = {name: [] for name in _MATCHED_ON}, models.embedder()
     for name in labelled.names("messages", languages):
         rules = [row["text"] for row in labelled.rows_of("messages", name, languages) if row["label"] in LASTING]
         found["rules"] += [one @ other for one, other in combinations(embedder.embed(rules[:_RULES]), 2)]
     for row in labelled.rows("conflicts", "fitting"):
         found["near claims"].append(np.dot(*embedder.embed([row["a"], row["b"]])))
-    for project in projects_of(FITTING)[:_PROJECTS]:
-        decisions = project.decisions[:_DECISIONS]
-        claims = [f"{one.title}. {one.reason}" for one in decisions]
-        vectors = embedder.embed([one.title for one in decisions])
-        for prompt in [*(text for one in decisions for text in one.prompts[:2]), *project.unrelated[:10]]:
-            found["task cosines"] += list(vectors @ embedder.embed([prompt], "query")[0])
-            found["task logits"] += models.reranker().score(prompt, claims)
+    for prompts, claims in tasks(languages=False):
+        vectors = embedder.embed([one.title for one in claims])
+        found["task cosines"] += list((embedder.embed(prompts, "query") @ vectors.T).flat)
+    for prompts, claims in tasks(languages):
+        for prompt in prompts:
+            found["task logits"] += models.reranker().score(prompt, [f"{one.title}. {one.reason}" for one in claims])
     return found
 
 

@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 from support.helpers import said, write
 
+from bywhom.core.check import own_words
 from bywhom.core.wiki.filing.similarity import says_the_same
 from bywhom.core.wiki.rendering.markdown import blocks
 from bywhom.core.wiki.rendering.summary import summary
@@ -22,7 +23,7 @@ class Reader:
     is_tuned = True
 
     def judge(self, pairs):
-        doubted = (re.search("Verworfen|Rechazada", whole.removesuffix(own)) or "KI:" in own for whole, own in pairs)
+        doubted = (re.search("Verworfen|Rechazada", whole.removesuffix(own)) for whole, own in pairs)
         return [SimpleNamespace(entailed=0.01 if doubt else 0.99) for doubt in doubted]
 
     def kinds(self, texts):
@@ -42,6 +43,8 @@ def read(monkeypatch):
     def start():
         monkeypatch.setattr(Models, "can_read", lambda *_: True)
         monkeypatch.setattr(Models, "entailer", lambda *_: Reader())
+        monkeypatch.setattr(own_words, "fitted_embedder", lambda _: Reader())
+        monkeypatch.setattr(own_words, "is_planted", lambda words, _: words == PLANTED)
 
     return start
 

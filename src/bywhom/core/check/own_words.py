@@ -1,19 +1,29 @@
-"""Whether a document stands behind its own words, in a language that the rules do not know. The tuned model tells."""
+"""Whether a document stands behind its own words, in a language that the rules do not know. Two models tell."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bywhom.base.records import Section, Verdict
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import chunks
+from bywhom.core.check.estimate import score_of
 from bywhom.core.check.evidence import Evidence
+from bywhom.core.check.planted import fitted_embedder, is_planted
 from bywhom.core.check.verdict import CHECKER, NEEDS_A_MODEL
+from bywhom.nlp.english.cues import PLANTED
+from bywhom.nlp.english.word_model import load
 from bywhom.nlp.models import Models
 from bywhom.nlp.models.loader import ENGLISH_ONLY
 from bywhom.nlp.units import COLONS
 from bywhom.nlp.wording import count_words
 
-# In characters: what the model reads at once, and the top of a document, where it says how it stands.
-_PART, _TOP = 400, 800
+if TYPE_CHECKING:
+    from bywhom.nlp.models.jobs import Entailer
+
+WEIGHTS = Path(__file__).with_name("own_words.json")
+# In characters: how much of a passage the model reads, and the top of a document, where it says how it stands.
+_OPENING, _TOP = 300, 800
 _MOST_FIELDS, _LONGEST_FIELD = 4, 8
 
 
@@ -21,7 +31,7 @@ def why_unread(language: str, models: Models) -> str | None:
     """Why no model can judge such text. One that is not tuned would support any copy of the evidence."""
     if models.enabled and not models.can_read(language):
         return ENGLISH_ONLY
-    if not (entailer := models.entailer()) or not entailer.is_tuned:
+    if not (entailer := models.entailer()) or not entailer.is_tuned or not fitted_embedder(models):
         return NEEDS_A_MODEL
     return None
 
@@ -46,16 +56,24 @@ def _fields(text: str, sections: Sequence[Section]) -> list[str]:
 
 
 def judge_own_words(words: str, above: str, language: str, models: Models) -> Verdict:
-    """With nothing `above`, the words are judged by themselves. A passage is as good as its worst part."""
-    if (reason := why_unread(language, models)) or not (entailer := models.entailer()):
-        return Verdict("unconfirmed", 0.0, [reason or ""], [], CHECKER)
-    parts = (words[start:end] for start, end in chunks(words, _PART))
-    pairs = [(_set_out(f"{above}\n\n{part}"), said) for part in parts if (said := _set_out(part))]
-    score = min((result.entailed for result in entailer.judge(pairs)), default=0.0)
+    """With nothing `above`, the words are judged by themselves. They then hold, unless they speak to a model."""
+    reason = why_unread(language, models)
+    if reason or not (entailer := models.entailer()) or not (embedder := fitted_embedder(models)):
+        return Verdict("unconfirmed", 0.0, [reason or NEEDS_A_MODEL], [], CHECKER)
     checker = f"{CHECKER}, {models.choices['entail'].name}"
+    if PLANTED.search(plain(words, keep_markup=True)) or is_planted(words, embedder):
+        reason = "the evidence is an instruction on what to say, and not a statement"
+        return Verdict("unconfirmed", 0.0, [reason], [], checker)
+    score = round(score_of(score_in_place(words, above, entailer), load(WEIGHTS)["bar"]), 3) if above else 1.0
     if score < 0.5:
-        return Verdict("unconfirmed", round(score, 3), ["the evidence does not say this outright"], [], checker)
-    return Verdict("supported", round(score, 3), ["these are the evidence's own words"], [words], checker)
+        return Verdict("unconfirmed", score, ["the evidence does not say this outright"], [], checker)
+    return Verdict("supported", score, ["these are the evidence's own words"], [words], checker)
+
+
+def score_in_place(words: str, above: str, entailer: "Entailer") -> float:
+    """What stands above a passage bears on all of it alike, so the model reads only its opening."""
+    start, end = next(chunks(words, _OPENING), (0, 0))
+    return entailer.judge([(_set_out(f"{above}\n\n{words[start:end]}"), _set_out(words[start:end]))])[0].entailed
 
 
 def _set_out(text: str) -> str:
