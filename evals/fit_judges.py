@@ -4,8 +4,6 @@ With BYWHOM_LANGUAGE=multilingual it fits the multilingual models' bars, on the 
 of the English ones.
 """
 
-from itertools import islice
-
 import numpy as np
 
 from bywhom.base.settings import Settings
@@ -22,11 +20,13 @@ from evals.word_models import fit_words
 
 # Each bar is set where it lets this share of the examples through, of those that it is there to stop.
 _FALSE_ACCEPTED, _WRONGLY_REFUTED, _FALSE_CONFLICTS = 0.08, 0.02, 0.04
+# What the English check lets through of these rows, after its second opinion. The multilingual one has none.
+_FALSE_ACCEPTED_ALONE = 0.04
 _PASSING_KEPT = {"messages": 0.06, "documents": 0.02}
 # A step that is only there to save time may lose this share of what is sought.
 _LOST = 0.02
-# These pairs were picked because the model misjudged them, so they are no fair sample.
-_MINED = "nearest"
+# These are no fair sample: pairs that the model misjudged, and statements that are copied from their evidence.
+_UNFAIR = ("nearest", "own-words")
 _ONE_ENGLISH_IN = 3
 
 
@@ -35,10 +35,10 @@ def _bar(scores: list[float], share_above: float) -> float:
 
 
 def _rows(kind: str, models: Models) -> list[dict]:
-    english = (row for row in labelled.rows(kind, "fitting") if row["corpus"] != _MINED)
-    if not models.is_multilingual:
-        return list(english)
-    return [*labelled.rows(kind, "fitting", languages=True), *islice(english, 0, None, _ONE_ENGLISH_IN)]
+    rows = list(labelled.rows(kind, "fitting"))
+    if models.is_multilingual:
+        rows = [*labelled.rows(kind, "fitting", languages=True), *rows[::_ONE_ENGLISH_IN]]
+    return [row for row in rows if row["corpus"] not in _UNFAIR]
 
 
 def fit_support(models: Models) -> None:
@@ -51,7 +51,7 @@ def fit_support(models: Models) -> None:
             (true if one["label"] == "supported" else false).append(result)
             refuting += [result.contradicted] if one["label"] in ("supported", "silent") else []
     if_true, if_false = ([one.entailed for one in side] for side in (true, false))
-    bar = _bar(if_false, _FALSE_ACCEPTED)
+    bar = _bar(if_false, _FALSE_ACCEPTED_ALONE if models.is_multilingual else _FALSE_ACCEPTED)
     print(f"support: {np.mean(np.array(if_true) >= bar):.3f} of {len(true)} reach the bar")
     bars = {
         "supported": bar,
