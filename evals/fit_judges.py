@@ -43,11 +43,14 @@ def _rows(kind: str, models: Models) -> list[dict]:
 
 def fit_support(models: Models) -> None:
     """The bars are fitted on the smaller model's outputs. Where both models judge, even odds are enough."""
-    true, false, refuting = [], [], []
+    true, false, refuting, related = [], [], [], []
     for row in _rows("statements", models):
         for one in row["statements"]:
             evidence = Evidence(row["evidence"], models, usual=language_of(one["text"]))
-            [result] = models.entailer().judge([estimate.pair_for(one["text"], evidence.select(one["text"]), evidence)])
+            chosen = evidence.select(one["text"])
+            [result] = models.entailer().judge([estimate.pair_for(one["text"], chosen, evidence)])
+            if evidence.is_translated(one["text"], chosen) and one["label"] == "contradicted":
+                related.append(max(evidence.relevance(one["text"], chosen).values()))
             (true if one["label"] == "supported" else false).append(result)
             refuting += [result.contradicted] if one["label"] in ("supported", "silent") else []
     if_true, if_false = ([one.entailed for one in side] for side in (true, false))
@@ -61,6 +64,9 @@ def fit_support(models: Models) -> None:
         "sure": _bar(if_false, _LOST / 2),
         "outright": _bar([one.outright for one in true], 1 - _LOST / 2),
     }
+    if models.is_multilingual:
+        # A contradiction refuses a claim, so a fifth of them may be lost to keep out evidence on other things.
+        bars["related"] = _bar(related, 0.8)
     write_weights(models.own_weights(opinions.WEIGHTS), bars)
 
 

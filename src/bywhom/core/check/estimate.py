@@ -46,9 +46,11 @@ def estimate(
         result = first = entailer.judge([pair])[0]
         if may_confirm and entailer.is_tuned:
             result = with_second_opinion(first, pair, models)
-        has_a_bar = entailer.is_tuned and result is first
+        # Of a copy, the only doubt is whether its surroundings take it back. For that, even odds are enough.
+        is_a_copy = models.is_multilingual and any(pair[1] == evidence.units[n].words for n in units)
+        has_a_bar = entailer.is_tuned and result is first and not is_a_copy
         score = score_of(result.entailed, bars["supported"]) if has_a_bar else result.entailed
-        is_refuted = result.contradicted >= bars["refuted"] and has_its_subject(said, units, evidence)
+        is_refuted = result.contradicted >= bars["refuted"] and has_its_subject(said, units, evidence, bars)
         return Estimate(score, result.shortfall, is_refuted and score < 0.5, result is not first)
 
     whole = read(statement, chosen, may_confirm)
@@ -83,11 +85,11 @@ def score_of(entailed: float, bar: float) -> float:
     return entailed * (1 - bar) / (entailed * (1 - bar) + (1 - entailed) * bar)
 
 
-def has_its_subject(statement: str, chosen: list[int], evidence: Evidence) -> bool:
+def has_its_subject(statement: str, chosen: list[int], evidence: Evidence, bars: dict[str, float]) -> bool:
     """Evidence about something else contradicts nothing."""
     if not evidence.is_english(statement, chosen):
         # Other languages need not start with the subject.
         shared = any(evidence.stems_of(statement) & evidence.units[n].stems for n in chosen)
-        return shared or max(evidence.relevance(statement, chosen).values()) > 0
+        return shared or max(evidence.relevance(statement, chosen).values()) >= bars["related"]
     known = set(stems(evidence.premise(chosen)))
     return not known.isdisjoint(stems(statement)[:2])

@@ -147,9 +147,9 @@ def _likely_places(
     shared = [len(wanted.intersection(stems(message.spoken, language))) for message in text.messages]
     ranked = sorted(range(len(shared)), key=lambda n: (-shared[n], -n))
     if models.is_multilingual and language_of(statement, language) != language and (reranker := models.reranker()):
-        # Across languages, few words are shared.
+        # Across languages few words are shared. Only one is tried, since its neighbours would pass on its strength.
         logits = reranker.score(statement, [text.messages[n].spoken[:_LONGEST_QUOTE] for n in ranked[:_MOST_READ]])
-        return [(n, None) for _, n in sorted(zip(logits, ranked, strict=False), reverse=True)[:_LIKELIEST_MESSAGES]]
+        return [(ranked[logits.index(max(logits))], None)]
     best = ranked[:_LIKELIEST_MESSAGES]
     return [(n, None) for n in best if 2 * shared[n] >= shared[best[0]]]
 
