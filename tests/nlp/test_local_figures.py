@@ -65,6 +65,10 @@ def test_a_statements_figures_must_be_in_the_evidence(statement, language, evide
     assert [figure.written for figure in found] == missing
 
 
+def test_a_long_word_of_number_words_is_no_figure():
+    assert figures_in(f"{'zweihundert' * 200}x", "de") == []
+
+
 def test_two_statements_differ_if_either_has_a_figure_of_its_own():
     assert not figures_differ("Die Frist beträgt zwei Wochen.", "Die Frist ist nach 14 Tagen vorbei.")
     assert figures_differ("Die Frist wurde verlängert.", "Die Frist wurde um 14 Tage verlängert.")

@@ -62,8 +62,8 @@ class _Reader:
         scales = f"{_any_of(self._known.scales)}|(?-i:[kM])"
         gap = "[ -]?" if self._is_spaced else ""
         # As in 3万5000, digits go on after a scale only with no space between.
-        counted = rf"(?:(?<![^\s(])[-−])?(?:{_DIGITS})(?: ?(?:{scales})(?:\d+(?:{scales})?)*{self._end})*"
-        self._number = re.compile(rf"{counted}|(?<!{letter})(?:{words})(?:{gap}(?:{words}))*{self._end}", re.I)
+        counted = rf"(?:(?<![^\s(])[-−])?(?:{_DIGITS})(?: ?(?:{scales})(?:\d++(?:{scales})?){{0,4}}{self._end}){{0,3}}"
+        self._number = re.compile(rf"{counted}|(?<!{letter})(?:{words})(?:{gap}(?:{words})){{0,10}}{self._end}", re.I)
         self._part = re.compile(rf"(?P<digits>{_DIGITS})|{_any_of(self._values)}", re.IGNORECASE)
         self._unit = re.compile(rf"(?:\. |[ -])?({_any_of(self._known.units)}){self._end}", re.IGNORECASE)
         self._sign = re.compile(rf"({_any_of(w for w in self._known.units if not w.isalpha() and w != '%')}) ?$", re.I)

@@ -8,6 +8,7 @@ from bywhom.core.check import judge_span, verdict
 from bywhom.core.check.evidence import Evidence
 from bywhom.core.claims.drafts import takes_up
 from bywhom.core.claims.spelling import differs_only_in_spelling
+from bywhom.lab.findings.weighing import weigh
 from bywhom.nlp.models import Models
 
 GERMAN = "Die Rechnungen werden nicht mehr mit der Post verschickt."
@@ -74,3 +75,8 @@ def test_a_denial_does_not_take_up_a_dead_end():
 
 def test_another_word_is_not_taken_for_a_slip():
     assert not differs_only_in_spelling("No se admite el perro en la oficina.", "No se admite el pero en la oficina.")
+
+
+def test_a_lab_finding_in_another_language_is_not_read_by_the_english_rules():
+    found = weigh("Der Cache hilft bei diesen Daten nicht.", [], dead_end=True)
+    assert (found.label, "English" in found.reasons[0]) == ("unconfirmed", True)

@@ -94,7 +94,7 @@ def is_for_its_language(reasons: list[str]) -> bool:
     return not {NEEDS_A_MODEL, ENGLISH_ONLY, NEEDS_THE_EXTRA}.isdisjoint(reasons)
 
 
-def unreadable(statement: str, evidence: Evidence, chosen: list[int], models: Models | None) -> str | None:
+def _unreadable(statement: str, evidence: Evidence, chosen: list[int], models: Models | None) -> str | None:
     """Why the statement cannot be judged on these units, in the languages that they are in."""
     languages = evidence.languages(statement, chosen) - {ENGLISH}
     if not languages:
@@ -128,7 +128,7 @@ def _judge_sentence(statement: str, evidence: Evidence, models: Models | None, s
     chosen = evidence.select(statement)
     supports = supports_for(statement, evidence, chosen)
     best = evidence.units.index(supports[0].unit)
-    if why := unreadable(statement, evidence, chosen, models):
+    if why := _unreadable(statement, evidence, chosen, models):
         return Verdict("unconfirmed", 0.0, [why], quotes_for(statement, evidence, [best], best), "")
     is_english = evidence.is_english(statement, chosen)
     doubts = _inexact(statement, evidence, chosen, supports[0])
