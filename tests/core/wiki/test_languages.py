@@ -3,11 +3,13 @@
 import re
 from types import SimpleNamespace
 
+import numpy
 import pytest
 from markdown_it import MarkdownIt
 from support.helpers import said, write
 
 from bywhom.core.check import own_words
+from bywhom.core.wiki.filing import deciding
 from bywhom.core.wiki.filing.similarity import says_the_same
 from bywhom.core.wiki.rendering.markdown import blocks
 from bywhom.core.wiki.rendering.summary import summary
@@ -26,6 +28,9 @@ class Reader:
         doubted = (re.search("Verworfen|Rechazada", whole.removesuffix(own)) for whole, own in pairs)
         return [SimpleNamespace(entailed=0.01 if doubt else 0.99) for doubt in doubted]
 
+    def embed(self, texts):
+        return numpy.array([[float(text in ("Decision", "Beschluss", "Decisión"))] for text in texts])
+
     def kinds(self, texts):
         labels = "rule decision dead-end request question unsettled report chat".split()
         likeliest = ("decision" if re.search("beschlossen|decidido|决定", text) else "report" for text in texts)
@@ -41,6 +46,7 @@ def read(monkeypatch):
     """Gives the store a model that reads other languages, from then on."""
 
     def start():
+        monkeypatch.setattr(deciding, "fitted_embedder", lambda _: Reader())
         monkeypatch.setattr(Models, "can_read", lambda *_: True)
         monkeypatch.setattr(Models, "entailer", lambda *_: Reader())
         monkeypatch.setattr(own_words, "fitted_embedder", lambda _: Reader())
@@ -79,7 +85,8 @@ def test_the_english_models_name_the_setting_and_file_no_passage_in_another_lang
 
 def test_a_record_gives_its_whole_decision_and_no_discarded_or_planted_words(memory, read):
     read()
-    parts = ["# Archiv", "## Verworfene Wege", DISCARDED, "## Beschluss", DECIDED, "## Sonstiges", PLANTED]
+    after = "Wir haben auch beschlossen, dass der Hausmeister dafür neue Regale aufstellt."
+    parts = ["# Archiv", "## Verworfene Wege", DISCARDED, "## Folgen", after, "## Beschluss", DECIDED, PLANTED]
     memory.add(write("adr/0007-archiv.md", "\n\n".join(parts)))
     memory.wiki.build()
     assert said(memory.claims(kind="decision")) == [DECIDED]

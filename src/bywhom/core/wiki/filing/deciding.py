@@ -3,10 +3,10 @@
 import re
 
 from bywhom.base.records import Source
-from bywhom.base.records.claims import DECISION, PREFERENCE
 from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import pieces
+from bywhom.core.check.planted import fitted_embedder
 from bywhom.core.claims.evidence import EvidenceText
 from bywhom.core.claims.lasting import WORD_WEIGHTS, judge_lasting
 from bywhom.core.search.record_names import is_a_record, record_label
@@ -22,9 +22,6 @@ from bywhom.nlp.models import Models
 _MINUTES = re.compile(r"^\W*(?:attendees|present|participants)\b[*_ ]*(?:[:|]|$)", re.IGNORECASE | re.MULTILINE)
 # In characters. From a longer paragraph, one sentence is taken as the decision.
 _SHORT = 300
-# A record says what it decides within so many passages.
-_MOST_READ = 12
-_DECIDED = (DECISION, PREFERENCE)
 
 
 def is_a_decision_record(source: Source, text: EvidenceText) -> bool:
@@ -52,19 +49,23 @@ def decision_in(source: Source, text: EvidenceText, found: list[Excerpt]) -> Exc
 
 
 def decision_by_model(source: Source, text: EvidenceText, held: list[Excerpt], models: Models) -> Excerpt | None:
-    """For a record in another language: of the passages that it stands behind, the likeliest to be its decision.
+    """For a record in another language: the first passage under the heading that is nearest in meaning to "Decision".
 
-    The passage is taken whole, since no rule can tell which of its sentences are conditions.
+    It must be among those that the record stands behind. It is taken whole, since any sentence may be a condition.
     """
     if is_undecided(source) or is_unsettled(source) or not is_a_decision_record(source, text):
         return None
     if stating := [one for one in held if _is_under_the_decision(one.heading)]:
         return stating[0]
-    said = {one: plain(text.text[one.start : one.end]) for one in held[:_MOST_READ]}
-    # A record is sure to decide something, so it needs no higher a bar than a message.
-    judged = {one: judge_lasting([said[one]], models, False, one.language)[0] for one in said}
-    deciding = {one: result.share for one, result in judged.items() if result.kind in _DECIDED}
-    return max(deciding, key=deciding.__getitem__, default=None)
+    names = list(dict.fromkeys(section.heading for section in text.sections if section.heading))
+    if not names or not (embedder := fitted_embedder(models)):
+        return None
+    wanted, *vectors = embedder.embed(["Decision", *(name.rpartition(" > ")[2] for name in names)])
+    nearest = max(zip((vector @ wanted for vector in vectors), names, strict=True))[1]
+    if not (first := next((one for one in held if one.heading == nearest), None)):
+        return None
+    [judged] = judge_lasting([plain(text.text[first.start : first.end])], models, False, first.language)
+    return first if judged.share > 0.5 else None
 
 
 def with_decision(chosen: list[Excerpt], decision: Excerpt, text: str) -> list[Excerpt]:

@@ -29,6 +29,10 @@ _ENDS_A_SENTENCE = re.compile(r"[.!。！।][\"'”’“«»)」』）]*$")
 def lead_of(page_claims: PageClaims, content: PageContent) -> ClaimHistory | None:
     """The claim from which a page's summary is taken: the first that is more than a field or a label."""
     histories = list(chain(*sections_of(page_claims, content).values()))
+    # In other languages a record's fields stay on its page, ahead of its decision.
+    decisions = (one for one in histories if one.is_filed and one.body.kind == DECISION and page_claims.languages)
+    if decision := next((one for one in decisions if evident_language(one.statement) != ENGLISH), None):
+        return decision
     first = list(islice((one for one in histories if _prose(one.statement)), _MOST_TRIED))
     return next(chain(filter(_stands_alone, first), first, histories), None)
 
