@@ -1,10 +1,12 @@
-"""What an agent is told in languages other than English, with no model."""
+"""What agents and people are shown in languages other than English, with no model."""
 
 from pathlib import Path
 
 import pytest
 from support.helpers import said, write
 from support.hooking import fire
+
+from bywhom.server.web.pages.markup import with_terms
 
 DECISIONS = [
     "Rechnungen werden nach dem Versand nicht mehr geändert",
@@ -50,3 +52,14 @@ def test_a_rule_is_written_back_beside_its_denial_but_not_beside_itself(project)
     project.remember(denied)
     write(Path("AGENTS.md"), f"{kept}\n\nWir rollen am Freitag nicht aus.\n")
     assert said(project.writeback().claims) == [denied]
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "shown"),
+    [
+        ("每天用rsync备份数据库。", "rsync的备份", "每天用<b>rsync</b><b>备份</b>数据库。"),
+        ("Die Rechnungen für die Kunden.", "die Rechnung", "Die <b>Rechnungen</b> für die Kunden."),
+    ],
+)
+def test_the_web_app_marks_a_searchs_words_within_unspaced_text_and_no_small_ones(text, query, shown):
+    assert with_terms(text, query) == shown

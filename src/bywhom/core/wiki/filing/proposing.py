@@ -95,7 +95,7 @@ class Proposer:
         found = passages(self.text, self.language)
         found = [one for one in found if not corpus.is_left_from_a_template(whole[one.start : one.end])]
         chosen = key_excerpts(found, whole)
-        in_place = {one: self._in_its_place(one) for one in chosen if one.language != ENGLISH}
+        in_place = {one: self._in_its_place(one) for one in chosen if {one.language, self.language} != {ENGLISH}}
         if self.language == ENGLISH:
             decision = decision_in(self.source, self.text, found)
         else:
@@ -103,12 +103,12 @@ class Proposer:
             decision = decision_by_model(self.source, self.text, held, self.store.models)
         known = self._names(corpus) if found else {}
         for one in with_decision(chosen, decision, whole) if decision else chosen:
-            past = warning(self.source) or headings.BACKGROUND.search(one.heading) or version_of(one.heading)
+            past = bool(warning(self.source) or headings.BACKGROUND.search(one.heading) or version_of(one.heading))
             body = ClaimBody(DECISION if one == decision else FACT, whole[one.start : one.end])
             verdict = in_place.get(one)
             if not verdict or verdict.label != SUPPORTED:
                 # What holds only by itself was turned down or merely proposed. The page shows it under its heading.
-                past, verdict = past or verdict, self._by_itself(body.statement, one.language)
+                past, verdict = past or bool(verdict), self._by_itself(body.statement, one.language)
             if verdict.label == SUPPORTED:
                 drafts.append(self._quoted(body, verdict, (one.start, one.end), known, BACKGROUND if past else EXCERPT))
         return drafts
