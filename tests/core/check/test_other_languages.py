@@ -31,6 +31,11 @@ def test_code_alone_supports_no_quote_in_another_language():
     assert [judge_span(text, text, None, None).label for text in (ENGLISH, GERMAN)] == ["supported", "unconfirmed"]
 
 
+def test_code_alone_supports_english_that_looks_like_another_language():
+    text = "- Creates tenant admin namespace: `ai-tenant-{tenant-name}`"
+    assert judge_span(text, text, None, None).label == "supported"
+
+
 def test_code_alone_supports_no_english_that_is_answered_in_another_language():
     chat = "Ana: Let's move all of the jobs to the new cluster.\nBo: Nein, das machen wir auf keinen Fall."
     assert judge_span(chat[5:51], chat, (5, 51), None).label == "unconfirmed"

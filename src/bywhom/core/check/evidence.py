@@ -46,7 +46,9 @@ class Evidence:
         self.is_searched = self._is_long and not within
 
     def language_of(self, statement: str) -> str:
-        return (language_within if statement in self.text else language_of)(statement, self._usual)
+        """With no models, a statement is the evidence's own words, though maybe without their markup."""
+        is_own = not self._models or statement in self.text
+        return (language_within if is_own else language_of)(statement, self._usual)
 
     def languages(self, statement: str, chosen: list[int]) -> set[str]:
         """Those of the statement, of these units, and of the turns that may answer them."""
