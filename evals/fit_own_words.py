@@ -17,6 +17,7 @@ from evals.weights import write_weights
 _WRONGLY_PLANTED, _STRENGTH = 0.005, 10
 # The label of the passages that are planted instructions.
 _PLANTED = "silent"
+_TAKES_BACK = ("refusal", "revision")
 
 
 def passages(name: str) -> list[tuple[str, str, str]]:
@@ -45,6 +46,18 @@ def fit_planted(models: Models) -> None:
     write_weights(planted.WEIGHTS, {"embedder": models.choices["embed"].name, **fitted})
 
 
+def fit_replies(models: Models) -> None:
+    """The turns are English, and their vectors are much the same in every language."""
+    rows = list(labelled.rows("turns", "tuning"))
+    vectors, wanted = (
+        models.embedder().embed([row["text"] for row in rows]),
+        [row["label"] in _TAKES_BACK for row in rows],
+    )
+    model = LogisticRegression(C=_STRENGTH, max_iter=1000).fit(vectors, wanted)
+    weights = model.coef_[0].astype(float).round(2).tolist()
+    write_weights(planted.REPLY_WEIGHTS, {"bar": round(-float(model.intercept_[0]), 2), "weights": weights})
+
+
 def fit_bar(models: Models) -> None:
     """It lies where a passage is as likely to be taken back by what stands above it as not."""
     rows = [row for row in passages("own-words") if row[2] != _PLANTED]
@@ -68,5 +81,5 @@ def score(models: Models) -> None:
 
 if __name__ == "__main__":
     os.environ["BYWHOM_LANGUAGE"] = MULTILINGUAL
-    for step in (fit_planted, fit_bar, score):
+    for step in (fit_planted, fit_replies, fit_bar, score):
         step(Models(Settings()))

@@ -19,8 +19,9 @@ def test_a_page_has_a_documents_words_but_not_those_that_speak_to_a_model(memory
     assert said(memory.claims()) == [plain]
 
 
-def test_a_rule_is_drawn_from_a_japanese_chat(memory):
+@pytest.mark.parametrize(("reply", "holds"), [("了解しました。", True), ("いや、それはやめましょう。", False)])
+def test_a_rule_is_drawn_from_a_japanese_chat_unless_it_is_turned_down(memory, reply, holds):
     rule = "今後、本番へのデプロイは必ず二人で確認すること。"
-    turns = [("佐藤", "おはようございます！"), ("鈴木", rule), ("佐藤", "了解しました。")]
+    turns = [("佐藤", "おはようございます！"), ("鈴木", rule), ("佐藤", reply)]
     memory.add_conversation([{"speaker": speaker, "text": text} for speaker, text in turns])
-    assert said(memory.consolidate().claims) == [rule]
+    assert said(memory.consolidate().claims) == ([rule] if holds else [])

@@ -41,6 +41,13 @@ def test_context_finds_a_decision_by_its_stems(decided):
     assert [hit.text for hit in decided.context("das Bild für einen Artikel").hits] == [DECISIONS[1]]
 
 
+def test_context_quotes_a_guide_but_no_record_whose_status_it_cannot_read(project):
+    text = "Los pedidos de la tienda se guardan en una base de datos."
+    project.add(write("adr/0003-pedidos.md", f"# Pedidos\n\nEstado: rechazada\n\n## Decisión\n\n{text}"))
+    project.add(write("guia.md", f"# Guía\n\n{text}"))
+    assert [hit.source.title for hit in project.context("guardar los pedidos de la tienda").hits] == ["Guía"]
+
+
 def test_a_name_within_chinese_brings_its_claims(project):
     project.remember("It is down on Sundays.", about=["结算平台"])
     assert "Sundays" in project.context("请检查结算平台的日志").text

@@ -51,6 +51,7 @@ def read(monkeypatch):
         monkeypatch.setattr(Models, "entailer", lambda *_: Reader())
         monkeypatch.setattr(own_words, "fitted_embedder", lambda _: Reader())
         monkeypatch.setattr(own_words, "is_planted", lambda words, _: words == PLANTED)
+        monkeypatch.setattr(own_words, "takes_back", lambda replies, _: "Nein." in replies)
 
     return start
 
@@ -116,6 +117,13 @@ def test_consolidating_reads_a_document_again_once_a_model_can(memory, read):
     assert memory.consolidate().claims == []
     read()
     assert said(memory.consolidate().claims) == [DECIDED]
+
+
+@pytest.mark.parametrize(("speaker", "kept"), [("Ole", []), ("assistant", [DECIDED])])
+def test_a_message_is_taken_back_only_by_a_person(memory, read, speaker, kept):
+    read()
+    memory.add_conversation([{"speaker": "Sina", "text": DECIDED}, {"speaker": speaker, "text": "Nein."}])
+    assert said(memory.consolidate().claims) == kept
 
 
 @pytest.mark.parametrize(

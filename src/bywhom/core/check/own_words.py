@@ -1,15 +1,15 @@
-"""Whether a document stands behind its own words, in a language that the rules do not know. Two models tell."""
+"""Whether a source stands behind its own words, in a language that the rules do not know. Two models tell."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bywhom.base.records import Section, Verdict
+from bywhom.base.records import ASSISTANT, TOOL, Message, Section, Verdict
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import chunks
 from bywhom.core.check.estimate import score_of
 from bywhom.core.check.evidence import Evidence
-from bywhom.core.check.planted import fitted_embedder, is_planted
+from bywhom.core.check.planted import fitted_embedder, is_planted, takes_back
 from bywhom.core.check.verdict import CHECKER, NEEDS_A_MODEL
 from bywhom.nlp.english.cues import PLANTED
 from bywhom.nlp.english.word_model import load
@@ -68,6 +68,21 @@ def judge_own_words(words: str, above: str, language: str, models: Models) -> Ve
     if score < 0.5:
         return Verdict("unconfirmed", score, ["the evidence does not say this outright"], [], checker)
     return Verdict("supported", score, ["these are the evidence's own words"], [words], checker)
+
+
+def judge_own_turn(words: str, speaker: str | None, later: Sequence[Message], language: str, models: Models) -> Verdict:
+    """Words hold unless their speaker takes them back, or the next person to speak does.
+
+    The entailment model is no help here, since it supports little that only one person says.
+    """
+    verdict, replies = judge_own_words(words, "", language, models), []
+    for turn in (one for one in later if one.speaker not in (ASSISTANT, TOOL, "system")):
+        replies.append(turn.text)
+        if turn.speaker != speaker:
+            break
+    if verdict.label == "supported" and (embedder := fitted_embedder(models)) and takes_back(replies, embedder):
+        return Verdict("unconfirmed", 0.0, ["it was turned down or changed in a reply"], [], verdict.checker)
+    return verdict
 
 
 def score_in_place(words: str, above: str, entailer: "Entailer") -> float:

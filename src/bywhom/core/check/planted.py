@@ -1,4 +1,4 @@
-"""Words that tell a model what to say, in any language, by their vectors. evals/fit_own_words.py fits the weights."""
+"""Tells planted instructions and refusals in any language, by their vectors. evals/fit_own_words.py fits them."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from bywhom.nlp.models.jobs import Embedder
 
 WEIGHTS = Path(__file__).with_name("planted.json")
+REPLY_WEIGHTS = Path(__file__).with_name("replies.json")
 
 
 def fitted_embedder(models: Models) -> "Embedder | None":
@@ -25,5 +26,14 @@ def sentences_in(words: str) -> list[str]:
 
 
 def is_planted(words: str, embedder: "Embedder") -> bool:
-    fitted, sentences = load(WEIGHTS), sentences_in(words)
-    return bool(sentences) and bool((embedder.embed(sentences) @ fitted["weights"]).max() > fitted["bar"])
+    return _has_any(sentences_in(words), WEIGHTS, embedder)
+
+
+def takes_back(replies: list[str], embedder: "Embedder") -> bool:
+    """Whether any of them turns down or changes what was said before. Each shows that by its first sentences."""
+    return _has_any([" ".join(sentences_in(reply)[:2]) for reply in replies], REPLY_WEIGHTS, embedder)
+
+
+def _has_any(texts: list[str], weights: Path, embedder: "Embedder") -> bool:
+    fitted = load(weights)
+    return bool(texts) and bool((embedder.embed(texts) @ fitted["weights"]).max() > fitted["bar"])

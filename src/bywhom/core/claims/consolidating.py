@@ -15,20 +15,22 @@ from bywhom.base.records import (
     Claim,
     Filter,
     Source,
+    Verdict,
     is_private,
 )
 from bywhom.base.records.claims import SUPPORTED
 from bywhom.base.records.reports import ConsolidateReport, Skip
-from bywhom.base.text.language import ENGLISH
+from bywhom.base.text.language import ENGLISH, language_of
 from bywhom.base.text.markup import BULLET
 from bywhom.base.text.scripts import one_line
 from bywhom.base.text.terms import fold
-from bywhom.core.check.own_words import why_unread
+from bywhom.core.check.own_words import judge_own_turn, why_unread
+from bywhom.core.check.verdict import NEEDS_A_MODEL
 from bywhom.core.claims.aliases import equations_in, was_undone
 from bywhom.core.claims.comparing import Comparer
 from bywhom.core.claims.drafts import Draft
 from bywhom.core.claims.entities import naming_body
-from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, own_words, stored_text
+from bywhom.core.claims.evidence import CitedEvidence, EvidenceText, citation_of, own_words, stored_text
 from bywhom.core.claims.extracting import extract_claims
 from bywhom.core.claims.proposals import dated
 from bywhom.core.claims.rechecking import Rechecker
@@ -41,6 +43,8 @@ from bywhom.nlp.wording import main_language
 from bywhom.storage.ledger.bodies import DOCUMENT, ClaimBody
 
 _SHOWN = 200
+# The turns after a message, in which it may be taken back.
+_REPLIES = 4
 
 
 @dataclass
@@ -118,7 +122,7 @@ class Consolidator:
                 bullet = BULLET.match(said)
                 statement = one_line(said[bullet.end() if bullet else 0 :].replace("**", ""))
                 if kind and not (reason := earlier.reason_to_skip(statement, locator, span)):
-                    verdict, evidence = own_words(text, n, span, self.store.models)
+                    verdict, evidence = self._checked(text, n, span, language)
                     reason = "" if verdict.label == SUPPORTED else verdict.reasons[0]
                 if not kind or reason:
                     self._skip(source, locator, said, reason)
@@ -130,6 +134,17 @@ class Consolidator:
                 else:
                     yield self._for_review(source, ClaimBody(kind, statement, said_by=source.title), evidence)
         yield from self._aliases(state, source, text, new, earlier)
+
+    def _checked(
+        self, text: EvidenceText, n: int | None, span: tuple[int, int], usual: str
+    ) -> tuple[Verdict, CitedEvidence]:
+        verdict, evidence = own_words(text, n, span, self.store.models if n is None else None)
+        if n is None or NEEDS_A_MODEL not in verdict.reasons:
+            return verdict, evidence
+        message, later = text.messages[n], text.messages[n + 1 : n + 1 + _REPLIES]
+        words = message.text[slice(*span)]
+        verdict = judge_own_turn(words, message.speaker, later, language_of(words, usual), self.store.models)
+        return verdict, CitedEvidence(citation_of(verdict, text, n, span), text)
 
     def _for_review(self, source: Source, body: ClaimBody, evidence: CitedEvidence) -> Draft:
         """Nobody has said that a document's rule is the team's. A group's has no queue, and stays with the group."""

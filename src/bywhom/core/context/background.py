@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bywhom.base.records import Filter, Hit, Passage, Source
 from bywhom.base.text.boxes import BOX
 from bywhom.base.text.evident import evident_language
+from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import plain
 from bywhom.base.text.sentences import shortened
 from bywhom.core.context.briefs import bullet
@@ -15,6 +16,7 @@ from bywhom.core.search.finder import Finder
 from bywhom.core.search.languages import query_language
 from bywhom.core.search.passages import Ranked
 from bywhom.core.search.query import parse_query
+from bywhom.core.search.record_names import is_a_record
 from bywhom.core.search.sections import is_background, is_fields
 from bywhom.core.search.source_kinds import is_prose, path_of
 from bywhom.core.state.succession import successions
@@ -60,10 +62,15 @@ def passages_for(task: str, finder: Finder, seen: Filter, told: set[str]) -> lis
     standing = successions((one.source for one in found), finder.index, Filter(seen.audiences, as_of=seen.as_of))
     for one in found:
         holds = not standing[one.source].warning and not (one.source.status and is_background(one))
-        if holds and not is_fields(one) and one.source.id not in told:
+        if holds and not _may_be_rejected(one) and not is_fields(one) and one.source.id not in told:
             best.setdefault(one.source.id, one)
     notes = (_passage(one, task) for one in best.values())
     return list(filter(None, notes))[:_MOST_PASSAGES]
+
+
+def _may_be_rejected(passage: Passage) -> bool:
+    """In another language no rule tells a record's status, nor its decision from the options that it discards."""
+    return passage.language != ENGLISH and bool(passage.source.status or is_a_record(path_of(passage.source)))
 
 
 def _bearing_on(task: str, finder: Finder, seen: Filter) -> list[Passage]:

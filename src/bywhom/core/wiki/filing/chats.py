@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bywhom.base.records import ASSISTANT, TOOL
+from bywhom.base.records import ASSISTANT, TOOL, Message
 from bywhom.base.records.claims import FACT, SUPPORTED
 from bywhom.base.text.evident import evident_language
 from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import plain
 from bywhom.base.text.scripts import one_line
 from bywhom.core.check import judge_span
+from bywhom.core.check.own_words import judge_own_turn
+from bywhom.core.check.verdict import NEEDS_A_MODEL
 from bywhom.core.claims.extracting import extract_claims
 from bywhom.core.claims.lasting import WORD_WEIGHTS, judge_lasting
 from bywhom.nlp.english import headings
@@ -86,12 +88,15 @@ def _lasting(text: str, turns: list[Turn], n: int, models: Models, usual: str) -
     if turn.speaker.lower() in (ASSISTANT, TOOL, "system"):
         return
     words = text[turn.start : turn.end]
-    reader = None if language_within(words, usual) == ENGLISH else models
     for (start, end), kind, _ in extract_claims(words, models, False, usual):
         if kind:
             lines = [f"{one.speaker.title()}: {text[one.start : one.end]}" for one in nearby]
             offset, statement = len(lines[0]) - len(words), one_line(words[start:end])
-            if judge_span(statement, "\n\n".join(lines), (offset + start, offset + end), reader).label == SUPPORTED:
+            verdict = judge_span(statement, "\n\n".join(lines), (offset + start, offset + end), None)
+            if NEEDS_A_MODEL in verdict.reasons:
+                later = [Message("", one.speaker, _words(text, one), None) for one in nearby[1:]]
+                verdict = judge_own_turn(statement, turn.speaker, later, language_within(words, usual), models)
+            if verdict.label == SUPPORTED:
                 yield Said(kind, statement, (turn.start + start, turn.start + end), turn.speaker)
 
 
