@@ -29,7 +29,8 @@ from evals.weights import write_weights
 
 _HIDDEN, _NETWORKS, _DECAY, _STEPS = 12, 4, 6.0, 120
 # The bar is where this share of the unanswerable questions is refused.
-_REFUSED = 0.82
+# With no reader, a higher share would lose more right answers than it spared false ones.
+_REFUSED, _REFUSED_WITH_NO_READER = 0.82, 0.75
 
 
 class Example(NamedTuple):
@@ -151,7 +152,8 @@ def fit_ranker(models: Models) -> None:
         apart = [example for example in examples if example.corpus in fold and not example.is_made]
         fitted = fit_network([example for example in examples if example.corpus not in fold], names)
         tried += zip(apart, outcomes(fitted, apart), strict=True)
-    bar = np.quantile([sureness for example, (sureness, _) in tried if example.case.kind == "none"], _REFUSED).item()
+    unanswerable = [sureness for example, (sureness, _) in tried if example.case.kind == "none"]
+    bar = np.quantile(unanswerable, _REFUSED_WITH_NO_READER if models.is_multilingual else _REFUSED).item()
     counts = defaultdict(Counter)
     for example, (sureness, is_right) in tried:
         for name in (example.corpus, "all"):
