@@ -34,6 +34,11 @@ def test_a_true_statement_is_supported_and_a_false_one_is_not(evidence, true, fa
     assert [bywhom.check(one, evidence).label == "supported" for one in (true, false)] == [True, False]
 
 
+def test_a_plain_english_word_is_not_taken_for_a_name():
+    verdict = bywhom.check("The warehouse is shut on weekdays.", "The depot is closed from Monday to Friday.")
+    assert not any("is not in the evidence" in reason for reason in verdict.reasons)
+
+
 def test_a_proposal_that_was_turned_down_is_not_supported():
     chat = "Jonas: Lass uns die Aufträge auf Kafka umstellen.\nMira: Nein, das machen wir nicht, viel zu riskant."
     assert bywhom.check("Die Aufträge werden auf Kafka umgestellt.", chat).label != "supported"

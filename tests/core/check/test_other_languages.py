@@ -32,7 +32,7 @@ def test_code_alone_supports_no_quote_in_another_language():
 
 
 def test_code_alone_supports_english_that_looks_like_another_language():
-    text = "- Creates tenant admin namespace: `ai-tenant-{tenant-name}`"
+    text = "- This is what the job does for each of them.\n- Creates tenant admin namespace: `ai-tenant-{tenant-name}`"
     assert judge_span(text, text, None, None).label == "supported"
 
 

@@ -147,7 +147,9 @@ def _judge_sentence(statement: str, evidence: Evidence, models: Models | None, s
     if not entailer.fits(statement):
         return Verdict("unconfirmed", 0.0, [*reasons, "the sentence is too long for the model; split it"], quotes, "")
     if is_english:
-        names = missing_names(statement, evidence.text, source, entailer.is_a_word)
+        # A multilingual vocabulary lacks many plain English words, so it cannot tell which are technical terms.
+        is_a_word = (lambda _: True) if models.is_multilingual else entailer.is_a_word
+        names = missing_names(statement, evidence.text, source, is_a_word)
     else:
         language, is_translated = evidence.language_of(statement), evidence.is_translated(statement, chosen)
         names = absent_names(statement, language, evidence.text, source, is_translated)

@@ -16,7 +16,7 @@ from bywhom.base.text.sentences import SPEAKER
 from bywhom.base.text.terms import unaccented
 from bywhom.core.check import find_as_shown, find_quote, judge, judge_span
 from bywhom.core.check.names import SourceNames
-from bywhom.core.check.own_words import judge_own_words, scene_of, why_unread
+from bywhom.core.check.own_words import judge_own_turn, judge_own_words, scene_of, why_unread
 from bywhom.core.check.verdict import NEEDS_A_MODEL
 from bywhom.core.search.browse import content_of
 from bywhom.core.store.store import Store
@@ -112,6 +112,9 @@ def own_words(
         elif message is None and language != ENGLISH:
             above = scene_of(text.title, text.text, text.sections, span[0])
             verdict = judge_own_words(statement, above, language, models)
+        elif message is not None and language != ENGLISH:
+            later = text.messages[message + 1 : message + 1 + _AFTER]
+            verdict = judge_own_turn(statement, text.messages[message].speaker, later, language, models)
         else:
             verdict = _judge_in_context(statement, text, message, span, models)
     return verdict, CitedEvidence(citation_of(verdict, text, message, span), text)
