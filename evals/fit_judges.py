@@ -4,10 +4,12 @@ With BYWHOM_LANGUAGE=multilingual it fits the multilingual models' bars, on the 
 of the English ones.
 """
 
+from collections import defaultdict
+
 import numpy as np
 
 from bywhom.base.settings import Settings
-from bywhom.base.text.language import language_of
+from bywhom.base.text.language import is_english, language_of
 from bywhom.core.check import contradiction, estimate, opinions
 from bywhom.core.check.evidence import Evidence
 from bywhom.core.claims import lasting
@@ -71,15 +73,19 @@ def fit_support(models: Models) -> None:
 
 
 def fit_conflicts(models: Models) -> None:
-    odds, cosines = {True: [], False: []}, []
+    """The multilingual model errs more on English, so other languages get a bar of their own."""
+    odds, cosines = defaultdict(list), []
     for row in _rows("conflicts", models):
         both_ways = models.entailer().relations([(row["a"], row["b"]), (row["b"], row["a"])])
         likely = sum(contradiction.conflict_shares(both_ways).values())
-        odds[is_real := TASKS["conflict"][row["label"]] == "contradiction"].append(likely / (1 - likely))
+        is_other = models.is_multilingual and not (is_english(row["a"]) and is_english(row["b"]))
+        is_real = TASKS["conflict"][row["label"]] == "contradiction"
+        odds["odds in other languages" if is_other else "odds", is_real].append(likely / (1 - likely))
         cosines += [np.dot(*models.embedder().embed([row["a"], row["b"]]))] if is_real else []
-    bar = _bar(odds[False], _FALSE_CONFLICTS)
-    print(f"conflicts: {np.mean(np.array(odds[True]) >= bar):.3f} of {len(odds[True])} reach the bar")
-    write_weights(models.own_weights(contradiction.WEIGHTS), {"odds": bar, "cosine": _bar(cosines, 1 - _LOST)})
+    bars = {name: _bar(odds[name, False], _FALSE_CONFLICTS) for name in sorted({name for name, _ in odds})}
+    for name, bar in bars.items():
+        print(f"conflicts, {name}: {np.mean(np.array(odds[name, True]) >= bar):.3f} reach the bar")
+    write_weights(models.own_weights(contradiction.WEIGHTS), {**bars, "cosine": _bar(cosines, 1 - _LOST)})
 
 
 def fit_lasting(models: Models) -> None:

@@ -44,7 +44,8 @@ def contradiction(one: str, other: str, models: Models, rivals: int = 1) -> str 
         return _plain_clash(one, other) if languages == {ENGLISH} else None
     shares = conflict_shares(entailer.relations([(one, other), (other, one)]))
     likely = sum(shares.values())
-    if likely < fitted(models, WEIGHTS)["odds"] * rivals * (1 - likely):
+    odds = fitted(models, WEIGHTS)["odds" if languages == {ENGLISH} else "odds in other languages"]
+    if likely < odds * rivals * (1 - likely):
         return None
     return _REASONS[max(shares, key=shares.__getitem__)]
 
