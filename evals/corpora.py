@@ -22,7 +22,14 @@ HELD_OUT = "minutes npm scikit-image".split()
 # The multilingual ranker is fitted on a written corpus in each of six languages, and on this many questions of some
 # English corpora. More of those would drown the other languages.
 LANGUAGES_FITTING = [f"{language}-team" for language in ("de", "es", "fr", "ja", "ru", "zh")]
-ENGLISH_SAMPLES = {"wikipedia-paragraphs": 180, "wikipedia-articles": 120, "notes": 70, "chats": 70, "decisions": 60}
+ENGLISH_SAMPLES = {
+    "wikipedia-paragraphs": 180,
+    "wikipedia-articles": 120,
+    "wikipedia-endings": 200,
+    "notes": 70,
+    "chats": 70,
+    "decisions": 60,
+}
 LANGUAGES_HELD_OUT = sorted(path.stem for path in OTHER_LANGUAGES.glob("questions/*-held-out.jsonl"))
 
 

@@ -65,7 +65,7 @@ def candidates(question: Question, gathered: Gathered, models: Models) -> list[C
     of_views = {view: dict([*_passage_signals(view, gathered, found), *overlap.of_passage(view)]) for view in views}
     for one in found:
         one.signals |= of_question | of_views[one.view]
-        one.signals.update([*_unit_signals(one), *overlap.of_unit(one.view, one.unit, one.span.words)])
+        one.signals.update([*_unit_signals(one), *_leads(one, found), *overlap.of_unit(one.view, one.unit, one.span.words)])
     return found
 
 
@@ -140,6 +140,19 @@ def _add(found: list[Candidate], name: str, scores: Sequence[float]) -> None:
         beside = max(other for rival, other in zip(found, floored, strict=True) if rival.view is one.view)
         one.signals |= {name: score, f"{name}, best": best}
         one.signals |= {f"{name}, behind": beside - score, f"{name}, passage behind": best - beside}
+
+
+def _leads(one: Candidate, found: list[Candidate]) -> Signals:
+    """How far it stands out. A question in other words than its answer scores low everywhere, but best there."""
+    units = [other.signals["unit logit"] for other in found if other is not one]
+    passages = {other.view: other.signals["passage logit"] for other in found}
+    own = passages.pop(one.view)
+    yield "unit over passage", one.signals["unit logit"] - own
+    if units:
+        yield "unit lead", one.signals["unit logit"] - max(units)
+    if passages:
+        yield "passage lead", own - max(passages.values())
+        yield "passage over mean", own - sum(passages.values()) / len(passages)
 
 
 def _question_signals(question: Question) -> Signals:
