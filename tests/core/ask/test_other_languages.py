@@ -127,6 +127,7 @@ def test_shared_words_count_only_within_a_language(memory):
 
     within, across = signals(asked("Was kosten die Hotels?", "de")), signals(asked("What may a room cost?", "en"))
     assert (within["other language"], within["passage covers"]) == (False, pytest.approx(1))
+    assert "name lacking" not in within
     assert across["other language"]
     assert "passage covers" not in across
 

@@ -38,12 +38,13 @@ class Overlap:
         lacking = question.keywords - view.stems
         yield "rarest lacking", max((self._rarity[word] for word in lacking), default=0.0)
         yield "words lacking", math.log1p(len(lacking))
-        named = self._stems(" ".join(word for word in question.text.split()[1:] if not word.islower()))
-        yield "name lacking", not view.stems.issuperset(named)
         yield "caption covers", self._covered(self._stems(view.caption))
         told = self._stems(" ".join(turn.text[:1000] for turn in question.earlier[-2:]))
         yield "was told", len(told & view.stems) / max(1, len(told))
         if view.language == ENGLISH:
+            # Elsewhere a capital need not mark a name: every German noun has one.
+            named = self._stems(" ".join(word for word in question.text.split()[1:] if not word.islower()))
+            yield "name lacking", not view.stems.issuperset(named)
             yield "asks personally", not PERSONS.isdisjoint(terms(question.text))
             yield "speaks personally", not PERSONS.isdisjoint(terms(view.passage.text))
 
