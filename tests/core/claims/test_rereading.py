@@ -22,7 +22,7 @@ def add_as_written(memory, monkeypatch):
 
     def add(path):
         with monkeypatch.context() as patch:
-            patch.setattr("bywhom.readers.formats.read", lambda file: [read_markdown(file.text())])
+            patch.setattr("bywhom.readers.formats.read", lambda file, _format: [read_markdown(file.text())])
             return memory.add(path).added[0].id
 
     return add
