@@ -1,7 +1,7 @@
 # The team server and its worker. See docs/how-to/run-in-containers.md.
 FROM python:3.13-slim-trixie AS build
 
-ARG EXTRAS=postgres,llm,oidc,github,slack,drive,confluence,jira,notion
+ARG EXTRAS=postgres,llm,multilingual,oidc,github,slack,drive,confluence,jira,notion
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/bywhom \

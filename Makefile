@@ -7,13 +7,18 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 export ORT_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
 
-.PHONY: demo test test-postgres test-server test-browser test-hosts prepare lint wheel-check vsix fuzz bench evals fit tune
+.PHONY: demo test test-languages test-postgres test-server test-browser test-hosts prepare lint wheel-check vsix fuzz bench evals
+.PHONY: fit fit-multilingual tune tune-multilingual
 
 demo: .venv/.installed
 	$(BIN)/bywhom demo
 
 test: prepare
-	$(PYTEST) --ignore tests/server --ignore tests/hosts -m 'not postgres'
+	$(PYTEST) --ignore tests/server --ignore tests/hosts -m 'not postgres and not multilingual'
+
+test-languages: prepare
+	BYWHOM_LANGUAGE=multilingual $(BIN)/bywhom models download
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/languages
 
 test-postgres: prepare
 	$(PYTEST) --ignore tests/server --ignore tests/hosts -m postgres
@@ -70,11 +75,21 @@ evals: .venv/.evals
 	$(BIN)/python -m evals.score $(if $(DATA),--data $(DATA)) $(SETS)
 
 fit: .venv/.evals
+	$(BIN)/python -m evals.fit_language
 	$(BIN)/python -m evals.fit
 	$(BIN)/python -m evals.fit_judges
 	$(BIN)/python -m evals.fit_records
 	$(BIN)/python -m evals.fit_topics
 	$(BIN)/python -m evals.fit_turns
+
+fit-multilingual: .venv/.evals
+	for script in fit_search fit fit_judges fit_lasting fit_own_words fit_nearness fit_prompts; do \
+		BYWHOM_LANGUAGE=multilingual $(BIN)/python -m evals.$$script || exit; done
+
+tune-multilingual: .venv/.evals evals/.tuning/.installed
+	for pass in 1 2; do $(BIN)/python -m evals.multilingual_examples $$pass > evals/.tuning/entail.json && \
+		evals/.tuning/bin/python evals/tune.py evals/.tuning/entail.json || exit; done
+	$(MAKE) fit-multilingual
 
 tune: .venv/.evals evals/.tuning/.installed
 	for job in rerank read; do $(BIN)/python -m evals.examples $$job > evals/.tuning/$$job.json && \
@@ -96,7 +111,7 @@ tune: .venv/.evals evals/.tuning/.installed
 	touch $@
 
 .venv/.evals: .venv/.installed evals/requirements.txt
-	$(BIN)/pip install --quiet --constraint constraints.txt --requirement evals/requirements.txt
+	$(BIN)/pip install --quiet --constraint constraints.txt --requirement evals/requirements.txt --editable '.[multilingual]'
 	touch $@
 
 tests/%/node_modules/.installed: tests/%/package.json
