@@ -1,4 +1,7 @@
-"""Which language a text is in. evals/fit_language.py fits the weights."""
+"""Which language a text is in.
+
+evals/fit_language.py fits the weights. The index depends on them, so raise its `_PROJECTION` when they change.
+"""
 
 import re
 from functools import cache, lru_cache
