@@ -65,7 +65,9 @@ def candidates(question: Question, gathered: Gathered, models: Models) -> list[C
     of_views = {view: dict([*_passage_signals(view, gathered, found), *overlap.of_passage(view)]) for view in views}
     for one in found:
         one.signals |= of_question | of_views[one.view]
-        one.signals.update([*_unit_signals(one), *_leads(one, found), *overlap.of_unit(one.view, one.unit, one.span.words)])
+        one.signals.update(
+            [*_unit_signals(one), *_leads(one, found), *overlap.of_unit(one.view, one.unit, one.span.words)]
+        )
     return found
 
 
