@@ -50,7 +50,8 @@ def test_replicas_with_different_settings_agree_and_come_to_rest(replica, tmp_pa
     multilingual.sync()
     source = next(one for one in english.sources() if one.title == "Werkstatt")
     unread = english.remember("Die Werkstatt öffnet werktags um sieben Uhr.", source=source.id, quote=HOURS)
-    read = multilingual.remember("Die Ersatzteile liegen im hinteren Lager.", source=source.id, quote=PARTS)
+    stated = "Das hintere Lager dient zur Aufbewahrung von Ersatzteilen."
+    read = multilingual.remember(stated, source=source.id, quote=PARTS)
     assert (unread.standing, read.standing) == ("unconfirmed", "supported")
     assert tend() == tend()
 
