@@ -48,6 +48,7 @@ def read(monkeypatch):
     def start():
         monkeypatch.setattr(deciding, "fitted_embedder", lambda _: Reader())
         monkeypatch.setattr(Models, "can_read", lambda *_: True)
+        monkeypatch.setattr(Models, "own_weights", lambda _, english: english.with_suffix(".multilingual.json"))
         monkeypatch.setattr(Models, "entailer", lambda *_: Reader())
         monkeypatch.setattr(own_words, "fitted_embedder", lambda _: Reader())
         monkeypatch.setattr(own_words, "is_planted", lambda words, _: words == PLANTED)
