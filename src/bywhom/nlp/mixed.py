@@ -3,15 +3,11 @@
 import re
 from functools import cache
 
-from bywhom.base.text.language import ENGLISH, language_of
+from bywhom.base.text.language import ENGLISH, LAST_LATIN, OFTEN_IN_ASCII, language_of
 from bywhom.base.text.stemming import stop_words
 from bywhom.base.text.terms import STOP_WORDS
 
 _LETTERS = re.compile(r"[^\W\d_]+")
-# The last letter of the extended Latin alphabet.
-_LAST_LATIN = "\u024f"
-# These often go a whole sentence without an accent.
-_OFTEN_IN_ASCII = ("de", "es", "fr", "it", "nl", "pt")
 
 
 def language_within(sentence: str, usual: str) -> str:
@@ -23,7 +19,7 @@ def language_within(sentence: str, usual: str) -> str:
     if (found := language_of(sentence, usual)) == usual:
         return usual
     letters = "".join(words)
-    if 3 * sum(letter > _LAST_LATIN for letter in letters) > len(letters):
+    if 3 * sum(letter > LAST_LATIN for letter in letters) > len(letters):
         return found
     return found if len(stop_words(found).intersection(words) - _small_words(usual)) > 1 else usual
 
@@ -35,4 +31,4 @@ def _small_words(language: str) -> frozenset[str]:
 
 @cache
 def _not_english() -> frozenset[str]:
-    return frozenset().union(*map(stop_words, _OFTEN_IN_ASCII)) - STOP_WORDS
+    return frozenset().union(*map(stop_words, OFTEN_IN_ASCII)) - STOP_WORDS

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from bywhom.base.text.language import ENGLISH, language_of
+from bywhom.base.text.language import ENGLISH, LAST_LATIN, OFTEN_IN_ASCII, language_of
 from bywhom.base.text.stemming import stop_words
 from bywhom.base.text.terms import STOP_WORDS
 
@@ -12,7 +12,7 @@ _SAMPLE = 600
 # At least one word in this many must be a sign.
 _RAREST = 8
 # A shorter text in Latin letters is as likely a name or a heading, such as "Summer fête".
-_FEWEST_WORDS, _LAST_LATIN = 4, "\u024f"
+_FEWEST_WORDS = 4
 # Shorter ones are words in too many languages, and so are "was", "will" and "also" alone.
 _ENGLISH_SIGNS = frozenset(word for word in STOP_WORDS if len(word) > 2)
 _ACCENTED = re.compile(r"[^\W\d\0-\x7f]")
@@ -42,13 +42,13 @@ def _has_signs(sample: str) -> bool:
 
 def _is_a_few_latin_words(sample: str) -> bool:
     words = re.findall(r"[^\W\d_]+", sample)
-    return len(words) < _FEWEST_WORDS and max("".join(words), default="") <= _LAST_LATIN
+    return len(words) < _FEWEST_WORDS and max("".join(words), default="") <= LAST_LATIN
 
 
 @cache
 def _small_words() -> frozenset[str]:
     """The stop words, in ASCII, of the languages that are often written in it for a whole sentence."""
-    listed = (word for language in ("de", "es", "fr", "it", "nl", "pt") for word in stop_words(language))
+    listed = (word for language in OFTEN_IN_ASCII for word in stop_words(language))
     # The long English list has "via" and "plus", but also every pair of letters that is a country's code.
     english = STOP_WORDS.union(word for word in stop_words(ENGLISH) if len(word) > 2)
     return frozenset(word for word in listed if re.fullmatch("(?=.*[aeiou])[a-z]{2,}", word)) - english

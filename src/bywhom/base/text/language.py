@@ -11,12 +11,15 @@ from typing import Any
 from bywhom.base.text.terms import STOP_WORDS
 
 ENGLISH = "en"
+# These often go a whole sentence without an accent.
+OFTEN_IN_ASCII = ("de", "es", "fr", "it", "nl", "pt")
 WEIGHTS = Path(__file__).with_name("language.json")
 
 # In characters: how much of a text is looked at.
 _SAMPLE = 2000
 _WORD = re.compile(r"[^\W\d_]+")
-_LAST_LATIN = "\u024f"
+# The last letter of the extended Latin alphabet.
+LAST_LATIN = "\u024f"
 _KANA, _HAN = "[\u3040-\u30ff]", "[\u3400-\u9fff]"
 # The identifier gives no share below about this.
 _LEAST_SHARE = 1e-4
@@ -79,8 +82,8 @@ def _is_plainly_english(words: list[str]) -> bool:
 
 def _by_script(words: list[str], usual: str) -> str | None:
     """Other scripts take in Latin names and commands freely, so they go by their own letters if those are enough."""
-    latin = re.findall(f"[a-{_LAST_LATIN}]+", " ".join(words))
-    other = re.sub(f"[a-{_LAST_LATIN}]", "", " ".join(words))
+    latin = re.findall(f"[a-{LAST_LATIN}]+", " ".join(words))
+    other = re.sub(f"[a-{LAST_LATIN}]", "", " ".join(words))
     unspaced = len(re.findall(f"{_KANA}|{_HAN}", other))
     english = sum(word in STOP_WORDS for word in latin)
     if unspaced > max(1, 4 * english, len(latin) / 2):
@@ -97,7 +100,7 @@ def _by_script(words: list[str], usual: str) -> str | None:
 @cache
 def _has_latin_words(language: str) -> bool:
     listed = _small_words(language)
-    return 2 * sum(word[:1] <= _LAST_LATIN for word in listed) > len(listed)
+    return 2 * sum(word[:1] <= LAST_LATIN for word in listed) > len(listed)
 
 
 def _small_words(language: str) -> frozenset[str]:

@@ -12,6 +12,11 @@ def is_unspaced(character: str) -> bool:
     return "\u3000" <= character <= "\u9fff" or "\uff00" <= character <= "\uff9f" or character >= "\U00020000"
 
 
+def size_in_letters(text: str) -> int:
+    """How long the text would be in an alphabet."""
+    return len(text) if text.isascii() else len(text) + (DENSITY - 1) * sum(map(is_unspaced, text))
+
+
 def joined(text: str) -> str:
     """Without the line ends that fall between two such characters, where they stand for no space."""
     if text.isascii():

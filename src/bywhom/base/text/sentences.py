@@ -9,7 +9,7 @@ from bywhom.base.text.boxes import BOX
 from bywhom.base.text.evident import evident_language
 from bywhom.base.text.language import ENGLISH
 from bywhom.base.text.markup import BULLET, COMMENT, plain
-from bywhom.base.text.scripts import DENSITY, UNSPACED_LANGUAGES, is_unspaced, one_line
+from bywhom.base.text.scripts import DENSITY, UNSPACED_LANGUAGES, is_unspaced, one_line, size_in_letters
 
 Kind = Literal["sentence", "item", "row", "code", "heading", "rule"]
 
@@ -75,7 +75,7 @@ def chunks(text: str, size: int, start: int = 0, end: int | None = None) -> Iter
     part = text[start:end]
     language = evident_language(part) if len(part) > size // DENSITY else ENGLISH
     if language in UNSPACED_LANGUAGES:
-        size = max(1, size * len(part) // (len(part) + (DENSITY - 1) * sum(map(is_unspaced, part))))
+        size = max(1, size * len(part) // size_in_letters(part))
     if len(part) <= size:
         spans = [_trimmed(part, 0, len(part))]
     else:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from bywhom.base.records import Message, Passage, Source
 from bywhom.base.text.captions import caption, captioned
 from bywhom.base.text.markup import BULLET
-from bywhom.base.text.scripts import DENSITY, UNSPACED_LANGUAGES, is_unspaced
+from bywhom.base.text.scripts import UNSPACED_LANGUAGES, size_in_letters
 from bywhom.core.search.passages import Ranked
 from bywhom.core.state.succession import Succession
 from bywhom.nlp.stems import stems
@@ -75,8 +75,7 @@ class PassageView:
 
     def size(self, text: str) -> int:
         """How many characters some of its text would take in an alphabet. Chinese and Japanese say more in each."""
-        dense = sum(map(is_unspaced, text)) if self.language in UNSPACED_LANGUAGES else 0
-        return len(text) + (DENSITY - 1) * dense
+        return size_in_letters(text) if self.language in UNSPACED_LANGUAGES else len(text)
 
     def unit_text(self, n: int) -> str:
         """One unit for the reranker, with the caption and with the opening of its list."""

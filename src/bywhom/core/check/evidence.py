@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import Counter
 
 from bywhom.base.text.language import ENGLISH, language_of
-from bywhom.base.text.scripts import DENSITY, is_unspaced
+from bywhom.base.text.scripts import size_in_letters
 from bywhom.core.check.exact import occurs
 from bywhom.core.check.local_exact import stated_in
 from bywhom.nlp.english.figures import Figure
@@ -41,7 +41,7 @@ class Evidence:
             word for unit in self.units for word in {*unit.stems, *stems(unit.speaker or "", unit.language)}
         )
         self._heading_places = [n for n, unit in enumerate(self.units) if unit.kind == "heading"]
-        self._is_long = sum(_size(unit.words) for unit in self.units) > _SHORT
+        self._is_long = sum(size_in_letters(unit.words) for unit in self.units) > _SHORT
         self._relevance: dict[tuple[str, int], float] = {}
         self.is_searched = self._is_long and not within
 
@@ -158,7 +158,7 @@ class Evidence:
             }
             best = max(gains, key=gains.__getitem__)
             del relevance[best]
-            if not anchors or _size(self.premise([*anchors, best])) <= _PREMISE:
+            if not anchors or size_in_letters(self.premise([*anchors, best])) <= _PREMISE:
                 anchors.append(best)
                 wanted -= self.units[best].stems
                 lacking -= holds[best]
@@ -170,7 +170,7 @@ class Evidence:
         first, last = anchors[0], anchors[-1] if self._within else anchors[0]
         items = [n for n in range(first + 1, min(first + 30, len(self.units))) if self.units[n].lead == first]
         for n in (*self._headings(first), first - 1, last + 1, *items, last + 2):
-            if 0 <= n < len(self.units) and _size(self.premise(sorted({*chosen, n}))) <= _PREMISE + 200:
+            if 0 <= n < len(self.units) and size_in_letters(self.premise(sorted({*chosen, n}))) <= _PREMISE + 200:
                 chosen.add(n)
         return sorted(chosen)
 
@@ -194,8 +194,3 @@ def _held(figures: list[Figure], unit: Unit) -> set[Figure]:
         return set()
     known = figures_in(unit.words, unit.language)
     return {figure for figure in figures if occurs(figure, known, unit.words if unit.language == ENGLISH else "")}
-
-
-def _size(words: str) -> int:
-    """In letters. A Chinese or Japanese character takes as much of a model's room as several."""
-    return len(words) if words.isascii() else len(words) + (DENSITY - 1) * sum(map(is_unspaced, words))

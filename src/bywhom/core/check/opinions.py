@@ -1,11 +1,10 @@
 """Whether a premise entails a statement. A small model reads first, and a larger one where it is in doubt."""
 
-import json
 import math
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
+from bywhom.nlp.english.word_model import load
 from bywhom.nlp.models import Models
 from bywhom.nlp.models.jobs import Entailment
 
@@ -37,9 +36,4 @@ def _mean_odds(one: float, other: float) -> float:
 
 def fitted(models: Models, english: Path = WEIGHTS) -> dict[str, float]:
     """The bars that were fitted for this set of models."""
-    return _read(models.own_weights(english))
-
-
-@cache
-def _read(path: Path) -> dict[str, float]:
-    return dict(json.loads(path.read_bytes()))
+    return load(models.own_weights(english))
